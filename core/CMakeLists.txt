@@ -1,0 +1,2 @@
+add_library(mane_headers INTERFACE)
+target_include_directories(mane_headers INTERFACE include)

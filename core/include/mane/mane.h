@@ -1,0 +1,196 @@
+/* The interface for programs that embed the engine. Link with libmane.
+ *
+ * An engine holds plugins, worker threads and the cache; a graph belongs to one engine. Use an
+ * engine and its graphs from one thread at a time, apart from mane_engine_cancel(). Values are
+ * immutable, and may be read from any thread and outlive their graph, but not their engine. */
+#ifndef MANE_MANE_H
+#define MANE_MANE_H
+
+#include "mane/base.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define MANE_VERSION "0.1.0"
+
+/* The version of the library in use, which may be later than MANE_VERSION. */
+MANE_VISIBLE const char *mane_version(void);
+
+/* ---- Errors ---------------------------------------------------------------------------------- */
+
+/* The values are the exit codes of the `mane` command. */
+typedef enum mane_status {
+    MANE_OK = 0,
+    MANE_FAILED = 1,
+    MANE_INVALID = 2, /* a bad call or graph */
+    MANE_CHECKS_FAILED = 3,
+    MANE_CANCELLED = 130
+} mane_status;
+
+/* Owned by the caller, who zeroes it before its first use and clears it after its last. A
+ * function that fails replaces its contents. Wherever one is taken, NULL is allowed. */
+typedef struct mane_error {
+    mane_status status;
+    const char *message; /* one line for each problem */
+} mane_error;
+
+MANE_VISIBLE void mane_error_clear(mane_error *error);
+
+/* ---- Engine ---------------------------------------------------------------------------------- */
+
+typedef struct mane_engine mane_engine;
+
+/* Zero stands for the default in every field but `struct_size`. */
+typedef struct mane_engine_options {
+    size_t struct_size;
+    uint32_t threads;    /* default: the processors that this process may use */
+    size_t memory_bytes; /* the cache's budget; default 1 GB */
+    /* Searched after Mane's own folder and MANE_PLUGIN_PATH. Each is a folder or one plugin. */
+    const char *const *plugin_paths;
+    size_t plugin_path_count;
+    /* Gets notes and warnings, from any thread but one at a time. Default: they are dropped. */
+    void (*on_message)(void *user, mane_level level, const char *message);
+    void *user;
+} mane_engine_options;
+
+/* `options` may be NULL. */
+MANE_VISIBLE mane_engine *mane_engine_create(const mane_engine_options *options, mane_error *error);
+
+/* Destroy the engine's graphs and release its values first. */
+MANE_VISIBLE void mane_engine_destroy(mane_engine *engine);
+
+/* While set, evaluation stops as soon as it can with MANE_CANCELLED. Safe from any thread and
+ * from a signal handler. */
+MANE_VISIBLE void mane_engine_cancel(mane_engine *engine, bool cancelled);
+
+/* The bytes that the cache holds. */
+MANE_VISIBLE size_t mane_engine_cache_bytes(mane_engine *engine);
+
+/* Every version of every operator, by name and then version; NULL past the last. Labels and
+ * versions are filled in. Step through ports and parameters with the three functions below. */
+MANE_VISIBLE const mane_operator *mane_engine_operator(const mane_engine *engine, size_t index);
+
+/* Version 0 asks for the latest. */
+MANE_VISIBLE const mane_operator *mane_engine_find_operator(const mane_engine *engine,
+                                                            const char *name, uint32_t version,
+                                                            mane_error *error);
+
+/* NULL past the last. */
+MANE_VISIBLE const mane_port *mane_operator_input(const mane_operator *op, size_t index);
+MANE_VISIBLE const mane_port *mane_operator_output(const mane_operator *op, size_t index);
+MANE_VISIBLE const mane_param *mane_operator_param(const mane_operator *op, size_t index);
+
+/* "bool", "int", "float", "vec3" and so on. */
+MANE_VISIBLE const char *mane_kind_name(mane_kind kind);
+
+/* ---- Graphs ---------------------------------------------------------------------------------- */
+
+typedef struct mane_graph mane_graph;
+
+typedef struct mane_graph_options {
+    size_t struct_size;
+    /* Each is "node.param=JSON" or "scene.setting=JSON". Text that is no JSON is a string. */
+    const char *const *overrides;
+    size_t override_count;
+    const char *output_folder; /* default: the current folder */
+} mane_graph_options;
+
+/* Reads and validates a graph; the error lists every problem. `options` may be NULL. */
+MANE_VISIBLE mane_graph *mane_graph_load(mane_engine *engine, const char *path,
+                                         const mane_graph_options *options, mane_error *error);
+
+/* The same from memory. `path` names the graph in messages and anchors its input paths. */
+MANE_VISIBLE mane_graph *mane_graph_parse(mane_engine *engine, const char *text, size_t size,
+                                          const char *path, const mane_graph_options *options,
+                                          mane_error *error);
+
+MANE_VISIBLE void mane_graph_destroy(mane_graph *graph);
+
+/* Applies one override. When it is refused, the graph stays as it was. Results that the change
+ * does not affect stay cached. It invalidates the pointers that the functions below return. */
+MANE_VISIBLE mane_status mane_graph_set(mane_graph *graph, const char *override, mane_error *error);
+
+/* A graph looks at each input file once. This makes it look again. */
+MANE_VISIBLE void mane_graph_refresh(mane_graph *graph);
+
+MANE_VISIBLE const mane_scene *mane_graph_scene(const mane_graph *graph);
+MANE_VISIBLE double mane_graph_last_frame(const mane_graph *graph);
+
+/* What evaluation has cost a node since its graph was loaded. */
+typedef struct mane_node_stats {
+    uint64_t computed; /* results computed; for a simulation, steps */
+    uint64_t bound;    /* bindings computed */
+    uint64_t cached;   /* results taken from a cache */
+    double seconds;
+} mane_node_stats;
+
+typedef struct mane_node_info {
+    const char *name;
+    const char *note; /* or NULL */
+    const mane_operator *op;
+    bool bypass;
+    const mane_node_stats *stats;
+} mane_node_info;
+
+typedef struct mane_link_info {
+    const char *from_node, *from_port;
+    const char *to_node, *to_port;
+    const char *type;
+} mane_link_info;
+
+/* In the file's order; NULL past the last, or for an unknown name. */
+MANE_VISIBLE const mane_node_info *mane_graph_node(const mane_graph *graph, size_t index);
+MANE_VISIBLE const mane_node_info *mane_graph_find_node(const mane_graph *graph, const char *name);
+MANE_VISIBLE const mane_link_info *mane_graph_link(const mane_graph *graph, size_t index);
+
+/* ---- Evaluation ------------------------------------------------------------------------------ */
+
+/* The value of "node" or "node.port" at any frame, whole or not. The caller releases it. */
+MANE_VISIBLE const mane_value *mane_graph_evaluate(mane_graph *graph, const char *output,
+                                                   double frame, mane_error *error);
+
+typedef struct mane_run_options {
+    size_t struct_size;
+    const char *const *nodes; /* default: every sink that is not bypassed */
+    size_t node_count;
+    const double *frames; /* default: the scene's. Sinks get them in rising order. */
+    size_t frame_count;
+    /* Called on the caller's thread, before the first frame and after each. */
+    void (*on_progress)(void *user, size_t done, size_t total);
+    void *user;
+} mane_run_options;
+
+/* Evaluates nodes over frames. `options` may be NULL. */
+MANE_VISIBLE mane_status mane_graph_run(mane_graph *graph, const mane_run_options *options,
+                                        mane_error *error);
+
+/* ---- Values ---------------------------------------------------------------------------------- */
+
+MANE_VISIBLE void mane_value_retain(const mane_value *value);
+MANE_VISIBLE void mane_value_release(const mane_value *value);
+MANE_VISIBLE const char *mane_value_type(const mane_value *value);
+
+/* NULL for an unknown name, or past the last. */
+MANE_VISIBLE const mane_array *mane_value_get(const mane_value *value, const char *domain,
+                                              const char *name);
+MANE_VISIBLE const mane_attribute *mane_value_attribute(const mane_value *value, size_t index);
+MANE_VISIBLE const mane_value *mane_value_referred(const mane_value *value, const char *name);
+MANE_VISIBLE const char *mane_value_reference_name(const mane_value *value, size_t index);
+
+typedef struct mane_digest {
+    char hex[33];
+} mane_digest;
+
+/* A 128-bit hash of the type, arrays and referred values, whatever order they were added in. */
+MANE_VISIBLE mane_digest mane_value_digest(const mane_value *value);
+
+/* Writes the value as one line of JSON, numbers exactly. False when `write` refused. */
+MANE_VISIBLE bool mane_value_dump(const mane_value *value, double frame, mane_write_fn *write,
+                                  void *user);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,2 @@
+add_custom_target(operators)
+mane_add_subdirectories()
