@@ -1,0 +1,230 @@
+/* A balanced k-d tree without pointers. Node 1 is the root and node n has the children 2n and
+ * 2n + 1; the k-th node of a level owns the k-th equal share of the entries, so a level is built
+ * by splitting each share at its median, all at once.
+ *
+ * Nodes keep tight boxes rather than splitting planes, because roots lie on surfaces and leave
+ * most of a cell empty. They also keep a bit for each group below them (modulo 64), so that a
+ * search for one group passes over the others without visiting their points. */
+#include "common/point_search.h"
+
+#define LEAF_SIZE 8
+#define MAX_LEVELS 32
+#define ENTRIES_PER_TASK 8192
+
+typedef struct search_node {
+    vec3 low, high;
+    uint64_t group_bits;
+} search_node;
+
+typedef struct search_entry {
+    vec3 at;
+    int32_t index;
+} search_entry;
+
+static uint64_t group_bit(int32_t group) {
+    return (uint64_t)1 << ((uint32_t)group % 64);
+}
+
+static size_t share_start(const point_search *search, uint32_t level, size_t share) {
+    return (size_t)(((uint64_t)share * search->count) >> level);
+}
+
+/* Quickselect: afterwards no entry before `nth` lies further along the axis, and none after it
+ * less far. */
+static void select_nth(search_entry *entries, ptrdiff_t count, ptrdiff_t nth, int axis) {
+    ptrdiff_t low = 0;
+    ptrdiff_t high = count - 1;
+    for (uint64_t draw = 1; low < high;) {
+        /* Scattered pivots keep sorted and periodic input from taking quadratic time. */
+        draw = draw * 6364136223846793005u + 1;
+        ptrdiff_t chosen = low + (ptrdiff_t)(((draw >> 32) * (uint64_t)(high - low + 1)) >> 32);
+        float pivot = vec3_axis(entries[chosen].at, axis);
+        ptrdiff_t left = low;
+        ptrdiff_t right = high;
+        while (left <= right) {
+            while (vec3_axis(entries[left].at, axis) < pivot) {
+                left++;
+            }
+            while (vec3_axis(entries[right].at, axis) > pivot) {
+                right--;
+            }
+            if (left <= right) {
+                search_entry swapped = entries[left];
+                entries[left++] = entries[right];
+                entries[right--] = swapped;
+            }
+        }
+        low = nth > right ? left : low;
+        high = nth < left ? right : high;
+    }
+}
+
+static search_node enclose(const point_search *search, size_t first, size_t end) {
+    search_node node = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}, 0};
+    for (size_t i = first; i < end; i++) {
+        const search_entry *entry = &search->entries[i];
+        node.low = vec3_min(node.low, entry->at);
+        node.high = vec3_max(node.high, entry->at);
+        node.group_bits |= search->groups ? group_bit(search->groups[entry->index]) : UINT64_MAX;
+    }
+    return node;
+}
+
+typedef struct level_job {
+    const point_search *search;
+    uint32_t level;
+} level_job;
+
+static void build_level(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const level_job *job = user;
+    const point_search *search = job->search;
+    for (size_t share = begin; share < end; share++) {
+        size_t first = share_start(search, job->level, share);
+        size_t last = share_start(search, job->level, share + 1);
+        search_node node = enclose(search, first, last);
+        search->nodes[((size_t)1 << job->level) + share] = node;
+        if (job->level < search->leaf_level) {
+            vec3 size = vec3_sub(node.high, node.low);
+            int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
+            size_t middle = share_start(search, job->level + 1, 2 * share + 1);
+            select_nth(search->entries + first, (ptrdiff_t)(last - first),
+                       (ptrdiff_t)(middle - first), axis);
+        }
+    }
+}
+
+bool build_point_search(mane_call *call, const vec3 *points, const int32_t *groups, size_t count,
+                        point_search *out) {
+    *out = (point_search){.count = count, .groups = groups};
+    while (count >> out->leaf_level > LEAF_SIZE) {
+        out->leaf_level++;
+    }
+    out->nodes = mane_scratch(call, (size_t)2 << out->leaf_level, sizeof *out->nodes);
+    out->entries = mane_scratch(call, count, sizeof *out->entries);
+    if (!out->nodes || !out->entries) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        out->entries[i] = (search_entry){points[i], (int32_t)i};
+    }
+    for (level_job job = {out, 0}; job.level <= out->leaf_level; job.level++) {
+        size_t grain = 1 + ENTRIES_PER_TASK / (1 + (count >> job.level));
+        if (!mane_parallel_for(call, (size_t)1 << job.level, grain, build_level, &job)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void free_point_search(mane_call *call, point_search *search) {
+    mane_scratch_free(call, search->nodes);
+    mane_scratch_free(call, search->entries);
+    *search = (point_search){0};
+}
+
+typedef struct pending_node {
+    uint32_t node;
+    float distance_squared;
+} pending_node;
+
+/* The leaves within reach, nearer branches first. */
+typedef struct leaf_walk {
+    const point_search *search;
+    const point_query *query;
+    float reach_squared; /* may shrink during the walk */
+    size_t pending_count;
+    pending_node pending[MAX_LEVELS];
+} leaf_walk;
+
+/* Rounding is monotonic, so no point of the node measures nearer than its box. */
+static inline pending_node measure(const leaf_walk *walk, uint32_t index) {
+    const search_node *node = &walk->search->nodes[index];
+    vec3 at = walk->query->at;
+    return (pending_node){index,
+                          vec3_distance_squared(vec3_min(vec3_max(at, node->low), node->high), at)};
+}
+
+static void start_walk(leaf_walk *walk, const point_search *search, const point_query *query) {
+    walk->search = search;
+    walk->query = query;
+    walk->reach_squared = query->radius * query->radius;
+    walk->pending_count = 1;
+    walk->pending[0] = (pending_node){1, 0};
+}
+
+static inline bool next_leaf(leaf_walk *walk, const search_entry **first,
+                             const search_entry **end) {
+    const point_search *search = walk->search;
+    uint32_t first_leaf = (uint32_t)1 << search->leaf_level;
+    uint64_t wanted_bit = group_bit(walk->query->group);
+    while (walk->pending_count > 0) {
+        pending_node next = walk->pending[--walk->pending_count];
+        while (next.distance_squared <= walk->reach_squared &&
+               (search->nodes[next.node].group_bits & wanted_bit)) {
+            if (next.node >= first_leaf) {
+                size_t share = next.node - first_leaf;
+                *first = search->entries + share_start(search, search->leaf_level, share);
+                *end = search->entries + share_start(search, search->leaf_level, share + 1);
+                return true;
+            }
+            pending_node children[2] = {measure(walk, 2 * next.node),
+                                        measure(walk, 2 * next.node + 1)};
+            bool second_is_nearer = children[1].distance_squared < children[0].distance_squared;
+            walk->pending[walk->pending_count++] = children[!second_is_nearer];
+            next = children[second_is_nearer];
+        }
+    }
+    return false;
+}
+
+static inline bool admits(const leaf_walk *walk, neighbour point) {
+    const point_query *query = walk->query;
+    const int32_t *groups = walk->search->groups;
+    return point.distance_squared <= walk->reach_squared &&
+           (!groups || groups[point.index] == query->group) &&
+           (!query->accept || query->accept(query->user, point.index));
+}
+
+static bool is_nearer(neighbour a, neighbour b) {
+    return a.distance_squared < b.distance_squared ||
+           (a.distance_squared == b.distance_squared && a.index < b.index);
+}
+
+size_t find_nearest_points(const point_search *search, const point_query *query, size_t wanted,
+                           neighbour *found) {
+    leaf_walk walk;
+    start_walk(&walk, search, query);
+    size_t count = 0;
+    for (const search_entry *entry, *end; wanted > 0 && next_leaf(&walk, &entry, &end);) {
+        for (; entry < end; entry++) {
+            neighbour point = {vec3_distance_squared(entry->at, query->at), entry->index};
+            if (!admits(&walk, point) || (count == wanted && !is_nearer(point, found[count - 1]))) {
+                continue;
+            }
+            size_t slot = count < wanted ? count++ : count - 1;
+            for (; slot > 0 && is_nearer(point, found[slot - 1]); slot--) {
+                found[slot] = found[slot - 1];
+            }
+            found[slot] = point;
+            if (count == wanted) {
+                walk.reach_squared = found[count - 1].distance_squared;
+            }
+        }
+    }
+    return count;
+}
+
+void visit_points(const point_search *search, const point_query *query,
+                  void (*visit)(void *user, neighbour point), void *user) {
+    leaf_walk walk;
+    start_walk(&walk, search, query);
+    for (const search_entry *entry, *end; next_leaf(&walk, &entry, &end);) {
+        for (; entry < end; entry++) {
+            neighbour point = {vec3_distance_squared(entry->at, query->at), entry->index};
+            if (admits(&walk, point)) {
+                visit(user, point);
+            }
+        }
+    }
+}

@@ -1,0 +1,108 @@
+#include "common/point_search.h"
+#include "common/random.h"
+#include "harness.h"
+
+#include <stdlib.h>
+
+static void *plain_scratch(mane_call *call, void *old, size_t count, size_t size) {
+    (void)call;
+    return old ? NULL : test_alloc(count + 1, size);
+}
+
+static bool serial_for(mane_call *call, size_t count, size_t grain, mane_range_fn *body,
+                       void *user) {
+    (void)call;
+    for (size_t begin = 0; begin < count; begin += grain) {
+        body(user, begin, begin + grain < count ? begin + grain : count, 0);
+    }
+    return true;
+}
+
+/* On a coarse lattice many points coincide, and many more are equally far. */
+static vec3 random_point(int32_t seed, int32_t id, bool on_lattice) {
+    vec3 p = {4 * random_unit(seed, id, 0), 4 * random_unit(seed, id, 1), random_unit(seed, id, 2)};
+    return on_lattice ? (vec3){floorf(p.x), floorf(p.y), floorf(2 * p.z)} : p;
+}
+
+static bool is_odd(const void *user, int32_t index) {
+    (void)user;
+    return index % 2 == 1;
+}
+
+static int by_distance(const void *left, const void *right) {
+    const neighbour *a = left;
+    const neighbour *b = right;
+    if (a->distance_squared != b->distance_squared) {
+        return a->distance_squared < b->distance_squared ? -1 : 1;
+    }
+    return a->index - b->index;
+}
+
+typedef struct point_list {
+    size_t count;
+    neighbour items[1000];
+} point_list;
+
+static void append(void *user, neighbour point) {
+    point_list *list = user;
+    list->items[list->count++] = point;
+}
+
+static void compare_with_brute_force(const point_search *search, const vec3 *points,
+                                     const point_query *query) {
+    point_list expected = {0};
+    for (int32_t i = 0; i < (int32_t)search->count; i++) {
+        neighbour point = {vec3_distance_squared(points[i], query->at), i};
+        if (point.distance_squared <= query->radius * query->radius &&
+            (!search->groups || search->groups[i] == query->group) &&
+            (!query->accept || i % 2 == 1)) {
+            append(&expected, point);
+        }
+    }
+    qsort(expected.items, expected.count, sizeof(neighbour), by_distance);
+
+    point_list visited = {0};
+    visit_points(search, query, append, &visited);
+    qsort(visited.items, visited.count, sizeof(neighbour), by_distance);
+    assert_quietly(visited.count == expected.count, "visited %zu points", visited.count);
+    for (size_t i = 0; i < visited.count; i++) {
+        assert_quietly(visited.items[i].index == expected.items[i].index, "visited a wrong point");
+    }
+    for (size_t wanted = 0; wanted < 8; wanted = 2 * wanted + 1) {
+        neighbour found[8];
+        size_t count = find_nearest_points(search, query, wanted, found);
+        assert_quietly(count == (wanted < expected.count ? wanted : expected.count), "wrong count");
+        for (size_t i = 0; i < count; i++) {
+            assert_quietly(by_distance(&found[i], &expected.items[i]) == 0, "wrong neighbour");
+        }
+    }
+}
+
+static const size_t sizes[] = {0, 1, 2, 8, 9, 17, 100, 1000};
+
+START_TEST(searches_match_brute_force) {
+    mane_host host = {.scratch = plain_scratch, .parallel_for = serial_for};
+    mane_call call = {.host = &host};
+    size_t count = sizes[_i / 4];
+    bool on_lattice = _i & 1;
+    vec3 *points = test_alloc(count + 1, sizeof *points);
+    int32_t *groups = test_alloc(count + 1, sizeof *groups);
+    for (int32_t i = 0; i < (int32_t)count; i++) {
+        points[i] = random_point(1, i, on_lattice);
+        groups[i] = 32 * ((int32_t)points[i].x - 1); /* some share a bit, one is negative */
+    }
+    point_search search;
+    ck_assert(build_point_search(&call, points, _i & 2 ? groups : NULL, count, &search));
+    for (int32_t i = 0; i < 120; i++) {
+        point_query query = {.at = random_point(2, i, on_lattice),
+                             .radius = i % 4 == 3 ? INFINITY : (float)(i % 4),
+                             .group = 32 * (i % 5 - 1),
+                             .accept = i % 3 ? NULL : is_odd};
+        compare_with_brute_force(&search, points, &query);
+    }
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, searches_match_brute_force, 0, 4 * MANE_COUNT(sizes));
+}
