@@ -1,0 +1,147 @@
+/* Queries of the hierarchy, four boxes or four triangles at a time. */
+#include "common/bvh.h"
+
+#include "common/nearest_on_triangle.h"
+
+_Static_assert(LANES == BVH_WIDTH, "a node fills the baseline's lanes");
+
+/* Three entries for each level of the deepest tree that bvh_build() makes. */
+#define STACK_SIZE 128
+/* A box is skipped only when rounding cannot make a triangle in it a tie. */
+#define ROUNDING_ALLOWANCE 1.00001f
+
+typedef struct search {
+    vvec3 point;
+    float distance_squared, u, v;
+    int32_t triangle, leaf, slot;
+} search;
+
+typedef struct pending {
+    int32_t child;
+    float distance_squared;
+} pending;
+
+LANE_INLINE vvec3 load_vectors(const float (*axes)[BVH_WIDTH]) {
+    return (vvec3){vfloat_load(axes[0]), vfloat_load(axes[1]), vfloat_load(axes[2])};
+}
+
+LANE_INLINE void search_leaf(const bvh *tree, int32_t index, search *best) {
+    const bvh_leaf *leaf = &tree->leaves[index];
+    triangle_point near =
+        nearest_on_triangle(vvec3_sub(load_vectors(leaf->corner[0]), best->point),
+                            vvec3_sub(load_vectors(leaf->corner[1]), best->point),
+                            vvec3_sub(load_vectors(leaf->corner[2]), best->point));
+    uint32_t slots = vint_bits(near.distance_squared <= best->distance_squared);
+    for (; slots; slots &= slots - 1) {
+        int slot = __builtin_ctz(slots);
+        float squared = near.distance_squared[slot];
+        if (squared < best->distance_squared ||
+            (squared == best->distance_squared && leaf->triangle[slot] < best->triangle)) {
+            *best = (search){best->point,          squared, near.u[slot], near.v[slot],
+                             leaf->triangle[slot], index,   slot};
+        }
+    }
+}
+
+/* Pushes the children within reach, the nearest last. Returns the new top of the stack. */
+LANE_INLINE pending *push_children(const bvh_node *node, const search *best, pending *top) {
+    vvec3 below = vvec3_sub(load_vectors(node->low), best->point);
+    vvec3 above = vvec3_sub(best->point, load_vectors(node->high));
+    vvec3 gap = vvec3_max(vvec3_max(below, above), (vvec3){0});
+    vfloat squared = vvec3_dot(gap, gap);
+    uint32_t slots =
+        vint_bits((squared <= best->distance_squared * ROUNDING_ALLOWANCE) & (squared < INFINITY));
+    const pending *first = top;
+    for (; slots; slots &= slots - 1) {
+        int slot = __builtin_ctz(slots);
+        pending *at = top++;
+        for (; at > first && at[-1].distance_squared < squared[slot]; at--) {
+            at[0] = at[-1];
+        }
+        *at = (pending){node->child[slot], squared[slot]};
+    }
+    return top;
+}
+
+static bvh_hit hit_of(const bvh *tree, const search *best) {
+    bvh_hit hit = {.triangle = best->triangle,
+                   .weights = {max_float(1 - best->u - best->v, 0), best->u, best->v},
+                   .distance_squared = best->distance_squared,
+                   .leaf = best->leaf};
+    for (int corner = 0; corner < 3; corner++) {
+        vvec3 corners = load_vectors(tree->leaves[best->leaf].corner[corner]);
+        hit.point = vec3_add_scaled(hit.point, vvec3_lane(&corners, (size_t)best->slot),
+                                    hit.weights[corner]);
+    }
+    return hit;
+}
+
+static bool closest(const bvh *tree, vec3 point, float radius, int32_t first_leaf, bvh_hit *hit) {
+    if (tree->node_count == 0) {
+        return false;
+    }
+    search best = {
+        .point = vvec3_all(point), .distance_squared = radius * radius, .triangle = INT32_MAX};
+    pending stack[STACK_SIZE];
+    pending *top = stack;
+    *top++ = (pending){0, 0};
+    if (first_leaf >= 0) {
+        search_leaf(tree, first_leaf, &best);
+    }
+    while (top > stack) {
+        pending next = *--top;
+        if (next.distance_squared > best.distance_squared * ROUNDING_ALLOWANCE) {
+            continue;
+        }
+        if (next.child >= 0) {
+            top = push_children(&tree->nodes[next.child], &best, top);
+        } else if (~next.child != first_leaf) {
+            search_leaf(tree, ~next.child, &best);
+        }
+    }
+    if (best.triangle == INT32_MAX) {
+        return false;
+    }
+    *hit = hit_of(tree, &best);
+    return true;
+}
+
+bool bvh_closest(const bvh *tree, vec3 point, float radius, bvh_hit *hit) {
+    return closest(tree, point, radius, -1, hit);
+}
+
+bool bvh_closest_from(const bvh *tree, vec3 point, float radius, bvh_hit *hit) {
+    return closest(tree, point, radius, hit->leaf, hit);
+}
+
+size_t bvh_overlap(const bvh *tree, bounds box, int32_t *triangles, size_t capacity) {
+    vvec3 box_low = vvec3_all(box.low);
+    vvec3 box_high = vvec3_all(box.high);
+    int32_t stack[STACK_SIZE];
+    stack[0] = 0;
+    size_t found = 0;
+    for (size_t top = tree->node_count > 0; top > 0;) {
+        int32_t next = stack[--top];
+        if (next < 0) {
+            const int32_t *held = tree->leaves[~next].triangle;
+            for (int slot = 0; slot < BVH_WIDTH && (slot == 0 || held[slot] != held[slot - 1]);
+                 slot++, found++) {
+                if (found < capacity) {
+                    triangles[found] = held[slot];
+                }
+            }
+            continue;
+        }
+        const bvh_node *node = &tree->nodes[next];
+        vvec3 low = load_vectors(node->low);
+        vvec3 high = load_vectors(node->high);
+        uint32_t slots =
+            vint_bits((low.x <= box_high.x) & (low.y <= box_high.y) & (low.z <= box_high.z) &
+                      (high.x >= box_low.x) & (high.y >= box_low.y) & (high.z >= box_low.z) &
+                      (low.x <= high.x));
+        for (; slots; slots &= slots - 1) {
+            stack[top++] = node->child[__builtin_ctz(slots)];
+        }
+    }
+    return found;
+}

@@ -1,0 +1,149 @@
+/* The triangle hierarchy against brute force in double precision. */
+#include "common/bvh.h"
+#include "common/random.h"
+
+#include "harness.h"
+
+#define TRIANGLE_COUNT 700
+#define POINT_COUNT ((size_t)3 * TRIANGLE_COUNT)
+
+typedef struct soup {
+    triangle triangles[TRIANGLE_COUNT];
+    vec3 P[POINT_COUNT];
+} soup;
+
+static void *scratch(mane_call *call, void *old, size_t count, size_t size) {
+    (void)call;
+    return old ? NULL : test_alloc(count + 1, size);
+}
+
+static const mane_host HOST = {.scratch = scratch};
+static mane_call call = {.host = &HOST};
+
+static vec3 random_point(int32_t seed, int32_t id) {
+    return (vec3){random_signed(seed, id, 0), random_signed(seed, id, 1),
+                  random_signed(seed, id, 2)};
+}
+
+/* Small triangles in a cube, among them points, lines and slivers. */
+static soup *make_soup(int32_t seed) {
+    soup *made = test_alloc(1, sizeof *made);
+    for (int32_t i = 0; i < TRIANGLE_COUNT; i++) {
+        vec3 *corner = &made->P[(size_t)3 * i];
+        corner[0] = random_point(seed, i);
+        corner[1] = vec3_add_scaled(corner[0], random_point(seed + 1, i), i % 9 == 0 ? 0 : 0.2f);
+        corner[2] = vec3_add_scaled(vec3_lerp(corner[0], corner[1], 0.4f),
+                                    random_point(seed + 2, i), i % 3 == 0 ? 0 : 0.2f);
+        made->triangles[i] = (triangle){{3 * i, 3 * i + 1, 3 * i + 2}};
+    }
+    return made;
+}
+
+static double dot(vec3 a, vec3 b) {
+    return (double)a.x * b.x + (double)a.y * b.y + (double)a.z * b.z;
+}
+
+static double edge_distance(vec3 point, vec3 a, vec3 b) {
+    vec3 edge = vec3_sub(b, a);
+    double t = dot(vec3_sub(point, a), edge) / fmax(dot(edge, edge), 1e-30);
+    return vec3_distance(point, vec3_lerp(a, b, (float)fmin(fmax(t, 0), 1)));
+}
+
+static double triangle_distance(vec3 point, const vec3 *corner) {
+    vec3 normal = vec3_cross(vec3_sub(corner[1], corner[0]), vec3_sub(corner[2], corner[0]));
+    bool above = vec3_length(normal) > 1e-6f;
+    double nearest = INFINITY;
+    for (int i = 0; i < 3; i++) {
+        vec3 next = corner[(i + 1) % 3];
+        nearest = fmin(nearest, edge_distance(point, corner[i], next));
+        above &= dot(vec3_cross(vec3_sub(next, corner[i]), vec3_sub(point, corner[i])), normal) > 0;
+    }
+    return above ? fabs(dot(vec3_sub(point, corner[0]), normal)) / vec3_length(normal) : nearest;
+}
+
+static void assert_finds_nearest(const bvh *tree, const soup *mesh) {
+    bvh_hit hinted = {0};
+    for (int32_t i = 0; i < 400; i++) {
+        vec3 point = vec3_scale(random_point(99, i), 1.3f);
+        double nearest = INFINITY;
+        for (size_t t = 0; t < TRIANGLE_COUNT; t++) {
+            nearest = fmin(nearest, triangle_distance(point, &mesh->P[3 * t]));
+        }
+        bvh_hit hit;
+        assert_quietly(!bvh_closest(tree, point, (float)nearest * 0.99f, &hit), "out of reach");
+        assert_quietly(bvh_closest(tree, point, (float)nearest * 1.01f, &hit), "within reach");
+        assert_near(sqrtf(hit.distance_squared), nearest, 1e-5);
+        assert_near(vec3_distance(hit.point, point), nearest, 1e-5);
+        assert_near(triangle_distance(hit.point, &mesh->P[(size_t)3 * hit.triangle]), 0, 1e-5);
+        assert_quietly(bvh_closest_from(tree, point, INFINITY, &hinted) &&
+                           hinted.triangle == hit.triangle && hinted.weights[1] == hit.weights[1],
+                       "a hint changed the answer");
+    }
+}
+
+START_TEST(finds_the_nearest_point_also_after_a_refit) {
+    const soup *first = make_soup(1);
+    const soup *second = make_soup(7);
+    bvh tree;
+    bvh refitted;
+    ck_assert(bvh_build(&call, first->triangles, TRIANGLE_COUNT, first->P, &tree));
+    ck_assert(bvh_refit(&call, &tree, first->triangles, second->P, NULL, &refitted));
+    assert_finds_nearest(&tree, first);
+    assert_finds_nearest(&refitted, second);
+}
+END_TEST
+
+START_TEST(ties_go_to_the_lowest_triangle) {
+    soup *mesh = make_soup(1);
+    for (size_t i = 0; i < TRIANGLE_COUNT; i++) {
+        mesh->triangles[i] = mesh->triangles[i % 5];
+    }
+    bvh tree;
+    ck_assert(bvh_build(&call, mesh->triangles, TRIANGLE_COUNT, mesh->P, &tree));
+    bvh_hit hit = {.leaf = (int32_t)tree.leaf_count - 1};
+    for (int32_t i = 0; i < 100; i++) {
+        ck_assert(bvh_closest_from(&tree, random_point(3, i), INFINITY, &hit));
+        ck_assert_int_lt(hit.triangle, 5);
+    }
+}
+END_TEST
+
+START_TEST(a_box_finds_each_triangle_on_its_way_once) {
+    const soup *from = make_soup(1);
+    soup *to = make_soup(1);
+    for (size_t i = 0; i < POINT_COUNT; i++) {
+        to->P[i].x += 0.3f;
+    }
+    bvh tree;
+    ck_assert(bvh_build(&call, from->triangles, TRIANGLE_COUNT, from->P, &tree));
+    ck_assert(bvh_refit(&call, &tree, from->triangles, from->P, to->P, &tree));
+    for (size_t i = 0; i < POINT_COUNT; i++) {
+        vec3 passed = vec3_lerp(from->P[i], to->P[i], 0.9f);
+        int32_t found[TRIANGLE_COUNT];
+        size_t count = bvh_overlap(&tree, (bounds){passed, passed}, found, TRIANGLE_COUNT);
+        size_t times = 0;
+        for (size_t k = 0; k < count; k++) {
+            times += (size_t)found[k] == i / 3;
+        }
+        assert_quietly(times == 1 && count < 100, "point %zu: %zu times in %zu", i, times, count);
+    }
+    bounds all = {{-INFINITY, -INFINITY, -INFINITY}, {INFINITY, INFINITY, INFINITY}};
+    ck_assert_uint_eq(bvh_overlap(&tree, all, NULL, 0), TRIANGLE_COUNT);
+}
+END_TEST
+
+START_TEST(an_empty_tree_finds_nothing) {
+    bvh tree;
+    bvh_hit hit = {0};
+    ck_assert(bvh_build(&call, NULL, 0, NULL, &tree));
+    ck_assert(!bvh_closest_from(&tree, (vec3){0}, INFINITY, &hit));
+    ck_assert_uint_eq(bvh_overlap(&tree, (bounds){{-1, -1, -1}, {1, 1, 1}}, NULL, 0), 0);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, finds_the_nearest_point_also_after_a_refit);
+    tcase_add_test(tests, ties_go_to_the_lowest_triangle);
+    tcase_add_test(tests, a_box_finds_each_triangle_on_its_way_once);
+    tcase_add_test(tests, an_empty_tree_finds_nothing);
+}
