@@ -1,0 +1,44 @@
+/* Carries attributes of any scalar type over to new elements: copied by index, or blended. */
+#ifndef MANE_COMMON_ATTRIBUTES_H
+#define MANE_COMMON_ATTRIBUTES_H
+
+#include "common/geometry.h"
+
+/* New element i is the weighted sum of the sources [offsets[i], offsets[i + 1]), or without
+ * offsets of the sources [i * width, (i + 1) * width). Each element has at least one. */
+typedef struct stencils {
+    size_t count, width;
+    const int32_t *offsets;
+    const int32_t *sources;
+    const float *weights;
+} stencils;
+
+/* Adds to `out` an array like `source` whose element i is element `indices[i]` of it. */
+bool gather_attribute(mane_call *call, mane_value *out, const char *domain, const char *name,
+                      const mane_array *source, const int32_t *indices, size_t count);
+
+/* The same for every attribute on one domain of `source`. */
+bool gather_domain(mane_call *call, mane_value *out, const mane_value *source, const char *domain,
+                   const int32_t *indices, size_t count);
+
+/* Adds to `out` an array like `source`, blended. Integers are labels, so they take the value of
+ * their heaviest source, the first of equals. */
+bool blend_attribute(mane_call *call, mane_value *out, const char *domain, const char *name,
+                     const mane_array *source, const stencils *blend);
+
+/* Whether two arrays hold the same bytes. With it, `evaluate` can reuse what `bind` derived from
+ * an attribute that has not changed since. False when either is NULL. */
+bool same_array(const mane_array *a, const mane_array *b);
+
+/* Adds a copy of `count` elements to the whole of `out`, as a binding keeps its tables. */
+bool keep_table(mane_call *call, mane_value *out, const char *name, const void *elements,
+                size_t count, size_t size);
+
+/* Adds a table of structs that consist of 4-byte numbers, without padding, to the whole of `out`.
+ */
+static inline void *add_table(mane_call *call, mane_value *out, const char *name, size_t count,
+                              size_t size) {
+    return mane_add(call, out, MANE_WHOLE, name, MANE_I32, (uint32_t)(size / 4), count);
+}
+
+#endif
