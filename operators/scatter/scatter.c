@@ -1,0 +1,185 @@
+/* Roots on a mesh. Root n of a seed is always at the same place, and a density takes the first so
+ * many, which is why a preview is a subset of the full groom. They are stored by triangle, so that
+ * neighbours on the skin are neighbours in memory for every operator downstream. */
+#include "sampler.h"
+
+#include "common/attributes.h"
+#include "common/surface_channels.h"
+
+#include <string.h>
+
+enum { GRAIN = 8192, ATTEMPTS_AT_FULL_RELAX = 16 };
+
+typedef struct riding {
+    surface_pose pose;
+    const anchor *anchors;
+    const quat *rest_frames;
+    vec3 *P;
+    quat *frames;
+} riding;
+
+static bool count_roots(mane_call *call, const sampler *from, size_t *count) {
+    double wanted = mane_param_is_set(call, "count")
+                        ? mane_param_int(call, "count")
+                        : mane_param_float(call, "density") * from->weighted_area;
+    wanted *= mane_param_bool(call, "lock_density") ? 1 : call->scene->density;
+    if (wanted > MANE_MAX_ELEMENTS) {
+        return mane_fail(call,
+                         "%.3g roots are more than the limit of %d; lower the density, which is "
+                         "per square %s",
+                         wanted, MANE_MAX_ELEMENTS, call->scene->units);
+    }
+    *count = from->weighted_area > 0 ? (size_t)(wanted + 0.5) : 0;
+    if (wanted > 0 && from->weighted_area == 0) {
+        mane_report(call, MANE_WARNING, "no roots: the mesh has no area with a density above 0");
+    }
+    return true;
+}
+
+/* A counting sort, so ids rise within each triangle. */
+static bool sort_by_triangle(mane_call *call, const anchor *places, size_t count,
+                             size_t triangle_count, anchor *anchors, int32_t *ids) {
+    int32_t *next = mane_scratch(call, triangle_count + 1, sizeof *next);
+    if (!next) {
+        return false;
+    }
+    memset(next, 0, (triangle_count + 1) * sizeof *next);
+    for (size_t id = 0; id < count; id++) {
+        next[places[id].triangle + 1]++;
+    }
+    for (size_t t = 0; t < triangle_count; t++) {
+        next[t + 1] += next[t];
+    }
+    for (size_t id = 0; id < count; id++) {
+        int32_t slot = next[places[id].triangle]++;
+        anchors[slot] = places[id];
+        ids[slot] = (int32_t)id;
+    }
+    return true;
+}
+
+static bool bind(mane_call *call) {
+    mesh_view rest;
+    triangulation triangles;
+    sampler from;
+    size_t count = 0;
+    if (!view_rest_mesh(call, &rest) || !triangulate(call, &rest, &triangles) ||
+        !make_sampler(call, &rest, &triangles, &from) || !count_roots(call, &from, &count)) {
+        return false;
+    }
+    uint32_t attempts =
+        1 + (uint32_t)ceil(ATTEMPTS_AT_FULL_RELAX * sqrt(mane_param_float(call, "relax")));
+    mane_value *binding = mane_create(call, MANE_RECORD);
+    anchor *places = mane_scratch(call, count, sizeof *places);
+    anchor *anchors = add_table(call, binding, "anchors", count, sizeof *anchors);
+    int32_t *ids = add_ints(call, binding, MANE_POINT, "id", count);
+    quat *frames = mane_add(call, binding, MANE_POINT, "root_frame", MANE_F32, 4, count);
+    vec2 *uvs = mane_add(call, binding, MANE_POINT, "root_uv", MANE_F32, 2, count);
+    return places && anchors && ids && frames && uvs &&
+           place_roots(call, &from, attempts, places, count) &&
+           sort_by_triangle(call, places, count, triangles.count, anchors, ids) &&
+           sample_surface(call, &rest, &triangles, anchors, count, frames, uvs) &&
+           bind_surface(call, binding, &rest, &triangles, anchors, count) &&
+           bind_surface_channels(call, binding) && mane_keep(call, binding);
+}
+
+static void ride_range(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const riding job = *(const riding *)user;
+    for (size_t i = begin; i < end; i++) {
+        anchor at = job.anchors[i];
+        job.P[i] = posed_position(&job.pose, at);
+        job.frames[i] = posed_frame(&job.pose, posed_turn(&job.pose, at), job.rest_frames[i]);
+    }
+}
+
+static bool evaluate(mane_call *call) {
+    const mane_value *binding = mane_binding(call);
+    const mane_array *ids = mane_get(call, binding, MANE_POINT, "id");
+    mane_value *roots = mane_create(call, MANE_ROOTS);
+    riding job = {.anchors = array_data(call, binding, MANE_WHOLE, "anchors"),
+                  .rest_frames = array_data(call, binding, MANE_POINT, "root_frame"),
+                  .P = add_vec3s(call, roots, MANE_POINT, "P", ids->count)};
+    job.frames = mane_add(call, roots, MANE_POINT, "root_frame", MANE_F32, 4, ids->count);
+    return job.P && job.frames && pose_surface(call, binding, "mesh", &job.pose) &&
+           mane_parallel_for(call, ids->count, GRAIN, ride_range, &job) &&
+           mane_share(call, roots, MANE_POINT, "id", ids) &&
+           mane_share(call, roots, MANE_POINT, "root_uv",
+                      mane_get(call, binding, MANE_POINT, "root_uv")) &&
+           add_surface_channels(call, binding, roots, MANE_POINT) &&
+           mane_refer(call, roots, "mesh", mane_input(call, "mesh")) &&
+           mane_output(call, "roots", roots);
+}
+
+static const mane_port INPUTS[] = {
+    {.name = "mesh", .type = MANE_MESH, .help = "The skin that the roots ride."},
+    {.name = "rest_mesh",
+     .type = MANE_MESH,
+     .flags = MANE_PORT_OPTIONAL,
+     .stages = MANE_STAGE_BIND,
+     .help = "The pose of the skin to scatter on, so that every shot gets the same roots. Default: "
+             "`mesh` at the rest frame."},
+};
+
+static const mane_port OUTPUTS[] = {
+    {.name = "roots",
+     .type = MANE_ROOTS,
+     .help = "Roots with `id`, `root_frame`, `root_uv` and the mesh's channels."},
+};
+
+static const mane_param PARAMS[] = {
+    {.name = "density",
+     .kind = MANE_FLOAT,
+     .default_json = "1",
+     .min = 0,
+     .max = 1e15,
+     .unit = "per cm²",
+     .cm_power = -2,
+     .stages = MANE_STAGE_BIND,
+     .help = "Roots per unit of rest area. A lower density gives a subset with the same ids."},
+    {.name = "density_channel",
+     .kind = MANE_CHANNEL,
+     .stages = MANE_STAGE_BIND,
+     .help = "A point, corner or face attribute of the mesh that multiplies `density`, or shares "
+             "out `count`."},
+    {.name = "count",
+     .kind = MANE_INT,
+     .min = 0,
+     .max = MANE_MAX_ELEMENTS,
+     .stages = MANE_STAGE_BIND,
+     .help = "The number of roots. When set, it replaces `density`."},
+    {.name = "relax",
+     .kind = MANE_FLOAT,
+     .default_json = "0",
+     .min = 0,
+     .max = 100,
+     .stages = MANE_STAGE_BIND,
+     .help = "Evens the spacing: 0 is random, 1 is even, and more is a little more even still."},
+    {.name = "lock_density",
+     .kind = MANE_BOOL,
+     .default_json = "false",
+     .stages = MANE_STAGE_BIND,
+     .help = "Ignores the scene's `density`, as guides and clump centres should."},
+    {.name = "seed",
+     .kind = MANE_INT,
+     .default_json = "0",
+     .stages = MANE_STAGE_BIND,
+     .help = "Picks another set of places."},
+};
+
+static const mane_operator SCATTER = {
+    MANE_OPERATOR_SIZES,
+    .name = "scatter",
+    .help = "Scatters roots over a mesh by rest area, and keeps them fixed to it as it moves.",
+    MANE_INPUTS(INPUTS),
+    MANE_OUTPUTS(OUTPUTS),
+    MANE_PARAMS(PARAMS),
+    .bind = bind,
+    .evaluate = evaluate,
+};
+
+static bool register_all(mane_registrar *registrar) {
+    return registrar->add_operator(registrar, &SCATTER);
+}
+
+MANE_PLUGIN(register_all);
