@@ -1,0 +1,92 @@
+#include "arrays.h"
+
+#include <stdio.h>
+#include <string.h>
+
+bool add_copy(mane_call *call, mane_value *value, const char *domain, const char *name,
+              mane_scalar scalar, uint32_t components, const void *data, size_t count) {
+    void *copy = mane_add(call, value, domain, name, scalar, components, count);
+    if (copy && count > 0) {
+        memcpy(copy, data, count * components * mane_scalar_size(scalar));
+    }
+    return copy != NULL;
+}
+
+bool add_even_offsets(mane_call *call, mane_value *value, size_t count, size_t size) {
+    int32_t *offsets = add_ints(call, value, MANE_WHOLE, "offsets", count + 1);
+    for (size_t i = 0; offsets && i <= count; i++) {
+        offsets[i] = (int32_t)(i * size);
+    }
+    return offsets != NULL;
+}
+
+bool gather_domain(mane_call *call, mane_value *to, const mane_value *from, const char *domain,
+                   const int32_t *indices, size_t count) {
+    const mane_attribute *attribute;
+    for (size_t a = 0; (attribute = mane_attribute_at(call, from, a)); a++) {
+        if (strcmp(attribute->domain, domain) != 0) {
+            continue;
+        }
+        const mane_array *array = attribute->array;
+        char *gathered =
+            mane_add(call, to, domain, attribute->name, array->scalar, array->components, count);
+        if (!gathered) {
+            return false;
+        }
+        size_t size = mane_element_size(array);
+        for (size_t i = 0; i < count; i++) {
+            memcpy(gathered + i * size, (const char *)array->data + indices[i] * size, size);
+        }
+    }
+    return true;
+}
+
+bool same_array(const mane_array *a, const mane_array *b) {
+    return a == b || (a && b && a->count == b->count && a->components == b->components &&
+                      a->scalar == b->scalar && memcmp(a->data, b->data, array_bytes(a)) == 0);
+}
+
+const known_attribute *find_known_attribute(const char *domain, const char *name) {
+    static const known_attribute known[] = {
+        {MANE_WHOLE, "offsets", MANE_I32, 1},    {MANE_WHOLE, "vertices", MANE_I32, 1},
+        {MANE_WHOLE, "matrix", MANE_F32, 1},     {MANE_POINT, "P", MANE_F32, 3},
+        {MANE_POINT, "width", MANE_F32, 1},      {MANE_POINT, "velocity", MANE_F32, 3},
+        {MANE_CORNER, "uv", MANE_F32, 2},        {MANE_CURVE, "id", MANE_I32, 1},
+        {MANE_CURVE, "root_frame", MANE_F32, 4}, {MANE_CURVE, "root_uv", MANE_F32, 2},
+        {MANE_CURVE, "part", MANE_I32, 1},
+    };
+    for (size_t i = 0; i < MANE_COUNT(known); i++) {
+        if (strcmp(known[i].domain, domain) == 0 && strcmp(known[i].name, name) == 0) {
+            return &known[i];
+        }
+    }
+    return NULL;
+}
+
+const char *scratch_format(mane_call *call, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = mane_scratch(call, size, 1);
+    if (!text) {
+        return "";
+    }
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+bool has_extension(const char *path, const char *extension) {
+    const char *at = strrchr(path, '.');
+    if (!at || strlen(at) != strlen(extension)) {
+        return false;
+    }
+    for (; *at; at++, extension++) { /* strcasecmp would follow the locale */
+        if ((*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at) != *extension) {
+            return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,49 @@
+/* Small jobs on a value's arrays that readers and writers share. */
+#ifndef MANE_FORMATS_ARRAYS_H
+#define MANE_FORMATS_ARRAYS_H
+
+#include "common/geometry.h"
+
+/* Adds a copy of `data`, which may be NULL when `count` is 0. */
+bool add_copy(mane_call *call, mane_value *value, const char *domain, const char *name,
+              mane_scalar scalar, uint32_t components, const void *data, size_t count);
+
+/* The offsets of `count` strands of `size` points each. */
+bool add_even_offsets(mane_call *call, mane_value *value, size_t count, size_t size);
+
+/* Gives `to` the attributes that `from` has on one domain, with the elements at `indices`. */
+bool gather_domain(mane_call *call, mane_value *to, const mane_value *from, const char *domain,
+                   const int32_t *indices, size_t count);
+
+/* Whether two arrays, either perhaps NULL, hold the same. */
+bool same_array(const mane_array *a, const mane_array *b);
+
+static inline size_t array_bytes(const mane_array *array) {
+    return array->count * mane_element_size(array);
+}
+
+static inline bool is_float(mane_scalar scalar) {
+    return scalar == MANE_F32 || scalar == MANE_F64;
+}
+
+static inline bool is_finite_point(vec3 p) {
+    return isfinite(p.x) && isfinite(p.y) && isfinite(p.z);
+}
+
+/* An attribute to which mane/geometry.h gives a meaning, and so a type. */
+typedef struct known_attribute {
+    const char *domain, *name;
+    mane_scalar scalar;
+    uint32_t components;
+} known_attribute;
+
+/* NULL for any other attribute. */
+const known_attribute *find_known_attribute(const char *domain, const char *name);
+
+/* printf into scratch memory. Gives "" after failing the call. */
+MANE_PRINTF(2) const char *scratch_format(mane_call *call, const char *format, ...);
+
+/* Whether `path` ends in `extension`, such as ".obj", in either case. */
+bool has_extension(const char *path, const char *extension);
+
+#endif

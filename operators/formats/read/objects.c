@@ -1,0 +1,299 @@
+#include "read/objects.h"
+
+#include "read/strands.h"
+
+typedef struct object {
+    const mane_value *geometry;
+    matrix world;
+} object;
+
+mane_value *create_wanted(const source *file) {
+    return mane_create(file->call, file->wants_mesh ? MANE_MESH : MANE_CURVES);
+}
+
+/* ---- Checking -------------------------------------------------------------------------------- */
+
+static bool check_offsets(const source *file, const mane_array *array, size_t total) {
+    const char *element = file->wants_mesh ? "face" : "strand";
+    const char *parts = file->wants_mesh ? "vertices" : "points";
+    const int32_t *offsets = array->data;
+    if (array->count == 0 || offsets[0] != 0) {
+        return fail_source(file, "`offsets` must start with 0");
+    }
+    for (size_t i = 0; i + 1 < array->count; i++) {
+        if (offsets[i + 1] < offsets[i]) {
+            return fail_source(file, "`offsets` fall from %d to %d at %s %zu; they must rise",
+                               offsets[i], offsets[i + 1], element, i);
+        }
+    }
+    return (size_t)offsets[array->count - 1] == total ||
+           fail_source(file, "by their offsets the %ss have %d %s in all, but there are %zu",
+                       element, offsets[array->count - 1], parts, total);
+}
+
+static bool check_vertices(const source *file, const mesh_view *mesh) {
+    for (size_t face = 0; face < mesh->face_count; face++) {
+        for (int32_t corner = mesh->offsets[face]; corner < mesh->offsets[face + 1]; corner++) {
+            if ((size_t)mesh->vertices[corner] >= mesh->point_count) {
+                return fail_source(file, "face %zu uses point %d, but there are %zu points", face,
+                                   mesh->vertices[corner], mesh->point_count);
+            }
+        }
+    }
+    return true;
+}
+
+static bool check_attribute(const source *file, const mane_value *geometry,
+                            const mane_attribute *attribute) {
+    mane_call *call = file->call;
+    const mane_array *array = attribute->array;
+    const char *domain = attribute->domain;
+    const known_attribute *known = find_known_attribute(domain, attribute->name);
+    if (known && (known->scalar != array->scalar || known->components != array->components)) {
+        return fail_source(file, "`%s` must have %u %s for each element", known->name,
+                           known->components, is_float(known->scalar) ? "float" : "integer");
+    }
+    size_t expected = array->count;
+    if (strcmp(domain, MANE_POINT) == 0) {
+        expected = array_count(call, geometry, MANE_POINT, "P");
+    } else if (strcmp(domain, MANE_CORNER) == 0) {
+        expected = array_count(call, geometry, MANE_WHOLE, "vertices");
+    } else if (strcmp(domain, MANE_FACE) == 0 || strcmp(domain, MANE_CURVE) == 0) {
+        expected = array_count(call, geometry, MANE_WHOLE, "offsets") - 1;
+    } else if (known && strcmp(known->name, "matrix") == 0 && array->count != 16) {
+        return fail_source(file, "`matrix` has %zu numbers and needs 16", array->count);
+    }
+    return array->count == expected ||
+           fail_source(file, "%s attribute `%s` has %zu values for %zu %ss", domain,
+                       attribute->name, array->count, expected, domain);
+}
+
+bool check_geometry(const source *file, const mane_value *geometry) {
+    mane_call *call = file->call;
+    const mane_array *offsets = mane_get(call, geometry, MANE_WHOLE, "offsets");
+    const mane_array *points = mane_get(call, geometry, MANE_POINT, "P");
+    const mane_array *parts =
+        file->wants_mesh ? mane_get(call, geometry, MANE_WHOLE, "vertices") : points;
+    if (!offsets || !points || !parts) {
+        return fail_source(file, "%s is missing",
+                           !points    ? "point attribute `P`"
+                           : !offsets ? "`offsets`"
+                                      : "`vertices`");
+    }
+    if (!check_offsets(file, offsets, parts->count)) {
+        return false;
+    }
+    const mane_attribute *attribute;
+    for (size_t a = 0; (attribute = mane_attribute_at(call, geometry, a)); a++) {
+        if (!check_attribute(file, geometry, attribute)) {
+            return false;
+        }
+    }
+    mesh_view mesh = view_mesh(call, geometry);
+    return !file->wants_mesh || check_vertices(file, &mesh);
+}
+
+bool add_object(source *file, const mane_value *geometry, const matrix *world) {
+    object added = {geometry, world ? *world : MATRIX_IDENTITY};
+    return geometry && check_geometry(file, geometry) &&
+           list_append(file->call, &file->objects, &added, 1, sizeof added);
+}
+
+/* ---- Placing --------------------------------------------------------------------------------- */
+
+mane_value *reverse_elements(mane_call *call, const mane_value *geometry) {
+    bool is_mesh = value_is(call, geometry, MANE_MESH);
+    mesh_view mesh = view_mesh(call, geometry);
+    size_t count = (size_t)mesh.offsets[mesh.face_count];
+    int32_t *order = mane_scratch(call, count, sizeof *order);
+    mane_value *reversed = mane_copy(call, geometry);
+    if (!order || !reversed) {
+        return NULL;
+    }
+    for (size_t element = 0; element < mesh.face_count; element++) {
+        int32_t begin = mesh.offsets[element];
+        int32_t end = mesh.offsets[element + 1];
+        for (int32_t i = begin; i < end; i++) {
+            order[i] = end - 1 - (i - begin);
+        }
+    }
+    if (is_mesh) {
+        int32_t *vertices = add_ints(call, reversed, MANE_WHOLE, "vertices", count);
+        for (size_t i = 0; vertices && i < count; i++) {
+            vertices[i] = mesh.vertices[order[i]];
+        }
+    }
+    const char *domain = is_mesh ? MANE_CORNER : MANE_POINT;
+    return gather_domain(call, reversed, geometry, domain, order, count) ? reversed : NULL;
+}
+
+matrix conversion_of(const source *file) {
+    double s = file->cm_per_unit * file->call->scene->units_per_cm;
+    s = fabs(s - 1) < 1e-12 ? 1 : s;
+    if (file->up == file->call->scene->up) {
+        return (matrix){{{s, 0, 0, 0}, {0, s, 0, 0}, {0, 0, s, 0}, {0, 0, 0, 1}}};
+    }
+    double t = file->up == MANE_AXIS_Y ? s : -s; /* a quarter turn about x */
+    return (matrix){{{s, 0, 0, 0}, {0, 0, t, 0}, {0, -t, 0, 0}, {0, 0, 0, 1}}};
+}
+
+static bool is_identity(const matrix *a) {
+    for (int i = 0; i < 16; i++) {
+        if (a->m[i / 4][i % 4] != (i % 5 == 0)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool move_vectors(mane_call *call, mane_value *geometry, const char *name, const matrix *by,
+                         double w) {
+    const mane_array *array = mane_get(call, geometry, MANE_POINT, name);
+    if (!array) {
+        return true;
+    }
+    const vec3 *from = array->data;
+    size_t count = array->count;
+    vec3 *to = add_vec3s(call, geometry, MANE_POINT, name, count);
+    for (size_t i = 0; to && i < count; i++) {
+        to[i] = matrix_apply(by, from[i], w);
+    }
+    return to != NULL;
+}
+
+/* A mesh's own space is converted along with the scene's, so a conversion alone leaves no trace. */
+static bool record_own_space(mane_call *call, mane_value *mesh, const matrix *to_scene,
+                             const matrix *conversion) {
+    matrix back = MATRIX_IDENTITY;
+    matrix_invert(conversion, &back);
+    matrix own_space = mesh_matrix(call, mesh);
+    own_space = matrix_mul(&own_space, &back);
+    own_space = matrix_mul(to_scene, &own_space);
+    return set_mesh_matrix(call, mesh, &own_space);
+}
+
+static mane_value *place_object(const source *file, const object *from) {
+    mane_call *call = file->call;
+    matrix conversion = conversion_of(file);
+    matrix to_scene = matrix_mul(&conversion, &from->world);
+    bool mirrored = file->wants_mesh && matrix_determinant(&to_scene) < 0;
+    mane_value *placed =
+        mirrored ? reverse_elements(call, from->geometry) : mane_copy(call, from->geometry);
+    if (!placed) {
+        return NULL;
+    }
+    if (!is_identity(&to_scene) &&
+        !(move_vectors(call, placed, "P", &to_scene, 1) &&
+          move_vectors(call, placed, "velocity", &to_scene, 0) &&
+          (file->wants_mesh ? record_own_space(call, placed, &to_scene, &conversion)
+                            : place_strand_attributes(call, placed, &to_scene)))) {
+        return NULL;
+    }
+    return file->wants_mesh || add_default_width(call, placed) ? placed : NULL;
+}
+
+/* ---- Joining --------------------------------------------------------------------------------- */
+
+typedef struct joining {
+    mane_call *call;
+    const mane_value **parts;
+    size_t count;
+    mane_value *joined;
+} joining;
+
+static size_t domain_size(mane_call *call, const mane_value *geometry, const char *domain) {
+    mesh_view mesh = view_mesh(call, geometry);
+    return strcmp(domain, MANE_POINT) == 0    ? mesh.point_count
+           : strcmp(domain, MANE_CORNER) == 0 ? mesh.corner_count
+                                              : mesh.face_count;
+}
+
+/* An object that lacks the attribute gives zeros; but a zero is no id and no frame. */
+static bool join_attribute(const joining *job, const mane_attribute *attribute) {
+    const mane_array *like = attribute->array;
+    size_t total = 0;
+    for (size_t p = 0; p < job->count; p++) {
+        total += domain_size(job->call, job->parts[p], attribute->domain);
+        if (!mane_get(job->call, job->parts[p], attribute->domain, attribute->name) &&
+            (strcmp(attribute->name, "id") == 0 || strcmp(attribute->name, "root_frame") == 0)) {
+            return true;
+        }
+    }
+    char *to = mane_add(job->call, job->joined, attribute->domain, attribute->name, like->scalar,
+                        like->components, total);
+    for (size_t p = 0; to && p < job->count; p++) {
+        const mane_value *part = job->parts[p];
+        const mane_array *array = mane_get(job->call, part, attribute->domain, attribute->name);
+        size_t size = domain_size(job->call, part, attribute->domain) * mane_element_size(like);
+        if (array && array->scalar == like->scalar && array->components == like->components) {
+            memcpy(to, array->data, size);
+        } else {
+            memset(to, 0, size);
+        }
+        to += size;
+    }
+    return to != NULL;
+}
+
+static bool join_topology(const joining *job, bool is_mesh) {
+    list offsets = {0};
+    list vertices = {0};
+    size_t point_base = 0;
+    bool ok = list_push_int(job->call, &offsets, 0);
+    for (size_t p = 0; ok && p < job->count; p++) {
+        mesh_view part = view_mesh(job->call, job->parts[p]);
+        size_t base = is_mesh ? vertices.count : point_base;
+        for (size_t i = 1; ok && i <= part.face_count; i++) {
+            ok = list_push_int(job->call, &offsets, (int32_t)(base + part.offsets[i]));
+        }
+        for (size_t i = 0; ok && is_mesh && i < part.corner_count; i++) {
+            ok = list_push_int(job->call, &vertices, (int32_t)(point_base + part.vertices[i]));
+        }
+        point_base += part.point_count;
+    }
+    return ok &&
+           add_copy(job->call, job->joined, MANE_WHOLE, "offsets", MANE_I32, 1, offsets.items,
+                    offsets.count) &&
+           (!is_mesh || add_copy(job->call, job->joined, MANE_WHOLE, "vertices", MANE_I32, 1,
+                                 vertices.items, vertices.count));
+}
+
+static bool join_parts(const joining *job, bool is_mesh) {
+    const mane_array *own_space = mane_get(job->call, job->parts[0], MANE_WHOLE, "matrix");
+    for (size_t p = 0; p < job->count; p++) {
+        if (!same_array(own_space, mane_get(job->call, job->parts[p], MANE_WHOLE, "matrix"))) {
+            own_space = NULL;
+        }
+        const mane_attribute *attribute;
+        for (size_t a = 0; (attribute = mane_attribute_at(job->call, job->parts[p], a)); a++) {
+            if (*attribute->domain &&
+                !mane_get(job->call, job->joined, attribute->domain, attribute->name) &&
+                !join_attribute(job, attribute)) {
+                return false;
+            }
+        }
+    }
+    return join_topology(job, is_mesh) &&
+           (is_mesh ? mane_share(job->call, job->joined, MANE_WHOLE, "matrix", own_space)
+                    : drop_repeated_ids(job->call, job->joined));
+}
+
+mane_value *join_objects(source *file) {
+    const object *objects = file->objects.items;
+    joining job = {.call = file->call, .count = file->objects.count};
+    if (job.count == 0) {
+        fail_no_object(file);
+        return NULL;
+    }
+    if (job.count == 1) {
+        return place_object(file, objects);
+    }
+    job.parts = mane_scratch(file->call, job.count, sizeof(const mane_value *));
+    job.joined = create_wanted(file);
+    for (size_t i = 0; i < job.count; i++) {
+        if (!job.parts || !(job.parts[i] = place_object(file, &objects[i]))) {
+            return NULL;
+        }
+    }
+    return job.joined && join_parts(&job, file->wants_mesh) ? job.joined : NULL;
+}

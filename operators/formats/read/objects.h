@@ -1,0 +1,25 @@
+/* From the objects of a file to one value in the scene's space. */
+#ifndef MANE_FORMATS_OBJECTS_H
+#define MANE_FORMATS_OBJECTS_H
+
+#include "read/source.h"
+
+/* An empty mesh or empty curves, whichever is wanted. */
+mane_value *create_wanted(const source *file);
+
+/* Fails unless offsets, indices and the attributes' lengths agree. */
+bool check_geometry(const source *file, const mane_value *geometry);
+
+/* Hands over an object. `world` takes it to the file's space, and may be NULL. */
+bool add_object(source *file, const mane_value *geometry, const matrix *world);
+
+/* The change of units and up axis from the file's space to the scene's. */
+matrix conversion_of(const source *file);
+
+/* All the objects as one, in the scene's space. */
+mane_value *join_objects(source *file);
+
+/* Reverses the corners of each face, or the points of each strand, with all their attributes. */
+mane_value *reverse_elements(mane_call *call, const mane_value *geometry);
+
+#endif

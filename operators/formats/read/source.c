@@ -1,0 +1,206 @@
+#include "read/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MOST_NAMES_LISTED = 40 };
+
+source source_at(mane_call *call, const char *path) {
+    return (source){.call = call,
+                    .path = path,
+                    .descriptor = -1,
+                    .object = "",
+                    .animation = "",
+                    .cm_per_unit = 1 / call->scene->units_per_cm,
+                    .up = call->scene->up};
+}
+
+bool fail_source(const source *file, const char *format, ...) {
+    char cause[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    return mane_fail(file->call, "%s: %s", file->path, cause);
+}
+
+/* Catches what often stands under an asset's name in place of the asset. */
+static bool check_not_a_stand_in(source *file) {
+    char head[32] = {0};
+    if (!read_into(file, 0, head, file->size < 31 ? file->size : 31, "its first bytes")) {
+        return false;
+    }
+    if (strncmp(head, "version https://git-lfs", 23) == 0) {
+        return fail_source(file, "this is a Git LFS pointer, not the file; run `git lfs pull`");
+    }
+    if (strncmp(head, "\x1f\x8b\x08", 3) == 0) {
+        return fail_source(file, "the file is compressed with gzip; unpack it first");
+    }
+    return true;
+}
+
+bool open_source(source *file) {
+    if (file->descriptor >= 0) {
+        return true;
+    }
+    struct stat status;
+    file->descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file->descriptor < 0 || fstat(file->descriptor, &status) != 0) {
+        return fail_source(file, "cannot open the file: %s", strerror(errno));
+    }
+    if (!S_ISREG(status.st_mode)) {
+        return fail_source(file, "this is %s, not a file",
+                           S_ISDIR(status.st_mode) ? "a folder" : "a device or pipe");
+    }
+    file->size = (uint64_t)status.st_size;
+    return file->size > 0 ? check_not_a_stand_in(file)
+                          : fail_source(file, "the file is empty; export it again");
+}
+
+void close_source(source *file) {
+    if (file->descriptor >= 0) {
+        close(file->descriptor);
+        file->descriptor = -1;
+    }
+}
+
+bool check_extent(source *file, uint64_t offset, uint64_t count, uint64_t size, const char *what) {
+    if (!open_source(file)) {
+        return false;
+    }
+    if (offset > file->size || (size > 0 && count > (file->size - offset) / size)) {
+        return fail_source(file,
+                           "at %" PRIu64 " bytes the file is too short to hold %s; it is cut off "
+                           "or damaged, so copy or export it again",
+                           file->size, what);
+    }
+    return true;
+}
+
+bool read_into(source *file, uint64_t offset, void *to, size_t size, const char *what) {
+    if (!check_extent(file, offset, size, 1, what)) {
+        return false;
+    }
+    for (size_t done = 0; done < size;) {
+        ssize_t got =
+            pread(file->descriptor, (char *)to + done, size - done, (off_t)(offset + done));
+        if (got > 0) {
+            done += (size_t)got;
+        } else if (got == 0 || errno != EINTR) {
+            return fail_source(file, "cannot read %s: %s", what,
+                               got == 0 ? "the file shrank meanwhile" : strerror(errno));
+        }
+    }
+    return true;
+}
+
+void *read_items(source *file, uint64_t offset, uint64_t count, uint64_t size, const char *what) {
+    if (!check_extent(file, offset, count, size, what)) {
+        return NULL;
+    }
+    char *items = mane_scratch(file->call, count * size + 1, 1);
+    if (!items || !read_into(file, offset, items, count * size, what)) {
+        return NULL;
+    }
+    items[count * size] = '\0';
+    return items;
+}
+
+void *read_whole(source *file) {
+    return open_source(file) ? read_items(file, 0, file->size, 1, "its contents") : NULL;
+}
+
+/* A pattern selects by any run of the path's names: an object, or all below a parent. */
+static bool pattern_selects(const char *pattern, const char *path) {
+    size_t length = strlen(pattern);
+    for (const char *tail = path; tail; tail = *tail ? strchr(tail + 1, '/') : NULL) {
+        const char *from = tail + (*tail == '/' && *pattern != '/');
+        if ((strncmp(pattern, from, length) == 0 && (!from[length] || from[length] == '/')) ||
+            fnmatch(pattern, from, FNM_LEADING_DIR | FNM_NOESCAPE) == 0) {
+            return true;
+        }
+        if (*pattern == '/') {
+            return length == 1;
+        }
+    }
+    return false;
+}
+
+bool wants_object(source *file, const char *path) {
+    if (!*file->object) {
+        return true;
+    }
+    const char *name = scratch_format(file->call, "%s", path);
+    list_append(file->call, &file->names, &name, 1, sizeof name);
+    bool wanted = pattern_selects(file->object, path); /* a name may itself hold a comma */
+    for (const char *at = file->object; *at && !wanted; at += strspn(at, ", ")) {
+        char pattern[1024];
+        size_t length = strcspn(at, ",");
+        snprintf(pattern, sizeof pattern, "%.*s", (int)length, at);
+        wanted = length > 0 && pattern_selects(pattern, path);
+        at += length;
+    }
+    return wanted;
+}
+
+const char *join_names(mane_call *call, const char *const *names, size_t count) {
+    const char *listed[MOST_NAMES_LISTED];
+    size_t listed_count = 0;
+    const char *joined = "";
+    for (size_t i = 0; i < count; i++) {
+        size_t seen = 0;
+        while (seen < listed_count && strcmp(listed[seen], names[i]) != 0) {
+            seen++;
+        }
+        if (seen == MOST_NAMES_LISTED) {
+            return scratch_format(call, "%s and more", joined);
+        }
+        if (seen == listed_count) {
+            joined = scratch_format(call, "%s%s%.80s", joined, seen ? ", " : "", names[i]);
+            listed[listed_count++] = names[i];
+        }
+    }
+    return joined;
+}
+
+bool fail_no_object(source *file) {
+    const char *kind = file->wants_mesh ? "mesh" : "curves";
+    if (!*file->object) {
+        return fail_source(file, "the file holds no %s; if it holds %s, use read_%s", kind,
+                           file->wants_mesh ? "curves" : "a mesh",
+                           file->wants_mesh ? "curves" : "mesh");
+    }
+    if (file->names.count == 0) {
+        return fail_source(file,
+                           "the file holds no %s with a name, so none named '%s'; leave "
+                           "`object` unset",
+                           kind, file->object);
+    }
+    return fail_source(file, "the file holds no %s named '%s'; set `object` to one of: %s", kind,
+                       file->object, join_names(file->call, file->names.items, file->names.count));
+}
+
+key_span find_span(const double *times, size_t count, double time) {
+    size_t low = 0;
+    for (size_t high = count; high - low > 1;) {
+        size_t middle = low + (high - low) / 2;
+        *(times[middle] <= time ? &low : &high) = middle;
+    }
+    if (low + 1 == count || !(time > times[low])) {
+        return (key_span){low, 0};
+    }
+    return (key_span){low, (time - times[low]) / (times[low + 1] - times[low])};
+}
+
+double looped_time(const source *file, double time, double begin, double end) {
+    if (!file->loop || !(end > begin)) {
+        return time;
+    }
+    double past = fmod(time - begin, end - begin);
+    return begin + (past < 0 ? past + (end - begin) : past);
+}
