@@ -1,0 +1,20 @@
+/* How much of the surrounding light reaches each place. */
+#ifndef MANE_PREVIEW_AMBIENT_H
+#define MANE_PREVIEW_AMBIENT_H
+
+#include "stage.h"
+
+typedef struct ambient_grid {
+    vec3 origin;
+    float cell;
+    int size[3]; /* 0: nothing is in the way */
+    float *light;
+} ambient_grid;
+
+/* What lies within `reach` blocks light. `cell` grows if the grid would be too large. */
+bool find_ambient(mane_call *call, const stage *set, box reach, float cell, ambient_grid *out);
+
+/* 1 in the open, about a half on a wall, and 0 deep in the hair. */
+float ambient_at(const ambient_grid *grid, vec3 point);
+
+#endif

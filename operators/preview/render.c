@@ -1,0 +1,148 @@
+/* A tiled rasteriser. Shadows are cast and geometry is listed by tile; then each tile draws the
+ * meshes' depth, the strands, the meshes' colour, and filters its samples into pixels. */
+#include "render.h"
+
+#include "color.h"
+#include "strands.h"
+#include "surfaces.h"
+
+#define FILTER_WIDTH 0.4f /* the standard deviation of the pixel filter, in pixels */
+#define SHOULDER 0.6f     /* brighter light is eased towards white instead of clipping */
+
+enum { MOST_TAPS = 8, ENCODING_STEPS = 4096 };
+
+typedef struct worker {
+    tile canvas;
+    strand_queue queue;
+} worker;
+
+typedef struct render_job {
+    const shot *picture;
+    surfaces meshes;
+    segments strands;
+    worker **workers; /* made when a thread first needs one */
+    int tap_count;
+    float taps[MOST_TAPS];
+    uint8_t encoded[ENCODING_STEPS + 1]; /* sRGB by the square root of the linear value */
+    image *result;
+} render_job;
+
+static void prepare_film(render_job *job) {
+    int samples = job->picture->view->samples;
+    job->tap_count = samples + 2 * job->picture->tiles.apron;
+    float sum = 0;
+    for (int i = 0; i < job->tap_count; i++) {
+        float offset =
+            ((float)i - 0.5f * (float)(job->tap_count - 1)) / (float)samples / FILTER_WIDTH;
+        job->taps[i] = expf(-0.5f * offset * offset);
+        sum += job->taps[i];
+    }
+    for (int i = 0; i < job->tap_count; i++) {
+        job->taps[i] /= sum;
+    }
+    for (int i = 0; i <= ENCODING_STEPS; i++) {
+        float root = (float)i / ENCODING_STEPS;
+        job->encoded[i] = (uint8_t)lroundf(255 * srgb_from_linear(root * root));
+    }
+}
+
+static float4 filter_pixel(const render_job *job, const float4 *first) {
+    float4 sum = {0};
+    for (int y = 0; y < job->tap_count; y++) {
+        float4 row = {0};
+        for (int x = 0; x < job->tap_count; x++) {
+            row += first[y * TILE_SIZE + x] * job->taps[x];
+        }
+        sum += row * job->taps[y];
+    }
+    return sum;
+}
+
+static float4 ease_highlights(float4 color) {
+    float4 excess = float4_max(color - SHOULDER, float4_all(0));
+    return color - excess + excess / (1 + excess * (1 / (1 - SHOULDER)));
+}
+
+/* A pool of light on the wall behind the subject. */
+static float4 backdrop_at(const look *style, const image *result, int x, int y) {
+    if (style->backdrop == BACKDROP_FLAT) {
+        return style->backdrop_color;
+    }
+    float across = (float)x / (float)result->width - 0.5f;
+    float down = (float)y / (float)result->height - 0.42f;
+    float falloff = 1 + 2.6f * across * across + 1.8f * down * down;
+    return style->backdrop_color * (1.25f / (falloff * falloff));
+}
+
+static void develop_pixel(const render_job *job, float4 filtered, int x, int y) {
+    const look *style = &job->picture->set->look;
+    float opacity = clamp_float(1 - filtered[3], 0, 1);
+    float4 color =
+        opacity > 1e-4f ? ease_highlights(filtered * (style->gain / opacity)) : (float4){0};
+    uint8_t *pixel = image_pixel(job->result, x, y);
+    if (style->backdrop == BACKDROP_TRANSPARENT) {
+        pixel[3] = (uint8_t)lroundf(255 * opacity);
+    } else {
+        color = float4_lerp(backdrop_at(style, job->result, x, y), color, opacity);
+    }
+    int4 steps = __builtin_convertvector(
+        float4_sqrt(float4_clamp(color, 0, 1)) * ENCODING_STEPS + 0.5f, int4);
+    for (int channel = 0; channel < 3; channel++) {
+        pixel[channel] = job->encoded[steps[channel]];
+    }
+}
+
+static void develop_tile(const render_job *job, const tile *canvas) {
+    const tiling *tiles = &job->picture->tiles;
+    int samples = job->picture->view->samples;
+    int left = canvas->index % tiles->columns * tiles->pixels;
+    int top = canvas->index / tiles->columns * tiles->pixels;
+    for (int y = 0; y < tiles->pixels && top + y < job->result->height; y++) {
+        for (int x = 0; x < tiles->pixels && left + x < job->result->width; x++) {
+            int first = (y * TILE_SIZE + x) * samples;
+            develop_pixel(job, filter_pixel(job, &canvas->color[first]), left + x, top + y);
+        }
+    }
+}
+
+static void draw_tiles(void *user, size_t begin, size_t end, uint32_t thread) {
+    const render_job *job = user;
+    if (!job->workers[thread]) {
+        job->workers[thread] = mane_scratch(job->picture->call, 1, sizeof(worker));
+        if (!job->workers[thread]) {
+            return;
+        }
+        job->workers[thread]->queue = (strand_queue){0};
+    }
+    worker *own = job->workers[thread];
+    for (size_t index = begin; index < end; index++) {
+        clear_tile(&job->picture->tiles, (int)index, &own->canvas);
+        draw_surface_depths(&job->meshes, &own->canvas);
+        find_horizons(&own->canvas);
+        if (!draw_strands(&job->strands, &own->queue, &own->canvas)) {
+            return;
+        }
+        shade_surfaces(&job->meshes, &own->canvas);
+        develop_tile(job, &own->canvas);
+    }
+}
+
+bool render(mane_call *call, const stage *set, const camera *view, image *out) {
+    lighting lights;
+    shot picture = {call, set, view, &lights, plan_tiles(view)};
+    *out = (image){view->width, view->height, set->look.backdrop == BACKDROP_TRANSPARENT ? 4 : 3,
+                   NULL};
+    out->bytes =
+        mane_scratch(call, (size_t)out->width * (size_t)out->height, (size_t)out->channels);
+    render_job job = {.picture = &picture,
+                      .workers = mane_scratch(call, call->thread_count, sizeof(worker *)),
+                      .result = out};
+    if (!out->bytes || !job.workers || !light_stage(call, set, view, &lights) ||
+        !bin_surfaces(&picture, &job.meshes) || !bin_segments(&picture, &job.strands)) {
+        return false;
+    }
+    memset(job.workers, 0, call->thread_count * sizeof(worker *));
+    prepare_film(&job);
+    size_t tile_count = (size_t)picture.tiles.columns * (size_t)picture.tiles.rows;
+    return mane_parallel_for(call, tile_count, 1, draw_tiles, &job);
+}

@@ -1,0 +1,144 @@
+/* A hair is mostly far thinner than a sample. Its stroke steps along the longer axis and shares
+ * the exact area of each step among the samples it passes between, so a strand's coverage sums to
+ * its true area at any angle, without noise. Wide strands are capsules. */
+#include "stroke.h"
+
+#define WIDEST_THIN_RADIUS 1.0f
+#define OPAQUE_ENOUGH 0.02f /* a sample that lets less through is closed */
+
+/* What lies behind a closed sample is taken to have the colour of what is in front. */
+static void close_sample(tile *canvas, int sample) {
+    float4 color = canvas->color[sample];
+    canvas->color[sample] = color * (float4){1, 1, 1, 0} / (1 - color[3]);
+    int y = sample / TILE_SIZE / BLOCK_SIZE;
+    int x = sample % TILE_SIZE / BLOCK_SIZE;
+    if (--canvas->open_samples[y][x] == 0) {
+        canvas->horizon[y][x] = INFINITY;
+    }
+}
+
+static inline bool is_open(const tile *canvas, int sample, float nearness) {
+    return canvas->color[sample][3] > 0 && nearness > canvas->mesh_nearness[sample];
+}
+
+/* The last number of `color` is -1, which takes from what shows through as much as it adds. */
+static inline void cover(tile *canvas, int sample, float nearness, float4 color, float coverage) {
+    if (is_open(canvas, sample, nearness)) {
+        float4 covered = canvas->color[sample] + color * (coverage * canvas->color[sample][3]);
+        canvas->color[sample] = covered;
+        if (covered[3] < OPAQUE_ENOUGH) {
+            close_sample(canvas, sample);
+        }
+    }
+}
+
+/* A thin stroke as steps along its longer axis, which comes first in `place` and `step`. */
+typedef struct walk {
+    int begin, end;
+    int along_stride, across_stride;
+    float4 place, step;
+    float share, share_step; /* of the way from `from` to `to` */
+} walk;
+
+/* Takes the steps whose middles lie on the stroke, so that joined strokes take each step once. */
+static inline walk plan_walk(stroke line) {
+    float4 span = line.to - line.from;
+    bool steep = fabsf(span[1]) > fabsf(span[0]);
+    float4 from = steep ? __builtin_shufflevector(line.from, line.from, 1, 0, 2, 3) : line.from;
+    float4 to = steep ? __builtin_shufflevector(line.to, line.to, 1, 0, 2, 3) : line.to;
+    walk path = {.begin = clamp_to_int(min_float(from[0], to[0]) + 0.5f, 0, TILE_SIZE),
+                 .end = clamp_to_int(max_float(from[0], to[0]) + 0.5f, 0, TILE_SIZE),
+                 .along_stride = steep ? TILE_SIZE : 1,
+                 .across_stride = steep ? 1 : TILE_SIZE,
+                 .share_step = 1 / (to[0] - from[0])};
+    path.share = ((float)path.begin + 0.5f - from[0]) * path.share_step;
+    path.step = (to - from) * path.share_step;
+    path.place = float4_lerp(from, to, path.share);
+    return path;
+}
+
+static inline bool is_wide(stroke line) {
+    return max_float(line.from[3], line.to[3]) > WIDEST_THIN_RADIUS;
+}
+
+bool stroke_shows(const tile *canvas, stroke line) {
+    if (is_wide(line)) {
+        return true;
+    }
+    walk path = plan_walk(line);
+    for (int along = path.begin; along < path.end; along++, path.place += path.step) {
+        int across = clamp_to_int(path.place[1], 0, TILE_SIZE - 1);
+        if (is_open(canvas, along * path.along_stride + across * path.across_stride,
+                    path.place[2])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void draw_stroke(tile *canvas, stroke line, float4 from_color, float4 to_color) {
+    if (is_wide(line)) {
+        draw_capsule(canvas, line, from_color, to_color);
+        return;
+    }
+    walk path = plan_walk(line);
+    float slant = sqrtf(1 + path.step[1] * path.step[1]);
+    float4 color = float4_lerp(from_color, to_color, path.share);
+    float4 color_step = (to_color - from_color) * path.share_step;
+    color[3] = -1;
+    color_step[3] = 0;
+    for (int along = path.begin; along < path.end; along++) {
+        float half = path.place[3] * slant;
+        float middle = path.place[1];
+        int row = along * path.along_stride;
+        if (half <= 0.5f && middle >= 0.5f && middle < TILE_SIZE - 0.5f) {
+            int across = (int)(middle - 0.5f);
+            float second = (middle - 0.5f - (float)across) * 2 * half;
+            int sample = row + across * path.across_stride;
+            cover(canvas, sample, path.place[2], color, 2 * half - second);
+            cover(canvas, sample + path.across_stride, path.place[2], color, second);
+        } else {
+            float spread = max_float(half, 0.5f);
+            int end = clamp_to_int(middle + spread + 1, 0, TILE_SIZE);
+            for (int across = clamp_to_int(middle - spread, 0, TILE_SIZE); across < end; across++) {
+                float overlap = min_float(middle + spread, (float)across + 1) -
+                                max_float(middle - spread, (float)across);
+                cover(canvas, row + across * path.across_stride, path.place[2], color,
+                      overlap * half / spread);
+            }
+        }
+        path.place += path.step;
+        color += color_step;
+    }
+}
+
+void draw_capsule(tile *canvas, stroke line, float4 from_color, float4 to_color) {
+    float4 low;
+    float4 high;
+    stroke_bounds(line, &low, &high);
+    float4 span = line.to - line.from;
+    float per_squared = 1 / max_float(span[0] * span[0] + span[1] * span[1], 1e-12f);
+    int left = clamp_to_int(low[0], 0, TILE_SIZE);
+    int right = clamp_to_int(high[0] + 1, 0, TILE_SIZE);
+    int bottom = clamp_to_int(high[1] + 1, 0, TILE_SIZE);
+    for (int y = clamp_to_int(low[1], 0, TILE_SIZE); y < bottom; y++) {
+        for (int x = left; x < right; x++) {
+            float4 offset = (float4){(float)x + 0.5f, (float)y + 0.5f} - line.from;
+            float share =
+                clamp_float((offset[0] * span[0] + offset[1] * span[1]) * per_squared, 0, 1);
+            float4 axis = line.from + span * share;
+            offset -= span * share;
+            float squared = offset[0] * offset[0] + offset[1] * offset[1];
+            if (squared < (axis[3] + 0.5f) * (axis[3] + 0.5f)) {
+                /* Darker edges make it round, and tell it from the strands behind. */
+                float outwards = min_float(squared / (axis[3] * axis[3]), 1);
+                float4 color =
+                    float4_lerp(from_color, to_color, share) * (1.15f - 0.45f * outwards);
+                color[3] = -1;
+                float coverage =
+                    min_float(axis[3] + 0.5f - sqrtf(squared), min_float(2 * axis[3], 1));
+                cover(canvas, y * TILE_SIZE + x, axis[2], color, coverage);
+            }
+        }
+    }
+}

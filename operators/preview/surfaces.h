@@ -1,0 +1,23 @@
+/* Draws the meshes: their depth before the strands, and their colour where it still shows after. */
+#ifndef MANE_PREVIEW_SURFACES_H
+#define MANE_PREVIEW_SURFACES_H
+
+#include "tile.h"
+
+typedef struct triangle_batch {
+    const mesh_layer *layer;
+    size_t first, count;
+    bins bins;
+} triangle_batch;
+
+typedef struct surfaces {
+    const shot *picture;
+    triangle_batch *batches;
+    size_t batch_count;
+} surfaces;
+
+bool bin_surfaces(const shot *picture, surfaces *out);
+void draw_surface_depths(const surfaces *meshes, tile *canvas);
+void shade_surfaces(const surfaces *meshes, tile *canvas);
+
+#endif
