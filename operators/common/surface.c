@@ -28,7 +28,7 @@ typedef struct gauge {
 } gauge;
 
 typedef struct reading {
-    quat turn;
+    packed turn;
     float weight;
 } reading;
 
@@ -44,7 +44,8 @@ typedef struct posing {
     const int32_t *joint_offsets, *joint_gauges;
     const triangle *patch_points, *patch_joints;
     reading *readings;
-    quat *joints;
+    packed *joints;
+    const reading *fallback; /* for a joint without gauges */
     patch *patches;
 } posing;
 
@@ -214,14 +215,14 @@ static reading read_gauge(const gauge *rest, const vec3 *P, float handedness) {
     vec3 across = vec3_cross(first, second);
     float area = vec3_length(across);
     if (!(area > 1e-6f * rest->area && area < INFINITY && rest->area > 0)) {
-        return (reading){QUAT_IDENTITY, 0};
+        return (reading){{0, 0, 0, 1}, 0};
     }
     vec3 z = vec3_scale(across, 1 / area);
     vec3 y = vec3_add_scaled(vec3_scale(first, rest->y_of_first), second, rest->y_of_second);
     /* Halfway between where the x axis went and where the y axis says it went. */
     vec3 x = vec3_normalize_or(vec3_add_scaled(vec3_cross(y, z), first, rest->x_of_first), first);
-    return (reading){quat_mul(quat_from_axes(x, vec3_cross(z, x), z), rest->from_rest),
-                     min_float(area, rest->area)};
+    quat turn = quat_mul(quat_from_axes(x, vec3_cross(z, x), z), rest->from_rest);
+    return (reading){{turn.x, turn.y, turn.z, turn.w}, min_float(area, rest->area)};
 }
 
 static void read_gauges(void *user, size_t begin, size_t end, uint32_t thread) {
@@ -234,55 +235,45 @@ static void read_gauges(void *user, size_t begin, size_t end, uint32_t thread) {
 
 /* The mean of readings, each taken on the side of `near`. One that is half a turn away has no side,
  * so its weight fades there. */
-static quat mean_turn(const posing *job, size_t joint, quat near, bool *agreeing) {
-    quat sum = {0, 0, 0, 0};
+static packed mean_turn(const posing *job, size_t joint, packed near, bool *agreeing) {
+    packed sum = {0};
     float total = 0;
     float least = 1;
     for (int32_t k = job->joint_offsets[joint]; k < job->joint_offsets[joint + 1]; k++) {
         const reading *next = &job->readings[job->joint_gauges[k]];
-        float side = quat_dot(next->turn, near);
-        sum = quat_add_scaled(sum, next->turn, next->weight * clamp_float(2 * side, -1, 1));
+        float side = packed_sum(next->turn * near)[0];
+        sum += next->turn * (next->weight * clamp_float(2 * side, -1, 1));
         total += next->weight;
-        least = min_float(least, fabsf(side));
+        least = min_float(least, next->weight > 0 ? fabsf(side) : 1);
     }
     *agreeing = least > AGREEING;
-    return quat_normalize(quat_add_scaled((quat){0, 0, 0, 0}, sum, 1 / total));
+    sum /= total;
+    return sum / sqrtf(packed_sum(sum * sum)[0]);
 }
-
-static quat joint_turn(const posing *job, size_t joint, const reading *fallback) {
-    const reading *heaviest = NULL;
-    float weight = 0;
-    for (int32_t k = job->joint_offsets[joint]; k < job->joint_offsets[joint + 1]; k++) {
-        const reading *next = &job->readings[job->joint_gauges[k]];
-        heaviest = next->weight > weight ? next : heaviest;
-        weight = max_float(weight, next->weight);
-    }
-    quat turn = (heaviest ? heaviest : fallback)->turn;
-    bool settled = !heaviest;
-    for (int round = 0; !settled && round < SETTLING_ROUNDS; round++) {
-        turn = mean_turn(job, joint, turn, &settled);
-    }
-    return turn;
-}
-
-typedef struct joint_turning {
-    const posing *job;
-    const reading *fallback;
-} joint_turning;
 
 static void turn_joints(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
-    const joint_turning *turning = user;
-    for (size_t j = begin; j < end; j++) {
-        turning->job->joints[j] = joint_turn(turning->job, j, turning->fallback);
+    const posing *job = user;
+    for (size_t joint = begin; joint < end; joint++) {
+        const reading *heaviest = job->fallback;
+        float weight = 0;
+        for (int32_t k = job->joint_offsets[joint]; k < job->joint_offsets[joint + 1]; k++) {
+            const reading *next = &job->readings[job->joint_gauges[k]];
+            heaviest = next->weight > weight ? next : heaviest;
+            weight = max_float(weight, next->weight);
+        }
+        packed turn = heaviest->turn;
+        bool settled = weight == 0;
+        for (int round = 0; !settled && round < SETTLING_ROUNDS; round++) {
+            turn = mean_turn(job, joint, turn, &settled);
+        }
+        job->joints[joint] = turn;
     }
 }
 
-static placement placement_from(const placement *origin, vec3 position, quat turn) {
-    quat back = {-origin->turn.x, -origin->turn.y, -origin->turn.z, -origin->turn.w};
-    return (placement){.position = vec3_sub(position, origin->position),
-                       .turn =
-                           quat_add_scaled(back, turn, copysignf(1, quat_dot(turn, origin->turn)))};
+static inline placement step_from(placement origin, vec3 position, packed turn) {
+    float side = copysignf(1, packed_sum(turn * origin.turn)[0]);
+    return (placement){packed_vec3(position) - origin.position, turn * side - origin.turn};
 }
 
 static void span_patches(void *user, size_t begin, size_t end, uint32_t thread) {
@@ -291,10 +282,10 @@ static void span_patches(void *user, size_t begin, size_t end, uint32_t thread) 
     for (size_t p = begin; p < end; p++) {
         const int32_t *point = job->patch_points[p].at;
         const int32_t *joint = job->patch_joints[p].at;
-        placement origin = {.position = job->P[point[0]], .turn = job->joints[joint[0]]};
+        placement origin = {packed_vec3(job->P[point[0]]), job->joints[joint[0]]};
         job->patches[p] =
-            (patch){origin, placement_from(&origin, job->P[point[1]], job->joints[joint[1]]),
-                    placement_from(&origin, job->P[point[2]], job->joints[joint[2]])};
+            (patch){origin, step_from(origin, job->P[point[1]], job->joints[joint[1]]),
+                    step_from(origin, job->P[point[2]], job->joints[joint[2]])};
     }
 }
 
@@ -318,14 +309,14 @@ bool pose_surface(mane_call *call, const mane_value *binding, const char *port, 
                   .patch_points = array_data(call, binding, MANE_WHOLE, "surface_points"),
                   .patch_joints = array_data(call, binding, MANE_WHOLE, "surface_joints"),
                   .readings = mane_scratch(call, gauge_count, sizeof(reading)),
-                  .joints = mane_scratch(call, joint_count, sizeof(quat)),
+                  .joints = mane_scratch(call, joint_count, sizeof(packed)),
                   .patches = mane_scratch(call, patch_count, sizeof(patch))};
     if (!job.readings || !job.joints || !job.patches) {
         return false;
     }
     *out = (surface_pose){job.patches, job.handedness};
-    joint_turning turning = {&job, &job.readings[gauge_count > 0 ? gauge_count - 1 : 0]};
+    job.fallback = &job.readings[gauge_count > 0 ? gauge_count - 1 : 0];
     return mane_parallel_for(call, gauge_count, GRAIN, read_gauges, &job) &&
-           mane_parallel_for(call, joint_count, GRAIN, turn_joints, &turning) &&
+           mane_parallel_for(call, joint_count, GRAIN, turn_joints, &job) &&
            mane_parallel_for(call, patch_count, GRAIN, span_patches, &job);
 }

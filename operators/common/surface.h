@@ -4,6 +4,7 @@
 #ifndef MANE_COMMON_SURFACE_H
 #define MANE_COMMON_SURFACE_H
 
+#include "common/packed.h"
 #include "common/triangulate.h"
 
 /* A triangle thinner than this share of its longest edge has no direction to trust. */
@@ -16,9 +17,8 @@ typedef struct anchor {
 } anchor;
 
 typedef struct placement {
-    vec3 position;
-    float unused; /* makes a placement one 8-float vector */
-    quat turn;    /* not of unit length */
+    packed position;
+    packed turn; /* a quaternion, not of unit length */
 } placement;
 
 /* The placements over a triangle are origin + u * along_u + v * along_v. */
@@ -64,21 +64,17 @@ triangulation bound_triangles(const mane_call *call, const mane_value *binding);
  * another number of points than at rest. */
 bool pose_surface(mane_call *call, const mane_value *binding, const char *port, surface_pose *out);
 
-static inline quat quat_add_scaled(quat a, quat b, float s) {
-    return (quat){a.x + b.x * s, a.y + b.y * s, a.z + b.z * s, a.w + b.w * s};
+/* An offset from the anchor at rest becomes handedness * packed_rotate(turn, offset). */
+static inline placement posed_anchor(const surface_pose *pose, anchor at) {
+    const patch *on = &pose->patches[at.triangle];
+    return (placement){on->origin.position + on->along_u.position * at.u +
+                           on->along_v.position * at.v,
+                       on->origin.turn + on->along_u.turn * at.u + on->along_v.turn * at.v};
 }
 
-static inline vec3 posed_position(const surface_pose *pose, anchor at) {
-    const patch *on = &pose->patches[at.triangle];
-    return vec3_add_scaled(vec3_add_scaled(on->origin.position, on->along_u.position, at.u),
-                           on->along_v.position, at.v);
-}
-
-/* An offset from the anchor at rest becomes handedness * quat_rotate(turn, offset). */
-static inline quat posed_turn(const surface_pose *pose, anchor at) {
-    const patch *on = &pose->patches[at.triangle];
-    return quat_normalize(quat_add_scaled(quat_add_scaled(on->origin.turn, on->along_u.turn, at.u),
-                                          on->along_v.turn, at.v));
+static inline quat unit_turn(packed turn) {
+    turn *= 1 / sqrtf(packed_sum(turn * turn)[0]);
+    return (quat){turn[0], turn[1], turn[2], turn[3]};
 }
 
 /* A mirrored frame negates its x and z axes only, and so stays right-handed. */

@@ -1,6 +1,7 @@
 /* Grows a straight strand from each root. The binding holds the offsets and widths, so that a frame
  * writes nothing but points. */
 #include "common/maps.h"
+#include "common/packed.h"
 #include "common/random.h"
 
 #include <string.h>
@@ -102,11 +103,13 @@ static void grow_range(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
     const growing job = *(const growing *)user;
     for (size_t s = begin; s < end; s++) {
-        vec3 root = job.roots[s];
-        vec3 step = strand_step(&job, s);
+        packed root = packed_load(&job.roots[s]);
+        packed step = packed_vec3(strand_step(&job, s));
+        packed steps = {0};
         vec3 *out = job.P + s * job.points_each;
-        for (int i = 0; i < (int)job.points_each; i++) {
-            out[i] = vec3_add_scaled(root, step, (float)i);
+        for (size_t i = 0; i < job.points_each; i++) {
+            packed_store_vec3(&out[i], root + step * steps);
+            steps += 1;
         }
     }
 }

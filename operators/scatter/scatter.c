@@ -87,9 +87,9 @@ static void ride_range(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
     const riding job = *(const riding *)user;
     for (size_t i = begin; i < end; i++) {
-        anchor at = job.anchors[i];
-        job.P[i] = posed_position(&job.pose, at);
-        job.frames[i] = posed_frame(&job.pose, posed_turn(&job.pose, at), job.rest_frames[i]);
+        placement skin = posed_anchor(&job.pose, job.anchors[i]);
+        packed_store_vec3(&job.P[i], skin.position);
+        job.frames[i] = posed_frame(&job.pose, unit_turn(skin.turn), job.rest_frames[i]);
     }
 }
 

@@ -1,14 +1,11 @@
 /* Moves a mesh, roots or curves, with all that depends on where they lie. */
 #include "common/attributes.h"
+#include "common/packed.h"
 #include "common/portable_math.h"
 
 #include <string.h>
 
 enum { GRAIN = 16384 };
-
-typedef struct affine {
-    vec3 x, y, z, origin;
-} affine;
 
 typedef struct motion {
     matrix exact;
@@ -57,26 +54,25 @@ static motion read_motion(mane_call *call) {
     for (int axis = 0; axis < 3; axis++) {
         exact.m[3][axis] += pivot[axis] + mane_param_vec3(call, "translate")[axis];
     }
-    vec3 x = vec3_from_doubles(exact.m[0]);
-    vec3 y = vec3_from_doubles(exact.m[1]);
-    vec3 z = vec3_from_doubles(exact.m[2]);
+    packed x = packed_vec3(vec3_from_doubles(exact.m[0]));
+    packed y = packed_vec3(vec3_from_doubles(exact.m[1]));
+    packed z = packed_vec3(vec3_from_doubles(exact.m[2]));
     bool mirrors = matrix_determinant(&exact) < 0;
     float side = mirrors ? -1.0f : 1.0f;
     /* Cofactors turn normals as the inverse transpose does, and exist for a scale of 0 too. */
     return (motion){.exact = exact,
-                    .points = {x, y, z, vec3_from_doubles(exact.m[3])},
+                    .points = {x, y, z, packed_vec3(vec3_from_doubles(exact.m[3]))},
                     .vectors = {.x = x, .y = y, .z = z},
-                    .normals = {.x = vec3_scale(vec3_cross(y, z), side),
-                                .y = vec3_scale(vec3_cross(z, x), side),
-                                .z = vec3_scale(vec3_cross(x, y), side)},
+                    .normals = {.x = packed_cross(y, z) * side,
+                                .y = packed_cross(z, x) * side,
+                                .z = packed_cross(x, y) * side},
                     .width_scale = mean_scale(scale),
                     .mirrors = mirrors};
 }
 
-static inline vec3 affine_apply(const affine *map, vec3 v) {
-    vec3 turned =
-        vec3_add_scaled(vec3_add_scaled(vec3_scale(map->x, v.x), map->y, v.y), map->z, v.z);
-    return vec3_add(turned, map->origin);
+static vec3 mapped(const affine *map, vec3 v) {
+    packed out = affine_apply(map, packed_vec3(v));
+    return (vec3){out[0], out[1], out[2]};
 }
 
 static void move_vectors(void *user, size_t begin, size_t end, uint32_t thread) {
@@ -86,7 +82,7 @@ static void move_vectors(void *user, size_t begin, size_t end, uint32_t thread) 
     const vec3 *in = job->in;
     vec3 *out = job->out;
     for (size_t i = begin; i < end; i++) {
-        out[i] = affine_apply(&map, in[i]);
+        packed_store_vec3(&out[i], affine_apply(&map, packed_load(&in[i])));
     }
 }
 
@@ -95,7 +91,7 @@ static void move_normals(void *user, size_t begin, size_t end, uint32_t thread) 
     const moving *job = user;
     const vec3 *in = job->in;
     for (size_t i = begin; i < end; i++) {
-        ((vec3 *)job->out)[i] = vec3_normalize_or(affine_apply(job->map, in[i]), in[i]);
+        ((vec3 *)job->out)[i] = vec3_normalize_or(mapped(job->map, in[i]), in[i]);
     }
 }
 
@@ -107,8 +103,8 @@ static void move_frames(void *user, size_t begin, size_t end, uint32_t thread) {
         vec3 normal = quat_rotate(in[i], (vec3){0, 0, 1});
         vec3 tangent = quat_rotate(in[i], (vec3){1, 0, 0});
         ((quat *)job->out)[i] =
-            quat_from_normal(vec3_normalize_or(affine_apply(&job->by->normals, normal), normal),
-                             affine_apply(&job->by->vectors, tangent));
+            quat_from_normal(vec3_normalize_or(mapped(&job->by->normals, normal), normal),
+                             mapped(&job->by->vectors, tangent));
     }
 }
 

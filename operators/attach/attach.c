@@ -1,0 +1,156 @@
+/* Makes curves ride a mesh: each strand moves rigidly with the skin under its root. A strand that
+ * is animated already keeps its shape as seen from its own root frame, so motion that the hair and
+ * the mesh share is not applied twice. */
+#include "attach.h"
+
+#include "common/attributes.h"
+#include "common/surface_channels.h"
+
+#include <string.h>
+
+enum { GRAIN = 1024 };
+
+typedef struct riding {
+    surface_pose pose;
+    const anchor *anchors;
+    const hold *holds;
+    const int32_t *offsets;
+    const vec3 *shape;
+    const quat *own_frames, *own_rest_frames; /* the input's; NULL when they have not turned */
+    vec3 *P;
+    quat *frames;
+} riding;
+
+static affine turned_about(packed root, quat q, float handedness) {
+    float s = 2 * handedness;
+    return (affine){
+        (packed){0.5f - q.y * q.y - q.z * q.z, q.x * q.y + q.z * q.w, q.x * q.z - q.y * q.w, 0} * s,
+        (packed){q.x * q.y - q.z * q.w, 0.5f - q.x * q.x - q.z * q.z, q.y * q.z + q.x * q.w, 0} * s,
+        (packed){q.x * q.z + q.y * q.w, q.y * q.z - q.x * q.w, 0.5f - q.x * q.x - q.y * q.y, 0} * s,
+        root};
+}
+
+static void ride_range(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const riding job = *(const riding *)user;
+    for (size_t s = begin; s < end; s++) {
+        placement skin = posed_anchor(&job.pose, job.anchors[s]);
+        quat turn = unit_turn(skin.turn);
+        job.frames[s] = posed_frame(&job.pose, turn, job.holds[s].frame);
+        if (job.own_frames) {
+            quat to_rest = quat_mul(job.own_rest_frames[s], quat_conjugate(job.own_frames[s]));
+            turn = quat_mul(turn, quat_normalize(to_rest));
+        }
+        packed offset = packed_load(&job.holds[s].offset) * job.pose.handedness;
+        affine place = turned_about(skin.position + packed_rotate(skin.turn, offset), turn,
+                                    job.pose.handedness);
+        int32_t first = job.offsets[s];
+        int32_t last = job.offsets[s + 1];
+        packed root = packed_load(&job.shape[first]);
+        for (int32_t p = first; p < last; p++) {
+            packed_store_vec3(&job.P[p], affine_apply(&place, packed_load(&job.shape[p]) - root));
+        }
+    }
+}
+
+/* Only what has changed since rest is reordered again. */
+static bool reverse_strands(mane_call *call, const mane_value *hair, mane_value *out) {
+    const mane_value *binding = mane_binding(call);
+    const mane_value *rest = mane_referred(call, binding, "hair");
+    const mane_array *order = mane_get(call, binding, MANE_WHOLE, "order");
+    const mane_attribute *next = NULL;
+    for (size_t i = 0; order && (next = mane_attribute_at(call, hair, i)); i++) {
+        if (strcmp(next->domain, MANE_POINT) != 0) {
+            continue;
+        }
+        if (!(same_array(next->array, mane_get(call, rest, MANE_POINT, next->name))
+                  ? mane_share(call, out, MANE_POINT, next->name,
+                               mane_get(call, binding, MANE_POINT, next->name))
+                  : gather_attribute(call, out, MANE_POINT, next->name, next->array, order->data,
+                                     order->count))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool ride(mane_call *call, const curves_view *hair, const curves_view *rest,
+                 mane_value *out) {
+    const mane_value *binding = mane_binding(call);
+    bool turned = hair->root_frame && rest->root_frame &&
+                  !same_array(mane_get(call, hair->value, MANE_CURVE, "root_frame"),
+                              mane_get(call, rest->value, MANE_CURVE, "root_frame"));
+    riding job = {.anchors = array_data(call, binding, MANE_WHOLE, "anchors"),
+                  .holds = array_data(call, binding, MANE_WHOLE, "holds"),
+                  .offsets = hair->offsets,
+                  .shape = array_data(call, out, MANE_POINT, "P"),
+                  .own_frames = turned ? hair->root_frame : NULL,
+                  .own_rest_frames = rest->root_frame};
+    job.P = add_vec3s(call, out, MANE_POINT, "P", hair->point_count);
+    job.frames = mane_add(call, out, MANE_CURVE, "root_frame", MANE_F32, 4, hair->curve_count);
+    return job.P && job.frames && pose_surface(call, binding, "mesh", &job.pose) &&
+           mane_parallel_for(call, hair->curve_count, GRAIN, ride_range, &job);
+}
+
+static bool evaluate(mane_call *call) {
+    const mane_value *binding = mane_binding(call);
+    curves_view hair = view_curves(call, mane_input(call, "hair"));
+    curves_view rest = view_curves(call, mane_referred(call, binding, "hair"));
+    if (!same_array(mane_get(call, hair.value, MANE_WHOLE, "offsets"),
+                    mane_get(call, rest.value, MANE_WHOLE, "offsets"))) {
+        return mane_fail(call,
+                         "hair has %zu strands of %zu points in all but had %zu of %zu at the rest "
+                         "frame; each strand must keep its points through the shot",
+                         hair.curve_count, hair.point_count, rest.curve_count, rest.point_count);
+    }
+    mane_value *out = mane_copy(call, hair.value);
+    return reverse_strands(call, hair.value, out) && ride(call, &hair, &rest, out) &&
+           mane_share(call, out, MANE_POINT, "velocity", NULL) &&
+           mane_share(call, out, MANE_CURVE, "root_uv",
+                      mane_get(call, binding, MANE_CURVE, "root_uv")) &&
+           add_surface_channels(call, binding, out, MANE_CURVE) &&
+           mane_refer(call, out, "mesh", mane_input(call, "mesh")) &&
+           mane_output(call, "hair", out);
+}
+
+static const mane_port INPUTS[] = {
+    {.name = "hair", .type = MANE_CURVES, .help = "Curves groomed on the mesh's rest pose."},
+    {.name = "mesh", .type = MANE_MESH, .help = "The skin to ride."},
+    {.name = "rest_mesh",
+     .type = MANE_MESH,
+     .flags = MANE_PORT_OPTIONAL,
+     .stages = MANE_STAGE_BIND,
+     .help = "The pose that the hair was groomed on. Default: `mesh` at the rest frame."},
+};
+
+static const mane_port OUTPUTS[] = {
+    {.name = "hair",
+     .type = MANE_CURVES,
+     .passes = "hair",
+     .help = "The curves on the moving skin, with its `root_frame`, `root_uv` and channels."},
+};
+
+static const mane_param PARAMS[] = {
+    {.name = "auto_reverse",
+     .kind = MANE_BOOL,
+     .default_json = "true",
+     .stages = MANE_STAGE_BIND,
+     .help = "Turns round the strands that are stored tip first."},
+};
+
+static const mane_operator ATTACH = {
+    MANE_OPERATOR_SIZES,
+    .name = "attach",
+    .help = "Makes imported curves ride a mesh, each moving rigidly with the skin under its root.",
+    MANE_INPUTS(INPUTS),
+    MANE_OUTPUTS(OUTPUTS),
+    MANE_PARAMS(PARAMS),
+    .bind = bind_attach,
+    .evaluate = evaluate,
+};
+
+static bool register_all(mane_registrar *registrar) {
+    return registrar->add_operator(registrar, &ATTACH);
+}
+
+MANE_PLUGIN(register_all);

@@ -1,0 +1,1 @@
+mane_add_operator(mesh_motion_mapper)
