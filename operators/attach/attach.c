@@ -6,8 +6,6 @@
 #include "common/attributes.h"
 #include "common/surface_channels.h"
 
-#include <string.h>
-
 enum { GRAIN = 1024 };
 
 typedef struct riding {
@@ -53,39 +51,17 @@ static void ride_range(void *user, size_t begin, size_t end, uint32_t thread) {
     }
 }
 
-/* Only what has changed since rest is reordered again. */
-static bool reverse_strands(mane_call *call, const mane_value *hair, mane_value *out) {
+static bool ride(mane_call *call, const curves_view *hair, mane_value *out) {
     const mane_value *binding = mane_binding(call);
-    const mane_value *rest = mane_referred(call, binding, "hair");
-    const mane_array *order = mane_get(call, binding, MANE_WHOLE, "order");
-    const mane_attribute *next = NULL;
-    for (size_t i = 0; order && (next = mane_attribute_at(call, hair, i)); i++) {
-        if (strcmp(next->domain, MANE_POINT) != 0) {
-            continue;
-        }
-        if (!(same_array(next->array, mane_get(call, rest, MANE_POINT, next->name))
-                  ? mane_share(call, out, MANE_POINT, next->name,
-                               mane_get(call, binding, MANE_POINT, next->name))
-                  : gather_attribute(call, out, MANE_POINT, next->name, next->array, order->data,
-                                     order->count))) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool ride(mane_call *call, const curves_view *hair, const curves_view *rest,
-                 mane_value *out) {
-    const mane_value *binding = mane_binding(call);
-    bool turned = hair->root_frame && rest->root_frame &&
-                  !same_array(mane_get(call, hair->value, MANE_CURVE, "root_frame"),
-                              mane_get(call, rest->value, MANE_CURVE, "root_frame"));
+    const mane_array *rest_frames = mane_get(call, binding, MANE_CURVE, "own_frame");
+    bool turned = rest_frames &&
+                  !same_array(mane_get(call, hair->value, MANE_CURVE, "root_frame"), rest_frames);
     riding job = {.anchors = array_data(call, binding, MANE_WHOLE, "anchors"),
                   .holds = array_data(call, binding, MANE_WHOLE, "holds"),
                   .offsets = hair->offsets,
                   .shape = array_data(call, out, MANE_POINT, "P"),
                   .own_frames = turned ? hair->root_frame : NULL,
-                  .own_rest_frames = rest->root_frame};
+                  .own_rest_frames = turned ? rest_frames->data : NULL};
     job.P = add_vec3s(call, out, MANE_POINT, "P", hair->point_count);
     job.frames = mane_add(call, out, MANE_CURVE, "root_frame", MANE_F32, 4, hair->curve_count);
     return job.P && job.frames && pose_surface(call, binding, "mesh", &job.pose) &&
@@ -95,16 +71,8 @@ static bool ride(mane_call *call, const curves_view *hair, const curves_view *re
 static bool evaluate(mane_call *call) {
     const mane_value *binding = mane_binding(call);
     curves_view hair = view_curves(call, mane_input(call, "hair"));
-    curves_view rest = view_curves(call, mane_referred(call, binding, "hair"));
-    if (!same_array(mane_get(call, hair.value, MANE_WHOLE, "offsets"),
-                    mane_get(call, rest.value, MANE_WHOLE, "offsets"))) {
-        return mane_fail(call,
-                         "hair has %zu strands of %zu points in all but had %zu of %zu at the rest "
-                         "frame; each strand must keep its points through the shot",
-                         hair.curve_count, hair.point_count, rest.curve_count, rest.point_count);
-    }
     mane_value *out = mane_copy(call, hair.value);
-    return reverse_strands(call, hair.value, out) && ride(call, &hair, &rest, out) &&
+    return add_derived(call, "hair", reorder_points, out) && ride(call, &hair, out) &&
            mane_share(call, out, MANE_POINT, "velocity", NULL) &&
            mane_share(call, out, MANE_CURVE, "root_uv",
                       mane_get(call, binding, MANE_CURVE, "root_uv")) &&

@@ -1,10 +1,10 @@
 /* The binding holds the mesh's surface and channels (common/surface.h), the tables "anchors" and
- * "holds", and the curve attribute "root_uv". It refers to the hair at rest as "hair". When some
- * strands are reversed it also has the table "order", of points, and the point attributes in that
- * order. */
+ * "holds", and the curve attributes "root_uv" and "own_frame", which is the input's root frame at
+ * rest. When some strands are reversed it also has the table "order", of points. */
 #ifndef MANE_ATTACH_H
 #define MANE_ATTACH_H
 
+#include "common/derived.h"
 #include "common/surface.h"
 
 /* How a strand sits on its anchor at rest. */
@@ -14,5 +14,8 @@ typedef struct hold {
 } hold;
 
 bool bind_attach(mane_call *call);
+
+/* Puts an attribute in root-first order. */
+derive_fn reorder_points;
 
 #endif

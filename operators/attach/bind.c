@@ -5,6 +5,8 @@
 #include "common/bvh.h"
 #include "common/surface_channels.h"
 
+#include <string.h>
+
 enum { GRAIN = 1024 };
 
 /* The nearer end is clearly the root when it leads by this many times the groom's usual gap to the
@@ -100,7 +102,16 @@ static bool bind_order(mane_call *call, mane_value *binding, const curves_view *
             order[p] = ends[s].reversed ? begin + end - 1 - p : p;
         }
     }
-    return order && gather_domain(call, binding, hair->value, MANE_POINT, order, hair->point_count);
+    return order != NULL;
+}
+
+bool reorder_points(mane_call *call, const mane_value *binding, const mane_attribute *attribute,
+                    mane_value *out) {
+    const mane_array *order = mane_get(call, binding, MANE_WHOLE, "order");
+    return order && strcmp(attribute->domain, MANE_POINT) == 0
+               ? gather_attribute(call, out, MANE_POINT, attribute->name, attribute->array,
+                                  order->data, order->count)
+               : mane_share(call, out, attribute->domain, attribute->name, attribute->array);
 }
 
 static bool bind_holds(mane_call *call, mane_value *binding, const mesh_view *rest,
@@ -149,5 +160,7 @@ bool bind_attach(mane_call *call) {
            (!job.both_ends || bind_order(call, binding, &job.hair, job.ends)) &&
            bind_holds(call, binding, &rest, &triangles, &job) &&
            bind_surface_channels(call, binding) &&
-           mane_refer(call, binding, "hair", job.hair.value) && mane_keep(call, binding);
+           mane_share(call, binding, MANE_CURVE, "own_frame",
+                      mane_get(call, job.hair.value, MANE_CURVE, "root_frame")) &&
+           bind_derived(call, binding, "hair", reorder_points) && mane_keep(call, binding);
 }

@@ -129,10 +129,34 @@ bool blend_attribute(mane_call *call, mane_value *out, const char *domain, const
     return job.out && mane_parallel_for(call, blend->count, GRAIN, body, &job);
 }
 
+size_t domain_count(const mane_call *call, const mane_value *value, const char *domain) {
+    if (strcmp(domain, MANE_CURVE) == 0 || strcmp(domain, MANE_FACE) == 0) {
+        size_t offsets = array_count(call, value, MANE_WHOLE, "offsets");
+        return offsets > 0 ? offsets - 1 : 0;
+    }
+    if (strcmp(domain, MANE_CORNER) == 0) {
+        return array_count(call, value, MANE_WHOLE, "vertices");
+    }
+    const mane_attribute *next = NULL;
+    for (size_t i = 0; (next = mane_attribute_at(call, value, i)); i++) {
+        if (strcmp(next->domain, domain) == 0) {
+            return next->array->count;
+        }
+    }
+    return 0;
+}
+
 bool same_array(const mane_array *a, const mane_array *b) {
     return a && b && a->count == b->count && a->components == b->components &&
            a->scalar == b->scalar &&
            (a->data == b->data || memcmp(a->data, b->data, a->count * mane_element_size(a)) == 0);
+}
+
+bool fail_changed_count(mane_call *call, const char *port, size_t count, size_t rest_count) {
+    return mane_fail(call,
+                     "%s has %zu points but had %zu at the rest frame; it must keep its topology "
+                     "through the shot",
+                     port, count, rest_count);
 }
 
 bool keep_table(mane_call *call, mane_value *out, const char *name, const void *elements,

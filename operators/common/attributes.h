@@ -26,9 +26,15 @@ bool gather_domain(mane_call *call, mane_value *out, const mane_value *source, c
 bool blend_attribute(mane_call *call, mane_value *out, const char *domain, const char *name,
                      const mane_array *source, const stencils *blend);
 
+/* How many elements a value has on a domain. */
+size_t domain_count(const mane_call *call, const mane_value *value, const char *domain);
+
 /* Whether two arrays hold the same bytes. With it, `evaluate` can reuse what `bind` derived from
  * an attribute that has not changed since. False when either is NULL. */
 bool same_array(const mane_array *a, const mane_array *b);
+
+/* Fails the call: the input `port` has `count` points, but was bound with `rest_count`. */
+bool fail_changed_count(mane_call *call, const char *port, size_t count, size_t rest_count);
 
 /* Adds a copy of `count` elements to the whole of `out`, as a binding keeps its tables. */
 bool keep_table(mane_call *call, mane_value *out, const char *name, const void *elements,

@@ -293,10 +293,7 @@ bool pose_surface(mane_call *call, const mane_value *binding, const char *port, 
     mesh_view mesh = view_mesh(call, mane_input(call, port));
     const surface_header *rest = array_data(call, binding, MANE_WHOLE, "surface_header");
     if (mesh.point_count != (size_t)rest->point_count) {
-        return mane_fail(call,
-                         "%s has %zu points but had %d at the rest frame; it must keep its "
-                         "topology through the shot",
-                         port, mesh.point_count, rest->point_count);
+        return fail_changed_count(call, port, mesh.point_count, (size_t)rest->point_count);
     }
     size_t gauge_count = array_count(call, binding, MANE_WHOLE, "surface_gauges");
     size_t joint_count = array_count(call, binding, MANE_WHOLE, "surface_offsets") - 1;

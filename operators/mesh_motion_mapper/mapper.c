@@ -2,6 +2,8 @@
  * then each vertex costs one patch lookup and one quaternion rotation. */
 #include "mapper.h"
 
+#include "common/attributes.h"
+
 #include <string.h>
 
 enum { GRAIN = 8192 };
@@ -78,10 +80,7 @@ static bool turn_normals(mane_call *call, mapping job, const mane_value *target,
 
 static bool check_counts(mane_call *call, size_t rest, size_t driven, size_t target) {
     if (driven != rest) {
-        return mane_fail(call,
-                         "driven has %zu vertices but had %zu at the rest frame; it must keep its "
-                         "topology through the shot",
-                         driven, rest);
+        return fail_changed_count(call, "driven", driven, rest);
     }
     return target == driven ||
            mane_fail(call,

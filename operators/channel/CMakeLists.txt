@@ -1,0 +1,2 @@
+find_package(PNG REQUIRED)
+mane_add_operator(channel LIBRARIES PNG::PNG)

@@ -1,0 +1,294 @@
+/* Joins values of one type. The binding is the join at rest, without its points, and refers to a
+ * record of each part's arrays; a frame joins again only the arrays that have changed. */
+#include "merge.h"
+
+#include "common/derived.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { COPY_GRAIN = 1 << 20, PART_NAME_SIZE = 24 };
+
+typedef struct copying {
+    const char *from;
+    char *to;
+} copying;
+
+static bool is(const mane_attribute *attribute, const char *domain, const char *name) {
+    return strcmp(attribute->domain, domain) == 0 && strcmp(attribute->name, name) == 0;
+}
+
+/* ---- Joining arrays -------------------------------------------------------------------------- */
+
+static void copy_range(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const copying *job = user;
+    memcpy(job->to + begin, job->from + begin, end - begin);
+}
+
+/* What a part without the attribute gets. */
+static void fill_absent(const mane_scene *scene, const char *name, const mane_array *like,
+                        size_t count, void *out) {
+    memset(out, 0, count * mane_element_size(like));
+    bool width = strcmp(name, "width") == 0 && like->components == 1;
+    bool frame = strcmp(name, "root_frame") == 0 && like->components == 4;
+    for (size_t i = 1; like->scalar == MANE_F32 && (width || frame) && i <= count; i++) {
+        ((float *)out)[i * like->components - 1] =
+            frame ? 1 : (float)(DEFAULT_WIDTH_CM * scene->units_per_cm);
+    }
+}
+
+/* Parts that differ in their kind of scalar are joined as doubles. */
+static bool plan_array(mane_call *call, const parts *from, const mane_attribute *first,
+                       mane_array *plan) {
+    *plan = (mane_array){NULL, 0, first->array->components, first->array->scalar};
+    for (size_t p = 0; p < from->count; p++) {
+        const mane_array *array = mane_get(call, from->values[p], first->domain, first->name);
+        if (array && array->components != plan->components) {
+            return mane_fail(call,
+                             "the %s attribute \"%s\" has %u components in one input and %u in "
+                             "input %zu; rename one of them",
+                             first->domain, first->name, plan->components, array->components,
+                             p + 1);
+        }
+        plan->scalar = array && array->scalar != plan->scalar ? MANE_F64 : plan->scalar;
+        plan->count += domain_count(call, from->values[p], first->domain);
+    }
+    return true;
+}
+
+static bool join_array(mane_call *call, const parts *from, const mane_attribute *first,
+                       mane_value *out) {
+    mane_array plan;
+    char *to = plan_array(call, from, first, &plan)
+                   ? mane_add(call, out, first->domain, first->name, plan.scalar, plan.components,
+                              plan.count)
+                   : NULL;
+    for (size_t p = 0; to && p < from->count; p++) {
+        const mane_array *array = mane_get(call, from->values[p], first->domain, first->name);
+        size_t count = domain_count(call, from->values[p], first->domain);
+        size_t size = count * mane_element_size(&plan);
+        if (!array) {
+            fill_absent(call->scene, first->name, &plan, count, to);
+        } else if (array->scalar != plan.scalar) {
+            for (size_t i = 0; i < count * plan.components; i++) {
+                ((double *)to)[i] = array_number(array, i);
+            }
+        } else if (!mane_parallel_for(call, size, COPY_GRAIN, copy_range,
+                                      &(copying){array->data, to})) {
+            return false;
+        }
+        to += size;
+    }
+    return to != NULL;
+}
+
+/* Joins a table of indices into `target`, a domain. Of offsets, only the first part's 0 is kept. */
+static bool join_indices(mane_call *call, const parts *from, const char *name, const char *target,
+                         mane_value *out) {
+    size_t lead = strcmp(name, "offsets") == 0;
+    size_t total = lead;
+    for (size_t p = 0; p < from->count; p++) {
+        total += array_count(call, from->values[p], MANE_WHOLE, name) - lead;
+    }
+    int32_t *joined = add_ints(call, out, MANE_WHOLE, name, total);
+    if (joined && lead) {
+        *joined++ = 0;
+    }
+    for (size_t p = 0, base = 0; joined && p < from->count; p++) {
+        const mane_array *table = mane_get(call, from->values[p], MANE_WHOLE, name);
+        for (size_t i = lead; i < table->count; i++) {
+            *joined++ = (int32_t)(base + (size_t)((const int32_t *)table->data)[i]);
+        }
+        base += domain_count(call, from->values[p], target);
+    }
+    return joined != NULL;
+}
+
+static const char *id_domain(const mane_call *call, const mane_value *value) {
+    return value_is(call, value, MANE_CURVES)  ? MANE_CURVE
+           : value_is(call, value, MANE_ROOTS) ? MANE_POINT
+                                               : NULL;
+}
+
+static bool parts_agree(const mane_call *call, const parts *from, const mane_attribute *first) {
+    bool agree = true;
+    for (size_t p = 0; agree && p < from->count; p++) {
+        agree =
+            same_array(first->array, mane_get(call, from->values[p], first->domain, first->name));
+    }
+    return agree;
+}
+
+static bool join_attribute(mane_call *call, const parts *from, const mane_attribute *first,
+                           mane_value *out) {
+    const char *ids = id_domain(call, from->values[0]);
+    if (is(first, MANE_WHOLE, "offsets")) {
+        return join_indices(call, from, "offsets", ids ? MANE_POINT : MANE_CORNER, out);
+    }
+    if (is(first, MANE_WHOLE, "vertices") && !ids) {
+        return join_indices(call, from, "vertices", MANE_POINT, out);
+    }
+    if (first->domain[0] == '\0') {
+        /* Meshes from different spaces have none in common but the scene's. */
+        return (is(first, MANE_WHOLE, "matrix") && !parts_agree(call, from, first)) ||
+               mane_share(call, out, MANE_WHOLE, first->name, first->array);
+    }
+    return ids && is(first, ids, "id") ? join_ids(call, from, ids, out)
+                                       : join_array(call, from, first, out);
+}
+
+/* ---- Joining values -------------------------------------------------------------------------- */
+
+static const mane_value *rest_part(const mane_call *call, const mane_value *binding, size_t part) {
+    char name[PART_NAME_SIZE];
+    (void)snprintf(name, sizeof name, "%zu", part);
+    return mane_referred(call, binding, name);
+}
+
+static bool unchanged(const mane_call *call, const parts *from, const mane_value *binding,
+                      const char *domain, const char *name) {
+    bool same = true;
+    for (size_t p = 0; same && p < from->count; p++) {
+        const mane_array *now = mane_get(call, from->values[p], domain, name);
+        const mane_array *rest = mane_get(call, rest_part(call, binding, p), domain, name);
+        same = (!now && !rest) || same_array(now, rest);
+    }
+    return same;
+}
+
+/* The binding, if every part still has the topology that it had there. */
+static const mane_value *reusable_binding(mane_call *call, const parts *from) {
+    const mane_value *binding = mane_binding(call);
+    const int32_t *counts = array_data(call, binding, MANE_WHOLE, "point counts");
+    for (size_t p = 0; p < from->count; p++) {
+        if ((size_t)counts[p] != array_count(call, from->values[p], MANE_POINT, "P")) {
+            return NULL;
+        }
+    }
+    return unchanged(call, from, binding, MANE_WHOLE, "offsets") ? binding : NULL;
+}
+
+/* Adds every attribute of every part to `out`, taking from `binding`, if given, what it can. */
+static bool join(mane_call *call, const parts *from, const mane_value *binding, bool with_points,
+                 mane_value *out) {
+    for (size_t p = 0; p < from->count; p++) {
+        const mane_attribute *next = NULL;
+        for (size_t i = 0; (next = mane_attribute_at(call, from->values[p], i)); i++) {
+            if (mane_get(call, out, next->domain, next->name) ||
+                (!with_points && is(next, MANE_POINT, "P"))) {
+                continue;
+            }
+            if (!(binding && unchanged(call, from, binding, next->domain, next->name)
+                      ? mane_share(call, out, next->domain, next->name,
+                                   mane_get(call, binding, next->domain, next->name))
+                      : join_attribute(call, from, next, out))) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+/* Hair from several skins carries them all, as one mesh. */
+static bool join_skins(mane_call *call, const parts *from, mane_value *out) {
+    parts skins = {mane_scratch(call, from->count, sizeof(mane_value *)), 0};
+    if (!skins.values) {
+        return false;
+    }
+    /* Which skins are distinct goes by content, since a cache may hold one skin twice. */
+    for (size_t p = 0; p < from->count; p++) {
+        const mane_value *skin = mane_referred(call, from->values[p], "mesh");
+        for (size_t s = 0; skin && s < skins.count; s++) {
+            if (same_array(mane_get(call, skin, MANE_POINT, "P"),
+                           mane_get(call, skins.values[s], MANE_POINT, "P")) &&
+                same_array(mane_get(call, skin, MANE_WHOLE, "vertices"),
+                           mane_get(call, skins.values[s], MANE_WHOLE, "vertices"))) {
+                skin = NULL;
+            }
+        }
+        skins.values[skins.count] = skin;
+        skins.count += skin != NULL;
+    }
+    if (skins.count <= 1) {
+        return skins.count == 0 || mane_refer(call, out, "mesh", skins.values[0]);
+    }
+    mane_value *joined = mane_create(call, MANE_MESH);
+    return join(call, &skins, NULL, true, joined) && mane_refer(call, out, "mesh", joined);
+}
+
+static bool read_parts(mane_call *call, parts *out) {
+    out->count = mane_input_count(call, "geometry");
+    out->values = mane_scratch(call, out->count, sizeof(mane_value *));
+    for (size_t p = 0; out->values && p < out->count; p++) {
+        out->values[p] = mane_input_link(call, "geometry", p);
+        if (!value_is(call, out->values[p], mane_type_of(call, out->values[0]))) {
+            return mane_fail(call, "input 1 is %s but input %zu is %s; merge one type at a time",
+                             mane_type_of(call, out->values[0]), p + 1,
+                             mane_type_of(call, out->values[p]));
+        }
+    }
+    return out->values && (out->count > 0 || mane_fail(call, "geometry needs at least one link"));
+}
+
+static bool keep_part(mane_call *call, mane_value *binding, const parts *from, size_t part) {
+    char name[PART_NAME_SIZE];
+    (void)snprintf(name, sizeof name, "%zu", part);
+    const mane_value *arrays = arrays_but_points(call, from->values[part]);
+    return arrays && mane_refer(call, binding, name, arrays);
+}
+
+static bool bind(mane_call *call) {
+    parts from;
+    mane_value *binding = mane_create(call, MANE_RECORD);
+    if (!read_parts(call, &from) || !join(call, &from, NULL, false, binding)) {
+        return false;
+    }
+    int32_t *counts = add_ints(call, binding, MANE_WHOLE, "point counts", from.count);
+    for (size_t p = 0; counts && p < from.count; p++) {
+        counts[p] = (int32_t)array_count(call, from.values[p], MANE_POINT, "P");
+        if (!keep_part(call, binding, &from, p)) {
+            return false;
+        }
+    }
+    return counts && mane_keep(call, binding);
+}
+
+static bool evaluate(mane_call *call) {
+    parts from;
+    if (!read_parts(call, &from)) {
+        return false;
+    }
+    mane_value *out = mane_create(call, mane_type_of(call, from.values[0]));
+    return out && join(call, &from, reusable_binding(call, &from), true, out) &&
+           join_skins(call, &from, out) && mane_output(call, "geometry", out);
+}
+
+static const mane_port INPUTS[] = {
+    {.name = "geometry",
+     .type = "mesh|roots|curves",
+     .flags = MANE_PORT_LIST,
+     .help = "What to join, all of one type."},
+};
+
+static const mane_port OUTPUTS[] = {
+    {.name = "geometry",
+     .passes = "geometry",
+     .help = "The inputs in order, with unique ids. An attribute that an input lacks is 0 there."},
+};
+
+static const mane_operator MERGE = {
+    MANE_OPERATOR_SIZES,
+    .name = "merge",
+    .help = "Joins several meshes, sets of roots or sets of curves into one.",
+    MANE_INPUTS(INPUTS),
+    MANE_OUTPUTS(OUTPUTS),
+    .bind = bind,
+    .evaluate = evaluate,
+};
+
+static bool register_all(mane_registrar *registrar) {
+    return registrar->add_operator(registrar, &MERGE);
+}
+
+MANE_PLUGIN(register_all);
