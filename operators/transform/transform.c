@@ -1,25 +1,11 @@
-/* Moves a mesh, roots or curves, with all that depends on where they lie. */
-#include "common/attributes.h"
-#include "common/packed.h"
+/* `transform` moves geometry by its parameters, and `fit` scales it to a size. */
+#include "common/move.h"
 #include "common/portable_math.h"
 
-#include <string.h>
-
-enum { GRAIN = 16384 };
-
-typedef struct motion {
-    matrix exact;
-    affine points, vectors, normals;
-    float width_scale;
-    bool mirrors;
-} motion;
-
-typedef struct moving {
-    const motion *by;
-    const affine *map;
-    const void *in;
-    void *out;
-} moving;
+static bool output_moved(mane_call *call, const matrix *by) {
+    const mane_value *moved = move_geometry(call, mane_input(call, "geometry"), by);
+    return moved && mane_output(call, "geometry", moved);
+}
 
 static matrix axis_rotation(int axis, double degrees) {
     sine_cosine angle = portable_sincos_turns(degrees / 360);
@@ -32,179 +18,55 @@ static matrix axis_rotation(int axis, double degrees) {
     return rotation;
 }
 
-/* The geometric mean of the three scales. */
-static float mean_scale(const double *scale) {
-    double x = fabs(scale[0]);
-    bool uniform = x == fabs(scale[1]) && x == fabs(scale[2]);
-    return (float)(uniform ? x : portable_pow(fabs(scale[0] * scale[1] * scale[2]), 1.0 / 3));
-}
-
-static motion read_motion(mane_call *call) {
+static bool evaluate_transform(mane_call *call) {
+    const double *translate = mane_param_vec3(call, "translate");
+    const double *rotate = mane_param_vec3(call, "rotate");
     const double *scale = mane_param_vec3(call, "scale");
     const double *pivot = mane_param_vec3(call, "pivot");
-    matrix exact = MATRIX_IDENTITY;
+    matrix by = MATRIX_IDENTITY;
     for (int axis = 0; axis < 3; axis++) {
-        exact.m[axis][axis] = scale[axis];
-        exact.m[3][axis] = -pivot[axis] * scale[axis];
-    }
-    for (int axis = 0; axis < 3; axis++) {
-        matrix rotation = axis_rotation(axis, mane_param_vec3(call, "rotate")[axis]);
-        exact = matrix_mul(&rotation, &exact);
+        by.m[axis][axis] = scale[axis];
+        by.m[3][axis] = -pivot[axis] * scale[axis];
     }
     for (int axis = 0; axis < 3; axis++) {
-        exact.m[3][axis] += pivot[axis] + mane_param_vec3(call, "translate")[axis];
-    }
-    packed x = packed_vec3(vec3_from_doubles(exact.m[0]));
-    packed y = packed_vec3(vec3_from_doubles(exact.m[1]));
-    packed z = packed_vec3(vec3_from_doubles(exact.m[2]));
-    bool mirrors = matrix_determinant(&exact) < 0;
-    float side = mirrors ? -1.0f : 1.0f;
-    /* Cofactors turn normals as the inverse transpose does, and exist for a scale of 0 too. */
-    return (motion){.exact = exact,
-                    .points = {x, y, z, packed_vec3(vec3_from_doubles(exact.m[3]))},
-                    .vectors = {.x = x, .y = y, .z = z},
-                    .normals = {.x = packed_cross(y, z) * side,
-                                .y = packed_cross(z, x) * side,
-                                .z = packed_cross(x, y) * side},
-                    .width_scale = mean_scale(scale),
-                    .mirrors = mirrors};
-}
-
-static vec3 mapped(const affine *map, vec3 v) {
-    packed out = affine_apply(map, packed_vec3(v));
-    return (vec3){out[0], out[1], out[2]};
-}
-
-static void move_vectors(void *user, size_t begin, size_t end, uint32_t thread) {
-    (void)thread;
-    const moving *job = user;
-    const affine map = *job->map;
-    const vec3 *in = job->in;
-    vec3 *out = job->out;
-    for (size_t i = begin; i < end; i++) {
-        packed_store_vec3(&out[i], affine_apply(&map, packed_load(&in[i])));
-    }
-}
-
-static void move_normals(void *user, size_t begin, size_t end, uint32_t thread) {
-    (void)thread;
-    const moving *job = user;
-    const vec3 *in = job->in;
-    for (size_t i = begin; i < end; i++) {
-        ((vec3 *)job->out)[i] = vec3_normalize_or(mapped(job->map, in[i]), in[i]);
-    }
-}
-
-static void move_frames(void *user, size_t begin, size_t end, uint32_t thread) {
-    (void)thread;
-    const moving *job = user;
-    const quat *in = job->in;
-    for (size_t i = begin; i < end; i++) {
-        vec3 normal = quat_rotate(in[i], (vec3){0, 0, 1});
-        vec3 tangent = quat_rotate(in[i], (vec3){1, 0, 0});
-        ((quat *)job->out)[i] =
-            quat_from_normal(vec3_normalize_or(mapped(&job->by->normals, normal), normal),
-                             mapped(&job->by->vectors, tangent));
-    }
-}
-
-static void scale_widths(void *user, size_t begin, size_t end, uint32_t thread) {
-    (void)thread;
-    const moving *job = user;
-    float scale = job->by->width_scale;
-    for (size_t i = begin; i < end; i++) {
-        ((float *)job->out)[i] = ((const float *)job->in)[i] * scale;
-    }
-}
-
-static bool is_named(const mane_attribute *attribute, const char *name, uint32_t components) {
-    return attribute->array->scalar == MANE_F32 && attribute->array->components == components &&
-           strcmp(attribute->name, name) == 0;
-}
-
-static bool move_attribute(mane_call *call, const motion *by, const mane_attribute *attribute,
-                           mane_value *out) {
-    const mane_array *array = attribute->array;
-    moving job = {.by = by, .in = array->data};
-    mane_range_fn *body = move_vectors;
-    if (is_named(attribute, "P", 3)) {
-        job.map = &by->points;
-    } else if (is_named(attribute, "velocity", 3)) {
-        job.map = &by->vectors;
-    } else if (is_named(attribute, "N", 3) || is_named(attribute, "normal", 3)) {
-        job.map = &by->normals;
-        body = move_normals;
-    } else if (is_named(attribute, "root_frame", 4)) {
-        body = move_frames;
-    } else if (is_named(attribute, "width", 1) && by->width_scale != 1 &&
-               value_is(call, out, MANE_CURVES)) {
-        body = scale_widths;
-    } else {
-        return true;
-    }
-    job.out = mane_add(call, out, attribute->domain, attribute->name, MANE_F32, array->components,
-                       array->count);
-    return job.out && mane_parallel_for(call, array->count, GRAIN, body, &job);
-}
-
-/* A mirror would leave the faces looking inwards. Each keeps its first corner. */
-static const mane_value *reverse_faces(mane_call *call, const mane_value *value) {
-    mesh_view mesh = view_mesh(call, value);
-    int32_t *order = mane_scratch(call, mesh.corner_count, sizeof *order);
-    for (size_t f = 0; order && f < mesh.face_count; f++) {
-        int32_t begin = mesh.offsets[f];
-        int32_t end = mesh.offsets[f + 1];
-        for (int32_t corner = begin; corner < end; corner++) {
-            order[corner] = corner == begin ? begin : begin + end - corner;
+        if (rotate[axis] != 0) {
+            matrix rotation = axis_rotation(axis, rotate[axis]);
+            by = matrix_mul(&rotation, &by);
         }
     }
-    mane_value *out = mane_copy(call, value);
-    bool reversed =
-        order && out &&
-        gather_attribute(call, out, MANE_WHOLE, "vertices",
-                         mane_get(call, value, MANE_WHOLE, "vertices"), order, mesh.corner_count) &&
-        gather_domain(call, out, value, MANE_CORNER, order, mesh.corner_count);
-    return reversed ? out : NULL;
-}
-
-static mane_value *move_attributes(mane_call *call, const motion *by, const mane_value *value) {
-    mane_value *out = mane_copy(call, value);
-    const mane_attribute *attribute = NULL;
-    for (size_t i = 0; out && (attribute = mane_attribute_at(call, value, i)); i++) {
-        if (!move_attribute(call, by, attribute, out)) {
-            return NULL;
-        }
+    for (int axis = 0; axis < 3; axis++) {
+        by.m[3][axis] += pivot[axis] + translate[axis];
     }
-    return out;
+    return output_moved(call, &by);
 }
 
-static const mane_value *move_mesh(mane_call *call, const motion *by, const mane_value *mesh) {
-    mane_value *out = move_attributes(call, by, mesh);
-    matrix before = mesh_matrix(call, mesh);
-    matrix after = matrix_mul(&by->exact, &before);
-    if (!out || !set_mesh_matrix(call, out, &after)) {
-        return NULL;
+static bool bind_fit(mane_call *call) {
+    const mane_value *reference = mane_input(call, "reference");
+    const mane_array *points =
+        mane_get(call, reference ? reference : mane_input(call, "geometry"), MANE_POINT, "P");
+    const vec3 *P = points->data;
+    vec3 low = points->count > 0 ? P[0] : (vec3){0, 0, 0};
+    vec3 high = low;
+    for (size_t i = 0; i < points->count; i++) {
+        low = vec3_min(low, P[i]);
+        high = vec3_max(high, P[i]);
     }
-    return by->mirrors ? reverse_faces(call, out) : out;
-}
-
-static const mane_value *move_hair(mane_call *call, const motion *by, const mane_value *hair) {
-    mane_value *out = move_attributes(call, by, hair);
-    const mane_value *skin = mane_referred(call, hair, "mesh");
-    if (!out || !skin) {
-        return out;
+    mane_value *binding = mane_create(call, MANE_RECORD);
+    float *longest = add_floats(call, binding, MANE_WHOLE, "longest", 1);
+    if (!longest) {
+        return false;
     }
-    skin = move_mesh(call, by, skin);
-    return skin && mane_refer(call, out, "mesh", skin) ? out : NULL;
+    *longest = max_float(max_float(high.x - low.x, high.y - low.y), high.z - low.z);
+    return mane_keep(call, binding);
 }
 
-static bool evaluate(mane_call *call) {
-    const mane_value *geometry = mane_input(call, "geometry");
-    motion by = read_motion(call);
-    const mane_value *out = mane_get(call, geometry, MANE_WHOLE, "vertices")
-                                ? move_mesh(call, &by, geometry)
-                                : move_hair(call, &by, geometry);
-    return out && mane_output(call, "geometry", out);
+static bool evaluate_fit(mane_call *call) {
+    const float *longest = array_data(call, mane_binding(call), MANE_WHOLE, "longest");
+    matrix by = MATRIX_IDENTITY;
+    for (int axis = 0; *longest > 0 && axis < 3; axis++) {
+        by.m[axis][axis] = mane_param_float(call, "size") / *longest;
+    }
+    return output_moved(call, &by);
 }
 
 static const mane_port INPUTS[] = {
@@ -250,11 +112,46 @@ static const mane_operator TRANSFORM = {
     MANE_INPUTS(INPUTS),
     MANE_OUTPUTS(OUTPUTS),
     MANE_PARAMS(PARAMS),
-    .evaluate = evaluate,
+    .evaluate = evaluate_transform,
+};
+
+static const mane_port FIT_INPUTS[] = {
+    {.name = "geometry", .type = "mesh|roots|curves", .help = "What to scale."},
+    {.name = "reference",
+     .type = "mesh|roots|curves",
+     .flags = MANE_PORT_OPTIONAL,
+     .stages = MANE_STAGE_BIND,
+     .help =
+         "What to measure, so that a groom is scaled as its character is. Default: `geometry`."},
+};
+
+static const mane_param FIT_PARAMS[] = {
+    {.name = "size",
+     .kind = MANE_FLOAT,
+     .default_json = "100",
+     .min = 0,
+     .max = 1e9,
+     .unit = "cm",
+     .cm_power = 1,
+     .flags = MANE_PARAM_ABOVE_MIN,
+     .stages = MANE_STAGE_EVALUATE,
+     .help = "The longest side of the bounds at the rest frame."},
+};
+
+static const mane_operator FIT = {
+    MANE_OPERATOR_SIZES,
+    .name = "fit",
+    .help = "Scales geometry about the origin to a given size, whatever units it was made in.",
+    MANE_INPUTS(FIT_INPUTS),
+    MANE_OUTPUTS(OUTPUTS),
+    MANE_PARAMS(FIT_PARAMS),
+    .bind = bind_fit,
+    .evaluate = evaluate_fit,
 };
 
 static bool register_all(mane_registrar *registrar) {
-    return registrar->add_operator(registrar, &TRANSFORM);
+    return registrar->add_operator(registrar, &TRANSFORM) &&
+           registrar->add_operator(registrar, &FIT);
 }
 
 MANE_PLUGIN(register_all);

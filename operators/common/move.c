@@ -1,0 +1,168 @@
+#include "common/move.h"
+
+#include "common/attributes.h"
+#include "common/packed.h"
+#include "common/portable_math.h"
+
+#include <string.h>
+
+enum { GRAIN = 16384 };
+
+typedef struct motion {
+    affine points, vectors, normals;
+    float width_scale;
+    bool mirrors;
+} motion;
+
+typedef struct moving {
+    const motion *by;
+    const affine *map;
+    const void *in;
+    void *out;
+} moving;
+
+static motion plan_motion(const matrix *by) {
+    packed x = packed_vec3(vec3_from_doubles(by->m[0]));
+    packed y = packed_vec3(vec3_from_doubles(by->m[1]));
+    packed z = packed_vec3(vec3_from_doubles(by->m[2]));
+    double determinant = matrix_determinant(by);
+    bool mirrors = determinant < 0;
+    float side = mirrors ? -1.0f : 1.0f;
+    /* Cofactors turn normals as the inverse transpose does, and exist for a scale of 0 too. */
+    return (motion){.points = {x, y, z, packed_vec3(vec3_from_doubles(by->m[3]))},
+                    .vectors = {.x = x, .y = y, .z = z},
+                    .normals = {.x = packed_cross(y, z) * side,
+                                .y = packed_cross(z, x) * side,
+                                .z = packed_cross(x, y) * side},
+                    .width_scale = (float)portable_pow(fabs(determinant), 1.0 / 3),
+                    .mirrors = mirrors};
+}
+
+static vec3 mapped(const affine *map, vec3 v) {
+    packed out = affine_apply(map, packed_vec3(v));
+    return (vec3){out[0], out[1], out[2]};
+}
+
+static void move_vectors(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const moving *job = user;
+    const affine map = *job->map;
+    const vec3 *in = job->in;
+    vec3 *out = job->out;
+    for (size_t i = begin; i < end; i++) {
+        packed_store_vec3(&out[i], affine_apply(&map, packed_load(&in[i])));
+    }
+}
+
+static void move_normals(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const moving *job = user;
+    const vec3 *in = job->in;
+    for (size_t i = begin; i < end; i++) {
+        ((vec3 *)job->out)[i] = vec3_normalize_or(mapped(job->map, in[i]), in[i]);
+    }
+}
+
+static void move_frames(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const moving *job = user;
+    const quat *in = job->in;
+    for (size_t i = begin; i < end; i++) {
+        vec3 normal = quat_rotate(in[i], (vec3){0, 0, 1});
+        vec3 tangent = quat_rotate(in[i], (vec3){1, 0, 0});
+        ((quat *)job->out)[i] =
+            quat_from_normal(vec3_normalize_or(mapped(&job->by->normals, normal), normal),
+                             mapped(&job->by->vectors, tangent));
+    }
+}
+
+static void scale_widths(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const moving *job = user;
+    float scale = job->by->width_scale;
+    for (size_t i = begin; i < end; i++) {
+        ((float *)job->out)[i] = ((const float *)job->in)[i] * scale;
+    }
+}
+
+static bool is_named(const mane_attribute *attribute, const char *name, uint32_t components) {
+    return attribute->array->scalar == MANE_F32 && attribute->array->components == components &&
+           strcmp(attribute->name, name) == 0;
+}
+
+static bool move_attribute(mane_call *call, const motion *by, const mane_attribute *attribute,
+                           mane_value *out) {
+    const mane_array *array = attribute->array;
+    moving job = {.by = by, .in = array->data};
+    mane_range_fn *body = move_vectors;
+    if (is_named(attribute, "P", 3)) {
+        job.map = &by->points;
+    } else if (is_named(attribute, "velocity", 3)) {
+        job.map = &by->vectors;
+    } else if (is_named(attribute, "N", 3) || is_named(attribute, "normal", 3)) {
+        job.map = &by->normals;
+        body = move_normals;
+    } else if (is_named(attribute, "root_frame", 4)) {
+        body = move_frames;
+    } else if (is_named(attribute, "width", 1) && by->width_scale != 1 &&
+               value_is(call, out, MANE_CURVES)) {
+        body = scale_widths;
+    } else {
+        return true;
+    }
+    job.out = mane_add(call, out, attribute->domain, attribute->name, MANE_F32, array->components,
+                       array->count);
+    return job.out && mane_parallel_for(call, array->count, GRAIN, body, &job);
+}
+
+/* A mirror would leave the faces looking inwards. Each keeps its first corner. */
+static mane_value *reverse_faces(mane_call *call, const mane_value *value) {
+    mesh_view mesh = view_mesh(call, value);
+    int32_t *order = mane_scratch(call, mesh.corner_count, sizeof *order);
+    for (size_t f = 0; order && f < mesh.face_count; f++) {
+        int32_t begin = mesh.offsets[f];
+        int32_t end = mesh.offsets[f + 1];
+        for (int32_t corner = begin; corner < end; corner++) {
+            order[corner] = corner == begin ? begin : begin + end - corner;
+        }
+    }
+    mane_value *out = mane_copy(call, value);
+    bool reversed =
+        order && out &&
+        gather_attribute(call, out, MANE_WHOLE, "vertices",
+                         mane_get(call, value, MANE_WHOLE, "vertices"), order, mesh.corner_count) &&
+        gather_domain(call, out, value, MANE_CORNER, order, mesh.corner_count);
+    return reversed ? out : NULL;
+}
+
+mane_value *convert_geometry(mane_call *call, const mane_value *geometry, const matrix *by) {
+    motion plan = plan_motion(by);
+    mane_value *out = mane_copy(call, geometry);
+    const mane_attribute *attribute = NULL;
+    for (size_t i = 0; out && (attribute = mane_attribute_at(call, geometry, i)); i++) {
+        if (!move_attribute(call, &plan, attribute, out)) {
+            return NULL;
+        }
+    }
+    return plan.mirrors && value_is(call, out, MANE_MESH) ? reverse_faces(call, out) : out;
+}
+
+static mane_value *move_mesh(mane_call *call, const mane_value *mesh, const matrix *by) {
+    mane_value *out = convert_geometry(call, mesh, by);
+    matrix before = mesh_matrix(call, mesh);
+    matrix after = matrix_mul(by, &before);
+    return out && set_mesh_matrix(call, out, &after) ? out : NULL;
+}
+
+mane_value *move_geometry(mane_call *call, const mane_value *geometry, const matrix *by) {
+    if (value_is(call, geometry, MANE_MESH)) {
+        return move_mesh(call, geometry, by);
+    }
+    mane_value *out = convert_geometry(call, geometry, by);
+    const mane_value *skin = mane_referred(call, geometry, "mesh");
+    if (!out || !skin) {
+        return out;
+    }
+    skin = move_mesh(call, skin, by);
+    return skin && mane_refer(call, out, "mesh", skin) ? out : NULL;
+}
