@@ -16,6 +16,7 @@ set(MANE_OPERATOR_DIRECTORY ${PROJECT_BINARY_DIR}/lib/mane)
 
 add_subdirectory(core)
 add_subdirectory(operators)
+add_subdirectory(cli)
 
 if(MANE_TESTS)
   enable_testing()

@@ -101,7 +101,7 @@ MANE_VISIBLE mane_graph *mane_graph_load(mane_engine *engine, const char *path,
                                          const mane_graph_options *options, mane_error *error);
 
 /* The same from memory. `path` names the graph in messages and anchors its input paths. */
-MANE_VISIBLE mane_graph *mane_graph_parse(mane_engine *engine, const char *text, size_t size,
+MANE_VISIBLE mane_graph *mane_graph_parse(mane_engine *engine, const char *bytes, size_t size,
                                           const char *path, const mane_graph_options *options,
                                           mane_error *error);
 

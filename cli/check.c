@@ -1,0 +1,24 @@
+#include "cli.h"
+
+#include <stdio.h>
+
+/* Loading the graph has validated it. */
+static mane_status confirm(session *self) {
+    size_t count = 0;
+    while (mane_graph_node(self->graph, count)) {
+        count++;
+    }
+    if (!self->given.quiet) {
+        (void)fprintf(stderr, "mane: %s is valid: %zu node%s\n", self->given.operands.items[0],
+                      count, count == 1 ? "" : "s");
+    }
+    return MANE_OK;
+}
+
+const command check_command = {.name = "check",
+                               .operands = "GRAPH",
+                               .summary = "Validate a graph, evaluating nothing.",
+                               .least_operands = 1,
+                               .most_operands = 1,
+                               .takes_graph = true,
+                               .run = confirm};

@@ -1,0 +1,82 @@
+/* What the subcommands of `mane` share. Data goes to stdout, and all else to stderr. */
+#ifndef MANE_CLI_H
+#define MANE_CLI_H
+
+#include "mane/mane.h"
+
+#include <cJSON.h>
+
+typedef struct string_list {
+    const char **items;
+    size_t count;
+} string_list;
+
+/* The flags that only some subcommands take. */
+enum {
+    TAKES_NODES = 1 << 0,
+    TAKES_OUT = 1 << 1,
+    TAKES_REPORT = 1 << 2,
+    TAKES_DIGEST = 1 << 3,
+    TAKES_JSON = 1 << 4,
+    TAKES_MARKDOWN = 1 << 5
+};
+
+typedef struct options {
+    string_list operands, overrides, plugins, nodes;
+    double *frames;
+    size_t frame_count;
+    uint32_t threads;
+    size_t memory_bytes;
+    const char *out, *report;
+    bool quiet, digest, json, markdown, help;
+} options;
+
+typedef struct session {
+    options given;
+    mane_engine *engine;
+    mane_graph *graph; /* for a subcommand that takes one */
+    mane_error error;
+} session;
+
+typedef struct command {
+    const char *name, *operands, *summary;
+    size_t least_operands, most_operands;
+    bool takes_graph; /* as its first operand */
+    unsigned flags;   /* TAKES_* */
+    mane_status (*run)(session *self);
+} command;
+
+extern const command run_command, dump_command, check_command, ops_command, graph_command,
+    schema_command;
+
+/* options.c */
+mane_status parse_options(const command *chosen, int count, char **arguments, options *given);
+void free_options(options *given);
+void print_flags(unsigned flags);
+
+/* frames.c: "A[:B[:STEP]]". */
+mane_status add_frames(options *given, const char *range);
+
+/* The scene's frames, unless some were given. */
+mane_status default_frames(session *self);
+
+/* session.c: creates the engine, loads the graph, runs the subcommand and reports its error. */
+mane_status run_session(const command *chosen, session *self);
+
+/* messages.c. Returns `status`. */
+MANE_PRINTF(2) mane_status complain(mane_status status, const char *format, ...);
+void show_message(void *session_pointer, mane_level level, const char *message);
+void show_progress(void *session_pointer, size_t done, size_t total);
+double seconds_now(void);
+
+/* report.c */
+mane_status write_report(const session *self, double seconds);
+
+/* describe.c. These return JSON that the caller owns. */
+cJSON *describe_operator(const mane_operator *op);
+cJSON *describe_choices(const char *choices);
+void print_json(cJSON *owned);
+bool has_range(const mane_param *param);
+bool can_be_keyed(const mane_param *param);
+
+#endif

@@ -1,0 +1,100 @@
+/* Operators' descriptors as JSON. */
+#include "cli.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool has_range(const mane_param *param) {
+    return param->min != 0 || param->max != 0;
+}
+
+bool can_be_keyed(const mane_param *param) {
+    return param->kind <= MANE_VEC3 && !(param->flags & MANE_PARAM_CONSTANT);
+}
+
+void print_json(cJSON *owned) {
+    char *text = cJSON_Print(owned);
+    puts(text ? text : "null");
+    cJSON_free(text);
+    cJSON_Delete(owned);
+}
+
+cJSON *describe_choices(const char *choices) {
+    cJSON *names = cJSON_CreateArray();
+    char *copy = strdup(choices);
+    for (char *rest = copy; rest;) {
+        cJSON_AddItemToArray(names, cJSON_CreateString(strsep(&rest, "|")));
+    }
+    free(copy);
+    return names;
+}
+
+static void add_text(cJSON *object, const char *key, const char *text) {
+    if (text) {
+        cJSON_AddStringToObject(object, key, text);
+    }
+}
+
+static cJSON *describe_named(const char *name, const char *label, const char *help) {
+    cJSON *object = cJSON_CreateObject();
+    add_text(object, "name", name);
+    add_text(object, "label", label);
+    add_text(object, "help", help);
+    return object;
+}
+
+static cJSON *describe_port(const mane_port *port, bool input) {
+    cJSON *object = describe_named(port->name, port->label, port->help);
+    cJSON_AddItemToObject(object, "type",
+                          port->type ? cJSON_CreateString(port->type) : cJSON_CreateNull());
+    add_text(object, "passes", port->passes);
+    if (input) {
+        cJSON_AddBoolToObject(object, "optional", (port->flags & MANE_PORT_OPTIONAL) != 0);
+        cJSON_AddBoolToObject(object, "list", (port->flags & MANE_PORT_LIST) != 0);
+    }
+    return object;
+}
+
+static cJSON *describe_param(const mane_param *param) {
+    cJSON *object = describe_named(param->name, param->label, param->help);
+    add_text(object, "type", mane_kind_name(param->kind));
+    cJSON *fallback = param->default_json ? cJSON_Parse(param->default_json) : NULL;
+    cJSON_AddItemToObject(object, "default", fallback ? fallback : cJSON_CreateNull());
+    if (has_range(param) && isfinite(param->min)) {
+        cJSON_AddNumberToObject(object, "min", param->min);
+    }
+    if (has_range(param) && isfinite(param->max)) {
+        cJSON_AddNumberToObject(object, "max", param->max);
+    }
+    if (param->flags & MANE_PARAM_ABOVE_MIN) {
+        cJSON_AddTrueToObject(object, "above_min");
+    }
+    if (param->kind == MANE_ENUM) {
+        cJSON_AddItemToObject(object, "choices", describe_choices(param->choices));
+    }
+    add_text(object, "unit", param->unit);
+    add_text(object, "group", param->group);
+    cJSON_AddBoolToObject(object, "required", (param->flags & MANE_PARAM_REQUIRED) != 0);
+    cJSON_AddBoolToObject(object, "keyable", can_be_keyed(param));
+    return object;
+}
+
+cJSON *describe_operator(const mane_operator *op) {
+    cJSON *object = describe_named(op->name, op->label, op->help);
+    cJSON_AddNumberToObject(object, "version", op->version);
+    cJSON *inputs = cJSON_AddArrayToObject(object, "inputs");
+    for (size_t i = 0; i < op->input_count; i++) {
+        cJSON_AddItemToArray(inputs, describe_port(mane_operator_input(op, i), true));
+    }
+    cJSON *outputs = cJSON_AddArrayToObject(object, "outputs");
+    for (size_t i = 0; i < op->output_count; i++) {
+        cJSON_AddItemToArray(outputs, describe_port(mane_operator_output(op, i), false));
+    }
+    cJSON *params = cJSON_AddArrayToObject(object, "params");
+    for (size_t i = 0; i < op->param_count; i++) {
+        cJSON_AddItemToArray(params, describe_param(mane_operator_param(op, i)));
+    }
+    return object;
+}

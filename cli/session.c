@@ -1,0 +1,108 @@
+#include "cli.h"
+
+#include <glob.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static mane_engine *_Atomic interruptible;
+
+/* The first signal lets the sinks clean up; an impatient second one ends the process. */
+static void on_interrupt(int signal_number) {
+    (void)signal_number;
+    mane_engine *engine = interruptible;
+    if (!engine) {
+        _exit(MANE_CANCELLED);
+    }
+    interruptible = NULL;
+    mane_engine_cancel(engine, true);
+}
+
+static void catch_signals(void) {
+    struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART};
+    (void)sigaction(SIGINT, &action, NULL);
+    (void)sigaction(SIGTERM, &action, NULL);
+    (void)signal(SIGXFSZ, SIG_IGN); /* a file size limit is then a write error like any other */
+}
+
+/* Shared objects only: the folder may be one like /usr/bin, full of other programs' scripts. */
+static void find_plugins_beside_executable(glob_t *found) {
+    char *executable = realpath("/proc/self/exe", NULL);
+    char *pattern = NULL;
+    if (executable && asprintf(&pattern, "%.*s/*.so", (int)(strrchr(executable, '/') - executable),
+                               executable) > 0) {
+        (void)glob(pattern, 0, NULL, found);
+        free(pattern);
+    }
+    free(executable);
+}
+
+static mane_status create_engine(session *self) {
+    const string_list *named = &self->given.plugins;
+    for (size_t i = 0; i < named->count; i++) {
+        if (access(named->items[i], R_OK) != 0) {
+            return complain(MANE_INVALID, "--plugins: cannot read %s", named->items[i]);
+        }
+    }
+    glob_t beside = {0};
+    find_plugins_beside_executable(&beside);
+    size_t count = beside.gl_pathc + named->count;
+    const char **paths = calloc(count + 1, sizeof *paths);
+    for (size_t i = 0; paths && i < count; i++) {
+        paths[i] = i < beside.gl_pathc ? beside.gl_pathv[i] : named->items[i - beside.gl_pathc];
+    }
+    mane_engine_options wanted = {.struct_size = sizeof wanted,
+                                  .threads = self->given.threads,
+                                  .memory_bytes = self->given.memory_bytes,
+                                  .plugin_paths = paths,
+                                  .plugin_path_count = paths ? count : 0,
+                                  .on_message = show_message,
+                                  .user = self};
+    self->engine = mane_engine_create(&wanted, &self->error);
+    free(paths);
+    globfree(&beside);
+    return self->error.status;
+}
+
+static mane_status load_graph(session *self) {
+    mane_graph_options wanted = {.struct_size = sizeof wanted,
+                                 .overrides = self->given.overrides.items,
+                                 .override_count = self->given.overrides.count,
+                                 .output_folder = self->given.out};
+    self->graph =
+        mane_graph_load(self->engine, self->given.operands.items[0], &wanted, &self->error);
+    return self->error.status;
+}
+
+static void show_error(const mane_error *error) {
+    for (const char *line = error->message; line && *line;) {
+        size_t length = strcspn(line, "\n");
+        complain(error->status, "%.*s", (int)length, line);
+        line += length + (line[length] != '\0');
+    }
+}
+
+mane_status run_session(const command *chosen, session *self) {
+    double began = seconds_now();
+    catch_signals();
+    mane_status status = create_engine(self);
+    if (status == MANE_OK && chosen->takes_graph) {
+        status = load_graph(self);
+    }
+    if (status == MANE_OK) {
+        interruptible = self->engine;
+        status = chosen->run(self);
+        interruptible = NULL;
+    }
+    show_error(&self->error);
+    if (self->given.report && self->graph && status != MANE_INVALID) {
+        mane_status written = write_report(self, seconds_now() - began);
+        status = status == MANE_OK ? written : status;
+    }
+    mane_error_clear(&self->error);
+    mane_graph_destroy(self->graph);
+    mane_engine_destroy(self->engine);
+    return status;
+}

@@ -1,0 +1,129 @@
+/* The host's function table, and its functions for messages, memory and threads. */
+#include "eval/call.h"
+
+#include <stdlib.h>
+
+static void host_fail(mane_call *api, const char *format, va_list arguments) {
+    call *self = call_of(api);
+    uv_mutex_lock(&self->lock);
+    if (!self->failure) {
+        self->failure = string_formatv(format, arguments);
+    }
+    self->failed = true;
+    uv_mutex_unlock(&self->lock);
+}
+
+static void host_report(mane_call *api, mane_level level, const char *format, va_list arguments) {
+    call *self = call_of(api);
+    char *said = string_formatv(format, arguments);
+    char *message = call_describe(self, said);
+    hash128 identity = hash_string(said);
+    identity.high += self->at->index;
+    if (level == MANE_CHECK_FAILED) {
+        self->graph->checks_failed = true;
+    }
+    graph_tell(self->graph, level, message, level == MANE_CHECK_FAILED ? NULL : &identity);
+    free(message);
+    free(said);
+}
+
+static bool host_stopped(mane_call *api) {
+    return call_of(api)->failed || call_of(api)->graph->engine->cancelled;
+}
+
+array *host_new_array(call *self, mane_scalar scalar, uint32_t components, size_t count) {
+    value_store *store = &self->graph->engine->values;
+    array *created = array_create(store, scalar, components, count);
+    if (!created) {
+        double bytes = (double)count * components * (double)mane_scalar_size(scalar);
+        mane_fail(&self->api,
+                  "out of memory: cannot allocate %.0f MB more on a machine with %zu MB; lower "
+                  "the counts, the scene's density or the cache's budget",
+                  bytes / (1 << 20), store->buffers.machine_bytes >> 20);
+    }
+    return created;
+}
+
+/* Takes scratch memory away from the call. NULL, after failing it, when the call has no such. */
+static array *take_scratch(call *self, const void *bytes) {
+    array *found = NULL;
+    uv_mutex_lock(&self->lock);
+    for (size_t i = self->held.count; i-- > 0 && !found;) {
+        holding *item = &self->held.items[i];
+        if (item->kind == HOLDS_ARRAY && ((array *)item->what)->view.data == bytes) {
+            found = item->what;
+            *item = self->held.items[--self->held.count];
+        }
+    }
+    uv_mutex_unlock(&self->lock);
+    call_require(self, found, "mane_scratch_resize", "memory from mane_scratch()");
+    return found;
+}
+
+static void *host_scratch(mane_call *api, void *old, size_t count, size_t size) {
+    call *self = call_of(api);
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes)) {
+        bytes = SIZE_MAX;
+    }
+    array *fresh = NULL;
+    if (size > 0 || !old) {
+        fresh = host_new_array(self, MANE_U8, 1, bytes);
+        if (!fresh) {
+            return NULL;
+        }
+    }
+    array *replaced = old ? take_scratch(self, old) : NULL;
+    if (replaced && fresh) {
+        memcpy((void *)fresh->view.data, old,
+               bytes < replaced->view.count ? bytes : replaced->view.count);
+    }
+    if (replaced) {
+        array_release(replaced);
+    }
+    return fresh ? (void *)((array *)call_hold(self, HOLDS_ARRAY, fresh))->view.data : NULL;
+}
+
+static bool host_parallel_for(mane_call *api, size_t count, size_t grain, mane_range_fn *body,
+                              void *user) {
+    call *self = call_of(api);
+    mane_engine *engine = self->graph->engine;
+    loop_spec spec = {count, grain ? grain : 1, body, user, {&self->failed, &engine->cancelled}};
+    workers_loop(&engine->pool, &spec);
+    return !host_stopped(api);
+}
+
+static const void *host_service(mane_call *api, const char *name, uint32_t revision) {
+    call *self = call_of(api);
+    const registered_service *service = registry_find_service(&self->graph->engine->plugins, name);
+    if (!service || service->offered.revision < revision) {
+        return NULL;
+    }
+    if (self->needs) {
+        hasher_add(self->needs, service->code);
+    }
+    return service->offered.table;
+}
+
+static mane_host shared_table;
+
+static void fill_table(void) {
+    shared_table = (mane_host){.struct_size = sizeof(mane_host),
+                               .fail = host_fail,
+                               .report = host_report,
+                               .stopped = host_stopped,
+                               .scratch = host_scratch,
+                               .parallel_for = host_parallel_for,
+                               .service = host_service};
+    host_add_params(&shared_table);
+    host_add_needs(&shared_table);
+    host_add_ports(&shared_table);
+    host_add_values(&shared_table);
+    host_add_files(&shared_table);
+}
+
+const mane_host *host_table(void) {
+    static uv_once_t once = UV_ONCE_INIT;
+    uv_once(&once, fill_table);
+    return &shared_table;
+}

@@ -1,0 +1,59 @@
+/* The host functions with which `declare` states an operator's needs. */
+#include "eval/call.h"
+
+#include <math.h>
+
+static bool is_declaring(call *self, const char *function) {
+    return call_require(self, self->phase == IN_DECLARE, function, "`declare`");
+}
+
+static bool check_frame(mane_call *api, double frame) {
+    return fabs(frame) <= FRAME_LIMIT ||
+           mane_fail(api, "it needs frame %g, beyond the limit of %.0f", frame, FRAME_LIMIT);
+}
+
+static void host_need_time(mane_call *api) {
+    call *self = call_of(api);
+    if (is_declaring(self, "mane_need_time")) {
+        self->declaring->needs_time = true;
+    }
+}
+
+static void host_need_file(mane_call *api, const char *path) {
+    call *self = call_of(api);
+    if (is_declaring(self, "mane_need_file")) {
+        hasher_add(self->needs, graph_file_hash(self->graph, path));
+    }
+}
+
+static void host_need_input(mane_call *api, const char *port, const double *frames, size_t count) {
+    call *self = call_of(api);
+    int index = is_declaring(self, "mane_need_input") ? host_find_input(self, port) : -1;
+    if (index < 0) {
+        return;
+    }
+    declaration *said = self->declaring;
+    if (!said->inputs) {
+        size_t input_count = self->at->info.op->input_count;
+        said->inputs = call_hold(self, HOLDS_MEMORY, alloc_zeroed(input_count, sizeof(input_need)));
+    }
+    double *copies = call_hold(self, HOLDS_MEMORY, alloc_zeroed(count, sizeof *copies));
+    for (size_t i = 0; i < count && check_frame(api, frames[i]); i++) {
+        copies[i] = frames[i];
+    }
+    said->inputs[index] = (input_need){true, count, copies};
+}
+
+static void host_need_start(mane_call *api, double frame) {
+    call *self = call_of(api);
+    if (is_declaring(self, "mane_need_start") && check_frame(api, frame)) {
+        self->declaring->start_frame = frame;
+    }
+}
+
+void host_add_needs(mane_host *host) {
+    host->need_time = host_need_time;
+    host->need_file = host_need_file;
+    host->need_input = host_need_input;
+    host->need_start = host_need_start;
+}

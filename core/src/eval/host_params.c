@@ -1,0 +1,93 @@
+/* The host functions for time and parameters. They refuse whatever is not in the task's key, so an
+ * operator cannot be served a stale result for having read more than it declared. */
+#include "eval/call.h"
+
+#define KIND(kind) (1u << (kind))
+#define NUMBER_KINDS                                                                               \
+    (KIND(MANE_BOOL) | KIND(MANE_INT) | KIND(MANE_FLOAT) | KIND(MANE_VEC3) | KIND(MANE_ENUM))
+#define TEXT_KINDS (KIND(MANE_STRING) | KIND(MANE_PATH) | KIND(MANE_ENUM) | KIND(MANE_CHANNEL))
+
+static double host_frame(mane_call *api) {
+    call *self = call_of(api);
+    if (self->phase == IN_DECLARE) {
+        self->declaring->for_one_frame = true;
+    } else if (self->task && self->task->stage == STAGE_EVALUATE) {
+        call_require(self, self->task->declared->needs_time || self->at->info.op->step,
+                     "mane_frame", "operators that call mane_need_time() in `declare`");
+    }
+    return self->frame;
+}
+
+/* After failing the call it gives a value that reads as zero or empty. */
+static const param_value *read_param(call *self, const char *name, uint32_t kinds) {
+    static const float flat[1][2] = {{0, 0}};
+    static const param_value nothing = {.string = "", .ramp = {flat, 1}};
+    const mane_operator *op = self->at->info.op;
+    int index = find_param(op->params, op->param_count, name);
+    const char *fault = NULL;
+    if (index < 0) {
+        fault = "that it does not declare";
+    } else if (!(KIND(op->params[index].kind) & kinds)) {
+        fault = "as the wrong kind";
+    } else if (self->task && !read_in(op->params[index].stages, stage_bit(self->task->stage))) {
+        fault = "outside its `stages`";
+    } else {
+        return &self->at->params[index];
+    }
+    mane_fail(&self->api, "operator fault: it reads a parameter \"%s\" %s", name, fault);
+    return &nothing;
+}
+
+/* The frame at which to read a parameter that changes. */
+static double frame_for_param(call *self) {
+    return self->phase == IN_DECLARE ? host_frame(&self->api) : self->frame;
+}
+
+static bool host_param_is_set(mane_call *api, const char *name) {
+    return read_param(call_of(api), name, UINT32_MAX)->is_set;
+}
+
+static const double *host_param_numbers(mane_call *api, const char *name) {
+    call *self = call_of(api);
+    const param_value *value = read_param(self, name, NUMBER_KINDS);
+    if (!value->keys) {
+        return value->numbers;
+    }
+    double *numbers = call_hold(self, HOLDS_MEMORY, alloc_resized(NULL, 3, sizeof(double)));
+    const mane_param *param = &self->at->info.op->params[value - self->at->params];
+    param_numbers_at(param, value, frame_for_param(self), numbers);
+    return numbers;
+}
+
+static const char *host_param_path_at(mane_call *api, const char *name, double frame) {
+    call *self = call_of(api);
+    return call_hold(self, HOLDS_MEMORY,
+                     param_path_at(read_param(self, name, KIND(MANE_PATH)), frame));
+}
+
+static const char *host_param_text(mane_call *api, const char *name) {
+    call *self = call_of(api);
+    const param_value *value = read_param(self, name, TEXT_KINDS);
+    if (!value->folder) {
+        return value->string;
+    }
+    return host_param_path_at(api, name, value->is_sequence ? frame_for_param(self) : 0);
+}
+
+static bool host_param_is_sequence(mane_call *api, const char *name) {
+    return read_param(call_of(api), name, KIND(MANE_PATH))->is_sequence;
+}
+
+static mane_ramp host_param_ramp(mane_call *api, const char *name) {
+    return read_param(call_of(api), name, KIND(MANE_RAMP))->ramp;
+}
+
+void host_add_params(mane_host *host) {
+    host->frame = host_frame;
+    host->param_is_set = host_param_is_set;
+    host->param_numbers = host_param_numbers;
+    host->param_text = host_param_text;
+    host->param_path_at = host_param_path_at;
+    host->param_is_sequence = host_param_is_sequence;
+    host->param_ramp = host_param_ramp;
+}

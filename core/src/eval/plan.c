@@ -1,0 +1,221 @@
+/* The first pass: a depth-first walk upstream that makes the tasks and their edges, and derives
+ * each key on the way back. It turns round early at a task whose key is remembered and cached, so
+ * a static branch and a simulation's past cost nothing per frame. */
+#include "engine.h"
+#include "eval/call.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+void plan_init(plan *work) {
+    *work = (plan){0};
+    (void)uv_mutex_init(&work->lock);
+}
+
+void plan_clear(plan *work) {
+    for (size_t i = 0; i < work->tasks.count; i++) {
+        mane_value_release(work->tasks.items[i]->result);
+    }
+    work->path.count = work->tasks.count = work->roots.count = work->pending.count = 0;
+    table_clear(&work->by_place);
+    table_clear(&work->by_key);
+    arena_reset(&work->memory);
+    free(work->failure);
+    work->failure = NULL;
+}
+
+void plan_free(plan *work) {
+    plan_clear(work);
+    free(work->path.items);
+    free(work->tasks.items);
+    free(work->roots.items);
+    free(work->pending.items);
+    table_free(&work->by_place);
+    table_free(&work->by_key);
+    arena_free(&work->memory);
+    uv_mutex_destroy(&work->lock);
+}
+
+static task *task_at(mane_graph *graph, node *at, stage which, double frame) {
+    hash128 place = {at->index * STAGE_COUNT + which, number_bits(frame)};
+    task *found = table_find(&graph->work.by_place, place);
+    if (!found) {
+        found = arena_new(&graph->work.memory, task, 1);
+        found->graph = graph;
+        found->at = at;
+        found->stage = which;
+        found->frame = frame + 0.0;
+        table_add(&graph->work.by_place, place, found);
+    }
+    return found;
+}
+
+static task *state_after(const task *user, uint64_t steps) {
+    double frame = memo_of(user->graph, user->at)->start_frame + (double)steps;
+    task *state = task_at(user->graph, user->at, STAGE_STEP, frame);
+    state->steps = steps;
+    return state;
+}
+
+static const declaration *declare_at(mane_graph *graph, node *at, double frame) {
+    node_memo *memo = memo_of(graph, at);
+    return memo->declared ? memo->declared : call_declare(graph, at, frame);
+}
+
+static bool find_start_frame(mane_graph *graph, node *at) {
+    node_memo *memo = memo_of(graph, at);
+    if (!memo->start_known) {
+        const declaration *at_rest = declare_at(graph, at, graph->model->scene.rest_frame);
+        memo->start_known = at_rest != NULL;
+        memo->start_frame = at_rest ? at_rest->start_frame : 0;
+    }
+    return memo->start_known;
+}
+
+static void add_state_edges(task *self) {
+    if (self->stage == STAGE_STEP && self->steps > 0) {
+        self->edges[EDGE_STATE] =
+            (edge){.from = state_after(self, self->steps - 1), .earlier = true};
+    }
+    /* With a fractional start, a whole number of steps can come out a hair short or long. */
+    const double rounding = 1e-9;
+    double elapsed = self->frame - memo_of(self->graph, self->at)->start_frame;
+    if (self->stage != STAGE_EVALUATE || elapsed < -rounding) {
+        return;
+    }
+    double steps = floor(elapsed + rounding);
+    self->edges[EDGE_STATE].from = state_after(self, (uint64_t)steps);
+    if (elapsed - steps > rounding) {
+        self->blend = elapsed - steps;
+        self->edges[EDGE_NEXT_STATE].from = state_after(self, (uint64_t)steps + 1);
+    }
+}
+
+/* The frames at which a task sees an input. `own` is room for those that are not declared. */
+static input_need frames_wanted(const task *self, size_t port, double own[2]) {
+    if (!read_in(self->at->info.op->inputs[port].stages, stage_bit(self->stage))) {
+        return (input_need){0};
+    }
+    const input_need *declared = self->declared->inputs;
+    if (self->stage >= STAGE_EVALUATE && declared && declared[port].declared) {
+        return declared[port];
+    }
+    own[0] = self->frame;
+    own[1] = self->steps > 0 ? self->frame - 1 : self->frame;
+    return (input_need){.count = self->stage == STAGE_STEP ? 2 : 1, .frames = own};
+}
+
+static void add_input_edges(task *self, size_t port) {
+    double own[2];
+    input_need wanted = frames_wanted(self, port, own);
+    const node_input *input = &self->at->inputs[port];
+    edge *next = &self->edges[self->spans[port].first];
+    for (size_t link = 0; link < input->count; link++) {
+        output_ref source = input->links[link].resolved;
+        for (size_t sample = 0; sample < wanted.count; sample++) {
+            double frame = wanted.frames[sample];
+            *next++ = (edge){.from = task_at(self->graph, source.from, STAGE_EVALUATE, frame),
+                             .output = source.port,
+                             .earlier = self->stage == STAGE_STEP && frame < self->frame};
+        }
+    }
+}
+
+static bool add_edges(task *self) {
+    mane_graph *graph = self->graph;
+    const mane_operator *op = self->at->info.op;
+    memo_prepare(graph, self->at);
+    self->declared = declare_at(graph, self->at, self->frame);
+    if (!self->declared || (op->step && !find_start_frame(graph, self->at))) {
+        return false;
+    }
+    self->spans = arena_new(&graph->work.memory, input_span, op->input_count);
+    self->edge_count = OWN_EDGE_COUNT;
+    for (size_t port = 0; port < op->input_count; port++) {
+        double own[2];
+        self->spans[port] = (input_span){self->edge_count, frames_wanted(self, port, own).count};
+        self->edge_count += self->spans[port].samples * self->at->inputs[port].count;
+    }
+    self->edges = arena_new(&graph->work.memory, edge, self->edge_count);
+    if (op->bind && self->stage != STAGE_BIND) {
+        self->edges[EDGE_BINDING].from =
+            task_at(graph, self->at, STAGE_BIND, graph->model->scene.rest_frame);
+    }
+    if (op->step) {
+        add_state_edges(self);
+    }
+    for (size_t port = 0; port < op->input_count; port++) {
+        add_input_edges(self, port);
+    }
+    return true;
+}
+
+static void finish(task *self) {
+    plan *work = &self->graph->work;
+    self->keyed = true;
+    self->twin = self->stage == STAGE_SINK ? NULL : table_add(&work->by_key, self->key, self);
+    list_push(&work->tasks, self);
+}
+
+/* The next task that this one's key waits for, or NULL. */
+static task *next_unkeyed(task *self) {
+    for (; self->edges_keyed < self->edge_count; self->edges_keyed++) {
+        task *from = self->edges[self->edges_keyed].from;
+        if (from && !from->keyed) {
+            return from;
+        }
+    }
+    return NULL;
+}
+
+static bool recall(task *self) {
+    if (task_recall_key(self)) {
+        self->result = cache_find(&self->graph->engine->results, self->key);
+        mane_value_retain(self->result);
+    }
+    return self->result != NULL;
+}
+
+/* Takes one step of the walk. */
+static bool advance(plan *work) {
+    task *top = work->path.items[work->path.count - 1];
+    if (!top->edges && !recall(top) && !add_edges(top)) {
+        return false;
+    }
+    task *upstream = next_unkeyed(top);
+    if (upstream) {
+        list_push(&work->path, upstream);
+        return true;
+    }
+    if (top->stage == STAGE_SINK) {
+        top->varies = true;
+    } else if (!top->result) {
+        task_derive_key(top);
+    }
+    finish(top);
+    work->path.count--;
+    return true;
+}
+
+task *plan_request(mane_graph *graph, node *at, stage which, double frame) {
+    plan *work = &graph->work;
+    task *root = task_at(graph, at, which, frame);
+    if (!root->keyed) {
+        list_push(&work->path, root);
+    }
+    while (work->path.count) {
+        if (work->failure || graph->engine->cancelled || !advance(work)) {
+            return NULL;
+        }
+    }
+    list_push(&work->roots, root);
+    return root->twin ? root->twin : root;
+}
+
+const mane_value *task_output(const task *finished, uint32_t port) {
+    /* Several outputs travel as one record, which refers to each by name. */
+    const mane_operator *op = finished->at->info.op;
+    return finished->stage == STAGE_EVALUATE && op->output_count > 1
+               ? mane_value_referred(finished->result, op->outputs[port].name)
+               : finished->result;
+}

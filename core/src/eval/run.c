@@ -1,0 +1,216 @@
+/* The requests that a host can make: one output at one frame, or a run over many frames. */
+#include "eval/call.h"
+#include "plugin/descriptor.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static mane_status check_frame(double frame, mane_error *error) {
+    return fabs(frame) <= FRAME_LIMIT
+               ? MANE_OK
+               : error_set(error, MANE_INVALID, "frame %g is beyond the limit of %.0f", frame,
+                           FRAME_LIMIT);
+}
+
+/* Frees the reason. */
+static mane_status refuse(const mane_graph *graph, text why_not, mane_error *error) {
+    error_set(error, MANE_INVALID, "%s: %s", graph->source.path, why_not.chars);
+    free(why_not.chars);
+    return MANE_INVALID;
+}
+
+static output_ref find_resolved_output(const mane_graph *graph, const char *name, text *why_not) {
+    output_ref written = model_find_output(graph->model, name, why_not);
+    return written.from ? resolve_output(written, why_not) : written;
+}
+
+const mane_value *mane_graph_evaluate(mane_graph *graph, const char *output, double frame,
+                                      mane_error *error) {
+    text why_not = {0};
+    output_ref wanted = find_resolved_output(graph, output, &why_not);
+    if ((wanted.from ? check_frame(frame, error) : refuse(graph, why_not, error)) != MANE_OK) {
+        return NULL;
+    }
+    const task *root = plan_request(graph, wanted.from, STAGE_EVALUATE, frame);
+    const mane_value *value =
+        plan_run(graph, error) == MANE_OK ? task_output(root, wanted.port) : NULL;
+    mane_value_retain(value);
+    plan_clear(&graph->work);
+    return value;
+}
+
+typedef struct run {
+    mane_graph *graph;
+    mane_run_options options;
+    LIST(node *) targets;
+    LIST(double) frames;
+} run;
+
+static mane_status add_named_target(run *self, const char *name, mane_error *error) {
+    node *target = model_find_node(self->graph->model, name, NULL);
+    if (!target || !is_sink(target->info.op)) {
+        text why_not = {0};
+        target = find_resolved_output(self->graph, name, &why_not).from;
+        if (!target) {
+            return refuse(self->graph, why_not, error);
+        }
+    }
+    bool skipped = target->info.bypass;
+    for (size_t i = 0; i < self->targets.count; i++) {
+        skipped |= self->targets.items[i] == target;
+    }
+    if (!skipped) {
+        list_push(&self->targets, target);
+    }
+    return MANE_OK;
+}
+
+static mane_status choose_targets(run *self, mane_error *error) {
+    const model *graph = self->graph->model;
+    mane_status status = MANE_OK;
+    for (size_t i = 0; i < self->options.node_count && status == MANE_OK; i++) {
+        status = add_named_target(self, self->options.nodes[i], error);
+    }
+    for (size_t i = 0; self->options.node_count == 0 && i < graph->node_count; i++) {
+        if (is_sink(graph->nodes[i].info.op) && !graph->nodes[i].info.bypass) {
+            list_push(&self->targets, &graph->nodes[i]);
+        }
+    }
+    if (status == MANE_OK && self->targets.count == 0) {
+        graph_tell(self->graph, MANE_WARNING,
+                   "nothing to do: add a sink that is not bypassed, or name the nodes to evaluate",
+                   NULL);
+    }
+    return status;
+}
+
+static int by_number(const void *left, const void *right) {
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static void sort_distinct_frames(run *self) {
+    double *frames = self->frames.items;
+    qsort(frames, self->frames.count, sizeof *frames, by_number);
+    size_t distinct = 1;
+    for (size_t i = 1; i < self->frames.count; i++) {
+        if (frames[i] != frames[distinct - 1]) {
+            frames[distinct++] = frames[i];
+        }
+    }
+    self->frames.count = distinct;
+}
+
+static mane_status choose_frames(run *self, mane_error *error) {
+    const model *graph = self->graph->model;
+    bool given = self->options.frame_count > 0;
+    size_t count = given ? self->options.frame_count
+                         : (size_t)(graph->last_frame - graph->scene.first_frame + 1e-9) + 1;
+    for (size_t i = 0; i < count; i++) {
+        double frame = given ? self->options.frames[i] : graph->scene.first_frame + (double)i;
+        if (check_frame(frame, error) != MANE_OK) {
+            return MANE_INVALID;
+        }
+        list_push(&self->frames, frame);
+    }
+    for (size_t i = 0; count > 1 && i < self->targets.count; i++) {
+        if (is_sink(self->targets.items[i]->info.op)) {
+            sort_distinct_frames(self);
+            break;
+        }
+    }
+    return MANE_OK;
+}
+
+/* Frees `failure`. */
+static mane_status sink_failed(const run *self, char *failure, mane_error *error) {
+    mane_status status = self->graph->engine->cancelled
+                             ? error_set(error, MANE_CANCELLED, "interrupted")
+                             : error_set(error, MANE_FAILED, "%s", failure);
+    free(failure);
+    return status;
+}
+
+static mane_status begin_sinks(const run *self, mane_error *error) {
+    for (size_t i = 0; i < self->targets.count; i++) {
+        node *target = self->targets.items[i];
+        char *failure = NULL;
+        if (is_sink(target->info.op) && !call_sink_begin(self->graph, target, &failure)) {
+            return sink_failed(self, failure, error);
+        }
+    }
+    return MANE_OK;
+}
+
+static mane_status end_sinks(const run *self, mane_status status, mane_error *error) {
+    for (size_t i = 0; i < self->targets.count; i++) {
+        node *target = self->targets.items[i];
+        char *failure = NULL;
+        if (!memo_of(self->graph, target)->sink ||
+            call_sink_end(self->graph, target, status == MANE_OK, &failure)) {
+            continue;
+        }
+        if (status == MANE_OK) {
+            status = sink_failed(self, failure, error);
+        } else {
+            free(failure);
+        }
+    }
+    return status;
+}
+
+static mane_status run_frame(const run *self, double frame, mane_error *error) {
+    for (size_t i = 0; i < self->targets.count; i++) {
+        node *target = self->targets.items[i];
+        stage which = is_sink(target->info.op) ? STAGE_SINK : STAGE_EVALUATE;
+        if (!plan_request(self->graph, target, which, frame)) {
+            break;
+        }
+    }
+    mane_status status = plan_run(self->graph, error);
+    plan_clear(&self->graph->work);
+    return status;
+}
+
+static mane_status run_frames(const run *self, mane_error *error) {
+    mane_graph *graph = self->graph;
+    graph->run_frames = self->frames.items;
+    graph->run_frame_count = self->frames.count;
+    graph->checks_failed = false;
+    mane_status status = begin_sinks(self, error);
+    for (size_t done = 0; status == MANE_OK; done++) {
+        if (self->options.on_progress) {
+            self->options.on_progress(self->options.user, done, self->frames.count);
+        }
+        if (done == self->frames.count) {
+            break;
+        }
+        status = run_frame(self, self->frames.items[done], error);
+    }
+    status = end_sinks(self, status, error);
+    graph->run_frames = NULL;
+    graph->run_frame_count = 0;
+    if (status == MANE_OK && graph->checks_failed) {
+        return error_set(error, MANE_CHECKS_FAILED, "%s: the shot failed its checks",
+                         graph->source.path);
+    }
+    return status;
+}
+
+mane_status mane_graph_run(mane_graph *graph, const mane_run_options *options, mane_error *error) {
+    run self = {.graph = graph};
+    if (options) {
+        copy_sized(&self.options, sizeof self.options, options, options->struct_size);
+    }
+    mane_status status = choose_targets(&self, error);
+    if (status == MANE_OK) {
+        status = choose_frames(&self, error);
+    }
+    if (status == MANE_OK && self.targets.count > 0) {
+        status = run_frames(&self, error);
+    }
+    free(self.targets.items);
+    free(self.frames.items);
+    return status;
+}

@@ -1,0 +1,208 @@
+/* The second pass: finds which tasks have to run, and runs each once its inputs are there, so that
+ * no worker ever waits on upstream nodes. A result is let go as soon as its last consumer is done.
+ *
+ * A far frame takes every step of a simulation up to it. Left alone, the colliders of all those
+ * frames would be computed at once and fill the memory. So tasks run in waves: each look back
+ * along a step is one wave earlier, and a wave starts when the one before has ended. */
+#include "engine.h"
+#include "eval/call.h"
+
+#include <stdlib.h>
+
+/* Marks a task as needed by `consumer`, or for its own sake. Returns the task that will serve. */
+static task *need(task *wanted, const task *consumer, bool earlier) {
+    task *self = wanted->twin ? wanted->twin : wanted;
+    int64_t wave = consumer ? consumer->wave - earlier : 0;
+    bool current = !consumer || (consumer->current && !earlier);
+    if (self->at != wanted->at && wanted->stage == STAGE_EVALUATE && !wanted->needed) {
+        wanted->at->stats.cached++;
+        wanted->needed = true;
+    }
+    self->needed = true;
+    self->uses++;
+    self->wave = wave < self->wave ? wave : self->wave;
+    self->current |= current;
+    /* The next frame will want the latest state, and the static results that feed moving ones. */
+    self->pinned |=
+        self->stage == STAGE_STEP ? current : !self->varies && (!consumer || consumer->varies);
+    return self;
+}
+
+static void need_inputs(task *self) {
+    for (size_t i = 0; i < self->edge_count; i++) {
+        edge *link = &self->edges[i];
+        if (link->from) {
+            link->from = need(link->from, self, link->earlier);
+            link->to = self;
+            link->next_consumer = link->from->consumers;
+            link->from->consumers = link;
+            self->missing++;
+        }
+    }
+}
+
+static void take_from_cache(task *self) {
+    cache *results = &self->graph->engine->results;
+    if (!self->result && self->stage != STAGE_SINK) {
+        self->result = cache_find(results, self->key);
+        mane_value_retain(self->result);
+    }
+    if (!self->result) {
+        return;
+    }
+    self->at->stats.cached +=
+        self->stage == STAGE_EVALUATE || (self->stage == STAGE_STEP && self->current);
+    if (self->pinned) {
+        cache_pin(results, self->key);
+    }
+    for (edge *link = self->consumers; link; link = link->next_consumer) {
+        link->to->missing--;
+    }
+}
+
+static job *run_task(job *work);
+
+/* Consumers come before what they consume here, so each task's marks are final when it is met. */
+static void find_pending(plan *work) {
+    for (size_t i = 0; i < work->roots.count; i++) {
+        need(work->roots.items[i], NULL, false);
+    }
+    for (size_t i = work->tasks.count; i-- > 0;) {
+        task *self = work->tasks.items[i];
+        if (!self->needed || self->twin) {
+            continue;
+        }
+        take_from_cache(self);
+        if (!self->result) {
+            self->work.run = run_task;
+            need_inputs(self);
+            list_push(&work->pending, self);
+        }
+    }
+}
+
+/* A simulation's frame counts once: for its step, not again for turning the state into outputs. */
+static void count_work(const task *self, double seconds) {
+    mane_node_stats *stats = &self->at->stats;
+    bool shows_state =
+        self->stage == STAGE_EVALUATE && self->edges[EDGE_STATE].from && !self->blend;
+    stats->seconds += seconds;
+    stats->bound += self->stage == STAGE_BIND;
+    stats->computed += self->stage != STAGE_BIND && !shows_state;
+}
+
+static void store_result(const task *self) {
+    cache *results = &self->graph->engine->results;
+    int queue = self->stage == STAGE_STEP ? checkpoint_queue(self->steps) : QUEUE_RESULTS;
+    cache_add(results, self->key, self->result, queue);
+    if (self->pinned) {
+        cache_pin(results, self->key);
+    }
+    cache_trim(results);
+}
+
+static void release_inputs(const task *self) {
+    for (size_t i = 0; i < self->edge_count; i++) {
+        task *from = self->edges[i].from;
+        if (from && --from->uses == 0) {
+            mane_value_release(from->result);
+            from->result = NULL;
+        }
+    }
+}
+
+/* Hands `ready` to another worker unless the caller can go on with it. */
+static void start(task *ready, job **own_next) {
+    if (*own_next) {
+        workers_submit(&ready->graph->engine->pool, &ready->work);
+    } else {
+        *own_next = &ready->work;
+    }
+}
+
+static job *start_consumers(const task *self) {
+    job *next = NULL;
+    for (edge *link = self->consumers; link; link = link->next_consumer) {
+        if (--link->to->missing == 0 && link->to->wave == self->graph->work.wave) {
+            start(link->to, &next);
+        }
+    }
+    return next;
+}
+
+static job *run_task(job *work) {
+    task *self = (task *)work;
+    plan *all = &self->graph->work;
+    uint64_t began = uv_hrtime();
+    char *failure = NULL;
+    bool done = call_task(self, &failure);
+    double seconds = (double)(uv_hrtime() - began) * 1e-9;
+
+    job *next = NULL;
+    uv_mutex_lock(&all->lock);
+    if (done) {
+        count_work(self, seconds);
+        release_inputs(self);
+        if (self->result) {
+            store_result(self);
+        }
+        next = all->failure ? NULL : start_consumers(self);
+    } else if (!all->failure) {
+        all->failure = failure;
+    } else {
+        free(failure);
+    }
+    uv_mutex_unlock(&all->lock);
+    return next;
+}
+
+static int by_wave(const void *left, const void *right) {
+    int64_t a = (*(task *const *)left)->wave;
+    int64_t b = (*(task *const *)right)->wave;
+    return (a > b) - (a < b);
+}
+
+static void sort_by_wave(plan *work) {
+    for (size_t i = 0; i < work->pending.count; i++) {
+        if (work->pending.items[i]->wave != 0) {
+            qsort(work->pending.items, work->pending.count, sizeof(task *), by_wave);
+            return;
+        }
+    }
+}
+
+/* Runs the wave that starts at pending task `next`, and returns where the following one starts. */
+static size_t run_wave(mane_graph *graph, size_t next) {
+    plan *work = &graph->work;
+    job *first = NULL;
+    uv_mutex_lock(&work->lock);
+    work->wave = work->pending.items[next]->wave;
+    for (; next < work->pending.count && work->pending.items[next]->wave == work->wave; next++) {
+        if (work->pending.items[next]->missing == 0) {
+            start(work->pending.items[next], &first);
+        }
+    }
+    uv_mutex_unlock(&work->lock);
+    workers_finish(&graph->engine->pool, first);
+    return next;
+}
+
+mane_status plan_run(mane_graph *graph, mane_error *error) {
+    plan *work = &graph->work;
+    mane_engine *engine = graph->engine;
+    /* A walk that was cut short has left its path standing. */
+    bool planned = work->path.count == 0;
+    if (planned) {
+        find_pending(work);
+        sort_by_wave(work);
+    }
+    for (size_t next = 0; next < work->pending.count && !work->failure;) {
+        next = run_wave(graph, next);
+    }
+    if (planned && !work->failure) {
+        cache_end_round(&engine->results);
+        return MANE_OK;
+    }
+    return engine->cancelled || !work->failure ? error_set(error, MANE_CANCELLED, "interrupted")
+                                               : error_set(error, MANE_FAILED, "%s", work->failure);
+}

@@ -1,0 +1,132 @@
+/* A task is one stage of one node at one frame; a plan is the tasks that one request takes.
+ *
+ * A request goes through three passes, none of them recursive:
+ *   plan.c      walks upstream from the requested tasks and derives every key (keys.c)
+ *   schedule.c  walks back down, stops at what is cached, and runs the rest on the workers
+ *   call.c      runs one task's callback */
+#ifndef MANE_EVAL_TASK_H
+#define MANE_EVAL_TASK_H
+
+#include "eval/workers.h"
+#include "graph/model.h"
+
+typedef enum stage { STAGE_BIND, STAGE_STEP, STAGE_EVALUATE, STAGE_SINK, STAGE_COUNT } stage;
+
+/* The stage among MANE_STAGE_*. A sink's frames count as evaluation. */
+static inline uint32_t stage_bit(stage which) {
+    return which == STAGE_SINK ? MANE_STAGE_EVALUATE : 1u << which;
+}
+
+/* The frames at which an input is wanted. */
+typedef struct input_need {
+    bool declared;
+    size_t count;
+    const double *frames;
+} input_need;
+
+/* What an operator's `declare` said. */
+typedef struct declaration {
+    bool for_one_frame; /* it looked at the frame, and is asked again for the next */
+    bool needs_time;
+    double start_frame;
+    hash128 needs;      /* of the files and services */
+    input_need *inputs; /* one for each port, or NULL */
+} declaration;
+
+/* What is known of a node for as long as its graph and its files stay the same. */
+typedef struct node_memo {
+    bool ready;
+    hash128 constant_keys[STAGE_COUNT]; /* operator, scene and the parameters that never change */
+    LIST(uint32_t) changing_params;     /* keyed, or paths with #### */
+    const declaration *declared;        /* unless it is for one frame */
+    arena memory;
+    bool start_known;
+    double start_frame;
+    bool key_known[STAGE_COUNT]; /* for a stage whose key is the same at every frame */
+    hash128 known_keys[STAGE_COUNT];
+    LIST(hash128) state_keys; /* from the start frame on */
+    struct sink *sink;        /* during a run */
+} node_memo;
+
+typedef struct task task;
+
+typedef struct edge {
+    task *from;
+    uint32_t output;
+    bool earlier; /* it looks back to where a step begins */
+    task *to;
+    struct edge *next_consumer;
+} edge;
+
+/* A task's edges are those to its own binding and states, then its inputs'. */
+enum { EDGE_BINDING, EDGE_STATE, EDGE_NEXT_STATE, OWN_EDGE_COUNT };
+
+/* Sample s of link l is the edge `first + l * samples + s`. */
+typedef struct input_span {
+    size_t first, samples;
+} input_span;
+
+struct task {
+    job work;
+    mane_graph *graph;
+    node *at;
+    stage stage;
+    double frame;
+    uint64_t steps; /* since the start frame */
+    double blend;   /* towards the next state */
+
+    const declaration *declared;
+    edge *edges; /* `from` is NULL in the own edges that it lacks */
+    size_t edge_count, edges_keyed;
+    input_span *spans;
+    hash128 key;
+    bool keyed;
+    bool varies; /* its key may differ at another frame */
+    task *twin;  /* an earlier task with the same key, which stands in for this one */
+
+    bool needed;
+    bool current; /* it serves the requested frame, not the catching up of a simulation */
+    bool pinned;
+    int64_t wave;
+    size_t missing; /* edges that still wait for their result */
+    size_t uses;    /* of its result that are still to come */
+    edge *consumers;
+    const mane_value *result;
+};
+
+typedef struct plan {
+    arena memory;
+    table by_place, by_key;
+    LIST(task *) path;
+    LIST(task *) tasks; /* each after those it depends on */
+    LIST(task *) roots;
+    LIST(task *) pending;
+    uv_mutex_t lock; /* while tasks run: for them, the cache and the nodes' statistics */
+    int64_t wave;
+    char *failure;
+} plan;
+
+void plan_init(plan *work);
+void plan_free(plan *work);
+
+/* Adds a task that is wanted for its own sake. NULL after a failure. */
+task *plan_request(mane_graph *graph, node *at, stage which, double frame);
+
+/* Brings about the results of all that was requested. */
+mane_status plan_run(mane_graph *graph, mane_error *error);
+
+/* Drops the results, ready for the next request. */
+void plan_clear(plan *work);
+
+/* The value of one of a finished task's outputs. */
+const mane_value *task_output(const task *finished, uint32_t port);
+
+/* keys.c */
+void memo_prepare(mane_graph *graph, const node *at);
+void memo_free(node_memo *memo);
+hash128 graph_file_hash(mane_graph *graph, const char *path);
+void graph_forget_files(mane_graph *graph);
+void task_derive_key(task *self);
+bool task_recall_key(task *self);
+
+#endif

@@ -1,0 +1,159 @@
+/* A graph's life: loading it, editing it, and describing it to the host. */
+#include "engine.h"
+#include "plugin/descriptor.h"
+#include "util/file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static void free_memos(mane_graph *graph) {
+    for (size_t i = 0; graph->model && i < graph->model->node_count; i++) {
+        memo_free(&graph->memos[i]);
+    }
+}
+
+/* Builds the model anew. Results stay cached, since their keys are derived from what they are. */
+static bool rebuild(mane_graph *graph, mane_error *error) {
+    model *built = model_build(&graph->source, error);
+    if (!built) {
+        return false;
+    }
+    for (size_t i = 0; graph->model && i < built->node_count; i++) {
+        built->nodes[i].stats = graph->model->nodes[i].stats;
+    }
+    free_memos(graph);
+    free(graph->memos);
+    model_free(graph->model);
+    graph->model = built;
+    graph->memos = alloc_zeroed(built->node_count, sizeof(node_memo));
+    return true;
+}
+
+static void refuse_size(const char *path, mane_error *error) {
+    error_set(error, MANE_INVALID, "%s: the graph is larger than the limit of 64 MB", path);
+}
+
+mane_graph *mane_graph_parse(mane_engine *engine, const char *bytes, size_t size, const char *path,
+                             const mane_graph_options *options, mane_error *error) {
+    path = path ? path : "graph";
+    if (size > MAX_GRAPH_BYTES) {
+        refuse_size(path, error);
+        return NULL;
+    }
+    mane_graph_options chosen = {0};
+    if (options) {
+        copy_sized(&chosen, sizeof chosen, options, options->struct_size);
+    }
+    mane_graph *graph = alloc_zeroed(1, sizeof *graph);
+    graph->engine = engine;
+    graph->source = (model_source){
+        .plugins = &engine->plugins,
+        .path = alloc_string(path),
+        .output_folder = alloc_string(chosen.output_folder ? chosen.output_folder : "")};
+    text_add_bytes(&graph->source.bytes, bytes, size);
+    for (size_t i = 0; i < chosen.override_count; i++) {
+        list_push(&graph->source.overrides, alloc_string(chosen.overrides[i]));
+    }
+    plan_init(&graph->work);
+    if (!rebuild(graph, error)) {
+        mane_graph_destroy(graph);
+        return NULL;
+    }
+    return graph;
+}
+
+mane_graph *mane_graph_load(mane_engine *engine, const char *path,
+                            const mane_graph_options *options, mane_error *error) {
+    text bytes = {0};
+    mane_graph *graph = NULL;
+    int problem = read_file(path, MAX_GRAPH_BYTES, &bytes);
+    if (problem == EFBIG) {
+        refuse_size(path, error);
+    } else if (problem) {
+        error_set(error, MANE_INVALID, "%s: cannot read the graph: %s", path, strerror(problem));
+    } else {
+        graph = mane_graph_parse(engine, bytes.chars, bytes.length, path, options, error);
+    }
+    free(bytes.chars);
+    return graph;
+}
+
+void mane_graph_destroy(mane_graph *graph) {
+    if (!graph) {
+        return;
+    }
+    mane_graph_refresh(graph);
+    plan_free(&graph->work);
+    free(graph->memos);
+    model_free(graph->model);
+    for (size_t i = 0; i < graph->source.overrides.count; i++) {
+        free(graph->source.overrides.items[i]);
+    }
+    free(graph->source.overrides.items);
+    free(graph->source.bytes.chars);
+    free((char *)graph->source.path);
+    free((char *)graph->source.output_folder);
+    free(graph);
+}
+
+/* Drops the override that the latest one has made void, so that dragging a slider piles up none. */
+static void drop_superseded_override(model_source *source) {
+    char **overrides = source->overrides.items;
+    size_t latest = source->overrides.count - 1;
+    size_t target_length = strcspn(overrides[latest], "=") + 1;
+    for (size_t i = 0; i < latest; i++) {
+        if (strncmp(overrides[i], overrides[latest], target_length) == 0) {
+            free(overrides[i]);
+            memmove(&overrides[i], &overrides[i + 1], (latest - i) * sizeof(char *));
+            source->overrides.count--;
+            return;
+        }
+    }
+}
+
+mane_status mane_graph_set(mane_graph *graph, const char *override, mane_error *error) {
+    list_push(&graph->source.overrides, alloc_string(override));
+    if (!rebuild(graph, error)) {
+        free(graph->source.overrides.items[--graph->source.overrides.count]);
+        return MANE_INVALID;
+    }
+    drop_superseded_override(&graph->source);
+    return MANE_OK;
+}
+
+void mane_graph_refresh(mane_graph *graph) {
+    free_memos(graph);
+    graph_forget_files(graph);
+    table_free(&graph->messages_shown);
+}
+
+void graph_tell(mane_graph *graph, mane_level level, const char *message, const hash128 *identity) {
+    mane_engine *engine = graph->engine;
+    uv_mutex_lock(&engine->message_lock);
+    bool shown = identity && table_add(&graph->messages_shown, *identity, graph);
+    if (!shown && engine->on_message) {
+        engine->on_message(engine->user, level, message);
+    }
+    uv_mutex_unlock(&engine->message_lock);
+}
+
+const mane_scene *mane_graph_scene(const mane_graph *graph) {
+    return &graph->model->scene;
+}
+
+double mane_graph_last_frame(const mane_graph *graph) {
+    return graph->model->last_frame;
+}
+
+const mane_node_info *mane_graph_node(const mane_graph *graph, size_t index) {
+    return index < graph->model->node_count ? &graph->model->nodes[index].info : NULL;
+}
+
+const mane_node_info *mane_graph_find_node(const mane_graph *graph, const char *name) {
+    const node *found = model_find_node(graph->model, name, NULL);
+    return found ? &found->info : NULL;
+}
+
+const mane_link_info *mane_graph_link(const mane_graph *graph, size_t index) {
+    return index < graph->model->links.count ? &graph->model->links.items[index] : NULL;
+}

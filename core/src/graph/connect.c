@@ -1,0 +1,161 @@
+/* Visits the nodes from upstream down: finds cycles, gives each output its type, checks each
+ * link's, and routes links past the nodes that are bypassed. */
+#include "graph/model.h"
+
+#include <stdlib.h>
+
+typedef enum visit_state { UNVISITED, ON_PATH, CONNECTED } visit_state;
+
+/* A node on the path of the search, and its next link to follow. */
+typedef struct visit {
+    node *at;
+    size_t input, link;
+} visit;
+
+typedef struct search {
+    model *graph;
+    const registry *plugins;
+    problems *found;
+    visit_state *states;
+    LIST(visit) path;
+} search;
+
+/* NULL when a problem upstream has left it unknown. */
+static const node_output *output_behind(const node_link *link) {
+    const node *from = link->written.from;
+    const node_output *output = from->info.op ? &from->outputs[link->written.port] : NULL;
+    return output && output->type ? output : NULL;
+}
+
+static void connect_link(search *self, const node *to, const mane_port *port, node_link *link) {
+    const node_output *output = output_behind(link);
+    if (!output) {
+        return;
+    }
+    const node *from = link->written.from;
+    mane_link_info info = {from->info.name, from->info.op->outputs[link->written.port].name,
+                           to->info.name, port->name, output->type->descriptor.name};
+    text why_not = {0};
+    link->resolved = resolve_output(link->written, &why_not);
+    if (!link->resolved.from) {
+        problem_at(self->found, link->line, "input \"%s\": %s", port->name, why_not.chars);
+    } else if (!type_fits(output->type, port->type)) {
+        problem_at(self->found, link->line,
+                   "input \"%s\" takes the type %s, but \"%s.%s\" gives %s", port->name, port->type,
+                   info.from_node, info.from_port, info.type);
+    }
+    free(why_not.chars);
+    list_push(&self->graph->links, info);
+}
+
+/* The link that an output hands on, or NULL. */
+static const node_link *passed_link(const node *at, const mane_port *output) {
+    const mane_operator *op = at->info.op;
+    if (!output->passes) {
+        return NULL;
+    }
+    const node_input *input = &at->inputs[find_port(op->inputs, op->input_count, output->passes)];
+    return input->count ? &input->links[0] : NULL;
+}
+
+static void connect_output(search *self, node *at, uint32_t index) {
+    const mane_port *port = &at->info.op->outputs[index];
+    node_output *output = &at->outputs[index];
+    const node_link *passed = passed_link(at, port);
+    if (passed && (at->info.bypass || !port->type)) {
+        const node_output *source = output_behind(passed);
+        output->type = source && passed->resolved.from ? source->type : NULL;
+    } else if (port->type && !(output->type = registry_find_type(self->plugins, port->type))) {
+        problem_at(self->found, at->line, "output \"%s\" has the type %s, which no plugin offers",
+                   port->name, port->type);
+    }
+    if (!at->info.bypass) {
+        output->resolved = (output_ref){at, index};
+    } else if (passed) {
+        output->resolved = passed->resolved;
+    }
+}
+
+static void connect_node(search *self, node *at) {
+    const mane_operator *op = at->info.op;
+    for (size_t i = 0; i < op->input_count; i++) {
+        for (size_t link = 0; link < at->inputs[i].count; link++) {
+            connect_link(self, at, &op->inputs[i], &at->inputs[i].links[link]);
+        }
+    }
+    bool can_bypass = is_sink(op);
+    for (uint32_t i = 0; i < op->output_count; i++) {
+        connect_output(self, at, i);
+        can_bypass |= op->outputs[i].passes != NULL;
+    }
+    if (at->info.bypass && !can_bypass) {
+        problem_at(self->found, at->line, "cannot be bypassed: %s has no input to pass on",
+                   op->name);
+        memset(at->outputs, 0, op->output_count * sizeof *at->outputs);
+    }
+}
+
+static void report_cycle(search *self, const node_link *link) {
+    enum { MOST_NAMED = 12 };
+    text names = {0};
+    text_add(&names, link->written.from->info.name);
+    for (size_t i = self->path.count, named = 0; i-- > 0; named++) {
+        const node *at = self->path.items[i].at;
+        text_addf(&names, " -> %s", named < MOST_NAMED ? at->info.name : "...");
+        if (at == link->written.from || named == MOST_NAMED) {
+            break;
+        }
+    }
+    problem_at(self->found, link->line, "its links form a cycle: %s; remove one of them",
+               names.chars);
+    free(names.chars);
+}
+
+static const node_link *next_link(visit *top) {
+    const mane_operator *op = top->at->info.op;
+    for (; op && top->input < op->input_count; top->input++, top->link = 0) {
+        if (top->link < top->at->inputs[top->input].count) {
+            return &top->at->inputs[top->input].links[top->link++];
+        }
+    }
+    return NULL;
+}
+
+static void enter(search *self, node *at) {
+    if (self->states[at->index] == UNVISITED) {
+        self->states[at->index] = ON_PATH;
+        list_push(&self->path, (visit){.at = at});
+    }
+}
+
+static void advance(search *self) {
+    visit *top = &self->path.items[self->path.count - 1];
+    self->found->node = top->at->info.name;
+    const node_link *link = next_link(top);
+    if (!link) {
+        if (top->at->info.op) {
+            connect_node(self, top->at);
+        }
+        self->states[top->at->index] = CONNECTED;
+        self->path.count--;
+    } else if (self->states[link->written.from->index] == ON_PATH) {
+        report_cycle(self, link);
+    } else {
+        enter(self, link->written.from);
+    }
+}
+
+void connect_nodes(model *graph, const registry *plugins, problems *found) {
+    search self = {.graph = graph,
+                   .plugins = plugins,
+                   .found = found,
+                   .states = alloc_zeroed(graph->node_count, sizeof(visit_state))};
+    for (size_t i = 0; i < graph->node_count; i++) {
+        enter(&self, &graph->nodes[i]);
+        while (self.path.count) {
+            advance(&self);
+        }
+    }
+    free(self.states);
+    free(self.path.items);
+}

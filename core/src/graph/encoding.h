@@ -1,0 +1,11 @@
+/* Text files as people save them. */
+#ifndef MANE_GRAPH_ENCODING_H
+#define MANE_GRAPH_ENCODING_H
+
+#include "graph/problems.h"
+
+/* Adds UTF-8 or UTF-16 text, with or without a byte order mark, to `to` as plain UTF-8 whose
+ * lines end in LF. */
+bool decode_text(const char *bytes, size_t size, text *to, problems *found);
+
+#endif

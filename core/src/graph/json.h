@@ -1,0 +1,29 @@
+/* JSON with comments and trailing commas, whose items know their line. */
+#ifndef MANE_GRAPH_JSON_H
+#define MANE_GRAPH_JSON_H
+
+#include "graph/problems.h"
+
+#include <cJSON.h>
+
+/* NULL after a syntax error. With `numbered` false every item has LINE_OF_OVERRIDE. */
+cJSON *json_parse(const char *bytes, size_t size, bool numbered, problems *found);
+
+static inline int json_line(const cJSON *item) {
+    return item->valueint;
+}
+
+static inline const cJSON *json_get(const cJSON *object, const char *key) {
+    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+}
+
+/* Says that the item must be `wanted` ("a number") and what it is instead. Returns false. */
+bool json_mismatch(problems *found, const cJSON *item, const char *wanted);
+
+/* Reports each key that an object has twice. */
+void json_check_duplicates(problems *found, const cJSON *object, const char *what);
+
+/* The same, and each key that is not one of "a|b|c". */
+void json_check_keys(problems *found, const cJSON *object, const char *allowed);
+
+#endif

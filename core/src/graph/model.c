@@ -1,0 +1,152 @@
+#include "graph/model.h"
+
+#include "util/nearest.h"
+
+#include <stdlib.h>
+
+enum { FORMAT_VERSION = 1 };
+
+static void check_format_version(const cJSON *root, problems *found) {
+    const cJSON *version = json_get(root, "mane");
+    if (!version) {
+        problem_at(found, json_line(root), "a graph needs \"mane\": %d, its format's version",
+                   FORMAT_VERSION);
+    } else if (!cJSON_IsNumber(version) || version->valuedouble != FORMAT_VERSION) {
+        found->subject = "mane";
+        json_mismatch(found, version, "1, the format version that this Mane reads");
+        found->subject = NULL;
+    }
+}
+
+static void read_nodes(model *graph, const cJSON *items, const model_source *source,
+                       problems *found) {
+    size_t count = (size_t)cJSON_GetArraySize(items);
+    if (count > MAX_NODES) {
+        problem_at(found, json_line(items), "the graph has %zu nodes, over the limit of 100,000",
+                   count);
+        return;
+    }
+    json_check_duplicates(found, items, "node");
+    graph->nodes = arena_new(&graph->memory, node, count);
+    for (const cJSON *item = items->child; item; item = item->next) {
+        node *self = &graph->nodes[graph->node_count];
+        *self = (node){.index = graph->node_count++, .line = json_line(item)};
+        self->info = (mane_node_info){.name = arena_string(&graph->memory, item->string),
+                                      .stats = &self->stats};
+        table_add(&graph->nodes_by_name, hash_string(item->string), self);
+        found->node = self->info.name;
+        read_node(graph, self, item, source, found);
+    }
+    node *self = graph->nodes;
+    for (const cJSON *item = items->child; item; item = item->next, self++) {
+        found->node = self->info.name;
+        read_links(graph, self, json_get(item, "inputs"), found);
+    }
+    connect_nodes(graph, source->plugins, found);
+    found->node = NULL;
+}
+
+static void read_document(model *graph, cJSON *root, const model_source *source, problems *found) {
+    if (!cJSON_IsObject(root)) {
+        problem_at(found, json_line(root), "a graph is an object: {\"mane\": 1, \"nodes\": {...}}");
+        return;
+    }
+    for (size_t i = 0; i < source->overrides.count; i++) {
+        apply_override(root, source->overrides.items[i], found);
+    }
+    json_check_keys(found, root, "mane|scene|nodes|note|$schema");
+    check_format_version(root, found);
+    read_scene(graph, json_get(root, "scene"), found);
+    const cJSON *nodes = json_get(root, "nodes");
+    if (cJSON_IsObject(nodes)) {
+        read_nodes(graph, nodes, source, found);
+    } else {
+        problem_at(found, json_line(nodes ? nodes : root),
+                   "a graph needs \"nodes\", an object of nodes by name");
+    }
+}
+
+model *model_build(const model_source *source, mane_error *error) {
+    problems found = {.file = source->path};
+    model *graph = alloc_zeroed(1, sizeof *graph);
+    cJSON *root = json_parse(source->bytes.chars, source->bytes.length, true, &found);
+    if (root) {
+        read_document(graph, root, source, &found);
+        cJSON_Delete(root);
+    }
+    if (found.count == 0) {
+        return graph;
+    }
+    text message = {0};
+    problems_drain(&found, &message);
+    error_set(error, MANE_INVALID, "%s", message.chars);
+    free(message.chars);
+    model_free(graph);
+    return NULL;
+}
+
+void model_free(model *graph) {
+    if (graph) {
+        free(graph->links.items);
+        table_free(&graph->nodes_by_name);
+        arena_free(&graph->memory);
+        free(graph);
+    }
+}
+
+node *model_find_node(const model *graph, const char *name, text *why_not) {
+    node *found = table_find(&graph->nodes_by_name, hash_string(name));
+    if (!found && why_not) {
+        nearest_name search = {.wrong = name};
+        for (size_t i = 0; i < graph->node_count; i++) {
+            nearest_offer(&search, graph->nodes[i].info.name);
+        }
+        text_addf(why_not, "there is no node \"%s\"%s", name, nearest_advice(&search));
+    }
+    return found;
+}
+
+/* `port` is NULL for the first output. A node with an unknown operator is taken at its word. */
+static output_ref find_output_of(node *from, const char *port, text *why_not) {
+    const mane_operator *op = from->info.op;
+    int index = op && port ? find_port(op->outputs, op->output_count, port) : 0;
+    if (!op || (index >= 0 && !is_sink(op))) {
+        return (output_ref){from, (uint32_t)index};
+    }
+    if (why_not && is_sink(op)) {
+        text_addf(why_not, "node \"%s\" (%s) is a sink, and has no outputs", from->info.name,
+                  op->name);
+    } else if (why_not) {
+        nearest_name search = {.wrong = port};
+        for (size_t i = 0; i < op->output_count; i++) {
+            nearest_offer(&search, op->outputs[i].name);
+        }
+        text_addf(why_not, "node \"%s\" (%s) has no output \"%s\"%s", from->info.name, op->name,
+                  port, nearest_advice(&search));
+    }
+    return (output_ref){0};
+}
+
+output_ref model_find_output(const model *graph, const char *name, text *why_not) {
+    /* A node's name may hold dots, so the whole is tried first. */
+    const char *dot = strrchr(name, '.');
+    node *from = model_find_node(graph, name, dot ? NULL : why_not);
+    const char *port = NULL;
+    if (!from && dot) {
+        char *node_name = string_format("%.*s", (int)(dot - name), name);
+        from = model_find_node(graph, node_name, why_not);
+        port = dot + 1;
+        free(node_name);
+    }
+    return from ? find_output_of(from, port, why_not) : (output_ref){0};
+}
+
+output_ref resolve_output(output_ref written, text *why_not) {
+    const node *from = written.from;
+    output_ref resolved = from->outputs[written.port].resolved;
+    if (!resolved.from) {
+        text_addf(why_not, "node \"%s\" is bypassed, and has no input to pass on as \"%s\"",
+                  from->info.name, from->info.op->outputs[written.port].name);
+    }
+    return resolved;
+}

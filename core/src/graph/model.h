@@ -1,0 +1,86 @@
+/* A graph as the engine evaluates it: nodes with parsed parameters and resolved links. It is built
+ * from JSON in one go and never edited; an edit builds a new one. */
+#ifndef MANE_GRAPH_MODEL_H
+#define MANE_GRAPH_MODEL_H
+
+#include "plugin/registry.h"
+
+enum { MAX_GRAPH_BYTES = 64 << 20, MAX_NODES = 100000 };
+
+typedef struct node node;
+
+typedef struct output_ref {
+    node *from; /* NULL: there is none */
+    uint32_t port;
+} output_ref;
+
+typedef struct node_link {
+    output_ref written;  /* as the graph has it */
+    output_ref resolved; /* past the nodes that are bypassed */
+    int line;
+} node_link;
+
+typedef struct node_input {
+    node_link *links;
+    size_t count;
+} node_input;
+
+typedef struct node_output {
+    const value_type *type; /* NULL after a problem upstream */
+    output_ref resolved;
+} node_output;
+
+struct node {
+    mane_node_info info; /* `op` is NULL in a node whose operator is unknown */
+    const registered_operator *registered;
+    size_t index;
+    int line;
+    param_value *params;
+    node_input *inputs;
+    node_output *outputs;
+    mane_node_stats stats;
+};
+
+typedef struct model {
+    arena memory;
+    mane_scene scene;
+    double last_frame;
+    node *nodes;
+    size_t node_count;
+    table nodes_by_name;
+    LIST(mane_link_info) links;
+} model;
+
+/* What a model is built from. */
+typedef struct model_source {
+    const registry *plugins;
+    const char *path;
+    const char *output_folder;
+    text bytes;
+    LIST(char *) overrides;
+} model_source;
+
+/* NULL, with every problem in `error`. */
+model *model_build(const model_source *source, mane_error *error);
+void model_free(model *graph);
+
+/* Unless `why_not` is NULL it gets the reason for a failure. */
+node *model_find_node(const model *graph, const char *name, text *why_not);
+
+/* "node" or "node.port". */
+output_ref model_find_output(const model *graph, const char *name, text *why_not);
+
+/* The output that stands for `written`, which differs for a bypassed node. */
+output_ref resolve_output(output_ref written, text *why_not);
+
+/* The steps of model_build(), a file each. */
+void apply_override(cJSON *root, const char *override, problems *found);
+void read_scene(model *graph, const cJSON *item, problems *found);
+void read_node(model *graph, node *self, const cJSON *item, const model_source *source,
+               problems *found);
+void read_links(model *graph, node *self, const cJSON *item, problems *found);
+void connect_nodes(model *graph, const registry *plugins, problems *found);
+
+#define SCENE_KEYS "fps|frames|units|up|density|rest_frame"
+
+#endif

@@ -1,0 +1,57 @@
+/* The value of one parameter of one node: parsing it, and reading it at a frame. */
+#ifndef MANE_GRAPH_PARAM_H
+#define MANE_GRAPH_PARAM_H
+
+#include "graph/json.h"
+#include "mane/plugin.h"
+#include "util/hash.h"
+
+/* Frames further from 0 are refused: a simulation has to step all the way there. */
+#define FRAME_LIMIT 1e6
+
+typedef enum interpolation {
+    INTERPOLATE_LINEAR,
+    INTERPOLATE_SMOOTH,
+    INTERPOLATE_STEP
+} interpolation;
+
+typedef struct keyframe {
+    double frame;
+    double numbers[3];
+} keyframe;
+
+typedef struct param_value {
+    bool is_set;
+    double numbers[3];  /* a bool, number or vec3, or an enum's index */
+    const char *string; /* never NULL; of a path, what the graph says, with variables expanded */
+    mane_ramp ramp;
+    const keyframe *keys; /* at least two, in order; or NULL */
+    size_t key_count;
+    interpolation between_keys;
+    const char *folder; /* what a path is relative to */
+    bool is_sequence;   /* a path with #### */
+} param_value;
+
+/* Reads `item` into `value`, or reports why not. See param_parse.c. */
+bool param_parse(arena *memory, const mane_param *param, const cJSON *item, param_value *value,
+                 problems *found);
+bool param_parse_default(arena *memory, const mane_param *param, param_value *value, text *why_not);
+
+/* Converts a default to the scene's units and up axis. */
+void param_fit_default(const mane_param *param, const mane_scene *scene, param_value *value);
+
+void param_numbers_at(const mane_param *param, const param_value *value, double frame,
+                      double numbers[3]);
+
+/* The path to open at that frame, to free. */
+char *param_path_at(const param_value *value, double frame);
+
+/* Adds what the value is at that frame. */
+void param_hash(hasher *key, const mane_param *param, const param_value *value, double frame);
+
+/* Whether a port or parameter with these `stages` is read in one of the stages of `mask`. */
+static inline bool read_in(uint32_t stages, uint32_t mask) {
+    return stages == 0 || (stages & mask) != 0;
+}
+
+#endif

@@ -1,0 +1,56 @@
+#include "graph/problems.h"
+
+#include <stdlib.h>
+
+enum { MOST_PROBLEMS_SHOWN = 200 };
+
+bool problems_overflow(const problems *found) {
+    return found->kept.count == MOST_PROBLEMS_SHOWN;
+}
+
+bool problem_at(problems *found, int line, const char *format, ...) {
+    found->count++;
+    if (problems_overflow(found)) {
+        return false;
+    }
+    text message = {0};
+    if (found->file && line > 0) {
+        text_addf(&message, "%s:%d: ", found->file, line);
+    } else if (found->file) {
+        text_addf(&message, "%s%s: ", found->file, line == LINE_OF_OVERRIDE ? " (--set)" : "");
+    }
+    if (found->node) {
+        text_addf(&message, "node \"%s\": ", found->node);
+    }
+    if (found->subject) {
+        text_addf(&message, "\"%s\" ", found->subject);
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    text_addv(&message, format, arguments);
+    va_end(arguments);
+    list_push(&found->kept, (complaint){line, found->count, message.chars});
+    return false;
+}
+
+static int by_line(const void *left, const void *right) {
+    const complaint *a = left;
+    const complaint *b = right;
+    return a->line != b->line ? a->line - b->line : (a->order > b->order) - (a->order < b->order);
+}
+
+void problems_drain(problems *found, text *to) {
+    if (found->kept.count) {
+        qsort(found->kept.items, found->kept.count, sizeof(complaint), by_line);
+    }
+    for (size_t i = 0; i < found->kept.count; i++) {
+        text_addf(to, "%s%s", i ? "\n" : "", found->kept.items[i].message);
+        free(found->kept.items[i].message);
+    }
+    if (found->count > found->kept.count) {
+        text_addf(to, "\n%s: and %zu more problems", found->file ? found->file : "",
+                  found->count - found->kept.count);
+    }
+    free(found->kept.items);
+    *found = (problems){.file = found->file};
+}

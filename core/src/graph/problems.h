@@ -1,0 +1,35 @@
+/* Collects what is wrong with a graph, so that all of it is told in one go. */
+#ifndef MANE_GRAPH_PROBLEMS_H
+#define MANE_GRAPH_PROBLEMS_H
+
+#include "util/memory.h"
+#include "util/text.h"
+
+/* Lines count from 1; these stand for other places. */
+enum { LINE_OF_OVERRIDE = 0, LINE_UNKNOWN = -1 };
+
+typedef struct complaint {
+    int line;
+    size_t order;
+    char *message;
+} complaint;
+
+/* Start with the file's name, or with NULL for bare messages. */
+typedef struct problems {
+    const char *file;
+    const char *node;    /* the node that is being read, or NULL */
+    const char *subject; /* the parameter or setting that is being read, or NULL */
+    size_t count;
+    LIST(complaint) kept;
+} problems;
+
+/* Returns false. */
+MANE_PRINTF(3) bool problem_at(problems *found, int line, const char *format, ...);
+
+/* Past this point problems are only counted, so costly advice can be spared. */
+bool problems_overflow(const problems *found);
+
+/* Moves the problems into `to`, a line each, in the file's order. */
+void problems_drain(problems *found, text *to);
+
+#endif

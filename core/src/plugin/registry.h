@@ -1,0 +1,80 @@
+/* What the loaded plugins offer. It is filled when the engine is created and constant after. */
+#ifndef MANE_PLUGIN_REGISTRY_H
+#define MANE_PLUGIN_REGISTRY_H
+
+#include "graph/param.h"
+#include "value/value.h"
+
+/* A shared object, or a file that a loader understood. */
+typedef struct plugin {
+    const char *path;
+    hash128 code;
+} plugin;
+
+typedef struct registered_operator {
+    mane_operator descriptor; /* a copy in today's layout, with labels and version filled in */
+    const plugin *from;
+    const param_value *defaults; /* in cm and Y-up */
+} registered_operator;
+
+typedef struct registered_service {
+    mane_interface offered;
+    hash128 code;
+} registered_service;
+
+typedef struct registered_loader {
+    mane_loader descriptor;
+    const plugin *from;
+} registered_loader;
+
+typedef struct cleanup {
+    void (*run)(void *user);
+    void *user;
+} cleanup;
+
+typedef struct registry {
+    arena memory;
+    LIST(registered_operator *) operators;
+    LIST(value_type *) types; /* the first is MANE_RECORD */
+    LIST(registered_service) services;
+    LIST(registered_loader) loaders;
+    LIST(cleanup) cleanups;
+    table files_seen;
+    void (*warn)(void *user, const char *message);
+    void *user;
+} registry;
+
+void registry_init(registry *plugins, void (*warn)(void *, const char *), void *user);
+void registry_free(registry *plugins);
+MANE_PRINTF(2) void registry_warn(const registry *plugins, const char *format, ...);
+
+/* Runs and forgets the cleanups after the first `kept`, the latest first. */
+void registry_clean_up(registry *plugins, size_t kept);
+
+/* Loads Mane's own plugins, then those on MANE_PLUGIN_PATH, then `paths`. See discover.c. */
+void registry_load(registry *plugins, const char *const *paths, size_t path_count);
+
+/* Runs a plugin's or loader's function, and keeps all that it registers or, with a warning,
+ * nothing. See registrar.c. */
+void registry_admit(registry *plugins, const plugin *from,
+                    bool (*register_all)(mane_registrar *, const char *path, void *user),
+                    void *user);
+
+/* Sorts the operators and joins the types to their bases, once all are registered. */
+void registry_finish(registry *plugins);
+
+/* Version 0 asks for the latest. Unless `why_not` is NULL it gets the reason for a NULL. */
+const registered_operator *registry_find_operator(const registry *plugins, const char *name,
+                                                  uint32_t version, text *why_not);
+const value_type *registry_find_type(const registry *plugins, const char *name);
+const registered_service *registry_find_service(const registry *plugins, const char *name);
+
+/* The index of a port or parameter, or -1. */
+int find_port(const mane_port *ports, size_t count, const char *name);
+int find_param(const mane_param *params, size_t count, const char *name);
+
+static inline bool is_sink(const mane_operator *op) {
+    return op->frame != NULL;
+}
+
+#endif

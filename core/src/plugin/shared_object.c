@@ -1,0 +1,68 @@
+#include "plugin/shared_object.h"
+
+#include "util/file.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* dlopen maps the segments without comparing them to the file's size, and dies on a short file. */
+static bool is_truncated(const char *path) {
+    int file = open_regular_file(path);
+    if (file < 0) {
+        return false;
+    }
+    uint64_t size = (uint64_t)lseek(file, 0, SEEK_END);
+    bool truncated = false;
+    ElfW(Ehdr) header;
+    if (pread(file, &header, sizeof header, 0) == sizeof header &&
+        memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_phentsize == sizeof(ElfW(Phdr))) {
+        for (size_t i = 0; i < header.e_phnum && !truncated; i++) {
+            ElfW(Phdr) segment;
+            off_t at = (off_t)(header.e_phoff + i * sizeof segment);
+            truncated = pread(file, &segment, sizeof segment, at) != sizeof segment ||
+                        segment.p_offset + segment.p_filesz > size;
+        }
+    }
+    (void)close(file);
+    return truncated;
+}
+
+/* Frees `reason`. */
+static bool refuse_with(mane_registrar *registrar, char *reason) {
+    registrar->refuse(registrar, reason);
+    free(reason);
+    return false;
+}
+
+static void close_library(void *library) {
+    (void)dlclose(library);
+}
+
+bool load_shared_object(mane_registrar *registrar, const char *path, void *unused) {
+    (void)unused;
+    if (is_truncated(path)) {
+        return registrar->refuse(registrar, "the file is truncated");
+    }
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library) {
+        return refuse_with(registrar,
+                           string_format("it does not load as a shared object (%s)", dlerror()));
+    }
+    registrar->on_unload(registrar, close_library, library);
+    const mane_plugin_entry *entry = dlsym(library, "mane_plugin");
+    if (!entry) {
+        return registrar->refuse(registrar, "it exports no `mane_plugin` symbol");
+    }
+    if (entry->abi_version > MANE_ABI_VERSION) {
+        return refuse_with(
+            registrar, string_format("it needs ABI version %u and this Mane has %d; update Mane",
+                                     entry->abi_version, MANE_ABI_VERSION));
+    }
+    if (entry->abi_version == 0 || entry->struct_size < sizeof *entry || !entry->register_all) {
+        return registrar->refuse(registrar, "its `mane_plugin` is malformed; use MANE_PLUGIN()");
+    }
+    return entry->register_all(registrar);
+}

@@ -1,0 +1,10 @@
+/* Opens a shared object as a plugin. */
+#ifndef MANE_PLUGIN_SHARED_OBJECT_H
+#define MANE_PLUGIN_SHARED_OBJECT_H
+
+#include "mane/plugin.h"
+
+/* Has the shape of a loader's function. */
+bool load_shared_object(mane_registrar *registrar, const char *path, void *unused);
+
+#endif

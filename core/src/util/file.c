@@ -1,0 +1,91 @@
+#include "util/file.h"
+
+#include "util/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int open_regular_file(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        return -1;
+    }
+    if (!S_ISREG(status.st_mode)) {
+        errno = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
+        return -1;
+    }
+    return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+ssize_t read_fully(int file, void *bytes, size_t size) {
+    size_t done = 0;
+    while (done < size) {
+        ssize_t got = read(file, (char *)bytes + done, size - done);
+        if (got == 0) {
+            break;
+        }
+        if (got < 0 && errno != EINTR) {
+            return -1;
+        }
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return (ssize_t)done;
+}
+
+int read_file(const char *path, size_t limit, text *to) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0) {
+        return errno;
+    }
+    char chunk[1 << 16];
+    ssize_t size = 0;
+    text_add(to, "");
+    while (to->length <= limit && (size = read_fully(file, chunk, sizeof chunk)) > 0) {
+        text_add_bytes(to, chunk, (size_t)size);
+    }
+    int problem = size < 0 ? errno : to->length > limit ? EFBIG : 0;
+    (void)close(file);
+    return problem;
+}
+
+int make_parent_folders(const char *path) {
+    char *partial = alloc_string(path);
+    int problem = 0;
+    for (char *slash = strchr(partial, '/'); slash && !problem; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (slash > partial && access(partial, F_OK) != 0 && mkdir(partial, 0777) != 0 &&
+            errno != EEXIST) {
+            problem = errno;
+        }
+        *slash = '/';
+    }
+    free(partial);
+    return problem;
+}
+
+const char *path_file_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool path_has_extension(const char *path, const char *extension) {
+    size_t length = strlen(path);
+    size_t tail = strlen(extension);
+    return length > tail && strcmp(path + length - tail, extension) == 0;
+}
+
+char *path_folder(const char *path) {
+    return string_format("%.*s", (int)(path_file_name(path) - path), path);
+}
+
+char *path_join(const char *folder, const char *path) {
+    size_t length = strlen(folder);
+    if (path[0] == '/' || length == 0) {
+        return alloc_string(path);
+    }
+    return string_format("%s%s%s", folder, folder[length - 1] == '/' ? "" : "/", path);
+}

@@ -1,0 +1,28 @@
+/* Files and paths. */
+#ifndef MANE_UTIL_FILE_H
+#define MANE_UTIL_FILE_H
+
+#include "util/text.h"
+
+#include <sys/types.h>
+
+/* For reading; -1 and errno for anything else, since a pipe or device could block for ever. */
+int open_regular_file(const char *path);
+
+/* Reads until `size` bytes or the end. -1 and errno on failure. */
+ssize_t read_fully(int file, void *bytes, size_t size);
+
+/* Adds a file's contents to `to`. Returns 0 or an errno value: EFBIG past `limit` bytes. */
+int read_file(const char *path, size_t limit, text *to);
+
+/* Creates the folders above a file. Returns 0 or an errno value. */
+int make_parent_folders(const char *path);
+
+const char *path_file_name(const char *path);
+bool path_has_extension(const char *path, const char *extension);
+
+/* These return a string to free. The folder of a bare name is "". */
+char *path_folder(const char *path);
+char *path_join(const char *folder, const char *path);
+
+#endif

@@ -1,0 +1,81 @@
+/* Geometry between two samples. Floats blend; all else, and everything where the topology differs,
+ * is the nearer sample's. */
+#include "geometry/types.h"
+
+#include <string.h>
+
+typedef struct blend_job {
+    const void *from, *to;
+    void *between;
+    float blend;
+} blend_job;
+
+static void blend_floats(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const blend_job *job = user;
+    for (size_t i = begin; i < end; i++) {
+        ((float *)job->between)[i] =
+            lerp_float(((const float *)job->from)[i], ((const float *)job->to)[i], job->blend);
+    }
+}
+
+static void blend_frames(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const blend_job *job = user;
+    for (size_t i = begin; i < end; i++) {
+        ((quat *)job->between)[i] =
+            quat_nlerp(((const quat *)job->from)[i], ((const quat *)job->to)[i], job->blend);
+    }
+}
+
+static bool same_shape(const mane_array *a, const mane_array *b) {
+    return a && b && a->count == b->count && a->components == b->components &&
+           a->scalar == b->scalar;
+}
+
+static bool same_array(mane_call *call, const mane_value *a, const mane_value *b,
+                       const char *name) {
+    const mane_array *left = mane_get(call, a, MANE_WHOLE, name);
+    const mane_array *right = mane_get(call, b, MANE_WHOLE, name);
+    return left == right ||
+           (same_shape(left, right) &&
+            memcmp(left->data, right->data, left->count * mane_element_size(left)) == 0);
+}
+
+static bool blend_attribute(mane_call *call, mane_value *between, const mane_attribute *from,
+                            const mane_array *to, double blend) {
+    const mane_array *array = from->array;
+    if (array == to || array->scalar != MANE_F32 || !same_shape(array, to)) {
+        return true;
+    }
+    blend_job job = {array->data, to->data,
+                     mane_add(call, between, from->domain, from->name, MANE_F32, array->components,
+                              array->count),
+                     (float)blend};
+    bool frames = array->components == 4 && strcmp(from->name, "root_frame") == 0;
+    return job.between && mane_parallel_for(call, array->count * (frames ? 1 : array->components),
+                                            1 << 15, frames ? blend_frames : blend_floats, &job);
+}
+
+const mane_value *interpolate_geometry(mane_call *call, const mane_value *a, const mane_value *b,
+                                       double blend) {
+    const mane_value *nearer = blend < 0.5 ? a : b;
+    if (array_count(call, a, MANE_POINT, "P") != array_count(call, b, MANE_POINT, "P") ||
+        !same_array(call, a, b, "offsets") || !same_array(call, a, b, "vertices")) {
+        return nearer;
+    }
+    mane_value *between = mane_copy(call, nearer);
+    const mane_attribute *from = NULL;
+    for (size_t i = 0; (from = mane_attribute_at(call, a, i)); i++) {
+        if (!blend_attribute(call, between, from, mane_get(call, b, from->domain, from->name),
+                             blend)) {
+            return NULL;
+        }
+    }
+    const mane_value *mesh = mane_interpolate(call, mane_referred(call, a, "mesh"),
+                                              mane_referred(call, b, "mesh"), blend);
+    if (mesh) {
+        mane_refer(call, between, "mesh", mesh);
+    }
+    return mane_stopped(call) ? NULL : between;
+}
