@@ -1,0 +1,145 @@
+#include "bench.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+
+static char temporary_folder[PATH_MAX / 2];
+
+void bench_fail(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    (void)fputc('\n', stderr);
+    exit(EXIT_FAILURE);
+}
+
+static double seconds_of(clockid_t clock) {
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+timing bench_now(void) {
+    return (timing){seconds_of(CLOCK_MONOTONIC), seconds_of(CLOCK_PROCESS_CPUTIME_ID)};
+}
+
+timing bench_since(timing start) {
+    timing now = bench_now();
+    return (timing){now.wall - start.wall, now.cpu - start.cpu};
+}
+
+static int by_wall(const void *a, const void *b) {
+    double difference = ((const timing *)a)->wall - ((const timing *)b)->wall;
+    return (difference > 0) - (difference < 0);
+}
+
+static int by_cpu(const void *a, const void *b) {
+    double difference = ((const timing *)a)->cpu - ((const timing *)b)->cpu;
+    return (difference > 0) - (difference < 0);
+}
+
+timing bench_median(timing *samples, size_t count) {
+    qsort(samples, count, sizeof *samples, by_wall);
+    double wall = (samples[(count - 1) / 2].wall + samples[count / 2].wall) / 2;
+    qsort(samples, count, sizeof *samples, by_cpu);
+    return (timing){wall, (samples[(count - 1) / 2].cpu + samples[count / 2].cpu) / 2};
+}
+
+double bench_peak_megabytes(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return (double)usage.ru_maxrss / 1024;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status;
+    (void)kind;
+    (void)place;
+    return remove(path);
+}
+
+static void remove_temporary_folder(void) {
+    nftw(temporary_folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+const char *bench_temporary(const char *name) {
+    static char path[PATH_MAX];
+    if (temporary_folder[0] == '\0') {
+        const char *parent = getenv("TMPDIR");
+        (void)snprintf(temporary_folder, sizeof temporary_folder, "%s/mane-bench-XXXXXX",
+                       parent ? parent : "/tmp");
+        if (!mkdtemp(temporary_folder) || atexit(remove_temporary_folder) != 0) {
+            bench_fail("cannot make %s: %s", temporary_folder, strerror(errno));
+        }
+    }
+    (void)snprintf(path, sizeof path, "%s/%s", temporary_folder, name);
+    return path;
+}
+
+mane_engine *bench_engine(uint32_t threads) {
+    mane_error error = {0};
+    mane_engine_options options = {.struct_size = sizeof options, .threads = threads};
+    mane_engine *engine = mane_engine_create(&options, &error);
+    if (!engine) {
+        bench_fail("%s", error.message);
+    }
+    return engine;
+}
+
+mane_graph *bench_graph(mane_engine *engine, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = NULL;
+    int size = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (size < 0) {
+        bench_fail("out of memory");
+    }
+    for (char *quote = text; (quote = strchr(quote, '\''));) {
+        *quote = '"';
+    }
+    mane_error error = {0};
+    mane_graph *graph =
+        mane_graph_parse(engine, text, (size_t)size, bench_temporary("graph.json"), NULL, &error);
+    free(text);
+    if (!graph) {
+        bench_fail("%s", error.message);
+    }
+    return graph;
+}
+
+const mane_value *bench_evaluate(mane_graph *graph, const char *output, double frame) {
+    mane_error error = {0};
+    const mane_value *value = mane_graph_evaluate(graph, output, frame, &error);
+    if (!value) {
+        bench_fail("%s", error.message);
+    }
+    return value;
+}
+
+timing bench_frames(mane_graph *graph, const char *output, int first, int count) {
+    timing start = bench_now();
+    for (int frame = first; frame < first + count; frame++) {
+        mane_value_release(bench_evaluate(graph, output, frame));
+    }
+    timing total = bench_since(start);
+    return (timing){total.wall / count, total.cpu / count};
+}
+
+void bench_compare(const char *work, timing ours, const char *peer_name, timing peer) {
+    printf("%-34s Mane %9.2f ms (CPU %9.2f)", work, ours.wall * 1e3, ours.cpu * 1e3);
+    if (peer.wall > 0) {
+        printf("   %s %9.2f ms (CPU %9.2f)   %6.2fx (CPU %.2fx)", peer_name, peer.wall * 1e3,
+               peer.cpu * 1e3, peer.wall / ours.wall, peer.cpu / ours.cpu);
+    }
+    printf("\n");
+    (void)fflush(stdout);
+}

@@ -1,0 +1,59 @@
+/* What the benchmarks share: clocks, graphs, Blender as a peer, and the table of ratios. Whatever
+ * fails here ends the program with a message. */
+#ifndef MANE_BENCH_H
+#define MANE_BENCH_H
+
+#include "mane/mane.h"
+
+/* Seconds. `cpu` covers all threads of the process. */
+typedef struct timing {
+    double wall, cpu;
+} timing;
+
+MANE_PRINTF(1) _Noreturn void bench_fail(const char *format, ...);
+
+timing bench_now(void);
+timing bench_since(timing start);
+
+/* Of wall and CPU time separately. Reorders the samples. */
+timing bench_median(timing *samples, size_t count);
+
+/* The most memory that this process has held. */
+double bench_peak_megabytes(void);
+
+/* The path of `name` in a temporary folder, which is removed when the program ends. The text lasts
+ * until the next call. */
+const char *bench_temporary(const char *name);
+
+/* An engine with the default memory budget. */
+mane_engine *bench_engine(uint32_t threads);
+
+/* Loads a graph formatted as by printf, in which ' stands for ". Its input paths are relative to
+ * the temporary folder. */
+MANE_PRINTF(2) mane_graph *bench_graph(mane_engine *engine, const char *format, ...);
+
+/* The caller releases the value. */
+const mane_value *bench_evaluate(mane_graph *graph, const char *output, double frame);
+
+/* The mean time of one frame, over `count` frames from `first`. */
+timing bench_frames(mane_graph *graph, const char *output, int first, int count);
+
+/* A row of the table: both times and the ratio. A peer's time of 0 stands for one not measured. */
+void bench_compare(const char *work, timing ours, const char *peer_name, timing peer);
+
+/* ---- Blender --------------------------------------------------------------------------------- */
+
+typedef struct blender_result blender_result;
+
+/* Runs a script, such as "mapper/surface_deform.py" below bench/, in the program that $BLENDER
+ * names or else `blender`. It can import blender_common, and ends by calling its report().
+ * `arguments` ends with NULL, or is NULL. Returns NULL, saying so, when there is no Blender. */
+blender_result *blender_run(const char *script, uint32_t threads, const char *const *arguments);
+
+/* A member of the report that summary() made, or a plain number. Zero when `result` is NULL. */
+timing blender_timing(const blender_result *result, const char *name);
+double blender_number(const blender_result *result, const char *name);
+
+void blender_free(blender_result *result);
+
+#endif
