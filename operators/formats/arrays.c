@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { MOST_NAMES_LISTED = 40 };
+
 bool add_copy(mane_call *call, mane_value *value, const char *domain, const char *name,
               mane_scalar scalar, uint32_t components, const void *data, size_t count) {
     void *copy = mane_add(call, value, domain, name, scalar, components, count);
@@ -18,32 +20,6 @@ bool add_even_offsets(mane_call *call, mane_value *value, size_t count, size_t s
         offsets[i] = (int32_t)(i * size);
     }
     return offsets != NULL;
-}
-
-bool gather_domain(mane_call *call, mane_value *to, const mane_value *from, const char *domain,
-                   const int32_t *indices, size_t count) {
-    const mane_attribute *attribute;
-    for (size_t a = 0; (attribute = mane_attribute_at(call, from, a)); a++) {
-        if (strcmp(attribute->domain, domain) != 0) {
-            continue;
-        }
-        const mane_array *array = attribute->array;
-        char *gathered =
-            mane_add(call, to, domain, attribute->name, array->scalar, array->components, count);
-        if (!gathered) {
-            return false;
-        }
-        size_t size = mane_element_size(array);
-        for (size_t i = 0; i < count; i++) {
-            memcpy(gathered + i * size, (const char *)array->data + indices[i] * size, size);
-        }
-    }
-    return true;
-}
-
-bool same_array(const mane_array *a, const mane_array *b) {
-    return a == b || (a && b && a->count == b->count && a->components == b->components &&
-                      a->scalar == b->scalar && memcmp(a->data, b->data, array_bytes(a)) == 0);
 }
 
 const known_attribute *find_known_attribute(const char *domain, const char *name) {
@@ -76,6 +52,32 @@ const char *scratch_format(mane_call *call, const char *format, ...) {
     vsnprintf(text, size, format, arguments);
     va_end(arguments);
     return text;
+}
+
+const char *join_names(mane_call *call, const char *const *names, size_t count) {
+    const char *listed[MOST_NAMES_LISTED];
+    size_t listed_count = 0;
+    const char *joined = "";
+    for (size_t i = 0; i < count; i++) {
+        size_t seen = 0;
+        while (seen < listed_count && strcmp(listed[seen], names[i]) != 0) {
+            seen++;
+        }
+        if (seen == MOST_NAMES_LISTED) {
+            return scratch_format(call, "%s and more", joined);
+        }
+        if (seen == listed_count) {
+            joined = scratch_format(call, "%s%s%.80s", joined, seen ? ", " : "", names[i]);
+            listed[listed_count++] = names[i];
+        }
+    }
+    return joined;
+}
+
+numbered number_name(const char *prefix, size_t number) {
+    numbered item;
+    snprintf(item.name, sizeof item.name, "%s%zu", prefix, number);
+    return item;
 }
 
 bool has_extension(const char *path, const char *extension) {

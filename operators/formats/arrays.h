@@ -2,7 +2,7 @@
 #ifndef MANE_FORMATS_ARRAYS_H
 #define MANE_FORMATS_ARRAYS_H
 
-#include "common/geometry.h"
+#include "common/attributes.h"
 
 /* Adds a copy of `data`, which may be NULL when `count` is 0. */
 bool add_copy(mane_call *call, mane_value *value, const char *domain, const char *name,
@@ -10,13 +10,6 @@ bool add_copy(mane_call *call, mane_value *value, const char *domain, const char
 
 /* The offsets of `count` strands of `size` points each. */
 bool add_even_offsets(mane_call *call, mane_value *value, size_t count, size_t size);
-
-/* Gives `to` the attributes that `from` has on one domain, with the elements at `indices`. */
-bool gather_domain(mane_call *call, mane_value *to, const mane_value *from, const char *domain,
-                   const int32_t *indices, size_t count);
-
-/* Whether two arrays, either perhaps NULL, hold the same. */
-bool same_array(const mane_array *a, const mane_array *b);
 
 static inline size_t array_bytes(const mane_array *array) {
     return array->count * mane_element_size(array);
@@ -42,6 +35,16 @@ const known_attribute *find_known_attribute(const char *domain, const char *name
 
 /* printf into scratch memory. Gives "" after failing the call. */
 MANE_PRINTF(2) const char *scratch_format(mane_call *call, const char *format, ...);
+
+/* The names joined by commas, for a message. Repeats are dropped and a long list is cut short. */
+const char *join_names(mane_call *call, const char *const *names, size_t count);
+
+/* The name under which a record keeps the item of this number. */
+typedef struct numbered {
+    char name[32];
+} numbered;
+
+numbered number_name(const char *prefix, size_t number);
 
 /* Whether `path` ends in `extension`, such as ".obj", in either case. */
 bool has_extension(const char *path, const char *extension);

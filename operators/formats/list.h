@@ -39,4 +39,9 @@ static inline bool list_push_int(mane_call *call, list *to, int32_t number) {
     return list_append(call, to, &number, 1, sizeof number);
 }
 
+static inline void *scratch_zeroed(mane_call *call, size_t count, size_t size) {
+    void *items = mane_scratch(call, count, size);
+    return items ? memset(items, 0, count * size) : NULL;
+}
+
 #endif

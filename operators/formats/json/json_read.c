@@ -7,8 +7,6 @@
 #include "read/read.h"
 #include "read/text.h"
 
-#include <stdio.h>
-
 enum { FLOAT_DIGITS = 9 };
 
 typedef struct parser {
@@ -64,14 +62,12 @@ static bool end_item(parser *json, char closing) {
 }
 
 static bool scan_hex(parser *json, uint32_t *unit) {
-    static const char digits[] = "0123456789abcdef";
     *unit = 0;
     for (int i = 0; i < 4; i++, json->at++) {
-        const char *digit = *json->at >= '0' ? strchr(digits, *json->at | 0x20) : NULL;
-        if (!digit) {
+        if (hex_digit(*json->at) < 0) {
             return fail_expecting(json, "four hexadecimal digits");
         }
-        *unit = *unit << 4 | (uint32_t)(digit - digits);
+        *unit = *unit << 4 | (uint32_t)hex_digit(*json->at);
     }
     return true;
 }
@@ -329,11 +325,6 @@ static mane_value *parse_line(parser *json, double *frame) {
                : NULL;
 }
 
-static const char *line_name(char name[MANE_NUMBER_TEXT_SIZE], size_t line) {
-    snprintf(name, MANE_NUMBER_TEXT_SIZE, "%zu", line);
-    return name;
-}
-
 /* A record that refers to each line by its number, and lists their frames. */
 static const mane_value *parse_json(source *file) {
     mane_call *call = file->call;
@@ -345,14 +336,13 @@ static const mane_value *parse_json(source *file) {
     list frames = {0};
     double previous = call->scene->first_frame - 1;
     do {
-        char name[MANE_NUMBER_TEXT_SIZE];
         double frame = previous + 1;
         const mane_value *line = parse_line(&json, &frame);
         if (line && frames.count > 0 && frame <= previous) {
             fail_here(&json, "the frames must rise from line to line");
             return NULL;
         }
-        if (!line || !mane_refer(call, lines, line_name(name, frames.count), line) ||
+        if (!line || !mane_refer(call, lines, number_name("", frames.count).name, line) ||
             !list_append(call, &frames, &frame, 1, sizeof frame)) {
             return NULL;
         }
@@ -379,10 +369,9 @@ static bool read_json(source *file, const mane_value *lines, double frame) {
     const double *frames = array->data;
     frame = looped_time(file, frame, frames[0], frames[array->count - 1]);
     key_span span = find_span(frames, array->count, frame);
-    char name[MANE_NUMBER_TEXT_SIZE];
-    const mane_value *line = mane_referred(call, lines, line_name(name, span.index));
+    const mane_value *line = mane_referred(call, lines, number_name("", span.index).name);
     if (span.blend > 0) {
-        const mane_value *next = mane_referred(call, lines, line_name(name, span.index + 1));
+        const mane_value *next = mane_referred(call, lines, number_name("", span.index + 1).name);
         line = mane_interpolate(call, line, next, span.blend);
     }
     return add_object(file, line, NULL);

@@ -320,11 +320,10 @@ static bool add_uvs(const obj_parser *obj, mane_value *value, const char *domain
 static bool keep_used_points(obj_parser *obj, mane_value *mesh, const mane_value *all) {
     mane_call *call = obj->file->call;
     int32_t *vertices = obj->vertices.items;
-    int32_t *renumbered = mane_scratch(call, obj->points.count, sizeof *renumbered);
+    int32_t *renumbered = scratch_zeroed(call, obj->points.count, sizeof *renumbered);
     if (!renumbered) {
         return false;
     }
-    memset(renumbered, 0, obj->points.count * sizeof *renumbered);
     for (size_t i = 0; i < obj->vertices.count; i++) {
         renumbered[vertices[i]] = 1;
     }

@@ -278,22 +278,26 @@ static bool join_parts(const joining *job, bool is_mesh) {
                     : drop_repeated_ids(job->call, job->joined));
 }
 
+mane_value *join_values(mane_call *call, const mane_value **parts, size_t count) {
+    if (count == 1) {
+        return mane_copy(call, parts[0]);
+    }
+    joining job = {call, parts, count, mane_create(call, mane_type_of(call, parts[0]))};
+    return job.joined && join_parts(&job, value_is(call, parts[0], MANE_MESH)) ? job.joined : NULL;
+}
+
 mane_value *join_objects(source *file) {
     const object *objects = file->objects.items;
-    joining job = {.call = file->call, .count = file->objects.count};
-    if (job.count == 0) {
+    size_t count = file->objects.count;
+    if (count == 0) {
         fail_no_object(file);
         return NULL;
     }
-    if (job.count == 1) {
-        return place_object(file, objects);
-    }
-    job.parts = mane_scratch(file->call, job.count, sizeof(const mane_value *));
-    job.joined = create_wanted(file);
-    for (size_t i = 0; i < job.count; i++) {
-        if (!job.parts || !(job.parts[i] = place_object(file, &objects[i]))) {
+    const mane_value **parts = mane_scratch(file->call, count, sizeof(const mane_value *));
+    for (size_t i = 0; i < count; i++) {
+        if (!parts || !(parts[i] = place_object(file, &objects[i]))) {
             return NULL;
         }
     }
-    return job.joined && join_parts(&job, file->wants_mesh) ? job.joined : NULL;
+    return join_values(file->call, parts, count);
 }

@@ -16,6 +16,9 @@ bool add_object(source *file, const mane_value *geometry, const matrix *world);
 /* The change of units and up axis from the file's space to the scene's. */
 matrix conversion_of(const source *file);
 
+/* One or more checked values of one type as one. Attributes that some lack are zero there. */
+mane_value *join_values(mane_call *call, const mane_value **parts, size_t count);
+
 /* All the objects as one, in the scene's space. */
 mane_value *join_objects(source *file);
 

@@ -12,7 +12,8 @@
 
 #include <unistd.h>
 
-static const reader *const readers[] = {&hair_reader, &json_reader, &obj_reader, &tfx_reader};
+static const reader *const readers[] = {&glb_reader,  &gltf_reader, &hair_reader,
+                                        &json_reader, &obj_reader,  &tfx_reader};
 
 #define UNIT_CHOICES "mm|cm|dm|m|in|ft"
 static const double cm_per_unit_choice[] = {0.1, 1, 10, 100, 2.54, 30.48};
@@ -258,7 +259,7 @@ static bool evaluate_read(mane_call *call) {
 static const mane_param mesh_params[] = {
     {.name = "path",
      .kind = MANE_PATH,
-     .help = "An OBJ or JSON file; with `####`, one for each frame.",
+     .help = "A glTF, GLB, OBJ or JSON file; with `####`, one for each frame.",
      .flags = MANE_PARAM_REQUIRED},
     SHARED_PARAMS,
     {.name = "animation",

@@ -6,6 +6,6 @@
 
 extern const mane_operator read_mesh_operator, read_curves_operator;
 
-extern const reader json_reader, obj_reader, tfx_reader, hair_reader;
+extern const reader gltf_reader, glb_reader, json_reader, obj_reader, tfx_reader, hair_reader;
 
 #endif

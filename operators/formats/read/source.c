@@ -8,8 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_NAMES_LISTED = 40 };
-
 source source_at(mane_call *call, const char *path) {
     return (source){.call = call,
                     .path = path,
@@ -146,26 +144,6 @@ bool wants_object(source *file, const char *path) {
         at += length;
     }
     return wanted;
-}
-
-const char *join_names(mane_call *call, const char *const *names, size_t count) {
-    const char *listed[MOST_NAMES_LISTED];
-    size_t listed_count = 0;
-    const char *joined = "";
-    for (size_t i = 0; i < count; i++) {
-        size_t seen = 0;
-        while (seen < listed_count && strcmp(listed[seen], names[i]) != 0) {
-            seen++;
-        }
-        if (seen == MOST_NAMES_LISTED) {
-            return scratch_format(call, "%s and more", joined);
-        }
-        if (seen == listed_count) {
-            joined = scratch_format(call, "%s%s%.80s", joined, seen ? ", " : "", names[i]);
-            listed[listed_count++] = names[i];
-        }
-    }
-    return joined;
 }
 
 bool fail_no_object(source *file) {

@@ -70,9 +70,6 @@ bool wants_object(source *file, const char *path);
 /* Fails the call: nothing was selected. Lists what is there. */
 bool fail_no_object(source *file);
 
-/* The names joined by commas, for a message. Repeats are dropped and a long list is cut short. */
-const char *join_names(mane_call *call, const char *const *names, size_t count);
-
 /* The key at or before `time`, and how far `time` lies towards the next. Held beyond the ends. */
 typedef struct key_span {
     size_t index;

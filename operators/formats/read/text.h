@@ -11,6 +11,12 @@ char *read_text(source *file);
 /* Writes up to four bytes and returns their end. */
 char *put_utf8(char *to, uint32_t code_point);
 
+/* -1 for any other character. */
+static inline int hex_digit(char c) {
+    int letter = (c | 0x20) - 'a';
+    return c >= '0' && c <= '9' ? c - '0' : letter >= 0 && letter < 6 ? 10 + letter : -1;
+}
+
 /* The number of the line that `at` lies on. */
 size_t line_number(const char *text, const char *at);
 

@@ -1,0 +1,250 @@
+#include "write/write.h"
+
+#include "write/samples.h"
+
+#include <stdlib.h>
+
+static const writer *const writers[] = {&hair_writer, &json_writer, &obj_writer, &usda_writer};
+
+enum { PRESET_NONE, PRESET_UNREAL };
+
+typedef struct sink {
+    const writer *format;
+    target file;
+    char *path, *name;
+    double *frames;
+    const mane_value *previous; /* the input at the last frame */
+} sink;
+
+static const writer *find_writer(mane_call *call) {
+    const char *path = mane_param_path_at(call, "path", call->scene->first_frame);
+    const char *offered[MANE_COUNT(writers)];
+    for (size_t i = 0; i < MANE_COUNT(writers); i++) {
+        if (has_extension(path, offered[i] = writers[i]->extension)) {
+            return writers[i];
+        }
+    }
+    mane_fail(call, "%s: no format is known by this extension; end `path` in one of: %s", path,
+              join_names(call, offered, MANE_COUNT(offered)));
+    return NULL;
+}
+
+static bool check_settings(mane_call *call, const writer *format) {
+    if (mane_param_int(call, "preset") == PRESET_UNREAL && strcmp(format->extension, ".abc") != 0) {
+        return mane_fail(call, "Unreal reads grooms from Alembic; end `path` in .abc");
+    }
+    if (mane_param_int(call, "shutter_samples") > 1) {
+        if (format->holds_one_frame) {
+            return mane_fail(call,
+                             "a %s file holds one sample; set `shutter_samples` to 1, or "
+                             "write Alembic or USD",
+                             format->extension);
+        }
+        if (mane_param_float(call, "shutter_close") - mane_param_float(call, "shutter_open") <
+            1e-3) {
+            return mane_fail(call, "`shutter_close` must be later than `shutter_open`");
+        }
+    }
+    return !format->check || format->check(call);
+}
+
+static bool declare_write(mane_call *call) {
+    const writer *format = find_writer(call);
+    if (!format || !check_settings(call, format)) {
+        return false;
+    }
+    need_samples(call, format);
+    return true;
+}
+
+static bool begin_write(mane_call *call, void **state) {
+    const writer *format = find_writer(call);
+    sink *self = format ? lasting_zeroed(call, 1, sizeof *self) : NULL;
+    if (self) {
+        self->format = format;
+    }
+    *state = self;
+    return self != NULL;
+}
+
+static char *lasting_text(mane_call *call, const char *text) {
+    char *copy = lasting_zeroed(call, strlen(text) + 1, 1);
+    return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
+}
+
+/* Where the shutters of two frames overlap, the earlier frame's samples stand. */
+static bool list_sample_frames(mane_call *call, sink *self, const double *frames, size_t count) {
+    size_t per_frame = (size_t)mane_param_int(call, "shutter_samples");
+    if (!(self->frames = lasting_zeroed(call, count * per_frame, sizeof(double)))) {
+        return false;
+    }
+    size_t listed = 0;
+    for (size_t f = 0; f < count; f++) {
+        double samples[MOST_SHUTTER_SAMPLES];
+        shutter_frames(call, frames[f], samples);
+        for (size_t i = 0; i < per_frame; i++) {
+            if (listed == 0 || samples[i] > self->frames[listed - 1] + 1e-9) {
+                self->frames[listed++] = samples[i];
+            }
+        }
+    }
+    self->file.frames = self->frames;
+    self->file.frame_count = listed;
+    return true;
+}
+
+static bool open_file(mane_call *call, sink *self) {
+    target *file = &self->file;
+    double frame = mane_frame(call);
+    size_t count = 1;
+    file->in_sequence = mane_param_is_sequence(call, "path");
+    bool one_frame = file->in_sequence || self->format->holds_one_frame;
+    const double *frames = one_frame ? &frame : mane_run_frames(call, &count);
+    file->unreal = mane_param_int(call, "preset") == PRESET_UNREAL;
+    file->name = self->name = lasting_text(call, mane_param_text(call, "name"));
+    self->path = lasting_text(call, mane_param_path_at(call, "path", frame));
+    return self->name && self->path && list_sample_frames(call, self, frames, count) &&
+           output_open(&file->out, call, self->path);
+}
+
+static bool close_file(sink *self, bool complete) {
+    target *file = &self->file;
+    bool ok = !complete || !file->out.staged ||
+              ((!self->format->finish || self->format->finish(file)) && output_commit(&file->out));
+    if (file->state) {
+        self->format->release(file);
+    }
+    output_close(&file->out);
+    free(self->path);
+    free(self->name);
+    free(self->frames);
+    self->path = self->name = NULL;
+    self->frames = file->state = NULL;
+    file->sample = 0;
+    return ok;
+}
+
+static bool write_samples(mane_call *call, sink *self) {
+    target *file = &self->file;
+    double frames[MOST_SHUTTER_SAMPLES];
+    const mane_value *samples[MOST_SHUTTER_SAMPLES];
+    size_t count = shutter_frames(call, mane_frame(call), frames);
+    if (!make_samples(call, self->format, self->previous, samples)) {
+        return false;
+    }
+    for (size_t i = 0; i < count && file->sample < file->frame_count; i++) {
+        if (frames[i] == file->frames[file->sample]) {
+            if (!self->format->write_sample(file, samples[i]) || !output_ok(&file->out)) {
+                return false;
+            }
+            file->sample++;
+        }
+    }
+    return true;
+}
+
+static bool stands_still(mane_call *call, const sink *self, const mane_value *geometry) {
+    const mane_array *points = mane_get(call, geometry, MANE_POINT, "P");
+    return same_array(points, mane_get(call, self->previous, MANE_POINT, "P")) ||
+           mane_fail(call,
+                     "%s holds one frame, but the geometry moves; put #### in `path` for a "
+                     "file each frame, choose one with --frames, or write .abc or .usda",
+                     self->path);
+}
+
+static bool write_frame(mane_call *call, void *state) {
+    sink *self = state;
+    target *file = &self->file;
+    const mane_value *geometry = mane_input_sample(call, "geometry", 0, 0);
+    file->out.call = call;
+    bool ok = geometry && (file->out.staged || open_file(call, self));
+    if (ok && self->format->holds_one_frame && file->sample > 0) {
+        ok = stands_still(call, self, geometry);
+    } else if (ok) {
+        ok = write_samples(call, self) && (!file->in_sequence || close_file(self, true));
+    }
+    mane_retain(call, geometry);
+    mane_release(call, self->previous);
+    self->previous = geometry;
+    return ok;
+}
+
+static bool end_write(mane_call *call, void *state, bool complete) {
+    sink *self = state;
+    self->file.out.call = call;
+    bool ok = close_file(self, complete);
+    mane_release(call, self->previous);
+    free(self);
+    return ok;
+}
+
+static const mane_port inputs[] = {
+    {.name = "geometry", .type = "mesh|curves|roots", .help = "What to write."}};
+
+static const mane_param params[] = {
+    {.name = "path",
+     .kind = MANE_PATH,
+     .help = "The file, whose extension picks the format: .abc, .usda, .usdc, .usd, .usdz, .obj, "
+             ".json, .hair, .pc2 or .mdd. With `####`, one file for each frame.",
+     .flags = MANE_PARAM_REQUIRED | MANE_PARAM_OUTPUT},
+    {.name = "name",
+     .kind = MANE_STRING,
+     .help = "The object's name in the file. Unset: hair, mesh or roots."},
+    {.name = "attributes",
+     .kind = MANE_STRING,
+     .default_json = "\"*\"",
+     .help = "The attributes to write besides points, widths and velocities. `*` stands for any "
+             "text and `^` takes away, as in `* ^root_frame`."},
+    {.name = "preset",
+     .kind = MANE_ENUM,
+     .choices = "none|unreal",
+     .default_json = "\"none\"",
+     .help = "`unreal` writes an Alembic groom with Unreal Engine's attributes, axes and "
+             "centimetres."},
+    {.name = "velocities",
+     .kind = MANE_ENUM,
+     .choices = "auto|measured|none",
+     .default_json = "\"auto\"",
+     .help = "For Alembic and USD, per second. `measured` takes them from how the points move; "
+             "`auto` does so unless the geometry has a `velocity`.",
+     .group = "Motion blur"},
+    {.name = "shutter_samples",
+     .kind = MANE_INT,
+     .default_json = "1",
+     .min = 1,
+     .max = MOST_SHUTTER_SAMPLES,
+     .help = "Samples for each frame. One lies on the frame; more spread evenly from the "
+             "shutter's opening to its closing.",
+     .group = "Motion blur",
+     .flags = MANE_PARAM_CONSTANT},
+    {.name = "shutter_open",
+     .kind = MANE_FLOAT,
+     .default_json = "-0.25",
+     .min = -1,
+     .max = 1,
+     .unit = "frames",
+     .help = "When the shutter opens, counted from the frame.",
+     .group = "Motion blur",
+     .flags = MANE_PARAM_CONSTANT},
+    {.name = "shutter_close",
+     .kind = MANE_FLOAT,
+     .default_json = "0.25",
+     .min = -1,
+     .max = 1,
+     .unit = "frames",
+     .help = "When the shutter closes, counted from the frame.",
+     .group = "Motion blur",
+     .flags = MANE_PARAM_CONSTANT},
+};
+
+const mane_operator write_operator = {
+    MANE_OPERATOR_SIZES,
+    .name = "write",
+    .help = "Writes geometry to one animated file, or to a file for each frame.",
+    MANE_INPUTS(inputs),
+    MANE_PARAMS(params),
+    .declare = declare_write,
+    .begin = begin_write,
+    .frame = write_frame,
+    .end = end_write,
+};
