@@ -1,0 +1,70 @@
+/* What the operators that reshape strands share. */
+#ifndef MANE_COMMON_STRANDS_H
+#define MANE_COMMON_STRANDS_H
+
+#include "common/geometry.h"
+
+#define HAIR_INPUT(help_text)                                                                      \
+    { .name = "hair", .type = MANE_CURVES, .help = (help_text) }
+#define HAIR_OUTPUT(help_text)                                                                     \
+    { .name = "hair", .type = MANE_CURVES, .help = (help_text), .passes = "hair" }
+
+/* A loop over strands takes this many at a time; a multiple of every SIMD width. */
+#define STRANDS_PER_TASK 512
+
+static inline bool vec3_equal(vec3 a, vec3 b) {
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
+static inline const vec3 *strand_points(const curves_view *curves, size_t curve) {
+    return curves->P + curves->offsets[curve];
+}
+
+/* The origin for a strand without points. */
+static inline vec3 strand_root(const curves_view *curves, size_t curve) {
+    return curve_point_count(curves, curve) ? *strand_points(curves, curve) : (vec3){0, 0, 0};
+}
+
+/* The curves must have root frames. */
+static inline vec3 root_normal(const curves_view *curves, size_t curve) {
+    return quat_rotate(curves->root_frame[curve], (vec3){0, 0, 1});
+}
+
+float strand_length(const curves_view *curves, size_t curve);
+
+/* The point count of the strand that has most. */
+size_t most_points(const curves_view *curves);
+
+/* Every strand's root, in scratch memory. */
+vec3 *gather_roots(mane_call *call, const curves_view *curves);
+
+/* A view that always has root frames. Where the value lacks them they are derived from the points
+ * alone, so they too turn with the whole. */
+bool view_framed_curves(mane_call *call, const mane_value *value, curves_view *out);
+
+/* The turn that takes one frame to another: exactly none when they are equal. */
+quat turn_between_frames(quat from, quat to);
+
+/* Fails the call unless input `port` has as many strands or points (`what`) as were bound. */
+bool check_bound_count(mane_call *call, const char *port, const char *what, size_t count,
+                       size_t bound);
+
+/* One pass over strands that a SIMD kernel makes: see strand_batch.h. */
+typedef struct strand_pass {
+    curves_view curves;
+    const int32_t *selection; /* the strands to visit, rising, or NULL for all */
+    size_t selection_count;
+    vec3 *result;           /* laid out like the points, and may be the same array */
+    uint32_t spare_buffers; /* how many the kernel wants for itself */
+    /* Set by run_strand_pass(). */
+    size_t buffer_points, workspace_size;
+    char *workspaces;
+} strand_pass;
+
+/* Runs `kernel` on all threads. It is handed `job`, which contains `pass`. */
+bool run_strand_pass(mane_call *call, strand_pass *pass, mane_range_fn *kernel, void *job);
+
+/* The whole of an operator that only moves points: runs the pass and outputs it as `hair`. */
+bool output_strand_pass(mane_call *call, strand_pass *pass, mane_range_fn *kernel, void *job);
+
+#endif
