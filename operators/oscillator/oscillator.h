@@ -1,0 +1,22 @@
+/* Follow-through without a solver: each point lags behind its place in the input on a damped
+ * spring.
+ *
+ * The input moves in a straight line during a frame, so the springs swing freely and are kicked
+ * once, where two frames meet. That motion has a closed form, which is stable at any stiffness and
+ * frame rate. The state holds each point's `lag`, and its `momentum`: the lag's rate of change plus
+ * `inertia` times the input's velocity, a sum that the kick leaves unchanged. */
+#ifndef MANE_OSCILLATOR_H
+#define MANE_OSCILLATOR_H
+
+#include "common/lanes.h"
+#include "common/strands.h"
+
+typedef struct lag_job {
+    strand_pass pass;
+    const vec3 *lag, *next_lag; /* the second only between frames */
+    float blend;
+} lag_job;
+
+DECLARE_KERNEL(mane_range_fn, apply_lag);
+
+#endif

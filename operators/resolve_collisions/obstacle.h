@@ -1,0 +1,30 @@
+/* A mesh that strands must stay out of. */
+#ifndef MANE_RESOLVE_COLLISIONS_OBSTACLE_H
+#define MANE_RESOLVE_COLLISIONS_OBSTACLE_H
+
+#include "common/bvh.h"
+
+typedef struct obstacle {
+    const vec3 *P;
+    const triangle *triangles;
+    bvh tree;
+    bounds box;
+} obstacle;
+
+/* The plane that stands in for the surface near a point. */
+typedef struct surface_gap {
+    vec3 nearest, outward;
+    float distance; /* negative inside */
+} surface_gap;
+
+/* The triangles and tree of a mesh at rest. */
+const mane_value *bind_obstacle(mane_call *call, const mane_value *mesh);
+
+/* In scratch memory. `port` names the mesh in messages. */
+bool pose_obstacle(mane_call *call, const mane_value *bound, const mane_value *mesh,
+                   const char *port, obstacle *out);
+
+/* False for a mesh without faces. `hint` is as for bvh_closest_from(). */
+bool measure_gap(const obstacle *mesh, vec3 point, bvh_hit *hint, surface_gap *gap);
+
+#endif
