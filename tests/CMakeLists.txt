@@ -1,4 +1,4 @@
-pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
+pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check libpng)
 
 set(MANE_TEST_PLUGINS ${CMAKE_CURRENT_BINARY_DIR}/plugins)
 set(MANE_TEST_PYTHON python3 CACHE STRING "The Python of the end-to-end tests, best one with pxr")
