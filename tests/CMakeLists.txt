@@ -31,6 +31,8 @@ foreach(suite IN LISTS suites)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+target_include_directories(test_number_text PRIVATE ../core/src)
+
 file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(script IN LISTS scripts)
   get_filename_component(name ${script} NAME_WE)

@@ -73,7 +73,7 @@ typedef void mane_range_fn(void *user, size_t begin, size_t end, uint32_t thread
 struct mane_host {
     size_t struct_size;
 
-    void (*fail)(mane_call *, const char *format, va_list);
+    void (*set_failure)(mane_call *, const char *format, va_list);
     void (*report)(mane_call *, mane_level, const char *format, va_list);
     bool (*stopped)(mane_call *);
     void *(*scratch)(mane_call *, void *old, size_t count, size_t size);
@@ -132,7 +132,7 @@ struct mane_host {
 MANE_PRINTF(2) static inline bool mane_fail(mane_call *call, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    call->host->fail(call, format, arguments);
+    call->host->set_failure(call, format, arguments);
     va_end(arguments);
     return false;
 }

@@ -109,7 +109,7 @@ static mane_host shared_table;
 
 static void fill_table(void) {
     shared_table = (mane_host){.struct_size = sizeof(mane_host),
-                               .fail = host_fail,
+                               .set_failure = host_fail,
                                .report = host_report,
                                .stopped = host_stopped,
                                .scratch = host_scratch,

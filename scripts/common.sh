@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# Sourced by the other scripts, which then run from the top of the checkout.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# What Debian lacks is installed here through micromamba.
+tools=${MANE_TOOLS:-$PWD/.tools}
+
+say() {
+    echo "mane: $*" >&2
+}
+
+# Installs those of the Debian packages that are missing.
+need_packages() {
+    if ! command -v dpkg-query >/dev/null; then
+        say "this is not Debian; assuming that the equivalents of these are installed: $*"
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        if [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) != installed* ]]; then
+            missing+=("$package")
+        fi
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    say "installing ${missing[*]}"
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Succeeds once $tools holds OpenUSD and ruff. Fails only for want of micromamba.
+need_tools() {
+    [[ -x $tools/bin/usdcat && -x $tools/bin/ruff ]] && return
+    command -v micromamba >/dev/null || return 1
+    say "installing OpenUSD and ruff from conda-forge into $tools"
+    micromamba create -q -y -p "$tools" -c conda-forge openusd ruff numpy jsonschema >&2 || exit
+}
+
+# A check that cannot run is skipped, except in CI, which runs them all.
+skip() {
+    say "SKIPPED: $*"
+    [[ -z ${CI:-} ]] || exit 1
+}
+
+# build_in FOLDER [CMAKE_ARGUMENT...]
+build_in() {
+    local folder=$1 generator=()
+    shift
+    [[ -f $folder/CMakeCache.txt ]] || generator=(-G Ninja)
+    cmake -S . -B "$folder" "${generator[@]}" --log-level=WARNING "$@" >/dev/null
+    cmake --build "$folder" --parallel "$(nproc)" >&2
+}
