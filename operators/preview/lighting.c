@@ -138,15 +138,15 @@ static inline lobes find_lobes(const lighting *lights, const fiber *hair) {
     float4 along = sin_light + sin_eye + hair->tilt;
     float4 grazing = 1 - float4_sqrt(0.5f + 0.5f * facing);
     float4 fresnel = 1 + 12 * grazing * grazing * grazing * grazing;
-    float width = 0.03f + 0.3f * hair->roughness;
+    float width = 0.02f + 0.25f * hair->roughness;
     return (lobes){.primary = bell(along + CUTICLE_SHIFT, width) *
-                              float4_sqrt(0.5f + 0.5f * around) * fresnel * (0.020f * hair->shine),
+                              float4_sqrt(0.5f + 0.5f * around) * fresnel * (0.030f * hair->shine),
                    .secondary = bell(along - 2 * CUTICLE_SHIFT, 1.8f * width) *
                                 float4_decay(1.5f * (1 - around)) *
-                                (0.13f * hair->shine * hair->glint),
+                                (0.17f * hair->shine * hair->glint),
                    .through = bell(along - 0.5f * CUTICLE_SHIFT, 0.15f + width) *
                               float4_decay(3 * (1 + around)) * 0.5f,
-                   .diffuse = (0.2f + 0.8f * cos_light) * (0.55f + 0.2f * around)};
+                   .diffuse = (0.2f + 0.8f * cos_light) * (0.33f + 0.1f * around)};
 }
 
 float4 shade_fiber(const lighting *lights, const fiber *hair) {
@@ -155,7 +155,7 @@ float4 shade_fiber(const lighting *lights, const fiber *hair) {
     float4 direct = float4_decay(shadow.hair_depth) * shadow.past_meshes;
     float4 diffuse = lobe.diffuse * shadow.past_meshes;
     float4 one_pass = float4_sqrt(hair->color);
-    float4 absorbed = 1.0f - 0.9f * one_pass;
+    float4 absorbed = 1.15f - 1.05f * one_pass;
     float4 channels[3];
 #pragma GCC unroll 3
     for (int c = 0; c < 3; c++) {
@@ -166,9 +166,9 @@ float4 shade_fiber(const lighting *lights, const fiber *hair) {
     }
     float4 lit = float4_sums(channels[0] * lights->red, channels[1] * lights->green,
                              channels[2] * lights->blue, float4_all(0));
-    float open = min_float(1.5f * ambient_at(&lights->ambient, hair->position), 1);
+    float open = min_float(1.3f * ambient_at(&lights->ambient, hair->position), 1);
     float4 bounced = open + (1 - open) * 0.35f * one_pass * sqrtf(open);
-    return lit + ambient_color * (hair->color * bounced + 0.012f * hair->shine * open);
+    return lit + ambient_color * (0.6f * hair->color * bounced + 0.008f * hair->shine * open);
 }
 
 float4 shade_surface(const lighting *lights, vec3 position, vec3 normal, float4 color) {

@@ -6,8 +6,8 @@
 #include "strands.h"
 #include "surfaces.h"
 
-#define FILTER_WIDTH 0.4f /* the standard deviation of the pixel filter, in pixels */
-#define SHOULDER 0.6f     /* brighter light is eased towards white instead of clipping */
+#define FILTER_WIDTH 0.35f /* the standard deviation of the pixel filter, in pixels */
+#define SHOULDER 0.6f      /* brighter light is eased towards white instead of clipping */
 
 enum { MOST_TAPS = 8, ENCODING_STEPS = 4096 };
 

@@ -80,37 +80,36 @@ static bool project_batch(const shot *picture, segment_batch *batch) {
     return true;
 }
 
-static rectangle tiles_of_segment(const segments *strands, const segment_batch *batch,
-                                  size_t item) {
+static footprint segment_footprint(const segments *strands, const segment_batch *batch,
+                                   size_t item) {
     const strand_layer *layer = batch->layer;
     bool is_tip = batch->first + item + 1 == (size_t)layer->curves.offsets[batch->curves[item] + 1];
     if (is_tip && layer->kind != LAYER_ROOTS) {
-        return (rectangle){0};
+        return NO_FOOTPRINT;
     }
     arc curve = segment_arc(strands, batch, item);
     if (!(curve.chord.from[2] > 0 && curve.chord.to[2] > 0)) {
-        return (rectangle){0};
+        return NO_FOOTPRINT;
     }
-    float4 low;
-    float4 high;
-    arc_bounds(&curve, &low, &high);
-    return tiles_touched(&strands->picture->tiles, low, high);
+    footprint bounds = stroke_bounds(curve.chord);
+    float4 bends = float4_max(curve.bends, -curve.bends) * (4.0f / 27);
+    float4 bulge = {bends[0] + bends[2], bends[1] + bends[3], 0, 0};
+    return (footprint){bounds.low - bulge, bounds.high + bulge};
 }
 
 static void bin_batches(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
     const segments *strands = user;
     const shot *picture = strands->picture;
-    rectangle *touched = mane_scratch(picture->call, BATCH_SIZE, sizeof *touched);
-    for (size_t b = begin; touched && b < end && project_batch(picture, &strands->batches[b]);
-         b++) {
+    footprint *bounds = mane_scratch(picture->call, BATCH_SIZE, sizeof *bounds);
+    for (size_t b = begin; bounds && b < end && project_batch(picture, &strands->batches[b]); b++) {
         segment_batch *batch = &strands->batches[b];
         for (size_t i = 0; i < batch->count; i++) {
-            touched[i] = tiles_of_segment(strands, batch, i);
+            bounds[i] = segment_footprint(strands, batch, i);
         }
-        fill_bins(picture, touched, batch->count, &batch->bins);
+        fill_bins(picture, bounds, batch->count, &batch->bins);
     }
-    mane_scratch_free(picture->call, touched);
+    mane_scratch_free(picture->call, bounds);
 }
 
 bool bin_segments(const shot *picture, segments *out) {

@@ -36,12 +36,4 @@ static inline float4 arc_at(const arc *curve, float t) {
            (float4){bent[0] + bent[2], bent[1] + bent[3], 0, 0};
 }
 
-static inline void arc_bounds(const arc *curve, float4 *low, float4 *high) {
-    stroke_bounds(curve->chord, low, high);
-    float4 bends = float4_max(curve->bends, -curve->bends) * (4.0f / 27);
-    float4 bulge = {bends[0] + bends[2], bends[1] + bends[3], 0, 0};
-    *low -= bulge;
-    *high += bulge;
-}
-
 #endif

@@ -79,6 +79,10 @@ static bool add_roots(mane_call *call, stage *set, const mane_value *value) {
 static void add_curves(const mane_call *call, stage *set, const mane_value *value) {
     strand_layer layer = {.kind = is_markers(call, value) ? LAYER_MARKERS : LAYER_HAIR,
                           .curves = view_curves(call, value)};
+    const mane_array *clumps = mane_get(call, value, MANE_CURVE, "clump_id");
+    if (clumps && clumps->scalar == MANE_I32 && clumps->components == 1) {
+        layer.clump_id = clumps->data;
+    }
     if (layer.kind == LAYER_HAIR) {
         set->hair_bounds = with_points(set->hair_bounds, layer.curves.P, layer.curves.point_count);
     }

@@ -15,6 +15,7 @@ typedef enum layer_kind {
 typedef struct strand_layer {
     layer_kind kind;
     curves_view curves;
+    const int32_t *clump_id; /* of each strand, or NULL */
     paint paint;
 } strand_layer;
 

@@ -1,105 +1,39 @@
 /* Strands are blended front to back in pieces a few pixels long, so no sample keeps a list of
  * fragments, and hair behind an opaque layer of other hair is never shaded.
  *
- * A tile's segments wait in buckets by depth. A segment whose turn has come draws its nearest
- * piece and queues again for the next, so pieces are in order without ever being stored, and most
- * segments are found to be hidden before they are cut up at all. */
+ * A tile's segments wait in buckets by the depth of their nearest point. When its turn comes, most
+ * often a segment is already hidden, and is dropped unread. Otherwise it becomes active: it draws
+ * its nearest piece and queues again for the next, so pieces are in order without being stored. */
 #include "strands.h"
 
-#include "common/random.h"
+#include "strand_color.h"
 
 #define PIECE_PIXELS 8.0f
-#define PAINTED_SHINE 0.3f /* highlights would hide the colours of an attribute */
+#define FAINT 0.3f /* a piece that shows less than this gets one colour, not one at each end */
 
-enum { MOST_PIECES = 4096, VARIATION_STREAM = 0x70727330, NONE = -1 };
+enum { MOST_PIECES = 4096, NONE = -1 };
 
-static const float4 root_color = {1.0f, 0.45f, 0.05f, 0};
+typedef struct waiting_segment {
+    binned entry;
+    uint32_t batch;
+} waiting_segment;
 
-typedef struct queued_segment {
+typedef struct active_segment {
     arc curve;    /* in the tile */
     float4 color; /* where the last piece ended */
-    const segment_batch *batch;
+    strand_point start;
     int32_t next;
-    uint16_t item;
     uint16_t piece_count, pieces_done;
     bool has_color;
-} queued_segment;
+} active_segment;
 
-/* ---- Shading --------------------------------------------------------------------------------- */
+/* ---- Drawing --------------------------------------------------------------------------------- */
 
-static float4 painted_color(const paint *source, size_t curve, size_t point, float t) {
-    if (source->domain == ON_CURVES) {
-        return paint_at(source, curve);
-    }
-    float4 color = paint_at(source, point);
-    return t > 0 ? float4_lerp(color, paint_at(source, point + 1), t) : color;
-}
-
-/* Four numbers in [-1, 1) that belong to a strand. */
-static float4 strand_traits(int32_t id) {
-    uint64_t bits = random_bits(0, id, VARIATION_STREAM);
-    int4 parts = {(uint16_t)bits, (uint16_t)(bits >> 16), (uint16_t)(bits >> 32),
-                  (uint16_t)(bits >> 48)};
-    return __builtin_convertvector(parts, float4) * 0x1p-15f - 1;
-}
-
-/* Varies the pigment, so that lighter strands are also more golden. */
-static float4 varied_color(float4 color, float lightening) {
-    float4 paler = float4_sqrt(color);
-    return lightening > 0 ? color * float4_lerp(float4_all(1), 1 + 1.6f * (1 - paler), lightening)
-                          : color * float4_lerp(float4_all(1), 0.5f * paler, -lightening);
-}
-
-static vec3 tangent_at(const curves_view *curves, size_t curve, size_t point, float t,
-                       bool smooth) {
-    const vec3 *P = curves->P + point;
-    vec3 chord = vec3_sub(P[1], P[0]);
-    if (smooth) {
-        bool before = point > (size_t)curves->offsets[curve];
-        bool after = point + 2 < (size_t)curves->offsets[curve + 1];
-        chord = vec3_lerp(vec3_sub(P[1], P[before ? -1 : 0]), vec3_sub(P[after ? 2 : 1], P[0]), t);
-    }
-    return vec3_normalize_or(chord, (vec3){0, 1, 0});
-}
-
-static float4 shade_hair(const shot *picture, const queued_segment *segment, float t) {
-    const look *style = &picture->set->look;
-    const strand_layer *layer = segment->batch->layer;
-    const curves_view *curves = &layer->curves;
-    size_t point = segment->batch->first + segment->item;
-    size_t curve = (size_t)segment->batch->curves[segment->item];
-    /* Equal steps on the screen are not equal in the scene. */
-    const stroke *chord = &segment->curve.chord;
-    t *= chord->to[2] / lerp_float(chord->from[2], chord->to[2], t);
-    float4 traits = strand_traits(curve_id(curves, curve));
-    fiber hair = {.position = vec3_lerp(curves->P[point], curves->P[point + 1], t),
-                  .tangent = tangent_at(curves, curve, point, t, style->smooth),
-                  .roughness = style->roughness,
-                  .shine = style->shine * (1 + 0.4f * traits[3]),
-                  .tilt = 0.07f * traits[1],
-                  .glint = 0.4f + 1.8f * traits[2] * traits[2]};
-    if (layer->paint.array) {
-        hair.color = painted_color(&layer->paint, curve, point, t);
-        hair.shine *= PAINTED_SHINE;
-    } else {
-        float u = ((float)(point - (size_t)curves->offsets[curve]) + t) /
-                  (float)(curve_point_count(curves, curve) - 1);
-        hair.color = varied_color(float4_lerp(style->root_color, style->tip_color, u * u),
-                                  style->color_variation * traits[0]);
-    }
-    return shade_fiber(picture->lights, &hair);
-}
-
-/* Roots and markers are unlit, and not dimmed by the exposure. */
-static void draw_marker(const shot *picture, const queued_segment *segment, tile *canvas) {
-    const strand_layer *layer = segment->batch->layer;
-    size_t point = segment->batch->first + segment->item;
-    size_t curve = (size_t)segment->batch->curves[segment->item];
-    float4 color = layer->paint.array ? painted_color(&layer->paint, curve, point, 0) : root_color;
-    color /= picture->set->look.gain;
+static void draw_marker(const shot *picture, const active_segment *segment, tile *canvas) {
+    float4 color = marker_color(picture, segment->start);
     stroke line = segment->curve.chord;
     draw_capsule(canvas, (stroke){line.from, line.from}, color, color);
-    if (layer->kind == LAYER_MARKERS) {
+    if (segment->start.layer->kind == LAYER_MARKERS) {
         draw_capsule(canvas, (stroke){line.to, line.to}, color, color);
         line.from[3] *= 0.5f;
         line.to[3] *= 0.5f;
@@ -107,39 +41,123 @@ static void draw_marker(const shot *picture, const queued_segment *segment, tile
     }
 }
 
-/* ---- Order ----------------------------------------------------------------------------------- */
+static float4 color_along(const shot *picture, const active_segment *segment, float t) {
+    /* Equal steps on the screen are not equal in the scene. */
+    const stroke *chord = &segment->curve.chord;
+    strand_point at = segment->start;
+    at.t = t * chord->to[2] / lerp_float(chord->from[2], chord->to[2], t);
+    return shade_hair(picture, at);
+}
 
 /* How far along the segment its nearest `pieces` reach. */
-static inline float piece_end(const queued_segment *segment, float pieces) {
+static inline float piece_end(const active_segment *segment, float pieces) {
     float share = pieces / (float)segment->piece_count;
     return segment->curve.chord.from[2] >= segment->curve.chord.to[2] ? share : 1 - share;
 }
 
-/* Bucket 0 is for markers, which show through all hair. */
-static inline void enqueue(strand_queue *queue, int32_t index, int earliest) {
-    queued_segment *segment = &queue->entries[index];
-    const stroke *chord = &segment->curve.chord;
-    float middle = piece_end(segment, (float)segment->pieces_done + 0.5f);
-    float behind = queue->nearest - lerp_float(chord->from[2], chord->to[2], middle);
-    int bucket =
-        segment->batch->layer->kind == LAYER_MARKERS
-            ? 0
-            : clamp_to_int(behind * queue->buckets_per_nearness, earliest, DEPTH_BUCKETS - 1);
-    segment->next = queue->heads[bucket];
-    queue->heads[bucket] = index;
+static void draw_next_piece(const shot *picture, active_segment *segment, tile *canvas) {
+    float begin = piece_end(segment, (float)segment->pieces_done);
+    float end = piece_end(segment, (float)++segment->pieces_done);
+    stroke line = {arc_at(&segment->curve, begin), arc_at(&segment->curve, end)};
+    float visibility = stroke_visibility(canvas, line);
+    if (visibility >= FAINT) {
+        float4 first = segment->has_color ? segment->color : color_along(picture, segment, begin);
+        segment->color = color_along(picture, segment, end);
+        draw_stroke(canvas, line, first, segment->color);
+    } else if (visibility > 0) {
+        if (!segment->has_color) {
+            segment->color = color_along(picture, segment, lerp_float(begin, end, 0.75f));
+        }
+        draw_stroke(canvas, line, segment->color, segment->color);
+    }
+    segment->has_color = visibility >= FAINT || (visibility > 0 && !segment->has_color);
 }
 
-static bool make_room(mane_call *call, strand_queue *queue, size_t more) {
-    if (queue->count + more > INT32_MAX) {
-        return mane_fail(call, "too many segments fall on one part of the picture; zoom in, or "
-                               "lower the scene's density");
+/* ---- Waiting segments ------------------------------------------------------------------------ */
+
+static inline int depth_bucket(const strand_queue *queue, float nearness, int earliest) {
+    float behind = (queue->nearest - nearness) * queue->buckets_per_nearness;
+    return clamp_to_int(behind, earliest, DEPTH_BUCKETS - 1);
+}
+
+/* Bucket 0 is for bonds and contacts, which show through all hair. */
+static inline int first_bucket(const strand_queue *queue, const segment_batch *batch,
+                               binned entry) {
+    return batch->layer->kind == LAYER_MARKERS ? 0 : depth_bucket(queue, entry.nearness, 1);
+}
+
+/* Spreads the buckets over the tile's depth, and returns its number of segments. Some are left
+ * for the far ends of the last segments. */
+static size_t plan_buckets(const segments *strands, strand_queue *queue, const tile *canvas) {
+    size_t count = 0;
+    float nearest = 0;
+    float farthest = INFINITY;
+    for (size_t b = 0; b < strands->batch_count; b++) {
+        const bins *listed = &strands->batches[b].bins;
+        for (uint32_t i = listed->starts[canvas->index]; i < listed->starts[canvas->index + 1];
+             i++) {
+            nearest = max_float(nearest, listed->items[i].nearness);
+            farthest = min_float(farthest, listed->items[i].nearness);
+            count++;
+        }
     }
-    if (queue->count + more > queue->capacity) {
-        queue->capacity = 2 * (queue->count + more);
-        queue->entries =
-            mane_scratch_resize(call, queue->entries, queue->capacity, sizeof(queued_segment));
+    queue->nearest = nearest;
+    queue->buckets_per_nearness = DEPTH_BUCKETS / (nearest - 0.8f * farthest);
+    return count;
+}
+
+static void sort_waiting(const segments *strands, strand_queue *queue, const tile *canvas) {
+    size_t *ends = queue->waiting_ends;
+    memset(ends, 0, sizeof queue->waiting_ends);
+    for (size_t b = 0; b < strands->batch_count; b++) {
+        const segment_batch *batch = &strands->batches[b];
+        const uint32_t *starts = batch->bins.starts + canvas->index;
+        for (uint32_t i = starts[0]; i < starts[1]; i++) {
+            ends[first_bucket(queue, batch, batch->bins.items[i]) + 1]++;
+        }
     }
-    return queue->capacity == 0 || queue->entries;
+    for (int bucket = 0; bucket < DEPTH_BUCKETS; bucket++) {
+        ends[bucket + 1] += ends[bucket];
+    }
+    for (size_t b = 0; b < strands->batch_count; b++) {
+        const segment_batch *batch = &strands->batches[b];
+        const uint32_t *starts = batch->bins.starts + canvas->index;
+        for (uint32_t i = starts[0]; i < starts[1]; i++) {
+            binned entry = batch->bins.items[i];
+            queue->waiting[ends[first_bucket(queue, batch, entry)]++] =
+                (waiting_segment){entry, (uint32_t)b};
+        }
+    }
+}
+
+/* ---- Active segments ------------------------------------------------------------------------- */
+
+static inline void link_into(int32_t *list, active_segment *active, int32_t index) {
+    active[index].next = *list;
+    *list = index;
+}
+
+static inline void queue_next_piece(strand_queue *queue, int32_t index, int earliest) {
+    const active_segment *segment = &queue->active[index];
+    const stroke *chord = &segment->curve.chord;
+    float middle = piece_end(segment, (float)segment->pieces_done + 0.5f);
+    int bucket = depth_bucket(queue, lerp_float(chord->from[2], chord->to[2], middle), earliest);
+    link_into(&queue->active_heads[bucket], queue->active, index);
+}
+
+/* NONE when there is no memory. */
+static int32_t take_unused(mane_call *call, strand_queue *queue) {
+    int32_t index = queue->first_unused;
+    if (index != NONE) {
+        queue->first_unused = queue->active[index].next;
+        return index;
+    }
+    if (queue->active_count == queue->active_capacity) {
+        size_t capacity = 2 * (size_t)queue->active_capacity + 1024;
+        queue->active = mane_scratch_resize(call, queue->active, capacity, sizeof(active_segment));
+        queue->active_capacity = (int32_t)capacity;
+    }
+    return queue->active ? queue->active_count++ : NONE;
 }
 
 static uint16_t count_pieces(const arc *curve, int samples) {
@@ -150,83 +168,90 @@ static uint16_t count_pieces(const arc *curve, int samples) {
     return (uint16_t)(1 + clamp_to_int(max_float(for_length, for_bends), 0, MOST_PIECES));
 }
 
-/* Collects the segments that no mesh hides, and queues them. */
-static bool fill_queue(const segments *strands, strand_queue *queue, const tile *canvas) {
+static bool activate(const segments *strands, strand_queue *queue, waiting_segment waiting,
+                     int bucket, tile *canvas) {
+    const segment_batch *batch = &strands->batches[waiting.batch];
+    size_t item = waiting.entry.item;
     float4 corner = {(float)canvas->left, (float)canvas->top, 0, 0};
-    float nearest = 0;
-    float farthest = INFINITY;
-    queue->count = 0;
-    for (size_t b = 0; b < strands->batch_count; b++) {
-        const segment_batch *batch = &strands->batches[b];
-        const uint32_t *starts = batch->bins.starts + canvas->index;
-        if (!make_room(strands->picture->call, queue, starts[1] - starts[0])) {
-            return false;
-        }
-        for (uint32_t i = starts[0]; i < starts[1]; i++) {
-            arc curve = segment_arc(strands, batch, batch->bins.items[i]);
-            curve.chord = (stroke){curve.chord.from - corner, curve.chord.to - corner};
-            float4 low;
-            float4 high;
-            arc_bounds(&curve, &low, &high);
-            if (!is_hidden(canvas, low, high)) {
-                nearest = max_float(nearest, high[2]);
-                farthest = min_float(farthest, low[2]);
-                queue->entries[queue->count++] = (queued_segment){
-                    .curve = curve,
-                    .batch = batch,
-                    .item = batch->bins.items[i],
-                    .piece_count = count_pieces(&curve, strands->picture->view->samples)};
-            }
-        }
+    arc curve = segment_arc(strands, batch, item);
+    curve.chord = (stroke){curve.chord.from - corner, curve.chord.to - corner};
+    active_segment segment = {
+        .curve = curve,
+        .start = {batch->layer, (size_t)batch->curves[item], batch->first + item, 0},
+        .piece_count = count_pieces(&curve, strands->picture->view->samples)};
+    if (batch->layer->kind != LAYER_HAIR) {
+        draw_marker(strands->picture, &segment, canvas);
+        return true;
     }
-    queue->nearest = nearest;
-    queue->buckets_per_nearness = DEPTH_BUCKETS / max_float(nearest - farthest, 1e-6f * nearest);
-    memset(queue->heads, NONE, sizeof queue->heads);
-    for (size_t i = 0; i < queue->count; i++) {
-        enqueue(queue, (int32_t)i, 1);
+    int32_t index = take_unused(strands->picture->call, queue);
+    if (index == NONE) {
+        return false;
     }
+    __builtin_prefetch(&batch->layer->curves.P[segment.start.point]);
+    queue->active[index] = segment;
+    queue_next_piece(queue, index, bucket);
     return true;
 }
 
-/* Returns whether the segment has more to draw. */
-static bool draw_next_piece(const shot *picture, queued_segment *segment, tile *canvas) {
-    float4 low;
-    float4 high;
-    if (segment->pieces_done == 0) {
-        arc_bounds(&segment->curve, &low, &high);
-        if (is_hidden(canvas, low, high)) {
-            return false;
+static void draw_bucket(const shot *picture, strand_queue *queue, int bucket, tile *canvas) {
+    while (queue->active_heads[bucket] != NONE) {
+        int32_t index = queue->active_heads[bucket];
+        active_segment *segment = &queue->active[index];
+        queue->active_heads[bucket] = segment->next;
+        draw_next_piece(picture, segment, canvas);
+        if (segment->pieces_done < segment->piece_count) {
+            queue_next_piece(queue, index, bucket);
+        } else {
+            link_into(&queue->first_unused, queue->active, index);
         }
     }
-    float begin = piece_end(segment, (float)segment->pieces_done);
-    float end = piece_end(segment, (float)++segment->pieces_done);
-    stroke line = {arc_at(&segment->curve, begin), arc_at(&segment->curve, end)};
-    stroke_bounds(line, &low, &high);
-    bool shows = !is_hidden(canvas, low, high) && stroke_shows(canvas, line);
-    if (shows) {
-        float4 first = segment->has_color ? segment->color : shade_hair(picture, segment, begin);
-        segment->color = shade_hair(picture, segment, end);
-        draw_stroke(canvas, line, first, segment->color);
+}
+
+/* Drops the hidden segments of [begin, end), and fetches the others' points. Returns the new end.
+ */
+static size_t keep_visible(const segments *strands, waiting_segment *waiting, size_t begin,
+                           size_t end, const tile *canvas) {
+    size_t kept = begin;
+    for (size_t i = begin; i < end; i++) {
+        binned entry = waiting[i].entry;
+        if (!is_hidden(canvas, entry.blocks, entry.nearness)) {
+            const segment_batch *batch = &strands->batches[waiting[i].batch];
+            __builtin_prefetch(&batch->places[entry.item - 1]);
+            __builtin_prefetch(&batch->places[entry.item + 2]);
+            __builtin_prefetch(&batch->curves[entry.item]);
+            waiting[kept++] = waiting[i];
+        }
     }
-    segment->has_color = shows;
-    return segment->pieces_done < segment->piece_count;
+    return kept;
 }
 
 bool draw_strands(const segments *strands, strand_queue *queue, tile *canvas) {
-    if (!fill_queue(strands, queue, canvas)) {
+    size_t count = plan_buckets(strands, queue, canvas);
+    if (count == 0) {
+        return true;
+    }
+    if (count > queue->waiting_capacity) {
+        mane_scratch_free(strands->picture->call, queue->waiting);
+        queue->waiting_capacity = 2 * count;
+        queue->waiting = mane_scratch(strands->picture->call, 2 * count, sizeof(waiting_segment));
+    }
+    if (!queue->waiting) {
         return false;
     }
-    for (int bucket = 0; queue->count > 0 && bucket < DEPTH_BUCKETS; bucket++) {
-        while (queue->heads[bucket] != NONE) {
-            int32_t index = queue->heads[bucket];
-            queued_segment *segment = &queue->entries[index];
-            queue->heads[bucket] = segment->next;
-            if (segment->batch->layer->kind != LAYER_HAIR) {
-                draw_marker(strands->picture, segment, canvas);
-            } else if (draw_next_piece(strands->picture, segment, canvas)) {
-                enqueue(queue, index, bucket);
+    sort_waiting(strands, queue, canvas);
+    memset(queue->active_heads, NONE, sizeof queue->active_heads);
+    queue->active_count = 0;
+    queue->first_unused = NONE;
+    for (int bucket = 0; bucket < DEPTH_BUCKETS; bucket++) {
+        size_t begin = bucket > 0 ? queue->waiting_ends[bucket - 1] : 0;
+        size_t end =
+            keep_visible(strands, queue->waiting, begin, queue->waiting_ends[bucket], canvas);
+        for (size_t i = begin; i < end; i++) {
+            if (!activate(strands, queue, queue->waiting[i], bucket, canvas)) {
+                return false;
             }
         }
+        draw_bucket(strands->picture, queue, bucket, canvas);
     }
     return true;
 }

@@ -4,7 +4,7 @@
 #include "stroke.h"
 
 #define WIDEST_THIN_RADIUS 1.0f
-#define OPAQUE_ENOUGH 0.02f /* a sample that lets less through is closed */
+#define OPAQUE_ENOUGH 0.04f /* a sample that lets less through is closed */
 
 /* What lies behind a closed sample is taken to have the colour of what is in front. */
 static void close_sample(tile *canvas, int sample) {
@@ -61,19 +61,26 @@ static inline bool is_wide(stroke line) {
     return max_float(line.from[3], line.to[3]) > WIDEST_THIN_RADIUS;
 }
 
-bool stroke_shows(const tile *canvas, stroke line) {
+float stroke_visibility(const tile *canvas, stroke line) {
+    footprint bounds = stroke_bounds(line);
+    bool in_tile = bounds.high[0] >= 0 && bounds.high[1] >= 0 && bounds.low[0] < TILE_SIZE &&
+                   bounds.low[1] < TILE_SIZE;
+    if (!in_tile || is_hidden(canvas, blocks_under(bounds), bounds.high[2])) {
+        return 0;
+    }
     if (is_wide(line)) {
-        return true;
+        return 1;
     }
     walk path = plan_walk(line);
+    float most = 0;
     for (int along = path.begin; along < path.end; along++, path.place += path.step) {
         int across = clamp_to_int(path.place[1], 0, TILE_SIZE - 1);
-        if (is_open(canvas, along * path.along_stride + across * path.across_stride,
-                    path.place[2])) {
-            return true;
+        int sample = along * path.along_stride + across * path.across_stride;
+        if (path.place[2] > canvas->mesh_nearness[sample]) {
+            most = max_float(most, canvas->color[sample][3]);
         }
     }
-    return false;
+    return most;
 }
 
 void draw_stroke(tile *canvas, stroke line, float4 from_color, float4 to_color) {
@@ -113,15 +120,13 @@ void draw_stroke(tile *canvas, stroke line, float4 from_color, float4 to_color) 
 }
 
 void draw_capsule(tile *canvas, stroke line, float4 from_color, float4 to_color) {
-    float4 low;
-    float4 high;
-    stroke_bounds(line, &low, &high);
+    footprint bounds = stroke_bounds(line);
     float4 span = line.to - line.from;
     float per_squared = 1 / max_float(span[0] * span[0] + span[1] * span[1], 1e-12f);
-    int left = clamp_to_int(low[0], 0, TILE_SIZE);
-    int right = clamp_to_int(high[0] + 1, 0, TILE_SIZE);
-    int bottom = clamp_to_int(high[1] + 1, 0, TILE_SIZE);
-    for (int y = clamp_to_int(low[1], 0, TILE_SIZE); y < bottom; y++) {
+    int left = clamp_to_int(bounds.low[0], 0, TILE_SIZE);
+    int right = clamp_to_int(bounds.high[0] + 1, 0, TILE_SIZE);
+    int bottom = clamp_to_int(bounds.high[1] + 1, 0, TILE_SIZE);
+    for (int y = clamp_to_int(bounds.low[1], 0, TILE_SIZE); y < bottom; y++) {
         for (int x = left; x < right; x++) {
             float4 offset = (float4){(float)x + 0.5f, (float)y + 0.5f} - line.from;
             float share =

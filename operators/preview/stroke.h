@@ -9,16 +9,15 @@ typedef struct stroke {
     float4 from, to;
 } stroke;
 
-/* The corners of all that a stroke may touch, for is_hidden(). */
-static inline void stroke_bounds(stroke line, float4 *low, float4 *high) {
+static inline footprint stroke_bounds(stroke line) {
     float4 largest = float4_max(line.from, line.to);
     float reach = 1.5f * largest[3] + 0.5f;
-    *low = float4_min(line.from, line.to) - (float4){reach, reach, 0, 0};
-    *high = largest + (float4){reach, reach, 0, 0};
+    return (footprint){float4_min(line.from, line.to) - (float4){reach, reach, 0, 0},
+                       largest + (float4){reach, reach, 0, 0}};
 }
 
-/* Whether drawing would change anything: the test that saves shading. */
-bool stroke_shows(const tile *canvas, stroke line);
+/* The most that anything along the stroke would show, from 0 to 1: the test that saves shading. */
+float stroke_visibility(const tile *canvas, stroke line);
 
 void draw_stroke(tile *canvas, stroke line, float4 from_color, float4 to_color);
 

@@ -8,30 +8,35 @@ static void project_triangle(const camera *view, const mesh_layer *layer, size_t
     }
 }
 
-static void bin_batches(void *user, size_t begin, size_t end, uint32_t thread) {
-    (void)thread;
-    const surfaces *meshes = user;
-    const shot *picture = meshes->picture;
+static footprint triangle_footprint(const shot *picture, const mesh_layer *layer, size_t index) {
     const tiling *tiles = &picture->tiles;
     raster_target screen = {.left = -tiles->apron,
                             .top = -tiles->apron,
                             .width = tiles->columns * tiles->stride + 2 * tiles->apron,
                             .height = tiles->rows * tiles->stride + 2 * tiles->apron};
-    rectangle *touched = mane_scratch(picture->call, BATCH_SIZE, sizeof *touched);
-    for (size_t b = begin; touched && b < end; b++) {
+    raster_vertex corners[3];
+    project_triangle(picture->view, layer, index, corners);
+    rectangle seen = triangle_extent(corners, &screen);
+    if (seen.x0 >= seen.x1 || seen.y0 >= seen.y1) {
+        return NO_FOOTPRINT;
+    }
+    return (footprint){{(float)(seen.x0 + screen.left), (float)(seen.y0 + screen.top)},
+                       {(float)(seen.x1 + screen.left), (float)(seen.y1 + screen.top)}};
+}
+
+static void bin_batches(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const surfaces *meshes = user;
+    const shot *picture = meshes->picture;
+    footprint *bounds = mane_scratch(picture->call, BATCH_SIZE, sizeof *bounds);
+    for (size_t b = begin; bounds && b < end; b++) {
         triangle_batch *batch = &meshes->batches[b];
         for (size_t i = 0; i < batch->count; i++) {
-            raster_vertex corners[3];
-            project_triangle(picture->view, batch->layer, batch->first + i, corners);
-            rectangle seen = triangle_extent(corners, &screen);
-            float4 low = (float4){(float)seen.x0, (float)seen.y0} - (float)tiles->apron;
-            float4 high = (float4){(float)seen.x1, (float)seen.y1} - (float)tiles->apron;
-            bool in_view = seen.x0 < seen.x1 && seen.y0 < seen.y1;
-            touched[i] = in_view ? tiles_touched(tiles, low, high) : (rectangle){0};
+            bounds[i] = triangle_footprint(picture, batch->layer, batch->first + i);
         }
-        fill_bins(picture, touched, batch->count, &batch->bins);
+        fill_bins(picture, bounds, batch->count, &batch->bins);
     }
-    mane_scratch_free(picture->call, touched);
+    mane_scratch_free(picture->call, bounds);
 }
 
 bool bin_surfaces(const shot *picture, surfaces *out) {
@@ -62,8 +67,8 @@ void draw_surface_depths(const surfaces *meshes, tile *canvas) {
         const uint32_t *starts = batch->bins.starts + canvas->index;
         for (uint32_t i = starts[0]; i < starts[1]; i++) {
             raster_vertex corners[3];
-            project_triangle(view, batch->layer, batch->first + batch->bins.items[i], corners);
-            raster_triangle(corners, b * BATCH_SIZE + batch->bins.items[i], &target);
+            project_triangle(view, batch->layer, batch->first + batch->bins.items[i].item, corners);
+            raster_triangle(corners, b * BATCH_SIZE + batch->bins.items[i].item, &target);
         }
     }
 }

@@ -10,40 +10,53 @@ tiling plan_tiles(const camera *view) {
                     .apron = apron};
 }
 
-rectangle tiles_touched(const tiling *tiles, float4 low, float4 high) {
-    float per_sample = 1 / (float)tiles->stride;
-    low = (low - (float)tiles->apron) * per_sample;
-    high = (high + (float)tiles->apron) * per_sample + 1;
-    return (rectangle){
-        clamp_to_int(low[0], 0, tiles->columns), clamp_to_int(low[1], 0, tiles->rows),
-        clamp_to_int(high[0], 0, tiles->columns), clamp_to_int(high[1], 0, tiles->rows)};
+static inline rectangle tiles_under(const tiling *tiles, footprint bounds) {
+    float apron = (float)tiles->apron;
+    float4 corners = __builtin_shufflevector(bounds.low - apron, bounds.high + apron, 0, 1, 4, 5);
+    corners = corners / (float)tiles->stride + (float4){0, 0, 1, 1};
+    float4 limits = __builtin_convertvector(
+        (int4){tiles->columns, tiles->rows, tiles->columns, tiles->rows}, float4);
+    int4 range =
+        __builtin_convertvector(float4_min(float4_max(corners, float4_all(0)), limits), int4);
+    return (rectangle){range[0], range[1], range[2], range[3]};
 }
 
-bool fill_bins(const shot *picture, const rectangle *touched, size_t count, bins *out) {
-    int columns = picture->tiles.columns;
-    size_t tile_count = (size_t)columns * (size_t)picture->tiles.rows;
+static void enter_item(const tiling *tiles, footprint bounds, uint16_t item, uint32_t *ends,
+                       binned *items) {
+    rectangle under = tiles_under(tiles, bounds);
+    for (int y = under.y0; y < under.y1; y++) {
+        for (int x = under.x0; x < under.x1; x++) {
+            float4 corner = {(float)(x * tiles->stride - tiles->apron),
+                             (float)(y * tiles->stride - tiles->apron), 0, 0};
+            block_range blocks =
+                blocks_under((footprint){bounds.low - corner, bounds.high - corner});
+            items[ends[y * tiles->columns + x]++] = (binned){bounds.high[2], item, blocks};
+        }
+    }
+}
+
+bool fill_bins(const shot *picture, const footprint *items, size_t count, bins *out) {
+    const tiling *tiles = &picture->tiles;
+    size_t tile_count = (size_t)tiles->columns * (size_t)tiles->rows;
     uint32_t *starts = mane_scratch(picture->call, tile_count + 2, sizeof *starts);
     if (!starts) {
         return false;
     }
     memset(starts, 0, (tile_count + 2) * sizeof *starts);
     for (size_t i = 0; i < count; i++) {
-        for (int y = touched[i].y0; y < touched[i].y1; y++) {
-            for (int x = touched[i].x0; x < touched[i].x1; x++) {
-                starts[y * columns + x + 2]++;
+        rectangle under = tiles_under(tiles, items[i]);
+        for (int y = under.y0; y < under.y1; y++) {
+            for (int x = under.x0; x < under.x1; x++) {
+                starts[y * tiles->columns + x + 2]++;
             }
         }
     }
     for (size_t i = 2; i < tile_count + 2; i++) {
         starts[i] += starts[i - 1];
     }
-    *out = (bins){starts, mane_scratch(picture->call, starts[tile_count + 1], sizeof(uint16_t))};
+    *out = (bins){starts, mane_scratch(picture->call, starts[tile_count + 1], sizeof(binned))};
     for (size_t i = 0; out->items && i < count; i++) {
-        for (int y = touched[i].y0; y < touched[i].y1; y++) {
-            for (int x = touched[i].x0; x < touched[i].x1; x++) {
-                out->items[starts[y * columns + x + 1]++] = (uint16_t)i;
-            }
-        }
+        enter_item(tiles, items[i], (uint16_t)i, starts + 1, out->items);
     }
     return out->items != NULL;
 }

@@ -39,21 +39,37 @@ typedef struct tile {
     int open_samples[TILE_BLOCKS][TILE_BLOCKS];
 } tile;
 
+/* The blocks from (x0, y0) to (x1, y1) of a tile, both included. */
+typedef struct block_range {
+    unsigned char x0 : 4, y0 : 4, x1 : 4, y1 : 4;
+} block_range;
+
+/* An item of a batch in one tile: enough to tell that it is hidden without looking it up. */
+typedef struct binned {
+    float nearness; /* of its nearest point */
+    uint16_t item;
+    block_range blocks;
+} binned;
+
 /* For each tile, the items of one batch that may touch it. */
 typedef struct bins {
     uint32_t *starts;
-    uint16_t *items;
+    binned *items;
 } bins;
 
 enum { BATCH_SIZE = 16384 };
 
+/* The bounds of an item in the picture: x, y and nearness. */
+typedef struct footprint {
+    float4 low, high;
+} footprint;
+
+#define NO_FOOTPRINT ((footprint){{0}, {-INFINITY, -INFINITY}})
+
 tiling plan_tiles(const camera *view);
 
-/* The tiles that hold any of the samples from `low` to `high`. */
-rectangle tiles_touched(const tiling *tiles, float4 low, float4 high);
-
-/* `touched` has the tiles of each of up to BATCH_SIZE items. */
-bool fill_bins(const shot *picture, const rectangle *touched, size_t count, bins *out);
+/* Lists up to BATCH_SIZE items by tile. */
+bool fill_bins(const shot *picture, const footprint *items, size_t count, bins *out);
 
 /* Makes this the empty tile `index`. */
 void clear_tile(const tiling *tiles, int index, tile *canvas);
@@ -61,16 +77,18 @@ void clear_tile(const tiling *tiles, int index, tile *canvas);
 /* Call once the meshes are drawn, before the strands. */
 void find_horizons(tile *canvas);
 
-/* Whether all from `low` to `high` (x, y and nearness) is outside the tile or hidden in it. */
-static inline bool is_hidden(const tile *canvas, float4 low, float4 high) {
-    if (!(high[0] >= 0 && high[1] >= 0 && low[0] < TILE_SIZE && low[1] < TILE_SIZE)) {
-        return true;
-    }
-    float4 corners = __builtin_shufflevector(low, high, 0, 1, 4, 5) * (1.0f / BLOCK_SIZE);
+/* `bounds` are in the tile. */
+static inline block_range blocks_under(footprint bounds) {
+    float4 corners =
+        __builtin_shufflevector(bounds.low, bounds.high, 0, 1, 4, 5) * (1.0f / BLOCK_SIZE);
     int4 blocks = __builtin_convertvector(float4_clamp(corners, 0, TILE_BLOCKS - 1), int4);
-    for (int y = blocks[1]; y <= blocks[3]; y++) {
-        for (int x = blocks[0]; x <= blocks[2]; x++) {
-            if (high[2] > canvas->horizon[y][x]) {
+    return (block_range){blocks[0], blocks[1], blocks[2], blocks[3]};
+}
+
+static inline bool is_hidden(const tile *canvas, block_range blocks, float nearness) {
+    for (int y = blocks.y0; y <= blocks.y1; y++) {
+        for (int x = blocks.x0; x <= blocks.x1; x++) {
+            if (nearness > canvas->horizon[y][x]) {
                 return false;
             }
         }

@@ -1,0 +1,19 @@
+/* The colour in which a place on a strand is seen. */
+#ifndef MANE_PREVIEW_STRAND_COLOR_H
+#define MANE_PREVIEW_STRAND_COLOR_H
+
+#include "tile.h"
+
+/* The share `t` of the way from a point to the next. */
+typedef struct strand_point {
+    const strand_layer *layer;
+    size_t curve, point;
+    float t;
+} strand_point;
+
+float4 shade_hair(const shot *picture, strand_point at);
+
+/* Roots, bonds and contacts are unlit, and not dimmed by the exposure. */
+float4 marker_color(const shot *picture, strand_point at);
+
+#endif
