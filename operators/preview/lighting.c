@@ -1,6 +1,6 @@
 /* Hair reflects light in three lobes (Marschner et al. 2003): a white highlight off the cuticle,
- * shifted to the root; a coloured one that has crossed the fibre twice, shifted to the tip; and a
- * glow from light behind that has crossed it once. Each is a bell curve along the strand times a
+ * whose scales tilt it; a coloured one that has crossed the fibre twice, tilted the other way; and
+ * a glow from light behind that has crossed it once. Each is a bell curve along the strand times a
  * simple curve around it. Light that has bounced among many fibres is a fourth, diffuse term, after
  * Zinke et al. 2008: it goes deeper in the colours that the hair absorbs least, so blond hair is
  * golden inside and not grey. All four lights are shaded at once, one in each lane. */
@@ -139,14 +139,13 @@ static inline lobes find_lobes(const lighting *lights, const fiber *hair) {
     float4 grazing = 1 - float4_sqrt(0.5f + 0.5f * facing);
     float4 fresnel = 1 + 12 * grazing * grazing * grazing * grazing;
     float width = 0.02f + 0.25f * hair->roughness;
-    return (lobes){.primary = bell(along + CUTICLE_SHIFT, width) *
-                              float4_sqrt(0.5f + 0.5f * around) * fresnel * (0.030f * hair->shine),
-                   .secondary = bell(along - 2 * CUTICLE_SHIFT, 1.8f * width) *
-                                float4_decay(1.5f * (1 - around)) *
-                                (0.17f * hair->shine * hair->glint),
-                   .through = bell(along - 0.5f * CUTICLE_SHIFT, 0.15f + width) *
-                              float4_decay(3 * (1 + around)) * 0.5f,
-                   .diffuse = (0.2f + 0.8f * cos_light) * (0.33f + 0.1f * around)};
+    return (lobes){
+        .primary = bell(along + CUTICLE_SHIFT, width) * float4_sqrt(0.5f + 0.5f * around) *
+                   fresnel * (0.030f * hair->shine),
+        .secondary = bell(along - 2 * CUTICLE_SHIFT, 1.8f * width) *
+                     float4_decay(1.5f * (1 - around)) * (0.17f * hair->shine * hair->glint),
+        .through = bell(sin_light + sin_eye, 0.15f + width) * float4_decay(3 * (1 + around)) * 0.5f,
+        .diffuse = (0.2f + 0.8f * cos_light) * (0.33f + 0.1f * around)};
 }
 
 float4 shade_fiber(const lighting *lights, const fiber *hair) {

@@ -2,7 +2,7 @@
 
 #include "common/random.h"
 
-#define STAND_IN_WIDTH 0.2f /* of the spacing */
+#define STAND_IN_WIDTH 0.25f /* of the spacing */
 
 enum { KEEP_STREAM = 0x70726f30, PHASE_STREAM, MOST_PER_SEGMENT = 1024 };
 

@@ -10,6 +10,7 @@
 static void close_sample(tile *canvas, int sample) {
     float4 color = canvas->color[sample];
     canvas->color[sample] = color * (float4){1, 1, 1, 0} / (1 - color[3]);
+    canvas->barrier[sample] = INFINITY;
     int y = sample / TILE_SIZE / BLOCK_SIZE;
     int x = sample % TILE_SIZE / BLOCK_SIZE;
     if (--canvas->open_samples[y][x] == 0) {
@@ -17,13 +18,9 @@ static void close_sample(tile *canvas, int sample) {
     }
 }
 
-static inline bool is_open(const tile *canvas, int sample, float nearness) {
-    return canvas->color[sample][3] > 0 && nearness > canvas->mesh_nearness[sample];
-}
-
 /* The last number of `color` is -1, which takes from what shows through as much as it adds. */
 static inline void cover(tile *canvas, int sample, float nearness, float4 color, float coverage) {
-    if (is_open(canvas, sample, nearness)) {
+    if (nearness > canvas->barrier[sample]) {
         float4 covered = canvas->color[sample] + color * (coverage * canvas->color[sample][3]);
         canvas->color[sample] = covered;
         if (covered[3] < OPAQUE_ENOUGH) {
@@ -76,7 +73,7 @@ float stroke_visibility(const tile *canvas, stroke line) {
     for (int along = path.begin; along < path.end; along++, path.place += path.step) {
         int across = clamp_to_int(path.place[1], 0, TILE_SIZE - 1);
         int sample = along * path.along_stride + across * path.across_stride;
-        if (path.place[2] > canvas->mesh_nearness[sample]) {
+        if (path.place[2] > canvas->barrier[sample]) {
             most = max_float(most, canvas->color[sample][3]);
         }
     }

@@ -60,8 +60,8 @@ bool bin_surfaces(const shot *picture, surfaces *out) {
 
 void draw_surface_depths(const surfaces *meshes, tile *canvas) {
     const camera *view = meshes->picture->view;
-    raster_target target = {canvas->left,  canvas->top,           TILE_SIZE,          TILE_SIZE,
-                            view->samples, canvas->mesh_nearness, canvas->mesh_owners};
+    raster_target target = {canvas->left,  canvas->top,     TILE_SIZE,          TILE_SIZE,
+                            view->samples, canvas->barrier, canvas->mesh_owners};
     for (size_t b = 0; b < meshes->batch_count; b++) {
         const triangle_batch *batch = &meshes->batches[b];
         const uint32_t *starts = batch->bins.starts + canvas->index;
@@ -124,7 +124,7 @@ static void shade_square(const surfaces *meshes, tile *canvas, int left, int top
         for (int x = left; x < left + side; x++) {
             int sample = y * TILE_SIZE + x;
             float showing = canvas->color[sample][3];
-            if (showing == 0 || canvas->mesh_nearness[sample] == 0) {
+            if (showing == 0 || canvas->barrier[sample] == 0) {
                 continue;
             }
             if (canvas->mesh_owners[sample] != shaded) {

@@ -68,7 +68,7 @@ void clear_tile(const tiling *tiles, int index, tile *canvas) {
     for (int i = 0; i < TILE_SAMPLES; i++) {
         canvas->color[i] = (float4){0, 0, 0, 1};
     }
-    memset(canvas->mesh_nearness, 0, sizeof canvas->mesh_nearness);
+    memset(canvas->barrier, 0, sizeof canvas->barrier);
 }
 
 void find_horizons(tile *canvas) {
@@ -77,8 +77,8 @@ void find_horizons(tile *canvas) {
             float4 least = float4_all(INFINITY);
             for (int row = 0; row < BLOCK_SIZE; row++) {
                 int first = (y * BLOCK_SIZE + row) * TILE_SIZE + x * BLOCK_SIZE;
-                least = float4_min(least, float4_load(&canvas->mesh_nearness[first]));
-                least = float4_min(least, float4_load(&canvas->mesh_nearness[first + 4]));
+                least = float4_min(least, float4_load(&canvas->barrier[first]));
+                least = float4_min(least, float4_load(&canvas->barrier[first + BLOCK_SIZE - 4]));
             }
             canvas->horizon[y][x] =
                 min_float(min_float(least[0], least[1]), min_float(least[2], least[3]));

@@ -8,7 +8,7 @@
 enum {
     TILE_SIZE = 96,
     TILE_SAMPLES = TILE_SIZE * TILE_SIZE,
-    BLOCK_SIZE = 8,
+    BLOCK_SIZE = 6,
     TILE_BLOCKS = TILE_SIZE / BLOCK_SIZE
 };
 
@@ -31,11 +31,11 @@ typedef struct shot {
 /* Nearness is one over depth, and 0 where there is nothing. */
 typedef struct tile {
     int index;
-    int left, top;              /* the place of its first sample in the picture */
-    float4 color[TILE_SAMPLES]; /* gathered so far; last, the share still to be seen through */
-    float mesh_nearness[TILE_SAMPLES];
+    int left, top;               /* the place of its first sample in the picture */
+    float4 color[TILE_SAMPLES];  /* gathered so far; last, the share still to be seen through */
+    float barrier[TILE_SAMPLES]; /* the nearness of the mesh; infinite once hair is opaque */
     uint64_t mesh_owners[TILE_SAMPLES];
-    float horizon[TILE_BLOCKS][TILE_BLOCKS]; /* nothing less near can be seen in this block */
+    float horizon[TILE_BLOCKS][TILE_BLOCKS]; /* the least barrier in each block */
     int open_samples[TILE_BLOCKS][TILE_BLOCKS];
 } tile;
 

@@ -1,0 +1,209 @@
+/* Attributes as colours, bonds and contacts, and input that is dirty or wrong. */
+#include "pictures.h"
+
+#include <stdlib.h>
+
+enum { RED, GREEN, BLUE };
+
+/* Three upright strands, at these columns. */
+enum { LEFT = MIDDLE - 40, RIGHT = MIDDLE + 40 };
+#define THREE_STRANDS                                                                              \
+    "'offsets': [0, 2, 4, 6], 'point': {'P': [[-40, 50, 0], [-40, -50, 0], [0, 50, 0], "           \
+    "[0, -50, 0], [40, 50, 0], [40, -50, 0]]"
+
+static picture draw_attribute(const char *values, const char *params) {
+    return draw_curves(
+        format(THREE_STRANDS "}, 'curve': {'shown': %s}", values),
+        format(SQUARE_ON ", 'min_width': 6, 'shine': 0, 'shadows': false, 'color_by': 'shown'%s",
+               params));
+}
+
+static int strongest(picture seen, int x, int y) {
+    const uint8_t *pixel = pixel_at(seen, x, y);
+    return pixel[RED] >= pixel[GREEN] && pixel[RED] >= pixel[BLUE] ? RED
+           : pixel[GREEN] >= pixel[BLUE]                           ? GREEN
+                                                                   : BLUE;
+}
+
+static void assert_colors(picture seen, int left, int middle, int right) {
+    ck_assert_int_eq(strongest(seen, LEFT, MIDDLE), left);
+    ck_assert_int_eq(strongest(seen, MIDDLE, MIDDLE), middle);
+    ck_assert_int_eq(strongest(seen, RIGHT, MIDDLE), right);
+}
+
+static int color_distance(picture seen, int x1, int x2) {
+    int sum = 0;
+    for (int channel = RED; channel <= BLUE; channel++) {
+        sum += abs(pixel_at(seen, x1, MIDDLE)[channel] - pixel_at(seen, x2, MIDDLE)[channel]);
+    }
+    return sum;
+}
+
+START_TEST(equal_ids_match_and_neighbouring_ids_differ) {
+    picture seen = draw_attribute("[7, 8, 7]", "");
+    ck_assert_int_lt(color_distance(seen, LEFT, RIGHT), 15);
+    ck_assert_int_gt(color_distance(seen, LEFT, MIDDLE), 100);
+}
+END_TEST
+
+START_TEST(numbers_run_from_blue_to_red) {
+    assert_colors(draw_attribute("[-1.5, 0.5, 2.5]", ""), BLUE, GREEN, RED);
+    assert_colors(draw_attribute("[-1.5, 0.5, 2.5]", ", 'color_max': 6.5"), BLUE, BLUE, GREEN);
+    assert_colors(draw_attribute("[-1.5, 0.5, 2.5]", ", 'color_min': -5.5"), GREEN, RED, RED);
+    assert_colors(draw_attribute("[9, 5, 1]", ", 'color_mode': 'ramp'"), RED, GREEN, BLUE);
+    assert_colors(draw_attribute("[0.5, 0.5, 0.5]", ""), BLUE, BLUE, BLUE);
+}
+END_TEST
+
+START_TEST(vectors_show_their_length_or_direction) {
+    const char *vectors = "[[0.5, 0, 0], [0, 0, 1], [0, 1.5, 0]]";
+    assert_colors(draw_attribute(vectors, ""), BLUE, GREEN, RED);
+    assert_colors(draw_attribute(vectors, ", 'color_mode': 'direction'"), RED, BLUE, GREEN);
+    assert_colors(draw_attribute(vectors, ", 'color_mode': 'rgb'"), RED, BLUE, GREEN);
+}
+END_TEST
+
+START_TEST(a_point_attribute_varies_along_the_strand) {
+    picture seen = draw_curves(THREE_STRANDS ", 'strain': [0, 0.5, 0, 0.5, 0, 0.5]}",
+                               SQUARE_ON ", 'min_width': 6, 'color_by': 'strain'");
+    ck_assert_int_eq(strongest(seen, MIDDLE, MIDDLE - 48), BLUE);
+    ck_assert_int_eq(strongest(seen, MIDDLE, MIDDLE + 48), RED);
+}
+END_TEST
+
+START_TEST(meshes_show_point_and_face_attributes) {
+    const char *mesh = mesh_node(
+        "mesh", "'offsets': [0, 4, 8], 'vertices': [0, 1, 4, 3, 1, 2, 5, 4], 'point': {'P': "
+                "[[-60, -9, 0], [0, -9, 0], [60, -9, 0], [-60, 9, 0], [0, 9, 0], [60, 9, 0]],"
+                "'heat': [0, 0.5, 1, 0, 0.5, 1]}, 'face': {'wear': [0.5, 0.25]}");
+    mane_graph *graph = preview_graph("", mesh, "'mesh'", SQUARE_ON ", 'color_by': 'heat'");
+    assert_colors(draw(graph), BLUE, GREEN, RED);
+    set_param(graph, "look.color_by=wear");
+    picture faces = draw(graph);
+    ck_assert(strongest(faces, MIDDLE - 3, MIDDLE) == RED &&
+              strongest(faces, MIDDLE + 3, MIDDLE) == BLUE);
+}
+END_TEST
+
+START_TEST(the_legend_gives_the_range) {
+    mane_graph *graph =
+        preview_graph("", curves_node("hair", THREE_STRANDS "}, 'curve': {'shown': [0, 0.5, 1]}"),
+                      "'hair'", "'width': 240, 'height': 180, 'color_by': 'shown', 'zoom': 0.3");
+    picture with = draw(graph);
+    ck_assert(strongest(with, 12, 167) == BLUE && strongest(with, 138, 167) == RED);
+    set_param(graph, "look.color_max=1.0078125");
+    picture relabelled = draw(graph);
+    ck_assert_double_gt(mean_light(relabelled, 124, 156, 4, GREEN),
+                        2 * mean_light(with, 124, 156, 4, GREEN));
+    set_param(graph, "look.legend=false");
+    ck_assert_int_eq(strongest(draw(graph), 138, 167), BLUE);
+}
+END_TEST
+
+START_TEST(bonds_show_their_load_through_hair) {
+    const char *bonds =
+        curves_node("bonds", "'offsets': [0, 2, 4], 'point': {'P': [[-10, 0, 0], [-10, 0, 0], "
+                             "[5, 0, 0], [15, 0, 0]]}, 'curve': {'load': [0.5, 3.5]}");
+    const char *nodes = format("%s, %s", bonds, curves_node("hair", curtain(100, 2, 10)));
+    picture seen =
+        draw(preview_graph("", nodes, "'hair', 'bonds'", SQUARE_ON ", 'hair_color': [0, 0.5, 0]"));
+    ck_assert_int_eq(strongest(seen, MIDDLE - 10, MIDDLE), BLUE);
+    ck_assert_int_eq(strongest(seen, MIDDLE, MIDDLE), GREEN);
+    ck_assert_int_eq(strongest(seen, MIDDLE + 10, MIDDLE), RED);
+}
+END_TEST
+
+START_TEST(mistakes_are_named) {
+    mane_graph *graph =
+        preview_graph("", furry_ball(5), "'hair'", SQUARE_ON ", 'color_by': 'clump'");
+    const char *error = run_error(graph);
+    assert_contains(error, "color_by");
+    assert_contains(error, "width");
+    set_param(graph, "look.color_by=id");
+    set_param(graph, "look.path=look.jpg");
+    assert_contains(run_error(graph), ".png");
+    write_text("taken", "");
+    set_param(graph, "look.path=taken/look.png");
+    assert_contains(run_error(graph), "taken");
+}
+END_TEST
+
+static const char *const dirty_curves[] = {
+    "'offsets': [0], 'point': {'P': []}",
+    "'offsets': [0, 1], 'point': {'P': [[1, 2, 3]]}",
+    "'offsets': [0, 0, 1, 1, 4, 4], 'point': {'P': [[0, 0, 0], [1, 1, 1], [1, 1, 1], [1, 1, 1]]}",
+    "'offsets': [0, 3], 'point': {'P': [[0, 0, 0], [0, 0, 0], [0, 1, 0]], 'width': [0, 1e30, 0]}",
+    "'offsets': [0, 3], 'point': {'P': [[0, 0, 0], [3e38, -3e38, 3e38], [-3e38, 3e38, 0]]}",
+    "'offsets': [0, 3], 'point': {'P': [[0, 0, 0], [1e-30, 0, 0], [0, 1e-38, 1e-25]]}",
+    "'offsets': [0, 3], 'point': {'P': [[0, 0, -9000], [0, 0, 0], [0, 0, 9000]]}",
+    "'offsets': [0, 2], 'point': {'P': [[-1e9, 3, 0], [1e9, 0, 1]]}",
+};
+
+static const char *const dirty_meshes[] = {
+    "'offsets': [0], 'vertices': [], 'point': {'P': []}",
+    "'offsets': [0], 'vertices': [], 'point': {'P': [[1, 2, 3]]}",
+    "'offsets': [0, 3, 6], 'vertices': [0, 0, 0, 0, 1, 2], 'point': {'P': [[0, 0, 0], [1, 0, 0], "
+    "[2, 0, 0]]}",
+    "'offsets': [0, 3, 6], 'vertices': [0, 1, 2, 2, 1, 0], 'point': {'P': [[0, 0, 0], [1, 0, 0], "
+    "[0, 1, 0]]}",
+    "'offsets': [0, 3], 'vertices': [0, 1, 2], 'point': {'P': [[3e38, 0, 0], [-3e38, 3e38, 0], [0, "
+    "0, -3e38]]}",
+};
+
+/* With the camera both placed and left to frame it, dirt draws, and spoils nothing far from it. */
+static void assert_harmless(const char *dirt) {
+    const char *nodes = format("%s, %s", dirt, furry_ball(20));
+    ck_assert_int_eq(draw(preview_graph("", nodes, "'dirt'", "'width': 40, 'height': 30")).width,
+                     40);
+    picture beside = draw(preview_graph("", nodes, "'dirt', 'skin', 'hair'", SQUARE_ON));
+    ck_assert_int_eq(pixel_at(beside, MIDDLE - 2, MIDDLE + 2)[3], 255);
+}
+
+START_TEST(dirty_curves_are_drawn) {
+    assert_harmless(curves_node("dirt", dirty_curves[_i]));
+}
+END_TEST
+
+START_TEST(dirty_meshes_are_drawn) {
+    assert_harmless(mesh_node("dirt", dirty_meshes[_i]));
+}
+END_TEST
+
+START_TEST(odd_cameras_are_drawn) {
+    static const char *const cameras[] = {
+        "'width': 1, 'height': 1", "'width': 300, 'height': 1, 'quality': 'high'",
+        "'width': 40, 'height': 40, 'camera_position': [0, 30, 0], 'camera_target': [0, 0, 0]",
+        "'width': 40, 'height': 40, 'camera_position': [0, 6, 0], 'field_of_view': 150",
+        "'width': 40, 'height': 40, 'zoom': 1000, 'field_of_view': 1, 'elevation': -90"};
+    const char *params = format("%s, 'backdrop': 'transparent'", cameras[_i]);
+    picture seen = draw(preview_graph("", furry_ball(500), "'hair', 'skin', 'roots'", params));
+    ck_assert_int_gt(pixel_at(seen, seen.width / 2, seen.height / 2)[3], 0);
+}
+END_TEST
+
+START_TEST(the_picture_does_not_depend_on_the_thread_count) {
+    static const uint32_t thread_counts[] = {1, 2, 7};
+    picture seen[3];
+    for (int i = 0; i < 3; i++) {
+        use_engine(thread_counts[i], 0, NULL);
+        seen[i] = draw(
+            preview_graph("", furry_ball(9000), "'hair', 'skin'", "'width': 160, 'height': 120"));
+        ck_assert_uint_eq(differing_pixels(seen[0], seen[i]), 0);
+    }
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, equal_ids_match_and_neighbouring_ids_differ);
+    tcase_add_test(tests, numbers_run_from_blue_to_red);
+    tcase_add_test(tests, vectors_show_their_length_or_direction);
+    tcase_add_test(tests, a_point_attribute_varies_along_the_strand);
+    tcase_add_test(tests, meshes_show_point_and_face_attributes);
+    tcase_add_test(tests, the_legend_gives_the_range);
+    tcase_add_test(tests, bonds_show_their_load_through_hair);
+    tcase_add_test(tests, mistakes_are_named);
+    tcase_add_loop_test(tests, dirty_curves_are_drawn, 0, (int)MANE_COUNT(dirty_curves));
+    tcase_add_loop_test(tests, dirty_meshes_are_drawn, 0, (int)MANE_COUNT(dirty_meshes));
+    tcase_add_loop_test(tests, odd_cameras_are_drawn, 0, 5);
+    tcase_add_test(tests, the_picture_does_not_depend_on_the_thread_count);
+}
