@@ -1,0 +1,3 @@
+add_executable(bench_grooming grooming.c)
+target_link_libraries(bench_grooming PRIVATE mane_bench)
+add_dependencies(bench_grooming operators)
