@@ -1,0 +1,140 @@
+#!/usr/bin/env python3
+"""Writes the small models that the example graphs read, beside this file."""
+
+import json
+import math
+import struct
+from collections.abc import Sequence
+from pathlib import Path
+
+import critter
+import mannequin
+from sculpt import Vec
+
+FOLDER = Path(__file__).parent
+HEAD_HEIGHT = 154.5
+
+
+def in_metres(p: Vec) -> list[float]:
+    """From the mannequin's own space to that of a figure standing at the origin."""
+    return [round(value / 100, 4) + 0.0 for value in (p.x, p.y + HEAD_HEIGHT, p.z)]
+
+
+def offsets_of(sizes: list[int]) -> list[int]:
+    offsets = [0]
+    for size in sizes:
+        offsets.append(offsets[-1] + size)
+    return offsets
+
+
+def write_json(name: str, value: object) -> None:
+    (FOLDER / name).write_text(json.dumps(value, separators=(",", ":")) + "\n")
+
+
+def write_head() -> None:
+    mesh = mannequin.bust_mesh()
+    write_json(
+        "head.json",
+        {
+            "type": "mesh",
+            "offsets": offsets_of([len(face) for face in mesh.faces]),
+            "vertices": [index for face in mesh.faces for index in face],
+            "point": {
+                "P": [in_metres(p) for p in mesh.points],
+                "scalp": [round(mannequin.scalp(p), 2) for p in mesh.points],
+            },
+        },
+    )
+
+
+def write_guides() -> None:
+    guides = mannequin.hairstyle(ray_count=700, point_count=20, end_height=-24)
+    write_json(
+        "guides.json",
+        {
+            "type": "curves",
+            "offsets": offsets_of([len(guide) for guide in guides]),
+            "point": {"P": [in_metres(p) for guide in guides for p in guide]},
+            "curve": {"part": [mannequin.side_of(guide[0]) for guide in guides]},
+        },
+    )
+
+
+class GlbBuffer:
+    """The binary part of a GLB file, with one view and one accessor for each array."""
+
+    def __init__(self) -> None:
+        self.data = b""
+        self.views: list[object] = []
+        self.accessors: list[object] = []
+
+    def add(self, rows: Sequence[Sequence[float]], code: str = "f") -> int:
+        width = len(rows[0])
+        packed = b"".join(struct.pack(f"<{width}{code}", *row) for row in rows)
+        columns = list(zip(*struct.iter_unpack(f"<{width}{code}", packed), strict=True))
+        self.accessors.append(
+            {
+                "bufferView": len(self.views),
+                "componentType": {"f": 5126, "H": 5123}[code],
+                "count": len(rows),
+                "type": "SCALAR" if width == 1 else f"VEC{width}",
+                "min": [min(column) for column in columns],
+                "max": [max(column) for column in columns],
+            }
+        )
+        self.views.append({"buffer": 0, "byteOffset": len(self.data), "byteLength": len(packed)})
+        self.data += packed + bytes(-len(packed) % 4)
+        return len(self.views) - 1
+
+    def file(self, content: dict[str, object]) -> bytes:
+        layout = {"bufferViews": self.views, "accessors": self.accessors}
+        text = json.dumps(content | layout | {"buffers": [{"byteLength": len(self.data)}]}).encode()
+        text += b" " * (-len(text) % 4)
+        chunks = struct.pack("<I4s", len(text), b"JSON") + text
+        chunks += struct.pack("<I4s", len(self.data), b"BIN") + self.data
+        return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
+
+
+def hop_animation(buffer: GlbBuffer) -> dict[str, object]:
+    shares = [i / 36 for i in range(37)]
+    times = buffer.add([[critter.HOP_SECONDS * share] for share in shares])
+    poses = [critter.pose(share) for share in shares]
+    tracks = {
+        "translation": [[p.x / 100, p.y / 100, p.z / 100] for p, _, _ in poses],
+        "rotation": [[math.sin(pitch / 2), 0, 0, math.cos(pitch / 2)] for _, pitch, _ in poses],
+        "scale": [[s.x, s.y, s.z] for _, _, s in poses],
+    }
+    return {
+        "name": "Hop",
+        "samplers": [{"input": times, "output": buffer.add(rows)} for rows in tracks.values()],
+        "channels": [
+            {"sampler": i, "target": {"node": 0, "path": path}} for i, path in enumerate(tracks)
+        ],
+    }
+
+
+def write_critter() -> None:
+    mesh = critter.body_mesh()
+    buffer = GlbBuffer()
+    corners = [[f[i]] for f in mesh.faces for k in range(2, len(f)) for i in (0, k - 1, k)]
+    primitive = {
+        "attributes": {
+            "POSITION": buffer.add([[p.x / 100, p.y / 100, p.z / 100] for p in mesh.points])
+        },
+        "indices": buffer.add(corners, "H"),
+    }
+    content: dict[str, object] = {
+        "asset": {"version": "2.0"},
+        "scene": 0,
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"name": "critter", "mesh": 0}],
+        "meshes": [{"primitives": [primitive]}],
+        "animations": [hop_animation(buffer)],
+    }
+    (FOLDER / "critter.glb").write_bytes(buffer.file(content))
+
+
+if __name__ == "__main__":
+    write_head()
+    write_guides()
+    write_critter()
