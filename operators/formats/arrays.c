@@ -80,15 +80,16 @@ numbered number_name(const char *prefix, size_t number) {
     return item;
 }
 
-bool has_extension(const char *path, const char *extension) {
-    const char *at = strrchr(path, '.');
-    if (!at || strlen(at) != strlen(extension)) {
-        return false;
-    }
-    for (; *at; at++, extension++) { /* strcasecmp would follow the locale */
-        if ((*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at) != *extension) {
-            return false;
+bool has_extension(const char *path, const char *extensions) {
+    const char *own = strrchr(path, '.');
+    for (const char *at = extensions; own && (at = strchr(at, '.')); at++) {
+        size_t i = 0; /* strcasecmp would follow the locale */
+        while (own[i] && (own[i] >= 'A' && own[i] <= 'Z' ? own[i] - 'A' + 'a' : own[i]) == at[i]) {
+            i++;
+        }
+        if (!own[i] && (!at[i] || at[i] == ' ')) {
+            return true;
         }
     }
-    return true;
+    return false;
 }

@@ -46,7 +46,7 @@ typedef struct numbered {
 
 numbered number_name(const char *prefix, size_t number);
 
-/* Whether `path` ends in `extension`, such as ".obj", in either case. */
-bool has_extension(const char *path, const char *extension);
+/* Whether `path` ends, in either case, in one of `extensions`, such as ".glb .gltf". */
+bool has_extension(const char *path, const char *extensions);
 
 #endif

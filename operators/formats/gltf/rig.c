@@ -344,11 +344,9 @@ static bool survey_gltf(source *file, bool *animated) {
     return ok;
 }
 
-#define GLTF_READER(file_extension)                                                                \
-    {                                                                                              \
-        .extension = (file_extension), .has_meshes = true, .welds = true, .survey = survey_gltf,   \
-        .parse = parse_gltf, .read = gltf_pose                                                     \
-    }
-
-const reader gltf_reader = GLTF_READER(".gltf");
-const reader glb_reader = GLTF_READER(".glb");
+const reader gltf_reader = {.extensions = ".glb .gltf",
+                            .has_meshes = true,
+                            .welds = true,
+                            .survey = survey_gltf,
+                            .parse = parse_gltf,
+                            .read = gltf_pose};

@@ -84,4 +84,4 @@ static bool read_hair(source *file, const mane_value *parsed, double frame) {
            read_arrays(file, curves, &header, position) && add_object(file, curves, NULL);
 }
 
-const reader hair_reader = {.extension = ".hair", .has_curves = true, .read = read_hair};
+const reader hair_reader = {.extensions = ".hair", .has_curves = true, .read = read_hair};

@@ -53,4 +53,4 @@ static bool write_hair(target *file, const mane_value *geometry) {
 }
 
 const writer hair_writer = {
-    .extension = ".hair", .holds_one_frame = true, .write_sample = write_hair};
+    .extensions = ".hair", .holds_one_frame = true, .write_sample = write_hair};

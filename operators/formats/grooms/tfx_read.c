@@ -45,4 +45,4 @@ static bool read_tfx(source *file, const mane_value *parsed, double frame) {
            add_object(file, curves, NULL);
 }
 
-const reader tfx_reader = {.extension = ".tfx", .has_curves = true, .read = read_tfx};
+const reader tfx_reader = {.extensions = ".tfx", .has_curves = true, .read = read_tfx};

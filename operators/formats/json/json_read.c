@@ -377,7 +377,7 @@ static bool read_json(source *file, const mane_value *lines, double frame) {
     return add_object(file, line, NULL);
 }
 
-const reader json_reader = {.extension = ".json",
+const reader json_reader = {.extensions = ".json",
                             .has_meshes = true,
                             .has_curves = true,
                             .survey = survey_json,

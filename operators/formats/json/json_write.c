@@ -10,4 +10,4 @@ static bool write_json(target *file, const mane_value *geometry) {
     return file->out.text->dump(geometry, file->frames[file->sample], put_piece, &file->out);
 }
 
-const writer json_writer = {.extension = ".json", .write_sample = write_json};
+const writer json_writer = {.extensions = ".json", .write_sample = write_json};

@@ -380,4 +380,4 @@ static bool read_obj(source *file, const mane_value *parsed, double frame) {
 }
 
 const reader obj_reader = {
-    .extension = ".obj", .has_meshes = true, .has_curves = true, .read = read_obj};
+    .extensions = ".obj", .has_meshes = true, .has_curves = true, .read = read_obj};

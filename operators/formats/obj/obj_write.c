@@ -82,4 +82,5 @@ static bool write_obj(target *file, const mane_value *geometry) {
     return value_is(out->call, geometry, MANE_ROOTS) || put_elements(out, geometry);
 }
 
-const writer obj_writer = {.extension = ".obj", .holds_one_frame = true, .write_sample = write_obj};
+const writer obj_writer = {
+    .extensions = ".obj", .holds_one_frame = true, .write_sample = write_obj};

@@ -1,5 +1,6 @@
 #include "read/objects.h"
 
+#include "common/move.h"
 #include "read/strands.h"
 
 typedef struct object {
@@ -146,21 +147,6 @@ static bool is_identity(const matrix *a) {
     return true;
 }
 
-static bool move_vectors(mane_call *call, mane_value *geometry, const char *name, const matrix *by,
-                         double w) {
-    const mane_array *array = mane_get(call, geometry, MANE_POINT, name);
-    if (!array) {
-        return true;
-    }
-    const vec3 *from = array->data;
-    size_t count = array->count;
-    vec3 *to = add_vec3s(call, geometry, MANE_POINT, name, count);
-    for (size_t i = 0; to && i < count; i++) {
-        to[i] = matrix_apply(by, from[i], w);
-    }
-    return to != NULL;
-}
-
 /* A mesh's own space is converted along with the scene's, so a conversion alone leaves no trace. */
 static bool record_own_space(mane_call *call, mane_value *mesh, const matrix *to_scene,
                              const matrix *conversion) {
@@ -176,17 +162,13 @@ static mane_value *place_object(const source *file, const object *from) {
     mane_call *call = file->call;
     matrix conversion = conversion_of(file);
     matrix to_scene = matrix_mul(&conversion, &from->world);
-    bool mirrored = file->wants_mesh && matrix_determinant(&to_scene) < 0;
+    bool moves = !is_identity(&to_scene);
     mane_value *placed =
-        mirrored ? reverse_elements(call, from->geometry) : mane_copy(call, from->geometry);
-    if (!placed) {
-        return NULL;
-    }
-    if (!is_identity(&to_scene) &&
-        !(move_vectors(call, placed, "P", &to_scene, 1) &&
-          move_vectors(call, placed, "velocity", &to_scene, 0) &&
-          (file->wants_mesh ? record_own_space(call, placed, &to_scene, &conversion)
-                            : place_strand_attributes(call, placed, &to_scene)))) {
+        moves ? convert_geometry(call, from->geometry, &to_scene) : mane_copy(call, from->geometry);
+    bool has_own_space = file->wants_mesh && (!is_identity(&from->world) ||
+                                              mane_get(call, placed, MANE_WHOLE, "matrix"));
+    if (!placed ||
+        (moves && has_own_space && !record_own_space(call, placed, &to_scene, &conversion))) {
         return NULL;
     }
     return file->wants_mesh || add_default_width(call, placed) ? placed : NULL;
@@ -201,19 +183,12 @@ typedef struct joining {
     mane_value *joined;
 } joining;
 
-static size_t domain_size(mane_call *call, const mane_value *geometry, const char *domain) {
-    mesh_view mesh = view_mesh(call, geometry);
-    return strcmp(domain, MANE_POINT) == 0    ? mesh.point_count
-           : strcmp(domain, MANE_CORNER) == 0 ? mesh.corner_count
-                                              : mesh.face_count;
-}
-
 /* An object that lacks the attribute gives zeros; but a zero is no id and no frame. */
 static bool join_attribute(const joining *job, const mane_attribute *attribute) {
     const mane_array *like = attribute->array;
     size_t total = 0;
     for (size_t p = 0; p < job->count; p++) {
-        total += domain_size(job->call, job->parts[p], attribute->domain);
+        total += domain_count(job->call, job->parts[p], attribute->domain);
         if (!mane_get(job->call, job->parts[p], attribute->domain, attribute->name) &&
             (strcmp(attribute->name, "id") == 0 || strcmp(attribute->name, "root_frame") == 0)) {
             return true;
@@ -224,7 +199,7 @@ static bool join_attribute(const joining *job, const mane_attribute *attribute) 
     for (size_t p = 0; to && p < job->count; p++) {
         const mane_value *part = job->parts[p];
         const mane_array *array = mane_get(job->call, part, attribute->domain, attribute->name);
-        size_t size = domain_size(job->call, part, attribute->domain) * mane_element_size(like);
+        size_t size = domain_count(job->call, part, attribute->domain) * mane_element_size(like);
         if (array && array->scalar == like->scalar && array->components == like->components) {
             memcpy(to, array->data, size);
         } else {

@@ -2,6 +2,7 @@
 #ifndef MANE_FORMATS_OBJECTS_H
 #define MANE_FORMATS_OBJECTS_H
 
+#include "read/raw_object.h"
 #include "read/source.h"
 
 /* An empty mesh or empty curves, whichever is wanted. */
@@ -12,6 +13,8 @@ bool check_geometry(const source *file, const mane_value *geometry);
 
 /* Hands over an object. `world` takes it to the file's space, and may be NULL. */
 bool add_object(source *file, const mane_value *geometry, const matrix *world);
+
+bool add_raw_object(source *file, const raw_object *raw);
 
 /* The change of units and up axis from the file's space to the scene's. */
 matrix conversion_of(const source *file);

@@ -6,14 +6,16 @@
  * nothing to bind: each frame reads its own file. */
 #include "read/read.h"
 
+#include "point_cache/point_cache.h"
 #include "read/objects.h"
 #include "read/strands.h"
 #include "read/weld.h"
 
 #include <unistd.h>
 
-static const reader *const readers[] = {&glb_reader,  &gltf_reader, &hair_reader,
-                                        &json_reader, &obj_reader,  &tfx_reader};
+static const reader *const readers[] = {&alembic_reader, &gltf_reader, &hair_reader,
+                                        &json_reader,    &obj_reader,  &point_cache_reader,
+                                        &tfx_reader,     &usd_reader};
 
 #define UNIT_CHOICES "mm|cm|dm|m|in|ft"
 static const double cm_per_unit_choice[] = {0.1, 1, 10, 100, 2.54, 30.48};
@@ -23,23 +25,20 @@ static bool reads_mesh(const mane_call *call) {
 }
 
 static const reader *find_reader(mane_call *call, const char *path) {
-    const char *offered[MANE_COUNT(readers)];
-    size_t offered_count = 0;
+    const char *offered = "";
     for (size_t i = 0; i < MANE_COUNT(readers); i++) {
         bool fits = reads_mesh(call) ? readers[i]->has_meshes : readers[i]->has_curves;
-        if (has_extension(path, readers[i]->extension)) {
+        if (has_extension(path, readers[i]->extensions)) {
             if (!fits) {
-                mane_fail(call, "%s: use read_%s for a %s file", path,
-                          reads_mesh(call) ? "curves" : "mesh", readers[i]->extension);
+                mane_fail(call, "%s: use read_%s for this format", path,
+                          reads_mesh(call) ? "curves" : "mesh");
             }
             return fits ? readers[i] : NULL;
         }
-        if (fits) {
-            offered[offered_count++] = readers[i]->extension;
-        }
+        offered = fits ? scratch_format(call, "%s %s", offered, readers[i]->extensions) : offered;
     }
-    mane_fail(call, "%s: no format is known by this extension; export the file as one of: %s", path,
-              join_names(call, offered, offered_count));
+    mane_fail(call, "%s: no format is known by this extension; export the file as one of%s", path,
+              offered);
     return NULL;
 }
 
@@ -51,6 +50,8 @@ static source request(mane_call *call, const reader *format, const char *path) {
     if (file.wants_mesh) {
         file.animation = mane_param_text(call, "animation");
         file.weld = mane_param_is_set(call, "weld") ? mane_param_bool(call, "weld") : format->welds;
+    } else {
+        file.subdivisions = mane_param_int(call, "subdivisions");
     }
     return file;
 }
@@ -64,17 +65,41 @@ static void override_space(source *file) {
     }
 }
 
-static bool check_points(const source *file, const mane_value *mesh) {
-    mesh_view view = view_mesh(file->call, mesh);
-    for (size_t i = 0; i < view.point_count; i++) {
-        if (!is_finite_point(view.P[i])) {
-            return fail_source(file,
-                               "point %zu is a NaN or an infinity; repair it and export "
-                               "the mesh again",
-                               i);
+static size_t first_not_finite(const mane_array *array) {
+    size_t count = array->scalar == MANE_F32 ? array->count * array->components : 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!isfinite(((const float *)array->data)[i])) {
+            return i / array->components;
         }
     }
-    return true;
+    return SIZE_MAX;
+}
+
+/* A NaN in a UV or a colour is no reason to refuse a file. In a mesh's points it is. */
+static mane_value *repair_numbers(const source *file, mane_value *geometry) {
+    const mane_attribute *each;
+    for (size_t a = 0; geometry && (each = mane_attribute_at(file->call, geometry, a)); a++) {
+        mane_array array = *each->array;
+        size_t bad = first_not_finite(&array);
+        if (bad == SIZE_MAX) {
+            continue;
+        }
+        if (strcmp(each->name, "P") == 0 || !*each->domain) {
+            fail_source(file, "`%s` is a NaN or an infinity at %s %zu; repair it and export again",
+                        each->name, *each->domain ? each->domain : "index", bad);
+            return NULL;
+        }
+        mane_report(file->call, MANE_WARNING,
+                    "%s: `%s` is a NaN or an infinity at %s %zu; such numbers are read as 0",
+                    file->path, each->name, each->domain, bad);
+        float *numbers = mane_add(file->call, geometry, each->domain, each->name, MANE_F32,
+                                  array.components, array.count);
+        for (size_t i = 0; numbers && i < array.count * array.components; i++) {
+            float number = ((const float *)array.data)[i];
+            numbers[i] = isfinite(number) ? number : 0;
+        }
+    }
+    return mane_stopped(file->call) ? NULL : geometry;
 }
 
 /* The file at a frame, complete but for welding. `rest` may be NULL. */
@@ -85,13 +110,13 @@ static mane_value *read_at(source *file, const reader *format, const mane_value 
     }
     override_space(file);
     mane_value *geometry = join_objects(file);
-    if (!geometry || file->wants_mesh) {
-        return geometry && check_points(file, geometry) ? geometry : NULL;
+    if (geometry && !file->wants_mesh) {
+        if (mane_param_bool(file->call, "reverse")) {
+            geometry = reverse_elements(file->call, geometry);
+        }
+        geometry = geometry ? complete_strands(file, geometry, rest) : NULL;
     }
-    if (mane_param_bool(file->call, "reverse")) {
-        geometry = reverse_elements(file->call, geometry);
-    }
-    return geometry ? complete_strands(file, geometry, rest) : NULL;
+    return repair_numbers(file, geometry);
 }
 
 /* Welds what coincided at rest, so that lips which meet later do not join. */
@@ -120,6 +145,11 @@ static mane_value *load(mane_call *call, const reader *format, const char *path,
     close_source(&file);
     if (geometry && file.weld && !format->welds) {
         geometry = weld_mesh(call, geometry, binding, NULL);
+    }
+    matrix conversion = conversion_of(&file);
+    if (binding &&
+        !add_copy(call, binding, MANE_WHOLE, "conversion", MANE_F64, 16, &conversion, 1)) {
+        return NULL;
     }
     if (geometry && animated) {
         const mane_value *kept = parsed ? parsed : mane_create(call, MANE_RECORD);
@@ -178,6 +208,20 @@ static const mane_value *read_sequence(mane_call *call, const reader *format) {
     return a ? mane_interpolate(call, a, b, frame - floor(frame)) : NULL;
 }
 
+static bool has_point_cache(mane_call *call) {
+    return reads_mesh(call) && *mane_param_path_at(call, "point_cache", call->scene->rest_frame);
+}
+
+static const mane_value *read_point_cache(mane_call *call, const mane_value *binding,
+                                          const mane_value *mesh, double frame) {
+    source cache = source_at(call, mane_param_text(call, "point_cache"));
+    cache.loop = mane_param_bool(call, "loop");
+    mane_value *cached =
+        apply_point_cache(&cache, mesh, array_data(call, binding, MANE_WHOLE, "conversion"), frame);
+    close_source(&cache);
+    return repair_numbers(&cache, cached);
+}
+
 /* A file that is missing is left for binding to report: a graph may be checked before it is. */
 static bool survey(mane_call *call, const reader *format, const char *path) {
     mane_need_file(call, path);
@@ -198,6 +242,13 @@ static bool survey(mane_call *call, const reader *format, const char *path) {
 static bool declare_read(mane_call *call) {
     const char *path = mane_param_path_at(call, "path", call->scene->rest_frame);
     const reader *format = find_reader(call, path);
+    if (has_point_cache(call)) {
+        if (mane_param_is_sequence(call, "path") || mane_param_is_sequence(call, "point_cache")) {
+            return mane_fail(call, "a point cache is one file that moves one mesh; take #### out "
+                                   "of `path` and `point_cache`");
+        }
+        mane_need_time(call);
+    }
     if (!format || !mane_param_is_sequence(call, "path")) {
         return format && survey(call, format, path);
     }
@@ -217,6 +268,13 @@ static bool bind_read(mane_call *call) {
     const reader *format = find_reader(call, path);
     const mane_value *rest =
         format ? load(call, format, path, call->scene->rest_frame, binding) : NULL;
+    if (rest && has_point_cache(call)) {
+        const mane_value *cached = read_point_cache(call, binding, rest, call->scene->rest_frame);
+        if (!cached) {
+            return false;
+        }
+        check_point_order(call, mane_param_text(call, "point_cache"), rest, cached);
+    }
     return rest && mane_refer(call, binding, "rest", rest) && mane_keep(call, binding);
 }
 
@@ -228,6 +286,9 @@ static bool evaluate_read(mane_call *call) {
     }
     const mane_value *geometry =
         mane_param_is_sequence(call, "path") ? read_sequence(call, format) : pose(call, format);
+    if (geometry && has_point_cache(call)) {
+        geometry = read_point_cache(call, mane_binding(call), geometry, file_frame(call));
+    }
     return geometry && mane_output(call, reads_mesh(call) ? "mesh" : "hair", geometry);
 }
 
@@ -259,12 +320,16 @@ static bool evaluate_read(mane_call *call) {
 static const mane_param mesh_params[] = {
     {.name = "path",
      .kind = MANE_PATH,
-     .help = "A glTF, GLB, OBJ or JSON file; with `####`, one for each frame.",
+     .help =
+         "An Alembic, USD, glTF, GLB, OBJ, JSON, PC2 or MDD file; with `####`, one for each frame.",
      .flags = MANE_PARAM_REQUIRED},
     SHARED_PARAMS,
     {.name = "animation",
      .kind = MANE_STRING,
      .help = "The name or number of a glTF clip, or `none` for the bind pose. Unset: the first."},
+    {.name = "point_cache",
+     .kind = MANE_PATH,
+     .help = "A PC2 or MDD file whose points replace the mesh's, in the mesh's own space."},
     {.name = "weld",
      .kind = MANE_BOOL,
      .help = "Joins points that coincide; UVs stay per corner. Unset: on for glTF only.",
@@ -274,9 +339,17 @@ static const mane_param mesh_params[] = {
 static const mane_param curves_params[] = {
     {.name = "path",
      .kind = MANE_PATH,
-     .help = "An OBJ, JSON, .tfx or .hair file; with `####`, one for each frame.",
+     .help = "An Alembic, USD, OBJ, JSON, .tfx or .hair file; with `####`, one for each frame.",
      .flags = MANE_PARAM_REQUIRED},
     SHARED_PARAMS,
+    {.name = "subdivisions",
+     .kind = MANE_INT,
+     .default_json = "2",
+     .min = 0,
+     .max = 32,
+     .help = "Cubic curves become about this many segments for each control point; 0 keeps the "
+             "control points as they are.",
+     .flags = MANE_PARAM_CONSTANT},
     {.name = "reverse",
      .kind = MANE_BOOL,
      .default_json = "false",

@@ -21,6 +21,7 @@ typedef struct source {
     const char *animation; /* a clip's name; empty for the first */
     bool weld;
     bool loop;
+    int32_t subdivisions; /* of splines */
     bool declaring;
 
     /* The file's own space: the scene's, until a reader says otherwise. */
@@ -32,7 +33,7 @@ typedef struct source {
 } source;
 
 typedef struct reader {
-    const char *extension;
+    const char *extensions; /* joined by spaces */
     bool has_meshes, has_curves;
     bool welds; /* the format splits vertices, and `parse` joins them again */
     /* Finds whether what is wanted moves, and names companion files. NULL: it never moves. */

@@ -2,38 +2,7 @@
 
 #include <stdlib.h>
 
-#define X_AXIS ((vec3){1, 0, 0})
 #define Z_AXIS ((vec3){0, 0, 1})
-
-static double mean_scale(const matrix *a) {
-    double sum = 0;
-    for (int column = 0; column < 3; column++) {
-        const double *axis = a->m[column];
-        sum += sqrt(axis[0] * axis[0] + axis[1] * axis[1] + axis[2] * axis[2]);
-    }
-    return sum / 3;
-}
-
-bool place_strand_attributes(mane_call *call, mane_value *curves, const matrix *by) {
-    curves_view from = view_curves(call, curves);
-    if (from.width) {
-        double scale = mean_scale(by);
-        float *width = add_floats(call, curves, MANE_POINT, "width", from.point_count);
-        for (size_t i = 0; width && i < from.point_count; i++) {
-            width[i] = (float)(from.width[i] * scale);
-        }
-    }
-    if (from.root_frame) {
-        quat *frames =
-            mane_add(call, curves, MANE_CURVE, "root_frame", MANE_F32, 4, from.curve_count);
-        for (size_t i = 0; frames && i < from.curve_count; i++) {
-            vec3 normal = matrix_vector(by, quat_rotate(from.root_frame[i], Z_AXIS));
-            vec3 tangent = matrix_vector(by, quat_rotate(from.root_frame[i], X_AXIS));
-            frames[i] = quat_from_normal(vec3_normalize_or(normal, Z_AXIS), tangent);
-        }
-    }
-    return !mane_stopped(call);
-}
 
 bool add_default_width(mane_call *call, mane_value *curves) {
     if (mane_get(call, curves, MANE_POINT, "width")) {
@@ -141,15 +110,13 @@ static mane_value *keep_sound_strands(const source *file, const curves_view *fro
     return ok ? kept : NULL;
 }
 
-mane_value *complete_strands(const source *file, mane_value *curves, const mane_value *rest) {
-    mane_call *call = file->call;
+bool add_default_labels(mane_call *call, mane_value *curves) {
     curves_view view = view_curves(call, curves);
     if (!view.id) {
         int32_t *ids = add_ints(call, curves, MANE_CURVE, "id", view.curve_count);
         for (size_t i = 0; ids && i < view.curve_count; i++) {
             ids[i] = (int32_t)i;
         }
-        view.id = ids;
     }
     if (!view.root_uv) {
         vec2 *uv = mane_add(call, curves, MANE_CURVE, "root_uv", MANE_F32, 2, view.curve_count);
@@ -157,9 +124,16 @@ mane_value *complete_strands(const source *file, mane_value *curves, const mane_
             uv[i] = (vec2){0, 0};
         }
     }
-    if (!view.id || (!view.root_frame && !add_root_frames(call, curves, rest))) {
+    return !mane_stopped(call);
+}
+
+mane_value *complete_strands(const source *file, mane_value *curves, const mane_value *rest) {
+    mane_call *call = file->call;
+    if (!add_default_labels(call, curves) || (!mane_get(call, curves, MANE_CURVE, "root_frame") &&
+                                              !add_root_frames(call, curves, rest))) {
         return NULL;
     }
+    curves_view view = view_curves(call, curves);
     for (size_t curve = 0; curve < view.curve_count; curve++) {
         if (!is_sound(&view, curve)) {
             return keep_sound_strands(file, &view, curve);

@@ -4,11 +4,11 @@
 
 #include "read/source.h"
 
-/* Scales the widths and turns the root frames of curves whose points `by` has moved. */
-bool place_strand_attributes(mane_call *call, mane_value *curves, const matrix *by);
-
 /* Unless the curves have widths. */
 bool add_default_width(mane_call *call, mane_value *curves);
+
+/* Gives the curves the ids and root UVs that they lack. */
+bool add_default_labels(mane_call *call, mane_value *curves);
 
 /* Removes the ids, with a warning, when two strands share one. */
 bool drop_repeated_ids(mane_call *call, mane_value *curves);

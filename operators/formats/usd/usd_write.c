@@ -4,6 +4,7 @@
  * the first sample is held back: when an attribute does change, the samples that it missed are
  * filled in from there. Points, velocities and extent are sampled together or not at all, since
  * USD uses a velocity only beside points of the same time. */
+#include "usd/service.h"
 #include "usd/text_layer.h"
 #include "write/write.h"
 
@@ -271,8 +272,28 @@ static bool write_text(target *file, const mane_value *geometry) {
            write_sample(file, geometry);
 }
 
-const writer usda_writer = {.extension = ".usda",
+const writer usda_writer = {.extensions = ".usda",
                             .holds_velocities = true,
                             .write_sample = write_text,
                             .finish = finish_usd,
                             .release = release_usd};
+
+static bool check_module(mane_call *call) {
+    return load_usd(call, mane_param_path_at(call, "path", call->scene->first_frame), false) !=
+           NULL;
+}
+
+static bool write_binary(target *file, const mane_value *geometry) {
+    const usd_functions *usd = load_usd(file->out.call, file->out.path, false);
+    return usd &&
+           (file->state ||
+            create_layer(file, geometry, &usd->binary_layer, (void *)file->out.staged)) &&
+           write_sample(file, geometry);
+}
+
+const writer binary_usd_writer = {.extensions = ".usd .usdc .usdz",
+                                  .holds_velocities = true,
+                                  .check = check_module,
+                                  .write_sample = write_binary,
+                                  .finish = finish_usd,
+                                  .release = release_usd};

@@ -4,7 +4,9 @@
 
 #include <stdlib.h>
 
-static const writer *const writers[] = {&hair_writer, &json_writer, &obj_writer, &usda_writer};
+static const writer *const writers[] = {&alembic_writer, &hair_writer,      &json_writer,
+                                        &mdd_writer,     &obj_writer,       &pc2_writer,
+                                        &usda_writer,    &binary_usd_writer};
 
 enum { PRESET_NONE, PRESET_UNREAL };
 
@@ -18,19 +20,20 @@ typedef struct sink {
 
 static const writer *find_writer(mane_call *call) {
     const char *path = mane_param_path_at(call, "path", call->scene->first_frame);
-    const char *offered[MANE_COUNT(writers)];
+    const char *offered = "";
     for (size_t i = 0; i < MANE_COUNT(writers); i++) {
-        if (has_extension(path, offered[i] = writers[i]->extension)) {
+        if (has_extension(path, writers[i]->extensions)) {
             return writers[i];
         }
+        offered = scratch_format(call, "%s %s", offered, writers[i]->extensions);
     }
-    mane_fail(call, "%s: no format is known by this extension; end `path` in one of: %s", path,
-              join_names(call, offered, MANE_COUNT(offered)));
+    mane_fail(call, "%s: no format is known by this extension; end `path` in one of%s", path,
+              offered);
     return NULL;
 }
 
 static bool check_settings(mane_call *call, const writer *format) {
-    if (mane_param_int(call, "preset") == PRESET_UNREAL && strcmp(format->extension, ".abc") != 0) {
+    if (mane_param_int(call, "preset") == PRESET_UNREAL && format != &alembic_writer) {
         return mane_fail(call, "Unreal reads grooms from Alembic; end `path` in .abc");
     }
     if (mane_param_int(call, "shutter_samples") > 1) {
@@ -38,7 +41,7 @@ static bool check_settings(mane_call *call, const writer *format) {
             return mane_fail(call,
                              "a %s file holds one sample; set `shutter_samples` to 1, or "
                              "write Alembic or USD",
-                             format->extension);
+                             format->extensions);
         }
         if (mane_param_float(call, "shutter_close") - mane_param_float(call, "shutter_open") <
             1e-3) {

@@ -20,7 +20,7 @@ typedef struct target {
 } target;
 
 typedef struct writer {
-    const char *extension;
+    const char *extensions; /* joined by spaces */
     bool holds_one_frame;
     bool holds_velocities;
     /* Fails early when something that the format needs is missing. May be NULL. */
@@ -34,7 +34,8 @@ typedef struct writer {
 
 extern const mane_operator write_operator;
 
-extern const writer hair_writer, json_writer, obj_writer, usda_writer;
+extern const writer alembic_writer, binary_usd_writer, hair_writer, json_writer, mdd_writer,
+    obj_writer, pc2_writer, usda_writer;
 
 /* `name`, or a word for the type. */
 const char *object_name(const target *file, const mane_value *geometry);

@@ -1,0 +1,315 @@
+/* Reads the meshes and curves of an Alembic archive. One walk over the tree serves both to survey
+ * it and to read a frame. */
+#include "alembic/xform.h"
+#include "read/objects.h"
+#include "read/read.h"
+
+#include <stdlib.h>
+
+enum { MOST_DEPTH = 200 };
+
+typedef struct walk {
+    abc_archive archive;
+    mane_call *call;
+    double seconds;
+    bool surveying;
+    bool animated;
+    bool blends; /* the object being read keeps its topology between the two samples */
+} walk;
+
+/* ---- Properties ------------------------------------------------------------------------------ */
+
+static size_t nearest(key_span span) {
+    return span.index + (span.blend >= 0.5);
+}
+
+/* Floats are blended between samples; all else takes the nearer. */
+static bool sample_now(walk *job, const abc_property *property, mane_array *array) {
+    job->animated |= abc_changes(property);
+    if (job->surveying) {
+        *array = (mane_array){.components = 1};
+        return true;
+    }
+    key_span span = abc_span(&job->archive, property, job->seconds);
+    mane_array other;
+    if (!abc_sample(&job->archive, property, nearest(span), array)) {
+        return false;
+    }
+    if (span.blend == 0 || !job->blends || array->scalar != MANE_F32) {
+        return true;
+    }
+    if (!abc_sample(&job->archive, property, span.index + (span.blend < 0.5), &other)) {
+        return false;
+    }
+    float share = (float)fmin(span.blend, 1 - span.blend);
+    float *numbers = (float *)array->data;
+    for (size_t i = 0; other.count == array->count && i < array->count * array->components; i++) {
+        numbers[i] = lerp_float(numbers[i], ((const float *)other.data)[i], share);
+    }
+    return true;
+}
+
+static bool expand_indices(walk *job, const char *name, const mane_array *indices,
+                           mane_array *array) {
+    size_t size = mane_element_size(array);
+    char *expanded = mane_scratch(job->call, indices->count, size);
+    for (size_t i = 0; expanded && i < indices->count; i++) {
+        double index = array_number(indices, i);
+        if (!(index >= 0 && index < (double)array->count)) {
+            mane_report(job->call, MANE_WARNING,
+                        "%s: `%s` is left out: an index lies beyond its values",
+                        job->archive.file->path, name);
+            array->count = 0;
+            return true;
+        }
+        memcpy(expanded + i * size, (const char *)array->data + (size_t)index * size, size);
+    }
+    array->data = expanded;
+    array->count = indices->count;
+    return expanded != NULL;
+}
+
+static raw_scope scope_of(const abc_property *property) {
+    static const char *const names[] = {"con", "uni", "var", "vtx", "fvr"};
+    for (raw_scope scope = RAW_CONSTANT; scope <= RAW_FACE_VARYING; scope++) {
+        if (abc_metadata_is(property->metadata, "geoScope", names[scope])) {
+            return scope;
+        }
+    }
+    return property->kind == ABC_SCALAR ? RAW_CONSTANT : RAW_VERTEX;
+}
+
+/* A geometry parameter is an array, or a compound of values and indices into them. */
+static bool add_parameter(walk *job, const abc_property *property, const char *name, list *to) {
+    list members;
+    if (!property || !abc_properties(&job->archive, property, &members)) {
+        return !property;
+    }
+    const abc_property *values =
+        property->kind == ABC_COMPOUND ? abc_find(&members, ".vals") : property;
+    const abc_property *index_property = abc_find(&members, ".indices");
+    if (!values || values->pod >= POD_STRING) {
+        return true;
+    }
+    raw_attribute attribute = {name, scope_of(property), {0}};
+    mane_array indices;
+    if (!sample_now(job, values, &attribute.array) || !sample_now(job, index_property, &indices)) {
+        return false;
+    }
+    long grouped = strtol(abc_metadata(property->metadata, "arrayExtent"), NULL, 10);
+    if (grouped > 1 && grouped <= UINT8_MAX && attribute.array.count % (size_t)grouped == 0) {
+        attribute.array.count /= (size_t)grouped;
+        attribute.array.components *= (uint32_t)grouped;
+    }
+    return (!index_property || expand_indices(job, name, &indices, &attribute.array)) &&
+           list_append(job->call, to, &attribute, 1, sizeof attribute);
+}
+
+static bool add_parameters(walk *job, const list *schema, list *attributes) {
+    list arbitrary;
+    bool ok = abc_properties(&job->archive, abc_find(schema, ".arbGeomParams"), &arbitrary) &&
+              add_parameter(job, abc_find(schema, ".velocities"), "velocity", attributes) &&
+              add_parameter(job, abc_find(schema, "width"), "width", attributes);
+    for (size_t i = 0; ok && i < arbitrary.count; i++) {
+        const abc_property *property = (const abc_property *)arbitrary.items + i;
+        bool second_uvs = job->archive.file->wants_mesh && abc_find(schema, "uv") &&
+                          (strcmp(property->name, "uv") == 0 || strcmp(property->name, "st") == 0);
+        ok = second_uvs || add_parameter(job, property, property->name, attributes);
+    }
+    /* Last, so that on curves a groom's own root UVs come before those along the strands. */
+    return ok && add_parameter(job, abc_find(schema, "uv"), "uv", attributes);
+}
+
+/* ---- Shapes ---------------------------------------------------------------------------------- */
+
+static bool is_steady(walk *job, const abc_property *property) {
+    key_span span = abc_span(&job->archive, property, job->seconds);
+    mane_array a;
+    mane_array b;
+    return job->surveying || span.blend == 0 ||
+           (abc_sample(&job->archive, property, span.index, &a) &&
+            abc_sample(&job->archive, property, span.index + 1, &b) && same_array(&a, &b));
+}
+
+static bool read_typed(walk *job, const raw_object *raw, const abc_property *property,
+                       mane_scalar scalar, uint32_t components, mane_array *array) {
+    return sample_now(job, property, array) &&
+           (array->count == 0 || (array->scalar == scalar && array->components == components) ||
+            fail_source(job->archive.file, "`%s` of %s has the wrong type", property->name,
+                        raw->path));
+}
+
+static bool read_basis(walk *job, const list *schema, raw_object *raw) {
+    enum { CUBIC, LINEAR, VARIABLE_ORDER };
+    /* What DCCs call a B-spline here is a NURBS curve, with its knots or without. */
+    static const raw_basis bases[] = {RAW_NURBS,       RAW_BEZIER,  RAW_NURBS,
+                                      RAW_CATMULL_ROM, RAW_HERMITE, RAW_POWER};
+    mane_array form;
+    if (!sample_now(job, abc_find(schema, "curveBasisAndType"), &form) ||
+        !sample_now(job, abc_find(schema, ".knots"), &raw->knots) ||
+        !sample_now(job, abc_find(schema, "w"), &raw->weights)) {
+        return false;
+    }
+    const uint8_t *bytes =
+        form.scalar == MANE_U8 && form.count * form.components >= 3 ? form.data : NULL;
+    if (!bytes) {
+        return true;
+    }
+    raw->periodic = bytes[1] == 1;
+    raw->basis = bytes[0] == LINEAR                                  ? RAW_LINEAR
+                 : bytes[0] == CUBIC && bytes[2] < MANE_COUNT(bases) ? bases[bytes[2]]
+                                                                     : RAW_NURBS;
+    return bytes[0] != VARIABLE_ORDER || sample_now(job, abc_find(schema, ".orders"), &raw->orders);
+}
+
+/* Where points come and go there is nothing to blend with, and velocities bridge the gap. */
+static void carry_by_velocity(const walk *job, const abc_property *points, const raw_object *raw) {
+    key_span span = abc_span(&job->archive, points, job->seconds);
+    const raw_attribute *velocity = raw->attributes;
+    if (job->blends || span.blend == 0 || raw->attribute_count == 0 ||
+        strcmp(velocity->name, "velocity") != 0 || velocity->array.scalar != MANE_F32 ||
+        array_bytes(&velocity->array) != array_bytes(&raw->points)) {
+        return;
+    }
+    double interval = abc_time(points, span.index + 1) - abc_time(points, span.index);
+    float seconds = (float)((span.blend - (span.blend >= 0.5)) * interval);
+    vec3 *P = (vec3 *)raw->points.data;
+    for (size_t i = 0; i < raw->points.count; i++) {
+        P[i] = vec3_add_scaled(P[i], ((const vec3 *)velocity->array.data)[i], seconds);
+    }
+}
+
+static bool read_shape(walk *job, const list *schema, const char *path, const matrix *world) {
+    source *file = job->archive.file;
+    const abc_property *points = abc_find(schema, "P");
+    const abc_property *counts = abc_find(schema, file->wants_mesh ? ".faceCounts" : "nVertices");
+    const abc_property *indices = abc_find(schema, ".faceIndices");
+    raw_object raw = {.path = path, .clockwise = true};
+    list attributes = {0};
+    memcpy(raw.world, world, sizeof raw.world);
+    job->blends = is_steady(job, counts) && is_steady(job, indices);
+    if (!read_typed(job, &raw, points, MANE_F32, 3, &raw.points) ||
+        !read_typed(job, &raw, counts, MANE_I32, 1, &raw.counts) ||
+        !(file->wants_mesh ? read_typed(job, &raw, indices, MANE_I32, 1, &raw.indices)
+                           : read_basis(job, schema, &raw)) ||
+        !add_parameters(job, schema, &attributes)) {
+        return false;
+    }
+    raw.attributes = attributes.items;
+    raw.attribute_count = attributes.count;
+    carry_by_velocity(job, points, &raw);
+    return job->surveying || add_raw_object(file, &raw);
+}
+
+/* ---- The tree -------------------------------------------------------------------------------- */
+
+/* Replaces an instance with the object at the path that it names. */
+static bool follow_instance(walk *job, abc_object *object) {
+    list members;
+    mane_array text;
+    if (!abc_object_properties(&job->archive, object, &members) ||
+        !abc_sample(&job->archive, abc_find(&members, ".instanceSource"), 0, &text)) {
+        return false;
+    }
+    const char *path = text.count > 0 && text.scalar == MANE_U8 ? text.data : "";
+    abc_object found = job->archive.top;
+    for (const char *at = path + strspn(path, "/"); *at; at += strspn(at, "/")) {
+        size_t length = strcspn(at, "/");
+        if (!abc_children(&job->archive, &found, &members)) {
+            return false;
+        }
+        const abc_object *child = members.items;
+        size_t i = 0;
+        while (i < members.count &&
+               (strncmp(child[i].name, at, length) != 0 || child[i].name[length])) {
+            i++;
+        }
+        if (i == members.count) {
+            return fail_source(job->archive.file, "%s is an instance of %s, which is not there",
+                               object->name, path);
+        }
+        found = child[i];
+        at += length;
+    }
+    *object = found;
+    return true;
+}
+
+static bool read_schema(walk *job, const abc_object *object, const char *name, list *schema) {
+    list properties;
+    return abc_object_properties(&job->archive, object, &properties) &&
+           abc_properties(&job->archive, abc_find(&properties, name), schema);
+}
+
+static bool is_wanted_kind(const source *file, const abc_object *object) {
+    const char *metadata = object->metadata;
+    return file->wants_mesh ? abc_metadata_is(metadata, "schema", "AbcGeom_PolyMesh_") ||
+                                  abc_metadata_is(metadata, "schema", "AbcGeom_SubD_")
+                            : abc_metadata_is(metadata, "schema", "AbcGeom_Curve_");
+}
+
+typedef struct place {
+    const char *path;
+    matrix world;
+    bool moves;
+    int depth;
+} place;
+
+static bool visit(walk *job, abc_object object, place at) {
+    source *file = job->archive.file;
+    list members;
+    if (at.depth > MOST_DEPTH) {
+        return fail_source(file, "objects are nested more than %d deep, or in a loop", MOST_DEPTH);
+    }
+    if (abc_metadata_is(object.metadata, "isInstance", "1") && !follow_instance(job, &object)) {
+        return false;
+    }
+    if (abc_metadata_is(object.metadata, "schema", "AbcGeom_Xform_")) {
+        if (!read_schema(job, &object, ".xform", &members) ||
+            (!job->surveying &&
+             !abc_apply_xform(&job->archive, &members, job->seconds, &at.world))) {
+            return false;
+        }
+        at.moves |= abc_changes(abc_find(&members, ".vals")) ||
+                    abc_changes(abc_find(&members, ".inherits"));
+    } else if (is_wanted_kind(file, &object) && wants_object(file, at.path)) {
+        job->animated |= at.moves;
+        if (!read_schema(job, &object, ".geom", &members) ||
+            !read_shape(job, &members, at.path, &at.world)) {
+            return false;
+        }
+    }
+    bool ok = abc_children(&job->archive, &object, &members);
+    for (size_t i = 0; ok && i < members.count; i++) {
+        abc_object child = ((const abc_object *)members.items)[i];
+        place below = {scratch_format(job->call, "%.2000s/%.500s", at.path, child.name), at.world,
+                       at.moves, at.depth + 1};
+        ok = visit(job, child, below) && !mane_stopped(job->call);
+    }
+    return ok;
+}
+
+static bool walk_archive(source *file, walk *job) {
+    job->call = file->call;
+    return abc_open(file, &job->archive) &&
+           visit(job, job->archive.top, (place){.path = "", .world = MATRIX_IDENTITY});
+}
+
+static bool survey_alembic(source *file, bool *animated) {
+    walk job = {.surveying = true};
+    bool ok = walk_archive(file, &job);
+    *animated = job.animated;
+    return ok;
+}
+
+static bool read_alembic(source *file, const mane_value *parsed, double frame) {
+    (void)parsed;
+    walk job = {.seconds = frame / file->call->scene->fps};
+    return walk_archive(file, &job);
+}
+
+const reader alembic_reader = {.extensions = ".abc",
+                               .has_meshes = true,
+                               .has_curves = true,
+                               .survey = survey_alembic,
+                               .read = read_alembic};

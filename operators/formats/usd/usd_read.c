@@ -1,0 +1,48 @@
+/* Reads USD through the optional OpenUSD module. */
+#include "read/objects.h"
+#include "read/read.h"
+#include "usd/service.h"
+
+static bool wants_prim(void *file, const char *path) {
+    return wants_object(file, path);
+}
+
+static bool take_prim(void *file, const raw_object *object) {
+    return add_raw_object(file, object);
+}
+
+static bool ask_module(source *file, usd_request *request) {
+    request->call = file->call;
+    request->path = file->path;
+    request->wants_mesh = file->wants_mesh;
+    request->wants_aids = *file->object;
+    request->bind_pose = strcmp(file->animation, "none") == 0;
+    request->declaring = file->declaring;
+    request->loop = file->loop;
+    request->user = file;
+    request->wants = wants_prim;
+    const usd_functions *usd = load_usd(file->call, file->path, file->declaring);
+    return usd && open_source(file) && usd->read(request);
+}
+
+static bool survey_usd(source *file, bool *animated) {
+    usd_request request = {0};
+    bool ok = ask_module(file, &request);
+    *animated = request.animated;
+    return ok;
+}
+
+static bool read_usd(source *file, const mane_value *parsed, double frame) {
+    (void)parsed;
+    usd_request request = {.seconds = frame / file->call->scene->fps, .take = take_prim};
+    bool ok = ask_module(file, &request);
+    file->cm_per_unit = 100 * request.meters_per_unit;
+    file->up = request.z_up ? MANE_AXIS_Z : MANE_AXIS_Y;
+    return ok;
+}
+
+const reader usd_reader = {.extensions = ".usd .usda .usdc .usdz",
+                           .has_meshes = true,
+                           .has_curves = true,
+                           .survey = survey_usd,
+                           .read = read_usd};
