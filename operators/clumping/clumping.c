@@ -5,12 +5,6 @@
 
 enum { DO_NOTHING, CONFORM_IF_LONGER };
 
-/* The first knots are the centre of fibres without a clump. */
-#define IDLE_KNOTS 2
-
-/* A kernel finds knots by 32-bit offsets that count floats. */
-#define MAX_KNOTS (INT32_MAX / 4)
-
 /* A setting that each clump loses a random share of. */
 typedef struct varied {
     float value, random;
@@ -36,7 +30,7 @@ static vec2 turn_axis(vec2 axis, float turns) {
                   (float)(axis.x * turn.sin + axis.y * turn.cos)};
 }
 
-/* Returns the number of knots that the clumps need. */
+/* Returns the number of spans that the clumps need. */
 static size_t describe_clumps(mane_call *call, const strand_pass *centres, clump *clumps) {
     const vec2 *lean = array_data(call, mane_binding(call), CLUMP_DOMAIN, "lean");
     varied weight = read_varied(call, 1, "clump_weight_random", STREAM_CLUMP_WEIGHT);
@@ -47,30 +41,29 @@ static size_t describe_clumps(mane_call *call, const strand_pass *centres, clump
     varied rotation = read_varied(call, has_axis ? param_float(call, "rotation") : 0,
                                   "rotation_random", STREAM_ROTATION);
 
-    clumps[NO_CLUMP] = (clump){.span_count = IDLE_KNOTS - 1, .length = INFINITY};
-    size_t knot_count = IDLE_KNOTS;
-    for (size_t i = 0; i < centres->selection_count && knot_count <= MAX_KNOTS; i++) {
+    clumps[NO_CLUMP] = (clump){.length = INFINITY};
+    size_t span_count = 1;
+    for (size_t i = 0; i < centres->selection_count; i++) {
         size_t curve = (size_t)centres->selection[i];
         size_t points = curve_point_count(&centres->curves, curve);
         int32_t id = curve_id(&centres->curves, curve);
-        clumps[i] = (clump){.first_knot = (int32_t)knot_count,
-                            .span_count = points > 1 ? (int32_t)points - 1 : 1,
-                            .weight = points > 0 ? vary(&weight, id) : 0,
+        clumps[i] = (clump){.weight = points > 0 ? vary(&weight, id) : 0,
                             .flatness = vary(&flatness, id),
                             .twist = vary(&twist, id),
+                            .first_span = span_count,
                             .axis = turn_axis(lean[i], vary(&rotation, id))};
-        knot_count += (size_t)clumps[i].span_count + 1;
+        span_count += spans_between(points);
     }
-    return knot_count;
+    return span_count;
 }
 
-static knot *allocate_knots(mane_call *call, size_t count) {
-    knot *knots = mane_scratch(call, count, sizeof *knots);
-    if (knots) {
-        knots[0] = (knot){.u = 0};
-        knots[1] = (knot){.u = 1};
+/* The first span serves the fibres without a clump. */
+static span *allocate_spans(mane_call *call, size_t count) {
+    span *spans = mane_scratch(call, count, sizeof *spans);
+    if (spans) {
+        spans[0] = (span){.end = INFINITY};
     }
-    return knots;
+    return spans;
 }
 
 static bool build_table(mane_call *call, const mane_value *source, clump_table *out) {
@@ -86,15 +79,12 @@ static bool build_table(mane_call *call, const mane_value *source, clump_table *
         return false;
     }
     job.table.clumps = clumps + 1;
-    size_t knot_count = describe_clumps(call, &job.pass, job.table.clumps);
-    if (knot_count > MAX_KNOTS) {
-        return mane_fail(call, "the centres have more than %d points; use fewer clumps", MAX_KNOTS);
-    }
-    job.table.positions = allocate_knots(call, knot_count);
+    size_t span_count = describe_clumps(call, &job.pass, job.table.clumps);
+    job.table.positions = allocate_spans(call, span_count);
     if (param_float(call, "flatness") != 0 || param_float(call, "twist") != 0 ||
         mane_param_bool(call, "enable_opposing_attraction")) {
-        job.table.tangents = allocate_knots(call, knot_count);
-        job.table.axes = allocate_knots(call, knot_count);
+        job.table.tangents = allocate_spans(call, span_count);
+        job.table.axes = allocate_spans(call, span_count);
     }
     *out = job.table;
     return !mane_stopped(call) &&
@@ -112,7 +102,7 @@ static fibres_job read_settings(mane_call *call) {
         .opposing_attraction = param_float(call, opposed ? "opposing_attraction" : "attraction"),
         .base_attraction = param_float(call, "base_attraction"),
         .tip_attraction = param_float(call, "tip_attraction"),
-        .attraction_bias = param_float(call, "attraction_bias"),
+        .skew = 1 / clamp_float(param_float(call, "attraction_bias"), 1e-3f, 1 - 1e-3f) - 2,
         .conform = mane_param_int(call, "length_handling") == CONFORM_IF_LONGER,
         .obey_weight = mane_param_bool(call, "obey_weight"),
         .maintain_length = mane_param_bool(call, "maintain_length"),
@@ -133,6 +123,7 @@ static bool evaluate(mane_call *call) {
         return mane_output(call, "hair", result);
     }
     const mane_value *given = mane_input(call, "clumps");
+    job.pass.spare_buffers = FIBRE_BUFFERS;
     job.pass.result = add_vec3s(call, result, MANE_POINT, "P", hair->point_count);
     return job.pass.result && build_table(call, given ? given : hair->value, &job.table) &&
            run_strand_pass(call, &job.pass, PICK_KERNEL(call, clump_fibres), &job) &&

@@ -1,7 +1,7 @@
 /* Draws each fibre towards the centre fibre of its clump.
  *
  * Binding settles who belongs where, and keeps a few numbers for each strand and none for a point.
- * Each frame then copies the centres into a compact table of knots, and streams the fibres past it
+ * Each frame then copies the centres into a compact table of spans, and streams the fibres past it
  * once. */
 #ifndef MANE_CLUMPING_H
 #define MANE_CLUMPING_H
@@ -29,28 +29,37 @@ enum clumping_stream {
 bool bind_clumps(mane_call *call);
 
 typedef struct clump {
-    int32_t first_knot, span_count; /* at least one span, also for a centre of one point */
-    float weight, flatness, twist;
-    float length;
+    float weight, flatness, twist, length; /* a kernel loads these at once */
+    size_t first_span;
     vec2 axis; /* the flattening axis, in the centre's root frame */
 } clump;
 
-/* Four floats, which a kernel loads at once. Only a position has its u. */
-typedef struct knot {
-    vec3 value;
-    float u;
-} knot;
+/* Along one segment of a centre, a value is origin + u * slope. A centre's last span never ends,
+ * and one of a single point has a span too. */
+typedef struct span {
+    vec3 origin;
+    float end;
+    vec3 slope;
+    float width; /* in u */
+} span;
 
 typedef struct clump_table {
     clump *clumps; /* clumps[NO_CLUMP] exists, and has no weight */
-    knot *positions;
-    knot *tangents, *axes; /* NULL unless the cross-section is shaped */
+    span *positions;
+    span *tangents, *axes; /* NULL unless the cross-section is shaped */
 } clump_table;
+
+static inline size_t spans_between(size_t point_count) {
+    return point_count > 1 ? point_count - 1 : 1;
+}
 
 typedef struct centres_job {
     strand_pass pass;
     clump_table table;
 } centres_job;
+
+/* The spare buffers: what a fibre's centre has at each of its points. */
+enum { POSITIONS, TANGENTS, AXES, FIBRE_BUFFERS };
 
 typedef struct fibres_job {
     strand_pass pass;
@@ -59,7 +68,8 @@ typedef struct fibres_job {
     mapped_param weight;
     float weight_random;
     int32_t seed;
-    float attraction, opposing_attraction, base_attraction, tip_attraction, attraction_bias;
+    float attraction, opposing_attraction, base_attraction, tip_attraction;
+    float skew; /* 1 / bias - 2 */
     bool conform, obey_weight, maintain_length;
 } fibres_job;
 

@@ -1,25 +1,40 @@
 #include "clumping.h"
 
-#include "common/random.h"
 #include "common/strand_batch.h"
 
 /* A flat clump grows out of its round patch of roots over this share of its length. */
 #define FLATTENING_REACH 0.25f
 
-/* A point this little outside a span is not worth looking for the next. */
-#define U_TOLERANCE 2e-5f
+/* Spans overlap by this much. A fibre spaced like its centre would otherwise fall on either side of
+ * their ends by rounding, and the walk along them would be unpredictable. */
+#define SPAN_OVERLAP 2e-5f
+
+/* Shorter spans, in u, get no steeper: beyond its end a span's value would run wild. */
+#define SHORTEST_POSITION_SPAN 1e-7f
+#define SHORTEST_FRAME_SPAN 1e-3f
 
 /* ---- Centres --------------------------------------------------------------------------------- */
 
-static inline void store_knots(const strand_batch *batch, const clump *clumps, size_t lane_count,
-                               const vvec3 *values, knot *table) {
-    for (size_t lane = 0; lane < lane_count; lane++) {
-        knot *knots = table + clumps[lane].first_knot;
-        size_t last = batch->count[lane] > 1 ? batch->count[lane] - 1 : 0;
-        for (size_t i = 0; i <= last; i++) {
-            knots[i] = (knot){vvec3_lane(&values[i], lane), batch->u[i][lane]};
+static inline void store_spans(const strand_batch *batch, const clump *clumps, size_t lane_count,
+                               const vvec3 *values, float shortest, span *table) {
+    for (size_t i = 0; i < spans_between(batch->point_count); i++) {
+        size_t next = batch->point_count > 1 ? i + 1 : i;
+        vfloat width = vfloat_max(batch->u[next] - batch->u[i], vfloat_all(shortest));
+        vvec3 slope = vvec3_scale(vvec3_sub(values[next], values[i]), 1 / width);
+        vvec3 origin = vvec3_sub_scaled(values[i], slope, batch->u[i]);
+        vquat origins =
+            transpose_quads((vquat){origin.x, origin.y, origin.z, batch->u[next] + SPAN_OVERLAP});
+        vquat slopes = transpose_quads((vquat){slope.x, slope.y, slope.z, width});
+        for (size_t lane = 0; lane < lane_count; lane++) {
+            if (i < spans_between(batch->count[lane])) {
+                char *to = (char *)&table[clumps[lane].first_span + i];
+                quad_store(to, quad_load(quad_of_lane(&origins, lane)));
+                quad_store(to + sizeof(quad), quad_load(quad_of_lane(&slopes, lane)));
+            }
         }
-        knots[clumps[lane].span_count] = knots[last];
+    }
+    for (size_t lane = 0; lane < lane_count; lane++) {
+        table[clumps[lane].first_span + spans_between(batch->count[lane]) - 1].end = INFINITY;
     }
 }
 
@@ -38,8 +53,8 @@ static inline void tabulate_frames(const strand_batch *batch, const clump_table 
         tangents[i] = frame.tangent;
         axes[i] = frame.normal;
     }
-    store_knots(batch, clumps, lane_count, tangents, table->tangents);
-    store_knots(batch, clumps, lane_count, axes, table->axes);
+    store_spans(batch, clumps, lane_count, tangents, SHORTEST_FRAME_SPAN, table->tangents);
+    store_spans(batch, clumps, lane_count, axes, SHORTEST_FRAME_SPAN, table->axes);
 }
 
 void KERNEL(tabulate_centres)(void *user, size_t begin, size_t end, uint32_t thread) {
@@ -51,7 +66,8 @@ void KERNEL(tabulate_centres)(void *user, size_t begin, size_t end, uint32_t thr
         for (size_t lane = 0; lane < lane_count; lane++) {
             clumps[lane].length = batch.strand_length[lane];
         }
-        store_knots(&batch, clumps, lane_count, batch.P, job->table.positions);
+        store_spans(&batch, clumps, lane_count, batch.P, SHORTEST_POSITION_SPAN,
+                    job->table.positions);
         if (job->table.axes) {
             tabulate_frames(&batch, &job->table, clumps, lane_count);
         }
@@ -62,84 +78,74 @@ void KERNEL(tabulate_centres)(void *user, size_t begin, size_t end, uint32_t thr
 
 /* The clump of each lane's fibre. */
 typedef struct lane_clumps {
-    vint first_knot, last_span;
-    vfloat span_count, flatness, twist, length;
     batch_map weight;
+    vfloat flatness, twist, length;
 } lane_clumps;
 
-static inline lane_clumps load_clumps(const fibres_job *job, const strand_batch *batch) {
-    lane_clumps lanes = {.weight = start_map(batch, &job->weight)};
-    vfloat weight = {0};
+LANE_INLINE const clump *clump_of_lane(const fibres_job *job, const strand_batch *batch,
+                                       size_t lane) {
+    return &job->table.clumps[job->clump_of[batch->curve[lane]]];
+}
+
+LANE_INLINE lane_clumps load_clumps(const fibres_job *job, const strand_batch *batch) {
+    vquat settings;
     for (size_t lane = 0; lane < LANES; lane++) {
-        size_t fibre = batch->curve[lane];
-        const clump *own = &job->table.clumps[job->clump_of[fibre]];
-        lanes.first_knot[lane] = own->first_knot;
-        lanes.last_span[lane] = own->span_count - 1;
-        lanes.flatness[lane] = own->flatness;
-        lanes.twist[lane] = own->twist;
-        lanes.length[lane] = own->length;
-        weight[lane] = own->weight;
-        if (job->weight_random > 0) {
-            int32_t id = curve_id(&job->pass.curves, fibre);
-            weight[lane] *= 1 - job->weight_random * random_unit(job->seed, id, STREAM_WEIGHT);
-        }
+        quad_store(quad_of_lane(&settings, lane), quad_load(clump_of_lane(job, batch, lane)));
     }
-    lanes.span_count = vfloat_from_ints(lanes.last_span + 1);
-    lanes.weight.per_strand *= weight;
-    return lanes;
+    settings = transpose_quads(settings);
+    batch_map weight = start_map(batch, &job->weight);
+    weight.per_strand *=
+        settings.x * (1 - random_lanes(batch, job->seed, STREAM_WEIGHT, job->weight_random));
+    return (lane_clumps){weight, settings.y, settings.z, settings.w};
 }
 
-/* The place at some u on each lane's centre. */
-typedef struct centre_place {
-    lane_offsets knots;
-    vfloat blend; /* from that knot to the next */
-    vvec3 position;
-} centre_place;
+LANE_INLINE void store_value(const span *at, float u, vquat *values, size_t lane) {
+    const char *bytes = (const char *)at;
+    quad_store(quad_of_lane(values, lane), quad_load(bytes) + quad_load(bytes + sizeof(quad)) * u);
+}
 
-/* Guesses the span as if the centre were evenly spaced, which it nearly always is, and otherwise
- * walks from there. `error` remembers by how many spans the last guess was off. */
-LANE_INLINE void find_place(const knot *positions, const lane_clumps *lanes, vfloat u, vint *error,
-                            centre_place *place) {
-    vint guess = vint_from_floats(vfloat_clamp(u, 0, 1) * lanes->span_count);
-    vint span = guess + *error;
-    span = vint_select(span > lanes->last_span, lanes->last_span, span & (span > 0));
-    vint start = span;
-    for (;;) {
-        place->knots.all = (lanes->first_knot + span) << 2;
-        vquat a = gather_four(&positions[0].value.x, &place->knots);
-        vquat b = gather_four(&positions[1].value.x, &place->knots);
-        vint back = (u < a.w - U_TOLERANCE) & (span > 0);
-        vint on = (u > b.w + U_TOLERANCE) & (span < lanes->last_span);
-        if (!vint_any(back | on)) {
-            place->blend = vfloat_clamp((u - a.w) / (b.w - a.w), 0, 1);
-            place->position = vvec3_lerp(vquat_vector(a), vquat_vector(b), place->blend);
-            break;
+/* Walks along each fibre and its centre together. The values are left to be transposed. */
+LANE_INLINE void sample_centres(const fibres_job *job, const strand_batch *batch, bool shaped) {
+    const clump_table table = job->table;
+    const vfloat *shares = batch->u;
+    size_t point_count = batch->point_count;
+    vquat *positions = spare_buffer(batch, POSITIONS);
+    vquat *tangents = spare_buffer(batch, TANGENTS);
+    vquat *axes = spare_buffer(batch, AXES);
+    for (size_t lane = 0; lane < LANES; lane++) {
+        const span *at = table.positions + clump_of_lane(job, batch, lane)->first_span;
+#pragma GCC unroll 2
+        for (size_t i = 1; i < point_count; i++) {
+            float u = shares[i][lane];
+            while (u > at->end) {
+                at++;
+            }
+            store_value(at, u, &positions[i], lane);
+            if (shaped) {
+                store_value(table.tangents + (at - table.positions), u, &tangents[i], lane);
+                store_value(table.axes + (at - table.positions), u, &axes[i], lane);
+            }
         }
-        span += back - on; /* a mask is -1 */
-        *error += span - start;
-        start = span;
     }
 }
 
-LANE_INLINE vvec3 value_at(const knot *knots, const centre_place *place) {
-    return vvec3_lerp(vquat_vector(gather_four(&knots[0].value.x, &place->knots)),
-                      vquat_vector(gather_four(&knots[1].value.x, &place->knots)), place->blend);
+LANE_INLINE vvec3 sampled(const strand_batch *batch, size_t buffer, size_t i) {
+    return vquat_vector(transpose_quads(((const vquat *)spare_buffer(batch, buffer))[i]));
 }
 
 /* The factor of the attraction along the fibre, through Schlick's bias function. */
 LANE_INLINE vfloat profile_at(const fibres_job *job, vfloat u) {
-    float skew = 1 / clamp_float(job->attraction_bias, 1e-3f, 1 - 1e-3f) - 2;
-    vfloat biased = skew == 0 ? u : u / (skew * vfloat_max(1 - u, vfloat_all(0)) + 1);
+    vfloat biased = job->skew == 0 ? u : u / (job->skew * vfloat_max(1 - u, vfloat_all(0)) + 1);
     return job->base_attraction + (job->tip_attraction - job->base_attraction) * biased;
 }
 
 /* The shift of a point at `offset` from its centre, when the two directions across the clump
  * are treated differently or turn about it. */
-LANE_INLINE vvec3 shaped_shift(const fibres_job *job, const lane_clumps *lanes,
-                               const centre_place *place, vvec3 offset, vfloat u, vfloat weight) {
-    vvec3 tangent = vvec3_normalize_or(value_at(job->table.tangents, place), (vvec3){0});
-    vvec3 across =
-        vvec3_normalize_or(vvec3_cross(tangent, value_at(job->table.axes, place)), (vvec3){0});
+LANE_INLINE vvec3 shaped_shift(const fibres_job *job, const strand_batch *batch,
+                               const lane_clumps *lanes, size_t i, vvec3 offset, vfloat weight) {
+    vfloat u = batch->u[i];
+    vvec3 tangent = vvec3_normalize_or(sampled(batch, TANGENTS, i), (vvec3){0});
+    vvec3 across = vvec3_normalize_or(vvec3_cross(tangent, sampled(batch, AXES, i)), (vvec3){0});
     vvec3 axis = vvec3_cross(across, tangent);
 
     vfloat pull = weight * profile_at(job, u);
@@ -157,16 +163,13 @@ LANE_INLINE vvec3 shaped_shift(const fibres_job *job, const lane_clumps *lanes,
 
 LANE_INLINE void attract(const fibres_job *job, const strand_batch *batch, const lane_clumps *lanes,
                          bool shaped) {
-    vint error = {0};
+    sample_centres(job, batch, shaped);
     for (size_t i = 1; i < batch->point_count; i++) {
-        vfloat u = batch->u[i];
-        centre_place place;
-        find_place(job->table.positions, lanes, u, &error, &place);
-        vvec3 offset = vvec3_sub(batch->P[i], place.position);
+        vvec3 offset = vvec3_sub(batch->P[i], sampled(batch, POSITIONS, i));
         vfloat weight = map_at(batch, &lanes->weight, i);
         batch->result[i] =
-            shaped ? shaped_shift(job, lanes, &place, offset, u, weight)
-                   : vvec3_scale(offset, weight * profile_at(job, u) * -job->attraction);
+            shaped ? shaped_shift(job, batch, lanes, i, offset, weight)
+                   : vvec3_scale(offset, weight * profile_at(job, batch->u[i]) * -job->attraction);
     }
 }
 
@@ -216,7 +219,9 @@ static void conform_lengths(const fibres_job *job, strand_batch *batch, const la
 }
 
 void KERNEL(clump_fibres)(void *user, size_t begin, size_t end, uint32_t thread) {
-    const fibres_job *job = user;
+    /* In a copy, the compiler knows that no store changes the settings. */
+    const fibres_job settings = *(const fibres_job *)user;
+    const fibres_job *job = &settings;
     strand_batch batch = start_batches(&job->pass, begin, end, thread);
     while (next_batch(&batch)) {
         lane_clumps lanes = load_clumps(job, &batch);

@@ -18,6 +18,7 @@
 
 #include "common/lanes_transpose.h"
 #include "common/maps.h"
+#include "common/random.h"
 #include "common/strands.h"
 
 #define CACHE_LINE 64
@@ -27,9 +28,8 @@ typedef struct strand_batch {
     size_t first, next, end; /* positions in the pass */
     size_t curve[LANES];
     size_t start[LANES], count[LANES]; /* of each strand's points */
-    size_t point_count, shared_count;  /* the most and the fewest of any lane */
-    size_t base;                       /* the first lane's first point */
-    lane_offsets floats;               /* from there to each lane's */
+    size_t first_float[LANES];
+    size_t point_count, shared_count; /* the most and the fewest of any lane */
 
     vvec3 *P;       /* with the tip repeated once more */
     vfloat *length; /* of the segment that ends at a point */
@@ -51,26 +51,27 @@ LANE_INLINE strand_batch start_batches(const strand_pass *pass, size_t begin, si
                           .result = vectors + pass->buffer_points};
 }
 
-LANE_INLINE vvec3 *spare_buffer(const strand_batch *batch, size_t index) {
-    return batch->result + (1 + index) * batch->pass->buffer_points;
+/* Room for a vquat, or anything smaller, at each point. A kernel gives each buffer one type. */
+LANE_INLINE void *spare_buffer(const strand_batch *batch, size_t index) {
+    size_t points = batch->pass->buffer_points;
+    return (vquat *)(batch->result + points) + index * points;
 }
 
-LANE_INLINE void prefetch_bytes(const void *from, size_t size) {
-    for (size_t done = 0; done < size; done += CACHE_LINE) {
-        __builtin_prefetch((const char *)from + done);
-    }
+LANE_INLINE void *spare_bytes(const strand_batch *batch) {
+    return spare_buffer(batch, batch->pass->spare_buffers);
 }
 
 /* ---- Loading and storing --------------------------------------------------------------------- */
 
 /* Reads an array laid out like the points, and repeats each tip up to index `point_count`. */
 static inline void load_points(const strand_batch *batch, const vec3 *from, vvec3 *to) {
-    const float *floats = &from[batch->base].x;
-    vfloat *numbers = &to->x;
-    for (size_t i = 0; i < 3 * batch->shared_count; i += 4) {
-        *(vquat *)(numbers + i) = gather_four(floats + i, &batch->floats);
+    size_t shared = batch->shared_count;
+    size_t at[LANES];
+    memcpy(at, batch->first_float, sizeof at);
+    for (size_t i = 0; i < 3 * shared; i += 4) {
+        gather_quads((const float *)from + i, at, (vfloat *)to + i);
     }
-    for (size_t i = batch->shared_count; i < batch->point_count; i++) {
+    for (size_t i = shared; i < batch->point_count; i++) {
         for (size_t lane = 0; lane < LANES; lane++) {
             size_t count = batch->count[lane];
             size_t point = batch->start[lane] + (i < count ? i : count - 1);
@@ -82,11 +83,11 @@ static inline void load_points(const strand_batch *batch, const vec3 *from, vvec
 
 static inline void store_points(const strand_batch *batch, const vvec3 *from, vec3 *to) {
     size_t stored = batch->shared_count > 1 ? batch->shared_count : 0;
-    float *floats = &to[batch->base].x;
-    const vfloat *numbers = &from->x;
+    size_t at[LANES];
+    memcpy(at, batch->first_float, sizeof at);
     for (size_t i = 0; i < 3 * stored; i += 4) {
-        size_t at = i + 4 <= 3 * stored ? i : 3 * stored - 4; /* never into the next strand */
-        scatter_four(floats + at, &batch->floats, *(const vquat *)(numbers + at));
+        size_t first = i + 4 <= 3 * stored ? i : 3 * stored - 4; /* never into the next strand */
+        scatter_quads((float *)to + first, at, (const vfloat *)from + first);
     }
     for (size_t lane = 0; stored < batch->point_count && lane < LANES; lane++) {
         for (size_t i = stored; i < batch->count[lane]; i++) {
@@ -96,24 +97,26 @@ static inline void store_points(const strand_batch *batch, const vvec3 *from, ve
 }
 
 static inline void choose_strands(strand_batch *batch) {
-    const strand_pass *pass = batch->pass;
+    const int32_t *selection = batch->pass->selection;
+    const int32_t *offsets = batch->pass->curves.offsets;
+    size_t first = batch->first;
+    size_t last = batch->end - 1;
     size_t most = 0;
     size_t fewest = SIZE_MAX;
     for (size_t lane = 0; lane < LANES; lane++) {
-        size_t position = batch->first + lane < batch->end ? batch->first + lane : batch->end - 1;
-        size_t curve = pass->selection ? (size_t)pass->selection[position] : position;
-        size_t count = curve_point_count(&pass->curves, curve);
+        size_t position = first + lane < last ? first + lane : last;
+        size_t curve = selection ? (size_t)selection[position] : position;
+        size_t start = (size_t)offsets[curve];
+        size_t count = (size_t)offsets[curve + 1] - start;
         batch->curve[lane] = curve;
-        batch->start[lane] = (size_t)pass->curves.offsets[curve];
+        batch->start[lane] = start;
         batch->count[lane] = count;
-        batch->floats.of[lane] = (uint32_t)(3 * (batch->start[lane] - batch->start[0]));
+        batch->first_float[lane] = 3 * start;
         most = count > most ? count : most;
         fewest = count < fewest ? count : fewest;
     }
-    batch->base = batch->start[0];
     batch->point_count = most;
-    /* Strands too far apart for 32-bit offsets are moved point by point. */
-    batch->shared_count = batch->start[LANES - 1] - batch->base < UINT32_MAX / 3 ? fewest : 0;
+    batch->shared_count = fewest;
 }
 
 /* The segment that ends at point i. */
@@ -121,10 +124,27 @@ LANE_INLINE vvec3 segment_at(const strand_batch *batch, size_t i) {
     return vvec3_sub(batch->P[i], batch->P[i - 1]);
 }
 
-static inline void measure_batch(strand_batch *batch) {
+/* Requests the share of the next batch's memory that goes with point i. The processor cannot
+ * foresee a transposed walk, and requests that come all at once would stall it. */
+LANE_INLINE void prefetch_share(uintptr_t next_batch, size_t i) {
+    for (size_t byte = 0; byte < sizeof(vvec3); byte += CACHE_LINE) {
+        uintptr_t address = next_batch + i * sizeof(vvec3) + byte;
+        __builtin_prefetch((const void *)address); // NOLINT(performance-no-int-to-ptr)
+    }
+}
+
+/* A number, because the addresses made from it may lie beyond the array. */
+LANE_INLINE uintptr_t beyond_batch(const strand_batch *batch, const vec3 *points) {
+    return (uintptr_t)(points + batch->start[LANES - 1] + batch->count[LANES - 1]);
+}
+
+LANE_INLINE void measure_batch(strand_batch *batch) {
+    uintptr_t next_points = beyond_batch(batch, batch->pass->curves.P);
     vfloat total = {0};
     batch->u[0] = batch->length[0] = total;
+    prefetch_share(next_points, 0);
     for (size_t i = 1; i < batch->point_count; i++) {
+        prefetch_share(next_points, i);
         batch->length[i] = vvec3_length(segment_at(batch, i));
         total += batch->length[i];
         batch->u[i] = total;
@@ -148,16 +168,44 @@ static inline bool next_batch(strand_batch *batch) {
     return true;
 }
 
-/* Stores the strands, taking `result[i]` as the new segment that ends at point i. Summing only
- * what changed leaves an unchanged strand exactly as it was. */
-static inline void store_segments(const strand_batch *batch) {
-    vvec3 shift = {0};
+/* Builds `result` from the roots outwards. Summing only what changes leaves an unchanged strand
+ * exactly as it was. */
+typedef struct rebuilding {
+    const vvec3 *P;
+    vvec3 *result;
+    uintptr_t next_result;
+    vvec3 shift;
+} rebuilding;
+
+LANE_INLINE rebuilding start_rebuilding(const strand_batch *batch) {
     batch->result[0] = batch->P[0];
-    for (size_t i = 1; i < batch->point_count; i++) {
-        shift = vvec3_add(shift, vvec3_sub(batch->result[i], segment_at(batch, i)));
-        batch->result[i] = vvec3_add(batch->P[i], shift);
-    }
+    uintptr_t next_result = beyond_batch(batch, batch->pass->result);
+    prefetch_share(next_result, 0);
+    return (rebuilding){.P = batch->P, .result = batch->result, .next_result = next_result};
+}
+
+/* Call one of these two for each i in turn, from 1. */
+LANE_INLINE void shift_point(rebuilding *strands, size_t i, vvec3 shift) {
+    prefetch_share(strands->next_result, i);
+    strands->shift = shift;
+    strands->result[i] = vvec3_add(strands->P[i], shift);
+}
+
+LANE_INLINE void change_segment(rebuilding *strands, size_t i, vvec3 change) {
+    shift_point(strands, i, vvec3_add(strands->shift, change));
+}
+
+LANE_INLINE void store_result(const strand_batch *batch) {
     store_points(batch, batch->result, batch->pass->result);
+}
+
+/* Stores the strands, taking `result[i]` as the new segment that ends at point i. */
+static inline void store_segments(const strand_batch *batch) {
+    rebuilding strands = start_rebuilding(batch);
+    for (size_t i = 1; i < batch->point_count; i++) {
+        change_segment(&strands, i, vvec3_sub(batch->result[i], segment_at(batch, i)));
+    }
+    store_result(batch);
 }
 
 /* Segment i turned to `direction`, or as it is where that is zero. */
@@ -171,22 +219,22 @@ LANE_INLINE vvec3 segment_along(const strand_batch *batch, size_t i, vvec3 direc
  * segment takes the direction that it would have had. Chasing the shifted points instead would
  * overshoot them and fold the strand. */
 static inline void store_shifted(const strand_batch *batch, bool maintain_length) {
-    vvec3 *result = batch->result;
-    if (maintain_length) {
-        vvec3 previous = {0};
-        for (size_t i = 1; i < batch->point_count; i++) {
-            vvec3 change = vvec3_sub(result[i], previous);
-            previous = result[i];
-            result[i] = segment_along(batch, i, vvec3_add(segment_at(batch, i), change));
-        }
-        store_segments(batch);
-        return;
+    const vvec3 *shifts = batch->result;
+    rebuilding strands = start_rebuilding(batch);
+    for (size_t i = 1; !maintain_length && i < batch->point_count; i++) {
+        shift_point(&strands, i, shifts[i]);
     }
-    result[0] = batch->P[0];
-    for (size_t i = 1; i < batch->point_count; i++) {
-        result[i] = vvec3_add(batch->P[i], result[i]);
+    vvec3 previous = {0};
+    for (size_t i = 1; maintain_length && i < batch->point_count; i++) {
+        vvec3 change = vvec3_sub(shifts[i], previous);
+        previous = shifts[i];
+        vvec3 wanted = vvec3_add(segment_at(batch, i), change);
+        vfloat squared = vvec3_dot(wanted, wanted);
+        vfloat excess = batch->length[i] / vfloat_sqrt(squared) - 1;
+        change = vvec3_add_scaled(change, wanted, excess);
+        change_segment(&strands, i, vvec3_where(squared > TINY_SQUARED, change));
     }
-    store_points(batch, result, batch->pass->result);
+    store_result(batch);
 }
 
 /* ---- Attributes and maps --------------------------------------------------------------------- */
@@ -203,6 +251,17 @@ LANE_INLINE vquat load_curve_quats(const strand_batch *batch, const quat *per_cu
     vquat values = {0};
     for (size_t lane = 0; lane < LANES; lane++) {
         vquat_set_lane(&values, lane, per_curve[batch->curve[lane]]);
+    }
+    return values;
+}
+
+/* In [0, scale). */
+LANE_INLINE vfloat random_lanes(const strand_batch *batch, int32_t seed, uint32_t stream,
+                                float scale) {
+    vfloat values = {0};
+    for (size_t lane = 0; scale != 0 && lane < LANES; lane++) {
+        int32_t id = curve_id(&batch->pass->curves, batch->curve[lane]);
+        values[lane] = scale * random_unit(seed, id, stream);
     }
     return values;
 }

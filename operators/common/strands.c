@@ -69,10 +69,11 @@ bool check_bound_count(mane_call *call, const char *port, const char *what, size
 }
 
 bool run_strand_pass(mane_call *call, strand_pass *pass, mane_range_fn *kernel, void *job) {
-    /* Points, results and the spare buffers hold vectors; length and u are numbers. */
-    size_t floats_per_point = 3 * (2 + (size_t)pass->spare_buffers) + 2;
+    /* A batch's points and results, its lengths and u, and the spare buffers. */
+    size_t floats_per_point = 3 + 3 + 1 + 1 + 4 * (size_t)pass->spare_buffers;
     pass->buffer_points = most_points(&pass->curves) + 2;
-    pass->workspace_size = pass->buffer_points * floats_per_point * MAX_LANES * sizeof(float);
+    pass->workspace_size =
+        pass->buffer_points * floats_per_point * MAX_LANES * sizeof(float) + pass->spare_bytes;
     pass->workspaces = mane_scratch(call, call->thread_count, pass->workspace_size);
     size_t count = pass->selection ? pass->selection_count : pass->curves.curve_count;
     bool done = pass->workspaces && mane_parallel_for(call, count, STRANDS_PER_TASK, kernel, job);

@@ -55,7 +55,8 @@ typedef struct strand_pass {
     const int32_t *selection; /* the strands to visit, rising, or NULL for all */
     size_t selection_count;
     vec3 *result;           /* laid out like the points, and may be the same array */
-    uint32_t spare_buffers; /* how many the kernel wants for itself */
+    uint32_t spare_buffers; /* what the kernel wants for itself: buffers with room for a batch, */
+    size_t spare_bytes;     /* and a multiple of MANE_ALIGNMENT besides */
     /* Set by run_strand_pass(). */
     size_t buffer_points, workspace_size;
     char *workspaces;

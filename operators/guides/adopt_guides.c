@@ -162,8 +162,7 @@ static bool carry(mane_call *call, const guide_motion *motion, follow_job *follo
 /* ---- The operator ---------------------------------------------------------------------------- */
 
 static bool evaluate(mane_call *call) {
-    follow_job job = {.pass.spare_buffers = 2,
-                      .links = bound_links(call, mane_binding(call)),
+    follow_job job = {.links = bound_links(call, mane_binding(call)),
                       .maintain_length = mane_param_bool(call, "maintain_length")};
     const curves_view *hair = &job.pass.curves;
     guide_motion motion;
@@ -178,10 +177,12 @@ static bool evaluate(mane_call *call) {
     }
     mane_value *result = mane_copy(call, hair->value);
     job.pass.result = add_vec3s(call, result, MANE_POINT, "P", hair->point_count);
-    return job.pass.result &&
-           tabulate_guides(call, &motion.reference, compute_turns, &motion, QUAT_IDENTITY,
-                           &job.table) &&
-           (!must_carry(call, hair, &motion) || carry(call, &motion, &job, result)) &&
+    if (!job.pass.result || !tabulate_guides(call, &motion.reference, compute_turns, &motion,
+                                             QUAT_IDENTITY, &job.table)) {
+        return false;
+    }
+    make_room_to_blend(&job.pass, &job.table);
+    return (!must_carry(call, hair, &motion) || carry(call, &motion, &job, result)) &&
            run_strand_pass(call, &job.pass, PICK_KERNEL(call, follow_guides), &job) &&
            mane_output(call, "hair", result);
 }

@@ -142,8 +142,12 @@ static bool read_guides(mane_call *call, comb_job *job) {
     job->maintain_length = mane_param_bool(call, "maintain_length");
     shapes.skin_turns =
         skin_turns(call, &bound, &shapes.guides, hair_turn(call, &job->pass.curves));
-    return shapes.skin_turns && tabulate_guides(call, &shapes.guides, compute_directions, &shapes,
-                                                (quat){0}, &job->table);
+    if (!shapes.skin_turns || !tabulate_guides(call, &shapes.guides, compute_directions, &shapes,
+                                               (quat){0}, &job->table)) {
+        return false;
+    }
+    make_room_to_blend(&job->pass, &job->table);
+    return true;
 }
 
 static void read_direction(mane_call *call, comb_job *job) {
@@ -162,8 +166,7 @@ static bool evaluate(mane_call *call) {
     const mane_array *parts = mane_get(call, mane_binding(call), MANE_CURVE, "part");
     const mane_value *hair = mane_input(call, "hair");
     mane_value *result = mane_copy(call, hair);
-    comb_job job = {.pass.spare_buffers = 2,
-                    .to_root = array_data(call, mane_binding(call), MANE_CURVE, "to_root")};
+    comb_job job = {.to_root = array_data(call, mane_binding(call), MANE_CURVE, "to_root")};
     if (!view_framed_curves(call, hair, &job.pass.curves) ||
         !check_bound_count(call, "hair", "strands", job.pass.curves.curve_count, parts->count) ||
         !read_mapped_param(call, hair, "amount", &job.amount) ||

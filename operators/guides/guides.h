@@ -69,15 +69,12 @@ bool same_points(mane_call *call, const curves_view *a, const curves_view *b);
 
 /* ---- The table ------------------------------------------------------------------------------- */
 
-/* Sample k of a guide lies at u = (k + 0.5) / count, and the last is stored twice. */
-typedef struct guide_row {
-    int32_t first;
-    float count, length;
-} guide_row;
-
+/* Every guide has a row of samples. Sample k lies at u = (k + 0.5) / sample_count, and the last is
+ * repeated to the end of the row. Both arrays also have the index NO_GUIDE. */
 typedef struct guide_table {
-    const guide_row *rows; /* rows[NO_GUIDE] exists */
-    const quat *samples;
+    size_t sample_count, row_size;
+    const quat *rows;
+    const float *lengths;
 } guide_table;
 
 /* Computes a value for each segment of a guide. */
@@ -88,9 +85,15 @@ bool tabulate_guides(mane_call *call, const curves_view *spacing, segment_values
                      const void *user, quat without_guide, guide_table *out);
 
 /* Part of bind_guides(). */
-bool bind_sample_counts(mane_call *call, mane_value *binding, const curves_view *guides);
+bool bind_sample_count(mane_call *call, mane_value *binding, const curves_view *hair,
+                       const curves_view *guides);
 
 /* ---- Kernels --------------------------------------------------------------------------------- */
+
+static inline void make_room_to_blend(strand_pass *pass, const guide_table *table) {
+    pass->spare_buffers = 2;
+    pass->spare_bytes = table->row_size * sizeof(quat);
+}
 
 /* The samples are turns; the square of their norm is the guide's stretch. */
 typedef struct follow_job {

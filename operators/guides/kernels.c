@@ -2,77 +2,129 @@
 
 #include "common/strand_batch.h"
 
-/* The k-th guide of each lane's strand. */
-typedef struct lane_guide {
-    vint first;
-    vfloat count, length, weight;
-} lane_guide;
+/* The default, for which the loops over links are unrolled. */
+#define USUAL_GUIDES_PER_STRAND 3
 
-LANE_INLINE lane_guide load_guide(const strand_batch *batch, guide_links links,
-                                  const guide_table *table, size_t k) {
-    lane_guide guide = {0};
+/* Where the middle of a segment lies in a row. */
+typedef struct row_place {
+    vint sample; /* the one before it */
+    vfloat blend;
+} row_place;
+
+LANE_INLINE const guide_link *links_of_lane(const strand_batch *batch, guide_links links,
+                                            size_t lane) {
+    return links.all + batch->curve[lane] * links.per_strand;
+}
+
+LANE_INLINE vfloat blend_lengths(const strand_batch *batch, guide_links links,
+                                 const float *lengths) {
+    vfloat blended = {0};
     for (size_t lane = 0; lane < LANES; lane++) {
-        guide_link link = links.all[batch->curve[lane] * links.per_strand + k];
-        guide_row row = table->rows[link.guide];
-        guide.first[lane] = row.first;
-        guide.count[lane] = row.count;
-        guide.length[lane] = row.length;
-        guide.weight[lane] = link.weight;
+        const guide_link *link = links_of_lane(batch, links, lane);
+        float sum = 0;
+#pragma GCC unroll 3
+        for (size_t k = 0; k < links.per_strand; k++) {
+            sum += lengths[link[k].guide] * link[k].weight;
+        }
+        blended[lane] = sum;
     }
-    return guide;
+    return blended;
 }
 
-/* Adds the guide's weighted sample at the middle of each segment to `sums`. The strand spans the
- * share `reach` of the guide. */
-LANE_INLINE void add_samples(const strand_batch *batch, const guide_table *table,
-                             const lane_guide *guide, vfloat reach, vquat *sums) {
-    vfloat scale = 0.5f * reach * guide->count;
-    vfloat last = guide->count - 1;
+/* The strands span the share `reach` of their guides. */
+LANE_INLINE void place_segments(const strand_batch *batch, float sample_count, vfloat reach,
+                                row_place *places) {
+    vfloat scale = 0.5f * sample_count * reach;
     for (size_t i = 1; i < batch->point_count; i++) {
-        vfloat at = (batch->u[i - 1] + batch->u[i]) * scale - 0.5f;
-        at = vfloat_min(vfloat_max(at, vfloat_all(0)), last);
-        vint index = vint_from_floats(at);
-        vfloat later = (at - vfloat_from_ints(index)) * guide->weight;
-        lane_offsets offsets = {(guide->first + index) << 2};
-        vquat before =
-            vquat_scale(gather_four(&table->samples[0].x, &offsets), guide->weight - later);
-        vquat after = vquat_scale(gather_four(&table->samples[1].x, &offsets), later);
-        sums[i] = vquat_add(sums[i], vquat_add(before, after));
+        vfloat at =
+            vfloat_clamp((batch->u[i - 1] + batch->u[i]) * scale - 0.5f, 0, sample_count - 1);
+        vint sample = vint_from_floats(at);
+        places[i] = (row_place){sample, at - vfloat_from_ints(sample)};
     }
 }
 
-/* Takes up two spare buffers. */
-LANE_INLINE vquat *zeroed_sums(const strand_batch *batch) {
-    vquat *sums = (vquat *)spare_buffer(batch, 0);
-    for (size_t i = 1; i < batch->point_count; i++) {
-        sums[i] = (vquat){0};
+LANE_INLINE void blend_rows(const guide_table *table, const guide_link *link, size_t link_count,
+                            vfloat *blended) {
+    const vfloat *rows[MAX_GUIDES_PER_STRAND] = {0};
+    float weights[MAX_GUIDES_PER_STRAND] = {0};
+#pragma GCC unroll 3
+    for (size_t k = 0; k < link_count; k++) {
+        rows[k] = (const vfloat *)(table->rows + link[k].guide * (ptrdiff_t)table->row_size);
+        weights[k] = link[k].weight;
     }
-    return sums;
+    for (size_t i = 0; i < table->row_size / QUADS_PER_VECTOR; i++) {
+        vfloat sum = {0};
+#pragma GCC unroll 3
+        for (size_t k = 0; k < link_count; k++) {
+            sum += rows[k][i] * weights[k];
+        }
+        blended[i] = sum;
+    }
+}
+
+/* Goes strand by strand, so that a sample is one load and only the results need transposing. */
+LANE_INLINE vfloat blend_linked(const strand_batch *batch, guide_links links, guide_table table,
+                                bool by_length, vquat *samples) {
+    vfloat length = blend_lengths(batch, links, table.lengths);
+    vfloat whole = vfloat_all(1);
+    row_place *places = spare_buffer(batch, 1);
+    place_segments(batch, (float)table.sample_count,
+                   by_length ? vfloat_min(batch->strand_length / length, whole) : whole, places);
+    quat *row = spare_bytes(batch);
+    size_t point_count = batch->point_count;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        blend_rows(&table, links_of_lane(batch, links, lane), links.per_strand, (vfloat *)row);
+#pragma GCC unroll 2
+        for (size_t i = 1; i < point_count; i++) {
+            const quat *sample = row + places[i].sample[lane];
+            quad before = quad_load(sample);
+            quad_store(quad_of_lane(&samples[i], lane),
+                       before + (quad_load(sample + 1) - before) * places[i].blend[lane]);
+        }
+    }
+    return length;
+}
+
+/* Leaves in `samples[i]`, not yet transposed, the guides' blended sample for segment i, and returns
+ * their blended length. With `by_length` a shorter strand lies beside the first part of its guides;
+ * otherwise it spans all of them. */
+static inline vfloat blend_guides(const strand_batch *batch, guide_links links,
+                                  const guide_table *table, bool by_length, vquat *samples) {
+    if (links.per_strand == USUAL_GUIDES_PER_STRAND) {
+        guide_links usual = {links.all, USUAL_GUIDES_PER_STRAND};
+        return blend_linked(batch, usual, *table, by_length, samples);
+    }
+    return blend_linked(batch, links, *table, by_length, samples);
+}
+
+/* What a turn adds to a vector, times half the turn's squared norm. */
+LANE_INLINE vvec3 half_change(vquat turn, vvec3 v) {
+    vvec3 across = vvec3_cross(vquat_vector(turn), v);
+    return vvec3_add_scaled(vvec3_cross(vquat_vector(turn), across), across, turn.w);
 }
 
 void KERNEL(follow_guides)(void *user, size_t begin, size_t end, uint32_t thread) {
     const follow_job *job = user;
+    bool maintain_length = job->maintain_length;
     strand_batch batch = start_batches(&job->pass, begin, end, thread);
+    vquat *turns = spare_buffer(&batch, 0);
     while (next_batch(&batch)) {
-        vquat *turns = zeroed_sums(&batch);
-        for (size_t k = 0; k < job->links.per_strand; k++) {
-            lane_guide guide = load_guide(&batch, job->links, &job->table, k);
-            /* A shorter strand lies beside the first part of its guide, and moves as that does. */
-            vfloat reach = vfloat_min(batch.strand_length / guide.length, vfloat_all(1));
-            add_samples(&batch, &job->table, &guide, reach, turns);
-        }
+        blend_guides(&batch, job->links, &job->table, true, turns);
+        rebuilding strands = start_rebuilding(&batch);
         for (size_t i = 1; i < batch.point_count; i++) {
+            vquat turn = transpose_quads(turns[i]);
+            vfloat stretch = vquat_dot(turn, turn);
             vvec3 segment = segment_at(&batch, i);
-            vvec3 axis = vquat_vector(turns[i]);
-            vvec3 across = vvec3_cross(axis, segment);
-            vvec3 change = vvec3_add_scaled(vvec3_cross(axis, across), across, turns[i].w);
-            vfloat stretch = vquat_dot(turns[i], turns[i]);
-            batch.result[i] =
-                job->maintain_length
-                    ? vvec3_add_scaled(segment, change, vfloat_where(stretch > 1e-12f, 2 / stretch))
-                    : vvec3_add_scaled(vvec3_scale(segment, stretch), change, vfloat_all(2));
+            if (maintain_length) {
+                vfloat scale = 2 / vfloat_max(stretch, vfloat_all(1e-12f));
+                change_segment(&strands, i, vvec3_scale(half_change(turn, segment), scale));
+            } else {
+                vvec3 half = half_change(turn, segment);
+                change_segment(&strands, i,
+                               vvec3_add_scaled(vvec3_add(half, half), segment, stretch - 1));
+            }
         }
-        store_segments(&batch);
+        store_result(&batch);
     }
 }
 
@@ -86,13 +138,8 @@ void KERNEL(comb_after_guides)(void *user, size_t begin, size_t end, uint32_t th
     const comb_job *job = user;
     strand_batch batch = start_batches(&job->pass, begin, end, thread);
     while (next_batch(&batch)) {
-        vquat *directions = zeroed_sums(&batch);
-        vfloat guide_length = {0};
-        for (size_t k = 0; k < job->links.per_strand; k++) {
-            lane_guide guide = load_guide(&batch, job->links, &job->table, k);
-            add_samples(&batch, &job->table, &guide, vfloat_all(1), directions);
-            guide_length += guide.length * guide.weight;
-        }
+        vquat *directions = spare_buffer(&batch, 0);
+        vfloat guide_length = blend_guides(&batch, job->links, &job->table, false, directions);
         vquat since_rest = vquat_mul(load_curve_quats(&batch, job->pass.curves.root_frame),
                                      load_curve_quats(&batch, job->to_root));
         vfloat growth =
@@ -100,7 +147,8 @@ void KERNEL(comb_after_guides)(void *user, size_t begin, size_t end, uint32_t th
         batch_map amount = start_map(&batch, &job->amount);
         amount.per_strand = vfloat_where(guide_length > 0, amount.per_strand);
         for (size_t i = 1; i < batch.point_count; i++) {
-            vvec3 goal = vvec3_normalize_or(vquat_vector(directions[i]), (vvec3){0});
+            vvec3 goal =
+                vvec3_normalize_or(vquat_vector(transpose_quads(directions[i])), (vvec3){0});
             vfloat share = vfloat_clamp(map_at(&batch, &amount, i), 0, 1);
             batch.result[i] = combed_segment(&batch, i, vquat_rotate(since_rest, goal), share);
             if (!job->maintain_length) {

@@ -128,7 +128,7 @@ bool bind_guides(mane_call *call, mane_value *binding, curves_view hair, curves_
     }
     warn_of_unguided(call, (guide_links){links, wanted}, hair.curve_count);
     return bind_root_patches(call, binding, &hair, &guides) &&
-           bind_sample_counts(call, binding, &guides) &&
+           bind_sample_count(call, binding, &hair, &guides) &&
            mane_refer(call, binding, "guides", guides.value);
 }
 

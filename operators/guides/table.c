@@ -1,16 +1,18 @@
-/* Resamples a value of each guide's segments at even steps of length, so that a kernel finds the
- * samples around any u by one multiplication. An evenly spaced guide keeps one sample for each
- * segment, and loses nothing. */
+/* Resamples a value of each guide's segments at even steps of length. With rows of one size, a
+ * kernel blends guides sample by sample and finds any u by one multiplication. Guides that are
+ * alike and evenly spaced keep one sample for each segment, and lose nothing. */
 #include "guides.h"
 
-/* A guide is uneven when a point lies this share of a mean segment from its even place. */
-#define UNEVEN 0.01f
-#define UNEVEN_SAMPLES_PER_SEGMENT 9
+#include "common/attributes.h"
 
-/* A kernel finds samples by 32-bit offsets that count floats. */
-#define MAX_SAMPLES (INT32_MAX / 4)
+/* A guide is uneven when a point lies this share of a mean segment from its even place. */
+#define UNEVEN 0.1f
+
+/* Samples for each segment of an uneven guide, and the most that a segment of hair can use. */
+#define OVERSAMPLING 3
 
 #define GUIDES_PER_TASK 64
+#define SAMPLES_PER_VECTOR (MAX_LANES / 4)
 
 static size_t samples_needed(const curves_view *guides, size_t guide) {
     size_t points = curve_point_count(guides, guide);
@@ -23,46 +25,48 @@ static size_t samples_needed(const curves_view *guides, size_t guide) {
     for (size_t i = 1; i < points; i++) {
         drift += vec3_distance(P[i], P[i - 1]) - mean;
         if (fabsf(drift) > UNEVEN * mean) {
-            return (points - 1) * UNEVEN_SAMPLES_PER_SEGMENT;
+            return (points - 1) * OVERSAMPLING;
         }
     }
     return points - 1;
 }
 
-bool bind_sample_counts(mane_call *call, mane_value *binding, const curves_view *guides) {
-    int32_t *starts = add_ints(call, binding, MANE_WHOLE, "sample_starts", guides->curve_count + 1);
-    size_t total = 2; /* the row of NO_GUIDE */
-    for (size_t guide = 0; starts && guide <= guides->curve_count; guide++) {
-        if (total > MAX_SAMPLES) {
-            return mane_fail(call, "the guides have too many points; use fewer or coarser guides");
-        }
-        starts[guide] = (int32_t)total;
-        total += guide < guides->curve_count ? samples_needed(guides, guide) + 1 : 0;
+bool bind_sample_count(mane_call *call, mane_value *binding, const curves_view *hair,
+                       const curves_view *guides) {
+    size_t most = 1;
+    for (size_t guide = 0; guide < guides->curve_count; guide++) {
+        size_t needed = samples_needed(guides, guide);
+        most = needed > most ? needed : most;
     }
-    return starts != NULL;
+    /* A kernel counts samples in floats. */
+    double useful = fmin(OVERSAMPLING * (1.0 + (double)most_points(hair)), 0x1p20);
+    int32_t count = (int32_t)fmin((double)most, useful);
+    return keep_table(call, binding, "sample_count", &count, 1, sizeof count);
 }
 
 typedef struct table_job {
     const curves_view *spacing;
     segment_values_fn *compute;
     const void *user;
-    const int32_t *starts;
-    guide_row *rows;
-    quat *samples;
+    size_t sample_count, row_size;
+    quat *rows;
+    float *lengths;
+    quat without_guide;
     quat *values; /* `most_points` for each thread */
     size_t most_points;
 } table_job;
 
 /* A segment's value holds at its middle; between the middles it is blended. */
-static void resample(const vec3 *P, const quat *values, size_t segments, guide_row row,
-                     quat *samples) {
+static void resample(const table_job *job, size_t guide, const quat *values, quat *row) {
+    const vec3 *P = strand_points(job->spacing, guide);
+    size_t segments = curve_point_count(job->spacing, guide) - 1;
+    float step = job->lengths[guide] / (float)job->sample_count;
     size_t next = 0;
     float length = vec3_distance(P[1], P[0]);
     float middle = length / 2;
     float previous_middle = 0;
-    size_t count = (size_t)row.count;
-    for (size_t k = 0; k < count; k++) {
-        float at = ((float)k + 0.5f) * (row.length / row.count);
+    for (size_t k = 0; k < job->sample_count; k++) {
+        float at = ((float)k + 0.5f) * step;
         while (middle < at && next + 1 < segments) {
             next++;
             float next_length = vec3_distance(P[next + 1], P[next]);
@@ -72,46 +76,53 @@ static void resample(const vec3 *P, const quat *values, size_t segments, guide_r
         }
         float blend = clamp_float((at - previous_middle) / (middle - previous_middle), 0, 1);
         quat before = values[next > 0 ? next - 1 : 0];
-        samples[k] = quat_add_scaled(before, quat_add_scaled(values[next], before, -1), blend);
+        row[k] = quat_add_scaled(before, quat_add_scaled(values[next], before, -1), blend);
     }
-    samples[count] = samples[count - 1];
+}
+
+static void fill(quat *samples, size_t count, quat value) {
+    for (size_t k = 0; k < count; k++) {
+        samples[k] = value;
+    }
 }
 
 static void tabulate_range(void *user, size_t begin, size_t end, uint32_t thread) {
     const table_job *job = user;
     quat *values = job->values + thread * job->most_points;
+    size_t count = job->sample_count;
     for (size_t guide = begin; guide < end; guide++) {
-        size_t points = curve_point_count(job->spacing, guide);
-        if (points < 2) {
-            job->rows[guide] = job->rows[NO_GUIDE];
-            continue;
+        quat *row = job->rows + guide * job->row_size;
+        job->lengths[guide] = strand_length(job->spacing, guide);
+        if (curve_point_count(job->spacing, guide) < 2) {
+            fill(row, job->row_size, job->without_guide);
+        } else {
+            job->compute(job->user, guide, values);
+            resample(job, guide, values, row);
+            fill(row + count, job->row_size - count, row[count - 1]);
         }
-        int32_t first = job->starts[guide];
-        job->rows[guide] = (guide_row){first, (float)(job->starts[guide + 1] - first - 1),
-                                       strand_length(job->spacing, guide)};
-        job->compute(job->user, guide, values);
-        resample(strand_points(job->spacing, guide), values, points - 1, job->rows[guide],
-                 job->samples + first);
     }
 }
 
 bool tabulate_guides(mane_call *call, const curves_view *spacing, segment_values_fn *compute,
                      const void *user, quat without_guide, guide_table *out) {
-    size_t count = spacing->curve_count;
+    const int32_t *count = array_data(call, mane_binding(call), MANE_WHOLE, "sample_count");
     table_job job = {.spacing = spacing,
                      .compute = compute,
                      .user = user,
-                     .starts = array_data(call, mane_binding(call), MANE_WHOLE, "sample_starts"),
+                     .sample_count = (size_t)*count,
+                     .row_size = ((size_t)*count / SAMPLES_PER_VECTOR + 1) * SAMPLES_PER_VECTOR,
+                     .without_guide = without_guide,
                      .most_points = most_points(spacing)};
-    guide_row *rows = mane_scratch(call, count + 1, sizeof *rows);
-    job.samples = mane_scratch(call, (size_t)job.starts[count], sizeof *job.samples);
+    quat *rows = mane_scratch(call, spacing->curve_count + 1, job.row_size * sizeof *rows);
+    float *lengths = mane_scratch(call, spacing->curve_count + 1, sizeof *lengths);
     job.values = mane_scratch(call, call->thread_count * job.most_points, sizeof *job.values);
-    if (!rows || !job.samples || !job.values) {
+    if (!rows || !lengths || !job.values) {
         return false;
     }
-    job.rows = rows + 1;
-    job.rows[NO_GUIDE] = (guide_row){.count = 1};
-    job.samples[0] = job.samples[1] = without_guide;
-    *out = (guide_table){job.rows, job.samples};
-    return mane_parallel_for(call, count, GUIDES_PER_TASK, tabulate_range, &job);
+    fill(rows, job.row_size, without_guide);
+    lengths[0] = 0;
+    job.rows = rows + job.row_size;
+    job.lengths = lengths + 1;
+    *out = (guide_table){job.sample_count, job.row_size, job.rows, job.lengths};
+    return mane_parallel_for(call, spacing->curve_count, GUIDES_PER_TASK, tabulate_range, &job);
 }

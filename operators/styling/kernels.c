@@ -1,6 +1,5 @@
 #include "styling.h"
 
-#include "common/random.h"
 #include "common/strand_batch.h"
 
 #define X_AXIS vvec3_all((vec3){1, 0, 0})
@@ -61,16 +60,6 @@ void KERNEL(frizz_strands)(void *user, size_t begin, size_t end, uint32_t thread
         }
         store_shifted(&batch, job->maintain_length);
     }
-}
-
-LANE_INLINE vfloat random_lanes(const strand_batch *batch, int32_t seed, uint32_t stream,
-                                float scale) {
-    vfloat values = {0};
-    for (size_t lane = 0; scale != 0 && lane < LANES; lane++) {
-        int32_t id = curve_id(&batch->pass->curves, batch->curve[lane]);
-        values[lane] = scale * random_unit(seed, id, stream);
-    }
-    return values;
 }
 
 void KERNEL(curl_strands)(void *user, size_t begin, size_t end, uint32_t thread) {
