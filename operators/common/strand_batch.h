@@ -5,7 +5,7 @@
  *         for (size_t i = 1; i < batch.point_count; i++) {
  *             batch.result[i] = ...;
  *         }
- *         store_segments(&batch);
+ *         store_directions(&batch);
  *     }
  *
  * A batch is transposed into buffers that stay in the first-level cache, so however many loops a
@@ -199,42 +199,49 @@ LANE_INLINE void store_result(const strand_batch *batch) {
     store_points(batch, batch->result, batch->pass->result);
 }
 
-/* Stores the strands, taking `result[i]` as the new segment that ends at point i. */
-static inline void store_segments(const strand_batch *batch) {
+/* Stores the strands, taking `result[i]` as the direction of the segment that ends at point i. It
+ * gets `length[i]`, or without a direction stays as it is. Uses up `u`. */
+static inline void store_directions(const strand_batch *batch) {
+    const vvec3 *directions = batch->result;
+    size_t point_count = batch->point_count;
+    /* In loops this short, the slow roots and divisions of several points overlap. */
+    vfloat *scales = batch->u;
+    const vfloat *lengths = batch->length;
+    for (size_t i = 1; i < point_count; i++) {
+        scales[i] = vvec3_dot(directions[i], directions[i]);
+    }
+    for (size_t i = 1; i < point_count; i++) {
+        scales[i] = vfloat_where(scales[i] > TINY_SQUARED, lengths[i] / vfloat_sqrt(scales[i]));
+    }
     rebuilding strands = start_rebuilding(batch);
-    for (size_t i = 1; i < batch->point_count; i++) {
-        change_segment(&strands, i, vvec3_sub(batch->result[i], segment_at(batch, i)));
+    for (size_t i = 1; i < point_count; i++) {
+        vvec3 change = vvec3_sub(vvec3_scale(directions[i], scales[i]), segment_at(batch, i));
+        change_segment(&strands, i, vvec3_where(scales[i] > 0, change));
     }
     store_result(batch);
-}
-
-/* Segment i turned to `direction`, or as it is where that is zero. */
-LANE_INLINE vvec3 segment_along(const strand_batch *batch, size_t i, vvec3 direction) {
-    vfloat squared = vvec3_dot(direction, direction);
-    vvec3 turned = vvec3_scale(direction, batch->length[i] / vfloat_sqrt(squared));
-    return vvec3_select(squared > TINY_SQUARED, turned, segment_at(batch, i));
 }
 
 /* Stores the strands, taking `result[i]` as the shift of point i; roots stay. To keep lengths, each
  * segment takes the direction that it would have had. Chasing the shifted points instead would
  * overshoot them and fold the strand. */
 static inline void store_shifted(const strand_batch *batch, bool maintain_length) {
-    const vvec3 *shifts = batch->result;
-    rebuilding strands = start_rebuilding(batch);
-    for (size_t i = 1; !maintain_length && i < batch->point_count; i++) {
-        shift_point(&strands, i, shifts[i]);
+    vvec3 *result = batch->result;
+    size_t point_count = batch->point_count;
+    if (!maintain_length) {
+        rebuilding strands = start_rebuilding(batch);
+        for (size_t i = 1; i < point_count; i++) {
+            shift_point(&strands, i, result[i]);
+        }
+        store_result(batch);
+        return;
     }
     vvec3 previous = {0};
-    for (size_t i = 1; maintain_length && i < batch->point_count; i++) {
-        vvec3 change = vvec3_sub(shifts[i], previous);
-        previous = shifts[i];
-        vvec3 wanted = vvec3_add(segment_at(batch, i), change);
-        vfloat squared = vvec3_dot(wanted, wanted);
-        vfloat excess = batch->length[i] / vfloat_sqrt(squared) - 1;
-        change = vvec3_add_scaled(change, wanted, excess);
-        change_segment(&strands, i, vvec3_where(squared > TINY_SQUARED, change));
+    for (size_t i = 1; i < point_count; i++) {
+        vvec3 shift = result[i];
+        result[i] = vvec3_add(segment_at(batch, i), vvec3_sub(shift, previous));
+        previous = shift;
     }
-    store_result(batch);
+    store_directions(batch);
 }
 
 /* ---- Attributes and maps --------------------------------------------------------------------- */
@@ -334,15 +341,15 @@ LANE_INLINE strand_frame advance_frame(const strand_batch *batch, strand_frame f
                           vvec3_sub_scaled(frame.normal, vvec3_add(tangent, frame.tangent), lean)};
 }
 
-/* Segment i turned towards `pull`, a wanted shift of its end. A small pull acts as if added to the
- * segment. Unlike a sum, a large one never flips a segment that opposes it: the tangent of half the
- * angle between the two shrinks by a factor that depends on the pull alone. */
+/* The direction of segment i, turned towards `pull`, a wanted shift of its end. A small pull acts
+ * as if added to the segment. Unlike a sum, a large one never flips a segment that opposes it: the
+ * tangent of half the angle between the two shrinks by a factor that depends on the pull alone. */
 LANE_INLINE vvec3 bend_segment(const strand_batch *batch, size_t i, vvec3 pull) {
     vvec3 segment = segment_at(batch, i);
     vfloat length = batch->length[i];
     vfloat diagonal = vfloat_sqrt(length * length + vvec3_dot(pull, pull));
     vfloat gain = 1 + vvec3_dot(segment, pull) / (length * (length + diagonal));
-    return segment_along(batch, i, vvec3_add_scaled(segment, pull, gain));
+    return vvec3_add_scaled(segment, pull, gain);
 }
 
 typedef struct vsine_cosine {

@@ -128,10 +128,10 @@ void KERNEL(follow_guides)(void *user, size_t begin, size_t end, uint32_t thread
     }
 }
 
-/* Segment i, turned the share `amount` of the way to the unit vector `goal`. */
+/* The direction of segment i, turned the share `amount` of the way to the unit vector `goal`. */
 LANE_INLINE vvec3 combed_segment(const strand_batch *batch, size_t i, vvec3 goal, vfloat amount) {
     vvec3 wanted = vvec3_scale(goal, batch->length[i]);
-    return segment_along(batch, i, vvec3_lerp(segment_at(batch, i), wanted, amount));
+    return vvec3_lerp(segment_at(batch, i), wanted, amount);
 }
 
 void KERNEL(comb_after_guides)(void *user, size_t begin, size_t end, uint32_t thread) {
@@ -152,10 +152,10 @@ void KERNEL(comb_after_guides)(void *user, size_t begin, size_t end, uint32_t th
             vfloat share = vfloat_clamp(map_at(&batch, &amount, i), 0, 1);
             batch.result[i] = combed_segment(&batch, i, vquat_rotate(since_rest, goal), share);
             if (!job->maintain_length) {
-                batch.result[i] = vvec3_scale(batch.result[i], 1 + growth * share);
+                batch.length[i] *= 1 + growth * share;
             }
         }
-        store_segments(&batch);
+        store_directions(&batch);
     }
 }
 
@@ -187,6 +187,6 @@ void KERNEL(comb_along_direction)(void *user, size_t begin, size_t end, uint32_t
             batch.result[i] =
                 combed_segment(&batch, i, goal, share * ease_in(batch.u[i], job->bend));
         }
-        store_segments(&batch);
+        store_directions(&batch);
     }
 }

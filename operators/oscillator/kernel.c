@@ -21,6 +21,6 @@ void KERNEL(apply_lag)(void *user, size_t begin, size_t end, uint32_t thread) {
             batch.result[i] = bend_segment(&batch, i, vvec3_sub(shift, previous));
             previous = shift;
         }
-        store_segments(&batch);
+        store_directions(&batch);
     }
 }

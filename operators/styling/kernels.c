@@ -17,7 +17,7 @@ void KERNEL(droop_strands)(void *user, size_t begin, size_t end, uint32_t thread
             batch.result[i] = bend_segment(&batch, i, pull);
             previous_sag = sag;
         }
-        store_segments(&batch);
+        store_directions(&batch);
     }
 }
 
