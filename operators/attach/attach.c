@@ -11,7 +11,8 @@ enum { GRAIN = 1024 };
 typedef struct riding {
     surface_pose pose;
     const anchor *anchors;
-    const hold *holds;
+    const vec3 *gaps;
+    const quat *rest_frames;
     const int32_t *offsets;
     const vec3 *shape;
     const quat *own_frames, *own_rest_frames; /* the input's; NULL when they have not turned */
@@ -19,35 +20,51 @@ typedef struct riding {
     quat *frames;
 } riding;
 
-static affine turned_about(packed root, quat q, float handedness) {
-    float s = 2 * handedness;
-    return (affine){
-        (packed){0.5f - q.y * q.y - q.z * q.z, q.x * q.y + q.z * q.w, q.x * q.z - q.y * q.w, 0} * s,
-        (packed){q.x * q.y - q.z * q.w, 0.5f - q.x * q.x - q.z * q.z, q.y * q.z + q.x * q.w, 0} * s,
-        (packed){q.x * q.z + q.y * q.w, q.y * q.z - q.x * q.w, 0.5f - q.x * q.x - q.y * q.y, 0} * s,
-        root};
+static affine rotation_of(quat q) {
+    return (affine){.x = 2 * (packed){0.5f - q.y * q.y - q.z * q.z, q.x * q.y + q.z * q.w,
+                                      q.x * q.z - q.y * q.w},
+                    .y = 2 * (packed){q.x * q.y - q.z * q.w, 0.5f - q.x * q.x - q.z * q.z,
+                                      q.y * q.z + q.x * q.w},
+                    .z = 2 * (packed){q.x * q.z + q.y * q.w, q.y * q.z - q.x * q.w,
+                                      0.5f - q.x * q.x - q.y * q.y}};
+}
+
+/* Takes what lies in the frame `from` to the same place in `to`. A mirrored frame has its y axis
+ * negated, to stay right-handed, and this undoes that. */
+static affine between_frames(quat from, quat to, float handedness) {
+    if (handedness < 0) {
+        to = quat_mul(to, (quat){0, 1, 0, 0});
+    }
+    affine map = rotation_of(quat_mul(to, quat_conjugate(from)));
+    return (affine){.x = map.x * handedness, .y = map.y * handedness, .z = map.z * handedness};
+}
+
+static void ride_strand(const riding *job, size_t s, vec3 skin) {
+    quat from = job->rest_frames[s];
+    affine place = between_frames(from, job->frames[s], job->pose.handedness);
+    packed moved_root = packed_vec3(skin) + affine_turn(&place, packed_load(&job->gaps[s]));
+    if (job->own_frames) {
+        quat own_turn = quat_mul(job->own_frames[s], quat_conjugate(job->own_rest_frames[s]));
+        place = between_frames(quat_mul(quat_normalize(own_turn), from), job->frames[s],
+                               job->pose.handedness);
+    }
+    place.origin = moved_root;
+    const vec3 *shape = job->shape;
+    vec3 *P = job->P;
+    int32_t last = job->offsets[s + 1];
+    packed root = packed_load(&shape[job->offsets[s]]);
+    for (int32_t p = job->offsets[s]; p < last; p++) {
+        packed_store_vec3(&P[p], affine_apply(&place, packed_load(&shape[p]) - root));
+    }
 }
 
 static void ride_range(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
-    const riding job = *(const riding *)user;
+    const riding *job = user;
+    vec3 skin[GRAIN];
+    pose_frames(&job->pose, job->anchors, job->rest_frames, begin, end, skin, job->frames + begin);
     for (size_t s = begin; s < end; s++) {
-        placement skin = posed_anchor(&job.pose, job.anchors[s]);
-        quat turn = unit_turn(skin.turn);
-        job.frames[s] = posed_frame(&job.pose, turn, job.holds[s].frame);
-        if (job.own_frames) {
-            quat to_rest = quat_mul(job.own_rest_frames[s], quat_conjugate(job.own_frames[s]));
-            turn = quat_mul(turn, quat_normalize(to_rest));
-        }
-        packed offset = packed_load(&job.holds[s].offset) * job.pose.handedness;
-        affine place = turned_about(skin.position + packed_rotate(skin.turn, offset), turn,
-                                    job.pose.handedness);
-        int32_t first = job.offsets[s];
-        int32_t last = job.offsets[s + 1];
-        packed root = packed_load(&job.shape[first]);
-        for (int32_t p = first; p < last; p++) {
-            packed_store_vec3(&job.P[p], affine_apply(&place, packed_load(&job.shape[p]) - root));
-        }
+        ride_strand(job, s, skin[s - begin]);
     }
 }
 
@@ -57,7 +74,8 @@ static bool ride(mane_call *call, const curves_view *hair, mane_value *out) {
     bool turned = rest_frames &&
                   !same_array(mane_get(call, hair->value, MANE_CURVE, "root_frame"), rest_frames);
     riding job = {.anchors = array_data(call, binding, MANE_WHOLE, "anchors"),
-                  .holds = array_data(call, binding, MANE_WHOLE, "holds"),
+                  .gaps = array_data(call, binding, MANE_CURVE, "gap"),
+                  .rest_frames = array_data(call, binding, MANE_CURVE, "root_frame"),
                   .offsets = hair->offsets,
                   .shape = array_data(call, out, MANE_POINT, "P"),
                   .own_frames = turned ? hair->root_frame : NULL,

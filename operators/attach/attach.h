@@ -1,17 +1,12 @@
-/* The binding holds the mesh's surface and channels (common/surface.h), the tables "anchors" and
- * "holds", and the curve attributes "root_uv" and "own_frame", which is the input's root frame at
- * rest. When some strands are reversed it also has the table "order", of points. */
+/* The binding holds the mesh's surface and channels (common/surface.h) and the table "anchors". For
+ * each curve it has "root_frame" and "root_uv" from the skin, "gap" from the anchor to the root,
+ * and "own_frame", the input's root frame, all at rest. When some strands are reversed it also has
+ * the table "order", of points. */
 #ifndef MANE_ATTACH_H
 #define MANE_ATTACH_H
 
 #include "common/derived.h"
 #include "common/surface.h"
-
-/* How a strand sits on its anchor at rest. */
-typedef struct hold {
-    vec3 offset; /* of the root */
-    quat frame;
-} hold;
 
 bool bind_attach(mane_call *call);
 

@@ -11,7 +11,7 @@ enum { GRAIN = 1024 };
 
 /* The nearer end is clearly the root when it leads by this many times the groom's usual gap to the
  * skin. In shares of the strand's length, the lead needed stays between the other two. */
-#define CLEAR_LEAD 4.0f
+#define CLEAR_LEAD 8.0f
 #define LEAST_LEAD 1e-3f
 #define MOST_LEAD 0.25f
 
@@ -114,14 +114,14 @@ bool reorder_points(mane_call *call, const mane_value *binding, const mane_attri
                : mane_share(call, out, attribute->domain, attribute->name, attribute->array);
 }
 
-static bool bind_holds(mane_call *call, mane_value *binding, const mesh_view *rest,
-                       const triangulation *triangles, const searching *found) {
+static bool bind_anchors(mane_call *call, mane_value *binding, const mesh_view *rest,
+                         const triangulation *triangles, const searching *found) {
     size_t count = found->hair.curve_count;
     anchor *anchors = add_table(call, binding, "anchors", count, sizeof *anchors);
-    hold *holds = add_table(call, binding, "holds", count, sizeof *holds);
+    vec3 *gaps = add_vec3s(call, binding, MANE_CURVE, "gap", count);
     vec2 *uvs = mane_add(call, binding, MANE_CURVE, "root_uv", MANE_F32, 2, count);
-    quat *frames = mane_scratch(call, count, sizeof *frames);
-    if (!anchors || !holds || !uvs || !frames) {
+    quat *frames = mane_add(call, binding, MANE_CURVE, "root_frame", MANE_F32, 4, count);
+    if (!anchors || !gaps || !uvs || !frames) {
         return false;
     }
     for (size_t s = 0; s < count; s++) {
@@ -132,8 +132,7 @@ static bool bind_holds(mane_call *call, mane_value *binding, const mesh_view *re
     }
     for (size_t s = 0; s < count; s++) {
         vec3 root = end_point(&found->hair, s, found->ends[s].reversed);
-        holds[s] = (hold){vec3_sub(root, anchor_position(rest->P, triangles->points, anchors[s])),
-                          frames[s]};
+        gaps[s] = vec3_sub(root, anchor_position(rest->P, triangles->points, anchors[s]));
     }
     /* The hair's own UVs are better than none. */
     const mane_array *own_uvs = mane_get(call, found->hair.value, MANE_CURVE, "root_uv");
@@ -158,7 +157,7 @@ bool bind_attach(mane_call *call) {
     return job.ends && bvh_build(call, triangles.points, triangles.count, rest.P, &job.tree) &&
            mane_parallel_for(call, count, GRAIN, search_range, &job) &&
            (!job.both_ends || bind_order(call, binding, &job.hair, job.ends)) &&
-           bind_holds(call, binding, &rest, &triangles, &job) &&
+           bind_anchors(call, binding, &rest, &triangles, &job) &&
            bind_surface_channels(call, binding) &&
            mane_share(call, binding, MANE_CURVE, "own_frame",
                       mane_get(call, job.hair.value, MANE_CURVE, "root_frame")) &&

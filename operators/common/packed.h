@@ -1,22 +1,21 @@
-/* One vector or quaternion in one 4-float register, for loops that stream through arrays of points
- * and have too little arithmetic to repay transposing them into lanes (common/lanes.h). */
+/* One vector or quaternion in one 4-float register, for loops that stream through arrays of points.
+ * Where there is more arithmetic than a sum, four of them are transposed into the baseline's lanes.
+ * Not for the files of kernels, whose lanes are wider. */
 #ifndef MANE_COMMON_PACKED_H
 #define MANE_COMMON_PACKED_H
 
-#include "common/vec.h"
+#include "common/lanes.h"
 
-#include <stdint.h>
-#include <string.h>
+_Static_assert(LANES == 4, "four packed values fill the lanes");
 
-typedef float packed __attribute__((vector_size(4 * sizeof(float))));
-typedef int32_t packed_bits __attribute__((vector_size(sizeof(packed))));
+typedef vfloat packed;
 
 /* The four bytes after the vector must be readable, as they are in any array or scratch memory.
  * They are masked off, since junk can be a denormal and slow all that follows. */
 static inline packed packed_load(const vec3 *from) {
-    packed_bits bits;
+    vint bits;
     memcpy(&bits, (const void *)from, sizeof bits);
-    return (packed)(bits & (packed_bits){-1, -1, -1, 0});
+    return (packed)(bits & (vint){-1, -1, -1, 0});
 }
 
 static inline packed packed_vec3(vec3 v) {
@@ -34,17 +33,27 @@ static inline packed packed_cross(packed a, packed b) {
     return __builtin_shufflevector(turned, turned, 1, 2, 0, 3);
 }
 
-/* The sum of all four floats, in each of them. */
-static inline packed packed_sum(packed value) {
-    packed pairs = value + __builtin_shufflevector(value, value, 1, 0, 3, 2);
-    return pairs + __builtin_shufflevector(pairs, pairs, 2, 3, 0, 1);
+LANE_INLINE vquat packed_to_lanes(const packed rows[LANES]) {
+    packed low_ab = __builtin_shufflevector(rows[0], rows[1], 0, 4, 1, 5);
+    packed high_ab = __builtin_shufflevector(rows[0], rows[1], 2, 6, 3, 7);
+    packed low_cd = __builtin_shufflevector(rows[2], rows[3], 0, 4, 1, 5);
+    packed high_cd = __builtin_shufflevector(rows[2], rows[3], 2, 6, 3, 7);
+    return (vquat){__builtin_shufflevector(low_ab, low_cd, 0, 1, 4, 5),
+                   __builtin_shufflevector(low_ab, low_cd, 2, 3, 6, 7),
+                   __builtin_shufflevector(high_ab, high_cd, 0, 1, 4, 5),
+                   __builtin_shufflevector(high_ab, high_cd, 2, 3, 6, 7)};
 }
 
-/* Turns by a quaternion of any length but 0. */
-static inline packed packed_rotate(packed q, packed v) {
-    packed t = packed_cross(q, v);
-    return v + (t * q[3] + packed_cross(q, t)) * (2 / packed_sum(q * q));
+LANE_INLINE void lanes_to_packed(vquat lanes, packed rows[LANES]) {
+    vquat turned = packed_to_lanes((packed[]){lanes.x, lanes.y, lanes.z, lanes.w});
+    rows[0] = turned.x;
+    rows[1] = turned.y;
+    rows[2] = turned.z;
+    rows[3] = turned.w;
 }
+
+/* Precedes a loop over the lanes, so that its arrays stay in registers. */
+#define EACH_LANE _Pragma("GCC unroll 4")
 
 /* Takes v to x * v.x + y * v.y + z * v.z + origin. */
 typedef struct affine {
@@ -53,6 +62,11 @@ typedef struct affine {
 
 static inline packed affine_apply(const affine *map, packed v) {
     return (map->x * v[0] + map->y * v[1]) + (map->z * v[2] + map->origin);
+}
+
+/* The same without the origin, for directions. */
+static inline packed affine_turn(const affine *map, packed v) {
+    return map->x * v[0] + map->y * v[1] + map->z * v[2];
 }
 
 #endif

@@ -16,20 +16,13 @@ typedef struct anchor {
     float u, v;
 } anchor;
 
-typedef struct placement {
-    packed position;
-    packed turn; /* a quaternion, not of unit length */
-} placement;
-
-/* The placements over a triangle are origin + u * along_u + v * along_v. */
-typedef struct patch {
-    placement origin, along_u, along_v;
-} patch;
-
+/* A joint is a point of the mesh: `origin` is where it is, and the rest of the map is how the
+ * surface has turned there since rest. That is a mean of rotations, so it shortens vectors a little
+ * where the surface has bent, and users normalise what they get from it. */
 typedef struct surface_pose {
-    const patch *patches;
-    /* -1 when the mesh has been mirrored since rest, else 1. A mirror is a turn and a negation. */
-    float handedness;
+    const affine *joints;
+    const triangle *triangles; /* of joints */
+    float handedness;          /* -1 when the mesh has been mirrored since rest, else 1 */
 } surface_pose;
 
 /* ---- At rest --------------------------------------------------------------------------------- */
@@ -64,23 +57,20 @@ triangulation bound_triangles(const mane_call *call, const mane_value *binding);
  * another number of points than at rest. */
 bool pose_surface(mane_call *call, const mane_value *binding, const char *port, surface_pose *out);
 
-/* An offset from the anchor at rest becomes handedness * packed_rotate(turn, offset). */
-static inline placement posed_anchor(const surface_pose *pose, anchor at) {
-    const patch *on = &pose->patches[at.triangle];
-    return (placement){on->origin.position + on->along_u.position * at.u +
-                           on->along_v.position * at.v,
-                       on->origin.turn + on->along_u.turn * at.u + on->along_v.turn * at.v};
+LANE_INLINE affine posed_anchor(const surface_pose *pose, anchor at) {
+    const int32_t *joint = pose->triangles[at.triangle].at;
+    const affine *a = &pose->joints[joint[0]];
+    const affine *b = &pose->joints[joint[1]];
+    const affine *c = &pose->joints[joint[2]];
+    float w = 1 - at.u - at.v;
+    return (affine){a->x * w + b->x * at.u + c->x * at.v, a->y * w + b->y * at.u + c->y * at.v,
+                    a->z * w + b->z * at.u + c->z * at.v,
+                    a->origin + (b->origin - a->origin) * at.u + (c->origin - a->origin) * at.v};
 }
 
-static inline quat unit_turn(packed turn) {
-    turn *= 1 / sqrtf(packed_sum(turn * turn)[0]);
-    return (quat){turn[0], turn[1], turn[2], turn[3]};
-}
-
-/* A mirrored frame negates its x and z axes only, and so stays right-handed. */
-static inline quat posed_frame(const surface_pose *pose, quat turn, quat rest_frame) {
-    quat frame = quat_mul(turn, rest_frame);
-    return pose->handedness > 0 ? frame : quat_mul(frame, (quat){0, 1, 0, 0});
-}
+/* Moves the anchors [begin, end) and their frames. `frames[i]` and `P[i]` belong to the anchor
+ * `begin + i`. */
+void pose_frames(const surface_pose *pose, const anchor *anchors, const quat *rest_frames,
+                 size_t begin, size_t end, vec3 *P, quat *frames);
 
 #endif

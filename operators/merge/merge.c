@@ -190,25 +190,36 @@ static bool join(mane_call *call, const parts *from, const mane_value *binding, 
     return true;
 }
 
+static bool same_skin(const mane_call *call, const mane_value *a, const mane_value *b) {
+    return same_array(mane_get(call, a, MANE_POINT, "P"), mane_get(call, b, MANE_POINT, "P")) &&
+           same_array(mane_get(call, a, MANE_WHOLE, "vertices"),
+                      mane_get(call, b, MANE_WHOLE, "vertices"));
+}
+
+/* Marks each part that is the first on its skin. Deciding once keeps the joined skin's topology. */
+static bool bind_skins(mane_call *call, const parts *from, mane_value *binding) {
+    int32_t *first = add_ints(call, binding, MANE_WHOLE, "first on skin", from->count);
+    for (size_t p = 0; first && p < from->count; p++) {
+        const mane_value *skin = mane_referred(call, from->values[p], "mesh");
+        first[p] = skin != NULL;
+        for (size_t q = 0; first[p] && q < p; q++) {
+            first[p] =
+                !first[q] || !same_skin(call, skin, mane_referred(call, from->values[q], "mesh"));
+        }
+    }
+    return first != NULL;
+}
+
 /* Hair from several skins carries them all, as one mesh. */
 static bool join_skins(mane_call *call, const parts *from, mane_value *out) {
+    const int32_t *first = array_data(call, mane_binding(call), MANE_WHOLE, "first on skin");
     parts skins = {mane_scratch(call, from->count, sizeof(mane_value *)), 0};
     if (!skins.values) {
         return false;
     }
-    /* Which skins are distinct goes by content, since a cache may hold one skin twice. */
     for (size_t p = 0; p < from->count; p++) {
-        const mane_value *skin = mane_referred(call, from->values[p], "mesh");
-        for (size_t s = 0; skin && s < skins.count; s++) {
-            if (same_array(mane_get(call, skin, MANE_POINT, "P"),
-                           mane_get(call, skins.values[s], MANE_POINT, "P")) &&
-                same_array(mane_get(call, skin, MANE_WHOLE, "vertices"),
-                           mane_get(call, skins.values[s], MANE_WHOLE, "vertices"))) {
-                skin = NULL;
-            }
-        }
-        skins.values[skins.count] = skin;
-        skins.count += skin != NULL;
+        skins.values[skins.count] = mane_referred(call, from->values[p], "mesh");
+        skins.count += first[p] && skins.values[skins.count];
     }
     if (skins.count <= 1) {
         return skins.count == 0 || mane_refer(call, out, "mesh", skins.values[0]);
@@ -251,7 +262,7 @@ static bool bind(mane_call *call) {
             return false;
         }
     }
-    return counts && mane_keep(call, binding);
+    return counts && bind_skins(call, &from, binding) && mane_keep(call, binding);
 }
 
 static bool evaluate(mane_call *call) {

@@ -65,21 +65,19 @@ static void report_bound(mane_call *call, size_t bound, size_t count) {
     }
 }
 
-static bool add_tethers(mane_call *call, mane_value *binding, const vec3 *guide,
+static bool add_offsets(mane_call *call, mane_value *binding, const vec3 *guide,
                         const mesh_view *driven, const anchor *anchors) {
-    tether *tethers = add_table(call, binding, "tethers", driven->point_count, sizeof *tethers);
-    if (!tethers) {
+    vec3 *offsets = add_vec3s(call, binding, MANE_WHOLE, "offsets", driven->point_count);
+    if (!offsets) {
         return false;
     }
     const triangle *triangles = bound_triangles(call, binding).points;
     size_t bound = 0;
     for (size_t i = 0; i < driven->point_count; i++) {
-        tethers[i] = (tether){.at = anchors[i]};
-        if (anchors[i].triangle >= 0) {
-            tethers[i].offset =
-                vec3_sub(driven->P[i], anchor_position(guide, triangles, anchors[i]));
-            bound++;
-        }
+        bool found = anchors[i].triangle >= 0;
+        offsets[i] = found ? vec3_sub(driven->P[i], anchor_position(guide, triangles, anchors[i]))
+                           : (vec3){0, 0, 0};
+        bound += found;
     }
     report_bound(call, bound, driven->point_count);
     return true;
@@ -92,7 +90,8 @@ bool bind_mapper(mane_call *call) {
     searching job = {.driven = driven.P,
                      .radius = param_float(call, "binding_radius"),
                      .falloff = param_float(call, "falloff"),
-                     .anchors = mane_scratch(call, driven.point_count, sizeof(anchor)),
+                     .anchors =
+                         add_table(call, binding, "anchors", driven.point_count, sizeof(anchor)),
                      .weights = add_floats(call, binding, MANE_POINT, "bound", driven.point_count)};
     triangulation triangles;
     return job.anchors && job.weights &&
@@ -100,6 +99,6 @@ bool bind_mapper(mane_call *call) {
            triangulate(call, &guide, &triangles) && build_tree(call, &guide, &triangles, &job) &&
            mane_parallel_for(call, driven.point_count, GRAIN, search_range, &job) &&
            bind_surface(call, binding, &guide, &triangles, job.anchors, driven.point_count) &&
-           add_tethers(call, binding, guide.P, &driven, job.anchors) &&
+           add_offsets(call, binding, guide.P, &driven, job.anchors) &&
            mane_refer(call, binding, "driven", driven.value) && mane_keep(call, binding);
 }

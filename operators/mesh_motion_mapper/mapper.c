@@ -1,5 +1,5 @@
-/* Carries a guide mesh's motion to an unrelated mesh. A frame poses the guide's patches once, and
- * then each vertex costs one patch lookup and one quaternion rotation. */
+/* Carries a guide mesh's motion to an unrelated mesh. A frame poses the guide's joints once; each
+ * vertex then blends three of them, turns its offset and restores the offset's length. */
 #include "mapper.h"
 
 #include "common/attributes.h"
@@ -8,9 +8,14 @@
 
 enum { GRAIN = 8192 };
 
+/* Where the guide folds right back an offset has no direction. Restoring no more than this lets it
+ * shrink through the fold instead of whipping round it. */
+#define MOST_RESTORED 4.0f
+
 typedef struct mapping {
     surface_pose pose;
-    const tether *tethers;
+    const anchor *anchors;
+    const vec3 *offsets;
     const float *weights;
     const int32_t *points; /* of the normals' corners, or NULL */
     const vec3 *rest_normals;
@@ -18,23 +23,66 @@ typedef struct mapping {
     vec3 *out;
 } mapping;
 
+/* Where the guide takes four vertices, all bound. */
+LANE_INLINE void follow_guide(const mapping *job, const size_t which[LANES], packed points[LANES]) {
+    packed offsets[LANES];
+    packed turned[LANES];
+    EACH_LANE
+    for (size_t lane = 0; lane < LANES; lane++) {
+        affine skin = posed_anchor(&job->pose, job->anchors[which[lane]]);
+        offsets[lane] = packed_load(&job->offsets[which[lane]]);
+        turned[lane] = affine_turn(&skin, offsets[lane]);
+        points[lane] = skin.origin;
+    }
+    vvec3 before = vquat_vector(packed_to_lanes(offsets));
+    vvec3 after = vquat_vector(packed_to_lanes(turned));
+    vfloat restore =
+        vfloat_sqrt(vvec3_dot(before, before) / (vvec3_dot(after, after) + TINY_SQUARED));
+    restore = vfloat_min(restore, vfloat_all(MOST_RESTORED));
+    EACH_LANE
+    for (size_t lane = 0; lane < LANES; lane++) {
+        points[lane] += turned[lane] * restore[lane];
+    }
+}
+
+/* Up to four vertices that are not all wholly bound. */
+static void map_mixed(const mapping *job, size_t first, size_t end) {
+    size_t which[LANES];
+    size_t count = 0;
+    for (size_t i = first; i < end; i++) {
+        job->out[i] = job->unbound[i];
+        which[count] = i;
+        count += job->weights[i] > 0;
+    }
+    if (count == 0) {
+        return;
+    }
+    for (size_t lane = count; lane < LANES; lane++) {
+        which[lane] = which[0];
+    }
+    packed points[LANES];
+    follow_guide(job, which, points);
+    for (size_t lane = 0; lane < count; lane++) {
+        size_t i = which[lane];
+        packed pull = (packed_load(&job->unbound[i]) - points[lane]) * (1 - job->weights[i]);
+        packed_store_vec3(&job->out[i], points[lane] + pull);
+    }
+}
+
 static void map_points(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
     const mapping job = *(const mapping *)user;
-    for (size_t i = begin; i < end; i++) {
-        float weight = job.weights[i];
-        if (weight == 0) {
-            job.out[i] = job.unbound[i];
+    for (size_t i = begin; i < end; i += LANES) {
+        if (i + LANES > end || vint_any(vfloat_load(job.weights + i) < 1)) {
+            map_mixed(user, i, i + LANES < end ? i + LANES : end);
             continue;
         }
-        const tether *tie = &job.tethers[i];
-        placement skin = posed_anchor(&job.pose, tie->at);
-        packed offset = packed_load(&tie->offset) * job.pose.handedness;
-        packed point = skin.position + packed_rotate(skin.turn, offset);
-        if (weight < 1) {
-            point += (packed_load(&job.unbound[i]) - point) * (1 - weight);
+        packed points[LANES];
+        follow_guide(&job, (size_t[]){i, i + 1, i + 2, i + 3}, points);
+        EACH_LANE
+        for (size_t lane = 0; lane < LANES; lane++) {
+            packed_store_vec3(&job.out[i + lane], points[lane]);
         }
-        packed_store_vec3(&job.out[i], point);
     }
 }
 
@@ -45,8 +93,9 @@ static void map_normals(void *user, size_t begin, size_t end, uint32_t thread) {
         size_t point = job->points ? (size_t)job->points[i] : i;
         vec3 normal = job->unbound[i];
         if (job->weights[point] > 0) {
-            quat turn = unit_turn(posed_anchor(&job->pose, job->tethers[point].at).turn);
-            vec3 turned = vec3_scale(quat_rotate(turn, job->rest_normals[i]), job->pose.handedness);
+            affine skin = posed_anchor(&job->pose, job->anchors[point]);
+            packed along = affine_turn(&skin, packed_load(&job->rest_normals[i]));
+            vec3 turned = vec3_normalize_or((vec3){along[0], along[1], along[2]}, normal);
             normal = vec3_normalize_or(vec3_lerp(normal, turned, job->weights[point]), turned);
         }
         job->out[i] = normal;
@@ -99,7 +148,8 @@ static bool evaluate(mane_call *call) {
         return false;
     }
     mane_value *mesh = mane_copy(call, driven);
-    mapping job = {.tethers = array_data(call, binding, MANE_WHOLE, "tethers"),
+    mapping job = {.anchors = array_data(call, binding, MANE_WHOLE, "anchors"),
+                   .offsets = array_data(call, binding, MANE_WHOLE, "offsets"),
                    .weights = bound->data,
                    .unbound = array_data(call, target, MANE_POINT, "P"),
                    .out = add_vec3s(call, mesh, MANE_POINT, "P", bound->count)};

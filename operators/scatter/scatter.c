@@ -4,9 +4,8 @@
 #include "sampler.h"
 
 #include "common/attributes.h"
+#include "common/buckets.h"
 #include "common/surface_channels.h"
-
-#include <string.h>
 
 enum { GRAIN = 8192, ATTEMPTS_AT_FULL_RELAX = 16 };
 
@@ -36,24 +35,19 @@ static bool count_roots(mane_call *call, const sampler *from, size_t *count) {
     return true;
 }
 
-/* A counting sort, so ids rise within each triangle. */
+/* Ids rise within each triangle. */
 static bool sort_by_triangle(mane_call *call, const anchor *places, size_t count,
                              size_t triangle_count, anchor *anchors, int32_t *ids) {
-    int32_t *next = mane_scratch(call, triangle_count + 1, sizeof *next);
-    if (!next) {
+    for (size_t id = 0; id < count; id++) {
+        ids[id] = places[id].triangle;
+    }
+    buckets sorted;
+    if (!fill_buckets(call, ids, count, triangle_count, &sorted)) {
         return false;
     }
-    memset(next, 0, (triangle_count + 1) * sizeof *next);
-    for (size_t id = 0; id < count; id++) {
-        next[places[id].triangle + 1]++;
-    }
-    for (size_t t = 0; t < triangle_count; t++) {
-        next[t + 1] += next[t];
-    }
-    for (size_t id = 0; id < count; id++) {
-        int32_t slot = next[places[id].triangle]++;
-        anchors[slot] = places[id];
-        ids[slot] = (int32_t)id;
+    for (size_t i = 0; i < count; i++) {
+        ids[i] = sorted.items[i];
+        anchors[i] = places[ids[i]];
     }
     return true;
 }
@@ -85,12 +79,9 @@ static bool bind(mane_call *call) {
 
 static void ride_range(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
-    const riding job = *(const riding *)user;
-    for (size_t i = begin; i < end; i++) {
-        placement skin = posed_anchor(&job.pose, job.anchors[i]);
-        packed_store_vec3(&job.P[i], skin.position);
-        job.frames[i] = posed_frame(&job.pose, unit_turn(skin.turn), job.rest_frames[i]);
-    }
+    const riding *job = user;
+    pose_frames(&job->pose, job->anchors, job->rest_frames, begin, end, job->P + begin,
+                job->frames + begin);
 }
 
 static bool evaluate(mane_call *call) {

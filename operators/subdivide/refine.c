@@ -3,6 +3,8 @@
  * corner of a single face, stays put. So every mesh has a result, manifold or not. */
 #include "refine.h"
 
+#include "common/buckets.h"
+
 #include <string.h>
 
 typedef struct edge {
@@ -10,11 +12,6 @@ typedef struct edge {
     int32_t faces[2];
     int32_t face_count;
 } edge;
-
-/* For each point, a list: items[offsets[p]] up to items[offsets[p + 1]]. */
-typedef struct buckets {
-    int32_t *offsets, *items;
-} buckets;
 
 typedef struct adjacency {
     const topology *mesh;
@@ -35,31 +32,6 @@ typedef struct stencil_writer {
 } stencil_writer;
 
 /* ---- Adjacency ------------------------------------------------------------------------------- */
-
-/* Lists each index of `keys` under its key, in rising order. Negative keys are left out. */
-static bool fill_buckets(mane_call *call, const int32_t *keys, size_t count, size_t key_count,
-                         buckets *out) {
-    *out = (buckets){mane_scratch(call, key_count + 1, sizeof(int32_t)),
-                     mane_scratch(call, count, sizeof(int32_t))};
-    if (!out->offsets || !out->items) {
-        return false;
-    }
-    memset(out->offsets, 0, (key_count + 1) * sizeof(int32_t));
-    for (size_t i = 0; i < count; i++) {
-        if (keys[i] >= 0) {
-            out->offsets[keys[i]]++;
-        }
-    }
-    for (size_t key = 0; key < key_count; key++) {
-        out->offsets[key + 1] += out->offsets[key];
-    }
-    for (size_t i = count; i-- > 0;) {
-        if (keys[i] >= 0) {
-            out->items[--out->offsets[keys[i]]] = (int32_t)i;
-        }
-    }
-    return true;
-}
 
 static int32_t face_size(const topology *mesh, int32_t face) {
     return mesh->offsets[face + 1] - mesh->offsets[face];

@@ -1,0 +1,202 @@
+/* How a surface turns. A gauge is a triangle that measures its own turn since rest: the rotation
+ * part of its deformation, which for a triangle has a closed form. A joint turns by the mean of the
+ * gauges around it, weighted by area, and an anchor blends its triangle's three joints.
+ *
+ * Averaging turns, rather than normals and tangents, needs no orientation and no manifold: doubled,
+ * flipped and branching faces all agree on a rigid motion. A gauge loses its weight as it
+ * collapses, so it leaves the mean without a jump.
+ *
+ * The turns are matrices. Quaternions would be cheaper, but blending them means choosing the short
+ * way round, and that choice flips whenever a limb swings half a turn from the skin beside it. */
+#include "common/surface_gauge.h"
+
+#include "common/attributes.h"
+
+enum { GROUP_GRAIN = 512, JOINT_GRAIN = 2048 };
+
+/* A gauge that has shrunk below this share of its area reads only rounding. */
+#define COLLAPSED 1e-6f
+
+/* A rotation's columns times a weight, which is also the fourth float of each. */
+typedef struct reading {
+    packed x, y, z;
+} reading;
+
+typedef struct posing {
+    const vec3 *P;
+    float handedness;
+    int32_t largest_gauge;
+    const gauges *groups;
+    const int32_t *joint_points, *joint_offsets, *joint_gauges;
+    reading *readings;
+    affine *joints;
+} posing;
+
+/* ---- Joints ---------------------------------------------------------------------------------- */
+
+LANE_INLINE vvec3 gauge_edge(const gauges *rest, const vec3 *P, int corner) {
+    packed edges[LANES];
+    EACH_LANE
+    for (size_t lane = 0; lane < LANES; lane++) {
+        const int32_t *at = rest->points[lane].at;
+        edges[lane] = packed_load(&P[at[corner]]) - packed_load(&P[at[0]]);
+    }
+    return vquat_vector(packed_to_lanes(edges));
+}
+
+/* One column of the rotation to the axes `now`, given that row of the rest axes. */
+LANE_INLINE void weighted_column(const vvec3 now[3], vvec3 rest_row, vfloat weight,
+                                 packed columns[LANES]) {
+    vvec3 column = vvec3_add_scaled(vvec3_scale(now[0], rest_row.x), now[1], rest_row.y);
+    column = vvec3_add_scaled(column, now[2], rest_row.z);
+    column = vvec3_where(weight > 0, vvec3_scale(column, weight));
+    lanes_to_packed((vquat){column.x, column.y, column.z, weight}, columns);
+}
+
+static void read_group(const posing *job, const gauges *rest, reading *out) {
+    vvec3 first = gauge_edge(rest, job->P, 1);
+    vvec3 second = gauge_edge(rest, job->P, 2);
+    vvec3 across = vvec3_cross(first, second);
+    vfloat area = vvec3_length(across);
+    vvec3 z = vvec3_scale(across, 1 / area);
+    vvec3 y = vvec3_add_scaled(vvec3_scale(first, rest->y_of_first), second, rest->y_of_second);
+    /* Halfway between where the x axis went and where the y axis says it went. */
+    vvec3 x = vvec3_add_scaled(vvec3_cross(y, z), first, rest->x_of_first);
+    x = vvec3_scale(x, 1 / vvec3_length(x));
+    vint usable = (area > rest->area * COLLAPSED) & (vvec3_dot(x, x) > 0.5f);
+    vfloat weight = vfloat_where(usable, vfloat_min(area, rest->area));
+
+    vvec3 now[3] = {x, vvec3_cross(z, x), vvec3_scale(z, vfloat_all(job->handedness))};
+    vvec3 rest_z = vvec3_cross(rest->x, rest->y);
+    packed columns[3][LANES];
+    weighted_column(now, (vvec3){rest->x.x, rest->y.x, rest_z.x}, weight, columns[0]);
+    weighted_column(now, (vvec3){rest->x.y, rest->y.y, rest_z.y}, weight, columns[1]);
+    weighted_column(now, (vvec3){rest->x.z, rest->y.z, rest_z.z}, weight, columns[2]);
+    EACH_LANE
+    for (size_t lane = 0; lane < LANES; lane++) {
+        out[lane] = (reading){columns[0][lane], columns[1][lane], columns[2][lane]};
+    }
+}
+
+static void read_gauges(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const posing *job = user;
+    for (size_t group = begin; group < end; group++) {
+        read_group(job, &job->groups[group], job->readings + group * LANES);
+    }
+}
+
+static void turn_joints(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const posing job = *(const posing *)user;
+    const reading unturned = {{1, 0, 0, 1}, {0, 1, 0, 1}, {0, 0, 1, 1}};
+    for (size_t joint = begin; joint < end; joint++) {
+        reading sum = {{0}, {0}, {0}};
+        for (int32_t k = job.joint_offsets[joint]; k < job.joint_offsets[joint + 1]; k++) {
+            const reading *next = &job.readings[job.joint_gauges[k]];
+            sum = (reading){sum.x + next->x, sum.y + next->y, sum.z + next->z};
+        }
+        if (sum.x[3] == 0) {
+            sum = job.readings[job.largest_gauge].x[3] > 0 ? job.readings[job.largest_gauge]
+                                                           : unturned;
+        }
+        float share = 1 / sum.x[3];
+        job.joints[joint] = (affine){sum.x * share, sum.y * share, sum.z * share,
+                                     packed_load(&job.P[job.joint_points[joint]])};
+    }
+}
+
+bool pose_surface(mane_call *call, const mane_value *binding, const char *port, surface_pose *out) {
+    mesh_view mesh = view_mesh(call, mane_input(call, port));
+    const surface_header *rest = array_data(call, binding, MANE_WHOLE, "surface_header");
+    if (mesh.point_count != (size_t)rest->point_count) {
+        return fail_changed_count(call, port, mesh.point_count, (size_t)rest->point_count);
+    }
+    size_t joint_count = array_count(call, binding, MANE_WHOLE, "surface_joint_points");
+    size_t group_count =
+        joint_count > 0 ? array_count(call, binding, MANE_WHOLE, "surface_gauges") : 0;
+    posing job = {.P = mesh.P,
+                  .handedness = rest->handedness * mesh_handedness(call, mesh.value),
+                  .largest_gauge = rest->largest_gauge,
+                  .groups = array_data(call, binding, MANE_WHOLE, "surface_gauges"),
+                  .joint_points = array_data(call, binding, MANE_WHOLE, "surface_joint_points"),
+                  .joint_offsets = array_data(call, binding, MANE_WHOLE, "surface_offsets"),
+                  .joint_gauges = array_data(call, binding, MANE_WHOLE, "surface_around"),
+                  .readings = mane_scratch(call, group_count * LANES, sizeof(reading)),
+                  .joints = mane_scratch(call, joint_count, sizeof(affine))};
+    *out = (surface_pose){job.joints, array_data(call, binding, MANE_WHOLE, "surface_joints"),
+                          job.handedness};
+    return job.readings && job.joints &&
+           mane_parallel_for(call, group_count, GROUP_GRAIN, read_gauges, &job) &&
+           mane_parallel_for(call, joint_count, JOINT_GRAIN, turn_joints, &job);
+}
+
+/* ---- Frames ---------------------------------------------------------------------------------- */
+
+/* quat_from_axes() in lanes. */
+LANE_INLINE vquat turn_to_axes(vvec3 x, vvec3 y, vvec3 z) {
+    vquat by_x = {1 + x.x - y.y - z.z, x.y + y.x, z.x + x.z, y.z - z.y};
+    vquat by_y = {by_x.y, 1 - x.x + y.y - z.z, y.z + z.y, z.x - x.z};
+    vquat by_z = {by_x.z, by_y.z, 1 - x.x - y.y + z.z, x.y - y.x};
+    vquat by_w = {by_x.w, by_y.w, by_z.w, 1 + x.x + y.y + z.z};
+    return vquat_normalize(vquat_select(z.z < 0, vquat_select(x.x > y.y, by_x, by_y),
+                                        vquat_select(x.x < -y.y, by_z, by_w)));
+}
+
+LANE_INLINE void axis_rows(vvec3 axis, packed rows[LANES]) {
+    lanes_to_packed((vquat){axis.x, axis.y, axis.z, axis.z}, rows);
+}
+
+/* Of no length where `v` has none. */
+LANE_INLINE vvec3 unit_or_zero(vvec3 v) {
+    return vvec3_scale(v, 1 / vfloat_sqrt(vvec3_dot(v, v) + TINY_SQUARED));
+}
+
+/* Each pass over a block is short enough for the processor to overlap its rounds. */
+enum { BLOCK = 64 };
+
+typedef struct frame_block {
+    packed normals[BLOCK], tangents[BLOCK];
+} frame_block;
+
+static void load_axes(const quat *frames, size_t count, frame_block *block) {
+    for (size_t i = 0; i < count; i += LANES) {
+        packed rows[LANES];
+        memcpy(rows, frames + i, sizeof rows);
+        vquat q = vquat_select((vint){0, 1, 2, 3} < (int32_t)(count - i), packed_to_lanes(rows),
+                               vquat_all(QUAT_IDENTITY));
+        axis_rows(vquat_z_axis(q), block->normals + i);
+        axis_rows((vvec3){1 - 2 * (q.y * q.y + q.z * q.z), 2 * (q.x * q.y + q.z * q.w),
+                          2 * (q.x * q.z - q.y * q.w)},
+                  block->tangents + i);
+    }
+}
+
+static void store_frames(const frame_block *block, size_t count, quat *frames) {
+    packed rows[BLOCK];
+    for (size_t i = 0; i < count; i += LANES) {
+        vvec3 normal = vquat_vector(packed_to_lanes(block->normals + i));
+        vvec3 z = unit_or_zero(normal);
+        vvec3 y =
+            unit_or_zero(vvec3_cross(normal, vquat_vector(packed_to_lanes(block->tangents + i))));
+        lanes_to_packed(turn_to_axes(vvec3_cross(y, z), y, z), rows + i);
+    }
+    memcpy(frames, rows, count * sizeof *frames);
+}
+
+void pose_frames(const surface_pose *pose, const anchor *anchors, const quat *rest_frames,
+                 size_t begin, size_t end, vec3 *P, quat *frames) {
+    const surface_pose posed = *pose;
+    for (size_t first = begin; first < end; first += BLOCK) {
+        size_t count = end - first < BLOCK ? end - first : BLOCK;
+        frame_block block;
+        load_axes(rest_frames + first, count, &block);
+        for (size_t i = 0; i < count; i++) {
+            affine skin = posed_anchor(&posed, anchors[first + i]);
+            block.normals[i] = affine_turn(&skin, block.normals[i]);
+            block.tangents[i] = affine_turn(&skin, block.tangents[i]);
+            packed_store_vec3(&P[first - begin + i], skin.origin);
+        }
+        store_frames(&block, count, frames + (first - begin));
+    }
+}
