@@ -251,9 +251,9 @@ static bool is_head_or_hand(vec3 bind_pose) {
     return bind_pose.y > 118 || fabsf(bind_pose.x) > 42;
 }
 
-/* As a simulation might leave it: the walking body without head and hands, `drift` to one side. */
-static void write_guide(mane_graph *graph, int frame, float drift) {
-    const mane_value *body = evaluate(graph, "walk", frame);
+/* As a simulation might leave it: the body without head and hands, `drift` to one side. */
+static void write_guide(mane_graph *graph, const char *node, int frame, float drift) {
+    const mane_value *body = evaluate(graph, node, frame);
     const vec3 *P = points_of(body);
     const vec3 *bind_pose = points_of(evaluate(graph, "pose", 1));
     const int32_t *at = ints_of(body, "", "vertices");
@@ -301,14 +301,14 @@ START_TEST(a_body_without_head_and_hands_drives_a_whole_one) {
         "'fine': {'op': 'subdivide', 'inputs': {'geometry': 'walk'}, 'params': {'levels': 2}},"
         "'fine_pose': {'op': 'subdivide', 'inputs': {'geometry': 'pose'}, 'params': {'levels': 2}},"
         "'mapped': {'op': 'mesh_motion_mapper', 'params': {'binding_radius': 6},"
-        "  'inputs': {'guide': 'guide', 'driven': 'fine', 'target': 'fine'}}",
+        "  'inputs': {'guide': 'guide', 'driven': 'fine_pose', 'target': 'fine'}}",
         path, path);
-    write_guide(graph, 1, 0);
-    write_guide(graph, 6, 3);
+    /* Bound with the arms spread: in the walk they cross the chest. */
+    write_guide(graph, "pose", 1, 0);
+    write_guide(graph, "walk", 6, 3);
     mane_graph_refresh(graph);
     const mane_value *target = evaluate(graph, "fine", 6);
     const mane_value *mapped = evaluate(graph, "mapped", 6);
-    assert_near(farthest_apart(evaluate(graph, "mapped", 1), evaluate(graph, "fine", 1)), 0, 1e-3);
     const vec3 *bind_pose = points_of(evaluate(graph, "fine_pose", 1));
     const vec3 *whole = points_of(target);
     const vec3 *P = points_of(mapped);
