@@ -58,6 +58,10 @@ bool bvh_closest(const bvh *tree, vec3 point, float radius, bvh_hit *hit);
  * answer in `hit`. Zero `hit` before the first query. */
 bool bvh_closest_from(const bvh *tree, vec3 point, float radius, bvh_hit *hit);
 
+/* The same for a mesh that is `blend` of its straight way between two refits of one tree. */
+bool bvh_closest_between(const bvh *from, const bvh *to, float blend, vec3 point, float radius,
+                         bvh_hit *hit);
+
 /* Lists the triangles of each leaf whose box touches `box`, as many as fit, and returns how many
  * there are. They include every triangle that touches it, in an order that follows the tree. */
 size_t bvh_overlap(const bvh *tree, bounds box, int32_t *triangles, size_t capacity);

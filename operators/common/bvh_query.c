@@ -10,6 +10,13 @@ _Static_assert(LANES == BVH_WIDTH, "a node fills the baseline's lanes");
 /* A box is skipped only when rounding cannot make a triangle in it a tie. */
 #define ROUNDING_ALLOWANCE 1.00001f
 
+/* `moves` is a constant wherever this is made, so a still mesh pays nothing for it. */
+typedef struct source {
+    const bvh *from, *to;
+    float blend;
+    bool moves;
+} source;
+
 typedef struct search {
     vvec3 point;
     float distance_squared, u, v;
@@ -25,12 +32,22 @@ LANE_INLINE vvec3 load_vectors(const float (*axes)[BVH_WIDTH]) {
     return (vvec3){vfloat_load(axes[0]), vfloat_load(axes[1]), vfloat_load(axes[2])};
 }
 
-LANE_INLINE void search_leaf(const bvh *tree, int32_t index, search *best) {
-    const bvh_leaf *leaf = &tree->leaves[index];
-    triangle_point near =
-        nearest_on_triangle(vvec3_sub(load_vectors(leaf->corner[0]), best->point),
-                            vvec3_sub(load_vectors(leaf->corner[1]), best->point),
-                            vvec3_sub(load_vectors(leaf->corner[2]), best->point));
+LANE_INLINE vvec3 blended(source mesh, const float (*from)[BVH_WIDTH],
+                          const float (*to)[BVH_WIDTH]) {
+    return mesh.moves ? vvec3_lerp(load_vectors(from), load_vectors(to), vfloat_all(mesh.blend))
+                      : load_vectors(from);
+}
+
+LANE_INLINE vvec3 corners_of(source mesh, int32_t leaf, int corner) {
+    return blended(mesh, mesh.from->leaves[leaf].corner[corner],
+                   mesh.to->leaves[leaf].corner[corner]);
+}
+
+LANE_INLINE void search_leaf(source mesh, int32_t index, search *best) {
+    const bvh_leaf *leaf = &mesh.from->leaves[index];
+    triangle_point near = nearest_on_triangle(vvec3_sub(corners_of(mesh, index, 0), best->point),
+                                              vvec3_sub(corners_of(mesh, index, 1), best->point),
+                                              vvec3_sub(corners_of(mesh, index, 2), best->point));
     uint32_t slots = vint_bits(near.distance_squared <= best->distance_squared);
     for (; slots; slots &= slots - 1) {
         int slot = __builtin_ctz(slots);
@@ -44,10 +61,12 @@ LANE_INLINE void search_leaf(const bvh *tree, int32_t index, search *best) {
 }
 
 /* Pushes the children within reach, the nearest last. Returns the new top of the stack. */
-LANE_INLINE pending *push_children(const bvh_node *node, const search *best, pending *top) {
-    vvec3 below = vvec3_sub(load_vectors(node->low), best->point);
-    vvec3 above = vvec3_sub(best->point, load_vectors(node->high));
-    vvec3 gap = vvec3_max(vvec3_max(below, above), (vvec3){0});
+LANE_INLINE pending *push_children(source mesh, int32_t index, const search *best, pending *top) {
+    const bvh_node *node = &mesh.from->nodes[index];
+    const bvh_node *later = &mesh.to->nodes[index];
+    vvec3 below = vvec3_sub(blended(mesh, node->low, later->low), best->point);
+    vvec3 above = vvec3_sub(best->point, blended(mesh, node->high, later->high));
+    vvec3 gap = vvec3_max((vvec3){0}, vvec3_max(below, above));
     vfloat squared = vvec3_dot(gap, gap);
     uint32_t slots =
         vint_bits((squared <= best->distance_squared * ROUNDING_ALLOWANCE) & (squared < INFINITY));
@@ -63,21 +82,21 @@ LANE_INLINE pending *push_children(const bvh_node *node, const search *best, pen
     return top;
 }
 
-static bvh_hit hit_of(const bvh *tree, const search *best) {
+LANE_INLINE bvh_hit hit_of(source mesh, const search *best) {
     bvh_hit hit = {.triangle = best->triangle,
                    .weights = {max_float(1 - best->u - best->v, 0), best->u, best->v},
                    .distance_squared = best->distance_squared,
                    .leaf = best->leaf};
     for (int corner = 0; corner < 3; corner++) {
-        vvec3 corners = load_vectors(tree->leaves[best->leaf].corner[corner]);
+        vvec3 corners = corners_of(mesh, best->leaf, corner);
         hit.point = vec3_add_scaled(hit.point, vvec3_lane(&corners, (size_t)best->slot),
                                     hit.weights[corner]);
     }
     return hit;
 }
 
-static bool closest(const bvh *tree, vec3 point, float radius, int32_t first_leaf, bvh_hit *hit) {
-    if (tree->node_count == 0) {
+LANE_INLINE bool closest(source mesh, vec3 point, float radius, int32_t first_leaf, bvh_hit *hit) {
+    if (mesh.from->node_count == 0) {
         return false;
     }
     search best = {
@@ -86,7 +105,7 @@ static bool closest(const bvh *tree, vec3 point, float radius, int32_t first_lea
     pending *top = stack;
     *top++ = (pending){0, 0};
     if (first_leaf >= 0) {
-        search_leaf(tree, first_leaf, &best);
+        search_leaf(mesh, first_leaf, &best);
     }
     while (top > stack) {
         pending next = *--top;
@@ -94,24 +113,29 @@ static bool closest(const bvh *tree, vec3 point, float radius, int32_t first_lea
             continue;
         }
         if (next.child >= 0) {
-            top = push_children(&tree->nodes[next.child], &best, top);
+            top = push_children(mesh, next.child, &best, top);
         } else if (~next.child != first_leaf) {
-            search_leaf(tree, ~next.child, &best);
+            search_leaf(mesh, ~next.child, &best);
         }
     }
     if (best.triangle == INT32_MAX) {
         return false;
     }
-    *hit = hit_of(tree, &best);
+    *hit = hit_of(mesh, &best);
     return true;
 }
 
 bool bvh_closest(const bvh *tree, vec3 point, float radius, bvh_hit *hit) {
-    return closest(tree, point, radius, -1, hit);
+    return closest((source){tree, tree, 0, false}, point, radius, -1, hit);
 }
 
 bool bvh_closest_from(const bvh *tree, vec3 point, float radius, bvh_hit *hit) {
-    return closest(tree, point, radius, hit->leaf, hit);
+    return closest((source){tree, tree, 0, false}, point, radius, hit->leaf, hit);
+}
+
+bool bvh_closest_between(const bvh *from, const bvh *to, float blend, vec3 point, float radius,
+                         bvh_hit *hit) {
+    return closest((source){from, to, blend, true}, point, radius, hit->leaf, hit);
 }
 
 size_t bvh_overlap(const bvh *tree, bounds box, int32_t *triangles, size_t capacity) {

@@ -31,12 +31,12 @@
 #include <immintrin.h>
 #define DECLARE_KERNEL(type, name) extern type name##_baseline, name##_avx2, name##_avx512
 #define PICK_KERNEL(call, name)                                                                    \
-    ((call)->simd == MANE_SIMD_AVX512 ? name##_avx512                                              \
-     : (call)->simd == MANE_SIMD_AVX2 ? name##_avx2                                                \
-                                      : name##_baseline)
+    (*((call)->simd == MANE_SIMD_AVX512 ? &name##_avx512                                           \
+       : (call)->simd == MANE_SIMD_AVX2 ? &name##_avx2                                             \
+                                        : &name##_baseline))
 #else
 #define DECLARE_KERNEL(type, name) extern type name##_baseline
-#define PICK_KERNEL(call, name) ((void)(call), name##_baseline)
+#define PICK_KERNEL(call, name) (*((void)(call), &name##_baseline))
 #endif
 
 /* A multiple of every width: chunks of this many items split alike on all instruction sets. */

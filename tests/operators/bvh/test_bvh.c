@@ -93,6 +93,29 @@ START_TEST(finds_the_nearest_point_also_after_a_refit) {
 }
 END_TEST
 
+START_TEST(finds_the_nearest_point_of_a_mesh_on_its_way) {
+    const soup *first = make_soup(1);
+    const soup *last = make_soup(7);
+    soup *between = make_soup(1);
+    for (size_t i = 0; i < POINT_COUNT; i++) {
+        between->P[i] = vec3_lerp(first->P[i], last->P[i], 0.3f);
+    }
+    bvh from;
+    bvh to;
+    bvh still;
+    ck_assert(bvh_build(&call, first->triangles, TRIANGLE_COUNT, first->P, &from));
+    ck_assert(bvh_refit(&call, &from, first->triangles, last->P, NULL, &to));
+    ck_assert(bvh_build(&call, first->triangles, TRIANGLE_COUNT, between->P, &still));
+    bvh_hit hit = {0};
+    bvh_hit expected = {0};
+    for (int32_t i = 0; i < 200; i++) {
+        ck_assert(bvh_closest_between(&from, &to, 0.3f, random_point(5, i), INFINITY, &hit) &&
+                  bvh_closest(&still, random_point(5, i), INFINITY, &expected));
+        assert_near(hit.distance_squared, expected.distance_squared, 0);
+    }
+}
+END_TEST
+
 START_TEST(ties_go_to_the_lowest_triangle) {
     soup *mesh = make_soup(1);
     for (size_t i = 0; i < TRIANGLE_COUNT; i++) {
@@ -143,6 +166,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, finds_the_nearest_point_also_after_a_refit);
+    tcase_add_test(tests, finds_the_nearest_point_of_a_mesh_on_its_way);
     tcase_add_test(tests, ties_go_to_the_lowest_triangle);
     tcase_add_test(tests, a_box_finds_each_triangle_on_its_way_once);
     tcase_add_test(tests, an_empty_tree_finds_nothing);
