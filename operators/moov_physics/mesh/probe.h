@@ -1,0 +1,43 @@
+/* What a hair point knows of one collider, and how it learns more.
+ *
+ * A search of the mesh costs as much as several substeps, so its answer is used for as long as it
+ * holds. Far from the surface that is a ball known to be empty; near it, a plane that is trusted
+ * within a small ball. Both ride along with the surface. A point that leaves its ball walks its
+ * substep in strides, searching after each, so that it passes through nothing however fast. */
+#ifndef MOOV_PROBE_H
+#define MOOV_PROBE_H
+
+#include "../settings.h"
+#include "collider.h"
+
+typedef struct probe {
+    vec3 normal;        /* out of the surface; zero when none is in sight */
+    float distance;     /* at the last search; negative inside */
+    float side;         /* of a sheet, where the point belongs: 1, -1, or 0 for either */
+    vec3 surface_move;  /* in a substep */
+    vec3 drift;         /* the point's travel since the search, as the surface sees it */
+    float room, shrink; /* the ball's radius, and what it loses in a substep */
+    float radius;       /* the distance to keep */
+    float standoff;     /* the distance kept for now, while the point eases out */
+    bool near;
+} probe;
+
+typedef struct prober {
+    const collider *mesh;
+    const mesh_settings *settings;
+    float substep_share; /* of a frame */
+    bvh_hit hint;
+} prober;
+
+/* Starts a frame from `distance` and `side` as the last one left them, and from `radius`. A
+ * distance of -INFINITY says that nothing is known. */
+void start_probe(prober *with, vec3 place, probe *point);
+
+/* The signed distance of a point that the input moves, given the same a frame earlier. */
+float held_distance(prober *with, vec3 place, float earlier, float travel);
+
+/* Walks from `place` by `move` through the substep that starts at `time`. Returns how far the
+ * surface pushed the point. */
+vec3 walk_probe(prober *with, vec3 place, vec3 move, float time, probe *point);
+
+#endif

@@ -1,0 +1,112 @@
+#include "coupling.h"
+
+#include "../rod/kernels.h"
+#include "hair_contacts.h"
+#include "links.h"
+
+typedef struct coupling {
+    simulation *sim;
+    const rod_kernels *kernels;
+    char *memory;
+    size_t *offsets; /* of each block's memory */
+    schedule plan;
+    links links;
+    hair_contacts contacts;
+    bool linking, colliding;
+    int32_t substeps; /* in this frame */
+    int32_t substep, pass;
+} coupling;
+
+/* Takes blocks from one exchange between strands to the next, while they are in the cache. */
+static void run_blocks(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const coupling *job = user;
+    for (size_t block = begin; block < end; block++) {
+        void *memory = job->memory + job->offsets[block];
+        if (job->substep == 0) {
+            job->kernels->begin(job->sim, block, memory);
+        } else {
+            job->kernels->settle(memory, job->substep - 1);
+        }
+        if (job->substep < job->substeps) {
+            job->kernels->solve(memory, job->substep);
+        } else {
+            job->kernels->end(memory);
+        }
+    }
+}
+
+static void solve_node(void *user, size_t node) {
+    coupling *job = user;
+    if (job->linking) {
+        solve_springs(&job->links, node, job->pass == 0);
+    }
+    if (job->colliding) {
+        solve_hair_contacts(&job->contacts, node);
+    }
+}
+
+static bool exchange(coupling *job) {
+    if ((job->linking && job->substep == 0 && !prepare_springs(&job->links, &job->plan)) ||
+        (job->colliding && !find_hair_contacts(&job->contacts, job->substep))) {
+        return false;
+    }
+    for (job->pass = 0; job->pass <= job->sim->settings.solver.iterations; job->pass++) {
+        if (!run_schedule(job->sim->call, &job->plan, solve_node, job)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool run_frame(coupling *job, int32_t substeps) {
+    simulation *sim = job->sim;
+    job->substeps = substeps;
+    for (job->substep = 0; job->substep <= substeps; job->substep++) {
+        if (!mane_parallel_for(sim->call, sim->layout.block_count, 2, run_blocks, job) ||
+            (job->substep < substeps && !exchange(job))) {
+            return false;
+        }
+    }
+    continue_in_place(sim);
+    if (job->linking && substeps > 0) {
+        break_links(&job->links);
+    }
+    return (!sim->settings.holder.on || job->links.tied || make_ties(&job->links)) &&
+           (!sim->settings.cohesion.on || capture_bonds(&job->links));
+}
+
+static bool lend_memory(coupling *job) {
+    simulation *sim = job->sim;
+    job->offsets = mane_scratch(sim->call, sim->layout.block_count, sizeof *job->offsets);
+    size_t total = 0;
+    for (size_t block = 0; job->offsets && block < sim->layout.block_count; block++) {
+        job->offsets[block] = total;
+        total += job->kernels->memory_size(sim, (size_t)sim->layout.blocks[block].point_count);
+    }
+    job->memory = mane_scratch(sim->call, total / MANE_ALIGNMENT + 1, MANE_ALIGNMENT);
+    sim->shared.start = mane_scratch(sim->call, sim->layout.row_count, BLOCK_WIDTH * sizeof(quad));
+    sim->shared.move = mane_scratch(sim->call, sim->layout.row_count, BLOCK_WIDTH * sizeof(quad));
+    return !mane_stopped(sim->call);
+}
+
+bool advance_together(simulation *sim, int32_t frames, const mane_value *before,
+                      mane_value *state) {
+    coupling job = {.sim = sim,
+                    .kernels = &PICK_KERNEL(sim->call, rod_kernels),
+                    .linking = sim->settings.cohesion.on || sim->settings.holder.on,
+                    .colliding = sim->settings.hair_contact.on};
+    if (!lend_memory(&job) || !make_schedule(sim->call, &sim->layout, &job.plan) ||
+        (job.linking && !load_links(sim, before, &job.links)) ||
+        (job.colliding && !make_hair_contacts(sim, &job.plan, &job.contacts)) ||
+        (!before && !run_frame(&job, 0))) {
+        return false;
+    }
+    for (int32_t frame = 0; frame < frames; frame++) {
+        if (!run_frame(&job, sim->settings.solver.substeps)) {
+            return false;
+        }
+    }
+    return (!job.linking || store_links(&job.links, state)) &&
+           (!job.colliding || store_hair_contacts(&job.contacts, state));
+}

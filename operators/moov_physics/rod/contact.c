@@ -1,0 +1,218 @@
+/* Contact of points with meshes, in every substep.
+ *
+ * After the solve, a point behind its plane is put back on it, and friction takes from its slip up
+ * to that push times the coefficient: Coulomb's law at any step size. The direct solver also hears
+ * of contacts beforehand, as springs, since a rod that is solved exactly and then dented at one
+ * point is no longer exact. A contact gets its springs while its last force, and the force that
+ * would stop its present approach, add up to a push; it lets go after one substep of pulling. */
+#include "touches.h"
+
+#include "../mesh/span_contact.h"
+
+/* A contact's spring, in masses of its point. Stiffer ones would lose their force to rounding. */
+#define CONTACT_SPRING 2000.0f
+/* In cm/s: how fast a point leaves a collider that it began in, and the slowest that bounces. */
+#define EASING_SPEED 15.0f
+#define BOUNCE_SPEED 10.0f
+
+LANE_INLINE vvec3 along_surface(const rod_touch *touch, vvec3 v) {
+    return vvec3_sub_scaled(v, touch->normal, vvec3_dot(touch->normal, v));
+}
+
+LANE_INLINE vfloat depth_after(const rod_touch *touch, vvec3 relative_move) {
+    return touch->standoff - touch->distance -
+           vvec3_dot(touch->normal, vvec3_add(touch->drift, relative_move));
+}
+
+/* Sliding friction is a spring just stiff enough to give its force at the slip expected. */
+LANE_INLINE void choose_springs(const settings *set, const rod_point *point, rod_touch *touch) {
+    vfloat squared_step = vfloat_all(set->solver.step * set->solver.step);
+    vvec3 last_push = vvec3_scale(touch->force, squared_step);
+    vvec3 expected =
+        vvec3_sub(vvec3_scale(point->motion.trend, vfloat_all(set->solver.h)), touch->surface_move);
+    vfloat pressure = vvec3_dot(touch->normal, last_push);
+    vint pressed = touch->near & (pressure + depth_after(touch, expected) > 0);
+    vfloat grip = vfloat_max(pressure, (vfloat){0}) * set->meshes.friction;
+    vfloat slip = vvec3_length(along_surface(touch, vvec3_sub(last_push, expected))) - grip;
+    touch->normal_spring = vfloat_where(pressed, vfloat_all(CONTACT_SPRING));
+    touch->friction_spring =
+        vfloat_where(pressed, grip / vfloat_max(slip, grip / CONTACT_SPRING + 1e-20f));
+    touch->spring_rest =
+        vvec3_add_scaled(touch->surface_move, touch->normal, depth_after(touch, (vvec3){0}));
+}
+
+LANE_INLINE vsym3 springs_of(const rod_touch *touch) {
+    vvec3 stiffer = vvec3_scale(touch->normal, touch->normal_spring - touch->friction_spring);
+    return vsym3_add_diagonal(vsym3_of(vmat3_outer(touch->normal, stiffer)),
+                              touch->friction_spring);
+}
+
+void add_contact_springs(rod *rods) {
+    for (size_t k = 0; k < rods->sim->obstacle_count; k++) {
+        for (size_t i = rods->held; i < rods->count; i++) {
+            rod_touch *touch = &touches_with(rods, k)[i];
+            touch->normal_spring = (vfloat){0};
+            if (!vint_any(touch->near)) {
+                continue;
+            }
+            const rod_point *point = &rods->points[i];
+            rod_stage *stage = &rods->stages[i];
+            choose_springs(&rods->sim->settings, point, touch);
+            vint pressed = touch->normal_spring > 0;
+            vmat3 springs = vmat3_scale(vsym3_full(springs_of(touch)), point->mass);
+            vmat3 mass = vmat3_add(vsym3_full(stage->mass), springs);
+            stage->mass = vsym3_of(mass);
+            stage->load = vvec3_select(
+                pressed, vvec3_add(stage->load, vmat3_apply(springs, touch->spring_rest)),
+                stage->load);
+        }
+    }
+}
+
+/* Replaces the push in the lanes that have left their ball. */
+static vvec3 walk_lanes(const rod *rods, prober *with, size_t i, float time, uint32_t lanes,
+                        rod_touch *touch, vvec3 push) {
+    for (; lanes; lanes &= lanes - 1) {
+        size_t lane = (size_t)__builtin_ctz(lanes);
+        probe point = probe_in_lane(touch, lane);
+        vvec3_set_lane(&push, lane,
+                       walk_probe(with, place_in_lane(rods, i, lane),
+                                  vvec3_lane(&rods->points[i].move, lane), time, &point));
+        set_probe_in_lane(touch, lane, &point);
+    }
+    return push;
+}
+
+LANE_INLINE vvec3 with_normal_speed(const rod_touch *touch, vint where, vvec3 v, vfloat speed) {
+    return vvec3_select(where,
+                        vvec3_add_scaled(v, touch->normal, speed - vvec3_dot(touch->normal, v)), v);
+}
+
+/* A point in contact leaves with the surface's speed plus its rebound, however far it was pushed.
+ */
+LANE_INLINE void respond(const rod *rods, rod_point *point, rod_touch *touch, vvec3 push) {
+    const settings *set = &rods->sim->settings;
+    rod_motion *motion = &point->motion;
+    vfloat depth = vvec3_length(push);
+    vint pushed = depth > 0;
+    vint touching = pushed | (vvec3_dot(touch->force, touch->normal) > 0);
+    vfloat surface_speed = vvec3_dot(touch->normal, touch->surface_move) / set->solver.h;
+    vfloat approach = surface_speed - vvec3_dot(touch->normal, motion->earlier_velocity);
+    vfloat rebound = vfloat_where(approach > BOUNCE_SPEED, approach * set->meshes.restitution);
+
+    vvec3 slip = along_surface(touch, vvec3_sub(vvec3_add(point->move, push), touch->surface_move));
+    vfloat held = vfloat_min(set->meshes.friction * depth / vvec3_length(slip), vfloat_all(1));
+    push = vvec3_sub_scaled(push, slip, held);
+    nudge(rods, point, pushed, push);
+    vvec3 force = vvec3_scale(push, vfloat_all(1 / (set->solver.h * set->solver.h)));
+    touch->force = vvec3_select(pushed, vvec3_add(touch->force, force), touch->force);
+    touch->force = vvec3_where(~(touching & (rebound > 0)), touch->force);
+
+    vfloat speed = surface_speed + rebound;
+    motion->velocity = with_normal_speed(touch, touching, motion->velocity, speed);
+    motion->earlier_velocity = with_normal_speed(touch, touching, motion->earlier_velocity, speed);
+    motion->trend = with_normal_speed(touch, touching, motion->trend, speed);
+}
+
+static void resolve_points(rod *rods, size_t obstacle_index, float time) {
+    const solver_settings *solver = &rods->sim->settings.solver;
+    prober with = prober_for(rods, obstacle_index);
+    for (size_t i = rods->held; i < rods->count; i++) {
+        rod_point *point = &rods->points[i];
+        rod_touch *touch = &touches_with(rods, obstacle_index)[i];
+        vint sprung = touch->normal_spring > 0;
+        touch->force = (vvec3){0};
+        if (vint_any(sprung)) {
+            vvec3 strain = vvec3_sub(touch->spring_rest, rods->stages[i].solved);
+            vvec3 force = vvec3_scale(vsym3_apply(springs_of(touch), strain),
+                                      vfloat_all(1 / (solver->step * solver->step)));
+            touch->force = vvec3_where(sprung, force);
+        }
+        vvec3 relative = vvec3_sub(point->move, touch->surface_move);
+        vfloat depth = depth_after(touch, relative);
+        vvec3 push = vvec3_where(touch->near & (depth > 0), vvec3_scale(touch->normal, depth));
+        vvec3 drift = vvec3_add(vvec3_add(touch->drift, relative), push);
+        vfloat room = touch->room - touch->shrink;
+        vint stale =
+            (point->inverse_mass > 0) & (vvec3_dot(drift, drift) > room * vfloat_abs(room));
+        touch->room = vfloat_select(stale, touch->room, room);
+        if (vint_any(stale)) {
+            push = walk_lanes(rods, &with, i, time, vint_bits(stale), touch, push);
+        }
+        if (vint_any(sprung | (vvec3_dot(push, push) > 0))) {
+            respond(rods, point, touch, push);
+        }
+    }
+}
+
+static span_end span_end_of(const rod *rods, const rod_touch *touches, size_t i, size_t lane) {
+    return (span_end){place_in_lane(rods, i, lane), vvec3_lane(&rods->points[i].move, lane),
+                      rods->points[i].inverse_mass[lane],
+                      i < rods->held ? touches[i].radius[lane] : touches[i].standoff[lane]};
+}
+
+static bool resolve_span(rod *rods, const prober *with, const rod_touch *touches, size_t j,
+                         size_t lane, float time) {
+    span_end ends[2] = {span_end_of(rods, touches, j, lane),
+                        span_end_of(rods, touches, j + 1, lane)};
+    if (!push_span_out(with, time, ends)) {
+        return false;
+    }
+    vint only = {0};
+    only[lane] = -1;
+    for (size_t end = 0; end < 2; end++) {
+        rod_point *point = &rods->points[j + end];
+        nudge(rods, point, only, vvec3_sub(vvec3_all(ends[end].move), point->move));
+    }
+    return true;
+}
+
+/* How far from a point nothing can be in the way, through this substep. */
+LANE_INLINE vfloat clearance(const rod_point *point, const rod_touch *touch) {
+    vfloat travel =
+        vvec3_length(touch->drift) + vvec3_length(vvec3_sub(point->move, touch->surface_move));
+    return vfloat_where(~touch->near, touch->room - touch->shrink - travel);
+}
+
+/* Pushing one span disturbs the one before, so a rod that was pushed is gone over again. */
+static void resolve_spans(rod *rods, size_t obstacle_index, float time) {
+    prober with = prober_for(rods, obstacle_index);
+    const rod_touch *touches = touches_with(rods, obstacle_index);
+    uint32_t unsettled = UINT32_MAX;
+    for (int pass = 0; pass < 3 && unsettled; pass++) {
+        uint32_t pushed = 0;
+        for (size_t j = first_free_segment(rods); j + 1 < rods->count; j++) {
+            const rod_point *point = &rods->points[j];
+            vfloat clear = clearance(point, &touches[j]) + clearance(point + 1, &touches[j + 1]);
+            vint exposed =
+                (clear < point->length) & (point->inverse_mass + point[1].inverse_mass > 0);
+            for (uint32_t lanes = vint_bits(exposed) & unsettled; lanes; lanes &= lanes - 1) {
+                size_t lane = (size_t)__builtin_ctz(lanes);
+                pushed |= (uint32_t)resolve_span(rods, &with, touches, j, lane, time) << lane;
+            }
+        }
+        unsettled = pushed;
+    }
+}
+
+void resolve_contacts(rod *rods, int32_t substep) {
+    const settings *set = &rods->sim->settings;
+    size_t obstacle_count = rods->sim->obstacle_count;
+    float time = (float)substep / (float)set->solver.substeps;
+    for (size_t k = 0; set->meshes.segments && k < obstacle_count; k++) {
+        resolve_spans(rods, k, time);
+    }
+    for (size_t k = 0; k < obstacle_count; k++) {
+        resolve_points(rods, k, time);
+    }
+    for (size_t k = 0; k < obstacle_count; k++) {
+        for (size_t i = rods->held; i < rods->count; i++) {
+            rod_touch *touch = &touches_with(rods, k)[i];
+            touch->drift =
+                vvec3_add(touch->drift, vvec3_sub(rods->points[i].move, touch->surface_move));
+            vfloat height = touch->distance + vvec3_dot(touch->normal, touch->drift);
+            vfloat eased = vfloat_max(touch->standoff + EASING_SPEED * set->solver.h, height);
+            touch->standoff = vfloat_min(eased, touch->radius);
+        }
+    }
+}

@@ -1,0 +1,208 @@
+/* The direct solver: one implicit step of a whole rod, in time linear in its length.
+ *
+ * Points hang on the segments before them, so the unknowns are each segment's turn and stretch.
+ * The step minimises a quadratic energy in those, which a Riccati recursion does exactly. From the
+ * tip to the root it sums all that lies beyond a point into one articulated body: an energy in the
+ * move x of that point and the turn t of the segment before it,
+ *
+ *     E = ½ xᵀ A x + xᵀ B t + ½ tᵀ C t - aᵀ x - cᵀ t.
+ *
+ * Each segment is eliminated in favour of the one before, leaving a rule for how it answers that
+ * one. From the root to the tip the rules are then applied, and points are placed by the segments'
+ * true directions, so that lengths are exact. Unlike a factorisation of the constraint matrix, the
+ * recursion keeps its accuracy in float32 however stiff the rod.
+ *
+ * Contacts enter as stiff springs on the points' masses, at no further cost, which lets one point
+ * carry a whole strand without a kink. */
+#include "rod.h"
+
+typedef struct body {
+    vsym3 A, C;
+    vmat3 B;
+    vvec3 a, c;
+} body;
+
+LANE_INLINE vvec3 segment_at_start(const rod_point *point) {
+    return vvec3_sub(point[1].motion.position, point->motion.position);
+}
+
+/* Linearises about the rod that the predicted frames describe. */
+LANE_INLINE void chain_up(const rod *rods) {
+    size_t first = first_free_segment(rods);
+    vvec3 move = rods->points[first].move;
+    for (size_t j = first; j + 1 < rods->count; j++) {
+        const rod_point *point = &rods->points[j];
+        vvec3 axis = vquat_z_axis(point->motion.frame);
+        rods->stages[j].axis = axis;
+        rods->stages[j].chain = move;
+        move = vvec3_add(move, vvec3_sub(vvec3_scale(axis, point->length + point->motion.stretch),
+                                         segment_at_start(point)));
+    }
+    rods->stages[rods->count - 1].chain = move;
+}
+
+LANE_INLINE void add_point(body *beyond, const rod_point *point, const rod_stage *stage,
+                           bool springs) {
+    if (springs) {
+        beyond->A = vsym3_add(beyond->A, stage->mass);
+        beyond->a =
+            vvec3_add(beyond->a, vvec3_sub(stage->load, vsym3_apply(stage->mass, stage->chain)));
+    } else {
+        beyond->A = vsym3_add_diagonal(beyond->A, point->mass);
+        beyond->a = vvec3_add_scaled(beyond->a, vvec3_sub(point->move, stage->chain), point->mass);
+    }
+}
+
+/* Refers the body to the start of the segment, whose end moves by x + t × arm. */
+LANE_INLINE void shift_back(body *beyond, vvec3 arm) {
+    vmat3 B = vmat3_add(beyond->B, vmat3_cross_rows(arm, vsym3_full(beyond->A)));
+    vmat3 moment = vmat3_add(vmat3_cross_rows(arm, vmat3_transpose(beyond->B)),
+                             vmat3_transpose(vmat3_cross_rows(arm, vmat3_transpose(B))));
+    beyond->C = vsym3_add(beyond->C, vsym3_of(moment));
+    beyond->B = B;
+    beyond->c = vvec3_add(beyond->c, vvec3_cross(arm, beyond->a));
+}
+
+LANE_INLINE void eliminate_stretch(body *beyond, const rod_point *point, rod_stage *stage) {
+    vvec3 by_move = vsym3_apply(beyond->A, stage->axis);
+    vvec3 by_turn = vmat3_apply_transposed(beyond->B, stage->axis);
+    vfloat give = 1 / (point->stretch_stiffness + vfloat_abs(vvec3_dot(stage->axis, by_move)));
+    vfloat tension = point->stretch_stiffness * point->motion.stretch;
+    stage->stretch = (vvec3_dot(stage->axis, beyond->a) - tension) * give;
+    stage->stretch_by_move = vvec3_scale(by_move, give);
+    stage->stretch_by_turn = vvec3_scale(by_turn, give);
+    beyond->A = vsym3_sub_outer(beyond->A, by_move, stage->stretch_by_move);
+    beyond->B = vmat3_sub_outer(beyond->B, by_move, stage->stretch_by_turn);
+    beyond->C = vsym3_sub_outer(beyond->C, by_turn, stage->stretch_by_turn);
+    beyond->a = vvec3_sub_scaled(beyond->a, by_move, stage->stretch);
+    beyond->c = vvec3_sub_scaled(beyond->c, by_turn, stage->stretch);
+}
+
+/* A joint's stiffness: `bend` about every axis, and `twist` more about the segment's own. */
+typedef struct joint {
+    vfloat bend, twist;
+    vvec3 axis;
+    bool isotropic;
+} joint;
+
+LANE_INLINE vvec3 joint_torque(joint spring, vvec3 turn) {
+    vvec3 torque = vvec3_scale(turn, spring.bend);
+    return spring.isotropic
+               ? torque
+               : vvec3_add_scaled(torque, spring.axis, spring.twist * vvec3_dot(spring.axis, turn));
+}
+
+LANE_INLINE vmat3 joint_torque_of_rows(joint spring, vmat3 m) {
+    return (vmat3){joint_torque(spring, m.x), joint_torque(spring, m.y), joint_torque(spring, m.z)};
+}
+
+/* With K the joint's stiffness and G = C + K, the new C is taken as C G⁻¹ K. The usual K - K G⁻¹ K
+ * is equal, and cancels to noise when the joint is stiff. */
+LANE_INLINE void eliminate_turn(body *beyond, joint spring, vvec3 error, vfloat inertia,
+                                rod_stage *stage) {
+    vsym3 C = vsym3_add_diagonal(beyond->C, inertia);
+    vsym3 G = vsym3_add_diagonal(C, spring.bend);
+    if (!spring.isotropic) {
+        G = vsym3_sub_outer(G, spring.axis, vvec3_scale(spring.axis, -spring.twist));
+    }
+    vfactors factors = vsym3_factor(G, inertia);
+    vvec3 torque = vvec3_sub(beyond->c, joint_torque(spring, error));
+    vmat3 by_move = vfactors_solve_rows(factors, beyond->B);
+    vmat3 by_turn = vfactors_solve_rows(factors, vsym3_full(C));
+    by_turn = spring.isotropic ? vsym3_full(vsym3_of(by_turn)) : by_turn;
+    stage->turn = vfactors_solve(factors, torque);
+    stage->turn_by_move = by_move;
+    stage->turn_by_turn = by_turn;
+
+    vmat3 A = vsym3_full(beyond->A);
+    beyond->A = vsym3_of((vmat3){vvec3_sub(A.x, vmat3_apply(beyond->B, by_move.x)),
+                                 vvec3_sub(A.y, vmat3_apply(beyond->B, by_move.y)),
+                                 vvec3_sub(A.z, vmat3_apply(beyond->B, by_move.z))});
+    beyond->a = vvec3_sub(beyond->a, vmat3_apply(by_move, torque));
+    beyond->B = joint_torque_of_rows(spring, by_move);
+    beyond->C = vsym3_of(joint_torque_of_rows(spring, by_turn));
+    beyond->c = joint_torque(spring, vvec3_add(stage->turn, error));
+}
+
+/* Returns how far from its chain the first point moves. */
+LANE_INLINE vvec3 sweep_to_root(const rod *rods, bool springs, bool isotropic) {
+    const settings *set = &rods->sim->settings;
+    size_t first = first_free_segment(rods);
+    body beyond = {0};
+    for (size_t j = rods->count - 1; j-- > first;) {
+        const rod_point *point = &rods->points[j];
+        rod_stage *stage = &rods->stages[j];
+        vfloat length = point->length + point->motion.stretch;
+        add_point(&beyond, point + 1, stage + 1, springs);
+        shift_back(&beyond, vvec3_scale(stage->axis, length));
+        eliminate_stretch(&beyond, point, stage);
+
+        /* Tension resists turning. Without this geometric stiffness a shaken rod explodes. */
+        vfloat tautness = vfloat_abs(point->stretch_stiffness * point->motion.stretch * length);
+        vvec3 error = half_joint_error(point[j > 0 ? -1 : 0].motion.frame, point->motion.frame,
+                                       point->rest, set->solver.augmented_darboux);
+        joint spring = {point->bend_stiffness, point->bend_stiffness * (set->material.twisting - 1),
+                        stage->axis, isotropic};
+        eliminate_turn(&beyond, spring, vvec3_add(error, error), point->inertia + tautness, stage);
+    }
+    if (rods->held > 0) {
+        return (vvec3){0};
+    }
+    add_point(&beyond, rods->points, rods->stages, springs);
+    return vfactors_solve(vsym3_factor(beyond.A, rods->points->mass), beyond.a);
+}
+
+LANE_INLINE void sweep_to_tip(const rod *rods, vvec3 first_shift, bool springs) {
+    size_t first = first_free_segment(rods);
+    vvec3 move = vvec3_add(rods->stages[first].chain, first_shift);
+    vvec3 turn = {0};
+    rods->points[first].move = move;
+    rods->stages[first].solved = move;
+    for (size_t j = first; j + 1 < rods->count; j++) {
+        rod_point *point = &rods->points[j];
+        rod_stage *stage = &rods->stages[j];
+        vvec3 shift = vvec3_sub(move, stage->chain);
+        turn = vvec3_sub(vvec3_sub(vvec3_add(stage->turn, turn),
+                                   vmat3_apply_transposed(stage->turn_by_turn, turn)),
+                         vmat3_apply_transposed(stage->turn_by_move, shift));
+        vfloat stretch = stage->stretch - vvec3_dot(stage->stretch_by_move, shift) -
+                         vvec3_dot(stage->stretch_by_turn, turn);
+        if (springs) {
+            vvec3 arm = vvec3_scale(stage->axis, point->length + point->motion.stretch);
+            vvec3 swing = vvec3_add_scaled(vvec3_cross(turn, arm), stage->axis, stretch);
+            stage[1].solved = vvec3_add(stage[1].chain, vvec3_add(shift, swing));
+        }
+        point->motion.stretch += stretch;
+        point->motion.frame = vquat_normalize(
+            turned_by_half(point->motion.frame, vvec3_scale(turn, vfloat_all(0.5f))));
+        vvec3 segment =
+            vvec3_scale(vquat_z_axis(point->motion.frame), point->length + point->motion.stretch);
+        move = vvec3_add(move, vvec3_sub(segment, segment_at_start(point)));
+        point[1].move = move;
+    }
+}
+
+LANE_INLINE void solve(const rod *rods, bool springs) {
+    chain_up(rods);
+    vvec3 first_shift = rods->sim->settings.material.twisting == 1
+                            ? sweep_to_root(rods, springs, true)
+                            : sweep_to_root(rods, springs, false);
+    sweep_to_tip(rods, first_shift, springs);
+}
+
+void solve_directly(rod *rods) {
+    int32_t iterations = rods->sim->settings.solver.iterations;
+    if (rods->sim->obstacle_count == 0 && iterations == 1) {
+        solve(rods, false);
+        return;
+    }
+    for (size_t i = rods->held; i < rods->count; i++) {
+        const rod_point *point = &rods->points[i];
+        rods->stages[i].mass = (vsym3){.xx = point->mass, .yy = point->mass, .zz = point->mass};
+        rods->stages[i].load = vvec3_scale(point->move, point->mass);
+    }
+    add_contact_springs(rods);
+    for (int32_t pass = 0; pass < iterations; pass++) {
+        solve(rods, true);
+    }
+}

@@ -1,0 +1,178 @@
+/* Cosserat rods, one a lane. A rod has a position on each point and a frame on each segment, whose
+ * z axis runs along it. A joint sits on a point, between the segments that meet there.
+ *
+ * Lengths are in cm, from an origin at the strand's own root, and a substep works with moves rather
+ * than positions, so float32 is as good far from the scene's origin as near it. Stiffnesses are
+ * stored times the squared step, which gives them the units of a mass. */
+#ifndef MOOV_ROD_H
+#define MOOV_ROD_H
+
+#include "kernels.h"
+#include "symmetric.h"
+
+typedef struct rod_head {
+    vvec3 origin;      /* in scene space */
+    vquat guide;       /* the frame of the input's first segment */
+    vquat first_guide; /* the same when the simulation began */
+} rod_head;
+
+/* What lasts from frame to frame. */
+typedef struct rod_motion {
+    vquat frame, earlier_frame;
+    vvec3 position, velocity, earlier_velocity;
+    vvec3 trend;    /* the direct solver's last move, per second */
+    vfloat stretch; /* the direct solver's segment length beyond its rest length */
+} rod_motion;
+
+/* A point, the joint on it and the segment after it. */
+typedef struct rod_point {
+    vvec3 move;          /* in this substep */
+    vvec3 fall;          /* the part of it that comes from gravity and forces */
+    vfloat coast;        /* the seconds for which a velocity carries the point, less drag */
+    vfloat inverse_mass; /* zero where the input moves the point */
+    vfloat length, length_change;
+    vquat rest, rest_change; /* the joint's turn at rest; changes are per substep */
+    vfloat inverse_inertia, stretch_compliance, bend_compliance;
+    rod_motion motion;
+    vfloat mass, inertia, stretch_stiffness, bend_stiffness;
+    vvec3 goal, goal_move; /* the input at the start of the frame, and its move through it */
+    vfloat pull;           /* the share of the way to the goal that a substep closes */
+    vvec3 air;
+    vfloat air_grip; /* the share of the air's velocity that a substep takes on */
+    vfloat arc;      /* the length from the root */
+} rod_point;
+
+/* A point's contact with one collider: a `probe` in each lane, and the force that it bears. */
+typedef struct rod_touch {
+    vvec3 surface_move, drift;
+    vfloat room, shrink;
+    vint near;
+    vvec3 normal;
+    vfloat distance, radius, standoff, side;
+    vvec3 force;
+    /* The springs that stand for the contact in the direct solve, per unit of mass. */
+    vfloat normal_spring, friction_spring;
+    vvec3 spring_rest; /* the move at which they are slack */
+} rod_touch;
+
+/* What the direct solve works out for a point and the segment after it. */
+typedef struct rod_stage {
+    vsym3 mass;   /* with contact springs */
+    vvec3 load;   /* the mass times the move that it would make alone */
+    vvec3 chain;  /* the move about which the step is linearised */
+    vvec3 solved; /* the move that solves the linear step */
+    vvec3 axis;
+    vvec3 turn; /* the segment turns by this, and by what its start and the segment before do */
+    vmat3 turn_by_move, turn_by_turn;
+    vfloat stretch;
+    vvec3 stretch_by_move, stretch_by_turn;
+} rod_stage;
+
+/* What the iterative solver has applied in a substep's earlier passes. */
+typedef struct rod_impulses {
+    vvec3 stretch, bend;
+} rod_impulses;
+
+typedef struct rod {
+    const simulation *sim;
+    const strand_block *block;
+    size_t block_index, first_lane;
+    size_t count;              /* of points */
+    size_t held;               /* the first points, which the input moves */
+    bool pulled, blown;        /* whether any strand may have `pull`, or `air` */
+    size_t first_point[LANES]; /* of each strand, in the hair */
+    rod_head head;
+    vvec3 base;                 /* the origin in solver space */
+    vquat clamp_from, clamp_to; /* the last held segment at both ends of the frame */
+    rod_point *points;
+    rod_touch *touches; /* `count` for each obstacle */
+    union {
+        rod_stage *stages;
+        rod_impulses *impulses;
+    };
+} rod;
+
+#define load_rod KERNEL(load_rod)
+#define store_rod KERNEL(store_rod)
+#define load_material KERNEL(load_material)
+#define solve_iteratively KERNEL(solve_iteratively)
+#define solve_directly KERNEL(solve_directly)
+#define load_touches KERNEL(load_touches)
+#define store_touches KERNEL(store_touches)
+#define add_contact_springs KERNEL(add_contact_springs)
+#define resolve_contacts KERNEL(resolve_contacts)
+
+void load_rod(rod *rods);
+void store_rod(rod *rods);
+void load_material(rod *rods);
+
+/* Both turn the predicted moves and frames into ones that the rods can make. */
+void solve_iteratively(rod *rods);
+void solve_directly(rod *rods);
+
+void load_touches(rod *rods);
+void store_touches(const rod *rods);
+void add_contact_springs(rod *rods);
+void resolve_contacts(rod *rods, int32_t substep);
+
+LANE_INLINE size_t first_free_segment(const rod *rods) {
+    return rods->held > 0 ? rods->held - 1 : 0;
+}
+
+/* Copies between a struct of lanes and the block's wider fields. */
+LANE_INLINE void load_fields(void *lanes, size_t size, const void *stored, size_t first_lane) {
+    for (size_t field = 0; field < size / sizeof(vfloat); field++) {
+        memcpy((vfloat *)lanes + field, (const float *)stored + field * BLOCK_WIDTH + first_lane,
+               sizeof(vfloat));
+    }
+}
+
+LANE_INLINE void store_fields(const void *lanes, size_t size, void *stored, size_t first_lane) {
+    for (size_t field = 0; field < size / sizeof(vfloat); field++) {
+        memcpy((float *)stored + field * BLOCK_WIDTH + first_lane, (const vfloat *)lanes + field,
+               sizeof(vfloat));
+    }
+}
+
+/* The frame turned by a small rotation vector, and not yet normalised. */
+LANE_INLINE vquat turned_by_half(vquat frame, vvec3 half_turn) {
+    vvec3 vector = vquat_vector(frame);
+    vvec3 change = vvec3_add_scaled(vvec3_cross(half_turn, vector), half_turn, frame.w);
+    return (vquat){frame.x + change.x, frame.y + change.y, frame.z + change.z,
+                   frame.w - vvec3_dot(half_turn, vector)};
+}
+
+/* Half the rotation, in scene axes, from where a joint would put a segment to where it is.
+ *
+ * The augmented Darboux vector compares the joint's whole quaternion with its rest. The plain one
+ * ignores the scalar part, so a joint bent as far the opposite way round also counts as at rest. */
+LANE_INLINE vvec3 half_joint_error(vquat before, vquat frame, vquat rest, bool augmented) {
+    if (!augmented) {
+        rest.w = vfloat_abs(vquat_dot(before, frame));
+    }
+    vquat relaxed = vquat_mul(before, rest);
+    vvec3 a = vquat_vector(frame);
+    vvec3 b = vquat_vector(relaxed);
+    vvec3 error =
+        vvec3_add(vvec3_sub_scaled(vvec3_scale(a, relaxed.w), b, frame.w), vvec3_cross(b, a));
+    vfloat sign = vquat_dot(frame, relaxed);
+    return (vvec3){vfloat_times_sign(error.x, sign), vfloat_times_sign(error.y, sign),
+                   vfloat_times_sign(error.z, sign)};
+}
+
+/* Changes the velocity as though the point had always had it. BDF2 extrapolates from the past, and
+ * would answer a change to the present alone with a bounce. */
+LANE_INLINE void boost(rod_motion *motion, vint where, vvec3 change) {
+    motion->velocity = vvec3_select(where, vvec3_add(motion->velocity, change), motion->velocity);
+    motion->trend = vvec3_select(where, vvec3_add(motion->trend, change), motion->trend);
+    motion->earlier_velocity =
+        vvec3_select(where, vvec3_add(motion->earlier_velocity, change), motion->earlier_velocity);
+}
+
+/* Moves a point after the solve. */
+LANE_INLINE void nudge(const rod *rods, rod_point *point, vint where, vvec3 push) {
+    point->move = vvec3_select(where, vvec3_add(point->move, push), point->move);
+    boost(&point->motion, where, vvec3_scale(push, vfloat_all(1 / rods->sim->settings.solver.h)));
+}
+
+#endif

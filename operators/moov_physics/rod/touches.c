@@ -1,0 +1,84 @@
+/* What rods know of colliders at the two ends of a frame. */
+#include "touches.h"
+
+/* Hair can be asked to rise from its root this steeply, and no more: a strand cannot clear a
+ * surface that its root is on, or under, at once. */
+#define RISE 0.5f
+
+static void load_touch(const rod *rods, const stored_touch *stored, rod_touch *touch) {
+    *touch = (rod_touch){.distance = vfloat_all(-INFINITY)};
+    if (stored) {
+        load_fields(&touch->force, sizeof touch->force, stored->force, rods->first_lane);
+        touch->distance = vfloat_load(stored->distance + rods->first_lane);
+        touch->side = vfloat_load(stored->side + rods->first_lane);
+    }
+}
+
+static vfloat root_distance(const rod *rods, prober *with, rod_touch *touch) {
+    size_t root = rods->held - 1;
+    vfloat travel =
+        vvec3_length(vvec3_sub(rods->points[root].goal_move, vvec3_all(with->mesh->mean_motion)));
+    for (size_t lane = 0; lane < LANES; lane++) {
+        touch->distance[lane] = held_distance(with, place_in_lane(rods, root, lane),
+                                              touch->distance[lane], travel[lane]);
+    }
+    return touch->distance;
+}
+
+static void load_touches_with(const rod *rods, size_t obstacle_index) {
+    const stored_touch *stored = rods->sim->obstacles[obstacle_index].touches_before;
+    rod_touch *touches = touches_with(rods, obstacle_index);
+    prober with = prober_for(rods, obstacle_index);
+    for (size_t i = 0; i < rods->count; i++) {
+        load_touch(rods, stored ? &stored[(size_t)rods->block->first_row + i] : NULL, &touches[i]);
+    }
+    vfloat lowest = vfloat_all(INFINITY);
+    if (rods->held > 0) {
+        size_t root = rods->held - 1;
+        lowest = root_distance(rods, &with, &touches[root]) - RISE * rods->points[root].arc;
+    }
+    for (size_t i = first_free_segment(rods); i < rods->count; i++) {
+        rod_touch *touch = &touches[i];
+        touch->radius =
+            vfloat_min(lowest + RISE * rods->points[i].arc, vfloat_all(with.settings->radius));
+        uint32_t lanes = vint_bits(rods->points[i].inverse_mass > 0);
+        for (; lanes; lanes &= lanes - 1) {
+            size_t lane = (size_t)__builtin_ctz(lanes);
+            probe point = probe_in_lane(touch, lane);
+            start_probe(&with, place_in_lane(rods, i, lane), &point);
+            set_probe_in_lane(touch, lane, &point);
+        }
+    }
+}
+
+void load_touches(rod *rods) {
+    for (size_t k = 0; k < rods->sim->obstacle_count; k++) {
+        load_touches_with(rods, k);
+    }
+}
+
+static void store_touch(const rod *rods, size_t point, const rod_touch *touch,
+                        stored_touch *stored) {
+    vint free = rods->points[point].inverse_mass > 0;
+    vfloat height = touch->distance + vvec3_dot(touch->normal, touch->drift);
+    vfloat clear =
+        touch->room - vvec3_length(touch->drift) + vfloat_max(touch->radius, (vfloat){0});
+    vfloat distance = vfloat_select(touch->near, height, vfloat_max(clear, (vfloat){0}));
+    vfloat unknown = point + 1 == rods->held ? touch->distance : vfloat_all(-INFINITY);
+    vint sound = free & (vvec3_dot(touch->force, touch->force) + vfloat_abs(height) < INFINITY);
+    vvec3 force = vvec3_where(sound, touch->force);
+    vvec3 normal = vvec3_where(sound, touch->normal);
+    store_fields(&force, sizeof force, stored->force, rods->first_lane);
+    store_fields(&normal, sizeof normal, stored->normal, rods->first_lane);
+    vfloat_store(stored->distance + rods->first_lane, vfloat_select(sound, distance, unknown));
+    vfloat_store(stored->side + rods->first_lane, vfloat_where(sound, touch->side));
+}
+
+void store_touches(const rod *rods) {
+    for (size_t k = 0; k < rods->sim->obstacle_count; k++) {
+        stored_touch *stored = &rods->sim->obstacles[k].touches[rods->block->first_row];
+        for (size_t i = 0; i < rods->count; i++) {
+            store_touch(rods, i, &touches_with(rods, k)[i], &stored[i]);
+        }
+    }
+}

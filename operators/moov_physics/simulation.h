@@ -1,0 +1,68 @@
+/* One frame of the simulation, as the kernels see it. */
+#ifndef MOOV_SIMULATION_H
+#define MOOV_SIMULATION_H
+
+#include "mesh/collider.h"
+#include "quad.h"
+#include "settings.h"
+#include "state.h"
+
+#include <stdatomic.h>
+
+typedef struct obstacle {
+    collider mesh;
+    const stored_touch *touches_before; /* NULL when nothing is known of it yet */
+    stored_touch *touches;
+} obstacle;
+
+typedef struct force_field {
+    const mane_value *value;
+    const mane_force *force;
+} force_field;
+
+#define ROOT_END 1.0f
+#define TIP_END 2.0f
+
+/* Every slot's substep in solver space, for the constraints between strands. */
+typedef struct shared_points {
+    quad *start; /* with ROOT_END, TIP_END or 0 */
+    quad *move;  /* with the inverse mass */
+} shared_points;
+
+typedef struct simulation {
+    mane_call *call;
+    settings settings;
+    solver_space space;
+    layout layout;
+    curves_view hair_before, hair;
+    double seconds; /* at the middle of the frame */
+    bool teleported;
+
+    /* Those from before are NULL at the start, and may be the very arrays that are written. */
+    const stored_head *heads_before;
+    const stored_motion *motion_before;
+    stored_head *heads;
+    stored_motion *motion;
+    hair_result result;
+    atomic_int *restarted; /* how many strands lost their way and went back to the input */
+
+    obstacle *obstacles;
+    size_t obstacle_count;
+    force_field *forces;
+    size_t force_count;
+    shared_points shared; /* NULL while strands do not act on each other */
+} simulation;
+
+/* Keeps the state at the current frame. */
+bool step_simulation(mane_call *call);
+
+/* Fails unless the hair has the strands that the simulation began with. */
+bool check_same_strands(mane_call *call, const mane_value *state, const curves_view *hair);
+
+/* Lets a further frame start from the one just written. */
+void continue_in_place(simulation *sim);
+
+/* Finds this frame's colliders, and adds their shapes and contacts to the state. */
+bool add_obstacles(simulation *sim, const mane_value *before, mane_value *state);
+
+#endif
