@@ -110,12 +110,12 @@ static bool put_parameter(const sampling *job, char place, const char *name, con
         return true;
     }
     uint32_t extent = array->components <= 4 ? array->components : 1;
-    bool is_color = extent == 3 && array->scalar == MANE_F32 && strstr(name, "color");
-    const char *meaning = is_color                                   ? "interpretation=rgb;"
-                          : extent == 4 && array->scalar == MANE_F32 ? "interpretation=rgba;"
-                          : extent > 1 && extent < 4 && array->scalar != MANE_U8
-                              ? "interpretation=vector;"
-                              : "";
+    const char *meaning = "";
+    if (array->scalar == MANE_F32 && extent >= 3 && strstr(name, "color")) {
+        meaning = extent == 3 ? "interpretation=rgb;" : "interpretation=rgba;";
+    } else if (extent == 2 || extent == 3) {
+        meaning = "interpretation=vector;";
+    }
     const char *metadata = scratch_format(
         job->call, "arrayExtent=%u;geoScope=%s;%sisGeomParam=true;podExtent=%u;podName=%s",
         array->components / extent, scope, meaning, extent, pods[array->scalar].name);

@@ -13,6 +13,7 @@ typedef struct obj_parser {
     bool any_uv;
     bool other_kind; /* it has lines though faces are wanted, or the reverse */
     bool free_form;
+    bool passed_over; /* a statement that is not read */
 
     bool object_wanted, group_wanted;
     /* The largest indices, which may point ahead and so are checked at the end. */
@@ -255,6 +256,8 @@ static bool parse_statement(obj_parser *obj) {
     } else if (length > 0 && strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
                                           "_0123456789") < length + (*word <= '9')) {
         return fail_word(obj, word, "starts no OBJ statement; is this an OBJ file?");
+    } else {
+        obj->passed_over = true;
     }
     return true;
 }
@@ -300,8 +303,10 @@ static bool check_parsed(obj_parser *obj) {
         return fail_source(obj->file, "the file holds free-form curves or surfaces; export them as "
                                       "polylines or polygons, or as Alembic");
     }
-    bool bare_points = obj->points.count > 0 && !obj->file->wants_mesh;
-    return !(*obj->file->object || obj->other_kind || bare_points) || fail_no_object(obj->file);
+    /* Points alone are a mesh, and no statement at all is empty geometry. */
+    bool holds_other =
+        obj->other_kind || (obj->points.count > 0 ? !obj->file->wants_mesh : obj->passed_over);
+    return !(*obj->file->object || holds_other) || fail_no_object(obj->file);
 }
 
 /* The UV of each corner, or with `at` of the corners at those places. */

@@ -298,6 +298,18 @@ static bool clamp_widths(mane_call *call, mane_value *curves) {
     return width || !view.width;
 }
 
+/* Blending takes the weights to add up to one, which those of tangents and powers do not. */
+static bool sum_points(const evaluation *job, const stencils *terms, mane_value *out) {
+    vec3 *P = add_vec3s(job->file->call, out, MANE_POINT, "P", terms->count);
+    for (size_t i = 0; P && i < terms->count; i++) {
+        P[i] = (vec3){0, 0, 0};
+        for (int32_t k = terms->offsets[i]; k < terms->offsets[i + 1]; k++) {
+            P[i] = vec3_add_scaled(P[i], job->controls.P[terms->sources[k]], terms->weights[k]);
+        }
+    }
+    return P != NULL;
+}
+
 static const mane_value *carry_attributes(const evaluation *job, const mane_value *span_ends) {
     mane_call *call = job->file->call;
     stencils blend = {job->along.count, 0, job->starts.items, job->sources.items,
@@ -316,6 +328,9 @@ static const mane_value *carry_attributes(const evaluation *job, const mane_valu
     }
     for (size_t a = 0; ok && (each = mane_attribute_at(call, span_ends, a)); a++) {
         ok = spread_span_ends(job, out, each);
+    }
+    if (job->raw->basis == RAW_HERMITE || job->raw->basis == RAW_POWER) {
+        ok = ok && sum_points(job, &blend, out);
     }
     return ok && clamp_widths(call, out) ? out : NULL;
 }

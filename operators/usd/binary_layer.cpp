@@ -1,0 +1,144 @@
+/* Writes a crate file. Saving after each sample appends it and frees its memory. */
+#include "shim.h"
+
+#include <pxr/usd/sdf/attributeSpec.h>
+#include <pxr/usd/sdf/primSpec.h>
+#include <pxr/usd/sdf/zipFile.h>
+#include <pxr/usd/usdGeom/tokens.h>
+
+#include <cstdio>
+#include <fcntl.h>
+#include <memory>
+#include <sys/stat.h>
+
+namespace {
+
+constexpr const char *subject = "cannot write the USD file";
+
+struct Layer {
+    std::string package; /* the .usdz that the crate file ends up in, or empty */
+    std::string crate;
+    SdfLayerRefPtr layer;
+    SdfPrimSpecHandle prim;
+};
+
+void destroy_layer(void *state) {
+    std::unique_ptr<Layer> self(static_cast<Layer *>(state));
+    if (!self->package.empty()) {
+        std::remove(self->crate.c_str());
+    }
+}
+
+bool describe_prim(Layer &self, const usd_prim &prim, double fps) {
+    self.layer = SdfLayer::CreateNew(self.crate);
+    if (!self.layer) {
+        return false;
+    }
+    self.layer->SetDefaultPrim(TfToken(prim.name));
+    self.layer->SetStartTimeCode(prim.start_frame);
+    self.layer->SetEndTimeCode(prim.end_frame);
+    self.layer->SetFramesPerSecond(fps);
+    self.layer->SetTimeCodesPerSecond(fps);
+    self.layer->GetPseudoRoot()->SetInfo(UsdGeomTokens->metersPerUnit,
+                                         VtValue(prim.meters_per_unit));
+    self.layer->GetPseudoRoot()->SetInfo(UsdGeomTokens->upAxis, VtValue(TfToken(prim.up_axis)));
+    self.prim = SdfPrimSpec::New(self.layer, prim.name, SdfSpecifierDef, prim.type);
+    for (size_t i = 0; self.prim && i < prim.token_count; i++) {
+        SdfAttributeSpec::New(self.prim, prim.tokens[i].name, SdfValueTypeNames->Token,
+                              SdfVariabilityUniform)
+            ->SetDefaultValue(VtValue(TfToken(prim.tokens[i].value)));
+    }
+    return bool(self.prim);
+}
+
+void *create_layer(mane_call *call, void *destination, const usd_prim *prim) {
+    std::string path = static_cast<const char *>(destination);
+    bool packaged = TfStringEndsWith(TfStringToLower(path), ".usdz");
+    auto *self = new Layer{packaged ? path : "", packaged ? path + ".usdc" : path, {}, {}};
+    if (!guarded(call, subject, [&] { return describe_prim(*self, *prim, call->scene->fps); })) {
+        destroy_layer(self);
+        return nullptr;
+    }
+    return self;
+}
+
+template <typename T> VtValue copy_of(const mane_array *array) {
+    const T *first = array ? static_cast<const T *>(array->data) : nullptr;
+    size_t count = array ? array->count * mane_element_size(array) / sizeof(T) : 0;
+    return VtValue(VtArray<T>(first, first + count));
+}
+
+template <typename... Widths> VtValue tuples_of(const mane_array *array, uint32_t width) {
+    VtValue (*const copies[])(const mane_array *) = {copy_of<Widths>...};
+    return copies[width - 1](array);
+}
+
+VtValue value_of(const usd_attribute &attribute, const mane_array *array) {
+    switch (attribute.scalar) {
+    case MANE_F32:
+        return tuples_of<float, GfVec2f, GfVec3f, GfVec4f>(array, attribute.width);
+    case MANE_I32:
+        return tuples_of<int, GfVec2i, GfVec3i, GfVec4i>(array, attribute.width);
+    case MANE_F64:
+        return tuples_of<double, GfVec2d, GfVec3d, GfVec4d>(array, attribute.width);
+    case MANE_I64:
+        return copy_of<int64_t>(array);
+    default:
+        return copy_of<unsigned char>(array);
+    }
+}
+
+SdfAttributeSpecHandle spec_of(const Layer &self, const usd_attribute &attribute) {
+    SdfPath path = self.prim->GetPath().AppendProperty(TfToken(attribute.name));
+    if (SdfAttributeSpecHandle spec = self.layer->GetAttributeAtPath(path)) {
+        return spec;
+    }
+    SdfValueTypeName type = SdfSchema::GetInstance().FindType(std::string(attribute.type) + "[]");
+    SdfAttributeSpecHandle spec = SdfAttributeSpec::New(self.prim, attribute.name, type);
+    if (spec && attribute.interpolation) {
+        spec->SetInfo(UsdGeomTokens->interpolation, VtValue(TfToken(attribute.interpolation)));
+    }
+    if (spec && attribute.element_size > 1) {
+        spec->SetInfo(UsdGeomTokens->elementSize, VtValue(int(attribute.element_size)));
+    }
+    return spec;
+}
+
+bool set_attribute(mane_call *call, void *state, size_t /*number*/, const usd_attribute *attribute,
+                   const double *frame, const mane_array *array) {
+    const Layer &self = *static_cast<Layer *>(state);
+    return guarded(call, subject, [&] {
+        SdfAttributeSpecHandle spec = spec_of(self, *attribute);
+        if (spec && frame) {
+            self.layer->SetTimeSample(spec->GetPath(), *frame, value_of(*attribute, array));
+        }
+        return spec && (frame || spec->SetDefaultValue(value_of(*attribute, array)));
+    });
+}
+
+bool flush_layer(mane_call *call, void *state) {
+    return guarded(call, subject, [&] { return static_cast<Layer *>(state)->layer->Save(); });
+}
+
+/* A package records its file's time, which is fixed so that a rerun gives the same bytes. */
+bool package_crate(const Layer &self) {
+    std::tm day{};
+    day.tm_year = 100;
+    day.tm_mday = 1;
+    day.tm_isdst = -1;
+    const timespec times[2] = {{std::mktime(&day), 0}, {std::mktime(&day), 0}};
+    utimensat(AT_FDCWD, self.crate.c_str(), times, 0);
+    SdfZipFileWriter zip = SdfZipFileWriter::CreateNew(self.package);
+    return zip && !zip.AddFile(self.crate, self.prim->GetName() + ".usdc").empty() && zip.Save();
+}
+
+bool finish_layer(mane_call *call, void *state) {
+    const Layer &self = *static_cast<Layer *>(state);
+    return flush_layer(call, state) &&
+           (self.package.empty() || guarded(call, subject, [&] { return package_crate(self); }));
+}
+
+} // namespace
+
+const usd_layer_writer binary_layer = {create_layer, set_attribute, flush_layer, finish_layer,
+                                       destroy_layer};

@@ -1,0 +1,80 @@
+/* UsdSkel: blend shapes, then skinning. */
+#include "shim.h"
+
+#include <pxr/usd/usdSkel/animMapper.h>
+#include <pxr/usd/usdSkel/bindingAPI.h>
+#include <pxr/usd/usdSkel/blendShapeQuery.h>
+#include <pxr/usd/usdSkel/root.h>
+#include <pxr/usd/usdSkel/skeletonQuery.h>
+#include <pxr/usd/usdSkel/skinningQuery.h>
+#include <pxr/usd/usdSkel/utils.h>
+
+namespace {
+
+bool apply_blend_shapes(const UsdSkelSkinningQuery &skin, const UsdSkelAnimQuery &animation,
+                        UsdTimeCode time, VtVec3fArray *points) {
+    VtFloatArray animated;
+    if (!skin.HasBlendShapes() || !animation ||
+        !animation.ComputeBlendShapeWeights(&animated, time)) {
+        return true;
+    }
+    VtFloatArray weights = animated;
+    if (skin.GetBlendShapeMapper() && !skin.GetBlendShapeMapper()->Remap(animated, &weights)) {
+        return false;
+    }
+    UsdSkelBlendShapeQuery shapes{UsdSkelBindingAPI(skin.GetPrim())};
+    VtFloatArray sub_weights;
+    VtUIntArray shape_indices;
+    VtUIntArray sub_indices;
+    return shapes.ComputeSubShapeWeights(weights, &sub_weights, &shape_indices, &sub_indices) &&
+           shapes.ComputeDeformedPoints(sub_weights, shape_indices, sub_indices,
+                                        shapes.ComputeBlendShapePointIndices(),
+                                        shapes.ComputeSubShapePointOffsets(), *points);
+}
+
+bool apply_joints(const UsdSkelSkinningQuery &skin, const UsdSkelSkeletonQuery &skeleton,
+                  UsdTimeCode time, VtVec3fArray *points) {
+    VtMatrix4dArray all;
+    VtIntArray indices;
+    VtFloatArray weights;
+    if (!skeleton.ComputeSkinningTransforms(&all, time) ||
+        !skin.ComputeVaryingJointInfluences(points->size(), &indices, &weights, time)) {
+        return false;
+    }
+    VtMatrix4dArray joints = all;
+    int per_point = skin.GetNumInfluencesPerComponent();
+    return (!skin.GetJointMapper() || skin.GetJointMapper()->RemapTransforms(all, &joints)) &&
+           UsdSkelNormalizeWeights(TfSpan<float>(weights), per_point) &&
+           UsdSkelSkinPoints(skin.GetSkinningMethod(), skin.GetGeomBindTransform(time), joints,
+                             indices, weights, per_point, TfSpan<GfVec3f>(*points));
+}
+
+} // namespace
+
+void skin_points(Reading &reading, const UsdPrim &prim, VtVec3fArray *points, GfMatrix4d *world) {
+    UsdSkelRoot root = UsdSkelRoot::Find(prim);
+    if (!root || reading.request.bind_pose) {
+        return;
+    }
+    reading.skeletons.Populate(root, UsdTraverseInstanceProxies());
+    UsdSkelSkinningQuery skin = reading.skeletons.GetSkinningQuery(prim);
+    UsdSkelSkeleton bound = UsdSkelBindingAPI(prim).GetInheritedSkeleton();
+    UsdSkelSkeletonQuery skeleton =
+        bound ? reading.skeletons.GetSkelQuery(bound) : UsdSkelSkeletonQuery();
+    if (!skin || !skeleton) {
+        return;
+    }
+    const UsdSkelAnimQuery &animation = skeleton.GetAnimQuery();
+    reading.request.animated |= animation && (animation.JointTransformsMightBeTimeVarying() ||
+                                              animation.BlendShapeWeightsMightBeTimeVarying());
+    if (skin.HasJointInfluences()) {
+        *world = reading.world_of(skeleton.GetPrim());
+    }
+    if (!reading.surveying() &&
+        !(apply_blend_shapes(skin, animation, reading.time, points) &&
+          (!skin.HasJointInfluences() || apply_joints(skin, skeleton, reading.time, points)))) {
+        throw std::runtime_error(
+            "the joints or blend shapes of " + prim.GetPath().GetString() +
+            " do not match its points; set `animation` to none to ignore them");
+    }
+}

@@ -1,0 +1,141 @@
+"""Poses of real glTF files, against the specification's formulas written out in NumPy."""
+
+import base64
+import json
+import struct
+
+from command import CommandTest, node
+from outside import DATA, needs_data, needs_numpy, numpy
+
+TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+
+
+def sample(times, values, mode, path, seconds):
+    keys = values.reshape(len(times), 3 if mode == "CUBICSPLINE" else 1, -1)
+    held = keys[:, keys.shape[1] // 2]
+    k = max(numpy.searchsorted(times, numpy.float32(seconds), "right") - 1, 0)
+    if mode == "STEP" or k == len(times) - 1 or seconds <= times[0]:
+        return held[k]
+    span = times[k + 1] - times[k]
+    t, a, b = (seconds - times[k]) / span, held[k], held[k + 1]
+    if mode == "CUBICSPLINE":
+        ends = (2 * t**3 - 3 * t**2 + 1) * a + (3 * t**2 - 2 * t**3) * b
+        return ends + span * ((t**3 - 2 * t**2 + t) * keys[k, 2] + (t**3 - t**2) * keys[k + 1, 0])
+    angle = numpy.arccos(min(abs(a @ b), 1)) if path == "rotation" else 0
+    if angle < 1e-6:
+        return a + t * (b - a)
+    return numpy.sin(angle * (1 - t)) * a + numpy.sin(angle * t) * numpy.copysign(1, a @ b) * b
+
+
+def local_matrix(item):
+    if "matrix" in item:
+        return numpy.reshape(item["matrix"], (4, 4)).T
+    rotation = numpy.array(item.get("rotation", [0, 0, 0, 1]))
+    x, y, z, w = rotation / numpy.linalg.norm(rotation)
+    cross = numpy.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+    matrix = numpy.eye(4)
+    matrix[:3, :3] = (numpy.eye(3) + 2 * w * cross + 2 * cross @ cross) * item.get("scale", 1)
+    matrix[:3, 3] = item.get("translation", 0)
+    return matrix
+
+
+class Model:
+    def __init__(self, path):
+        data = path.read_bytes()
+        if path.suffix == ".glb":
+            (size,) = struct.unpack_from("<I", data, 12)
+            self.json, self.buffer = json.loads(data[20 : 20 + size]), data[28 + size :]
+            return
+        self.json = json.loads(data)
+        uri = self.json["buffers"][0]["uri"]
+        embedded = uri.startswith("data:")
+        self.buffer = (
+            base64.b64decode(uri.split(",")[1]) if embedded else (path.parent / uri).read_bytes()
+        )
+
+    def view(self, where, count, width, component):
+        view = self.json["bufferViews"][where["bufferView"]]
+        kind = numpy.dtype(TYPES[component])
+        start = view.get("byteOffset", 0) + where.get("byteOffset", 0)
+        strides = (view.get("byteStride", width * kind.itemsize), kind.itemsize)
+        array = numpy.ndarray((count, width), kind, self.buffer, start, strides)
+        return array.astype(float if component == 5126 else int)
+
+    def accessor(self, index):
+        item = self.json["accessors"][index]
+        shape = WIDTHS[item["type"]], item["componentType"]
+        array = self.view(item, item["count"], *shape)
+        if sparse := item.get("sparse"):
+            indices = sparse["indices"]
+            places = self.view(indices, sparse["count"], 1, indices["componentType"])
+            array[places[:, 0]] = self.view(sparse["values"], sparse["count"], *shape)
+        return array
+
+    def posed_nodes(self, clip, seconds):
+        nodes = [dict(item) for item in self.json["nodes"]]
+        for channel in clip["channels"]:
+            sampler, target = clip["samplers"][channel["sampler"]], channel["target"]
+            times, values = self.accessor(sampler["input"])[:, 0], self.accessor(sampler["output"])
+            mode = sampler.get("interpolation", "LINEAR")
+            nodes[target["node"]][target["path"]] = sample(
+                times, values, mode, target["path"], seconds
+            )
+        return nodes
+
+    def corners(self, clip, seconds):
+        """The position of each corner of each triangle."""
+        nodes = self.posed_nodes(clip, seconds)
+        parents = {child: i for i, item in enumerate(nodes) for child in item.get("children", [])}
+
+        def world(index):
+            above = world(parents[index]) if index in parents else numpy.eye(4)
+            return above @ local_matrix(nodes[index])
+
+        for index, item in enumerate(nodes):
+            for part in self.json["meshes"][item["mesh"]]["primitives"] if "mesh" in item else []:
+                arrays = {name: self.accessor(i) for name, i in part["attributes"].items()}
+                points = arrays["POSITION"]
+                for i, weight in enumerate(item.get("weights", [])):
+                    points = points + weight * self.accessor(part["targets"][i]["POSITION"])
+                matrices = world(index)
+                if "skin" in item:
+                    skin = self.json["skins"][item["skin"]]
+                    binds = self.accessor(skin["inverseBindMatrices"]).reshape(-1, 4, 4)
+                    joints = numpy.array([world(j) for j in skin["joints"]]) @ binds.swapaxes(1, 2)
+                    weighted = arrays["WEIGHTS_0"][..., None, None] * joints[arrays["JOINTS_0"]]
+                    matrices = weighted.sum(1)
+                points = (matrices @ numpy.c_[points, numpy.ones(len(points))][..., None])[:, :3, 0]
+                yield points[self.accessor(part["indices"])[:, 0]] if "indices" in part else points
+
+
+@needs_data
+@needs_numpy
+class PoseTest(CommandTest):
+    def check(self, name):
+        path = DATA / "gltf" / name
+        model = Model(path)
+        for number, clip in enumerate(model.json.get("animations", [{"channels": []}])):
+            choice = {"animation": str(number)} if clip["channels"] else {}
+            graph = self.save({"file": node("read_mesh", path=str(path), **choice)}, units="m")
+            lines = self.dump(graph, "file", "--frames", "1:56:7.75")
+            self.assertEqual(len(lines), 8)
+            for line in lines:
+                expected = numpy.vstack(list(model.corners(clip, (line["frame"] - 1) / 24)))
+                found = numpy.array(line["point"]["P"])[line["vertices"]]
+                error = abs(found - expected).max() / max(abs(expected).max(), 1)
+                self.assertLess(error, 1e-5, (number, line["frame"]))
+
+    def test_skins(self):
+        self.check("Fox.glb")
+        self.check("CesiumMan.glb")
+
+    def test_interpolation_modes(self):
+        self.check("InterpolationTest.gltf")
+
+    def test_morph_targets(self):
+        self.check("AnimatedMorphCube.gltf")
+
+    def test_sparse_and_interleaved_accessors(self):
+        self.check("SimpleSparseAccessor.gltf")
+        self.check("BoxInterleaved.glb")

@@ -1,0 +1,18 @@
+# libFuzzer targets, which need Clang. tests/fuzz/run builds and runs them.
+option(MANE_FUZZ "Build the libFuzzer targets" OFF)
+if(NOT MANE_FUZZ)
+  return()
+endif()
+
+foreach(target mane_library mane_common op_formats)
+  target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
+endforeach()
+
+add_custom_target(fuzzers)
+foreach(name graph abc gltf hair json mdd obj pc2 tfx)
+  add_executable(fuzz_${name} fuzz.c)
+  target_link_libraries(fuzz_${name} PRIVATE mane_library)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzz_${name} operators)
+  add_dependencies(fuzzers fuzz_${name})
+endforeach()
