@@ -60,6 +60,7 @@ typedef struct centres_job {
 
 /* The spare buffers: what a fibre's centre has at each of its points. */
 enum { POSITIONS, TANGENTS, AXES, FIBRE_BUFFERS };
+_Static_assert(FIBRE_BUFFERS >= SHIFTED_BUFFERS, "the fibres are stored as shifts");
 
 typedef struct fibres_job {
     strand_pass pass;

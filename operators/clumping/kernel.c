@@ -1,6 +1,6 @@
 #include "clumping.h"
 
-#include "common/strand_batch.h"
+#include "common/strand_results.h"
 
 /* A flat clump grows out of its round patch of roots over this share of its length. */
 #define FLATTENING_REACH 0.25f

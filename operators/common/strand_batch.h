@@ -5,7 +5,7 @@
  *         for (size_t i = 1; i < batch.point_count; i++) {
  *             batch.result[i] = ...;
  *         }
- *         store_directions(&batch);
+ *         store_directions(&batch);    see strand_results.h
  *     }
  *
  * A batch is transposed into buffers that stay in the first-level cache, so however many loops a
@@ -51,7 +51,7 @@ LANE_INLINE strand_batch start_batches(const strand_pass *pass, size_t begin, si
                           .result = vectors + pass->buffer_points};
 }
 
-/* Room for a vquat, or anything smaller, at each point. A kernel gives each buffer one type. */
+/* Room for a vquat, or anything smaller, at each point. */
 LANE_INLINE void *spare_buffer(const strand_batch *batch, size_t index) {
     size_t points = batch->pass->buffer_points;
     return (vquat *)(batch->result + points) + index * points;
@@ -166,82 +166,6 @@ static inline bool next_batch(strand_batch *batch) {
     load_points(batch, batch->pass->curves.P, batch->P);
     measure_batch(batch);
     return true;
-}
-
-/* Builds `result` from the roots outwards. Summing only what changes leaves an unchanged strand
- * exactly as it was. */
-typedef struct rebuilding {
-    const vvec3 *P;
-    vvec3 *result;
-    uintptr_t next_result;
-    vvec3 shift;
-} rebuilding;
-
-LANE_INLINE rebuilding start_rebuilding(const strand_batch *batch) {
-    batch->result[0] = batch->P[0];
-    uintptr_t next_result = beyond_batch(batch, batch->pass->result);
-    prefetch_share(next_result, 0);
-    return (rebuilding){.P = batch->P, .result = batch->result, .next_result = next_result};
-}
-
-/* Call one of these two for each i in turn, from 1. */
-LANE_INLINE void shift_point(rebuilding *strands, size_t i, vvec3 shift) {
-    prefetch_share(strands->next_result, i);
-    strands->shift = shift;
-    strands->result[i] = vvec3_add(strands->P[i], shift);
-}
-
-LANE_INLINE void change_segment(rebuilding *strands, size_t i, vvec3 change) {
-    shift_point(strands, i, vvec3_add(strands->shift, change));
-}
-
-LANE_INLINE void store_result(const strand_batch *batch) {
-    store_points(batch, batch->result, batch->pass->result);
-}
-
-/* Stores the strands, taking `result[i]` as the direction of the segment that ends at point i. It
- * gets `length[i]`, or without a direction stays as it is. Uses up `u`. */
-static inline void store_directions(const strand_batch *batch) {
-    const vvec3 *directions = batch->result;
-    size_t point_count = batch->point_count;
-    /* In loops this short, the slow roots and divisions of several points overlap. */
-    vfloat *scales = batch->u;
-    const vfloat *lengths = batch->length;
-    for (size_t i = 1; i < point_count; i++) {
-        scales[i] = vvec3_dot(directions[i], directions[i]);
-    }
-    for (size_t i = 1; i < point_count; i++) {
-        scales[i] = vfloat_where(scales[i] > TINY_SQUARED, lengths[i] / vfloat_sqrt(scales[i]));
-    }
-    rebuilding strands = start_rebuilding(batch);
-    for (size_t i = 1; i < point_count; i++) {
-        vvec3 change = vvec3_sub(vvec3_scale(directions[i], scales[i]), segment_at(batch, i));
-        change_segment(&strands, i, vvec3_where(scales[i] > 0, change));
-    }
-    store_result(batch);
-}
-
-/* Stores the strands, taking `result[i]` as the shift of point i; roots stay. To keep lengths, each
- * segment takes the direction that it would have had. Chasing the shifted points instead would
- * overshoot them and fold the strand. */
-static inline void store_shifted(const strand_batch *batch, bool maintain_length) {
-    vvec3 *result = batch->result;
-    size_t point_count = batch->point_count;
-    if (!maintain_length) {
-        rebuilding strands = start_rebuilding(batch);
-        for (size_t i = 1; i < point_count; i++) {
-            shift_point(&strands, i, result[i]);
-        }
-        store_result(batch);
-        return;
-    }
-    vvec3 previous = {0};
-    for (size_t i = 1; i < point_count; i++) {
-        vvec3 shift = result[i];
-        result[i] = vvec3_add(segment_at(batch, i), vvec3_sub(shift, previous));
-        previous = shift;
-    }
-    store_directions(batch);
 }
 
 /* ---- Attributes and maps --------------------------------------------------------------------- */

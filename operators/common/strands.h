@@ -62,6 +62,9 @@ typedef struct strand_pass {
     char *workspaces;
 } strand_pass;
 
+/* The spare buffers that store_shifted() takes over when a kernel is done with them. */
+#define SHIFTED_BUFFERS 2
+
 /* Runs `kernel` on all threads. It is handed `job`, which contains `pass`. */
 bool run_strand_pass(mane_call *call, strand_pass *pass, mane_range_fn *kernel, void *job);
 

@@ -1,6 +1,6 @@
 #include "guides.h"
 
-#include "common/strand_batch.h"
+#include "common/strand_results.h"
 
 /* The default, for which the loops over links are unrolled. */
 #define USUAL_GUIDES_PER_STRAND 3

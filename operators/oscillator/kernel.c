@@ -1,6 +1,6 @@
 #include "oscillator.h"
 
-#include "common/strand_batch.h"
+#include "common/strand_results.h"
 
 /* A point shows the share u² of its lag, the shape of a bent rod. */
 void KERNEL(apply_lag)(void *user, size_t begin, size_t end, uint32_t thread) {

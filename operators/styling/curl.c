@@ -51,7 +51,8 @@ static void warn_if_coarse(mane_call *call, float wavelength) {
 static bool evaluate(mane_call *call) {
     const mane_value *hair = mane_input(call, "hair");
     const mane_array *lengths = mane_get(call, mane_binding(call), MANE_CURVE, "length");
-    curl_job job = {.rest_length = lengths->data,
+    curl_job job = {.pass.spare_buffers = SHIFTED_BUFFERS,
+                    .rest_length = lengths->data,
                     .radius_random = param_float(call, "radius_random"),
                     .wavelength = param_float(call, "wavelength"),
                     .wavelength_random = param_float(call, "wavelength_random"),
@@ -138,8 +139,7 @@ static const mane_param params[] = {
     {.name = "maintain_length",
      .kind = MANE_BOOL,
      .default_json = "false",
-     .help = "Keeps the length of each segment, so that a curl draws the strand up and comes out "
-             "narrower than `radius`.",
+     .help = "Keeps the length of each segment, so that curling draws a strand up.",
      .stages = MANE_STAGE_EVALUATE},
     {.name = "seed",
      .kind = MANE_INT,

@@ -82,7 +82,8 @@ static bool evaluate(mane_call *call) {
     const mane_value *hair = mane_input(call, "hair");
     const mane_array *noise = mane_get(call, mane_binding(call), MANE_POINT, "noise");
     const mane_array *stray = mane_get(call, mane_binding(call), MANE_CURVE, "stray");
-    frizz_job job = {.noise = noise->data,
+    frizz_job job = {.pass.spare_buffers = SHIFTED_BUFFERS,
+                     .noise = noise->data,
                      .stray = stray->data,
                      .stray_share = param_float(call, "stray_share"),
                      .stray_amount = param_float(call, "stray_amount"),

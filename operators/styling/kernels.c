@@ -1,6 +1,6 @@
 #include "styling.h"
 
-#include "common/strand_batch.h"
+#include "common/strand_results.h"
 
 #define X_AXIS vvec3_all((vec3){1, 0, 0})
 

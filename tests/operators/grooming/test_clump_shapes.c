@@ -207,6 +207,16 @@ START_TEST(maintain_length_keeps_every_segment) {
 }
 END_TEST
 
+/* The first segment is too short to reach the centre, so the next ones must make up for it. */
+START_TEST(fibres_that_keep_their_length_still_close_at_the_base) {
+    const mane_value *hair = clumped("c.maintain_length=true; c.base_attraction=1");
+    for (size_t fibre = 0; fibre < RING; fibre++) {
+        assert_near(radius_of(hair, fibre, MIDDLE), 0, 0.1);
+        assert_near(length_of(hair, fibre), LENGTH, 1e-4);
+    }
+}
+END_TEST
+
 static vec3 uneven_centre(int strand, float u, int frame) {
     float along = 8 * (strand % 2 ? u * u : 1 - (1 - u) * (1 - u));
     float corner = strand % 2 ? 2 : 6;
@@ -270,6 +280,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, twist_winds_fibres_about_the_centre);
     tcase_add_test(tests, maintain_length_keeps_every_segment);
     tcase_add_test(tests, fibres_reach_the_same_share_of_an_uneven_centre);
+    tcase_add_test(tests, fibres_that_keep_their_length_still_close_at_the_base);
     tcase_add_test(tests, longer_fibres_conform);
     tcase_add_test(tests, flat_clumps_lie_on_the_skin);
 }

@@ -77,6 +77,18 @@ START_TEST(curl_makes_helices) {
 }
 END_TEST
 
+START_TEST(a_curl_that_keeps_its_length_keeps_its_radius) {
+    const mane_value *curled =
+        result_with(styled("curl"), "s",
+                    "s.radius=1; s.wavelength=6.283; s.root_ease=0.1; s.maintain_length=true");
+    for (size_t i = 20; i < POINTS; i++) {
+        vec3 point = strand_of(curled, 0)[i];
+        assert_near(hypotf(point.y, point.z), 1, 0.08);
+    }
+    assert_near(tip_of(curled, 0).x, LENGTH / sqrt(2), 0.3);
+}
+END_TEST
+
 START_TEST(curls_vary_at_random) {
     mane_graph *graph = styled("curl");
     const mane_value *varied =
@@ -185,6 +197,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, gravity_sinks_the_tip_by_its_force);
     tcase_add_test(tests, strong_gravity_hangs_strands_without_stretching_or_flipping);
     tcase_add_test(tests, curl_makes_helices);
+    tcase_add_test(tests, a_curl_that_keeps_its_length_keeps_its_radius);
     tcase_add_test(tests, curls_vary_at_random);
     tcase_add_test(tests, frizz_has_the_size_and_grain_asked_for);
     tcase_add_test(tests, a_share_of_strands_strays);
