@@ -1,0 +1,115 @@
+#!/usr/bin/env python3
+"""Renders the pictures of the grooming pages into docs/images. Needs Pillow, and a built Mane."""
+
+import os
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import Image, ImageDraw
+
+FOLDER = Path(__file__).resolve().parent
+ROOT = FOLDER.parent.parent
+IMAGES = ROOT / "docs" / "images"
+MANE = os.environ.get("MANE", str(ROOT / "build" / "bin" / "mane"))
+HAIRSTYLES = ["parted", "curly", "wet_fur"]
+
+FROM_ABOVE = "look.camera_position=[0,21,2] look.color_by=along look.legend=false"
+LOOSE = "attraction=0.5"
+FLAT = f"{LOOSE} flatness=0.9 {FROM_ABOVE}"
+BY_CLUMP = "look.color_by=clump_id"
+PARTED = "hair.part_plane=[1,0,0] centres.part_plane=[1,0,0]"
+LONGER = "stems.length=7.5 stems.length_random=0.3 look.zoom=0.8"
+CONFORMING = f"{LONGER} length_handling=conform_if_longer weight_channel=mask"
+
+
+@dataclass(frozen=True)
+class Row:
+    """One parameter of a clumping node of clumping.json, at several values."""
+
+    parameter: str
+    values: str
+    settings: str = ""  # Overrides. A bare name is the node's own, and `look` is its preview.
+    node: str = "given"
+
+
+SHEETS = {
+    "weight": [
+        Row("weight", "0 0.6 1"),
+        Row("weight_curve", "[[0,1],[1,1]] [[0.5,0],[1,1]] [[0.6,1],[1,0]]"),
+        Row("weight_channel", '"" mask'),
+        Row("weight_random", "0 0.4 1"),
+        Row("clump_weight_random", "0 0.5 1", "clump_radius=1.5", "chosen"),
+    ],
+    "membership": [
+        Row("clump_radius", "0.5 1 2", BY_CLUMP, "chosen"),
+        Row("seed", "0 1 2", f"clump_radius=2 {BY_CLUMP}", "chosen"),
+        Row("clump_selection", "always by_fibre_length within_radius", "stems.length_random=0.9 clump_radius=1.5"),
+        Row("fly_away", "0 0.05 0.3"),
+        Row("obey_parting", "false true", f"{PARTED} look.color_by=part"),
+        Row("within_clumps", "false true", f"clump_radius=1.4 {BY_CLUMP}", "nested"),
+    ],
+    "attraction": [
+        Row("attraction", "-0.4 0.5 1"),
+        Row("base_attraction", "0 0.5 1"),
+        Row("tip_attraction", "0 0.6 1", "base_attraction=0.6"),
+        Row("attraction_bias", "0.15 0.5 0.85"),
+    ],
+    "section": [
+        Row("flatness", "0 0.6 1", f"{LOOSE} {FROM_ABOVE}"),
+        Row("flatness_random", "0 0.5 1", FLAT),
+        Row("enable_opposing_attraction", "false true", FROM_ABOVE),
+        Row("opposing_attraction", "-0.5 0 0.7", f"enable_opposing_attraction=true {FROM_ABOVE}"),
+        Row("rotation", "0 0.125 0.25", FLAT),
+        Row("rotation_random", "0 0.5 1", f"{FLAT} rotation=0.25"),
+        Row("twist", "0 0.5 1.5", f"{LOOSE} flatness=0.7"),
+        Row("twist_random", "0 0.5 1", f"{LOOSE} flatness=0.7 twist=1"),
+    ],
+    "length": [
+        Row("length_handling", "do_nothing conform_if_longer", LONGER),
+        Row("obey_weight", "false true", CONFORMING),
+        Row("maintain_length", "true false", "stems.length=4"),
+    ],
+}
+
+
+def render(graph: Path, picture: str, options: list[str]) -> Image.Image:
+    with tempfile.TemporaryDirectory() as out:
+        subprocess.run([MANE, "run", str(graph), "--quiet", "--out", out, *options], check=True)
+        return Image.open(Path(out) / picture).convert("RGB")
+
+
+def render_tile(row: Row, value: str) -> Image.Image:
+    options = ["--node", f"look_{row.node}"]
+    for setting in [*row.settings.split(), f"{row.parameter}={value}"]:
+        if "." not in setting.partition("=")[0]:
+            setting = f"{row.node}.{setting}"
+        options += ["--set", setting.replace("look.", f"look_{row.node}.")]
+    tile = render(FOLDER / "clumping.json", f"{row.node}.png", options)
+    ImageDraw.Draw(tile).text((6, 4), f"{row.parameter} {value}", fill="white")
+    return tile
+
+
+def render_sheet(rows: list[Row]) -> Image.Image:
+    tiles = [[render_tile(row, value) for value in row.values.split()] for row in rows]
+    width, height = tiles[0][0].size
+    size = (width * max(map(len, tiles)), height * len(tiles))
+    sheet = Image.new("RGB", size, tiles[0][0].getpixel((0, 0)))
+    for y, row_tiles in enumerate(tiles):
+        for x, tile in enumerate(row_tiles):
+            sheet.paste(tile, (x * width, y * height))
+    return sheet
+
+
+def main() -> None:
+    for name, rows in SHEETS.items():
+        sheet = render_sheet(rows).quantize(128, Image.Quantize.MAXCOVERAGE, kmeans=1)
+        sheet.save(IMAGES / f"clumping_{name}.png", optimize=True)
+    for name in HAIRSTYLES:
+        picture = render(ROOT / "graphs" / f"{name}.json", f"{name}.png", [])
+        picture.save(IMAGES / f"{name}.jpg", quality=90, subsampling=0)
+
+
+if __name__ == "__main__":
+    main()
