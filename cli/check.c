@@ -4,6 +4,7 @@
 
 /* Loading the graph has validated it. */
 static mane_status confirm(session *self) {
+    mane_graph_inspect(self->graph);
     size_t count = 0;
     while (mane_graph_node(self->graph, count)) {
         count++;
@@ -20,5 +21,5 @@ const command check_command = {.name = "check",
                                .summary = "Validate a graph, evaluating nothing.",
                                .least_operands = 1,
                                .most_operands = 1,
-                               .takes_graph = true,
+                               .needs = NEEDS_GRAPH,
                                .run = confirm};

@@ -18,17 +18,18 @@ enum {
     TAKES_REPORT = 1 << 2,
     TAKES_DIGEST = 1 << 3,
     TAKES_JSON = 1 << 4,
-    TAKES_MARKDOWN = 1 << 5
+    TAKES_MARKDOWN = 1 << 5,
+    TAKES_FARM = 1 << 6
 };
 
 typedef struct options {
-    string_list operands, overrides, plugins, nodes;
+    string_list operands, overrides, plugins, nodes, sbatch;
     double *frames;
     size_t frame_count;
-    uint32_t threads;
-    size_t memory_bytes;
-    const char *out, *report;
-    bool quiet, digest, json, markdown, help;
+    uint32_t threads, chunk;
+    size_t memory_bytes, cache_bytes;
+    const char *out, *report, *cache;
+    bool quiet, digest, json, markdown, slurm, dry_run, help;
 } options;
 
 typedef struct session {
@@ -41,13 +42,21 @@ typedef struct session {
 typedef struct command {
     const char *name, *operands, *summary;
     size_t least_operands, most_operands;
-    bool takes_graph; /* as its first operand */
-    unsigned flags;   /* TAKES_* */
+    enum { NEEDS_ENGINE, NEEDS_GRAPH /* its first operand */, NEEDS_NOTHING } needs;
+    unsigned flags; /* TAKES_* */
     mane_status (*run)(session *self);
 } command;
 
 extern const command run_command, dump_command, check_command, ops_command, graph_command,
-    schema_command;
+    schema_command, bake_command, cache_command, farm_command;
+
+/* memory.c. The command cannot go on without these small allocations, so they do not fail. */
+void *resized(void *old, size_t count, size_t size);
+MANE_PRINTF(1) char *formatted(const char *format, ...);
+void append(string_list *list, const char *item);
+
+/* The options of a run over the given nodes and frames, with progress. */
+mane_run_options run_options(session *self);
 
 /* options.c */
 mane_status parse_options(const command *chosen, int count, char **arguments, options *given);
@@ -70,6 +79,7 @@ void show_progress(void *session_pointer, size_t done, size_t total);
 double seconds_now(void);
 
 /* report.c */
+bool make_parent_folders(const char *path);
 mane_status write_report(const session *self, double seconds);
 
 /* describe.c. These return JSON that the caller owns. */

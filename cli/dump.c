@@ -32,6 +32,6 @@ const command dump_command = {.name = "dump",
                               .summary = "Print a value as JSON, one line a frame.",
                               .least_operands = 2,
                               .most_operands = 2,
-                              .takes_graph = true,
+                              .needs = NEEDS_GRAPH,
                               .flags = TAKES_DIGEST | TAKES_REPORT,
                               .run = dump_frames};

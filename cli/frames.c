@@ -8,11 +8,10 @@ enum { MOST_FRAMES = 10000000 };
 
 static mane_status add_range(options *given, double first, double last, double step) {
     double count = floor((last - first) / step + 1e-9) + 1;
-    double *frames = NULL;
-    if (count + (double)given->frame_count > MOST_FRAMES ||
-        !(frames = realloc(given->frames, (given->frame_count + (size_t)count) * sizeof *frames))) {
+    if (count + (double)given->frame_count > MOST_FRAMES) {
         return complain(MANE_INVALID, "%.0f frames are over the limit of %d", count, MOST_FRAMES);
     }
+    double *frames = resized(given->frames, given->frame_count + (size_t)count, sizeof *frames);
     given->frames = frames;
     for (size_t i = 0; i < (size_t)count; i++) {
         /* Rounded, so that 1:2:0.1 names the very frame that 1.7 does. */

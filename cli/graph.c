@@ -56,5 +56,5 @@ const command graph_command = {.name = "graph",
                                .summary = "Print a graph as Graphviz DOT.",
                                .least_operands = 1,
                                .most_operands = 1,
-                               .takes_graph = true,
+                               .needs = NEEDS_GRAPH,
                                .run = print_dot};

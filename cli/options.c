@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-typedef enum flag_kind { SWITCH, TEXT, TEXT_LIST, FRAMES, THREADS, SIZE } flag_kind;
+typedef enum flag_kind { SWITCH, TEXT, TEXT_LIST, FRAMES, COUNT, SIZE } flag_kind;
 
 typedef struct flag {
     const char *name, *value, *help;
@@ -29,14 +29,22 @@ static const flag known_flags[] = {
      FIELD(digest)},
     {"--json", "", "print JSON", TAKES_JSON, SWITCH, FIELD(json)},
     {"--markdown", "", "print a reference page", TAKES_MARKDOWN, SWITCH, FIELD(markdown)},
+    {"--slurm", "", "submit the jobs to Slurm", TAKES_FARM, SWITCH, FIELD(slurm)},
+    {"--chunk", "N", "frames in each job (default: 10)", TAKES_FARM, COUNT, FIELD(chunk)},
+    {"--dry-run", "", "print the jobs instead of submitting them", TAKES_FARM, SWITCH,
+     FIELD(dry_run)},
+    {"--sbatch", "OPTION", "hand this to sbatch, as in --sbatch=--partition=fx; repeatable",
+     TAKES_FARM, TEXT_LIST, FIELD(sbatch)},
     {"--frames", "A[:B[:STEP]]", "the frames to output, fractions allowed; repeatable", 0, FRAMES,
      0},
     {"--set", "NODE.PARAM=JSON", "override a parameter, or scene.SETTING; repeatable", 0, TEXT_LIST,
      FIELD(overrides)},
-    {"--threads", "N", "default: the processors that this process may use", 0, THREADS,
+    {"--threads", "N", "default: the processors that this process may use", 0, COUNT,
      FIELD(threads)},
     {"--memory", "SIZE", "the cache's budget, such as 512M (default: 1G)", 0, SIZE,
      FIELD(memory_bytes)},
+    {"--cache", "DIR", "keep results there between runs", 0, TEXT, FIELD(cache)},
+    {"--cache-size", "SIZE", "that folder's budget (default: 20G)", 0, SIZE, FIELD(cache_bytes)},
     {"--plugins", "DIR", "also load the plugins there; repeatable", 0, TEXT_LIST, FIELD(plugins)},
     {"--quiet", "", "show warnings and errors only", 0, SWITCH, FIELD(quiet)},
     {"--help", "", "show this", 0, SWITCH, FIELD(help)},
@@ -51,27 +59,18 @@ void print_flags(unsigned flags) {
     }
 }
 
-static mane_status append(string_list *list, const char *item) {
-    const char **items = realloc(list->items, (list->count + 1) * sizeof *items);
-    if (!items) {
-        return complain(MANE_FAILED, "out of memory");
-    }
-    items[list->count++] = item;
-    list->items = items;
-    return MANE_OK;
-}
-
-static mane_status parse_threads(const char *value, uint32_t *threads) {
+static mane_status parse_count(const flag *which, const char *value, uint32_t *count) {
     char *end = NULL;
     long number = strtol(value, &end, 10);
     if (*end || number < 1 || number > INT32_MAX) {
-        return complain(MANE_INVALID, "--threads takes a whole number from 1, not \"%s\"", value);
+        return complain(MANE_INVALID, "%s takes a whole number from 1, not \"%s\"", which->name,
+                        value);
     }
-    *threads = (uint32_t)number;
+    *count = (uint32_t)number;
     return MANE_OK;
 }
 
-static mane_status parse_size(const char *value, size_t *bytes) {
+static mane_status parse_size(const flag *which, const char *value, size_t *bytes) {
     static const char prefixes[] = "KMGT";
     char *end = NULL;
     double number = isdigit((unsigned char)value[0]) ? strtod(value, &end) : -1;
@@ -81,7 +80,7 @@ static mane_status parse_size(const char *value, size_t *bytes) {
         end += end[1] == 'i' ? 2 : 1;
     }
     if (!end || (*end && strcasecmp(end, "B") != 0) || number > 0x1p62) {
-        return complain(MANE_INVALID, "--memory takes a size such as 512M or 2G, not \"%s\"",
+        return complain(MANE_INVALID, "%s takes a size such as 512M or 2G, not \"%s\"", which->name,
                         value);
     }
     *bytes = number < 1 ? 1 : (size_t)number; /* 0 would ask for the default */
@@ -92,13 +91,14 @@ static mane_status take_value(const flag *which, const char *value, options *giv
     void *field = (char *)given + which->field;
     switch (which->kind) {
     case TEXT_LIST:
-        return append(field, value);
+        append(field, value);
+        return MANE_OK;
     case FRAMES:
         return add_frames(given, value);
-    case THREADS:
-        return parse_threads(value, field);
+    case COUNT:
+        return parse_count(which, value, field);
     case SIZE:
-        return parse_size(value, field);
+        return parse_size(which, value, field);
     default:
         *(const char **)field = value;
         return MANE_OK;
@@ -136,7 +136,7 @@ mane_status parse_options(const command *chosen, int count, char **arguments, op
     bool flags_ended = false;
     for (int next = 0; next < count && status == MANE_OK;) {
         if (flags_ended || arguments[next][0] != '-') {
-            status = append(&given->operands, arguments[next++]);
+            append(&given->operands, arguments[next++]);
         } else if (strcmp(arguments[next], "--") == 0) {
             flags_ended = true;
             next++;
@@ -159,5 +159,6 @@ void free_options(options *given) {
     free(given->overrides.items);
     free(given->plugins.items);
     free(given->nodes.items);
+    free(given->sbatch.items);
     free(given->frames);
 }

@@ -23,8 +23,19 @@ static cJSON *describe_run(const mane_graph *graph, double seconds) {
     return report;
 }
 
+bool make_parent_folders(const char *path) {
+    bool made = true;
+    for (const char *slash = strchr(path + (path[0] == '/'), '/'); slash && made;
+         slash = strchr(slash + 1, '/')) {
+        char *folder = formatted("%.*s", (int)(slash - path), path);
+        made = access(folder, F_OK) == 0 || mkdir(folder, 0777) == 0 || errno == EEXIST;
+        free(folder);
+    }
+    return made;
+}
+
 static bool write_line(const char *path, const char *line) {
-    FILE *file = fopen(path, "w");
+    FILE *file = make_parent_folders(path) ? fopen(path, "w") : NULL;
     if (!file) {
         return false;
     }
@@ -38,10 +49,7 @@ static bool replace_file(const char *path, const char *line) {
     if (lstat(path, &existing) == 0 && !S_ISREG(existing.st_mode)) {
         return write_line(path, line);
     }
-    char *temporary = NULL;
-    if (asprintf(&temporary, "%s.%ld.partial", path, (long)getpid()) < 0) {
-        return false;
-    }
+    char *temporary = formatted("%s.%ld.partial", path, (long)getpid());
     bool replaced = write_line(temporary, line) && rename(temporary, path) == 0;
     int cause = errno;
     (void)unlink(temporary);

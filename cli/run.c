@@ -1,13 +1,17 @@
 #include "cli.h"
 
+mane_run_options run_options(session *self) {
+    return (mane_run_options){.struct_size = sizeof(mane_run_options),
+                              .nodes = self->given.nodes.items,
+                              .node_count = self->given.nodes.count,
+                              .frames = self->given.frames,
+                              .frame_count = self->given.frame_count,
+                              .on_progress = show_progress,
+                              .user = self};
+}
+
 static mane_status run_graph(session *self) {
-    mane_run_options wanted = {.struct_size = sizeof wanted,
-                               .nodes = self->given.nodes.items,
-                               .node_count = self->given.nodes.count,
-                               .frames = self->given.frames,
-                               .frame_count = self->given.frame_count,
-                               .on_progress = show_progress,
-                               .user = self};
+    mane_run_options wanted = run_options(self);
     return mane_graph_run(self->graph, &wanted, &self->error);
 }
 
@@ -16,6 +20,6 @@ const command run_command = {.name = "run",
                              .summary = "Evaluate the sinks, or the named nodes.",
                              .least_operands = 1,
                              .most_operands = 1,
-                             .takes_graph = true,
+                             .needs = NEEDS_GRAPH,
                              .flags = TAKES_NODES | TAKES_OUT | TAKES_REPORT,
                              .run = run_graph};

@@ -83,10 +83,7 @@ static cJSON *pairs_schema(const char *position, cJSON *value) {
 static cJSON *enum_schema(const char *choices) {
     cJSON *names = cJSON_CreateObject();
     cJSON_AddItemToObject(names, "enum", describe_choices(choices));
-    char *pattern = malloc(9 * strlen(choices) + 16);
-    if (!pattern) {
-        return names;
-    }
+    char *pattern = resized(NULL, 9 * strlen(choices) + 16, 1);
     char *end = stpcpy(pattern, "^[ _]*(");
     for (const unsigned char *c = (const unsigned char *)choices; *c; c++) {
         if (*c == '|' || *c >= 0x80) {

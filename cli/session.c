@@ -30,9 +30,9 @@ static void catch_signals(void) {
 /* Shared objects only: the folder may be one like /usr/bin, full of other programs' scripts. */
 static void find_plugins_beside_executable(glob_t *found) {
     char *executable = realpath("/proc/self/exe", NULL);
-    char *pattern = NULL;
-    if (executable && asprintf(&pattern, "%.*s/*.so", (int)(strrchr(executable, '/') - executable),
-                               executable) > 0) {
+    if (executable) {
+        char *pattern =
+            formatted("%.*s/*.so", (int)(strrchr(executable, '/') - executable), executable);
         (void)glob(pattern, 0, NULL, found);
         free(pattern);
     }
@@ -49,17 +49,19 @@ static mane_status create_engine(session *self) {
     glob_t beside = {0};
     find_plugins_beside_executable(&beside);
     size_t count = beside.gl_pathc + named->count;
-    const char **paths = calloc(count + 1, sizeof *paths);
-    for (size_t i = 0; paths && i < count; i++) {
+    const char **paths = resized(NULL, count, sizeof *paths);
+    for (size_t i = 0; i < count; i++) {
         paths[i] = i < beside.gl_pathc ? beside.gl_pathv[i] : named->items[i - beside.gl_pathc];
     }
     mane_engine_options wanted = {.struct_size = sizeof wanted,
                                   .threads = self->given.threads,
                                   .memory_bytes = self->given.memory_bytes,
                                   .plugin_paths = paths,
-                                  .plugin_path_count = paths ? count : 0,
+                                  .plugin_path_count = count,
                                   .on_message = show_message,
-                                  .user = self};
+                                  .user = self,
+                                  .cache_folder = self->given.cache,
+                                  .cache_folder_bytes = self->given.cache_bytes};
     self->engine = mane_engine_create(&wanted, &self->error);
     free(paths);
     globfree(&beside);
@@ -87,8 +89,8 @@ static void show_error(const mane_error *error) {
 mane_status run_session(const command *chosen, session *self) {
     double began = seconds_now();
     catch_signals();
-    mane_status status = create_engine(self);
-    if (status == MANE_OK && chosen->takes_graph) {
+    mane_status status = chosen->needs == NEEDS_NOTHING ? MANE_OK : create_engine(self);
+    if (status == MANE_OK && chosen->needs == NEEDS_GRAPH) {
         status = load_graph(self);
     }
     if (status == MANE_OK) {

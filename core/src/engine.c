@@ -1,6 +1,7 @@
 #include "engine.h"
 
 #include "plugin/descriptor.h"
+#include "store/bake.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -69,12 +70,21 @@ mane_engine *mane_engine_create(const mane_engine_options *options, mane_error *
     value_store_init(&engine->values);
     cache_init(&engine->results, chosen.memory_bytes ? chosen.memory_bytes : (size_t)1 << 30);
     registry_init(&engine->plugins, warn_of_plugin, engine);
+    list_push(
+        &engine->plugins.services,
+        (registered_service){.offered = {MANE_BAKE_SERVICE, MANE_BAKE_REVISION, &bake_service}});
     registry_load(&engine->plugins, chosen.plugin_paths, chosen.plugin_path_count);
     int problem =
         workers_start(&engine->pool, chosen.threads ? chosen.threads : usable_processors());
     if (problem) {
         error_set(error, MANE_FAILED, "cannot start %u threads: %s", engine->pool.count,
                   uv_strerror(problem));
+    } else if (chosen.cache_folder) {
+        uint64_t budget =
+            chosen.cache_folder_bytes ? chosen.cache_folder_bytes : MANE_DEFAULT_CACHE_FOLDER_BYTES;
+        engine->disk = disk_cache_open(chosen.cache_folder, budget, error);
+    }
+    if (problem || (chosen.cache_folder && !engine->disk)) {
         mane_engine_destroy(engine);
         return NULL;
     }
@@ -84,6 +94,7 @@ mane_engine *mane_engine_create(const mane_engine_options *options, mane_error *
 void mane_engine_destroy(mane_engine *engine) {
     if (engine) {
         workers_stop(&engine->pool);
+        disk_cache_close(engine->disk);
         cache_free(&engine->results);
         registry_free(&engine->plugins);
         value_store_free(&engine->values);

@@ -5,11 +5,13 @@
 #include "eval/cache.h"
 #include "eval/task.h"
 #include "graph/model.h"
+#include "store/disk_cache.h"
 
 struct mane_engine {
     registry plugins;
     value_store values;
     cache results;
+    disk_cache *disk; /* or NULL */
     workers pool;
     mane_simd simd;
     atomic_bool cancelled;
@@ -23,9 +25,13 @@ struct mane_graph {
     model_source source;
     model *model;
     node_memo *memos; /* one for each node */
-    table file_hashes;
+    table input_files;
     table messages_shown;
     plan work; /* kept between frames for its memory */
+
+    /* Set in a stand-in that derives recipes: keys without the plugins' binaries, which stay the
+     * same from one release of Mane to the next. See store/bake.c. */
+    bool derives_recipes;
 
     /* Of the run under way. */
     const double *run_frames;
@@ -34,8 +40,14 @@ struct mane_graph {
 };
 
 static inline node_memo *memo_of(const mane_graph *graph, const node *at) {
-    return &graph->memos[at->index];
+    return &graph->memos[at->info.index];
 }
+
+/* Starts a stand-in that shares the model of `graph`. End it with graph_free_work(). */
+void graph_open_stand_in(mane_graph *stand_in, const mane_graph *graph);
+
+/* Frees all that a graph has learnt by evaluating. */
+void graph_free_work(mane_graph *graph);
 
 /* Passes a message to the host, unless the graph has already shown it. `identity` is what makes
  * two messages the same; NULL: always show it. */

@@ -78,13 +78,26 @@ mane_graph *mane_graph_load(mane_engine *engine, const char *path,
     return graph;
 }
 
+void graph_open_stand_in(mane_graph *stand_in, const mane_graph *graph) {
+    *stand_in = (mane_graph){.engine = graph->engine,
+                             .source = graph->source,
+                             .model = graph->model,
+                             .memos = alloc_zeroed(graph->model->node_count, sizeof(node_memo)),
+                             .derives_recipes = true};
+    plan_init(&stand_in->work);
+}
+
+void graph_free_work(mane_graph *graph) {
+    mane_graph_refresh(graph);
+    plan_free(&graph->work);
+    free(graph->memos);
+}
+
 void mane_graph_destroy(mane_graph *graph) {
     if (!graph) {
         return;
     }
-    mane_graph_refresh(graph);
-    plan_free(&graph->work);
-    free(graph->memos);
+    graph_free_work(graph);
     model_free(graph->model);
     for (size_t i = 0; i < graph->source.overrides.count; i++) {
         free(graph->source.overrides.items[i]);
@@ -123,7 +136,7 @@ mane_status mane_graph_set(mane_graph *graph, const char *override, mane_error *
 
 void mane_graph_refresh(mane_graph *graph) {
     free_memos(graph);
-    graph_forget_files(graph);
+    forget_input_files(graph);
     table_free(&graph->messages_shown);
 }
 
@@ -131,7 +144,7 @@ void graph_tell(mane_graph *graph, mane_level level, const char *message, const 
     mane_engine *engine = graph->engine;
     uv_mutex_lock(&engine->message_lock);
     bool shown = identity && table_add(&graph->messages_shown, *identity, graph);
-    if (!shown && engine->on_message) {
+    if (!shown && engine->on_message && !graph->derives_recipes) {
         engine->on_message(engine->user, level, message);
     }
     uv_mutex_unlock(&engine->message_lock);

@@ -78,3 +78,13 @@ bool set_mesh_matrix(mane_call *call, mane_value *mesh, const matrix *own_space)
     }
     return numbers != NULL;
 }
+
+matrix scene_conversion(const mane_scene *scene, double units_per_cm, mane_axis up) {
+    double s = scene->units_per_cm / units_per_cm;
+    s = fabs(s - 1) < 1e-12 ? 1 : s;
+    if (up == scene->up) {
+        return (matrix){{{s, 0, 0, 0}, {0, s, 0, 0}, {0, 0, s, 0}, {0, 0, 0, 1}}};
+    }
+    double t = up == MANE_AXIS_Y ? s : -s; /* a quarter turn about x */
+    return (matrix){{{s, 0, 0, 0}, {0, 0, t, 0}, {0, -t, 0, 0}, {0, 0, 0, 1}}};
+}

@@ -75,6 +75,9 @@ static inline int32_t *add_ints(mane_call *call, mane_value *value, const char *
 matrix mesh_matrix(const mane_call *call, const mane_value *mesh);
 bool set_mesh_matrix(mane_call *call, mane_value *mesh, const matrix *own_space);
 
+/* From other units and another up axis to the scene's. */
+matrix scene_conversion(const mane_scene *scene, double units_per_cm, mane_axis up);
+
 static inline vec3 scene_up(const mane_scene *scene) {
     return scene->up == MANE_AXIS_Z ? (vec3){0, 0, 1} : (vec3){0, 1, 0};
 }

@@ -139,7 +139,7 @@ class BadGraphs(CommandTest):
             lines = self.mane(command[0], "graph.json", *command[1:], status=2).stderr.splitlines()
             self.assertEqual(
                 [line.split(": ")[2:4] for line in lines],
-                [[f"graph.json:{n}", f'node "{name}"'] for n, name in zip((3, 4, 5, 6), "abbc")],
+                [[f"graph.json:{n}", f'node "{name}"'] for n, name in enumerate("abbc", 3)],
             )
 
     def test_a_flood_of_problems_is_cut_short(self):

@@ -24,7 +24,7 @@ class Plugins(CommandTest):
             ("notes.so", "does not load as a shared object"),
         ]
         self.assertEqual(len(warnings), len(expected), done.stderr)
-        for warning, (name, message) in zip(warnings, expected):
+        for warning, (name, message) in zip(warnings, expected, strict=True):
             self.assertIn(name, warning)
             self.assertIn(message, warning)
         names = [op["name"] for op in json.loads(done.stdout)]

@@ -128,7 +128,8 @@ enum {
     MANE_PARAM_UNIFORM = 1 << 2,   /* a vec3 that also takes one number for all three */
     MANE_PARAM_Y_UP = 1 << 3,      /* a vec3 whose default is turned to the scene's up axis */
     MANE_PARAM_ABOVE_MIN = 1 << 4, /* `min` itself is out of range */
-    MANE_PARAM_CONSTANT = 1 << 5   /* cannot be keyed */
+    MANE_PARAM_CONSTANT = 1 << 5,  /* cannot be keyed */
+    MANE_PARAM_UNHASHED = 1 << 6   /* a path whose file `declare` accounts for itself */
 };
 
 typedef struct mane_param {

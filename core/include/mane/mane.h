@@ -52,7 +52,12 @@ typedef struct mane_engine_options {
     /* Gets notes and warnings, from any thread but one at a time. Default: they are dropped. */
     void (*on_message)(void *user, mane_level level, const char *message);
     void *user;
+    /* Where results are kept between runs. Processes and machines may share it. Default: none. */
+    const char *cache_folder;
+    uint64_t cache_folder_bytes; /* its budget; default MANE_DEFAULT_CACHE_FOLDER_BYTES */
 } mane_engine_options;
+
+#define MANE_DEFAULT_CACHE_FOLDER_BYTES ((uint64_t)20 << 30)
 
 /* `options` may be NULL. */
 MANE_VISIBLE mane_engine *mane_engine_create(const mane_engine_options *options, mane_error *error);
@@ -84,6 +89,21 @@ MANE_VISIBLE const mane_param *mane_operator_param(const mane_operator *op, size
 /* "bool", "int", "float", "vec3" and so on. */
 MANE_VISIBLE const char *mane_kind_name(mane_kind kind);
 
+/* ---- The cache on disk ---------------------------------------------------------------------- */
+
+typedef struct mane_cache_survey {
+    size_t struct_size;
+    bool verify; /* read each entry, and remove those that are damaged */
+    bool prune;  /* remove the least recently used entries, down to `limit` bytes */
+    uint64_t limit;
+    /* Filled in. The first two describe what is left. */
+    uint64_t entries, bytes, damaged, pruned;
+} mane_cache_survey;
+
+/* Safe while other processes use the folder. */
+MANE_VISIBLE mane_status mane_survey_cache(const char *folder, mane_cache_survey *survey,
+                                           mane_error *error);
+
 /* ---- Graphs ---------------------------------------------------------------------------------- */
 
 typedef struct mane_graph mane_graph;
@@ -111,7 +131,11 @@ MANE_VISIBLE void mane_graph_destroy(mane_graph *graph);
  * does not affect stay cached. It invalidates the pointers that the functions below return. */
 MANE_VISIBLE mane_status mane_graph_set(mane_graph *graph, const char *override, mane_error *error);
 
-/* A graph looks at each input file once. This makes it look again. */
+/* Lets each operator look at its parameters and files, evaluating nothing. What they find, such as
+ * a stale bake, comes as warnings. */
+MANE_VISIBLE void mane_graph_inspect(mane_graph *graph);
+
+/* A graph hashes each input file once. This makes it look again. */
 MANE_VISIBLE void mane_graph_refresh(mane_graph *graph);
 
 MANE_VISIBLE const mane_scene *mane_graph_scene(const mane_graph *graph);
@@ -126,11 +150,13 @@ typedef struct mane_node_stats {
 } mane_node_stats;
 
 typedef struct mane_node_info {
+    size_t index;
     const char *name;
     const char *note; /* or NULL */
     const mane_operator *op;
     bool bypass;
     const mane_node_stats *stats;
+    bool writes_sequence; /* it has output paths, and all have `####` */
 } mane_node_info;
 
 typedef struct mane_link_info {
@@ -139,7 +165,8 @@ typedef struct mane_link_info {
     const char *type;
 } mane_link_info;
 
-/* In the file's order; NULL past the last, or for an unknown name. */
+/* NULL past the last, or for an unknown name. Nodes come in the file's order; the links into a
+ * node come before those out of it. */
 MANE_VISIBLE const mane_node_info *mane_graph_node(const mane_graph *graph, size_t index);
 MANE_VISIBLE const mane_node_info *mane_graph_find_node(const mane_graph *graph, const char *name);
 MANE_VISIBLE const mane_link_info *mane_graph_link(const mane_graph *graph, size_t index);
@@ -164,6 +191,18 @@ typedef struct mane_run_options {
 /* Evaluates nodes over frames. `options` may be NULL. */
 MANE_VISIBLE mane_status mane_graph_run(mane_graph *graph, const mane_run_options *options,
                                         mane_error *error);
+
+/* Tells `found` of each simulation that such a run would need, upstream ones first, and of the
+ * frames that it would step through. Nothing is evaluated. */
+typedef void mane_simulation_fn(void *user, const mane_node_info *node, double first, double last);
+MANE_VISIBLE mane_status mane_graph_forecast(mane_graph *graph, const mane_run_options *options,
+                                             mane_simulation_fn *found, void *user,
+                                             mane_error *error);
+
+/* Writes the frames of one output to a bake, which `animation_cache` plays. Of the options it
+ * takes the frames and the progress callback. */
+MANE_VISIBLE mane_status mane_graph_bake(mane_graph *graph, const char *output, const char *path,
+                                         const mane_run_options *options, mane_error *error);
 
 /* ---- Values ---------------------------------------------------------------------------------- */
 

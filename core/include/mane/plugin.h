@@ -8,7 +8,8 @@
  *
  *   declare   Says what results depend on besides parameters and inputs: files, time, inputs at
  *             other frames. It sees parameters only. The engine keeps the answer until a parameter
- *             changes, unless the callback asked for the frame.
+ *             changes, unless the callback asked for the frame. `mane check` runs it too, so it
+ *             must run no code that a graph names.
  *   bind      Sees parameters and inputs at the rest frame and keeps one value (mane_keep), which
  *             the later stages get from mane_binding().
  *   step      Makes the operator a simulation. Keeps the state at this frame (mane_keep), given
@@ -92,6 +93,7 @@ struct mane_host {
     void (*need_file)(mane_call *, const char *path);
     void (*need_input)(mane_call *, const char *port, const double *frames, size_t count);
     void (*need_start)(mane_call *, double frame);
+    void (*need_bytes)(mane_call *, const void *bytes, size_t size);
 
     size_t (*input_count)(mane_call *, const char *port);
     const mane_value *(*input)(mane_call *, const char *port, size_t link, size_t sample);
@@ -257,6 +259,12 @@ static inline void mane_need_time(mane_call *call) {
  * name are needed without asking. */
 static inline void mane_need_file(mane_call *call, const char *path) {
     call->host->need_file(call, path);
+}
+
+/* The result depends on these bytes: for instance on the checksum that a large file holds of
+ * itself, with MANE_PARAM_UNHASHED. */
+static inline void mane_need_bytes(mane_call *call, const void *bytes, size_t size) {
+    call->host->need_bytes(call, bytes, size);
 }
 
 /* `evaluate` or `frame` gets this input at these frames, in place of the current one: see
@@ -454,6 +462,26 @@ typedef struct mane_text_service {
     /* The line that `mane dump` prints, with its newline. */
     bool (*dump)(const mane_value *value, double frame, mane_write_fn *write, void *user);
 } mane_text_service;
+
+#define MANE_BAKE_SERVICE "mane.bake"
+#define MANE_BAKE_REVISION 1
+
+/* An open file of `mane bake`. It is closed when the callback returns. */
+typedef struct mane_bake {
+    const mane_scene *scene; /* that it was baked in */
+    const double *frames;    /* rising */
+    size_t frame_count;      /* at least 1 */
+    uint8_t checksum[16];    /* of all its contents */
+} mane_bake;
+
+/* [the callback's own thread] */
+typedef struct mane_bake_service {
+    const mane_bake *(*open)(mane_call *call, const char *path);
+    const mane_value *(*read)(mane_call *call, const mane_bake *bake, size_t frame_index);
+    /* Whether the input would now give another result at one of the bake's frames, which goes to
+     * `frame`. It compares keys and evaluates nothing. [in declare] */
+    bool (*is_stale)(mane_call *call, const mane_bake *bake, const char *port, double *frame);
+} mane_bake_service;
 
 /* ---- Registration. [the loading thread, one plugin at a time] -------------------------------- */
 

@@ -1,5 +1,7 @@
 #include "eval/call.h"
 
+#include "store/bake.h"
+
 #include <stdlib.h>
 
 static void call_open(call *self, mane_graph *graph, node *at, phase when, double frame) {
@@ -35,6 +37,8 @@ static bool call_close(call *self, bool succeeded, char **failure) {
             mane_value_release(item.what);
         } else if (item.kind == HOLDS_ARRAY) {
             array_release(item.what);
+        } else if (item.kind == HOLDS_BAKE) {
+            bake_close(item.what);
         } else {
             free(item.what);
         }
@@ -107,6 +111,13 @@ const declaration *call_declare(mane_graph *graph, node *at, double frame) {
     return kept;
 }
 
+static bool check_output_type(call *self, size_t port, const mane_value *value) {
+    const char *type = self->at->outputs[port].type->descriptor.name;
+    return type_fits(value->type, type) ||
+           mane_fail(&self->api, "operator fault: output \"%s\" must have the type %s, not %s",
+                     self->at->info.op->outputs[port].name, type, mane_value_type(value));
+}
+
 static bool check_result(call *self) {
     const mane_operator *op = self->at->info.op;
     if (self->task->stage != STAGE_EVALUATE) {
@@ -120,14 +131,36 @@ static bool check_result(call *self) {
         if (!value) {
             return mane_fail(&self->api, "operator fault: it did not set its output \"%s\"", port);
         }
-        if (!validate_value(self, value)) {
+        if (!check_output_type(self, i, value) || !validate_value(self, value)) {
             return false;
         }
     }
     return true;
 }
 
+static bool read_from_disk(call *self) {
+    mane_engine *engine = self->graph->engine;
+    text why_not = {0};
+    mane_value *value =
+        disk_cache_load(engine->disk, self->task->key, &engine->plugins, &engine->values, &why_not);
+    if (!value) {
+        mane_fail(&self->api, "%s", why_not.chars);
+    }
+    free(why_not.chars);
+    self->result = value ? call_hold(self, HOLDS_VALUE, value) : NULL;
+    if (value && check_result(self)) {
+        return true;
+    }
+    if (!engine->cancelled) {
+        disk_cache_discard(engine->disk, self->task->key);
+    }
+    return false;
+}
+
 static bool run_stage(call *self) {
+    if (self->task->on_disk) {
+        return read_from_disk(self);
+    }
     const mane_operator *op = self->at->info.op;
     stage which = self->task->stage;
     if (which == STAGE_SINK) {

@@ -8,7 +8,7 @@ typedef enum phase { IN_DECLARE, IN_TASK, IN_SINK_ENDS } phase;
 
 /* Something to let go of when the call ends. */
 typedef struct holding {
-    enum { HOLDS_VALUE, HOLDS_ARRAY, HOLDS_MEMORY } kind;
+    enum { HOLDS_VALUE, HOLDS_ARRAY, HOLDS_BAKE, HOLDS_MEMORY } kind;
     void *what;
 } holding;
 

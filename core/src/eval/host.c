@@ -18,7 +18,7 @@ static void host_report(mane_call *api, mane_level level, const char *format, va
     char *said = string_formatv(format, arguments);
     char *message = call_describe(self, said);
     hash128 identity = hash_string(said);
-    identity.high += self->at->index;
+    identity.high += self->at->info.index;
     if (level == MANE_CHECK_FAILED) {
         self->graph->checks_failed = true;
     }
@@ -99,7 +99,7 @@ static const void *host_service(mane_call *api, const char *name, uint32_t revis
     if (!service || service->offered.revision < revision) {
         return NULL;
     }
-    if (self->needs) {
+    if (self->needs && !self->graph->derives_recipes) {
         hasher_add(self->needs, service->code);
     }
     return service->offered.table;

@@ -4,10 +4,10 @@
 #include "util/file.h"
 
 #include <errno.h>
-#include <fcntl.h>
+
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+
 #include <unistd.h>
 
 static const double *host_run_frames(mane_call *api, size_t *count) {
@@ -26,43 +26,18 @@ static sink *open_sink(call *self, const char *function) {
     return open;
 }
 
-/* Random, since machines that share the folder may share process ids too. */
-static char *temporary_name(const char *path) {
-    uint64_t unique = uv_hrtime();
-    (void)uv_random(NULL, NULL, &unique, sizeof unique, 0, NULL);
-    const char *name = path_file_name(path);
-    const char *extension = strrchr(name, '.');
-    return string_format("%.*s.mane-%016llx%s", (int)(name - path), path,
-                         (unsigned long long)unique, extension ? extension : "");
-}
-
-/* Returns 0 or an errno value. */
-static int create_beside(const char *path, const char *temporary) {
-    struct stat existing;
-    if (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode)) {
-        return S_ISDIR(existing.st_mode) ? EISDIR : EEXIST;
-    }
-    int problem = make_parent_folders(path);
-    if (problem) {
-        return problem;
-    }
-    int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    return file < 0 || close(file) != 0 ? errno : 0;
-}
-
 static const char *host_stage_file(mane_call *api, const char *path) {
     sink *open = open_sink(call_of(api), "mane_stage_file");
     if (!open) {
         return NULL;
     }
-    char *temporary = temporary_name(path);
-    int problem = create_beside(path, temporary);
-    if (problem) {
-        mane_fail(api, "cannot write %s: %s", path,
-                  problem == EEXIST ? "it is not a regular file" : strerror(problem));
-        free(temporary);
+    char *temporary = NULL;
+    int file = create_temporary_beside(path, &temporary);
+    if (file < 0) {
+        mane_fail(api, "cannot write %s: %s", path, strerror(errno));
         return NULL;
     }
+    (void)close(file);
     list_push(&open->staged, (staged_file){temporary, alloc_string(path)});
     return temporary;
 }

@@ -22,7 +22,16 @@ static void host_need_time(mane_call *api) {
 static void host_need_file(mane_call *api, const char *path) {
     call *self = call_of(api);
     if (is_declaring(self, "mane_need_file")) {
-        hasher_add(self->needs, graph_file_hash(self->graph, path));
+        hasher_add(self->needs,
+                   input_file_hash(self->graph, self->at, path,
+                                   self->declaring->for_one_frame ? self->frame : EVERY_FRAME));
+    }
+}
+
+static void host_need_bytes(mane_call *api, const void *bytes, size_t size) {
+    call *self = call_of(api);
+    if (is_declaring(self, "mane_need_bytes")) {
+        hasher_add(self->needs, hash_bytes(bytes, size));
     }
 }
 
@@ -54,6 +63,7 @@ static void host_need_start(mane_call *api, double frame) {
 void host_add_needs(mane_host *host) {
     host->need_time = host_need_time;
     host->need_file = host_need_file;
+    host->need_bytes = host_need_bytes;
     host->need_input = host_need_input;
     host->need_start = host_need_start;
 }

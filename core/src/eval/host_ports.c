@@ -72,11 +72,6 @@ static bool host_output(mane_call *api, const char *port, const mane_value *valu
     if (index < 0) {
         return mane_fail(api, "operator fault: it has no output \"%s\"", port);
     }
-    const char *type = self->at->outputs[index].type->descriptor.name;
-    if (!type_fits(value->type, type)) {
-        return mane_fail(api, "operator fault: output \"%s\" must have the type %s, not %s", port,
-                         type, mane_value_type(value));
-    }
     if (op->output_count == 1) {
         self->result = value;
         return true;

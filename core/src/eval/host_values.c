@@ -1,8 +1,6 @@
 /* The host functions that read and make values. */
 #include "eval/call.h"
 
-enum { MAX_COMPONENTS = 1 << 16 };
-
 static mane_value *host_create(mane_call *api, const char *type_name, const mane_value *source) {
     call *self = call_of(api);
     mane_engine *engine = self->graph->engine;

@@ -4,81 +4,76 @@
 
 #include <stdlib.h>
 
-/* Rises when the engine itself would compute another result from the same inputs. */
-enum { KEY_FORMAT = 1 };
-
-hash128 graph_file_hash(mane_graph *graph, const char *path) {
-    hash128 name = hash_string(path);
-    hash128 *known = table_find(&graph->file_hashes, name);
-    if (!known) {
-        known = alloc_zeroed(1, sizeof *known);
-        /* A file that cannot be read is keyed as such. The operator reports it if it matters. */
-        if (hash_file(path, known) != 0) {
-            *known = (hash128){0};
-        }
-        table_add(&graph->file_hashes, name, known);
-    }
-    return *known;
-}
-
-void graph_forget_files(mane_graph *graph) {
-    for (size_t i = 0; i < graph->file_hashes.capacity; i++) {
-        free(graph->file_hashes.slots[i].item);
-    }
-    table_free(&graph->file_hashes);
-}
-
-static bool is_read_path(const mane_param *param) {
-    return param->kind == MANE_PATH && !(param->flags & MANE_PARAM_OUTPUT);
-}
-
-static void add_param(hasher *key, mane_graph *graph, const node *at, size_t index, double frame) {
-    const mane_param *param = &at->info.op->params[index];
-    const param_value *value = &at->params[index];
-    param_hash(key, param, value, frame);
-    if (is_read_path(param) && value->string[0]) {
-        char *path = param_path_at(value, frame);
-        hasher_add(key, graph_file_hash(graph, path));
-        free(path);
-    }
-    if (value->is_sequence) {
-        hasher_add_pair(key, number_bits(frame), 0);
-    }
-}
-
 static bool changes(const param_value *value) {
     return value->keys || value->is_sequence;
 }
 
-static hash128 constant_key(mane_graph *graph, const node *at, stage which) {
+/* A type's callbacks, such as its interpolation, may shape the result too. */
+static void add_type_code(hasher *key, const value_type *type) {
+    for (; type; type = type->base) {
+        hasher_add(key, type->code);
+    }
+}
+
+static void add_code(hasher *key, const node *at) {
+    hasher_add(key, hash_string(MANE_VERSION));
+    hasher_add(key, at->registered->from->code);
+    for (size_t i = 0; i < at->info.op->output_count; i++) {
+        add_type_code(key, at->outputs[i].type);
+    }
+}
+
+static hash128 constant_key(const mane_graph *graph, const node *at, stage which) {
     const mane_operator *op = at->info.op;
     const mane_scene *scene = &graph->model->scene;
     hasher key = {0};
-    hasher_add_pair(&key, KEY_FORMAT, which);
-    hasher_add(&key, at->registered->from->code);
+    if (!graph->derives_recipes) {
+        add_code(&key, at);
+    }
     hasher_add(&key, hash_string(op->name));
-    hasher_add_pair(&key, op->version, scene->up);
+    hasher_add_pair(&key, op->version, which);
     hasher_add_pair(&key, number_bits(scene->fps), number_bits(scene->units_per_cm));
     hasher_add_pair(&key, number_bits(scene->first_frame), number_bits(scene->rest_frame));
-    hasher_add_pair(&key, number_bits(scene->density), 0);
+    hasher_add_pair(&key, number_bits(scene->density), scene->up);
     for (size_t i = 0; i < op->input_count; i++) {
-        if (read_in(op->inputs[i].stages, stage_bit(which))) {
-            hasher_add_pair(&key, i, at->inputs[i].count);
+        if (at->inputs[i].count && read_in(op->inputs[i].stages, stage_bit(which))) {
+            hasher_add(&key, hash_string(op->inputs[i].name));
+            hasher_add_pair(&key, at->inputs[i].count, 0);
         }
     }
     return hasher_result(&key);
 }
 
+static void add_path(hasher *term, mane_graph *graph, const node *at, size_t index, double frame) {
+    const param_value *value = &at->params[index];
+    if (!(at->info.op->params[index].flags & (MANE_PARAM_OUTPUT | MANE_PARAM_UNHASHED))) {
+        char *path = param_path_at(value, frame);
+        hasher_add(term,
+                   input_file_hash(graph, at, path, value->is_sequence ? frame : EVERY_FRAME));
+        free(path);
+    }
+    hasher_add_pair(term, value->is_sequence ? number_bits(frame) : 0, 0);
+}
+
 /* A parameter adds a term to a sum, so that the constant ones are summed once, and a keyed one
- * gives the same key as a plain one of the same value. Keying frame 30 then keeps frames 1 to 29.
- */
+ * gives the same key as a plain one of the same value: keying frame 30 keeps frames 1 to 29. One at
+ * its default adds nothing, so that recipes survive an operator's gaining a parameter. */
 static void sum_param(hash128 *sum, mane_graph *graph, const node *at, size_t index, double frame) {
+    const mane_param *param = &at->info.op->params[index];
+    const param_value *value = &at->params[index];
+    bool names_file = param->kind == MANE_PATH && value->string[0];
+    param_value fallback = at->registered->defaults[index];
+    param_fit_default(param, &graph->model->scene, &fallback);
+    if (!names_file && param_equals(param, value, frame, &fallback)) {
+        return;
+    }
     hasher term = {0};
-    hasher_add_pair(&term, index, 0);
-    add_param(&term, graph, at, index, frame);
-    hash128 hash = hasher_result(&term);
-    sum->low += hash.low;
-    sum->high += hash.high;
+    hasher_add(&term, hash_string(param->name));
+    param_hash(&term, param, value, frame);
+    if (names_file) {
+        add_path(&term, graph, at, index, frame);
+    }
+    hash_accumulate(sum, hasher_result(&term));
 }
 
 void memo_prepare(mane_graph *graph, const node *at) {
@@ -110,8 +105,9 @@ void memo_prepare(mane_graph *graph, const node *at) {
 void memo_free(node_memo *memo) {
     free(memo->changing_params.items);
     free(memo->state_keys.items);
+    free(memo->files.items);
     arena_free(&memo->memory);
-    *memo = (node_memo){0};
+    *memo = (node_memo){.sink = memo->sink};
 }
 
 static void add_params(hasher *key, task *self) {

@@ -16,7 +16,8 @@ void plan_clear(plan *work) {
     for (size_t i = 0; i < work->tasks.count; i++) {
         mane_value_release(work->tasks.items[i]->result);
     }
-    work->path.count = work->tasks.count = work->roots.count = work->pending.count = 0;
+    work->path.count = work->tasks.count = work->pending.count = 0;
+    work->upset = PLAN_HOLDS;
     table_clear(&work->by_place);
     table_clear(&work->by_key);
     arena_reset(&work->memory);
@@ -28,7 +29,7 @@ void plan_free(plan *work) {
     plan_clear(work);
     free(work->path.items);
     free(work->tasks.items);
-    free(work->roots.items);
+    free(work->requests.items);
     free(work->pending.items);
     table_free(&work->by_place);
     table_free(&work->by_key);
@@ -37,7 +38,7 @@ void plan_free(plan *work) {
 }
 
 static task *task_at(mane_graph *graph, node *at, stage which, double frame) {
-    hash128 place = {at->index * STAGE_COUNT + which, number_bits(frame)};
+    hash128 place = {at->info.index * STAGE_COUNT + which, number_bits(frame)};
     task *found = table_find(&graph->work.by_place, place);
     if (!found) {
         found = arena_new(&graph->work.memory, task, 1);
@@ -169,11 +170,17 @@ static task *next_unkeyed(task *self) {
 }
 
 static bool recall(task *self) {
-    if (task_recall_key(self)) {
-        self->result = cache_find(&self->graph->engine->results, self->key);
-        mane_value_retain(self->result);
+    mane_engine *engine = self->graph->engine;
+    if (!task_recall_key(self)) {
+        return false;
     }
-    return self->result != NULL;
+    if (self->graph->derives_recipes) {
+        return true;
+    }
+    self->result = cache_find(&engine->results, self->key);
+    mane_value_retain(self->result);
+    self->on_disk = !self->result && disk_cache_has(engine->disk, self->key);
+    return self->result || self->on_disk;
 }
 
 /* Takes one step of the walk. */
@@ -189,7 +196,7 @@ static bool advance(plan *work) {
     }
     if (top->stage == STAGE_SINK) {
         top->varies = true;
-    } else if (!top->result) {
+    } else if (top->edges) {
         task_derive_key(top);
     }
     finish(top);
@@ -197,7 +204,7 @@ static bool advance(plan *work) {
     return true;
 }
 
-task *plan_request(mane_graph *graph, node *at, stage which, double frame) {
+task *plan_walk(mane_graph *graph, node *at, stage which, double frame) {
     plan *work = &graph->work;
     task *root = task_at(graph, at, which, frame);
     if (!root->keyed) {
@@ -208,8 +215,13 @@ task *plan_request(mane_graph *graph, node *at, stage which, double frame) {
             return NULL;
         }
     }
-    list_push(&work->roots, root);
-    return root->twin ? root->twin : root;
+    return root;
+}
+
+mane_status plan_error(const mane_graph *graph, mane_error *error) {
+    const char *failure = graph->work.failure;
+    return graph->engine->cancelled || !failure ? error_set(error, MANE_CANCELLED, "interrupted")
+                                                : error_set(error, MANE_FAILED, "%s", failure);
 }
 
 const mane_value *task_output(const task *finished, uint32_t port) {

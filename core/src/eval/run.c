@@ -1,4 +1,6 @@
-/* The requests that a host can make: one output at one frame, or a run over many frames. */
+/* The requests that a host can make: one output at one frame, or a run or a bake of many. */
+#include "eval/run.h"
+
 #include "eval/call.h"
 #include "plugin/descriptor.h"
 
@@ -24,6 +26,21 @@ static output_ref find_resolved_output(const mane_graph *graph, const char *name
     return written.from ? resolve_output(written, why_not) : written;
 }
 
+static void end_requests(plan *work) {
+    plan_clear(work);
+    work->requests.count = 0;
+}
+
+void mane_graph_inspect(mane_graph *graph) {
+    for (size_t i = 0; i < graph->model->node_count; i++) {
+        node *at = &graph->model->nodes[i];
+        if (!at->info.bypass && !call_declare(graph, at, graph->model->scene.rest_frame)) {
+            graph_tell(graph, MANE_WARNING, graph->work.failure, NULL);
+        }
+        plan_clear(&graph->work);
+    }
+}
+
 const mane_value *mane_graph_evaluate(mane_graph *graph, const char *output, double frame,
                                       mane_error *error) {
     text why_not = {0};
@@ -31,20 +48,15 @@ const mane_value *mane_graph_evaluate(mane_graph *graph, const char *output, dou
     if ((wanted.from ? check_frame(frame, error) : refuse(graph, why_not, error)) != MANE_OK) {
         return NULL;
     }
-    const task *root = plan_request(graph, wanted.from, STAGE_EVALUATE, frame);
-    const mane_value *value =
-        plan_run(graph, error) == MANE_OK ? task_output(root, wanted.port) : NULL;
+    list_push(&graph->work.requests,
+              (request){.at = wanted.from, .stage = STAGE_EVALUATE, .frame = frame});
+    const mane_value *value = plan_run(graph, error) == MANE_OK
+                                  ? task_output(graph->work.requests.items[0].root, wanted.port)
+                                  : NULL;
     mane_value_retain(value);
-    plan_clear(&graph->work);
+    end_requests(&graph->work);
     return value;
 }
-
-typedef struct run {
-    mane_graph *graph;
-    mane_run_options options;
-    LIST(node *) targets;
-    LIST(double) frames;
-} run;
 
 static mane_status add_named_target(run *self, const char *name, mane_error *error) {
     node *target = model_find_node(self->graph->model, name, NULL);
@@ -161,15 +173,17 @@ static mane_status end_sinks(const run *self, mane_status status, mane_error *er
 }
 
 static mane_status run_frame(const run *self, double frame, mane_error *error) {
+    if (self->baking) {
+        return bake_add_frame(self->baking, frame, error);
+    }
     for (size_t i = 0; i < self->targets.count; i++) {
         node *target = self->targets.items[i];
-        stage which = is_sink(target->info.op) ? STAGE_SINK : STAGE_EVALUATE;
-        if (!plan_request(self->graph, target, which, frame)) {
-            break;
-        }
+
+        list_push(&self->graph->work.requests,
+                  (request){.at = target, .stage = final_stage(target), .frame = frame});
     }
     mane_status status = plan_run(self->graph, error);
-    plan_clear(&self->graph->work);
+    end_requests(&self->graph->work);
     return status;
 }
 
@@ -198,19 +212,45 @@ static mane_status run_frames(const run *self, mane_error *error) {
     return status;
 }
 
+mane_status run_open(run *self, mane_graph *graph, const mane_run_options *options,
+                     mane_error *error) {
+    *self = (run){.graph = graph};
+    if (options) {
+        copy_sized(&self->options, sizeof self->options, options, options->struct_size);
+    }
+    mane_status status = choose_targets(self, error);
+    return status == MANE_OK ? choose_frames(self, error) : status;
+}
+
+void run_close(run *self) {
+    free(self->targets.items);
+    free(self->frames.items);
+}
+
 mane_status mane_graph_run(mane_graph *graph, const mane_run_options *options, mane_error *error) {
+    run self;
+    mane_status status = run_open(&self, graph, options, error);
+    if (status == MANE_OK && self.targets.count > 0) {
+        status = run_frames(&self, error);
+    }
+    run_close(&self);
+    return status;
+}
+
+mane_status mane_graph_bake(mane_graph *graph, const char *output, const char *path,
+                            const mane_run_options *options, mane_error *error) {
     run self = {.graph = graph};
     if (options) {
         copy_sized(&self.options, sizeof self.options, options, options->struct_size);
     }
-    mane_status status = choose_targets(&self, error);
+    text why_not = {0};
+    output_ref baked = find_resolved_output(graph, output, &why_not);
+    mane_status status = baked.from ? choose_frames(&self, error) : refuse(graph, why_not, error);
     if (status == MANE_OK) {
-        status = choose_frames(&self, error);
+        sort_distinct_frames(&self);
+        self.baking = bake_begin(graph, output, baked, path, error);
+        status = self.baking ? bake_end(self.baking, run_frames(&self, error), error) : MANE_FAILED;
     }
-    if (status == MANE_OK && self.targets.count > 0) {
-        status = run_frames(&self, error);
-    }
-    free(self.targets.items);
-    free(self.frames.items);
+    run_close(&self);
     return status;
 }

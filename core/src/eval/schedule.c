@@ -41,6 +41,11 @@ static void need_inputs(task *self) {
     }
 }
 
+static void count_cached(const task *self) {
+    self->at->stats.cached +=
+        self->stage == STAGE_EVALUATE || (self->stage == STAGE_STEP && self->current);
+}
+
 static void take_from_cache(task *self) {
     cache *results = &self->graph->engine->results;
     if (!self->result && self->stage != STAGE_SINK) {
@@ -50,8 +55,7 @@ static void take_from_cache(task *self) {
     if (!self->result) {
         return;
     }
-    self->at->stats.cached +=
-        self->stage == STAGE_EVALUATE || (self->stage == STAGE_STEP && self->current);
+    count_cached(self);
     if (self->pinned) {
         cache_pin(results, self->key);
     }
@@ -64,8 +68,9 @@ static job *run_task(job *work);
 
 /* Consumers come before what they consume here, so each task's marks are final when it is met. */
 static void find_pending(plan *work) {
-    for (size_t i = 0; i < work->roots.count; i++) {
-        need(work->roots.items[i], NULL, false);
+    for (size_t i = 0; i < work->requests.count; i++) {
+        request *wanted = &work->requests.items[i];
+        wanted->root = wanted->served ? NULL : need(wanted->root, NULL, false);
     }
     for (size_t i = work->tasks.count; i-- > 0;) {
         task *self = work->tasks.items[i];
@@ -75,6 +80,9 @@ static void find_pending(plan *work) {
         take_from_cache(self);
         if (!self->result) {
             self->work.run = run_task;
+            self->on_disk = self->on_disk || (self->stage != STAGE_SINK &&
+                                              disk_cache_has(self->graph->engine->disk, self->key));
+            self->edge_count = self->on_disk ? 0 : self->edge_count;
             need_inputs(self);
             list_push(&work->pending, self);
         }
@@ -84,9 +92,13 @@ static void find_pending(plan *work) {
 /* A simulation's frame counts once: for its step, not again for turning the state into outputs. */
 static void count_work(const task *self, double seconds) {
     mane_node_stats *stats = &self->at->stats;
+    stats->seconds += seconds;
+    if (self->on_disk) {
+        count_cached(self);
+        return;
+    }
     bool shows_state =
         self->stage == STAGE_EVALUATE && self->edges[EDGE_STATE].from && !self->blend;
-    stats->seconds += seconds;
     stats->bound += self->stage == STAGE_BIND;
     stats->computed += self->stage != STAGE_BIND && !shows_state;
 }
@@ -130,25 +142,59 @@ static job *start_consumers(const task *self) {
     return next;
 }
 
+/* States and bindings always go to disk; other results if reading beats computing them again. */
+static void store_on_disk(const task *self, double seconds) {
+    const double bytes_per_second = 400e6;
+    const double seconds_per_file = 1e-3;
+    disk_cache *disk = self->graph->engine->disk;
+    if (!disk || !self->result || self->on_disk ||
+        (self->stage == STAGE_EVALUATE &&
+         seconds < seconds_per_file + (double)value_bytes(self->result) / bytes_per_second)) {
+        return;
+    }
+    char *warning = disk_cache_store(disk, self->key, self->result);
+    if (warning) {
+        graph_tell(self->graph, MANE_WARNING, warning, NULL);
+        free(warning);
+    }
+}
+
+/* A result must not be kept under the key of what its file held earlier. */
+static bool files_held_still(const task *self, char **failure) {
+    const char *changed = self->on_disk ? NULL : changed_input_file(self);
+    if (changed) {
+        free(*failure);
+        *failure = string_format("%s changed while it was in use", changed);
+    }
+    return !changed;
+}
+
 static job *run_task(job *work) {
     task *self = (task *)work;
     plan *all = &self->graph->work;
     uint64_t began = uv_hrtime();
     char *failure = NULL;
-    bool done = call_task(self, &failure);
+    self->done = call_task(self, &failure);
     double seconds = (double)(uv_hrtime() - began) * 1e-9;
+    bool fresh = self->stage == STAGE_SINK || files_held_still(self, &failure);
+    if (self->done && fresh) {
+        store_on_disk(self, seconds);
+    }
 
     job *next = NULL;
     uv_mutex_lock(&all->lock);
-    if (done) {
+    if (self->done && fresh) {
         count_work(self, seconds);
         release_inputs(self);
         if (self->result) {
             store_result(self);
         }
         next = all->failure ? NULL : start_consumers(self);
-    } else if (!all->failure) {
+    } else if (!all->failure || (all->upset && fresh && !self->on_disk)) {
+        /* A true failure goes before a reason to plan anew. */
+        free(all->failure);
         all->failure = failure;
+        all->upset = !fresh ? FILE_CHANGED : self->on_disk ? ENTRY_WAS_BAD : PLAN_HOLDS;
     } else {
         free(failure);
     }
@@ -187,22 +233,51 @@ static size_t run_wave(mane_graph *graph, size_t next) {
     return next;
 }
 
-mane_status plan_run(mane_graph *graph, mane_error *error) {
+static bool attempt(mane_graph *graph) {
     plan *work = &graph->work;
-    mane_engine *engine = graph->engine;
-    /* A walk that was cut short has left its path standing. */
-    bool planned = work->path.count == 0;
-    if (planned) {
-        find_pending(work);
-        sort_by_wave(work);
+    for (size_t i = 0; i < work->requests.count; i++) {
+        request *wanted = &work->requests.items[i];
+        if (!wanted->served &&
+            !(wanted->root = plan_walk(graph, wanted->at, wanted->stage, wanted->frame))) {
+            return false;
+        }
     }
+    find_pending(work);
+    sort_by_wave(work);
     for (size_t next = 0; next < work->pending.count && !work->failure;) {
         next = run_wave(graph, next);
     }
-    if (planned && !work->failure) {
-        cache_end_round(&engine->results);
-        return MANE_OK;
+    return !work->failure;
+}
+
+/* A bad entry is never tried again, so those come to an end; a file might change for ever. */
+static bool recover(mane_graph *graph, int *file_changes) {
+    enum { MOST_FILE_CHANGES = 3 };
+    plan *work = &graph->work;
+    if (!work->upset || graph->engine->cancelled ||
+        (work->upset == FILE_CHANGED && ++*file_changes > MOST_FILE_CHANGES)) {
+        return false;
     }
-    return engine->cancelled || !work->failure ? error_set(error, MANE_CANCELLED, "interrupted")
-                                               : error_set(error, MANE_FAILED, "%s", work->failure);
+    char *warning = string_format("%s; computing afresh", work->failure);
+    graph_tell(graph, MANE_WARNING, warning, NULL);
+    free(warning);
+    for (size_t i = 0; i < work->requests.count; i++) {
+        request *wanted = &work->requests.items[i];
+        wanted->served = wanted->served || (wanted->stage == STAGE_SINK && wanted->root->done);
+    }
+    if (work->upset == FILE_CHANGED) {
+        mane_graph_refresh(graph);
+    }
+    plan_clear(work);
+    return true;
+}
+
+mane_status plan_run(mane_graph *graph, mane_error *error) {
+    for (int file_changes = 0; !attempt(graph);) {
+        if (!recover(graph, &file_changes)) {
+            return plan_error(graph, error);
+        }
+    }
+    cache_end_round(&graph->engine->results);
+    return MANE_OK;
 }

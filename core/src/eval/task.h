@@ -33,6 +33,14 @@ typedef struct declaration {
     input_need *inputs; /* one for each port, or NULL */
 } declaration;
 
+/* An input file, and the frame at which a node reads it. */
+typedef struct file_use {
+    const struct input_file *file;
+    double frame;
+} file_use;
+
+#define EVERY_FRAME __builtin_inf()
+
 /* What is known of a node for as long as its graph and its files stay the same. */
 typedef struct node_memo {
     bool ready;
@@ -45,7 +53,8 @@ typedef struct node_memo {
     bool key_known[STAGE_COUNT]; /* for a stage whose key is the same at every frame */
     hash128 known_keys[STAGE_COUNT];
     LIST(hash128) state_keys; /* from the start frame on */
-    struct sink *sink;        /* during a run */
+    LIST(file_use) files;
+    struct sink *sink; /* during a run */
 } node_memo;
 
 typedef struct task task;
@@ -80,13 +89,14 @@ struct task {
     size_t edge_count, edges_keyed;
     input_span *spans;
     hash128 key;
-    bool keyed;
+    bool keyed, done;
     bool varies; /* its key may differ at another frame */
     task *twin;  /* an earlier task with the same key, which stands in for this one */
 
     bool needed;
     bool current; /* it serves the requested frame, not the catching up of a simulation */
     bool pinned;
+    bool on_disk; /* it is read instead of computed */
     int64_t wave;
     size_t missing; /* edges that still wait for their result */
     size_t uses;    /* of its result that are still to come */
@@ -94,28 +104,41 @@ struct task {
     const mane_value *result;
 };
 
+/* A task that is wanted for its own sake. */
+typedef struct request {
+    node *at;
+    stage stage;
+    double frame;
+    bool served; /* a sink that has had its frame */
+    task *root;
+} request;
+
 typedef struct plan {
     arena memory;
     table by_place, by_key;
     LIST(task *) path;
     LIST(task *) tasks; /* each after those it depends on */
-    LIST(task *) roots;
+    LIST(request) requests;
     LIST(task *) pending;
     uv_mutex_t lock; /* while tasks run: for them, the cache and the nodes' statistics */
     int64_t wave;
     char *failure;
+    enum { PLAN_HOLDS, ENTRY_WAS_BAD, FILE_CHANGED } upset; /* why it has to be made anew */
 } plan;
 
 void plan_init(plan *work);
 void plan_free(plan *work);
 
-/* Adds a task that is wanted for its own sake. NULL after a failure. */
-task *plan_request(mane_graph *graph, node *at, stage which, double frame);
+/* Derives the key of a task and of all that it depends on. NULL after a failure. */
+task *plan_walk(mane_graph *graph, node *at, stage which, double frame);
 
-/* Brings about the results of all that was requested. */
+/* Brings about the results of the plan's requests. */
 mane_status plan_run(mane_graph *graph, mane_error *error);
 
-/* Drops the results, ready for the next request. */
+/* Why a walk or a run did not finish. */
+mane_status plan_error(const mane_graph *graph, mane_error *error);
+
+/* Drops the tasks and their results, but not the requests. */
 void plan_clear(plan *work);
 
 /* The value of one of a finished task's outputs. */
@@ -124,9 +147,14 @@ const mane_value *task_output(const task *finished, uint32_t port);
 /* keys.c */
 void memo_prepare(mane_graph *graph, const node *at);
 void memo_free(node_memo *memo);
-hash128 graph_file_hash(mane_graph *graph, const char *path);
-void graph_forget_files(mane_graph *graph);
 void task_derive_key(task *self);
 bool task_recall_key(task *self);
+
+/* input_files.c */
+hash128 input_file_hash(mane_graph *graph, const node *reader, const char *path, double frame);
+void forget_input_files(mane_graph *graph);
+
+/* The path of a file that the task reads and that has changed since it was hashed, or NULL. */
+const char *changed_input_file(const task *self);
 
 #endif

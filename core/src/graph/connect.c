@@ -23,16 +23,18 @@ typedef struct search {
 /* NULL when a problem upstream has left it unknown. */
 static const node_output *output_behind(const node_link *link) {
     const node *from = link->written.from;
-    const node_output *output = from->info.op ? &from->outputs[link->written.port] : NULL;
-    return output && output->type ? output : NULL;
+    if (!from || !from->info.op || !from->outputs[link->written.port].type) {
+        return NULL;
+    }
+    return &from->outputs[link->written.port];
 }
 
 static void connect_link(search *self, const node *to, const mane_port *port, node_link *link) {
     const node_output *output = output_behind(link);
+    const node *from = link->written.from;
     if (!output) {
         return;
     }
-    const node *from = link->written.from;
     mane_link_info info = {from->info.name, from->info.op->outputs[link->written.port].name,
                            to->info.name, port->name, output->type->descriptor.name};
     text why_not = {0};
@@ -122,8 +124,8 @@ static const node_link *next_link(visit *top) {
 }
 
 static void enter(search *self, node *at) {
-    if (self->states[at->index] == UNVISITED) {
-        self->states[at->index] = ON_PATH;
+    if (self->states[at->info.index] == UNVISITED) {
+        self->states[at->info.index] = ON_PATH;
         list_push(&self->path, (visit){.at = at});
     }
 }
@@ -136,9 +138,9 @@ static void advance(search *self) {
         if (top->at->info.op) {
             connect_node(self, top->at);
         }
-        self->states[top->at->index] = CONNECTED;
+        self->states[top->at->info.index] = CONNECTED;
         self->path.count--;
-    } else if (self->states[link->written.from->index] == ON_PATH) {
+    } else if (self->states[link->written.from->info.index] == ON_PATH) {
         report_cycle(self, link);
     } else {
         enter(self, link->written.from);

@@ -27,14 +27,15 @@ static void read_link(const model *graph, node_input *input, const char *port, c
 static void read_input(model *graph, node *self, size_t index, const cJSON *item, problems *found) {
     const mane_port *port = &self->info.op->inputs[index];
     node_input *input = &self->inputs[index];
-    size_t count = cJSON_IsArray(item) ? (size_t)cJSON_GetArraySize(item) : item != NULL;
+    bool is_list = item && cJSON_IsArray(item);
+    size_t count = is_list ? (size_t)cJSON_GetArraySize(item) : item != NULL;
     input->links = arena_new(&graph->memory, node_link, count);
-    if (cJSON_IsArray(item) && !(port->flags & MANE_PORT_LIST)) {
+    if (is_list && !(port->flags & MANE_PORT_LIST)) {
         problem_at(found, json_line(item), "input \"%s\" takes one link, not a list", port->name);
     } else if (count == 0 && !(port->flags & MANE_PORT_OPTIONAL)) {
         problem_at(found, self->line, "%s needs a link to its input \"%s\" (%s)",
                    self->info.op->name, port->name, port->type);
-    } else if (cJSON_IsArray(item)) {
+    } else if (is_list) {
         for (const cJSON *link = item->child; link; link = link->next) {
             read_link(graph, input, port->name, link, found);
         }

@@ -30,8 +30,9 @@ static void read_nodes(model *graph, const cJSON *items, const model_source *sou
     graph->nodes = arena_new(&graph->memory, node, count);
     for (const cJSON *item = items->child; item; item = item->next) {
         node *self = &graph->nodes[graph->node_count];
-        *self = (node){.index = graph->node_count++, .line = json_line(item)};
-        self->info = (mane_node_info){.name = arena_string(&graph->memory, item->string),
+        *self = (node){.line = json_line(item)};
+        self->info = (mane_node_info){.index = graph->node_count++,
+                                      .name = arena_string(&graph->memory, item->string),
                                       .stats = &self->stats};
         table_add(&graph->nodes_by_name, hash_string(item->string), self);
         found->node = self->info.name;

@@ -33,7 +33,6 @@ typedef struct node_output {
 struct node {
     mane_node_info info; /* `op` is NULL in a node whose operator is unknown */
     const registered_operator *registered;
-    size_t index;
     int line;
     param_value *params;
     node_input *inputs;
@@ -72,6 +71,9 @@ output_ref model_find_output(const model *graph, const char *name, text *why_not
 
 /* The output that stands for `written`, which differs for a bypassed node. */
 output_ref resolve_output(output_ref written, text *why_not);
+
+/* NULL when a scene cannot have such units. */
+const char *units_name(double units_per_cm);
 
 /* The steps of model_build(), a file each. */
 void apply_override(cJSON *root, const char *override, problems *found);

@@ -109,6 +109,18 @@ static void read_params(model *graph, node *self, const cJSON *given, const mode
     }
 }
 
+static bool writes_sequence(const node *self) {
+    size_t paths = 0;
+    size_t sequences = 0;
+    for (size_t i = 0; i < self->info.op->param_count; i++) {
+        if (self->info.op->params[i].flags & MANE_PARAM_OUTPUT && self->params[i].is_set) {
+            paths++;
+            sequences += self->params[i].is_sequence;
+        }
+    }
+    return paths > 0 && sequences == paths;
+}
+
 void read_node(model *graph, node *self, const cJSON *item, const model_source *source,
                problems *found) {
     if (!self->info.name[0]) {
@@ -133,5 +145,6 @@ void read_node(model *graph, node *self, const cJSON *item, const model_source *
         self->inputs = arena_new(&graph->memory, node_input, self->info.op->input_count);
         self->outputs = arena_new(&graph->memory, node_output, self->info.op->output_count);
         read_params(graph, self, json_get(item, "params"), source, found);
+        self->info.writes_sequence = writes_sequence(self);
     }
 }

@@ -121,6 +121,22 @@ char *param_path_at(const param_value *value, double frame) {
     return path;
 }
 
+bool param_equals(const mane_param *param, const param_value *value, double frame,
+                  const param_value *other) {
+    double numbers[3];
+    param_numbers_at(param, value, frame, numbers);
+    bool equal = value->is_set == other->is_set && strcmp(value->string, other->string) == 0 &&
+                 value->ramp.count == other->ramp.count;
+    for (int axis = 0; axis < 3; axis++) {
+        equal &= numbers[axis] == other->numbers[axis];
+    }
+    for (size_t i = 0; equal && i < value->ramp.count; i++) {
+        equal = value->ramp.points[i][0] == other->ramp.points[i][0] &&
+                value->ramp.points[i][1] == other->ramp.points[i][1];
+    }
+    return equal;
+}
+
 void param_hash(hasher *key, const mane_param *param, const param_value *value, double frame) {
     double numbers[3];
     param_numbers_at(param, value, frame, numbers);

@@ -46,6 +46,10 @@ void param_numbers_at(const mane_param *param, const param_value *value, double 
 /* The path to open at that frame, to free. */
 char *param_path_at(const param_value *value, double frame);
 
+/* Whether, at that frame, it is what the constant `other` is. */
+bool param_equals(const mane_param *param, const param_value *value, double frame,
+                  const param_value *other);
+
 /* Adds what the value is at that frame. */
 void param_hash(hasher *key, const mane_param *param, const param_value *value, double frame);
 

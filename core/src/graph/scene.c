@@ -6,6 +6,20 @@
 #define FRAME_SETTING(key)                                                                         \
     { .name = (key), .kind = MANE_FLOAT, .min = -FRAME_LIMIT, .max = FRAME_LIMIT }
 
+static const struct {
+    const char *name;
+    double per_cm;
+} lengths[] = {{"cm", 1}, {"mm", 10}, {"m", 0.01}, {"in", 1 / 2.54}};
+
+const char *units_name(double units_per_cm) {
+    for (size_t i = 0; i < MANE_COUNT(lengths); i++) {
+        if (lengths[i].per_cm == units_per_cm) {
+            return lengths[i].name;
+        }
+    }
+    return NULL;
+}
+
 /* `fallback` when the setting is absent or wrong. */
 static double read_setting(model *graph, const cJSON *item, mane_param setting, double fallback,
                            problems *found) {
@@ -38,10 +52,6 @@ static void read_frames(model *graph, const cJSON *item, problems *found) {
 }
 
 void read_scene(model *graph, const cJSON *item, problems *found) {
-    static const struct {
-        const char *name;
-        double per_cm;
-    } lengths[] = {{"cm", 1}, {"mm", 10}, {"m", 0.01}, {"in", 1 / 2.54}};
     static const mane_param units = {.name = "units", .kind = MANE_ENUM, .choices = "cm|mm|m|in"};
     static const mane_param up = {.name = "up", .kind = MANE_ENUM, .choices = "y|z"};
     static const mane_param fps = {.name = "fps", .kind = MANE_FLOAT, .min = 0.001, .max = 1e6};

@@ -17,7 +17,7 @@ void copy_sized(void *to, size_t to_size, const void *from, size_t from_size) {
 static void *copy_members(arena *memory, size_t size, const void *given, size_t given_size,
                           size_t count) {
     char *copies = arena_alloc(memory, count, size);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; given && i < count; i++) {
         copy_sized(copies + i * size, size, (const char *)given + i * given_size, given_size);
     }
     return copies;

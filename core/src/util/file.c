@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <uv.h>
 
 int open_regular_file(const char *path) {
     struct stat status;
@@ -52,6 +53,17 @@ int read_file(const char *path, size_t limit, text *to) {
     return problem;
 }
 
+int write_fully(int file, const void *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t put = write(file, (const char *)bytes + done, size - done);
+        if (put < 0 && errno != EINTR) {
+            return errno;
+        }
+        done += put > 0 ? (size_t)put : 0;
+    }
+    return 0;
+}
+
 int make_parent_folders(const char *path) {
     char *partial = alloc_string(path);
     int problem = 0;
@@ -65,6 +77,29 @@ int make_parent_folders(const char *path) {
     }
     free(partial);
     return problem;
+}
+
+int create_temporary_beside(const char *path, char **temporary) {
+    struct stat existing;
+    bool is_special = stat(path, &existing) == 0 && !S_ISREG(existing.st_mode);
+    int problem = !is_special                 ? make_parent_folders(path)
+                  : S_ISDIR(existing.st_mode) ? EISDIR
+                                              : ENOTSUP;
+    /* Random, since machines that share the folder may share process ids too. */
+    uint64_t unique = uv_hrtime();
+    (void)uv_random(NULL, NULL, &unique, sizeof unique, 0, NULL);
+    const char *name = path_file_name(path);
+    const char *extension = strrchr(name, '.');
+    *temporary = string_format("%.*s" TEMPORARY_PREFIX "%016llx%s", (int)(name - path), path,
+                               (unsigned long long)unique, extension ? extension : "");
+    int file = problem ? -1 : open(*temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file < 0) {
+        problem = problem ? problem : errno;
+        free(*temporary);
+        *temporary = NULL;
+        errno = problem;
+    }
+    return file;
 }
 
 const char *path_file_name(const char *path) {

@@ -18,6 +18,15 @@ int read_file(const char *path, size_t limit, text *to);
 /* Creates the folders above a file. Returns 0 or an errno value. */
 int make_parent_folders(const char *path);
 
+/* Writes all of it. Returns 0 or an errno value. */
+int write_fully(int file, const void *bytes, size_t size);
+
+/* Creates the folders of `path`, and beside it a hidden, empty file with the same extension, whose
+ * name is to free. Returns its descriptor, or -1 and errno with no name. */
+int create_temporary_beside(const char *path, char **temporary);
+
+#define TEMPORARY_PREFIX ".mane-"
+
 const char *path_file_name(const char *path);
 bool path_has_extension(const char *path, const char *extension);
 

@@ -21,6 +21,12 @@ static inline bool hash_equal(hash128 a, hash128 b) {
     return a.low == b.low && a.high == b.high;
 }
 
+/* A sum of hashes stands for a set, whatever its order. */
+static inline void hash_accumulate(hash128 *sum, hash128 term) {
+    sum->low += term.low;
+    sum->high += term.high;
+}
+
 /* Hashes a sequence of items. Most keys fit its buffer, and so cost one short hash. */
 typedef struct hasher {
     size_t count;

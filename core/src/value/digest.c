@@ -4,13 +4,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-/* A sum, so that the order of a value's members does not matter. */
-static void add_member(hash128 *sum, const hasher *member) {
-    hash128 hash = hasher_result(member);
-    sum->low += hash.low;
-    sum->high += hash.high;
-}
-
 hash128 value_hash(const mane_value *value) {
     hash128 members = {0};
     for (size_t i = 0; i < value->attributes.count; i++) {
@@ -21,13 +14,13 @@ hash128 value_hash(const mane_value *value) {
         hasher_add(&member, hash_string(attribute->name));
         hasher_add_pair(&member, view->scalar, view->components);
         hasher_add(&member, hash_bytes(view->data, view->count * mane_element_size(view)));
-        add_member(&members, &member);
+        hash_accumulate(&members, hasher_result(&member));
     }
     for (size_t i = 0; i < value->references.count; i++) {
         hasher member = {0};
         hasher_add(&member, hash_string(value->references.items[i].name));
         hasher_add(&member, value_hash(value->references.items[i].target));
-        add_member(&members, &member);
+        hash_accumulate(&members, hasher_result(&member));
     }
     hasher whole = {0};
     hasher_add(&whole, hash_string(mane_value_type(value)));

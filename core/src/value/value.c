@@ -165,6 +165,18 @@ void value_set_reference(mane_value *value, const char *name, const mane_value *
     }
 }
 
+size_t value_bytes(const mane_value *value) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < value->attributes.count; i++) {
+        const mane_array *view = value->attributes.items[i].array;
+        bytes += view->count * mane_element_size(view);
+    }
+    for (size_t i = 0; i < value->references.count; i++) {
+        bytes += value_bytes(value->references.items[i].target);
+    }
+    return bytes;
+}
+
 bool type_fits(const value_type *type, const char *port_types) {
     for (; type; type = type->base) {
         if (strcmp(port_types, "*") == 0 || has_choice(port_types, type->descriptor.name)) {

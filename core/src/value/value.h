@@ -12,6 +12,8 @@
 /* Bounds the recursion of everything that follows references. */
 enum { MAX_REFERENCE_DEPTH = 64 };
 
+enum { MAX_COMPONENTS = 1 << 16 };
+
 /* What the values of one engine share. */
 typedef struct value_store {
     buffer_pool buffers;
@@ -78,6 +80,8 @@ void value_set_reference(mane_value *value, const char *name, const mane_value *
 bool type_fits(const value_type *type, const char *port_types);
 
 const void *value_interface(const mane_value *value, const char *name, uint32_t revision);
+/* Of its arrays and those of the values it refers to. */
+size_t value_bytes(const mane_value *value);
 hash128 value_hash(const mane_value *value);
 
 #endif

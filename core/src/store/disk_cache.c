@@ -1,0 +1,153 @@
+/* There is no lock and no shared index to corrupt. An entry appears by rename, so it is whole or
+ * absent; two processes that write one key write the same bytes; and an entry that is removed while
+ * it is being read stays readable. Nothing is synced, since checksums catch what a power cut
+ * leaves. An entry's modification time is that of its last use. */
+#include "store/disk_cache.h"
+
+#include "store/archive.h"
+#include "util/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct disk_cache {
+    char *folder;
+    uint64_t budget;
+    uv_mutex_t lock;
+    table bad_keys;
+    bool warned, surveyed;
+    uint64_t bytes_surveyed, bytes_written; /* at and since the last survey */
+};
+
+char *entry_path(const char *folder, hash128 key) {
+    return string_format("%s/%02x/%016" PRIx64 "%016" PRIx64 ENTRY_EXTENSION, folder,
+                         (unsigned)(key.high >> 56), key.high, key.low);
+}
+
+disk_cache *disk_cache_open(const char *folder, uint64_t budget, mane_error *error) {
+    char *inside = path_join(folder, ".");
+    int problem = folder[0] ? make_parent_folders(inside) : ENOENT;
+    problem = problem || access(inside, R_OK | X_OK) == 0 ? problem : errno;
+    free(inside);
+    if (problem) {
+        error_set(error, MANE_INVALID, "cannot use %s as the cache: %s", folder, strerror(problem));
+        return NULL;
+    }
+    disk_cache *disk = alloc_zeroed(1, sizeof *disk);
+    disk->folder = alloc_string(folder);
+    disk->budget = budget;
+    (void)uv_mutex_init(&disk->lock);
+    return disk;
+}
+
+/* Prunes a little further than it must, so that the next survey is some way off. */
+static void survey(disk_cache *disk) {
+    mane_cache_survey found = {.struct_size = sizeof found};
+    mane_survey_cache(disk->folder, &found, NULL);
+    if (found.bytes > disk->budget) {
+        found = (mane_cache_survey){sizeof found, .prune = true,
+                                    .limit = disk->budget - disk->budget / 8};
+        mane_survey_cache(disk->folder, &found, NULL);
+    }
+    disk->surveyed = true;
+    disk->bytes_surveyed = found.bytes;
+    disk->bytes_written = 0;
+}
+
+void disk_cache_close(disk_cache *disk) {
+    if (disk) {
+        table_free(&disk->bad_keys);
+        uv_mutex_destroy(&disk->lock);
+        free(disk->folder);
+        free(disk);
+    }
+}
+
+bool disk_cache_has(disk_cache *disk, hash128 key) {
+    if (!disk) {
+        return false;
+    }
+    uv_mutex_lock(&disk->lock);
+    bool bad = table_find(&disk->bad_keys, key) != NULL;
+    uv_mutex_unlock(&disk->lock);
+    char *path = entry_path(disk->folder, key);
+    bool present = !bad && access(path, R_OK) == 0;
+    free(path);
+    return present;
+}
+
+mane_value *read_entry(const char *path, const registry *plugins, value_store *store,
+                       text *why_not) {
+    archive in;
+    mane_value *value = NULL;
+    if (archive_open(&in, path, why_not)) {
+        char *proper = entry_path("", in.records[0].key);
+        if (strcmp(path_file_name(proper), path_file_name(path)) == 0) {
+            value = archive_read(&in, 0, plugins, store, why_not);
+        } else {
+            text_add(why_not, "it holds the result of another key");
+        }
+        free(proper);
+    }
+    archive_close(&in);
+    return value;
+}
+
+mane_value *disk_cache_load(disk_cache *disk, hash128 key, const registry *plugins,
+                            value_store *store, text *why_not) {
+    char *path = entry_path(disk->folder, key);
+    text reason = {0};
+    mane_value *value = read_entry(path, plugins, store, &reason);
+    if (value) {
+        (void)utimensat(AT_FDCWD, path, NULL, 0);
+    } else {
+        text_addf(why_not, "cannot use the cache entry %s: %s", path, reason.chars);
+    }
+    free(reason.chars);
+    free(path);
+    return value;
+}
+
+void disk_cache_discard(disk_cache *disk, hash128 key) {
+    char *path = entry_path(disk->folder, key);
+    (void)unlink(path);
+    free(path);
+    uv_mutex_lock(&disk->lock);
+    table_add(&disk->bad_keys, key, disk);
+    uv_mutex_unlock(&disk->lock);
+}
+
+/* Other processes write too, so the folder is surveyed now and then however empty it seems. */
+static void count_written(disk_cache *disk, uint64_t bytes) {
+    disk->bytes_written += bytes;
+    if (!disk->surveyed || disk->bytes_written > disk->budget / 8 ||
+        disk->bytes_surveyed + disk->bytes_written > disk->budget) {
+        survey(disk);
+    }
+}
+
+char *disk_cache_store(disk_cache *disk, hash128 key, const mane_value *value) {
+    char *path = entry_path(disk->folder, key);
+    archive_writer out;
+    archive_begin(&out, path, &(archive_scene){0});
+    archive_add(&out, 0, key, value);
+    int problem = archive_end(&out, true);
+    free(path);
+
+    char *warning = NULL;
+    uv_mutex_lock(&disk->lock);
+    if (!problem) {
+        count_written(disk, out.size);
+    } else if (!disk->warned) {
+        disk->warned = true;
+        warning = string_format(
+            "cannot write to the cache %s: %s; going on without keeping those results",
+            disk->folder, strerror(problem));
+    }
+    uv_mutex_unlock(&disk->lock);
+    return warning;
+}

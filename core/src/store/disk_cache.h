@@ -1,0 +1,32 @@
+/* Results on disk, a file for each key. Safe from any thread, and beside other processes. */
+#ifndef MANE_STORE_DISK_CACHE_H
+#define MANE_STORE_DISK_CACHE_H
+
+#include "plugin/registry.h"
+
+typedef struct disk_cache disk_cache;
+
+disk_cache *disk_cache_open(const char *folder, uint64_t budget, mane_error *error);
+
+/* These two accept NULL. */
+void disk_cache_close(disk_cache *disk);
+bool disk_cache_has(disk_cache *disk, hash128 key);
+
+/* The value is the caller's, and has not been validated. */
+mane_value *disk_cache_load(disk_cache *disk, hash128 key, const registry *plugins,
+                            value_store *store, text *why_not);
+
+/* Removes a bad entry. Should that fail, this process at least never uses it again. */
+void disk_cache_discard(disk_cache *disk, hash128 key);
+
+/* A cache that cannot be written is no reason to fail a render. The first such failure returns a
+ * warning, to free. */
+char *disk_cache_store(disk_cache *disk, hash128 key, const mane_value *value);
+
+/* For survey.c. An entry is FOLDER/xx/HASH.mane, where xx are the hash's first digits. */
+#define ENTRY_EXTENSION ".mane"
+char *entry_path(const char *folder, hash128 key);
+mane_value *read_entry(const char *path, const registry *plugins, value_store *store,
+                       text *why_not);
+
+#endif
