@@ -11,8 +11,7 @@ typedef struct array_rule {
     bool required;
 } array_rule;
 
-/* The kinds of stamp. The low half holds the bound that was checked against. */
-#define STAMP_FINITE ((uint64_t)1 << 32)
+/* The other kinds of stamp. The low half holds the bound that was checked against. */
 #define STAMP_RISING ((uint64_t)2 << 32)
 #define STAMP_BELOW ((uint64_t)3 << 32)
 
@@ -135,7 +134,7 @@ static bool check_finite(mane_call *call, const mane_value *value) {
     const mane_attribute *attribute = NULL;
     for (size_t i = 0; (attribute = mane_attribute_at(call, value, i)); i++) {
         const mane_array *array = attribute->array;
-        if (array->scalar != MANE_F32 || mane_was_checked(call, array, STAMP_FINITE)) {
+        if (array->scalar != MANE_F32 || mane_was_checked(call, array, MANE_STAMP_FINITE)) {
             continue;
         }
         finite_scan scan = {.numbers = array->data};
@@ -146,7 +145,7 @@ static bool check_finite(mane_call *call, const mane_value *value) {
         if (scan.found) {
             return report_not_finite(call, value, attribute);
         }
-        mane_mark_checked(call, array, STAMP_FINITE);
+        mane_mark_checked(call, array, MANE_STAMP_FINITE);
     }
     return true;
 }

@@ -66,12 +66,14 @@ class Bake(CommandTest):
 
     def test_a_rebuilt_plugin_does_not_make_it_stale(self):
         own = PLUGINS.parents[1]
-        for folder in ("bin", "lib"):
-            shutil.copytree(own / folder, self.folder / folder, symlinks=True)
+        shutil.copytree(own / "lib", self.folder / "lib", symlinks=True)
         with (self.folder / "lib/mane/moov_physics.so").open("ab") as plugin:
             plugin.write(b"rebuilt")
-        self.environment["LD_PRELOAD"] = ""
+        cached = ["run", self.graph, "--node=sim", "--cache=cache", "--report=r"]
+        self.mane(*cached)
         self.environment["LD_LIBRARY_PATH"] = str(self.folder / "lib")
+        self.mane(*cached)
+        self.assertEqual(json.loads((self.folder / "r").read_text())["nodes"]["sim"]["computed"], 8)
         self.assertEqual(self.mane("check", self.graph, "--quiet").stderr, "")
 
     def test_the_format_is_as_documented(self):

@@ -42,6 +42,10 @@ extern "C" {
 #define MANE_FACE "face"
 #define MANE_CORNER "corner"
 
+/* Every float of these types must be finite. An operator that has seen an array to be so may spare
+ * it a second pass through memory with mane_mark_checked() and this stamp. */
+#define MANE_STAMP_FINITE ((uint64_t)1 << 32)
+
 #define MANE_FORCE_INTERFACE "mane.force"
 #define MANE_FORCE_REVISION 1
 
