@@ -45,16 +45,37 @@ void begin_archive(abc_builder *builder, output *out) {
     put_bytes(out, &(ogawa_header){0}, sizeof(ogawa_header));
 }
 
+typedef struct storing {
+    output *out;
+    const void *bytes;
+    size_t size;
+    XXH128_hash_t hash;
+} storing;
+
 /* Readers use a sample's hash only to recognise it, so any good one serves. */
+static void write_or_hash(void *user, size_t task, size_t end, uint32_t thread) {
+    (void)end, (void)thread;
+    storing *job = user;
+    if (task == 0) {
+        put_bytes(job->out, job->bytes, job->size);
+    } else {
+        job->hash = XXH3_128bits(job->bytes, job->size);
+    }
+}
+
 uint64_t put_sample(abc_builder *builder, const void *bytes, size_t size) {
     if (size == 0) {
         return OGAWA_BLOCK;
     }
-    uint64_t position = builder->out->position;
-    XXH128_hash_t hash = XXH3_128bits(bytes, size);
-    uint64_t head[] = {SAMPLE_HASH_SIZE + size, hash.low64, hash.high64};
-    put_bytes(builder->out, head, sizeof head);
-    put_bytes(builder->out, bytes, size);
+    output *out = builder->out;
+    uint64_t position = out->position;
+    storing job = {out, bytes, size, {0, 0}};
+    put_bytes(out, (uint64_t[3]){SAMPLE_HASH_SIZE + size}, 8 + SAMPLE_HASH_SIZE);
+    if (!mane_parallel_for(out->call, 2, 1, write_or_hash, &job)) {
+        out->failed = true;
+    }
+    XXH128_hash_t hash = job.hash;
+    patch_bytes(out, position + 8, &hash, SAMPLE_HASH_SIZE);
     uint64_t chain[] = {builder->contents[0], builder->contents[1], hash.low64, hash.high64};
     hash = XXH3_128bits(chain, sizeof chain);
     builder->contents[0] = hash.low64;

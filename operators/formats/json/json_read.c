@@ -150,7 +150,7 @@ static void skip_value(parser *json) {
 /* ---- Arrays ---------------------------------------------------------------------------------- */
 
 typedef struct array_walk {
-    size_t count, numbers;
+    size_t count, numbers, components;
     bool fractions, beyond_float, beyond_int;
     void *to; /* NULL on the first walk */
     mane_scalar scalar;
@@ -218,18 +218,18 @@ static bool walk_array(parser *json, const char *name, array_walk *walk) {
     if (!accept(json, '[')) {
         return fail_expecting(json, "an array of numbers");
     }
-    for (size_t components = 0; !accept(json, ']');) {
+    while (!accept(json, ']')) {
         size_t before = walk->numbers;
         if (!walk_element(json, walk) || !end_item(json, ']')) {
             return false;
         }
-        components = walk->count++ == 0 ? walk->numbers : components;
-        if (walk->numbers - before != components) {
+        walk->components = walk->count++ == 0 ? walk->numbers : walk->components;
+        if (walk->numbers - before != walk->components) {
             return fail_here(json, scratch_format(json->file->call,
                                                   "element %zu of `%s` has %zu numbers, and those "
                                                   "before it %zu",
                                                   walk->count - 1, name, walk->numbers - before,
-                                                  components));
+                                                  walk->components));
         }
     }
     return true;
@@ -241,12 +241,12 @@ static bool parse_array(parser *json, mane_value *value, const char *domain, con
         return fail_here(json, scratch_format(call, "`%s` is given twice", name));
     }
     parser again = *json;
-    array_walk shape = {0};
+    array_walk shape = {.components = 1};
     if (!walk_array(json, name, &shape)) {
         return false;
     }
     const known_attribute *known = find_known_attribute(domain, name);
-    size_t components = known ? known->components : shape.count ? shape.numbers / shape.count : 1;
+    size_t components = known ? known->components : shape.components;
     if (known && shape.numbers != shape.count * components && strcmp(name, "matrix") != 0) {
         return fail_here(&again, scratch_format(call, "each element of `%s` must be %s", name,
                                                 components == 1   ? "one number"
@@ -259,7 +259,7 @@ static bool parse_array(parser *json, mane_value *value, const char *domain, con
                                  : shape.beyond_float ? MANE_F64
                                                       : MANE_F32};
     fill.to = mane_add(call, value, domain, name, fill.scalar, (uint32_t)components,
-                       shape.numbers / components);
+                       known && components == 1 ? shape.numbers : shape.count);
     return fill.to && walk_array(&again, name, &fill);
 }
 

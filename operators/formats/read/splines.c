@@ -339,7 +339,8 @@ const mane_value *evaluate_splines(const source *file, const raw_object *raw,
                                    const mane_value *curves, const mane_value *span_ends) {
     mane_call *call = file->call;
     evaluation job = {.file = file, .raw = raw, .controls = view_curves(call, curves)};
-    bool ok = list_push_int(call, &job.offsets, 0) && list_push_int(call, &job.starts, 0);
+    bool ok = list_extend(call, &job.along, 0, sizeof(float)) &&
+              list_push_int(call, &job.offsets, 0) && list_push_int(call, &job.starts, 0);
     for (size_t curve = 0; ok && curve < job.controls.curve_count; curve++) {
         strand s = {job.controls.offsets[curve], (int32_t)curve_point_count(&job.controls, curve),
                     raw->periodic};
