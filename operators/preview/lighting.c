@@ -22,7 +22,7 @@ typedef struct lamp {
 
 static const lamp rig[LIGHT_COUNT] = {
     {-38, 36, {1.00f, 0.94f, 0.86f}, 3, 5},  /* key */
-    {48, 6, {0.30f, 0.33f, 0.38f}, 5, 12},   /* fill */
+    {48, 6, {0.29f, 0.29f, 0.30f}, 5, 12},   /* fill */
     {142, 28, {0.95f, 0.98f, 1.05f}, 5, 6},  /* rim */
     {-135, 12, {0.50f, 0.45f, 0.40f}, 7, 8}, /* kicker */
 };
@@ -141,9 +141,9 @@ static inline lobes find_lobes(const lighting *lights, const fiber *hair) {
     float width = 0.02f + 0.25f * hair->roughness;
     return (lobes){
         .primary = bell(along + CUTICLE_SHIFT, width) * float4_sqrt(0.5f + 0.5f * around) *
-                   fresnel * (0.030f * hair->shine),
+                   fresnel * (0.026f * hair->shine),
         .secondary = bell(along - 2 * CUTICLE_SHIFT, 1.8f * width) *
-                     float4_decay(1.5f * (1 - around)) * (0.17f * hair->shine * hair->glint),
+                     float4_decay(1.5f * (1 - around)) * (0.19f * hair->shine * hair->glint),
         .through = bell(sin_light + sin_eye, 0.15f + width) * float4_decay(3 * (1 + around)) * 0.5f,
         .diffuse = (0.2f + 0.8f * cos_light) * (0.33f + 0.1f * around)};
 }

@@ -133,9 +133,9 @@ START_TEST(the_nearer_strand_is_in_front_whatever_the_order) {
                _i ? red : green, _i ? green : red, colors),
         SQUARE_ON ", 'min_width': 5, 'color_by': 'color', 'smooth': false, 'shadows': false");
     ck_assert_int_gt(pixel_at(seen, MIDDLE - 30, MIDDLE)[0],
-                     2 * pixel_at(seen, MIDDLE - 30, MIDDLE)[1]);
+                     2L * pixel_at(seen, MIDDLE - 30, MIDDLE)[1]);
     ck_assert_int_gt(pixel_at(seen, MIDDLE + 30, MIDDLE)[1],
-                     2 * pixel_at(seen, MIDDLE + 30, MIDDLE)[0]);
+                     2L * pixel_at(seen, MIDDLE + 30, MIDDLE)[0]);
 }
 END_TEST
 
