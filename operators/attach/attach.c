@@ -20,41 +20,49 @@ typedef struct riding {
     quat *frames;
 } riding;
 
-static affine rotation_of(quat q) {
-    return (affine){.x = 2 * (packed){0.5f - q.y * q.y - q.z * q.z, q.x * q.y + q.z * q.w,
-                                      q.x * q.z - q.y * q.w},
-                    .y = 2 * (packed){q.x * q.y - q.z * q.w, 0.5f - q.x * q.x - q.z * q.z,
-                                      q.y * q.z + q.x * q.w},
-                    .z = 2 * (packed){q.x * q.z + q.y * q.w, q.y * q.z - q.x * q.w,
-                                      0.5f - q.x * q.x - q.y * q.y}};
-}
-
-/* Takes what lies in the frame `from` to the same place in `to`. A mirrored frame has its y axis
- * negated, to stay right-handed, and this undoes that. */
-static affine between_frames(quat from, quat to, float handedness) {
+/* Four maps that take what lies in the frames `from` to the same place in `to`. A mirrored frame
+ * has its y axis negated, to stay right-handed, and this undoes that. */
+static void between_frames(vquat from, vquat to, float handedness, affine maps[LANES]) {
     if (handedness < 0) {
-        to = quat_mul(to, (quat){0, 1, 0, 0});
+        to = vquat_mul(to, vquat_all((quat){0, 1, 0, 0}));
     }
-    affine map = rotation_of(quat_mul(to, quat_conjugate(from)));
-    return (affine){.x = map.x * handedness, .y = map.y * handedness, .z = map.z * handedness};
+    vquat turn = vquat_mul(to, vquat_conjugate(from));
+    vvec3 x = x_axis_of(turn);
+    vvec3 z = vquat_z_axis(turn);
+    packed columns[3][LANES];
+    vectors_to_packed(x, columns[0]);
+    vectors_to_packed(vvec3_cross(z, x), columns[1]);
+    vectors_to_packed(z, columns[2]);
+    for (size_t lane = 0; lane < LANES; lane++) {
+        maps[lane] = (affine){.x = columns[0][lane] * handedness,
+                              .y = columns[1][lane] * handedness,
+                              .z = columns[2][lane] * handedness};
+    }
 }
 
-static void ride_strand(const riding *job, size_t s, vec3 skin) {
-    quat from = job->rest_frames[s];
-    affine place = between_frames(from, job->frames[s], job->pose.handedness);
-    packed moved_root = packed_vec3(skin) + affine_turn(&place, packed_load(&job->gaps[s]));
+/* Moves the strands from `first` on, four at most, whose anchors are now at `skin`. */
+static void ride_strands(const riding *job, size_t first, size_t end, const vec3 *skin) {
+    size_t left = end - first;
+    vquat from = load_quats(job->rest_frames + first, left);
+    vquat to = load_quats(job->frames + first, left);
+    affine of_skin[LANES];
+    affine of_strand[LANES];
+    between_frames(from, to, job->pose.handedness, of_skin);
     if (job->own_frames) {
-        quat own_turn = quat_mul(job->own_frames[s], quat_conjugate(job->own_rest_frames[s]));
-        place = between_frames(quat_mul(quat_normalize(own_turn), from), job->frames[s],
-                               job->pose.handedness);
+        vquat own_turn = vquat_mul(load_quats(job->own_frames + first, left),
+                                   vquat_conjugate(load_quats(job->own_rest_frames + first, left)));
+        own_turn = vquat_select(vquat_dot(own_turn, own_turn) > TINY_SQUARED,
+                                vquat_normalize(own_turn), vquat_all(QUAT_IDENTITY));
+        between_frames(vquat_mul(own_turn, from), to, job->pose.handedness, of_strand);
     }
-    place.origin = moved_root;
-    const vec3 *shape = job->shape;
-    vec3 *P = job->P;
-    int32_t last = job->offsets[s + 1];
-    packed root = packed_load(&shape[job->offsets[s]]);
-    for (int32_t p = job->offsets[s]; p < last; p++) {
-        packed_store_vec3(&P[p], affine_apply(&place, packed_load(&shape[p]) - root));
+    for (size_t lane = 0; lane < LANES && lane < left; lane++) {
+        size_t s = first + lane;
+        affine place = job->own_frames ? of_strand[lane] : of_skin[lane];
+        place.origin =
+            packed_vec3(skin[lane]) + affine_turn(&of_skin[lane], packed_load(&job->gaps[s]));
+        const vec3 *shape = job->shape + job->offsets[s];
+        affine_apply_all(&place, packed_load(shape), shape, job->P + job->offsets[s],
+                         (size_t)(job->offsets[s + 1] - job->offsets[s]));
     }
 }
 
@@ -63,8 +71,8 @@ static void ride_range(void *user, size_t begin, size_t end, uint32_t thread) {
     const riding *job = user;
     vec3 skin[GRAIN];
     pose_frames(&job->pose, job->anchors, job->rest_frames, begin, end, skin, job->frames + begin);
-    for (size_t s = begin; s < end; s++) {
-        ride_strand(job, s, skin[s - begin]);
+    for (size_t s = begin; s < end; s += LANES) {
+        ride_strands(job, s, end, skin + (s - begin));
     }
 }
 

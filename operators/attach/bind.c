@@ -43,15 +43,19 @@ static void search_range(void *user, size_t begin, size_t end, uint32_t thread) 
     bvh_hit hits[2] = {{0}, {0}};
     for (size_t s = begin; s < end; s++) {
         strand_ends ends = {.length = 0};
+        for (int32_t p = hair->offsets[s] + 1; job->both_ends && p < hair->offsets[s + 1]; p++) {
+            ends.length += vec3_distance(hair->P[p - 1], hair->P[p]);
+        }
+        /* A last point well beyond the first is a tip, however far beyond. */
+        float reach = INFINITY;
         for (int side = 0; side <= job->both_ends; side++) {
             bvh_hit *hit = &hits[side];
-            if (bvh_closest_from(&job->tree, end_point(hair, s, side), INFINITY, hit)) {
+            ends.distance[side] = reach;
+            if (bvh_closest_from(&job->tree, end_point(hair, s, side), reach, hit)) {
                 ends.under[side] = (anchor){hit->triangle, hit->weights[1], hit->weights[2]};
                 ends.distance[side] = sqrtf(hit->distance_squared);
             }
-        }
-        for (int32_t p = hair->offsets[s] + 1; job->both_ends && p < hair->offsets[s + 1]; p++) {
-            ends.length += vec3_distance(hair->P[p - 1], hair->P[p]);
+            reach = ends.distance[0] * 1.01f + 2 * MOST_LEAD * ends.length;
         }
         job->ends[s] = ends;
     }

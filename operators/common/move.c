@@ -11,7 +11,8 @@ enum { GRAIN = 16384 };
 typedef struct motion {
     affine points, vectors, normals;
     float width_scale;
-    bool mirrors;
+    bool mirrors, keeps_shapes;
+    quat turn; /* when it keeps shapes */
 } motion;
 
 typedef struct moving {
@@ -21,21 +22,38 @@ typedef struct moving {
     void *out;
 } moving;
 
+/* Whether the linear part is a rotation times `scale`. */
+static bool is_similarity(const matrix *by, double scale) {
+    bool similar = scale > 0;
+    for (int i = 0; i < 9; i++) {
+        const double *a = by->m[i / 3];
+        const double *b = by->m[i % 3];
+        double cosine = (a[0] * b[0] + a[1] * b[1] + a[2] * b[2]) / (scale * scale);
+        similar = similar && fabs(cosine - (i / 3 == i % 3)) < 1e-7;
+    }
+    return similar;
+}
+
 static motion plan_motion(const matrix *by) {
     packed x = packed_vec3(vec3_from_doubles(by->m[0]));
     packed y = packed_vec3(vec3_from_doubles(by->m[1]));
     packed z = packed_vec3(vec3_from_doubles(by->m[2]));
     double determinant = matrix_determinant(by);
     bool mirrors = determinant < 0;
+    double scale = portable_pow(fabs(determinant), 1.0 / 3);
     float side = mirrors ? -1.0f : 1.0f;
     /* Cofactors turn normals as the inverse transpose does, and exist for a scale of 0 too. */
-    return (motion){.points = {x, y, z, packed_vec3(vec3_from_doubles(by->m[3]))},
-                    .vectors = {.x = x, .y = y, .z = z},
-                    .normals = {.x = packed_cross(y, z) * side,
-                                .y = packed_cross(z, x) * side,
-                                .z = packed_cross(x, y) * side},
-                    .width_scale = (float)portable_pow(fabs(determinant), 1.0 / 3),
-                    .mirrors = mirrors};
+    return (motion){
+        .points = {x, y, z, packed_vec3(vec3_from_doubles(by->m[3]))},
+        .vectors = {.x = x, .y = y, .z = z},
+        .normals = {.x = packed_cross(y, z) * side,
+                    .y = packed_cross(z, x) * side,
+                    .z = packed_cross(x, y) * side},
+        .width_scale = (float)scale,
+        .mirrors = mirrors,
+        .keeps_shapes = !mirrors && is_similarity(by, scale),
+        .turn = quat_from_normal(vec3_normalize_or(vec3_from_doubles(by->m[2]), (vec3){0, 0, 1}),
+                                 vec3_from_doubles(by->m[0]))};
 }
 
 static vec3 mapped(const affine *map, vec3 v) {
@@ -46,12 +64,8 @@ static vec3 mapped(const affine *map, vec3 v) {
 static void move_vectors(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
     const moving *job = user;
-    const affine map = *job->map;
-    const vec3 *in = job->in;
-    vec3 *out = job->out;
-    for (size_t i = begin; i < end; i++) {
-        packed_store_vec3(&out[i], affine_apply(&map, packed_load(&in[i])));
-    }
+    affine_apply_all(job->map, (packed){0}, (const vec3 *)job->in + begin, (vec3 *)job->out + begin,
+                     end - begin);
 }
 
 static void move_normals(void *user, size_t begin, size_t end, uint32_t thread) {
@@ -73,6 +87,17 @@ static void move_frames(void *user, size_t begin, size_t end, uint32_t thread) {
         ((quat *)job->out)[i] =
             quat_from_normal(vec3_normalize_or(mapped(&job->by->normals, normal), normal),
                              mapped(&job->by->vectors, tangent));
+    }
+}
+
+/* The same for a motion that keeps shapes, which turns every frame alike. */
+static void turn_frames(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const moving *job = user;
+    const quat *in = job->in;
+    quat turn = job->by->turn;
+    for (size_t i = begin; i < end; i++) {
+        ((quat *)job->out)[i] = quat_mul(turn, in[i]);
     }
 }
 
@@ -103,7 +128,7 @@ static bool move_attribute(mane_call *call, const motion *by, const mane_attribu
         job.map = &by->normals;
         body = move_normals;
     } else if (is_named(attribute, "root_frame", 4)) {
-        body = move_frames;
+        body = by->keeps_shapes ? turn_frames : move_frames;
     } else if (is_named(attribute, "width", 1) && by->width_scale != 1 &&
                value_is(call, out, MANE_CURVES)) {
         body = scale_widths;

@@ -27,6 +27,11 @@ static inline void packed_store_vec3(vec3 *to, packed value) {
     to->z = value[2];
 }
 
+/* Twice as fast, but spills into the vector after `to`, which the caller must write later. */
+static inline void packed_store_spilling(vec3 *to, packed value) {
+    memcpy((void *)to, &value, sizeof value);
+}
+
 static inline packed packed_cross(packed a, packed b) {
     packed turned = a * __builtin_shufflevector(b, b, 1, 2, 0, 3) -
                     b * __builtin_shufflevector(a, a, 1, 2, 0, 3);
@@ -52,6 +57,24 @@ LANE_INLINE void lanes_to_packed(vquat lanes, packed rows[LANES]) {
     rows[3] = turned.w;
 }
 
+/* Four quaternions from `from` on, in an array that has `count` left. The rest are the identity. */
+LANE_INLINE vquat load_quats(const quat *from, size_t count) {
+    packed rows[LANES];
+    memcpy(rows, from, sizeof rows);
+    vint exists = (vint){0, 1, 2, 3} < (int32_t)(count < LANES ? count : LANES);
+    return vquat_select(exists, packed_to_lanes(rows), vquat_all(QUAT_IDENTITY));
+}
+
+LANE_INLINE void vectors_to_packed(vvec3 lanes, packed rows[LANES]) {
+    lanes_to_packed((vquat){lanes.x, lanes.y, lanes.z, lanes.z}, rows);
+}
+
+/* Where a unit quaternion turns the x axis. */
+LANE_INLINE vvec3 x_axis_of(vquat q) {
+    return (vvec3){1 - 2 * (q.y * q.y + q.z * q.z), 2 * (q.x * q.y + q.z * q.w),
+                   2 * (q.x * q.z - q.y * q.w)};
+}
+
 /* Precedes a loop over the lanes, so that its arrays stay in registers. */
 #define EACH_LANE _Pragma("GCC unroll 4")
 
@@ -64,7 +87,20 @@ static inline packed affine_apply(const affine *map, packed v) {
     return (map->x * v[0] + map->y * v[1]) + (map->z * v[2] + map->origin);
 }
 
-/* The same without the origin, for directions. */
+/* Maps `count` points, each measured from `pivot`. */
+static inline void affine_apply_all(const affine *map, packed pivot, const vec3 *in, vec3 *out,
+                                    size_t count) {
+    const affine copy = *map;
+    for (size_t i = 0; i + 1 < count; i++) {
+        packed_store_spilling(&out[i], affine_apply(&copy, packed_load(&in[i]) - pivot));
+    }
+    if (count > 0) {
+        packed_store_vec3(&out[count - 1],
+                          affine_apply(&copy, packed_load(&in[count - 1]) - pivot));
+    }
+}
+
+/* Leaves out the origin, for directions. */
 static inline packed affine_turn(const affine *map, packed v) {
     return map->x * v[0] + map->y * v[1] + map->z * v[2];
 }

@@ -143,10 +143,6 @@ LANE_INLINE vquat turn_to_axes(vvec3 x, vvec3 y, vvec3 z) {
                                         vquat_select(x.x < -y.y, by_z, by_w)));
 }
 
-LANE_INLINE void axis_rows(vvec3 axis, packed rows[LANES]) {
-    lanes_to_packed((vquat){axis.x, axis.y, axis.z, axis.z}, rows);
-}
-
 /* Of no length where `v` has none. */
 LANE_INLINE vvec3 unit_or_zero(vvec3 v) {
     return vvec3_scale(v, 1 / vfloat_sqrt(vvec3_dot(v, v) + TINY_SQUARED));
@@ -161,14 +157,9 @@ typedef struct frame_block {
 
 static void load_axes(const quat *frames, size_t count, frame_block *block) {
     for (size_t i = 0; i < count; i += LANES) {
-        packed rows[LANES];
-        memcpy(rows, frames + i, sizeof rows);
-        vquat q = vquat_select((vint){0, 1, 2, 3} < (int32_t)(count - i), packed_to_lanes(rows),
-                               vquat_all(QUAT_IDENTITY));
-        axis_rows(vquat_z_axis(q), block->normals + i);
-        axis_rows((vvec3){1 - 2 * (q.y * q.y + q.z * q.z), 2 * (q.x * q.y + q.z * q.w),
-                          2 * (q.x * q.z - q.y * q.w)},
-                  block->tangents + i);
+        vquat q = load_quats(frames + i, count - i);
+        vectors_to_packed(vquat_z_axis(q), block->normals + i);
+        vectors_to_packed(x_axis_of(q), block->tangents + i);
     }
 }
 

@@ -87,7 +87,7 @@ static bool inherit(mane_call *call, mane_value *hair, const mane_value *roots) 
     return mane_refer(call, hair, "mesh", mane_referred(call, roots, "mesh"));
 }
 
-static vec3 strand_step(const growing *job, size_t strand) {
+static float strand_length(const growing *job, size_t strand) {
     float length = job->length;
     if (job->length_map) {
         length *= max_float(job->length_map[strand], 0);
@@ -95,21 +95,30 @@ static vec3 strand_step(const growing *job, size_t strand) {
     if (job->length_random > 0) {
         length *= 1 - job->length_random * random_unit(job->seed, job->ids[strand], STREAM_LENGTH);
     }
-    vec3 normal = job->frames ? quat_rotate(job->frames[strand], (vec3){0, 0, 1}) : job->up;
-    return vec3_scale(normal, length / (float)(job->points_each - 1));
+    return length;
+}
+
+static inline void write_strand(vec3 *out, packed root, packed step, size_t count) {
+    packed steps = {0};
+    for (size_t i = 0; i + 1 < count; i++) {
+        packed_store_spilling(&out[i], root + step * steps);
+        steps += 1;
+    }
+    packed_store_vec3(&out[count - 1], root + step * steps);
 }
 
 static void grow_range(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
     const growing job = *(const growing *)user;
-    for (size_t s = begin; s < end; s++) {
-        packed root = packed_load(&job.roots[s]);
-        packed step = packed_vec3(strand_step(&job, s));
-        packed steps = {0};
-        vec3 *out = job.P + s * job.points_each;
-        for (size_t i = 0; i < job.points_each; i++) {
-            packed_store_vec3(&out[i], root + step * steps);
-            steps += 1;
+    float share = 1 / (float)(job.points_each - 1);
+    for (size_t first = begin; first < end; first += LANES) {
+        packed normals[LANES];
+        vectors_to_packed(job.frames ? vquat_z_axis(load_quats(job.frames + first, end - first))
+                                     : vvec3_all(job.up),
+                          normals);
+        for (size_t s = first; s < first + LANES && s < end; s++) {
+            write_strand(job.P + s * job.points_each, packed_load(&job.roots[s]),
+                         normals[s - first] * (strand_length(&job, s) * share), job.points_each);
         }
     }
 }
