@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Renders the pictures of the grooming pages into docs/images. Needs Pillow, and a built Mane."""
 
+import json
 import os
 import subprocess
 import tempfile
@@ -14,6 +15,7 @@ ROOT = FOLDER.parent.parent
 IMAGES = ROOT / "docs" / "images"
 MANE = os.environ.get("MANE", str(ROOT / "build" / "bin" / "mane"))
 HAIRSTYLES = ["parted", "curly", "wet_fur"]
+TUTORIAL_STEPS = [("guides", 1), ("combed", 1), ("groom", 1), ("hair", 12)]
 
 FROM_ABOVE = "look.camera_position=[0,21,2] look.color_by=along look.legend=false"
 LOOSE = "attraction=0.5"
@@ -45,7 +47,11 @@ SHEETS = {
     "membership": [
         Row("clump_radius", "0.5 1 2", BY_CLUMP, "chosen"),
         Row("seed", "0 1 2", f"clump_radius=2 {BY_CLUMP}", "chosen"),
-        Row("clump_selection", "always by_fibre_length within_radius", "stems.length_random=0.9 clump_radius=1.5"),
+        Row(
+            "clump_selection",
+            "always by_fibre_length within_radius",
+            "stems.length_random=0.9 clump_radius=1.5",
+        ),
         Row("fly_away", "0 0.05 0.3"),
         Row("obey_parting", "false true", f"{PARTED} look.color_by=part"),
         Row("within_clumps", "false true", f"clump_radius=1.4 {BY_CLUMP}", "nested"),
@@ -102,7 +108,27 @@ def render_sheet(rows: list[Row]) -> Image.Image:
     return sheet
 
 
+def render_tutorial() -> Image.Image:
+    """The tutorial's steps side by side."""
+    graph = json.loads((ROOT / "graphs" / "tutorial.json").read_text())
+    look = graph["nodes"]["look"]
+    look["params"].update(width=360, height=360, camera_position=[33, 11, 83])
+    look["params"].update(camera_target=[0, -2, 0])
+    strip = Image.new("RGB", (360 * len(TUTORIAL_STEPS), 360))
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "step.json"
+        for x, (node, frame) in enumerate(TUTORIAL_STEPS):
+            look["inputs"]["geometry"][0] = node
+            look["params"]["min_width"] = 1 if node == "guides" else 0
+            path.write_text(json.dumps(graph))
+            tile = render(path, "tutorial.png", ["--node", "look", "--frames", str(frame)])
+            ImageDraw.Draw(tile).text((6, 4), f"{node}, frame {frame}", fill="white")
+            strip.paste(tile, (360 * x, 0))
+    return strip
+
+
 def main() -> None:
+    render_tutorial().save(IMAGES / "tutorial.jpg", quality=90, subsampling=0)
     for name, rows in SHEETS.items():
         sheet = render_sheet(rows).quantize(128, Image.Quantize.MAXCOVERAGE, kmeans=1)
         sheet.save(IMAGES / f"clumping_{name}.png", optimize=True)

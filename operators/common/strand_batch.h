@@ -24,6 +24,7 @@
 #define CACHE_LINE 64
 
 typedef struct strand_batch {
+    vfloat strand_length;
     const strand_pass *pass;
     size_t first, next, end; /* positions in the pass */
     size_t curve[LANES];
@@ -34,7 +35,6 @@ typedef struct strand_batch {
     vvec3 *P;       /* with the tip repeated once more */
     vfloat *length; /* of the segment that ends at a point */
     vfloat *u;      /* the share of the strand's length from the root to a point */
-    vfloat strand_length;
     vvec3 *result;
 } strand_batch;
 

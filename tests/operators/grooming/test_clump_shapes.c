@@ -63,7 +63,7 @@ static section section_of(const mane_value *hair, size_t clump, size_t point) {
 static double turns_of(const mane_value *hair, size_t fibre, size_t point) {
     vec3 root = offset_of(hair, fibre, 0);
     vec3 there = offset_of(hair, fibre, point);
-    return atan2(vec3_cross(root, there).y, vec3_dot(root, there)) / FULL_TURN;
+    return atan2f(vec3_cross(root, there).y, vec3_dot(root, there)) / FULL_TURN;
 }
 
 /* The values lie in the range and cover most of it. */

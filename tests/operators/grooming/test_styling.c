@@ -49,7 +49,7 @@ static double winding_of(const mane_value *hair, size_t strand) {
     for (size_t i = 2; i < POINTS; i++) {
         vec3 a = shift_of(hair, strand, i - 1);
         vec3 b = shift_of(hair, strand, i);
-        turns += atan2(vec3_cross(a, b).x, vec3_dot(a, b)) / FULL_TURN;
+        turns += atan2f(vec3_cross(a, b).x, vec3_dot(a, b)) / FULL_TURN;
     }
     return turns * TIP / (TIP - 1);
 }
