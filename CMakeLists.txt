@@ -12,11 +12,13 @@ find_package(PkgConfig REQUIRED)
 # The build tree has the layout of an installation, so plugins are found the same way in both.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_INSTALL_RPATH $ORIGIN/../lib)
 set(MANE_OPERATOR_DIRECTORY ${PROJECT_BINARY_DIR}/lib/mane)
 
 add_subdirectory(core)
 add_subdirectory(operators)
 add_subdirectory(cli)
+include(cmake/Package.cmake)
 
 if(MANE_TESTS)
   enable_testing()

@@ -29,7 +29,7 @@ typedef struct options {
     uint32_t threads, chunk;
     size_t memory_bytes, cache_bytes;
     const char *out, *report, *cache;
-    bool quiet, digest, json, markdown, slurm, dry_run, help;
+    bool quiet, digest, json, markdown, slurm, dry_run, no_scripts, help;
 } options;
 
 typedef struct session {
@@ -71,6 +71,12 @@ mane_status default_frames(session *self);
 
 /* session.c: creates the engine, loads the graph, runs the subcommand and reports its error. */
 mane_status run_session(const command *chosen, session *self);
+
+const char *program_folder(void);
+
+/* signals.c: Ctrl-C cancels the engine that is set, and a crash names the operator. */
+void catch_signals(void);
+void set_interruptible(mane_engine *engine);
 
 /* messages.c. Returns `status`. */
 MANE_PRINTF(2) mane_status complain(mane_status status, const char *format, ...);

@@ -35,6 +35,9 @@ static void add_owned_flag(cJSON *line, const char *flag, char *value) {
 static void add_common_flags(const planner *plan, cJSON *line) {
     const options *given = &plan->self->given;
     add_flag(line, "--cache", plan->cache);
+    if (given->no_scripts) {
+        add_text(line, "--no-scripts");
+    }
     if (given->out) {
         add_flag(line, "--out", given->out);
     }
@@ -189,9 +192,9 @@ static void add_output_jobs(const planner *plan) {
 static void find_places(planner *plan) {
     const options *given = &plan->self->given;
     plan->folder = getcwd(NULL, 0);
-    plan->program = realpath("/proc/self/exe", NULL);
+    plan->program = formatted("%s/mane", program_folder());
     plan->folder = plan->folder ? plan->folder : formatted(".");
-    plan->program = plan->program ? plan->program : formatted("mane");
+
     plan->cache = given->cache ? formatted("%s", given->cache)
                                : formatted("%s/mane-cache", given->out ? given->out : ".");
     plan->logs = formatted("%s/jobs", plan->cache);

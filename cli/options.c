@@ -46,6 +46,7 @@ static const flag known_flags[] = {
     {"--cache", "DIR", "keep results there between runs", 0, TEXT, FIELD(cache)},
     {"--cache-size", "SIZE", "that folder's budget (default: 20G)", 0, SIZE, FIELD(cache_bytes)},
     {"--plugins", "DIR", "also load the plugins there; repeatable", 0, TEXT_LIST, FIELD(plugins)},
+    {"--no-scripts", "", "refuse a graph that names a script", 0, SWITCH, FIELD(no_scripts)},
     {"--quiet", "", "show warnings and errors only", 0, SWITCH, FIELD(quiet)},
     {"--help", "", "show this", 0, SWITCH, FIELD(help)},
 };

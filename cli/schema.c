@@ -111,6 +111,8 @@ static cJSON *plain_schema(const mane_param *param) {
         cJSON_AddItemToObject(triple, "items", number_schema(param));
         return param->flags & MANE_PARAM_UNIFORM ? either(triple, number_schema(param)) : triple;
     }
+    case MANE_JSON:
+        return schema("{}");
     case MANE_ENUM:
         return enum_schema(param->choices);
     case MANE_RAMP:

@@ -1,42 +1,26 @@
 #include "cli.h"
 
 #include <glob.h>
-#include <signal.h>
+#include <limits.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static mane_engine *_Atomic interruptible;
-
-/* The first signal lets the sinks clean up; an impatient second one ends the process. */
-static void on_interrupt(int signal_number) {
-    (void)signal_number;
-    mane_engine *engine = interruptible;
-    if (!engine) {
-        _exit(MANE_CANCELLED);
+const char *program_folder(void) {
+    static char folder[PATH_MAX];
+    if (!folder[0] && realpath("/proc/self/exe", folder)) {
+        *strrchr(folder, '/') = '\0';
     }
-    interruptible = NULL;
-    mane_engine_cancel(engine, true);
-}
-
-static void catch_signals(void) {
-    struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART};
-    (void)sigaction(SIGINT, &action, NULL);
-    (void)sigaction(SIGTERM, &action, NULL);
-    (void)signal(SIGXFSZ, SIG_IGN); /* a file size limit is then a write error like any other */
+    return folder[0] ? folder : ".";
 }
 
 /* Shared objects only: the folder may be one like /usr/bin, full of other programs' scripts. */
 static void find_plugins_beside_executable(glob_t *found) {
-    char *executable = realpath("/proc/self/exe", NULL);
-    if (executable) {
-        char *pattern =
-            formatted("%.*s/*.so", (int)(strrchr(executable, '/') - executable), executable);
-        (void)glob(pattern, 0, NULL, found);
-        free(pattern);
-    }
-    free(executable);
+    char *pattern = formatted("%s/*.so", program_folder());
+    (void)glob(pattern, 0, NULL, found);
+    free(pattern);
 }
 
 static mane_status create_engine(session *self) {
@@ -72,7 +56,8 @@ static mane_status load_graph(session *self) {
     mane_graph_options wanted = {.struct_size = sizeof wanted,
                                  .overrides = self->given.overrides.items,
                                  .override_count = self->given.overrides.count,
-                                 .output_folder = self->given.out};
+                                 .output_folder = self->given.out,
+                                 .no_scripts = self->given.no_scripts};
     self->graph =
         mane_graph_load(self->engine, self->given.operands.items[0], &wanted, &self->error);
     return self->error.status;
@@ -94,9 +79,9 @@ mane_status run_session(const command *chosen, session *self) {
         status = load_graph(self);
     }
     if (status == MANE_OK) {
-        interruptible = self->engine;
+        set_interruptible(self->engine);
         status = chosen->run(self);
-        interruptible = NULL;
+        set_interruptible(NULL);
     }
     show_error(&self->error);
     if (self->given.report && self->graph && status != MANE_INVALID) {

@@ -19,6 +19,7 @@ function(mane_add_operator name)
     mane_add_kernels(op_${name} ${ARG_KERNELS})
   endif()
   add_dependencies(operators op_${name})
+  install(TARGETS op_${name} LIBRARY DESTINATION lib/mane)
 endfunction()
 
 # mane_add_kernels(TARGET file...)

@@ -107,6 +107,11 @@ void mane_engine_cancel(mane_engine *engine, bool cancelled) {
     engine->cancelled = cancelled;
 }
 
+void mane_engine_set_ordeal(mane_engine *engine, const mane_ordeal *ordeal) {
+    copy_sized(&engine->ordeal, sizeof engine->ordeal, ordeal, ordeal->struct_size);
+    engine->allocations = 0;
+}
+
 size_t mane_engine_cache_bytes(mane_engine *engine) {
     return engine->results.bytes;
 }

@@ -15,6 +15,8 @@ struct mane_engine {
     workers pool;
     mane_simd simd;
     atomic_bool cancelled;
+    mane_ordeal ordeal;
+    atomic_size_t allocations; /* since the ordeal was set */
     uv_mutex_t message_lock;
     void (*on_message)(void *user, mane_level level, const char *message);
     void *user;

@@ -48,6 +48,7 @@ mane_graph *mane_graph_parse(mane_engine *engine, const char *bytes, size_t size
     graph->engine = engine;
     graph->source = (model_source){
         .plugins = &engine->plugins,
+        .no_scripts = chosen.no_scripts,
         .path = alloc_string(path),
         .output_folder = alloc_string(chosen.output_folder ? chosen.output_folder : "")};
     text_add_bytes(&graph->source.bytes, bytes, size);

@@ -33,6 +33,12 @@ START_TEST(values_are_read_as_people_write_them) {
     assert_near(echoed_number("'taper': [[0.5, 3]]", "taper", 1), 3, 0);
 }
 
+START_TEST(json_keeps_its_numbers_exactly) {
+    ck_assert_str_eq(
+        echoed("", "'anything': {'keys': [0.30000000000000004, 2.0, 'a',],}", "anything", 1),
+        "{\"keys\":[0.30000000000000004,2,\"a\"]}");
+}
+
 START_TEST(keys_interpolate_and_hold) {
     const char *keys = "'keys': [[20, 5], [10, 1]]";
     const char *linear = format("'length': {%s}", keys);
@@ -114,6 +120,7 @@ START_TEST(a_refused_edit_changes_nothing) {
 void add_tests(TCase *tests) {
     tcase_add_test(tests, defaults_follow_the_scenes_units_and_up_axis);
     tcase_add_test(tests, values_are_read_as_people_write_them);
+    tcase_add_test(tests, json_keeps_its_numbers_exactly);
     tcase_add_test(tests, keys_interpolate_and_hold);
     tcase_add_loop_test(tests, smooth_keys_have_no_kink_and_never_overshoot, 0, 8);
     tcase_add_test(tests, paths_expand_frames_and_variables);

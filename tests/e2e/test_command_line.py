@@ -60,6 +60,12 @@ class Run(CommandTest):
         self.assertEqual(self.dump(graph, "r", "--set", "r.path=n.txt")[0]["x"], [1])
         self.assertEqual(self.dump(graph, "r", "--set", "r.path=mine.txt")[0]["x"], [3])
 
+    def test_scripts_can_be_refused(self):
+        graph = self.save({"e": node("echo")})
+        self.mane("check", graph, "--no-scripts")
+        done = self.mane("check", graph, "--no-scripts", "--set=e.source=a.py", status=2)
+        self.assertIn('"source" names a script', done.stderr)
+
     def test_bad_calls(self):
         graph = self.save(LOGGED)
         for arguments, message in [
@@ -98,6 +104,22 @@ class Run(CommandTest):
         self.mane("run", graph, status=1, preexec_fn=fill_the_disk)
         self.assertEqual(os.listdir(self.folder / "shots"), [])
         self.mane("run", graph, "--set", "out.limit=509", status=3)
+
+    def test_a_crash_names_the_plugin_node_and_frame(self):
+        graph = self.save(LOGGED, frames=[1, 5])
+        for threads in (1, 3):
+            done = self.mane(
+                "run",
+                graph,
+                "--set=m.fault=crash",
+                "--set=m.from=13",
+                "--threads",
+                threads,
+                status=1,
+            )
+            self.assertRegex(
+                done.stderr, r'node "m" \(misbehave\), frame 3: plugin \S+/numbers.so crashed'
+            )
 
     def test_an_interrupted_run_leaves_the_earlier_file_whole(self):
         self.mane("run", self.save(LOGGED))

@@ -89,7 +89,8 @@ static const mane_param echo_params[] = {
     {.name = "rule", .kind = MANE_ENUM, .default_json = "\"any\"", .choices = "any|same_group"},
     {.name = "taper", .kind = MANE_RAMP, .default_json = "[[0, 1], [1, 1]]"},
     {.name = "label", .kind = MANE_STRING},
-    {.name = "source", .kind = MANE_PATH}};
+    {.name = "anything", .kind = MANE_JSON},
+    {.name = "source", .kind = MANE_PATH, .flags = MANE_PARAM_SCRIPT}};
 
 /* Outputs what it reads of each parameter, as an array of that name. */
 static bool echo(mane_call *call) {
@@ -98,7 +99,8 @@ static bool echo(mane_call *call) {
          param++) {
         const void *bytes = NULL;
         size_t count = param->kind == MANE_VEC3 ? 3 : 1;
-        bool is_text = param->kind == MANE_STRING || param->kind == MANE_PATH;
+        bool is_text =
+            param->kind == MANE_STRING || param->kind == MANE_PATH || param->kind == MANE_JSON;
         double sampled = 0;
         if (is_text) {
             bytes = mane_param_text(call, param->name);

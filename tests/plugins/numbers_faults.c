@@ -1,6 +1,7 @@
 /* The operators that break the rules on purpose, and those that probe the workers. */
 #include "numbers.h"
 
+#include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <time.h>
@@ -18,7 +19,8 @@ enum {
     HIDDEN_TIME,
     HIDDEN_PARAM,
     TOO_MANY,
-    TOO_LARGE
+    TOO_LARGE,
+    CRASH
 };
 
 static const mane_param fault_params[] = {
@@ -26,9 +28,17 @@ static const mane_param fault_params[] = {
      .kind = MANE_ENUM,
      .default_json = "\"none\"",
      .choices = "none|fail|warn|silent|no_output|wrong_type|break_type|uneven|change_input|"
-                "hidden_time|hidden_param|too_many|too_large"},
+                "hidden_time|hidden_param|too_many|too_large|crash"},
     {.name = "from", .kind = MANE_FLOAT, .default_json = "-1e30"},
     {.name = "bound_only", .kind = MANE_FLOAT, .stages = MANE_STAGE_BIND}};
+
+static void crash_late(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)user, (void)end;
+    if (thread > 0 || begin == 63) {
+        (void)raise(SIGSEGV);
+    }
+    (void)nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+}
 
 static bool misbehave(mane_call *call) {
     const mane_value *in = mane_input(call, "in");
@@ -65,6 +75,9 @@ static bool misbehave(mane_call *call) {
         break;
     case TOO_LARGE:
         mane_scratch(call, (size_t)1 << 40, 1 << 10);
+        break;
+    case CRASH:
+        mane_parallel_for(call, 64, 1, crash_late, NULL);
         break;
     default:
         break;

@@ -119,7 +119,8 @@ typedef enum mane_kind {
     MANE_PATH,
     MANE_ENUM,
     MANE_RAMP,
-    MANE_CHANNEL /* an attribute's name */
+    MANE_CHANNEL, /* an attribute's name */
+    MANE_JSON     /* any JSON value, read as compact text */
 } mane_kind;
 
 enum {
@@ -129,7 +130,8 @@ enum {
     MANE_PARAM_Y_UP = 1 << 3,      /* a vec3 whose default is turned to the scene's up axis */
     MANE_PARAM_ABOVE_MIN = 1 << 4, /* `min` itself is out of range */
     MANE_PARAM_CONSTANT = 1 << 5,  /* cannot be keyed */
-    MANE_PARAM_UNHASHED = 1 << 6   /* a path whose file `declare` accounts for itself */
+    MANE_PARAM_UNHASHED = 1 << 6,  /* a path whose file `declare` accounts for itself */
+    MANE_PARAM_SCRIPT = 1 << 7     /* it names code to run, which a host may refuse */
 };
 
 typedef struct mane_param {

@@ -69,6 +69,20 @@ MANE_VISIBLE void mane_engine_destroy(mane_engine *engine);
  * from a signal handler. */
 MANE_VISIBLE void mane_engine_cancel(mane_engine *engine, bool cancelled);
 
+/* For a handler of fatal signals: names the plugin, node and frame whose code the calling thread is
+ * in. False when it is in none. It takes no lock and allocates nothing. */
+MANE_VISIBLE bool mane_describe_running(char *description, size_t size);
+
+/* Adverse conditions under which to test operators. Zero turns each off. */
+typedef struct mane_ordeal {
+    size_t struct_size;
+    size_t failing_allocation; /* the nth that operators make from now on fails, counting from 1 */
+    size_t largest_allocation; /* any of more bytes fails */
+    uint8_t fill;              /* new memory holds this byte */
+} mane_ordeal;
+
+MANE_VISIBLE void mane_engine_set_ordeal(mane_engine *engine, const mane_ordeal *ordeal);
+
 /* The bytes that the cache holds. */
 MANE_VISIBLE size_t mane_engine_cache_bytes(mane_engine *engine);
 
@@ -85,6 +99,9 @@ MANE_VISIBLE const mane_operator *mane_engine_find_operator(const mane_engine *e
 MANE_VISIBLE const mane_port *mane_operator_input(const mane_operator *op, size_t index);
 MANE_VISIBLE const mane_port *mane_operator_output(const mane_operator *op, size_t index);
 MANE_VISIBLE const mane_param *mane_operator_param(const mane_operator *op, size_t index);
+
+/* The file that it came from. */
+MANE_VISIBLE const char *mane_operator_plugin(const mane_operator *op);
 
 /* "bool", "int", "float", "vec3" and so on. */
 MANE_VISIBLE const char *mane_kind_name(mane_kind kind);
@@ -114,6 +131,7 @@ typedef struct mane_graph_options {
     const char *const *overrides;
     size_t override_count;
     const char *output_folder; /* default: the current folder */
+    bool no_scripts;           /* refuse a graph that names code to run */
 } mane_graph_options;
 
 /* Reads and validates a graph; the error lists every problem. `options` may be NULL. */

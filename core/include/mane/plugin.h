@@ -215,7 +215,7 @@ static inline const double *mane_param_vec3(mane_call *call, const char *name) {
     return call->host->param_numbers(call, name);
 }
 
-/* A string, a channel, an enum's choice, or a path ready to open. Never NULL. */
+/* A string, a channel, an enum's choice, JSON, or a path ready to open. Never NULL. */
 static inline const char *mane_param_text(mane_call *call, const char *name) {
     return call->host->param_text(call, name);
 }

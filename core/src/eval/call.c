@@ -2,7 +2,26 @@
 
 #include "store/bake.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+
+static _Thread_local const call *running_call;
+
+const call *call_enter(const call *self) {
+    const call *outer = running_call;
+    running_call = self;
+    return outer;
+}
+
+bool mane_describe_running(char *description, size_t size) {
+    const call *self = running_call;
+    if (self) {
+        (void)snprintf(description, size, "%s:%d: node \"%s\" (%s), frame %.10g: plugin %s",
+                       self->graph->source.path, self->at->line, self->at->info.name,
+                       self->at->info.op->name, self->frame, self->at->registered->from->path);
+    }
+    return self != NULL;
+}
 
 static void call_open(call *self, mane_graph *graph, node *at, phase when, double frame) {
     const mane_engine *engine = graph->engine;
@@ -16,7 +35,8 @@ static void call_open(call *self, mane_graph *graph, node *at, phase when, doubl
                    .graph = graph,
                    .at = at,
                    .phase = when,
-                   .frame = frame};
+                   .frame = frame,
+                   .outer = call_enter(self)};
     (void)uv_mutex_init(&self->lock);
 }
 
@@ -46,6 +66,7 @@ static bool call_close(call *self, bool succeeded, char **failure) {
     free(self->held.items);
     free(self->failure);
     uv_mutex_destroy(&self->lock);
+    call_enter(self->outer);
     return succeeded;
 }
 

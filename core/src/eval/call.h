@@ -22,6 +22,7 @@ typedef struct call {
     declaration *declaring; /* IN_DECLARE */
     hasher *needs;          /* IN_DECLARE */
     const mane_value *result;
+    const struct call *outer; /* that this thread was in */
 
     atomic_bool failed;
     uv_mutex_t lock; /* for what follows, which parallel loops may touch */
@@ -50,6 +51,9 @@ const declaration *call_declare(mane_graph *graph, node *at, double frame);
 bool call_task(task *self, char **failure);
 bool call_sink_begin(mane_graph *graph, node *at, char **failure);
 bool call_sink_end(mane_graph *graph, node *at, bool complete, char **failure);
+
+/* Notes whose code this thread is in, for mane_describe_running(). Returns whose it was. */
+const call *call_enter(const call *self);
 
 /* Gives `what` to the call, and returns it. */
 void *call_hold(call *self, int kind, void *what);

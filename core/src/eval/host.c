@@ -31,15 +31,25 @@ static bool host_stopped(mane_call *api) {
     return call_of(api)->failed || call_of(api)->graph->engine->cancelled;
 }
 
+static bool ordeal_refuses(mane_engine *engine, double bytes) {
+    const mane_ordeal *ordeal = &engine->ordeal;
+    return (ordeal->failing_allocation && ++engine->allocations == ordeal->failing_allocation) ||
+           (ordeal->largest_allocation && bytes > (double)ordeal->largest_allocation);
+}
+
 array *host_new_array(call *self, mane_scalar scalar, uint32_t components, size_t count) {
-    value_store *store = &self->graph->engine->values;
-    array *created = array_create(store, scalar, components, count);
+    mane_engine *engine = self->graph->engine;
+    double bytes = (double)count * components * (double)mane_scalar_size(scalar);
+    array *created = ordeal_refuses(engine, bytes)
+                         ? NULL
+                         : array_create(&engine->values, scalar, components, count);
     if (!created) {
-        double bytes = (double)count * components * (double)mane_scalar_size(scalar);
         mane_fail(&self->api,
                   "out of memory: cannot allocate %.0f MB more on a machine with %zu MB; lower "
                   "the counts, the scene's density or the cache's budget",
-                  bytes / (1 << 20), store->buffers.machine_bytes >> 20);
+                  bytes / (1 << 20), engine->values.buffers.machine_bytes >> 20);
+    } else if (engine->ordeal.fill) {
+        memset((void *)created->view.data, engine->ordeal.fill, (size_t)bytes);
     }
     return created;
 }
@@ -84,11 +94,26 @@ static void *host_scratch(mane_call *api, void *old, size_t count, size_t size) 
     return fresh ? (void *)((array *)call_hold(self, HOLDS_ARRAY, fresh))->view.data : NULL;
 }
 
+typedef struct operator_loop {
+    const call *owner;
+    mane_range_fn *body;
+    void *user;
+} operator_loop;
+
+static void run_operator_chunk(void *user, size_t begin, size_t end, uint32_t thread) {
+    const operator_loop *loop = user;
+    const call *outer = call_enter(loop->owner);
+    loop->body(loop->user, begin, end, thread);
+    call_enter(outer);
+}
+
 static bool host_parallel_for(mane_call *api, size_t count, size_t grain, mane_range_fn *body,
                               void *user) {
     call *self = call_of(api);
     mane_engine *engine = self->graph->engine;
-    loop_spec spec = {count, grain ? grain : 1, body, user, {&self->failed, &engine->cancelled}};
+    operator_loop loop = {self, body, user};
+    loop_spec spec = {
+        count, grain ? grain : 1, run_operator_chunk, &loop, {&self->failed, &engine->cancelled}};
     workers_loop(&engine->pool, &spec);
     return !host_stopped(api);
 }

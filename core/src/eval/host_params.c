@@ -5,7 +5,8 @@
 #define KIND(kind) (1u << (kind))
 #define NUMBER_KINDS                                                                               \
     (KIND(MANE_BOOL) | KIND(MANE_INT) | KIND(MANE_FLOAT) | KIND(MANE_VEC3) | KIND(MANE_ENUM))
-#define TEXT_KINDS (KIND(MANE_STRING) | KIND(MANE_PATH) | KIND(MANE_ENUM) | KIND(MANE_CHANNEL))
+#define TEXT_KINDS                                                                                 \
+    (KIND(MANE_STRING) | KIND(MANE_PATH) | KIND(MANE_ENUM) | KIND(MANE_CHANNEL) | KIND(MANE_JSON))
 
 static double host_frame(mane_call *api) {
     call *self = call_of(api);

@@ -5,10 +5,13 @@
 
 #include "util/file.h"
 
+#include <signal.h>
 #include <stdlib.h>
 
 /* Longer than the gaps between a solver's loops, and than waking a sleeping thread takes. */
 enum { SPIN_NANOSECONDS = 100000 };
+
+enum { SIGNAL_STACK_BYTES = 1 << 17 };
 
 typedef struct parallel_loop {
     const loop_spec *spec;
@@ -145,13 +148,20 @@ static void help_once(workers *pool) {
     }
 }
 
+/* Its own signal stack lets the host's handler run even when an operator overflows the stack. */
 static void work_until_closed(void *user) {
     workers *pool = user;
+    stack_t spare = {.ss_sp = alloc_resized(NULL, SIGNAL_STACK_BYTES, 1),
+                     .ss_size = SIGNAL_STACK_BYTES};
+    stack_t earlier;
+    (void)sigaltstack(&spare, &earlier);
     lock(pool);
     while (!pool->closing) {
         help_once(pool);
     }
     uv_mutex_unlock(&pool->lock);
+    (void)sigaltstack(&earlier, NULL);
+    free(spare.ss_sp);
 }
 
 int workers_start(workers *pool, uint32_t count) {

@@ -55,6 +55,7 @@ typedef struct model_source {
     const registry *plugins;
     const char *path;
     const char *output_folder;
+    bool no_scripts;
     text bytes;
     LIST(char *) overrides;
 } model_source;

@@ -102,6 +102,11 @@ static void read_params(model *graph, node *self, const cJSON *given, const mode
             self->params[i] = self->registered->defaults[i];
             param_fit_default(param, &graph->scene, &self->params[i]);
         }
+        if (source->no_scripts && param->flags & MANE_PARAM_SCRIPT && self->params[i].string[0]) {
+            problem_at(found, item ? json_line(item) : self->line,
+                       "\"%s\" names a script, and scripts are not allowed (--no-scripts)",
+                       param->name);
+        }
         if (param->kind == MANE_PATH) {
             bool overridden = item && json_line(item) == LINE_OF_OVERRIDE;
             anchor_path(graph, param, &self->params[i], overridden, source);

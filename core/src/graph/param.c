@@ -6,8 +6,8 @@
 #include <stdlib.h>
 
 const char *mane_kind_name(mane_kind kind) {
-    static const char *const names[] = {"bool", "int",  "float", "vec3",   "string",
-                                        "path", "enum", "ramp",  "channel"};
+    static const char *const names[] = {"bool", "int",  "float", "vec3",    "string",
+                                        "path", "enum", "ramp",  "channel", "json"};
     return (size_t)kind < MANE_COUNT(names) ? names[kind] : "unknown";
 }
 

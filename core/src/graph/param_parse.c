@@ -1,6 +1,7 @@
 /* From a graph's JSON to a parameter's value. */
 #include "graph/param.h"
 #include "util/nearest.h"
+#include "util/number_text.h"
 
 #include <ctype.h>
 #include <float.h>
@@ -244,6 +245,35 @@ static bool parse_string(const parser *in, const cJSON *item, param_value *value
                    : expanded;
 }
 
+/* cJSON would print numbers lossily, so they are replaced with their exact text. */
+static bool prepare_to_print(const parser *in, cJSON *item) {
+    if (cJSON_IsObject(item)) {
+        json_check_duplicates(in->found, item, "key");
+    } else if (cJSON_IsNumber(item)) {
+        if (!isfinite(item->valuedouble)) {
+            return problem_at(in->found, json_line(item), "holds a number that is out of range");
+        }
+        char digits[MANE_NUMBER_TEXT_SIZE + 1];
+        *format_double(digits, item->valuedouble) = '\0';
+        item->type = cJSON_Raw;
+        item->valuestring = alloc_string(digits);
+    }
+    bool sound = true;
+    for (cJSON *child = item->child; child; child = child->next) {
+        sound &= prepare_to_print(in, child);
+    }
+    return sound;
+}
+
+static bool parse_json(const parser *in, const cJSON *item, param_value *value) {
+    cJSON *copy = cJSON_Duplicate(item, true);
+    char *compact = copy && prepare_to_print(in, copy) ? cJSON_PrintUnformatted(copy) : NULL;
+    value->string = arena_string(in->memory, compact ? compact : "");
+    cJSON_free(compact);
+    cJSON_Delete(copy);
+    return value->string[0] != '\0';
+}
+
 static param_value unset_value(void) {
     static const float flat[1][2] = {{0, 0}};
     return (param_value){.string = "", .ramp = {flat, 1}};
@@ -256,7 +286,9 @@ bool param_parse(arena *memory, const mane_param *param, const cJSON *item, para
     value->is_set = true;
     found->subject = param->name;
     bool parsed = false;
-    if (cJSON_IsObject(item)) {
+    if (param->kind == MANE_JSON) {
+        parsed = parse_json(&in, item, value);
+    } else if (cJSON_IsObject(item)) {
         parsed = parse_keyed(&in, item, value);
     } else if (param->kind <= MANE_VEC3) {
         parsed = parse_numbers(&in, item, value->numbers);

@@ -80,7 +80,7 @@ static bool check_port_types(const mane_operator *op, text *why_not) {
 }
 
 static bool check_param(const mane_param *param, text *why_not) {
-    if ((unsigned)param->kind > MANE_CHANNEL) {
+    if ((unsigned)param->kind > MANE_JSON) {
         return malformed(why_not, "parameter \"%s\" is of a kind that needs a later Mane",
                          param->name);
     }
@@ -167,4 +167,8 @@ const mane_port *mane_operator_output(const mane_operator *op, size_t index) {
 
 const mane_param *mane_operator_param(const mane_operator *op, size_t index) {
     return index < op->param_count ? &op->params[index] : NULL;
+}
+
+const char *mane_operator_plugin(const mane_operator *op) {
+    return ((const registered_operator *)op)->from->path;
 }

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.20)
+project(ManeEmbedding LANGUAGES C)
+
+find_package(Mane REQUIRED)
+add_executable(count_points count_points.c)
+target_link_libraries(count_points PRIVATE Mane::mane)
