@@ -8,8 +8,10 @@ foreach(target mane_library mane_common op_formats)
   target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
 endforeach()
 
+target_compile_definitions(mane_library PRIVATE FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+
 add_custom_target(fuzzers)
-foreach(name graph abc gltf hair json mdd obj pc2 tfx)
+foreach(name graph bake abc gltf hair json mdd obj pc2 tfx)
   add_executable(fuzz_${name} fuzz.c)
   target_link_libraries(fuzz_${name} PRIVATE mane_library)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)

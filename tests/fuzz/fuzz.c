@@ -1,5 +1,6 @@
 /* Every fuzz target, told apart by its name: fuzz_graph parses a graph, and fuzz_obj reads a file
- * named input.obj in the current folder. Both go through the public API, as a user's file does. */
+ * named input.obj in the current folder. All go through the public API, as a user's file does.
+ * fuzz_bake also stands for the disk cache, whose entries have the same format and reader. */
 #include "mane/mane.h"
 
 #include <errno.h>
@@ -26,15 +27,23 @@ int LLVMFuzzerInitialize(int *count, char ***arguments) {
     }
     char text[1024];
     (void)snprintf(path, sizeof path, "input.%s", name);
-    (void)snprintf(
-        text, sizeof text,
-        "{\"mane\": 1, \"nodes\": {"
-        "\"mesh\": {\"op\": \"read_mesh\", \"params\": {\"path\": \"%s\", \"weld\": true}},"
-        "\"part\": {\"op\": \"read_mesh\", \"params\": {\"path\": \"%s\", \"object\": \"*e*\","
-        "           \"loop\": true, \"up\": \"z\", \"animation\": \"1\"}},"
-        "\"hair\": {\"op\": \"read_curves\", \"params\": {\"path\": \"%s\", \"reverse\": true}}"
-        "}}",
-        path, path, path);
+    if (strcmp(name, "bake") == 0) {
+        (void)snprintf(
+            text, sizeof text,
+            "{'mane': 1, 'nodes': {'hair': {'op': 'animation_cache', 'params': {'path': '%s'}}}}",
+            path);
+    } else {
+        (void)snprintf(text, sizeof text,
+                       "{'mane': 1, 'nodes': {"
+                       "'mesh': {'op': 'read_mesh', 'params': {'path': '%s', 'weld': true}},"
+                       "'part': {'op': 'read_mesh', 'params': {'path': '%s', 'object': '*e*',"
+                       "         'loop': true, 'up': 'z', 'animation': '1'}},"
+                       "'hair': {'op': 'read_curves', 'params': {'path': '%s', 'reverse': true}}}}",
+                       path, path, path);
+    }
+    for (char *quote = text; (quote = strchr(quote, '\'')); quote++) {
+        *quote = '"';
+    }
     if (!(readers = mane_graph_parse(engine, text, strlen(text), "graph.json", NULL, NULL))) {
         abort();
     }
@@ -52,9 +61,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         abort();
     }
     mane_graph_refresh(readers);
-    static const char *const nodes[] = {"mesh", "part", "hair"};
-    for (size_t i = 0; i < MANE_COUNT(nodes); i++) {
-        mane_value_release(mane_graph_evaluate(readers, nodes[i], 2.5, NULL));
+    const mane_node_info *node;
+    for (size_t i = 0; (node = mane_graph_node(readers, i)); i++) {
+        mane_value_release(mane_graph_evaluate(readers, node->name, 2.5, NULL));
     }
     return 0;
 }

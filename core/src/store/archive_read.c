@@ -11,6 +11,13 @@
 /* Far above any real one, and small enough to allocate without asking. */
 enum { LARGEST_INDEX = 1 << 28, MOST_MEMBERS = 1 << 14 };
 
+/* A fuzzer cannot guess checksums, and would never reach what lies behind them. */
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+enum { FUZZING = true };
+#else
+enum { FUZZING = false };
+#endif
+
 static bool damaged(text *why_not, const char *how) {
     if (!why_not->chars) {
         text_addf(why_not, "it is damaged: %s", how);
@@ -30,7 +37,7 @@ static bool lies_inside(const archive *in, extent where, text *why_not) {
 
 static bool read_extent(const archive *in, extent where, void *bytes, text *why_not) {
     return (read_at(in, where.offset, bytes, where.size) &&
-            hash_equal(hash_bytes(bytes, where.size), where.checksum)) ||
+            (FUZZING || hash_equal(hash_bytes(bytes, where.size), where.checksum))) ||
            damaged(why_not, "a checksum does not match");
 }
 

@@ -43,7 +43,15 @@ static bool sample_now(walk *job, const abc_property *property, mane_array *arra
     }
     float share = (float)fmin(span.blend, 1 - span.blend);
     float *numbers = (float *)array->data;
-    for (size_t i = 0; other.count == array->count && i < array->count * array->components; i++) {
+    size_t count = other.count == array->count ? array->count : 0;
+    if (array->components == 4 && strcmp(property->name, "root_frame") == 0) {
+        for (size_t i = 0; i < count; i++) {
+            ((quat *)numbers)[i] =
+                quat_nlerp(((quat *)numbers)[i], ((const quat *)other.data)[i], share);
+        }
+        return true;
+    }
+    for (size_t i = 0; i < count * array->components; i++) {
         numbers[i] = lerp_float(numbers[i], ((const float *)other.data)[i], share);
     }
     return true;

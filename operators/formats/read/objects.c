@@ -129,13 +129,7 @@ mane_value *reverse_elements(mane_call *call, const mane_value *geometry) {
 }
 
 matrix conversion_of(const source *file) {
-    double s = file->cm_per_unit * file->call->scene->units_per_cm;
-    s = fabs(s - 1) < 1e-12 ? 1 : s;
-    if (file->up == file->call->scene->up) {
-        return (matrix){{{s, 0, 0, 0}, {0, s, 0, 0}, {0, 0, s, 0}, {0, 0, 0, 1}}};
-    }
-    double t = file->up == MANE_AXIS_Y ? s : -s; /* a quarter turn about x */
-    return (matrix){{{s, 0, 0, 0}, {0, 0, t, 0}, {0, -t, 0, 0}, {0, 0, 0, 1}}};
+    return scene_conversion(file->call->scene, 1 / file->cm_per_unit, file->up);
 }
 
 static bool is_identity(const matrix *a) {

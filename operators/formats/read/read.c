@@ -133,13 +133,24 @@ static mane_value *weld_mesh(mane_call *call, mane_value *mesh, mane_value *bind
                : NULL;
 }
 
+static bool find_motion(source *file, const reader *format, bool *animated) {
+    bool held = strcmp(file->animation, "none") == 0;
+    if (*file->animation && !held && format != &gltf_reader) {
+        return fail_source(file,
+                           "only glTF has named clips; leave `animation` unset, or set it to none");
+    }
+    bool ok = !format->survey || format->survey(file, animated);
+    *animated &= !held;
+    return ok;
+}
+
 /* Reads a file from the start. `binding` may be NULL. */
 static mane_value *load(mane_call *call, const reader *format, const char *path, double frame,
                         mane_value *binding) {
     source file = request(call, format, path);
     bool animated = false;
     const mane_value *parsed = NULL;
-    bool ok = (!binding || !format->survey || format->survey(&file, &animated)) &&
+    bool ok = (!binding || find_motion(&file, format, &animated)) &&
               (!format->parse || (parsed = format->parse(&file)));
     mane_value *geometry = ok ? read_at(&file, format, parsed, frame, NULL) : NULL;
     close_source(&file);
@@ -225,13 +236,13 @@ static const mane_value *read_point_cache(mane_call *call, const mane_value *bin
 /* A file that is missing is left for binding to report: a graph may be checked before it is. */
 static bool survey(mane_call *call, const reader *format, const char *path) {
     mane_need_file(call, path);
-    if (!format->survey || access(path, R_OK) != 0) {
+    if (access(path, R_OK) != 0) {
         return true;
     }
     source file = request(call, format, path);
     file.declaring = true;
     bool animated = false;
-    bool ok = format->survey(&file, &animated);
+    bool ok = find_motion(&file, format, &animated);
     close_source(&file);
     if (animated) {
         mane_need_time(call);
@@ -326,7 +337,8 @@ static const mane_param mesh_params[] = {
     SHARED_PARAMS,
     {.name = "animation",
      .kind = MANE_STRING,
-     .help = "The name or number of a glTF clip, or `none` for the bind pose. Unset: the first."},
+     .help = "The name or number of a glTF clip; unset: the first. `none` holds a file still: a "
+             "skin in its bind pose, all else at the rest frame."},
     {.name = "point_cache",
      .kind = MANE_PATH,
      .help = "A PC2 or MDD file whose points replace the mesh's, in the mesh's own space."},

@@ -73,6 +73,17 @@ static bool add_root_frames(mane_call *call, mane_value *curves, const mane_valu
     return frames != NULL;
 }
 
+/* Frames that were typed with few digits, or blended as plain numbers. The rest keep their bits. */
+static bool normalize_root_frames(mane_call *call, mane_value *curves) {
+    curves_view view = view_curves(call, curves);
+    quat *frames = mane_add(call, curves, MANE_CURVE, "root_frame", MANE_F32, 4, view.curve_count);
+    for (size_t i = 0; frames && i < view.curve_count; i++) {
+        quat frame = view.root_frame[i];
+        frames[i] = fabsf(quat_dot(frame, frame) - 1) < 1e-5f ? frame : quat_normalize(frame);
+    }
+    return frames != NULL;
+}
+
 static bool is_sound(const curves_view *curves, size_t curve) {
     bool sound = true;
     for (int32_t i = curves->offsets[curve]; i < curves->offsets[curve + 1]; i++) {
@@ -129,8 +140,9 @@ bool add_default_labels(mane_call *call, mane_value *curves) {
 
 mane_value *complete_strands(const source *file, mane_value *curves, const mane_value *rest) {
     mane_call *call = file->call;
-    if (!add_default_labels(call, curves) || (!mane_get(call, curves, MANE_CURVE, "root_frame") &&
-                                              !add_root_frames(call, curves, rest))) {
+    if (!add_default_labels(call, curves) ||
+        !(mane_get(call, curves, MANE_CURVE, "root_frame") ? normalize_root_frames(call, curves)
+                                                           : add_root_frames(call, curves, rest))) {
         return NULL;
     }
     curves_view view = view_curves(call, curves);

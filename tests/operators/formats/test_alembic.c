@@ -36,6 +36,26 @@ START_TEST(a_mesh_reads_back_with_its_winding_and_uvs) {
 }
 END_TEST
 
+START_TEST(animation_none_holds_the_rest_frame) {
+    write_moving_mesh("a.json");
+    run_sinks(copier("'frames': [1, 4]", "mesh", "a.json", "a.abc", ""));
+    assert_point(
+        evaluate(reader_in("'rest_frame': 2", "mesh", "a.abc", "'animation': 'none'"), "file", 4),
+        0, 4, 0, 0);
+    assert_contains(read_error("mesh", "a.abc", "'animation': 'Run'"), "only glTF has named clips");
+}
+END_TEST
+
+START_TEST(root_frames_stay_rotations_between_samples) {
+    const char *line =
+        "{'type': 'curves', 'offsets': [0, 1], 'point': {'P': [[0,0,0]]}, 'curve': {'root_frame': ";
+    write_json("a.json", format("%s[[0, 0, 0, 2]]}}%s[[0, 0, -0.7, -0.7]]}}", line, line));
+    run_sinks(copier("'frames': [1, 2]", "curves", "a.json", "a.abc", ""));
+    quat halfway = *(const quat *)floats_of(curves_from("a.abc", "", 1.5), "curve", "root_frame");
+    assert_near(quat_rotate(halfway, (vec3){1, 0, 0}).y, sqrt(0.5), 1e-6);
+}
+END_TEST
+
 START_TEST(what_stands_still_is_stored_and_read_once) {
     for (int last = 1; last <= 50; last += 49) {
         run_sinks(load_nodes(format("'frames': [1, %d]", last),
@@ -208,6 +228,8 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, curves_read_back_with_every_attribute);
     tcase_add_test(tests, a_mesh_reads_back_with_its_winding_and_uvs);
+    tcase_add_test(tests, animation_none_holds_the_rest_frame);
+    tcase_add_test(tests, root_frames_stay_rotations_between_samples);
     tcase_add_test(tests, what_stands_still_is_stored_and_read_once);
     tcase_add_test(tests, strands_and_attributes_may_come_and_go);
     tcase_add_test(tests, the_unreal_preset_has_its_attributes_axes_and_units);
