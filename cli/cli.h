@@ -48,11 +48,12 @@ typedef struct command {
 } command;
 
 extern const command run_command, dump_command, check_command, ops_command, graph_command,
-    schema_command, bake_command, cache_command, farm_command;
+    schema_command, bake_command, cache_command, farm_command, plugin_command;
 
 /* memory.c. The command cannot go on without these small allocations, so they do not fail. */
 void *resized(void *old, size_t count, size_t size);
 MANE_PRINTF(1) char *formatted(const char *format, ...);
+char *double_quoted(char *text); /* turns each ' into ", so that JSON is readable in C */
 void append(string_list *list, const char *item);
 
 /* The options of a run over the given nodes and frames, with progress. */
@@ -84,8 +85,11 @@ void show_message(void *session_pointer, mane_level level, const char *message);
 void show_progress(void *session_pointer, size_t done, size_t total);
 double seconds_now(void);
 
-/* report.c */
+/* files.c. These set errno. */
 bool make_parent_folders(const char *path);
+bool write_text(const char *path, const char *text);
+
+/* report.c */
 mane_status write_report(const session *self, double seconds);
 
 /* describe.c. These return JSON that the caller owns. */

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void *must_have(void *memory) {
     if (!memory) {
@@ -27,4 +28,11 @@ char *formatted(const char *format, ...) {
 void append(string_list *list, const char *item) {
     list->items = resized(list->items, list->count + 1, sizeof *list->items);
     list->items[list->count++] = item;
+}
+
+char *double_quoted(char *text) {
+    for (char *quote = strchr(text, '\''); quote; quote = strchr(quote, '\'')) {
+        *quote = '"';
+    }
+    return text;
 }

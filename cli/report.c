@@ -23,34 +23,14 @@ static cJSON *describe_run(const mane_graph *graph, double seconds) {
     return report;
 }
 
-bool make_parent_folders(const char *path) {
-    bool made = true;
-    for (const char *slash = strchr(path + (path[0] == '/'), '/'); slash && made;
-         slash = strchr(slash + 1, '/')) {
-        char *folder = formatted("%.*s", (int)(slash - path), path);
-        made = access(folder, F_OK) == 0 || mkdir(folder, 0777) == 0 || errno == EEXIST;
-        free(folder);
-    }
-    return made;
-}
-
-static bool write_line(const char *path, const char *line) {
-    FILE *file = make_parent_folders(path) ? fopen(path, "w") : NULL;
-    if (!file) {
-        return false;
-    }
-    bool written = fprintf(file, "%s\n", line) >= 0;
-    return fclose(file) == 0 && written;
-}
-
 /* A device or a link, such as /dev/stdout, is written through instead of being replaced. */
-static bool replace_file(const char *path, const char *line) {
+static bool replace_file(const char *path, const char *text) {
     struct stat existing;
     if (lstat(path, &existing) == 0 && !S_ISREG(existing.st_mode)) {
-        return write_line(path, line);
+        return write_text(path, text);
     }
     char *temporary = formatted("%s.%ld.partial", path, (long)getpid());
-    bool replaced = write_line(temporary, line) && rename(temporary, path) == 0;
+    bool replaced = write_text(temporary, text) && rename(temporary, path) == 0;
     int cause = errno;
     (void)unlink(temporary);
     free(temporary);
@@ -60,13 +40,15 @@ static bool replace_file(const char *path, const char *line) {
 
 mane_status write_report(const session *self, double seconds) {
     cJSON *report = describe_run(self->graph, seconds);
-    char *text = cJSON_Print(report);
+    char *json = cJSON_Print(report);
+    char *text = json ? formatted("%s\n", json) : NULL;
     mane_status status = MANE_OK;
     if (!text || !replace_file(self->given.report, text)) {
         status = complain(MANE_FAILED, "cannot write the report %s: %s", self->given.report,
                           strerror(errno));
     }
-    cJSON_free(text);
+    free(text);
+    cJSON_free(json);
     cJSON_Delete(report);
     return status;
 }

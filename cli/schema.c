@@ -35,10 +35,7 @@ MANE_PRINTF(1) static cJSON *schema(const char *format, ...) {
     va_start(arguments, format);
     (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    for (char *quote = strchr(text, '\''); quote; quote = strchr(quote, '\'')) {
-        *quote = '"';
-    }
-    return cJSON_Parse(text);
+    return cJSON_Parse(double_quoted(text));
 }
 
 /* The member at a path such as "a/b/c". */

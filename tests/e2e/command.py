@@ -9,11 +9,14 @@ import unittest
 
 MANE = os.environ["MANE"]
 PLUGINS = pathlib.Path(os.environ["MANE_TEST_PLUGINS"])
+BUILD = pathlib.Path(MANE).parents[1]
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 
 
 class CommandTest(unittest.TestCase):
     """The operators of tests/plugins/numbers.h are on the plugin path."""
+
+    program = MANE
 
     def setUp(self):
         folder = tempfile.TemporaryDirectory()
@@ -23,7 +26,7 @@ class CommandTest(unittest.TestCase):
 
     def mane(self, *arguments, status=0, **options):
         done = subprocess.run(
-            [MANE, *map(str, arguments)],
+            [self.program, *map(str, arguments)],
             cwd=self.folder,
             env=self.environment,
             capture_output=True,
@@ -31,7 +34,7 @@ class CommandTest(unittest.TestCase):
             check=False,
             **options,
         )
-        self.assertEqual(done.returncode, status, done.stderr)
+        self.assertEqual(done.returncode, status, done.stderr + done.stdout[-2000:])
         return done
 
     def save(self, nodes, name="graph.json", **scene):

@@ -6,7 +6,7 @@ import shutil
 import struct
 
 import numpy as np
-from command import PLUGINS, CommandTest, hair_shot, node
+from command import BUILD, CommandTest, hair_shot, node
 
 
 class Bake(CommandTest):
@@ -65,8 +65,7 @@ class Bake(CommandTest):
             self.assertNotIn("stale", self.mane(*command, *unrelated).stderr)
 
     def test_a_rebuilt_plugin_does_not_make_it_stale(self):
-        own = PLUGINS.parents[1]
-        shutil.copytree(own / "lib", self.folder / "lib", symlinks=True)
+        shutil.copytree(BUILD / "lib", self.folder / "lib", symlinks=True)
         with (self.folder / "lib/mane/moov_physics.so").open("ab") as plugin:
             plugin.write(b"rebuilt")
         cached = ["run", self.graph, "--node=sim", "--cache=cache", "--report=r"]

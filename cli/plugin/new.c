@@ -1,0 +1,89 @@
+/* Copies the installed template, with the new name in place of its own. */
+#include "plugin/plugin.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define TEMPLATE_NAME "my_operator"
+
+/* Frees `text`. */
+static char *replace_all(char *text, const char *old, const char *new) {
+    for (char *at = strstr(text, old); at;) {
+        size_t done = (size_t)(at - text) + strlen(new);
+        char *replaced = formatted("%.*s%s%s", (int)(at - text), text, new, at + strlen(old));
+        free(text);
+        text = replaced;
+        at = strstr(text + done, old);
+    }
+    return text;
+}
+
+static char *read_text(const char *path) {
+    FILE *file = fopen(path, "r");
+    char *text = NULL;
+    size_t capacity = 0;
+    if (file && getdelim(&text, &capacity, '\0', file) < 0) {
+        free(text);
+        text = NULL;
+    }
+    if (file) {
+        (void)fclose(file);
+    }
+    return text;
+}
+
+static mane_status copy_file(const char *template, const char *file, const char *folder,
+                             const char *name) {
+    char *from = formatted("%s/%s", template, file);
+    char *renamed = replace_all(formatted("%s", file), TEMPLATE_NAME, name);
+    char *to = formatted("%s/%s", folder, renamed);
+    char *text = read_text(from);
+    if (text) {
+        char *prefix = formatted("%s/..", program_folder());
+        text = replace_all(replace_all(text, TEMPLATE_NAME, name), "@MANE_PREFIX@", prefix);
+        free(prefix);
+    }
+    mane_status status =
+        text && write_text(to, text)
+            ? MANE_OK
+            : complain(MANE_FAILED, "cannot copy %s to %s: %s", from, to, strerror(errno));
+    free(text);
+    free(to);
+    free(renamed);
+    free(from);
+    return status;
+}
+
+mane_status create_plugin_project(const char *path) {
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    if (!name[0] ||
+        name[strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")]) {
+        return complain(MANE_INVALID,
+                        "\"%s\" cannot name an operator: use letters, digits and underscores",
+                        name);
+    }
+    if (access(path, F_OK) == 0) {
+        return complain(MANE_INVALID, "%s exists already; choose another name", path);
+    }
+    char *template = formatted("%s/../share/mane/plugins/template", program_folder());
+    DIR *listing = opendir(template);
+    mane_status status = listing ? MANE_OK
+                                 : complain(MANE_FAILED, "cannot read the template %s: %s",
+                                            template, strerror(errno));
+    for (const struct dirent *item = NULL;
+         listing && status == MANE_OK && (item = readdir(listing));) {
+        status = item->d_name[0] == '.' ? MANE_OK : copy_file(template, item->d_name, path, name);
+    }
+    if (listing) {
+        (void)closedir(listing);
+    }
+    if (status == MANE_OK) {
+        (void)fprintf(stderr, "mane: wrote %s; its README.md says how to build it\n", path);
+    }
+    free(template);
+    return status;
+}
