@@ -3,6 +3,7 @@
 
 #include "common/attributes.h"
 #include "common/bvh.h"
+#include "common/strands.h"
 #include "common/surface_channels.h"
 
 #include <string.h>
@@ -42,10 +43,7 @@ static void search_range(void *user, size_t begin, size_t end, uint32_t thread) 
     const curves_view *hair = &job->hair;
     bvh_hit hits[2] = {{0}, {0}};
     for (size_t s = begin; s < end; s++) {
-        strand_ends ends = {.length = 0};
-        for (int32_t p = hair->offsets[s] + 1; job->both_ends && p < hair->offsets[s + 1]; p++) {
-            ends.length += vec3_distance(hair->P[p - 1], hair->P[p]);
-        }
+        strand_ends ends = {.length = job->both_ends ? strand_length(hair, s) : 0};
         /* A last point well beyond the first is a tip, however far beyond. */
         float reach = INFINITY;
         for (int side = 0; side <= job->both_ends; side++) {

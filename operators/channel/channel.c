@@ -4,6 +4,7 @@
 
 #include "common/attributes.h"
 #include "common/maps.h"
+#include "common/strands.h"
 
 #include <string.h>
 
@@ -11,6 +12,7 @@ enum { GRAIN = 65536 };
 enum { REPLACE, MULTIPLY, ADD, MINIMUM, MAXIMUM };
 
 static const char *const DOMAINS[] = {NULL, MANE_POINT, MANE_CURVE, MANE_FACE, MANE_CORNER};
+static const char *const ELEMENTS[] = {NULL, "points", "strands", "faces", "corners"};
 
 typedef struct finishing {
     const float *pattern; /* NULL for a constant */
@@ -168,11 +170,9 @@ static bool evaluate(mane_call *call) {
     if (!find_sites(call, &on)) {
         return false;
     }
-    if (pattern && pattern->count != on.count) {
-        return mane_fail(call,
-                         "geometry has %zu %ss but had %zu at the rest frame; it must keep its "
-                         "topology through the shot",
-                         on.count, DOMAINS[on.domain], pattern->count);
+    if (pattern &&
+        !check_bound_count(call, "geometry", ELEMENTS[on.domain], on.count, pattern->count)) {
+        return false;
     }
     /* An attribute of the same name on another domain would hide this one. */
     mane_value *out = mane_copy(call, on.geometry);

@@ -95,5 +95,5 @@ void sample_image(const image *from, vec2 uv, float rgba[4]) {
     for (int c = 0; c < 3; c++) {
         rgba[c] = stored[from->channels > 2 ? c : 0];
     }
-    rgba[3] = from->channels % 2 == 0 ? stored[from->channels - 1] : 1;
+    rgba[3] = from->channels == 4 ? stored[3] : from->channels == 2 ? stored[1] : 1;
 }

@@ -152,13 +152,6 @@ bool same_array(const mane_array *a, const mane_array *b) {
            (a->data == b->data || memcmp(a->data, b->data, a->count * mane_element_size(a)) == 0);
 }
 
-bool fail_changed_count(mane_call *call, const char *port, size_t count, size_t rest_count) {
-    return mane_fail(call,
-                     "%s has %zu points but had %zu at the rest frame; it must keep its topology "
-                     "through the shot",
-                     port, count, rest_count);
-}
-
 bool keep_table(mane_call *call, mane_value *out, const char *name, const void *elements,
                 size_t count, size_t size) {
     void *table = add_table(call, out, name, count, size);

@@ -33,9 +33,6 @@ size_t domain_count(const mane_call *call, const mane_value *value, const char *
  * an attribute that has not changed since. False when either is NULL. */
 bool same_array(const mane_array *a, const mane_array *b);
 
-/* Fails the call: the input `port` has `count` points, but was bound with `rest_count`. */
-bool fail_changed_count(mane_call *call, const char *port, size_t count, size_t rest_count);
-
 /* Adds a copy of `count` elements to the whole of `out`, as a binding keeps its tables. */
 bool keep_table(mane_call *call, mane_value *out, const char *name, const void *elements,
                 size_t count, size_t size);

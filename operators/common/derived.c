@@ -3,6 +3,7 @@
 #include "common/derived.h"
 
 #include "common/attributes.h"
+#include "common/strands.h"
 
 const mane_value *arrays_but_points(mane_call *call, const mane_value *value) {
     mane_value *arrays = mane_create(call, MANE_RECORD);
@@ -35,8 +36,8 @@ static bool check_topology(mane_call *call, const char *port, const mane_value *
     const mane_value *input = mane_input(call, port);
     const int32_t *rest = array_data(call, mane_binding(call), MANE_WHOLE, "derived_point_count");
     size_t count = array_count(call, input, MANE_POINT, "P");
-    if (count != (size_t)*rest) {
-        return fail_changed_count(call, port, count, (size_t)*rest);
+    if (!check_bound_count(call, port, "points", count, (size_t)*rest)) {
+        return false;
     }
     const char *tables[] = {"offsets", "vertices"};
     for (size_t i = 0; i < MANE_COUNT(tables); i++) {

@@ -10,7 +10,7 @@
  * way round, and that choice flips whenever a limb swings half a turn from the skin beside it. */
 #include "common/surface_gauge.h"
 
-#include "common/attributes.h"
+#include "common/strands.h"
 
 enum { GROUP_GRAIN = 512, JOINT_GRAIN = 2048 };
 
@@ -109,8 +109,8 @@ static void turn_joints(void *user, size_t begin, size_t end, uint32_t thread) {
 bool pose_surface(mane_call *call, const mane_value *binding, const char *port, surface_pose *out) {
     mesh_view mesh = view_mesh(call, mane_input(call, port));
     const surface_header *rest = array_data(call, binding, MANE_WHOLE, "surface_header");
-    if (mesh.point_count != (size_t)rest->point_count) {
-        return fail_changed_count(call, port, mesh.point_count, (size_t)rest->point_count);
+    if (!check_bound_count(call, port, "points", mesh.point_count, (size_t)rest->point_count)) {
+        return false;
     }
     size_t joint_count = array_count(call, binding, MANE_WHOLE, "surface_joint_points");
     size_t group_count =

@@ -18,6 +18,7 @@ typedef struct growing {
     int32_t seed;
     size_t points_each;
     vec3 *P;
+    bool *overflowed; /* for each chunk */
 } growing;
 
 typedef struct filling {
@@ -98,29 +99,51 @@ static float strand_length(const growing *job, size_t strand) {
     return length;
 }
 
-static inline void write_strand(vec3 *out, packed root, packed step, size_t count) {
+/* Returns the tip. */
+static inline packed write_strand(vec3 *out, packed root, packed step, size_t count) {
     packed steps = {0};
     for (size_t i = 0; i + 1 < count; i++) {
         packed_store_spilling(&out[i], root + step * steps);
         steps += 1;
     }
-    packed_store_vec3(&out[count - 1], root + step * steps);
+    packed tip = root + step * steps;
+    packed_store_vec3(&out[count - 1], tip);
+    return tip;
 }
 
 static void grow_range(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
     const growing job = *(const growing *)user;
     float share = 1 / (float)(job.points_each - 1);
+    vint overflowed = {0};
     for (size_t first = begin; first < end; first += LANES) {
         packed normals[LANES];
         vectors_to_packed(job.frames ? vquat_z_axis(load_quats(job.frames + first, end - first))
                                      : vvec3_all(job.up),
                           normals);
         for (size_t s = first; s < first + LANES && s < end; s++) {
-            write_strand(job.P + s * job.points_each, packed_load(&job.roots[s]),
-                         normals[s - first] * (strand_length(&job, s) * share), job.points_each);
+            packed tip = write_strand(job.P + s * job.points_each, packed_load(&job.roots[s]),
+                                      normals[s - first] * (strand_length(&job, s) * share),
+                                      job.points_each);
+            overflowed |= ~(vfloat_abs(tip) < INFINITY);
         }
     }
+    job.overflowed[begin / GRAIN] = vint_any(overflowed);
+}
+
+/* A strand lies between its root and its tip, so finite tips spare validation a pass over all the
+ * points. */
+static bool grow_points(mane_call *call, growing *job, mane_value *hair, size_t strands) {
+    size_t chunks = (strands + GRAIN - 1) / GRAIN;
+    job->P = add_vec3s(call, hair, MANE_POINT, "P", strands * job->points_each);
+    job->overflowed = mane_scratch(call, chunks, sizeof(bool));
+    if (!job->P || !job->overflowed || !mane_parallel_for(call, strands, GRAIN, grow_range, job)) {
+        return false;
+    }
+    if (!memchr(job->overflowed, true, chunks)) {
+        mane_mark_checked(call, mane_get(call, hair, MANE_POINT, "P"), MANE_STAMP_FINITE);
+    }
+    return true;
 }
 
 static bool evaluate(mane_call *call) {
@@ -140,12 +163,8 @@ static bool evaluate(mane_call *call) {
                    .seed = mane_param_int(call, "seed"),
                    .points_each = (size_t)mane_param_int(call, "point_count")};
     mane_value *hair = mane_create(call, MANE_CURVES);
-    if (!inherit(call, hair, roots) || !add_layout(call, hair, strands, job.points_each)) {
-        return false;
-    }
-    job.P = add_vec3s(call, hair, MANE_POINT, "P", strands * job.points_each);
-    return job.P && mane_parallel_for(call, strands, GRAIN, grow_range, &job) &&
-           mane_output(call, "hair", hair);
+    return inherit(call, hair, roots) && add_layout(call, hair, strands, job.points_each) &&
+           grow_points(call, &job, hair, strands) && mane_output(call, "hair", hair);
 }
 
 static const mane_port INPUTS[] = {

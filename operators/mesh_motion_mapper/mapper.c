@@ -2,7 +2,7 @@
  * vertex then blends three of them, turns its offset and restores the offset's length. */
 #include "mapper.h"
 
-#include "common/attributes.h"
+#include "common/strands.h"
 
 #include <string.h>
 
@@ -47,7 +47,7 @@ LANE_INLINE void follow_guide(const mapping *job, const size_t which[LANES], pac
 
 /* Up to four vertices that are not all wholly bound. */
 static void map_mixed(const mapping *job, size_t first, size_t end) {
-    size_t which[LANES];
+    size_t which[LANES] = {0};
     size_t count = 0;
     for (size_t i = first; i < end; i++) {
         job->out[i] = job->unbound[i];
@@ -128,8 +128,8 @@ static bool turn_normals(mane_call *call, mapping job, const mane_value *target,
 }
 
 static bool check_counts(mane_call *call, size_t rest, size_t driven, size_t target) {
-    if (driven != rest) {
-        return fail_changed_count(call, "driven", driven, rest);
+    if (!check_bound_count(call, "driven", "points", driven, rest)) {
+        return false;
     }
     return target == driven ||
            mane_fail(call,

@@ -67,8 +67,8 @@ static bool read_item_channel(mane_call *call, const items *from, const char *pa
 }
 
 static double item_value(const items *from, item_channel map, size_t item) {
-    return map.per_item ? array_number(map.array, item)
-                        : part_value(from, map.array, map.per_point, item);
+    return map.per_item || !from->offsets ? array_number(map.array, item)
+                                          : part_value(from, map.array, map.per_point, item);
 }
 
 /* A float attribute is compared with the limit as a float, so that 0.1 is within [0.1, 0.1]. */

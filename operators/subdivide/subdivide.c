@@ -9,8 +9,10 @@
 
 #include <string.h>
 
-static const char *const LEVELS[] = {"level 1", "level 2", "level 3", "level 4",
-                                     "level 5", "level 6", "level 7", "level 8"};
+enum { MAX_LEVELS = 8 };
+
+static const char *const LEVELS[MAX_LEVELS] = {"level 1", "level 2", "level 3", "level 4",
+                                               "level 5", "level 6", "level 7", "level 8"};
 
 static topology input_topology(mane_call *call) {
     mesh_view mesh = view_mesh(call, mane_input(call, "geometry"));
@@ -171,7 +173,7 @@ static const mane_param PARAMS[] = {
      .kind = MANE_INT,
      .default_json = "1",
      .min = 0,
-     .max = MANE_COUNT(LEVELS),
+     .max = MAX_LEVELS,
      .flags = MANE_PARAM_CONSTANT,
      .help = "Each level makes four times the faces."},
     {.name = "smooth",

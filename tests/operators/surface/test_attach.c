@@ -113,7 +113,7 @@ START_TEST(what_cannot_be_attached_is_refused) {
         "'frames': [1, 2]", FROM_FILE
         ", 'none': {'op': 'select', 'inputs': {'geometry': 'mesh'}, 'params': {'share': 0}},"
         "'loose': {'op': 'attach', 'inputs': {'hair': 'hair', 'mesh': 'none'}}");
-    assert_contains(evaluate_error(graph, "attached", 2), "hair has 2 points but had 1");
+    assert_contains(evaluate_error(graph, "attached", 2), "hair has 2 points, but had 1");
     assert_contains(evaluate_error(graph, "loose", 1), "no faces");
 }
 END_TEST

@@ -96,7 +96,15 @@ START_TEST(no_roots_grow_no_hair) {
 }
 END_TEST
 
+START_TEST(a_length_that_overflows_is_reported) {
+    mane_graph *graph = load_hair("", "'length': 1e9, 'length_channel': 'map'");
+    set_param(graph, "painted.value=1e35");
+    assert_contains(evaluate_error(graph, "hair", 1), "strand");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_length_that_overflows_is_reported);
     tcase_add_test(tests, strands_run_evenly_along_the_normal);
     tcase_add_test(tests, defaults_are_in_centimetres);
     tcase_add_test(tests, a_channel_multiplies_the_length);

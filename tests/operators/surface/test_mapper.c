@@ -231,8 +231,8 @@ START_TEST(mismatched_counts_give_both_numbers) {
         "'c': {'op': 'mesh_motion_mapper', 'inputs': {'guide': 'ball', 'driven': 'grid'}},"
         "'d': {'op': 'mesh_motion_mapper', 'inputs': {'guide': 'flat', 'driven': 'ball'}}");
     assert_contains(evaluate_error(graph, "a", 1), "driven has 482 vertices but target has 9");
-    assert_contains(evaluate_error(graph, "b", 2), "guide has 16 points but had 9");
-    assert_contains(evaluate_error(graph, "c", 2), "driven has 16 points but had 9");
+    assert_contains(evaluate_error(graph, "b", 2), "guide has 16 points, but had 9");
+    assert_contains(evaluate_error(graph, "c", 2), "driven has 16 points, but had 9");
     assert_contains(evaluate_error(graph, "d", 1), "binding_space");
 }
 END_TEST

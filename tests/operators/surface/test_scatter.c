@@ -222,7 +222,7 @@ START_TEST(a_mesh_without_area_has_no_roots_and_a_changing_one_is_refused) {
                    scatter_on("'mesh': {'op': 'primitive', 'params': {'shape': 'plane',"
                               "  'segments': {'keys': [[1, 2], [2, 1]]}}}",
                               ""));
-    assert_contains(evaluate_error(graph, "roots", 2), "4 points but had 9");
+    assert_contains(evaluate_error(graph, "roots", 2), "4 points, but had 9");
 }
 END_TEST
 

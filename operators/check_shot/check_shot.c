@@ -1,0 +1,199 @@
+/* Judges the scores of measure.h against limits: a finding for each frame and check that fails, a
+ * row for each failing strand in the optional table, and the shot's worst at the end. */
+#include "measure.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { AMOUNT_SIZE = 64 };
+
+static const struct {
+    const char *name, *limit, *advice;
+} CHECKS[CHECK_COUNT] = {
+    {"stretch", "max_stretch", "raise substep_count, or use direct_rod_solve"},
+    {"penetration", "max_penetration", "raise substep_count or particle_radius"},
+    {"acceleration", "max_acceleration", "look for a pop in the animation or a pinched collider"},
+    {"not finite", NULL, "look at the attributes stored as doubles"},
+};
+
+typedef struct finding {
+    float score;
+    size_t strand;
+    int32_t id;
+    double frame;
+} finding;
+
+typedef struct shot {
+    finding worst[CHECK_COUNT];
+    const char *staged;
+    FILE *table; /* or NULL */
+} shot;
+
+static const char *amount(const mane_call *call, check kind, double score, char text[AMOUNT_SIZE]) {
+    const char *unit = kind == STRETCH ? "%" : kind == NOT_FINITE ? "numbers" : call->scene->units;
+    (void)snprintf(text, AMOUNT_SIZE, "%.*g%s%s%s", kind == ACCELERATION ? 6 : 3,
+                   kind == STRETCH ? 100 * score : score, kind == STRETCH ? "" : " ", unit,
+                   kind == ACCELERATION ? "/s²" : "");
+    return text;
+}
+
+static bool fail_to_write(mane_call *call) {
+    return mane_fail(call, "cannot write %s: %s", mane_param_text(call, "path"), strerror(errno));
+}
+
+static bool begin(mane_call *call, void **sink) {
+    shot started = {0};
+    if (mane_param_is_set(call, "path")) {
+        started.staged = mane_stage_file(call, mane_param_text(call, "path"));
+        started.table = started.staged ? fopen(started.staged, "we") : NULL;
+        if (!started.table) {
+            return started.staged && fail_to_write(call);
+        }
+        (void)fputs("frame,check,strand,id,value\n", started.table);
+    }
+    *sink = malloc(sizeof started);
+    if (!*sink) {
+        if (started.table) {
+            (void)fclose(started.table);
+        }
+        return mane_fail(call, "out of memory");
+    }
+    memcpy(*sink, &started, sizeof started);
+    return true;
+}
+
+/* Numbers go through the engine's formatter, which ignores the locale. */
+static void write_row(mane_call *call, FILE *table, check kind, finding row) {
+    const mane_text_service *text = mane_service(call, MANE_TEXT_SERVICE, MANE_TEXT_REVISION);
+    char frame[MANE_NUMBER_TEXT_SIZE + 1];
+    char score[MANE_NUMBER_TEXT_SIZE + 1];
+    *text->format_double(frame, row.frame) = '\0';
+    *text->format_float(score, row.score) = '\0';
+    (void)fprintf(table, "%s,%s,%zu,%d,%s\n", frame, CHECKS[kind].name, row.strand, row.id, score);
+}
+
+static void judge(mane_call *call, shot *so_far, const curves_view *hair,
+                  const strand_scores *scores, check kind) {
+    double limit = CHECKS[kind].limit ? mane_param_float(call, CHECKS[kind].limit) : 0;
+    finding worst = {.frame = mane_frame(call)};
+    size_t failing = 0;
+    for (size_t s = 0; s < hair->curve_count; s++) {
+        finding next = {scores[s].of[kind], s, curve_id(hair, s), worst.frame};
+        worst = next.score > worst.score ? next : worst;
+        failing += next.score > limit;
+        if (next.score > limit && so_far->table) {
+            write_row(call, so_far->table, kind, next);
+        }
+    }
+    if (worst.score > so_far->worst[kind].score) {
+        so_far->worst[kind] = worst;
+    }
+    char score_text[AMOUNT_SIZE];
+    char limit_text[AMOUNT_SIZE];
+    if (failing > 0) {
+        mane_report(
+            call, MANE_CHECK_FAILED,
+            "%s: %zu of %zu strands are over %s, and the worst is strand %zu (id %d) with %s; %s",
+            CHECKS[kind].name, failing, hair->curve_count, amount(call, kind, limit, limit_text),
+            worst.strand, worst.id, amount(call, kind, worst.score, score_text),
+            CHECKS[kind].advice);
+    }
+}
+
+static bool frame(mane_call *call, void *sink) {
+    curves_view hair = view_curves(call, mane_input_sample(call, "hair", 0, 0));
+    const strand_scores *scores = measure_strands(call, &hair);
+    for (check kind = STRETCH; scores && kind < CHECK_COUNT; kind++) {
+        judge(call, sink, &hair, scores, kind);
+    }
+    return scores != NULL;
+}
+
+static bool end(mane_call *call, void *sink, bool complete) {
+    shot whole = *(shot *)sink;
+    free(sink);
+    for (check kind = STRETCH; complete && kind < CHECK_COUNT; kind++) {
+        finding worst = whole.worst[kind];
+        char text[AMOUNT_SIZE];
+        if (worst.score > 0) {
+            mane_report(call, MANE_NOTE, "worst %s: %s, strand %zu (id %d) at frame %g",
+                        CHECKS[kind].name, amount(call, kind, worst.score, text), worst.strand,
+                        worst.id, worst.frame);
+        }
+    }
+    if (!whole.table) {
+        return true;
+    }
+    bool written = !ferror(whole.table);
+    written = fclose(whole.table) == 0 && written;
+    return !complete || (written ? mane_commit_file(call, whole.staged) : fail_to_write(call));
+}
+
+static const mane_port INPUTS[] = {
+    {.name = "hair", .type = MANE_CURVES, .help = "The strands to check."},
+    {.name = "collision_meshes",
+     .type = MANE_MESH,
+     .flags = MANE_PORT_OPTIONAL | MANE_PORT_LIST,
+     .help = "What the hair should stay out of."},
+};
+
+static const mane_param PARAMS[] = {
+    {.name = "max_stretch",
+     .kind = MANE_FLOAT,
+     .default_json = "0.1",
+     .min = 0,
+     .max = 1e30,
+     .stages = MANE_STAGE_EVALUATE,
+     .help = "The share by which a strand may be longer than at the rest frame."},
+    {.name = "max_penetration",
+     .kind = MANE_FLOAT,
+     .default_json = "0.5",
+     .min = 0,
+     .max = 1e30,
+     .unit = "cm",
+     .cm_power = 1,
+     .stages = MANE_STAGE_EVALUATE,
+     .help = "How deep a point other than a root may lie in a mesh."},
+    {.name = "max_acceleration",
+     .kind = MANE_FLOAT,
+     .default_json = "20000",
+     .min = 0,
+     .max = 1e30,
+     .unit = "cm/s²",
+     .cm_power = 1,
+     .stages = MANE_STAGE_EVALUATE,
+     .help = "How fast a point's velocity may change from frame to frame. More is a pop."},
+    {.name = "check_base_mesh",
+     .kind = MANE_BOOL,
+     .default_json = "false",
+     .flags = MANE_PARAM_CONSTANT,
+     .help = "Also measures penetration of the mesh that the hair carries."},
+    {.name = "path",
+     .kind = MANE_PATH,
+     .flags = MANE_PARAM_OUTPUT,
+     .stages = MANE_STAGE_EVALUATE,
+     .help = "A CSV file that lists every strand past a limit, frame by frame."},
+};
+
+static const mane_operator CHECK_SHOT = {
+    MANE_OPERATOR_SIZES,
+    .name = "check_shot",
+    .help =
+        "Reports stretch, penetration, pops and NaNs by frame and strand. Past a limit, the run "
+        "goes on and ends with exit code 3.",
+    MANE_INPUTS(INPUTS),
+    MANE_PARAMS(PARAMS),
+    .declare = declare_measures,
+    .bind = bind_measures,
+    .begin = begin,
+    .frame = frame,
+    .end = end,
+};
+
+static bool register_all(mane_registrar *registrar) {
+    return registrar->add_operator(registrar, &CHECK_SHOT);
+}
+
+MANE_PLUGIN(register_all);
