@@ -124,10 +124,8 @@ static bool evaluate(mane_call *call) {
     }
     const mane_value *given = mane_input(call, "clumps");
     job.pass.spare_buffers = FIBRE_BUFFERS;
-    job.pass.result = add_vec3s(call, result, MANE_POINT, "P", hair->point_count);
-    return job.pass.result && build_table(call, given ? given : hair->value, &job.table) &&
-           run_strand_pass(call, &job.pass, PICK_KERNEL(call, clump_fibres), &job) &&
-           mane_output(call, "hair", result);
+    return build_table(call, given ? given : hair->value, &job.table) &&
+           output_strand_pass(call, result, &job.pass, PICK_KERNEL(call, clump_fibres), &job);
 }
 
 static const mane_port inputs[] = {

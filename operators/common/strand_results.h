@@ -37,6 +37,13 @@ LANE_INLINE void change_segment(rebuilding *strands, size_t i, vvec3 change) {
 }
 
 LANE_INLINE void store_result(const strand_batch *batch) {
+    vvec3 sum = {0};
+    for (size_t i = 0; i < batch->point_count; i++) {
+        sum = vvec3_add(sum, batch->result[i]);
+    }
+    if (vint_any(~(vfloat_abs(sum.x + sum.y + sum.z) < INFINITY))) {
+        *batch->pass->overflowed = true;
+    }
     store_points(batch, batch->result, batch->pass->result);
 }
 

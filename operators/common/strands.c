@@ -81,9 +81,21 @@ bool run_strand_pass(mane_call *call, strand_pass *pass, mane_range_fn *kernel, 
     return done;
 }
 
-bool output_strand_pass(mane_call *call, strand_pass *pass, mane_range_fn *kernel, void *job) {
-    mane_value *hair = mane_copy(call, pass->curves.value);
-    pass->result = add_vec3s(call, hair, MANE_POINT, "P", pass->curves.point_count);
-    return pass->result && run_strand_pass(call, pass, kernel, job) &&
-           mane_output(call, "hair", hair);
+bool output_strand_pass(mane_call *call, mane_value *hair, strand_pass *pass, mane_range_fn *kernel,
+                        void *job) {
+    if (!pass->result) {
+        pass->result = add_vec3s(call, hair, MANE_POINT, "P", pass->curves.point_count);
+    }
+    atomic_bool overflowed = false;
+    pass->overflowed = &overflowed;
+    bool done = pass->result && run_strand_pass(call, pass, kernel, job);
+    pass->overflowed = NULL;
+    if (!done) {
+        return false;
+    }
+    /* This spares the validation a second trip through main memory. */
+    if (!overflowed) {
+        mane_mark_checked(call, mane_get(call, hair, MANE_POINT, "P"), MANE_STAMP_FINITE);
+    }
+    return mane_output(call, "hair", hair);
 }

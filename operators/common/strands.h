@@ -4,6 +4,8 @@
 
 #include "common/geometry.h"
 
+#include <stdatomic.h>
+
 #define HAIR_INPUT(help_text)                                                                      \
     { .name = "hair", .type = MANE_CURVES, .help = (help_text) }
 #define HAIR_OUTPUT(help_text)                                                                     \
@@ -57,9 +59,10 @@ typedef struct strand_pass {
     vec3 *result;           /* laid out like the points, and may be the same array */
     uint32_t spare_buffers; /* what the kernel wants for itself: buffers with room for a batch, */
     size_t spare_bytes;     /* and a multiple of MANE_ALIGNMENT besides */
-    /* Set by run_strand_pass(). */
+    /* Set while the pass runs. */
     size_t buffer_points, workspace_size;
     char *workspaces;
+    atomic_bool *overflowed; /* raised by a kernel whose result may not be finite */
 } strand_pass;
 
 /* The spare buffers that store_shifted() takes over when a kernel is done with them. */
@@ -68,7 +71,9 @@ typedef struct strand_pass {
 /* Runs `kernel` on all threads. It is handed `job`, which contains `pass`. */
 bool run_strand_pass(mane_call *call, strand_pass *pass, mane_range_fn *kernel, void *job);
 
-/* The whole of an operator that only moves points: runs the pass and outputs it as `hair`. */
-bool output_strand_pass(mane_call *call, strand_pass *pass, mane_range_fn *kernel, void *job);
+/* Runs a pass whose kernel stores as in strand_results.h, and outputs `hair`, a copy of the pass's
+ * curves, with the moved points. They are added to it here unless `pass->result` is set already. */
+bool output_strand_pass(mane_call *call, mane_value *hair, strand_pass *pass, mane_range_fn *kernel,
+                        void *job);
 
 #endif

@@ -154,7 +154,9 @@ static bool carry(mane_call *call, const guide_motion *motion, follow_job *follo
     size_t count = follow->pass.curves.curve_count;
     carry_job job = {follow, motion,
                      mane_add(call, result, MANE_CURVE, "root_frame", MANE_F32, 4, count)};
-    bool done = job.frames && mane_parallel_for(call, count, STRANDS_PER_TASK, carry_strands, &job);
+    follow->pass.result = add_vec3s(call, result, MANE_POINT, "P", follow->pass.curves.point_count);
+    bool done = job.frames && follow->pass.result &&
+                mane_parallel_for(call, count, STRANDS_PER_TASK, carry_strands, &job);
     follow->pass.curves.P = follow->pass.result;
     return done;
 }
@@ -176,15 +178,13 @@ static bool evaluate(mane_call *call) {
         return mane_output(call, "hair", hair->value);
     }
     mane_value *result = mane_copy(call, hair->value);
-    job.pass.result = add_vec3s(call, result, MANE_POINT, "P", hair->point_count);
-    if (!job.pass.result || !tabulate_guides(call, &motion.reference, compute_turns, &motion,
-                                             QUAT_IDENTITY, &job.table)) {
+    if (!tabulate_guides(call, &motion.reference, compute_turns, &motion, QUAT_IDENTITY,
+                         &job.table)) {
         return false;
     }
     make_room_to_blend(&job.pass, &job.table);
     return (!must_carry(call, hair, &motion) || carry(call, &motion, &job, result)) &&
-           run_strand_pass(call, &job.pass, PICK_KERNEL(call, follow_guides), &job) &&
-           mane_output(call, "hair", result);
+           output_strand_pass(call, result, &job.pass, PICK_KERNEL(call, follow_guides), &job);
 }
 
 static const mane_port inputs[] = {

@@ -183,9 +183,7 @@ static bool evaluate(mane_call *call) {
     } else if (!read_guides(call, &job)) {
         return false;
     }
-    job.pass.result = add_vec3s(call, result, MANE_POINT, "P", job.pass.curves.point_count);
-    return job.pass.result && run_strand_pass(call, &job.pass, kernel, &job) &&
-           mane_output(call, "hair", result);
+    return output_strand_pass(call, result, &job.pass, kernel, &job);
 }
 
 static const mane_port inputs[] = {

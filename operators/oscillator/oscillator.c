@@ -104,7 +104,8 @@ static bool evaluate(mane_call *call) {
                    .next_lag = array_data(call, next, MANE_POINT, "lag"),
                    .blend = (float)blend};
     return check_points(call, job.pass.curves.point_count, lag->count) &&
-           output_strand_pass(call, &job.pass, PICK_KERNEL(call, apply_lag), &job);
+           output_strand_pass(call, mane_copy(call, hair), &job.pass, PICK_KERNEL(call, apply_lag),
+                              &job);
 }
 
 static const mane_port inputs[] = {HAIR_INPUT("The strands in motion.")};

@@ -1,8 +1,7 @@
 /* Walks each strand from its root, and swings every point that is too near a mesh about a pivot
  * until it is clear. The point before is clear already, so no point is ever deeper than a segment's
  * length, and the nearest surface is the one that the strand came through. */
-#include "obstacle.h"
-
+#include "common/obstacle.h"
 #include "common/strands.h"
 
 #include <stdio.h>

@@ -71,7 +71,8 @@ static bool evaluate(mane_call *call) {
         return mane_output(call, "hair", hair);
     }
     warn_if_coarse(call, job.wavelength);
-    return output_strand_pass(call, &job.pass, PICK_KERNEL(call, curl_strands), &job);
+    return output_strand_pass(call, mane_copy(call, hair), &job.pass,
+                              PICK_KERNEL(call, curl_strands), &job);
 }
 
 static const mane_port inputs[] = {

@@ -95,9 +95,9 @@ static bool evaluate(mane_call *call) {
         !read_mapped_param(call, hair, "amount", &job.amount)) {
         return false;
     }
-    return job.amount.value == 0
-               ? mane_output(call, "hair", hair)
-               : output_strand_pass(call, &job.pass, PICK_KERNEL(call, frizz_strands), &job);
+    return job.amount.value == 0 ? mane_output(call, "hair", hair)
+                                 : output_strand_pass(call, mane_copy(call, hair), &job.pass,
+                                                      PICK_KERNEL(call, frizz_strands), &job);
 }
 
 static const mane_port inputs[] = {HAIR_INPUT("The strands to roughen.")};

@@ -8,9 +8,9 @@ static bool evaluate(mane_call *call) {
     if (!read_mapped_param(call, hair, "force", &job.force)) {
         return false;
     }
-    return job.force.value == 0
-               ? mane_output(call, "hair", hair)
-               : output_strand_pass(call, &job.pass, PICK_KERNEL(call, droop_strands), &job);
+    return job.force.value == 0 ? mane_output(call, "hair", hair)
+                                : output_strand_pass(call, mane_copy(call, hair), &job.pass,
+                                                     PICK_KERNEL(call, droop_strands), &job);
 }
 
 static const mane_port inputs[] = {HAIR_INPUT("The strands to bend.")};

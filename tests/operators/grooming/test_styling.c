@@ -163,6 +163,15 @@ START_TEST(a_share_of_strands_strays) {
 }
 END_TEST
 
+START_TEST(points_that_overflow_are_reported) {
+    mane_graph *graph = styled("frizz");
+    set_param(graph, "s.maintain_length=false");
+    set_param(graph, "s.amount=1e9");
+    set_param(graph, "s.amount_curve=[[0, 1e35]]");
+    assert_contains(evaluate_error(graph, "s", 1), "in strand 0");
+}
+END_TEST
+
 static const float *widths_with(mane_graph *graph, const char *overrides) {
     return floats_of(result_with(graph, "s", overrides), "point", "width");
 }
@@ -201,6 +210,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, curls_vary_at_random);
     tcase_add_test(tests, frizz_has_the_size_and_grain_asked_for);
     tcase_add_test(tests, a_share_of_strands_strays);
+    tcase_add_test(tests, points_that_overflow_are_reported);
     tcase_add_test(tests, width_tapers);
     tcase_add_test(tests, width_can_be_keyed);
 }

@@ -1,6 +1,6 @@
 /* A mesh that strands must stay out of. */
-#ifndef MANE_RESOLVE_COLLISIONS_OBSTACLE_H
-#define MANE_RESOLVE_COLLISIONS_OBSTACLE_H
+#ifndef MANE_COMMON_OBSTACLE_H
+#define MANE_COMMON_OBSTACLE_H
 
 #include "common/bvh.h"
 

@@ -2,7 +2,7 @@
  * that is judged by the angle-weighted normal of the triangles that meet there (Bærentzen and
  * Aanæs 2005). They are found by position, so a mesh need not be welded. Nothing is behind the rim
  * of an open mesh: hair may hang past the edge of a scalp. */
-#include "obstacle.h"
+#include "common/obstacle.h"
 
 #include "common/attributes.h"
 #include "common/portable_math.h"
