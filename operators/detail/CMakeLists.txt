@@ -1,1 +1,1 @@
-mane_add_operator(detail)
+mane_add_operator(detail KERNELS resample.c)

@@ -66,37 +66,6 @@ static bool add_offsets(mane_call *call, const curves_view *hair, mane_value *ou
 
 /* ---- Resampling ------------------------------------------------------------------------------ */
 
-typedef struct resample_job {
-    curves_view hair;
-    const int32_t *offsets;
-    bool smooth;
-    span *spans; /* `most_points` for each thread */
-    size_t most_points;
-    vec3 *P;
-    sources sources;
-} resample_job;
-
-static void resample_range(void *user, size_t begin, size_t end, uint32_t thread) {
-    const resample_job *job = user;
-    for (size_t curve = begin; curve < end; curve++) {
-        size_t first = (size_t)job->offsets[curve];
-        resampling strand = {.P = strand_points(&job->hair, curve),
-                             .count = curve_point_count(&job->hair, curve),
-                             .smooth = job->smooth,
-                             .spans = job->spans + thread * job->most_points,
-                             .result = job->P + first,
-                             .result_count = (size_t)job->offsets[curve + 1] - first,
-                             .first_point = job->hair.offsets[curve]};
-        if (job->sources.points) {
-            strand.sources =
-                (sources){job->sources.points + 2 * first, job->sources.weights + 2 * first};
-        }
-        if (strand.count > 0) {
-            resample_strand(&strand);
-        }
-    }
-}
-
 static bool is_carried(const mane_attribute *attribute) {
     return strcmp(attribute->domain, MANE_POINT) == 0 && strcmp(attribute->name, "P") != 0;
 }
@@ -112,10 +81,9 @@ static const mane_array *rest_result(mane_call *call, const mane_value *binding,
 /* Adds every point attribute to `out`, which has its offsets. */
 static bool resample(mane_call *call, const curves_view *hair, const mane_value *binding,
                      mane_value *out) {
-    resample_job job = {.hair = *hair,
+    resample_job job = {.pass = {.curves = *hair, .spare_buffers = RESAMPLE_BUFFERS},
                         .offsets = array_data(call, out, MANE_WHOLE, "offsets"),
-                        .smooth = mane_param_int(call, "interpolation") == SMOOTH,
-                        .most_points = most_points(hair)};
+                        .smooth = mane_param_int(call, "interpolation") == SMOOTH};
     size_t count = (size_t)job.offsets[hair->curve_count];
     const mane_attribute *attribute = NULL;
     for (size_t i = 0; (attribute = mane_attribute_at(call, hair->value, i)); i++) {
@@ -125,10 +93,9 @@ static bool resample(mane_call *call, const curves_view *hair, const mane_value 
                                     mane_scratch(call, count, 2 * sizeof(float))};
         }
     }
-    job.spans = mane_scratch(call, call->thread_count * job.most_points, sizeof *job.spans);
     job.P = add_vec3s(call, out, MANE_POINT, "P", count);
     bool done = !mane_stopped(call) &&
-                mane_parallel_for(call, hair->curve_count, STRANDS_PER_TASK, resample_range, &job);
+                run_strand_pass(call, &job.pass, PICK_KERNEL(call, resample_strands), &job);
     stencils blend = {count, 2, NULL, job.sources.points, job.sources.weights};
     for (size_t i = 0; done && (attribute = mane_attribute_at(call, hair->value, i)); i++) {
         if (is_carried(attribute)) {

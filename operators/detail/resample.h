@@ -1,36 +1,27 @@
-/* Places points at even steps of length along a strand. */
+/* Places points at even steps of length along strands. */
 #ifndef MANE_DETAIL_RESAMPLE_H
 #define MANE_DETAIL_RESAMPLE_H
 
-#include "common/vec.h"
+#include "common/lanes.h"
+#include "common/strands.h"
 
-#include <stddef.h>
-#include <stdint.h>
+#define RESAMPLE_BUFFERS 4
 
-/* The cubic from a point to the next is point + t * (linear + t * (square + t * cube)). */
-typedef struct span {
-    vec3 linear, square, cube;
-    float end_speed, middle_speed;
-    float length;
-} span;
-
-/* The two old points that a new one lies between, and their weights. */
+/* The two old points that each new one lies between, and their weights. */
 typedef struct sources {
     int32_t *points;
     float *weights;
 } sources;
 
-typedef struct resampling {
-    const vec3 *P;
-    size_t count; /* at least 1 */
+typedef struct resample_job {
+    strand_pass pass;
     bool smooth;
-    span *spans; /* room for `count` */
-    vec3 *result;
-    size_t result_count; /* at least 2 */
-    int32_t first_point; /* added to the sources */
-    sources sources;     /* two for each result, or NULL */
-} resampling;
+    const int32_t
+        *offsets; /* of the new points: at least two, or none for a strand that has none */
+    vec3 *P;
+    sources sources; /* NULL when they are not wanted */
+} resample_job;
 
-void resample_strand(const resampling *strand);
+DECLARE_KERNEL(mane_range_fn, resample_strands);
 
 #endif
