@@ -147,7 +147,8 @@ static int32_t add_node(builder *tree, range all, int depth) {
     return (int32_t)node;
 }
 
-/* The box is padded by what rounding can take off a distance to one of the triangles. */
+/* The box is padded by what rounding can take off a distance to one of the triangles, or off a
+ * blend of two poses. */
 static bounds fit_leaf(bvh_leaf *leaf, const triangle *triangles, const vec3 *P,
                        const vec3 *later) {
     bounds box = NO_BOUNDS;
@@ -162,7 +163,8 @@ static bounds fit_leaf(bvh_leaf *leaf, const triangle *triangles, const vec3 *P,
         }
     }
     vec3 size = vec3_sub(box.high, box.low);
-    float pad = (size.x + size.y + size.z) * 8 * FLT_EPSILON;
+    vec3 far = vec3_max(box.high, vec3_scale(box.low, -1));
+    float pad = (8 * (size.x + size.y + size.z) + 2 * (far.x + far.y + far.z)) * FLT_EPSILON;
     return (bounds){vec3_sub(box.low, (vec3){pad, pad, pad}),
                     vec3_add(box.high, (vec3){pad, pad, pad})};
 }

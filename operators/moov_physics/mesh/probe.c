@@ -3,6 +3,7 @@
 /* In cm. A longer sight makes searches rarer, and each one dearer. */
 #define SIGHT 2.0f
 #define MAX_STRIDES 8
+#define CREASE_SHARE 0.125f
 /* A stride along the surface, in reaches. */
 #define SLIDING_STRIDE 3
 /* A plane goes stale as the mesh turns and deforms, by about this share of its uneven motion. */
@@ -32,7 +33,8 @@ static void search(prober *with, vec3 place, float time, float travel, probe *po
         assume_clear(with, sight_of(with, travel), point);
         return;
     }
-    bool remembers = point->side != 0 && found.distance <= travel - min_float(point->distance, 0);
+    bool remembers =
+        point->side != 0 && found.distance <= 2 * travel - min_float(point->distance, 0);
     float home = found.solid ? 1 : remembers ? point->side : (float)found.side;
     float sign = (float)found.side * home < 0 ? -1 : 1;
     point->normal = vec3_scale(found.away, sign);
@@ -44,7 +46,9 @@ static void search(prober *with, vec3 place, float time, float travel, probe *po
 
     float gap = point->distance - max_float(point->radius, 0);
     point->near = gap < with->settings->reach;
-    point->room = max_float(gap, with->settings->reach);
+    /* A surface that the plane did not foresee makes a crease with it, where neither holds far. */
+    bool creased = point->distance < point->standoff - CREASE_SHARE * with->settings->reach / 2;
+    point->room = max_float(gap, with->settings->reach * (creased ? CREASE_SHARE : 1));
     point->shrink = mesh->spread * with->substep_share * (point->near ? PLANE_WEAR : 1);
     point->surface_move =
         vec3_scale(point->near ? found.motion : mesh->mean_motion, with->substep_share);

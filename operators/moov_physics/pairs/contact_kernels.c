@@ -6,6 +6,8 @@
 #define PARTING_SPEED 20.0f
 /* Segments whose directions have a squared sine below this lie side by side. */
 #define SIDE_BY_SIDE 0.05f
+/* Hair that overlaps a thousand times over must not cost the square of its size. */
+#define MAX_LEAF_PAIRS 8192
 
 typedef struct moving_box {
     float low[2][3], high[2][3];
@@ -186,14 +188,14 @@ static bool pair_leaves(const contact_search *search, size_t leaf, size_t other,
 }
 
 static bool descend(const contact_search *search, size_t leaf, const moving_box *box, size_t level,
-                    size_t node, pair_list *found) {
+                    size_t node, size_t limit, pair_list *found) {
     size_t own = leaf >> 4 * (level - 1);
     uint32_t children = boxes_meeting(&search->tree.levels[level][node], box);
-    for (; children; children &= children - 1) {
+    for (; children && found->count < limit; children &= children - 1) {
         size_t child = node * FAN + (size_t)__builtin_ctz(children);
         if (child >= own && child < search->tree.node_counts[level - 1] &&
             !(level == 1 ? pair_leaves(search, leaf, child, found)
-                         : descend(search, leaf, box, level - 1, child, found))) {
+                         : descend(search, leaf, box, level - 1, child, limit, found))) {
             return false;
         }
     }
@@ -203,7 +205,8 @@ static bool descend(const contact_search *search, size_t leaf, const moving_box 
 static bool find_pairs(const contact_search *search, size_t leaf, pair_list *found) {
     size_t first = found->count;
     moving_box box = box_in(&search->tree.levels[1][leaf / FAN], leaf % FAN);
-    if (!descend(search, leaf, &box, search->tree.level_count - 1, 0, found)) {
+    if (!descend(search, leaf, &box, search->tree.level_count - 1, 0, first + MAX_LEAF_PAIRS,
+                 found)) {
         return false;
     }
     keep_near_pairs(search, found, first);

@@ -28,8 +28,8 @@ LANE_INLINE vfloat depth_after(const rod_touch *touch, vvec3 relative_move) {
 LANE_INLINE void choose_springs(const settings *set, const rod_point *point, rod_touch *touch) {
     vfloat squared_step = vfloat_all(set->solver.step * set->solver.step);
     vvec3 last_push = vvec3_scale(touch->force, squared_step);
-    vvec3 expected =
-        vvec3_sub(vvec3_scale(point->motion.trend, vfloat_all(set->solver.h)), touch->surface_move);
+    vvec3 trend = vvec3_lerp(point->motion.trend, point->motion.velocity, vfloat_all(2));
+    vvec3 expected = vvec3_sub(vvec3_scale(trend, vfloat_all(set->solver.h)), touch->surface_move);
     vfloat pressure = vvec3_dot(touch->normal, last_push);
     vint pressed = touch->near & (pressure + depth_after(touch, expected) > 0);
     vfloat grip = vfloat_max(pressure, (vfloat){0}) * set->meshes.friction;
@@ -83,6 +83,30 @@ static vvec3 walk_lanes(const rod *rods, prober *with, size_t i, float time, uin
     return push;
 }
 
+LANE_INLINE vint leaves_ball(const rod_point *point, const rod_touch *touch, vvec3 relative_move) {
+    vvec3 drift = vvec3_add(touch->drift, relative_move);
+    vfloat room = touch->room - touch->shrink;
+    return (point->inverse_mass > 0) & (vvec3_dot(drift, drift) > room * vfloat_abs(room));
+}
+
+/* Walks the predicted move of points that come from afar, so that the solve has their plane. */
+void foresee_contacts(rod *rods, int32_t substep) {
+    float time = (float)substep / (float)rods->sim->settings.solver.substeps;
+    for (size_t k = 0; k < rods->sim->obstacle_count; k++) {
+        prober with = prober_for(rods, k);
+        for (size_t i = rods->held; i < rods->count; i++) {
+            const rod_point *point = &rods->points[i];
+            rod_touch *touch = &touches_with(rods, k)[i];
+            vint arriving = ~touch->near &
+                            leaves_ball(point, touch, vvec3_sub(point->move, touch->surface_move));
+            if (vint_any(arriving)) {
+                walk_lanes(rods, &with, i, time, vint_bits(arriving), touch, (vvec3){0});
+                touch->room += vfloat_where(arriving, touch->shrink);
+            }
+        }
+    }
+}
+
 LANE_INLINE vvec3 with_normal_speed(const rod_touch *touch, vint where, vvec3 v, vfloat speed) {
     return vvec3_select(where,
                         vvec3_add_scaled(v, touch->normal, speed - vvec3_dot(touch->normal, v)), v);
@@ -131,11 +155,8 @@ static void resolve_points(rod *rods, size_t obstacle_index, float time) {
         vvec3 relative = vvec3_sub(point->move, touch->surface_move);
         vfloat depth = depth_after(touch, relative);
         vvec3 push = vvec3_where(touch->near & (depth > 0), vvec3_scale(touch->normal, depth));
-        vvec3 drift = vvec3_add(vvec3_add(touch->drift, relative), push);
-        vfloat room = touch->room - touch->shrink;
-        vint stale =
-            (point->inverse_mass > 0) & (vvec3_dot(drift, drift) > room * vfloat_abs(room));
-        touch->room = vfloat_select(stale, touch->room, room);
+        vint stale = leaves_ball(point, touch, vvec3_add(relative, push));
+        touch->room -= vfloat_where(~stale, touch->shrink);
         if (vint_any(stale)) {
             push = walk_lanes(rods, &with, i, time, vint_bits(stale), touch, push);
         }

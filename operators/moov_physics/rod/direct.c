@@ -8,9 +8,8 @@
  *     E = ½ xᵀ A x + xᵀ B t + ½ tᵀ C t - aᵀ x - cᵀ t.
  *
  * Each segment is eliminated in favour of the one before, leaving a rule for how it answers that
- * one. From the root to the tip the rules are then applied, and points are placed by the segments'
- * true directions, so that lengths are exact. Unlike a factorisation of the constraint matrix, the
- * recursion keeps its accuracy in float32 however stiff the rod.
+ * one. From the root to the tip the rules are then applied. Unlike a factorisation of the
+ * constraint matrix, the recursion keeps its accuracy in float32 however stiff the rod.
  *
  * Contacts enter as stiff springs on the points' masses, at no further cost, which lets one point
  * carry a whole strand without a kink. */
@@ -152,32 +151,37 @@ LANE_INLINE vvec3 sweep_to_root(const rod *rods, bool springs, bool isotropic) {
     return vfactors_solve(vsym3_factor(beyond.A, rods->points->mass), beyond.a);
 }
 
-LANE_INLINE void sweep_to_tip(const rod *rods, vvec3 first_shift, bool springs) {
+/* The linear step swings points along tangents, which lengthens segments a little. Each point is
+ * drawn back towards the one before. That stays out of its velocity, where it would feed a whip. */
+LANE_INLINE vvec3 move_at_true_length(const rod_point *point, vvec3 move, vvec3 next_solved) {
+    vvec3 segment = vvec3_add(segment_at_start(point), vvec3_sub(next_solved, move));
+    vfloat length = vvec3_length(segment);
+    vfloat excess = (length - vfloat_abs(point->length + point->motion.stretch)) / length;
+    return vvec3_sub_scaled(next_solved, segment, vfloat_where(excess > -1, excess));
+}
+
+static void sweep_to_tip(const rod *rods, vvec3 shift) {
     size_t first = first_free_segment(rods);
-    vvec3 move = vvec3_add(rods->stages[first].chain, first_shift);
+    vvec3 move = vvec3_add(rods->stages[first].chain, shift);
     vvec3 turn = {0};
     rods->points[first].move = move;
     rods->stages[first].solved = move;
     for (size_t j = first; j + 1 < rods->count; j++) {
         rod_point *point = &rods->points[j];
         rod_stage *stage = &rods->stages[j];
-        vvec3 shift = vvec3_sub(move, stage->chain);
         turn = vvec3_sub(vvec3_sub(vvec3_add(stage->turn, turn),
                                    vmat3_apply_transposed(stage->turn_by_turn, turn)),
                          vmat3_apply_transposed(stage->turn_by_move, shift));
         vfloat stretch = stage->stretch - vvec3_dot(stage->stretch_by_move, shift) -
                          vvec3_dot(stage->stretch_by_turn, turn);
-        if (springs) {
-            vvec3 arm = vvec3_scale(stage->axis, point->length + point->motion.stretch);
-            vvec3 swing = vvec3_add_scaled(vvec3_cross(turn, arm), stage->axis, stretch);
-            stage[1].solved = vvec3_add(stage[1].chain, vvec3_add(shift, swing));
-        }
+        shift =
+            vvec3_add_scaled(vvec3_add_scaled(shift, stage->axis, stretch),
+                             vvec3_cross(turn, stage->axis), point->length + point->motion.stretch);
         point->motion.stretch += stretch;
         point->motion.frame = vquat_normalize(
             turned_by_half(point->motion.frame, vvec3_scale(turn, vfloat_all(0.5f))));
-        vvec3 segment =
-            vvec3_scale(vquat_z_axis(point->motion.frame), point->length + point->motion.stretch);
-        move = vvec3_add(move, vvec3_sub(segment, segment_at_start(point)));
+        stage[1].solved = vvec3_add(stage[1].chain, shift);
+        move = move_at_true_length(point, move, stage[1].solved);
         point[1].move = move;
     }
 }
@@ -187,7 +191,7 @@ LANE_INLINE void solve(const rod *rods, bool springs) {
     vvec3 first_shift = rods->sim->settings.material.twisting == 1
                             ? sweep_to_root(rods, springs, true)
                             : sweep_to_root(rods, springs, false);
-    sweep_to_tip(rods, first_shift, springs);
+    sweep_to_tip(rods, first_shift);
 }
 
 void solve_directly(rod *rods) {

@@ -226,7 +226,7 @@ static void store_results(const rod *rods) {
         vvec3 velocity = in_scene(rods, point->motion.velocity);
         vfloat strain = {0};
         if (i > 0) {
-            vfloat rest = point[-1].length;
+            vfloat rest = point[-1].length + point[-1].preload;
             vvec3 segment = vvec3_sub(point->motion.position, point[-1].motion.position);
             strain = vfloat_where(rest > LEAST_LENGTH, (vvec3_length(segment) - rest) / rest);
         }

@@ -60,19 +60,17 @@ LANE_INLINE void relax_segment(rod_point *point, rod_impulses *applied) {
         turned_by_half(point->motion.frame, vvec3_scale(vvec3_cross(axis, impulse), lever * 0.5f));
 }
 
-/* Every other one first: neighbours would wait for each other's results. */
+/* Frames are left a little off unit length, which the next prediction puts right. */
 LANE_INLINE void relax_rod(const rod *rods, rod_impulses *applied) {
-    size_t first = first_free_segment(rods);
-    for (size_t j = first; j + 1 < rods->count; j++) {
-        relax_segment(&rods->points[j], applied ? &applied[j] : NULL);
-    }
-    for (size_t parity = 0; parity < 2; parity++) {
-        for (size_t j = (first > 0 ? first : 1) + parity; j + 1 < rods->count; j += 2) {
-            relax_joint(&rods->sim->settings, &rods->points[j], applied ? &applied[j] : NULL);
+    for (size_t j = first_free_segment(rods); j + 1 < rods->count; j++) {
+        rod_point *point = &rods->points[j];
+        if (applied) {
+            point->motion.frame = vquat_normalize(point->motion.frame);
         }
-    }
-    for (size_t j = first; j + 1 < rods->count; j++) {
-        rods->points[j].motion.frame = vquat_normalize(rods->points[j].motion.frame);
+        relax_segment(point, applied ? &applied[j] : NULL);
+        if (j > 0) {
+            relax_joint(&rods->sim->settings, point, applied ? &applied[j] : NULL);
+        }
     }
 }
 

@@ -51,7 +51,8 @@ LANE_INLINE vfloat mapped_lanes(const mapped_param *param, const place_on_rod *a
 
 static vfloat drag_rate(vfloat kept, drag_memo *memo) {
     vfloat rate = vfloat_all(memo->rate);
-    for (size_t lane = 0; lane < LANES && vint_any(kept != memo->kept); lane++) {
+    bool known = !vint_any(kept != memo->kept);
+    for (size_t lane = 0; !known && lane < LANES; lane++) {
         if (kept[lane] != memo->kept) {
             *memo = (drag_memo){kept[lane],
                                 (float)(-DRAG_PERIODS_PER_SECOND * portable_log(kept[lane]))};
@@ -105,6 +106,7 @@ static void load_properties(rod *rods) {
             vvec3_scale(vvec3_all(material->gravity), mapped_lanes(&material->gravity_scale, &at));
         point->coast = drag_rate(vfloat_clamp(kept, 1e-6f, 1), &memo);
         point->air_grip = AIR_GRIP / density;
+        point->preload = (vfloat){0};
         point->pull = vfloat_max(mapped_lanes(&material->attraction, &at), (vfloat){0});
         point->inverse_mass = vfloat_all(i < rods->held ? 0 : 1);
     }
@@ -126,9 +128,13 @@ static void load_pins(rod *rods) {
 }
 
 /* Carries the weight that would bend the input's shape, as a load that turns with the root. The
- * weight that a segment bears in tension stays, so hanging hair swings as a pendulum does. */
+ * weight that a segment bears in tension stays, so hanging hair swings as a pendulum does, and
+ * the segment is shortened by as much as that stretches it. */
 static void support_groom(rod *rods) {
     vquat turn = vquat_mul(rods->head.guide, vquat_conjugate(rods->head.first_guide));
+    const solver_settings *solver = &rods->sim->settings.solver;
+    float amount = rods->sim->settings.material.preserve_groom;
+    float numerical_give = solver->direct ? 0 : 1 / (float)solver->iterations;
     vvec3 weight = {0};
     vvec3 support_beyond = {0};
     for (size_t i = rods->count - 1; i >= rods->held; i--) {
@@ -138,10 +144,14 @@ static void support_groom(rod *rods) {
         vvec3 axis = vvec3_normalize_or(segment, (vvec3){0});
         weight = vvec3_add_scaled(weight, vquat_rotate(turn, point->fall), point->mass);
         weight = vvec3_where(point->inverse_mass > 0, weight);
-        vvec3 support =
-            vvec3_sub_scaled(weight, axis, vfloat_max(vvec3_dot(weight, axis), (vfloat){0}));
-        point->fall = vvec3_sub_scaled(point->fall, vvec3_sub(support, support_beyond),
-                                       rods->sim->settings.material.preserve_groom / point->mass);
+        vfloat tension = vfloat_max(vvec3_dot(weight, axis), (vfloat){0});
+        vvec3 support = vvec3_sub_scaled(weight, axis, tension);
+        vfloat give = 1 / point[-1].stretch_stiffness + numerical_give / point->mass;
+        point[-1].preload = vfloat_min(tension * give * (amount * solver->step * solver->step),
+                                       point[-1].length / 2);
+        point[-1].length -= point[-1].preload;
+        point->fall =
+            vvec3_sub_scaled(point->fall, vvec3_sub(support, support_beyond), amount / point->mass);
         support_beyond = support;
     }
 }

@@ -40,6 +40,7 @@ typedef struct rod_point {
     vvec3 air;
     vfloat air_grip; /* the share of the air's velocity that a substep takes on */
     vfloat arc;      /* the length from the root */
+    vfloat preload;  /* what `length` lacks of the input's, to preserve the groom */
 } rod_point;
 
 /* A point's contact with one collider: a `probe` in each lane, and the force that it bears. */
@@ -99,6 +100,7 @@ typedef struct rod {
 #define solve_directly KERNEL(solve_directly)
 #define load_touches KERNEL(load_touches)
 #define store_touches KERNEL(store_touches)
+#define foresee_contacts KERNEL(foresee_contacts)
 #define add_contact_springs KERNEL(add_contact_springs)
 #define resolve_contacts KERNEL(resolve_contacts)
 
@@ -112,6 +114,7 @@ void solve_directly(rod *rods);
 
 void load_touches(rod *rods);
 void store_touches(const rod *rods);
+void foresee_contacts(rod *rods, int32_t substep);
 void add_contact_springs(rod *rods);
 void resolve_contacts(rod *rods, int32_t substep);
 

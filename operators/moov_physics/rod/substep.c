@@ -5,6 +5,8 @@
 
 #include "../quad_lanes.h"
 
+/* Halves a predicted turn of 0.2 radians. */
+#define SPIN_DISTRUST 100.0f
 #define RODS_PER_BLOCK (BLOCK_WIDTH / LANES)
 
 _Static_assert(BLOCK_WIDTH == MAX_LANES, "a block is whole vectors at every width");
@@ -33,12 +35,18 @@ static void follow_input(rod *rods, float time) {
     }
 }
 
+/* The direct solver linearises about the predicted frames. A large turn is more often a blow than
+ * a steady spin, and extrapolating it would put them far off. */
 static void predict_frames(rod *rods) {
+    bool direct = rods->sim->settings.solver.direct;
     for (size_t j = first_free_segment(rods); j + 1 < rods->count; j++) {
         rod_point *point = &rods->points[j];
         vquat frame = point->motion.frame;
-        point->motion.frame =
-            vquat_normalize(vquat_add(frame, vquat_sub(frame, point->motion.earlier_frame)));
+        vquat spin = vquat_sub(frame, point->motion.earlier_frame);
+        if (direct) {
+            spin = vquat_scale(spin, 1 / (1 + vquat_dot(spin, spin) * SPIN_DISTRUST));
+        }
+        point->motion.frame = vquat_normalize(vquat_add(frame, spin));
         point->motion.earlier_frame = frame;
         point->rest = vquat_add(point->rest, point->rest_change);
         point->length += point->length_change;
@@ -109,15 +117,17 @@ static void solve_rods(rod *rods, int32_t substep) {
         return;
     }
     if (rods->held < rods->count) {
+        foresee_contacts(rods, substep);
         solve_directly(rods);
     }
     for (size_t i = rods->held; i < rods->count; i++) {
         rod_point *point = &rods->points[i];
         if (rods->pulled) {
-            point->move =
-                vvec3_select(point->inverse_mass == 0, move_to_goal(point, time), point->move);
+            vint pinned = point->inverse_mass == 0;
+            point->move = vvec3_select(pinned, move_to_goal(point, time), point->move);
+            rods->stages[i].solved = vvec3_select(pinned, point->move, rods->stages[i].solved);
         }
-        vvec3 trend = vvec3_scale(point->move, rate);
+        vvec3 trend = vvec3_scale(rods->stages[i].solved, rate);
         point->motion.velocity =
             vvec3_add_scaled(trend, vvec3_sub(trend, point->motion.trend), vfloat_all(0.5f));
         point->motion.trend = trend;
