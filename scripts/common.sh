@@ -38,6 +38,16 @@ need_tools() {
     micromamba create -q -y -p "$tools" -c conda-forge openusd ruff numpy jsonschema >&2 || exit
 }
 
+# Prints the prefix of an OpenUSD with headers: the one on PATH, or else our own.
+openusd_root() {
+    local usdcat
+    if usdcat=$(command -v usdcat) && [[ -d ${usdcat%/bin/*}/include/pxr ]]; then
+        echo "${usdcat%/bin/*}"
+    else
+        need_tools && echo "$tools"
+    fi
+}
+
 # A check that cannot run is skipped, except in CI, which runs them all.
 skip() {
     say "SKIPPED: $*"
