@@ -38,6 +38,7 @@ struct mane_graph {
     /* Of the run under way. */
     const double *run_frames;
     size_t run_frame_count;
+    bool one_pass;
     atomic_bool checks_failed;
 };
 

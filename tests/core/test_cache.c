@@ -34,6 +34,20 @@ START_TEST(the_budget_holds_and_the_latest_results_stay) {
     ck_assert_uint_eq(stats_of(graph, "c")->computed, 31);
 }
 
+START_TEST(a_single_pass_keeps_only_the_frames_at_hand) {
+    mane_engine *engine = use_engine(1, 0, NULL);
+    mane_graph *graph = load_nodes(
+        "'frames': [1, 30]",
+        "'c': {'op': 'constant', 'params': {'count': %d, 'value': {'keys': [[0, 0], [20, 20]]}}},"
+        "'sim': {'op': 'integral', 'inputs': {'in': 'c'}}",
+        NUMBERS_IN_A_MEGABYTE);
+    const char *target = "sim";
+    mane_run_options options = {sizeof options, &target, 1, .one_pass = true};
+    ck_assert_int_eq(mane_graph_run(graph, &options, NULL), MANE_OK);
+    ck_assert_uint_le(mane_engine_cache_bytes(engine), (size_t)2 * MEGABYTE);
+    ck_assert_uint_eq(stats_of(graph, "c")->computed, 20);
+}
+
 START_TEST(checkpoints_are_spread_over_the_shot) {
     mane_engine *engine = use_engine(1, (size_t)24 * MEGABYTE, NULL);
     mane_graph *graph = load_nodes(
@@ -133,6 +147,7 @@ START_TEST(cached_results_equal_fresh_ones_over_random_graphs_and_edits) {
 void add_tests(TCase *tests) {
     tcase_add_test(tests, shared_arrays_are_counted_once);
     tcase_add_test(tests, the_budget_holds_and_the_latest_results_stay);
+    tcase_add_test(tests, a_single_pass_keeps_only_the_frames_at_hand);
     tcase_add_test(tests, checkpoints_are_spread_over_the_shot);
     tcase_add_test(tests, chained_simulations_catch_up_together_when_starved);
     tcase_add_loop_test(tests, cached_results_equal_fresh_ones_over_random_graphs_and_edits, 0, 24);

@@ -204,6 +204,8 @@ typedef struct mane_run_options {
     /* Called on the caller's thread, before the first frame and after each. */
     void (*on_progress)(void *user, size_t done, size_t total);
     void *user;
+    /* The frames will not be asked for again, so those left behind need not stay in memory. */
+    bool one_pass;
 } mane_run_options;
 
 /* Evaluates nodes over frames. `options` may be NULL. */

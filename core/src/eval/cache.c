@@ -6,6 +6,7 @@
  * leave first, then every second of the rest. What remains is spread over the whole shot. */
 #include "eval/cache.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 typedef struct entry {
@@ -14,6 +15,7 @@ typedef struct entry {
     mane_value *value;
     size_t added_bytes; /* what it did not share when it came */
     int home_queue;
+    double used_at;        /* the cache's frame */
     uint64_t pinned_round; /* 0 when it is not pinned */
 } entry;
 
@@ -27,6 +29,7 @@ static void enqueue(cache *results, entry *item) {
     item->link = (queue_link){.older = head->older, .newer = head};
     head->older->newer = &item->link;
     head->older = &item->link;
+    item->used_at = results->frame;
 }
 
 static void requeue(cache *results, entry *item) {
@@ -130,7 +133,8 @@ void cache_pin(cache *results, hash128 key) {
 }
 
 static entry *next_to_evict(cache *results) {
-    entry *result = oldest_in(results, QUEUE_RESULTS);
+    entry *result = oldest_in(results, QUEUE_PASSING);
+    result = result ? result : oldest_in(results, QUEUE_RESULTS);
     if (result && results->checkpoint_bytes <= results->budget / 2) {
         return result;
     }
@@ -158,4 +162,12 @@ void cache_end_round(cache *results) {
     }
     results->round++;
     cache_trim(results);
+}
+
+void cache_pass_to(cache *results, double frame) {
+    entry *item = NULL;
+    while ((item = oldest_in(results, QUEUE_PASSING)) && fabs(frame - item->used_at) > 1) {
+        evict(results, item);
+    }
+    results->frame = frame;
 }

@@ -4,9 +4,16 @@
 
 #include "value/value.h"
 
-/* Each entry is in one queue. Checkpoints take a queue for each spacing: every step, every second,
+/* Each entry is in one queue. Passing results are those of moving nodes in a run of one pass.
+ * Checkpoints take a queue for each spacing: every step, every second,
  * every fourth, and so on. */
-enum { QUEUE_PINNED, QUEUE_RESULTS, QUEUE_CHECKPOINTS, QUEUE_COUNT = QUEUE_CHECKPOINTS + 16 };
+enum {
+    QUEUE_PINNED,
+    QUEUE_PASSING,
+    QUEUE_RESULTS,
+    QUEUE_CHECKPOINTS,
+    QUEUE_COUNT = QUEUE_CHECKPOINTS + 16
+};
 
 typedef struct queue_link {
     struct queue_link *older, *newer;
@@ -15,6 +22,7 @@ typedef struct queue_link {
 typedef struct cache {
     size_t budget, bytes, checkpoint_bytes;
     uint64_t round;
+    double frame; /* that a run of one pass has reached */
     table entries;
     queue_link queues[QUEUE_COUNT]; /* rings: the oldest entry is the `newer` of the head */
 } cache;
@@ -37,5 +45,9 @@ void cache_pin(cache *results, hash128 key);
 void cache_trim(cache *results);
 
 void cache_end_round(cache *results);
+
+/* Moves a run of one pass on, and evicts the passing results last used over a frame earlier. Their
+ * buffers then serve this frame, where filling the budget would fault in fresh ones. */
+void cache_pass_to(cache *results, double frame);
 
 #endif

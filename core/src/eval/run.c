@@ -173,6 +173,7 @@ static mane_status end_sinks(const run *self, mane_status status, mane_error *er
 }
 
 static mane_status run_frame(const run *self, double frame, mane_error *error) {
+    cache_pass_to(&self->graph->engine->results, frame);
     if (self->baking) {
         return bake_add_frame(self->baking, frame, error);
     }
@@ -192,6 +193,7 @@ static mane_status run_frames(const run *self, mane_error *error) {
     graph->run_frames = self->frames.items;
     graph->run_frame_count = self->frames.count;
     graph->checks_failed = false;
+    graph->one_pass = self->options.one_pass;
     mane_status status = begin_sinks(self, error);
     for (size_t done = 0; status == MANE_OK; done++) {
         if (self->options.on_progress) {
@@ -203,6 +205,7 @@ static mane_status run_frames(const run *self, mane_error *error) {
         status = run_frame(self, self->frames.items[done], error);
     }
     status = end_sinks(self, status, error);
+    graph->one_pass = false;
     graph->run_frames = NULL;
     graph->run_frame_count = 0;
     if (status == MANE_OK && graph->checks_failed) {

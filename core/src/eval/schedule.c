@@ -105,7 +105,8 @@ static void count_work(const task *self, double seconds) {
 
 static void store_result(const task *self) {
     cache *results = &self->graph->engine->results;
-    int queue = self->stage == STAGE_STEP ? checkpoint_queue(self->steps) : QUEUE_RESULTS;
+    int queue = self->varies && self->graph->one_pass ? QUEUE_PASSING : QUEUE_RESULTS;
+    queue = self->stage == STAGE_STEP ? checkpoint_queue(self->steps) : queue;
     cache_add(results, self->key, self->result, queue);
     if (self->pinned) {
         cache_pin(results, self->key);

@@ -80,15 +80,44 @@ static char *put_scientific(char *out, const char *digits, int count, int expone
     return out;
 }
 
+/* Eight digits as text, the first in the lowest byte. Each step halves every run of digits. */
+static uint64_t eight_digits(uint32_t number) {
+    uint64_t fours = number / 10000 | (uint64_t)(number % 10000) << 32;
+    uint64_t high = (fours * 10486 >> 20) & 0x0000007f0000007f;
+    uint64_t twos = high | (fours - 100 * high) << 16;
+    high = (twos * 103 >> 10) & 0x000f000f000f000f;
+    return (high | (twos - 10 * high) << 8) + 0x3030303030303030;
+}
+
+/* The common form. A loop over its length would be a mispredicted branch, so this copies fixed
+ * amounts, into the room that every caller leaves, and then steps over what counts. */
+static char *put_short_fraction(char *out, uint64_t text, int count, int before_point) {
+    static const char zeros[8] = {'0', '.', '0', '0', '0', '0', '0', '0'};
+    text >>= 8 * (8 - count);
+    if (before_point <= 0) {
+        memcpy(out, zeros, sizeof zeros);
+        memcpy(out + 2 - before_point, &text, sizeof text);
+        return out + 2 - before_point + count;
+    }
+    memcpy(out, &text, sizeof text);
+    out[before_point] = '.';
+    text >>= 8 * before_point;
+    memcpy(out + before_point + 1, &text, sizeof text);
+    return out + count + 1;
+}
+
 static char *put_decimal(char *out, decimal number) {
-    char buffer[10];
-    char *digits = buffer + sizeof buffer;
-    do {
-        *--digits = (char)('0' + number.digits % 10);
-        number.digits /= 10;
-    } while (number.digits);
-    int count = (int)(buffer + sizeof buffer - digits);
+    uint32_t n = number.digits;
+    int count = 1 + (n >= 10) + (n >= 100) + (n >= 1000) + (n >= 10000) + (n >= 100000) +
+                (n >= 1000000) + (n >= 10000000) + (n >= 100000000) + (n >= 1000000000);
     int before_point = count + number.exponent;
+    uint64_t text = eight_digits(n % 100000000);
+    if (count <= 8 && number.exponent < 0 && before_point >= -4) {
+        return put_short_fraction(out, text, count, before_point);
+    }
+    char buffer[10] = {(char)('0' + n / 1000000000), (char)('0' + n / 100000000 % 10)};
+    memcpy(buffer + 2, &text, sizeof text);
+    const char *digits = buffer + sizeof buffer - count;
     if (before_point < -4 || before_point > 9) {
         return put_scientific(out, digits, count, before_point - 1);
     }

@@ -1,0 +1,2 @@
+add_executable(bench_engine engine.c)
+target_link_libraries(bench_engine PRIVATE mane_bench)
