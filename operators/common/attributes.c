@@ -155,7 +155,7 @@ bool same_array(const mane_array *a, const mane_array *b) {
 bool keep_table(mane_call *call, mane_value *out, const char *name, const void *elements,
                 size_t count, size_t size) {
     void *table = add_table(call, out, name, count, size);
-    if (table) {
+    if (table && count > 0) {
         memcpy(table, elements, count * size);
     }
     return table != NULL;
