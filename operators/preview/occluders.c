@@ -3,6 +3,7 @@
 #include "common/random.h"
 
 #define STAND_IN_WIDTH 0.25f /* of the spacing */
+#define FEWEST_KEPT 1000.0f  /* among fewer, single stand-ins would show as false shadows */
 
 enum { KEEP_STREAM = 0x70726f30, PHASE_STREAM, MOST_PER_SEGMENT = 1024 };
 
@@ -54,7 +55,8 @@ static bool walk_strand(const walk *along, const curves_view *curves, size_t cur
     }
     float typical = max_float(strand_width(along->style, curves, first),
                               strand_width(along->style, curves, first + count / 2));
-    float kept = clamp_float(typical / (STAND_IN_WIDTH * along->spacing), 1e-3f, 1);
+    float least = FEWEST_KEPT / (float)curves->curve_count;
+    float kept = clamp_float(typical / (STAND_IN_WIDTH * along->spacing), least, 1);
     int32_t id = curve_id(curves, curve);
     if (random_unit(0, id, KEEP_STREAM) >= kept) {
         return true;

@@ -58,9 +58,15 @@ static float4 filter_pixel(const render_job *job, const float4 *first) {
     return sum;
 }
 
+/* Easing each channel alone would turn bright copper yellow, so the hue is kept as it pales. */
 static float4 ease_highlights(float4 color) {
-    float4 excess = float4_max(color - SHOULDER, float4_all(0));
-    return color - excess + excess / (1 + excess * (1 / (1 - SHOULDER)));
+    float peak = max_float(color[0], max_float(color[1], color[2]));
+    if (peak <= SHOULDER) {
+        return color;
+    }
+    float eased = SHOULDER + (peak - SHOULDER) / (1 + (peak - SHOULDER) / (1 - SHOULDER));
+    float lost = 1 - eased / peak;
+    return float4_lerp(color * (eased / peak), float4_all(eased), lost * lost);
 }
 
 /* A pool of light on the wall behind the subject. */

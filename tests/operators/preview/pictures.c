@@ -1,6 +1,7 @@
 #include "pictures.h"
 
 #include <png.h>
+#include <stdio.h>
 #include <string.h>
 
 picture read_picture(const char *path) {
@@ -53,17 +54,18 @@ const char *furry_ball(int strand_count) {
 }
 
 const char *curtain(int count, double width, double z) {
-    const char *offsets = "0";
-    const char *points = "";
-    const char *widths = "";
+    char *offsets = test_alloc((size_t)count, 16);
+    char *points = test_alloc((size_t)count, 96);
+    char *widths = test_alloc((size_t)count, 48);
+    int used[3] = {0};
     for (int i = 0; i < count; i++) {
         double x = 40 * (i + 0.5) / count - 20;
-        const char *comma = i > 0 ? "," : "";
-        offsets = format("%s,%d", offsets, 2 * i + 2);
-        points = format("%s%s[%g,20,%g],[%g,-20,%g]", points, comma, x, z, x, z);
-        widths = format("%s%s%g,%g", widths, comma, width, width);
+        used[0] += sprintf(offsets + used[0], ",%d", 2 * i + 2);
+        used[1] += sprintf(points + used[1], ",[%g,20,%g],[%g,-20,%g]", x, z, x, z);
+        used[2] += sprintf(widths + used[2], ",%g,%g", width, width);
     }
-    return format("'offsets': [%s], 'point': {'P': [%s], 'width': [%s]}", offsets, points, widths);
+    return format("'offsets': [0%s], 'point': {'P': [%s], 'width': [%s]}", offsets, points + 1,
+                  widths + 1);
 }
 
 const uint8_t *pixel_at(picture from, int x, int y) {

@@ -45,8 +45,8 @@ START_TEST(hair_shadows_deepen_as_beers_law_says) {
     assert_near(through[1], through[0] * through[0], 0.04);
     assert_near(through[2], through[1] * through[1], 0.04);
     /* Of finer strands a random share stands for the rest. */
-    const char *fine = curves_node("caster", curtain(400, 0.05, 40));
-    assert_near(1 - shadow_of(fine, SQUARE_ON) / full, through[1], 0.1);
+    const char *fine = curves_node("caster", curtain(5000, 0.004, 40));
+    assert_near(1 - shadow_of(fine, SQUARE_ON) / full, through[1], 0.04);
 }
 END_TEST
 
