@@ -71,10 +71,10 @@ def bust_mesh() -> Mesh:
     for i in range(52):  # the rays dip in front, to reach under the chin
         t = i / 52
         rings.append(ring(Vec(0, 2 - 8 * t, -t), -28 * t, -48 * t * t, count))
-    for i in range(18):  # and rise again, to meet the shoulders from below
-        t = i / 18
-        rings.append(ring(Vec(0, -6 - 18 * t, -1 - 2 * t), -28 + 88 * t, -48 + 108 * t, count))
-    rings += [ring(Vec(0, -24, -3), pitch, pitch, count) for pitch in (60, 50, 41, 33, 26, 20)]
+    for i in range(14):  # and rise again, to meet the shoulders from below
+        t = i / 14
+        rings.append(ring(Vec(0, -6 - 18 * t, -1 - 2 * t), -28 + 63 * t, -48 + 83 * t, count))
+    rings += [ring(Vec(0, -24, -3), pitch, pitch, count) for pitch in (35, 30, 25, 20)]
     rings += [ring(Vec(0, -24, -3), pitch, pitch, count) for pitch in range(15, -46, -5)]
     return loft(exit_point(bust, middle, Vec(0, 1, 0)), rings, Vec(0, BASE, -3))
 
