@@ -6,8 +6,12 @@
 #define PARTING_SPEED 20.0f
 /* Segments whose directions have a squared sine below this lie side by side. */
 #define SIDE_BY_SIDE 0.05f
-/* Hair that overlaps a thousand times over must not cost the square of its size. */
-#define MAX_LEAF_PAIRS 8192
+/* Where locks crash together, every segment may meet every other. So that this does not cost the
+ * square of their number, a leaf looks at so many pairs and keeps the nearest few. */
+#define MAX_LEAF_PAIRS 768
+#define KEPT_LEAF_PAIRS 128
+#define DISTANCE_BINS 64
+#define BINS_IN_REACH 12
 
 typedef struct moving_box {
     float low[2][3], high[2][3];
@@ -138,8 +142,29 @@ static bool are_neighbours(const simulation *sim, slot_pair pair, float length) 
     return !((float)between * length > 4 * sim->settings.hair_contact.radius);
 }
 
+static size_t keep_nearest(slot_pair *pairs, const uint8_t *bins, size_t count) {
+    size_t in_bin[DISTANCE_BINS] = {0};
+    for (size_t i = 0; i < count; i++) {
+        in_bin[bins[i]]++;
+    }
+    size_t room = KEPT_LEAF_PAIRS;
+    for (size_t bin = 0; bin < DISTANCE_BINS; bin++) {
+        in_bin[bin] = in_bin[bin] < room ? in_bin[bin] : room;
+        room -= in_bin[bin];
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (in_bin[bins[i]] > 0) {
+            in_bin[bins[i]]--;
+            pairs[kept++] = pairs[i];
+        }
+    }
+    return kept;
+}
+
 /* Drops the pairs from `first` on that a plane still parts at the horizon. */
 static void keep_near_pairs(const contact_search *search, pair_list *list, size_t first) {
+    uint8_t bins[MAX_LEAF_PAIRS + FAN * FAN];
     size_t kept = first;
     for (size_t at = first; at < list->count; at += LANES) {
         segment_pairs near;
@@ -149,15 +174,20 @@ static void keep_near_pairs(const contact_search *search, pair_list *list, size_
         vfloat later = lowest_at_horizon(search, &near.a, normal) +
                        lowest_at_horizon(search, &near.b, vvec3_scale(normal, vfloat_all(-1)));
         vfloat length = vvec3_length(near.a.run);
+        vint bin = vint_from_floats(
+            vfloat_clamp(distance * (BINS_IN_REACH / search->reach), 0, DISTANCE_BINS - 1));
         uint32_t lanes = vint_bits((distance < search->reach) | (later < search->reach));
         for (lanes &= first_lanes(list->count - at); lanes; lanes &= lanes - 1) {
             int lane = __builtin_ctz(lanes);
             slot_pair pair = {near.a.slots[lane], near.b.slots[lane]};
             list->pairs[kept] = pair;
+            bins[kept - first] = (uint8_t)bin[lane];
             kept += !are_neighbours(search->sim, pair, length[lane]);
         }
     }
-    list->count = kept;
+    list->count = kept - first > KEPT_LEAF_PAIRS
+                      ? first + keep_nearest(list->pairs + first, bins, kept - first)
+                      : kept;
 }
 
 static bool pair_leaves(const contact_search *search, size_t leaf, size_t other, pair_list *found) {
@@ -269,6 +299,8 @@ static size_t make_contacts(const simulation *sim, const slot_pair *pairs, size_
         vquat b = move_of(sim->shared.move, &near.b, &lightest);
         vfloat gap = vfloat_max(distance - 2 * radius, least_gap);
         vfloat closing = vvec3_dot(normal, vvec3_sub(vquat_vector(b), vquat_vector(a)));
+        /* Strands that are pressed together hard are held, but not prised apart. */
+        gap = vfloat_max(gap, vfloat_min(closing - radius, (vfloat){0}));
         /* Those that nearly touch may be pushed together by others. */
         vint touching = (gap - closing < radius / 8) & (a.w + b.w > 0);
         if (!vint_any(touching)) {

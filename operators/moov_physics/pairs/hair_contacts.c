@@ -8,6 +8,9 @@
 #define SPARE_DISTANCE 0.1f
 #define CHUNK_LEAVES 64
 #define RUN_PAIRS 2048
+/* A run of few contacts costs little to go over again, which stops strands from creeping. */
+#define MAX_SWEEPS 8
+#define SWEPT_CONTACTS 256
 /* Per second and unit of the coefficient, where friction only damps. */
 #define VISCOUS_FRICTION 200.0f
 
@@ -244,8 +247,11 @@ void solve_hair_contacts(const hair_contacts *all, size_t node) {
     float viscosity = sim->settings.hair_contact.coulomb ? -1 : damping / (1 + damping);
     for (size_t run = all->first_run[node]; run < all->first_run[node + 1]; run++) {
         hair_contact *contacts = all->contacts + all->runs[run].first;
-        for (size_t i = 0; i < all->runs[run].touching; i++) {
-            solve_contact(&contacts[i], sim->shared.move, friction, viscosity);
+        size_t count = all->runs[run].touching;
+        for (size_t sweep = 0; sweep < MAX_SWEEPS && sweep * count < SWEPT_CONTACTS; sweep++) {
+            for (size_t i = 0; i < count; i++) {
+                solve_contact(&contacts[i], sim->shared.move, friction, viscosity);
+            }
         }
     }
 }

@@ -7,6 +7,8 @@
 
 /* Halves a predicted turn of 0.2 radians. */
 #define SPIN_DISTRUST 100.0f
+#define DENT_STRAIN 0.03f
+#define TANGLED_POINTS 6
 #define RODS_PER_BLOCK (BLOCK_WIDTH / LANES)
 
 _Static_assert(BLOCK_WIDTH == MAX_LANES, "a block is whole vectors at every width");
@@ -165,12 +167,35 @@ static void share_points(const rod *rods) {
     }
 }
 
-static void take_shared_moves(rod *rods) {
+/* Returns the lanes in which more points were pushed than a few crossings explain. */
+static vint take_shared_moves(rod *rods) {
+    vint pushed = {0};
     for (size_t i = rods->held; i < rods->count; i++) {
         rod_point *point = &rods->points[i];
         vvec3 move = load_quads(rods->sim->shared.move + slot_in(rods, i));
         vvec3 push = vvec3_sub(move, point->move);
-        nudge(rods, point, vvec3_dot(push, push) > 0, push);
+        vint moved = vvec3_dot(push, push) > 0;
+        nudge(rods, point, moved, push);
+        pushed -= moved;
+    }
+    return pushed > TANGLED_POINTS;
+}
+
+/* Other strands push single points, and the next solve would undo that with the whole rod's force.
+ * In a tangle the two would wind each other up, so a dent may change a length only so much. */
+static void limit_dents(rod *rods, vint tangled) {
+    for (size_t j = first_free_segment(rods); j + 1 < rods->count; j++) {
+        rod_point *point = &rods->points[j];
+        vvec3 segment = vvec3_add(vvec3_sub(point[1].motion.position, point->motion.position),
+                                  vvec3_sub(point[1].move, point->move));
+        vfloat share = (point->length + point->motion.stretch) / vvec3_length(segment);
+        vfloat change = vfloat_min(vfloat_max(vfloat_all(1), share * (1 - DENT_STRAIN)),
+                                   share * (1 + DENT_STRAIN)) -
+                        1;
+        vint dented =
+            tangled & (change != 0) & (vfloat_abs(change) < 1e3f) & (point[1].inverse_mass > 0);
+        point[1].move =
+            vvec3_select(dented, vvec3_add_scaled(point[1].move, segment, change), point[1].move);
     }
 }
 
@@ -239,7 +264,10 @@ static void solve(void *memory, int32_t substep) {
 
 static void settle(void *memory, int32_t substep) {
     for (rod *rods = memory; rods < (rod *)memory + RODS_PER_BLOCK; rods++) {
-        take_shared_moves(rods);
+        vint tangled = take_shared_moves(rods);
+        if (rods->sim->settings.solver.direct && vint_any(tangled)) {
+            limit_dents(rods, tangled);
+        }
         settle_rods(rods, substep);
     }
 }
