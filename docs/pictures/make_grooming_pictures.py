@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Final
 
 from PIL import Image, ImageDraw
 
@@ -14,6 +15,7 @@ FOLDER = Path(__file__).resolve().parent
 ROOT = FOLDER.parent.parent
 IMAGES = ROOT / "docs" / "images"
 MANE = os.environ.get("MANE", str(ROOT / "build" / "bin" / "mane"))
+MAXIMUM_COVERAGE: Final = 1  # A palette that keeps rare colours too.
 HAIRSTYLES = ["parted", "curly", "wet_fur"]
 TUTORIAL_STEPS = [("guides", 1), ("combed", 1), ("groom", 1), ("hair", 12)]
 
@@ -130,7 +132,7 @@ def render_tutorial() -> Image.Image:
 def main() -> None:
     render_tutorial().save(IMAGES / "tutorial.jpg", quality=90, subsampling=0)
     for name, rows in SHEETS.items():
-        sheet = render_sheet(rows).quantize(128, Image.Quantize.MAXCOVERAGE, kmeans=1)
+        sheet = render_sheet(rows).quantize(128, MAXIMUM_COVERAGE, kmeans=1)
         sheet.save(IMAGES / f"clumping_{name}.png", optimize=True)
     for name in HAIRSTYLES:
         picture = render(ROOT / "graphs" / f"{name}.json", f"{name}.png", [])

@@ -87,7 +87,9 @@ static bool step(mane_call *call) {
         memset(job.new_momentum, 0, hair.point_count * sizeof(vec3));
         return mane_keep(call, state);
     }
-    return mane_parallel_for(call, 3 * hair.point_count, NUMBERS_PER_TASK, swing_springs, &job) &&
+    size_t swinging = array_count(call, mane_state(call), MANE_POINT, "lag");
+    return check_points(call, hair.point_count, swinging) &&
+           mane_parallel_for(call, 3 * hair.point_count, NUMBERS_PER_TASK, swing_springs, &job) &&
            mane_keep(call, state);
 }
 

@@ -123,3 +123,8 @@ void assert_same_segment_lengths(const mane_value *a, const mane_value *b, doubl
         }
     }
 }
+
+void *plain_scratch(mane_call *call, void *old, size_t count, size_t size) {
+    (void)call;
+    return old ? NULL : test_alloc(count + 1, size);
+}

@@ -79,6 +79,26 @@ START_TEST(strands_take_the_shape_and_part_of_their_guides) {
 }
 END_TEST
 
+static vec3 splayed(int strand, float u, int frame) {
+    (void)frame;
+    return (vec3){(strand ? 1.0f : -1.0f) * (2 + 5 * u), 5 * u, 0};
+}
+
+START_TEST(guides_blend_by_inverse_distance_unless_one_is_asked_for) {
+    mane_graph *graph = patch(strands_node((strand_file){"guides", splayed, 2, 5, .frames = 0}));
+    const mane_value *blended = evaluate(graph, "c", 1);
+    const mane_value *nearest = result_with(graph, "c", "c.guide_count=1");
+    for (size_t strand = 0; strand < STRANDS; strand++) {
+        vec3 root = *strand_of(nearest, strand);
+        double left = vec3_distance(root, splayed(0, 0, 1));
+        double right = vec3_distance(root, splayed(1, 0, 1));
+        vec3 along = heading(blended, strand, 9);
+        assert_near(along.x / along.y, (left - right) / (left + right), 1e-4);
+        assert_at(heading(nearest, strand, 9), copysign(sqrt(0.5), root.x), sqrt(0.5), 0, 1e-4);
+    }
+}
+END_TEST
+
 static vec3 row(int strand, float u, int frame) {
     (void)frame;
     return (vec3){(float)strand - 2.5f, 10 * u, 0};
@@ -114,5 +134,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_plane_parts_and_spreads);
     tcase_add_test(tests, strands_take_the_shape_and_part_of_their_guides);
     tcase_add_test(tests, a_channel_parts_hair_and_guides);
+    tcase_add_test(tests, guides_blend_by_inverse_distance_unless_one_is_asked_for);
     tcase_add_test(tests, shapes_follow_the_surface);
 }

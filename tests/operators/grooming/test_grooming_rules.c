@@ -129,17 +129,35 @@ START_TEST(changing_counts_are_handled_or_refused) {
 }
 END_TEST
 
-/* Over a time this short, no point can move much further than the fastest point of the input. */
+static mane_graph *running_fox(const char *path, const char *tested) {
+    return load_nodes("'frames': [1, 28]",
+                      "'ball': {'op': 'read_mesh', 'params': {'path': '%s', 'animation': 'Run', "
+                      "'units': 'cm'}}, %s %s",
+                      path, strstr(groom("", true), "'skin'"), tested);
+}
+
+START_TEST(guides_that_only_ride_the_fox_leave_the_hair_alone) {
+    const char *fox = data_path("gltf/Fox.glb");
+    if (!fox) {
+        return;
+    }
+    mane_graph *graph = running_fox(
+        fox, "'result': {'op': 'adopt_guides', 'inputs': {'hair': 'hair', 'guides': 'guides'}}");
+    for (int frame = 2; frame < 28; frame += 5) {
+        assert_near(largest_move(evaluate(graph, "result", frame), evaluate(graph, "hair", frame)),
+                    0, 1e-3);
+    }
+}
+END_TEST
+
+/* Over a time this short, no point can move much further than the fastest point of the input. Only
+ * resolve_collisions may jump, as its manual says: the legs sweep through the fur. */
 START_TEST(nothing_pops_on_the_running_fox) {
     const char *fox = data_path("gltf/Fox.glb");
     if (!fox) {
         return;
     }
-    const char *nodes = groom("", true);
-    mane_graph *graph = load_nodes("'frames': [1, 28]",
-                                   "'ball': {'op': 'read_mesh', 'params': {'path': '%s', "
-                                   "'animation': 'Run', 'units': 'cm'}}, %s %s",
-                                   fox, strstr(nodes, "'skin'"), tested_node(_i));
+    mane_graph *graph = running_fox(fox, tested_node(_i));
     const mane_value *first = evaluate(graph, "result", 1);
     for (int frame = 1; frame < 28; frame++) {
         const mane_value *now = evaluate(graph, "result", frame);
@@ -169,5 +187,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, results_are_the_same_on_every_machine, 0, CASES);
     tcase_add_loop_test(tests, dirty_and_empty_strands_pass, 0, CASES);
     tcase_add_loop_test(tests, changing_counts_are_handled_or_refused, 0, CASES);
+    tcase_add_test(tests, guides_that_only_ride_the_fox_leave_the_hair_alone);
     tcase_add_loop_test(tests, nothing_pops_on_the_running_fox, 0, CASES);
 }

@@ -1,13 +1,8 @@
 #include "common/point_search.h"
 #include "common/random.h"
-#include "harness.h"
+#include "groom.h"
 
 #include <stdlib.h>
-
-static void *plain_scratch(mane_call *call, void *old, size_t count, size_t size) {
-    (void)call;
-    return old ? NULL : test_alloc(count + 1, size);
-}
 
 static bool serial_for(mane_call *call, size_t count, size_t grain, mane_range_fn *body,
                        void *user) {
