@@ -75,7 +75,7 @@ static bool read_headers(abc_archive *archive, uint64_t group, block *out) {
 
 /* NULL, and `overrun` set, when the block has too few. */
 static const void *take(block *from, size_t size) {
-    if (size > from->size) {
+    if (from->overrun || size > from->size) {
         *from = (block){.overrun = true};
         return NULL;
     }
