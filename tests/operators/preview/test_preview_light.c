@@ -170,7 +170,8 @@ START_TEST(strands_vary_in_color_and_fade_to_their_tips) {
     ck_assert_double_lt(spread_across(draw_curves(sheet, format(params, 0.0, ""))), 1.15);
     ck_assert_double_gt(spread_across(draw_curves(sheet, format(params, 1.0, ""))), 2);
     picture dyed = draw_curves(
-        sheet, format(params, 0.0, ", 'hair_color': [1, 0, 0], 'tip_color': [0, 0, 1]"));
+        sheet,
+        format(params, 0.0, ", 'hair_color': [1, 0, 0], 'tip_color': [0, 0, 1], 'exposure': -2"));
     ck_assert_double_gt(mean_light(dyed, MIDDLE + 2, MIDDLE - 18, 0, RED),
                         20 * mean_light(dyed, MIDDLE + 2, MIDDLE - 18, 0, BLUE));
     ck_assert_double_gt(mean_light(dyed, MIDDLE + 2, MIDDLE + 18, 0, BLUE),
