@@ -1,8 +1,8 @@
 #include "measure.h"
 
 #include "common/attributes.h"
+#include "common/obstacle.h"
 #include "common/strands.h"
-#include "obstacle.h"
 
 #include <stdio.h>
 #include <string.h>
