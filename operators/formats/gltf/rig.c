@@ -312,8 +312,8 @@ static bool keep_clip(gltf *document, const hierarchy *tree, mane_value *rig) {
         }
     }
     bool bind_pose = !clip && *document->file->animation;
-    return keep_table(call, rig, "channels", tables.channels.items, tables.channels.count,
-                      sizeof(rig_channel)) &&
+    return add_copy(call, rig, MANE_WHOLE, "channels", MANE_I32, sizeof(rig_channel) / 4,
+                    tables.channels.items, tables.channels.count) &&
            add_copy(call, rig, MANE_WHOLE, "times", MANE_F64, 1, tables.times.items,
                     tables.times.count) &&
            add_copy(call, rig, MANE_WHOLE, "values", MANE_F32, 1, tables.values.items,

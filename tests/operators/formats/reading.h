@@ -47,7 +47,7 @@ void assert_same_array(const mane_value *a, const mane_value *b, const char *dom
     do {                                                                                           \
         const int32_t wanted[] = {__VA_ARGS__};                                                    \
         ck_assert_uint_eq(count_of(value, domain, name), MANE_COUNT(wanted));                      \
-        ck_assert_mem_eq(ints_of(value, domain, name), wanted, sizeof wanted);                     \
+        ck_assert(memcmp(ints_of(value, domain, name), wanted, sizeof wanted) == 0);               \
     } while (0)
 
 #endif
