@@ -5,6 +5,7 @@
 #include "mane/mane.h"
 
 #include <cJSON.h>
+#include <glob.h>
 
 typedef struct string_list {
     const char **items;
@@ -48,7 +49,7 @@ typedef struct command {
 } command;
 
 extern const command run_command, dump_command, check_command, ops_command, graph_command,
-    schema_command, bake_command, cache_command, farm_command, plugin_command;
+    schema_command, bake_command, cache_command, farm_command, plugin_command, console_command;
 
 /* memory.c. The command cannot go on without these small allocations, so they do not fail. */
 void *resized(void *old, size_t count, size_t size);
@@ -74,6 +75,8 @@ mane_status default_frames(session *self);
 mane_status run_session(const command *chosen, session *self);
 
 const char *program_folder(void);
+void find_plugins_beside_executable(glob_t *found);
+mane_status check_plugin_paths(const options *given);
 
 /* signals.c: Ctrl-C cancels the engine that is set, and a crash names the operator. */
 void catch_signals(void);

@@ -4,14 +4,15 @@
 #include <stdio.h>
 #include <string.h>
 
-static const command *const commands[] = {
-    &run_command,    &dump_command, &check_command, &ops_command,  &graph_command,
-    &schema_command, &bake_command, &cache_command, &farm_command, &plugin_command};
+static const command *const commands[] = {&run_command,    &dump_command,   &check_command,
+                                          &ops_command,    &graph_command,  &schema_command,
+                                          &bake_command,   &cache_command,  &farm_command,
+                                          &plugin_command, &console_command};
 
 static void print_overview(FILE *to) {
     (void)fputs("Mane evaluates node graphs for hair, fur and character effects.\n\n", to);
     for (size_t i = 0; i < MANE_COUNT(commands); i++) {
-        (void)fprintf(to, "  mane %-6s %-24s %s\n", commands[i]->name, commands[i]->operands,
+        (void)fprintf(to, "  mane %-7s %-24s %s\n", commands[i]->name, commands[i]->operands,
                       commands[i]->summary);
     }
     (void)fputs("\n`mane COMMAND --help` lists a command's flags.\n", to);

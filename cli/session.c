@@ -17,18 +17,26 @@ const char *program_folder(void) {
 }
 
 /* Shared objects only: the folder may be one like /usr/bin, full of other programs' scripts. */
-static void find_plugins_beside_executable(glob_t *found) {
+void find_plugins_beside_executable(glob_t *found) {
     char *pattern = formatted("%s/*.so", program_folder());
     (void)glob(pattern, 0, NULL, found);
     free(pattern);
 }
 
-static mane_status create_engine(session *self) {
-    const string_list *named = &self->given.plugins;
+mane_status check_plugin_paths(const options *given) {
+    const string_list *named = &given->plugins;
     for (size_t i = 0; i < named->count; i++) {
         if (access(named->items[i], R_OK) != 0) {
             return complain(MANE_INVALID, "--plugins: cannot read %s", named->items[i]);
         }
+    }
+    return MANE_OK;
+}
+
+static mane_status create_engine(session *self) {
+    const string_list *named = &self->given.plugins;
+    if (check_plugin_paths(&self->given) != MANE_OK) {
+        return MANE_INVALID;
     }
     glob_t beside = {0};
     find_plugins_beside_executable(&beside);

@@ -1,0 +1,70 @@
+"""Mane, a node-graph engine for hair, fur and character effects.
+
+To use the engine, `load` a graph or make one with a `Builder`. To extend it, derive from
+`Operator`, or from `Script` for a behaviour of moov_physics.
+"""
+
+from mane.builder import Builder, Link, keys
+from mane.call import Call
+from mane.engine import Engine, Level, OperatorInfo
+from mane.errors import Cancelled, ChecksFailed, Error, EvaluationError, GraphError
+from mane.graph import Graph, Node, load
+from mane.operators import Operator
+from mane.params import (
+    Bool,
+    Channel,
+    Enum,
+    Float,
+    Int,
+    Json,
+    Path,
+    Ramp,
+    RampFunction,
+    Stage,
+    String,
+    Vec3,
+)
+from mane.ports import Input, InputList, OptionalInput, Output
+from mane.scene import Scene
+from mane.script import Script, Simulation
+from mane.value import Array, Value
+
+__all__ = [
+    "Array",
+    "Bool",
+    "Builder",
+    "Call",
+    "Cancelled",
+    "Channel",
+    "ChecksFailed",
+    "Engine",
+    "Enum",
+    "Error",
+    "EvaluationError",
+    "Float",
+    "Graph",
+    "GraphError",
+    "Input",
+    "InputList",
+    "Int",
+    "Json",
+    "Level",
+    "Link",
+    "Node",
+    "Operator",
+    "OperatorInfo",
+    "OptionalInput",
+    "Output",
+    "Path",
+    "Ramp",
+    "RampFunction",
+    "Scene",
+    "Script",
+    "Simulation",
+    "Stage",
+    "String",
+    "Value",
+    "Vec3",
+    "keys",
+    "load",
+]

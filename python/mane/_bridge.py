@@ -1,0 +1,132 @@
+"""Where the engine's Python module enters this package: see operators/python/interpreter.h.
+
+ctypes takes the interpreter's lock for each callback, on whichever thread it comes. No exception
+leaves a callback: it becomes the failure of the call, or the reason for skipping a plugin.
+"""
+
+import functools
+import gc
+import os
+import pathlib
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from typing import TypeVar
+
+from mane import _abi, _host, _script_run
+from mane._source import Refusal, classes_in
+from mane._stages import Stage, Stages, overrides
+from mane._views import Store, ValueFunctions
+from mane.call import Call, Stopped
+from mane.operators import Operator
+
+Result = TypeVar("Result")
+
+_PACKAGE = os.path.dirname(__file__)
+_connections: list["Connection"] = []
+
+
+def connect(address: int, owns_interpreter: bool) -> None:
+    if owns_interpreter:
+        sys.stdout = sys.stderr  # the command's standard output is for data
+    _connections.append(Connection(_host.Bridge.from_address(address)))
+
+
+def explain(error: BaseException) -> bytes:
+    """The exception, and then its traceback through the user's code."""
+    if isinstance(error, Refusal):
+        return _abi.encode(str(error))
+    report = traceback.TracebackException.from_exception(error)
+    report.stack[:] = [
+        entry for entry in report.stack if os.path.dirname(entry.filename) != _PACKAGE
+    ]
+    lines = list(report.format())
+    summary = [f"{type(error).__name__}: {error}\n"] if len(lines) > 1 else []
+    return "".join(summary + lines).rstrip().replace("\0", "?").encode(errors="backslashreplace")
+
+
+class Guest:
+    """What Python has in one engine."""
+
+    def __init__(self, bridge: _host.Bridge) -> None:
+        self.operators: list[_abi.Operator] = []
+        self._bridge = bridge
+        self._store: Store | None = None
+        self._lock = threading.Lock()
+
+    def load(self, registrar: int, path: str) -> bool:
+        # Other scripts may lie on the plugin path, and must not run for that.
+        source = pathlib.Path(path).read_bytes()
+        kinds = classes_in(path, source, Operator) if b"Operator" in source else []
+        complete = [kind for kind in kinds if overrides(kind, "evaluate")]
+        if not complete:
+            raise Refusal("it has no subclass of mane.Operator with an `evaluate` method")
+        described = [Stages(kind).describe(self._as_callback) for kind in complete]
+        self.operators += described
+        add_operator = _host.Registrar.from_address(registrar).add_operator
+        return all(add_operator(registrar, op) for op in described)
+
+    def run(self, address: int, work: Callable[[Call], Result], failed: Result) -> Result:
+        call = Call(address, self._store_for(address), self._bridge)
+        try:
+            return work(call)
+        except Stopped:
+            return failed
+        except BaseException as error:
+            self._bridge.fail(address, explain(error))
+            return failed
+        finally:
+            call.close()
+
+    def leave(self) -> None:
+        """A plugin's globals may hold views, and only the collector frees a module."""
+        self.operators.clear()
+        if self._store:
+            if self._store.holds:
+                gc.collect()
+            self._store.close()
+
+    def _as_callback(self, stage: Stage) -> object:
+        def work(call: Call) -> bool:
+            stage(call)
+            return True
+
+        return _abi.StageFunction(lambda address: self.run(address, work, False))
+
+    def _store_for(self, call: int) -> Store:
+        with self._lock:
+            if not self._store:
+                host = _host.Call.from_address(call).host.contents
+                functions = (host.type_of, host.attribute, host.referred, host.reference_name)
+                self._store = Store(ValueFunctions(*functions, host.retain, host.release))
+            return self._store
+
+
+class Connection:
+    """With one copy of the module, for all the engines that have loaded it."""
+
+    def __init__(self, bridge: _host.Bridge) -> None:
+        self._bridge = bridge
+        self._guests: dict[int, Guest] = {}
+        bridge.load = _host.LoadFunction(self._load)
+        bridge.run_script = _host.RunScriptFunction(self._run_script)
+        bridge.unload = _host.UnloadFunction(self._unload)
+
+    def _guest(self, engine: int) -> Guest:
+        return self._guests.setdefault(engine, Guest(self._bridge))
+
+    def _load(self, engine: int, registrar: int, path: bytes) -> bool:
+        try:
+            return self._guest(engine).load(registrar, _abi.decode(path))
+        except BaseException as error:
+            _host.Registrar.from_address(registrar).refuse(registrar, explain(error))
+            return False
+
+    def _run_script(self, engine: int, call: int, request: int) -> int:
+        work = functools.partial(_script_run.run_hook, _host.ScriptRequest.from_address(request))
+        return self._guest(engine).run(call, work, 0)
+
+    def _unload(self, engine: int) -> None:
+        if guest := self._guests.pop(engine, None):
+            guest.leave()

@@ -1,0 +1,202 @@
+"""A loaded graph: its parameters, its values at any frame, its runs and its bakes."""
+
+import ctypes
+import dataclasses
+import functools
+import math
+import os
+import weakref
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from mane import _abi, _library, errors
+from mane._json import to_json
+from mane._library import checked, library
+from mane._views import EngineValue
+from mane.engine import Engine, FilePath, OperatorInfo, default_engine, describe_operator, items_of
+from mane.scene import Scene, read_scene
+from mane.value import Value
+
+# Gets how many frames are done, and how many there are.
+Progress = Callable[[int, int], object]
+
+
+@dataclasses.dataclass(frozen=True)
+class Node:
+    """With what evaluation has cost it so far: results computed, bound and taken from a cache."""
+
+    name: str
+    operator: OperatorInfo = dataclasses.field(repr=False)
+    bypass: bool
+    computed: int
+    bound: int
+    cached: int
+    seconds: float
+
+
+class Graph:
+    """The graph in the file `path`, or in `text`, whose input paths then start beside `path`.
+
+    `overrides` maps "node.param" or "scene.setting" to a value, or lists texts as --set takes
+    them. Output paths start at `out`. `frames` are what `run` and `bake` output unless told
+    otherwise. With `no_scripts`, a graph that names a script is refused. Without an `engine` of its
+    own, the graph shares a default one.
+    """
+
+    def __init__(
+        self,
+        path: FilePath,
+        *,
+        text: str | None = None,
+        engine: Engine | None = None,
+        overrides: Mapping[str, object] | Sequence[str] = (),
+        out: FilePath | None = None,
+        frames: Iterable[float] | None = None,
+        no_scripts: bool = False,
+    ) -> None:
+        self.path = os.fspath(path)
+        self.engine = engine or default_engine()
+        self._frames = None if frames is None else list(frames)
+        if isinstance(overrides, Mapping):
+            overrides = [f"{target}={to_json(value)}" for target, value in overrides.items()]
+        options = _library.GraphOptions(
+            struct_size=ctypes.sizeof(_library.GraphOptions),
+            overrides=_library.strings(overrides),
+            override_count=len(overrides),
+            output_folder=None if out is None else _abi.encode(os.fspath(out)),
+            no_scripts=no_scripts,
+        )
+        name = _abi.encode(self.path)
+        with self.engine.turn() as host:
+            if text is None:
+                self._address: int = checked(library().mane_graph_load, host, name, options)
+            else:
+                data = text.encode()
+                parse = library().mane_graph_parse
+                self._address = checked(parse, host, data, len(data), name, options)
+        weakref.finalize(self, self.engine.handle.abandon_graph, self._address).atexit = False
+        self.engine.deliver_messages()
+
+    @property
+    def scene(self) -> Scene:
+        with self.engine.turn():
+            return read_scene(library().mane_graph_scene(self._address).contents)
+
+    @property
+    def frames(self) -> list[float]:
+        """Those given when it was loaded, or else the scene's."""
+        if self._frames is not None:
+            return list(self._frames)
+        first = self.scene.first_frame
+        with self.engine.turn():
+            last = library().mane_graph_last_frame(self._address)
+        return [first + step for step in range(math.floor(last - first + 1e-9) + 1)]
+
+    @property
+    def nodes(self) -> dict[str, Node]:
+        with self.engine.turn():
+            found = map(_describe_node, items_of(library().mane_graph_node, self._address))
+            return {node.name: node for node in found}
+
+    def set(self, target: str, value: object) -> None:
+        """Sets "node.param", "node.bypass" or "scene.setting"; None restores the default.
+
+        A value that is refused leaves the graph as it was. What it does not affect stays cached.
+        """
+        override = _abi.encode(f"{target}={to_json(value)}")
+        with self.engine.turn():
+            checked(library().mane_graph_set, self._address, override)
+
+    def refresh(self) -> None:
+        """Looks again at the files that the graph reads, scripts among them."""
+        with self.engine.turn():
+            library().mane_graph_refresh(self._address)
+
+    def evaluate(self, output: str, frame: float | None = None) -> Value:
+        """The value of "node" or "node.port" at any frame, whole or not; by default the first."""
+        return self._evaluate(output, frame)
+
+    def digest(self, output: str, frame: float | None = None) -> str:
+        """The hash of that value, as `mane dump --digest` prints it."""
+        value = self._evaluate(output, frame)
+        return _abi.decode(library().mane_value_digest(value.address).hex)
+
+    def run(
+        self,
+        nodes: Sequence[str] = (),
+        *,
+        frames: Iterable[float] | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        """Evaluates the nodes over the frames; by default, every sink."""
+        options = self._run_options([nodes] if isinstance(nodes, str) else nodes, frames, progress)
+        self.engine.wait_for(
+            functools.partial(checked, library().mane_graph_run, self._address, options)
+        )
+
+    def bake(
+        self,
+        output: str,
+        path: FilePath,
+        *,
+        frames: Iterable[float] | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        """Writes an output's frames to a file that animation_cache plays."""
+        options = self._run_options((), frames, progress)
+        arguments = (self._address, _abi.encode(output), _abi.encode(os.fspath(path)), options)
+        self.engine.wait_for(functools.partial(checked, library().mane_graph_bake, *arguments))
+
+    def __repr__(self) -> str:
+        return f"<mane.Graph {self.path}: {', '.join(self.nodes)}>"
+
+    def _evaluate(self, output: str, frame: float | None) -> EngineValue:
+        if frame is None:
+            frame = self._frames[0] if self._frames else self.scene.first_frame
+        arguments = (self._address, _abi.encode(output), float(frame))
+
+        def work() -> EngineValue:
+            address = checked(library().mane_graph_evaluate, *arguments)
+            try:
+                return self.engine.handle.read(address)
+            finally:
+                library().mane_value_release(address)
+
+        return self.engine.wait_for(work)
+
+    def _run_options(
+        self, nodes: Sequence[str], frames: Iterable[float] | None, progress: Progress | None
+    ) -> _library.RunOptions:
+        options = _library.RunOptions(
+            struct_size=ctypes.sizeof(_library.RunOptions),
+            nodes=_library.strings(nodes),
+            node_count=len(nodes),
+        )
+        chosen = self._frames if frames is None else list(frames)
+        if chosen == []:
+            raise errors.GraphError("the list of frames is empty")
+        if chosen:
+            options.frames = (ctypes.c_double * len(chosen))(*chosen)
+            options.frame_count = len(chosen)
+        if progress:
+            events, tell = self.engine.handle.events, progress
+            options.on_progress = _library.ProgressFunction(
+                lambda _, done, total: events.put(functools.partial(tell, done, total))
+            )
+        return options
+
+
+# `mane.load(path)` reads better than the constructor does.
+load = Graph
+
+
+def _describe_node(info: _library.NodeInfo) -> Node:
+    stats = info.stats.contents
+    return Node(
+        name=_abi.decode(info.name),
+        operator=describe_operator(info.op.contents),
+        bypass=info.bypass,
+        computed=stats.computed,
+        bound=stats.bound,
+        cached=stats.cached,
+        seconds=stats.seconds,
+    )
