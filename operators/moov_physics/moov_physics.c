@@ -11,6 +11,7 @@
 #define COHESION "Cohesion"
 #define HOLDER "Group holder"
 #define WET "Wet hair"
+#define SCRIPTING "Scripting"
 
 static const mane_port inputs[] = {
     {"hair", .type = MANE_CURVES,
@@ -22,6 +23,8 @@ static const mane_port inputs[] = {
      .help = "Meshes that the hair stays out of. They may move and deform, and be open.",
      .flags = MANE_PORT_OPTIONAL | MANE_PORT_LIST, .stages = MANE_STAGE_STEP},
     {"forces", .type = MANE_FORCE, .help = "Fields that act on the hair, such as wind.",
+     .flags = MANE_PORT_OPTIONAL | MANE_PORT_LIST, .stages = MANE_STAGE_STEP},
+    {"script_inputs", .type = "*", .help = "Values for the script to read, such as a mesh.",
      .flags = MANE_PORT_OPTIONAL | MANE_PORT_LIST, .stages = MANE_STAGE_STEP},
 };
 
@@ -203,13 +206,20 @@ static const mane_param params[] = {
     {"wet_drag", MANE_FLOAT, "0.1",
      "The share of velocity that soaked hair loses in 1/24 s, besides `drag`.", .group = WET,
      .max = 1},
+
+    {"script", MANE_PATH, NULL,
+     "A Python file that adds forces and springs, pins points and changes the material, at set-up "
+     "and around each frame.",
+     .group = SCRIPTING, .flags = MANE_PARAM_SCRIPT},
+    {"script_params", MANE_JSON, NULL, "An object with values for the script's own parameters.",
+     .group = SCRIPTING},
 };
 
 static bool declare(mane_call *call) {
     if (mane_param_is_set(call, "start_frame")) {
         mane_need_start(call, mane_param_float(call, "start_frame"));
     }
-    return true;
+    return declare_script(call);
 }
 
 static const mane_operator moov_physics = {

@@ -85,7 +85,7 @@ static size_t draw_mesh_contacts(const shown_state *shown, line_set *lines) {
     for (size_t i = 0; shown->state && (name = mane_reference_name(shown->call, shown->state, i));
          i++) {
         const stored_touch *touches = array_data(shown->call, shown->state, MANE_WHOLE, name);
-        for (size_t row = 0; row < shown->layout.row_count; row++) {
+        for (size_t row = 0; touches && row < shown->layout.row_count; row++) {
             count += draw_touches(shown, &touches[row], row, lines);
         }
     }

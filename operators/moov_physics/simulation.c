@@ -156,8 +156,10 @@ bool step_simulation(mane_call *call) {
     }
     move_lone_points(&sim);
     int32_t frames = before ? 1 : mane_param_int(call, "pre_roll");
-    if (!(strands_interact(&sim.settings) ? advance_together(&sim, frames, before, state)
-                                          : advance_apart(&sim, frames))) {
+    if (!begin_script(&sim, before, frames > 0) ||
+        !(strands_interact(&sim) ? advance_together(&sim, frames, before, state)
+                                 : advance_apart(&sim, frames)) ||
+        !end_script(&sim, state, frames > 0)) {
         return false;
     }
     if (restarted > 0) {

@@ -4,6 +4,7 @@
 
 #include "mesh/collider.h"
 #include "quad.h"
+#include "script.h"
 #include "settings.h"
 #include "state.h"
 
@@ -50,6 +51,7 @@ typedef struct simulation {
     size_t obstacle_count;
     force_field *forces;
     size_t force_count;
+    script_controls script;
     shared_points shared; /* NULL while strands do not act on each other */
 } simulation;
 

@@ -17,7 +17,7 @@ typedef struct stored_motion {
 } stored_motion;
 
 /* A row's contact with one collider. The array is named like the reference to the collider's
- * shape, and the state has no other references. */
+ * shape, and the state's only other reference is SCRIPT_STATE. */
 typedef struct stored_touch {
     block_floats force[3]; /* per unit of mass */
     block_floats normal[3];

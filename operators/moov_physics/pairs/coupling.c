@@ -94,10 +94,11 @@ bool advance_together(simulation *sim, int32_t frames, const mane_value *before,
                       mane_value *state) {
     coupling job = {.sim = sim,
                     .kernels = &PICK_KERNEL(sim->call, rod_kernels),
-                    .linking = sim->settings.cohesion.on || sim->settings.holder.on,
+                    .linking = sim->settings.cohesion.on || sim->settings.holder.on ||
+                               sim->script.spring_count,
                     .colliding = sim->settings.hair_contact.on};
     if (!lend_memory(&job) || !make_schedule(sim->call, &sim->layout, &job.plan) ||
-        (job.linking && !load_links(sim, before, &job.links)) ||
+        (job.linking && !(load_links(sim, before, &job.links) && add_script_springs(&job.links))) ||
         (job.colliding && !make_hair_contacts(sim, &job.plan, &job.contacts)) ||
         (!before && !run_frame(&job, 0))) {
         return false;

@@ -5,8 +5,9 @@
 
 #include "../simulation.h"
 
-static inline bool strands_interact(const settings *set) {
-    return set->hair_contact.on || set->cohesion.on || set->holder.on;
+static inline bool strands_interact(const simulation *sim) {
+    const settings *set = &sim->settings;
+    return set->hair_contact.on || set->cohesion.on || set->holder.on || sim->script.spring_count;
 }
 
 /* Advances by that many frames, which may be none, and adds links and contacts to the state. */

@@ -32,6 +32,9 @@ static void describe_strand(links *all, const strand_block *block, size_t lane) 
 
 static float stiffness_of(const links *all, const link *one) {
     const holder_settings *holder = &all->sim->settings.holder;
+    if (one->script_stiffness > 0) {
+        return one->script_stiffness;
+    }
     if (one->is_tie) {
         return holder->on ? holder->stiffness : 0;
     }
@@ -78,7 +81,7 @@ bool load_links(const simulation *sim, const mane_value *before, links *out) {
     /* A bond that has dried lets go. That is no break, so it may form again. */
     for (const link *one = kept->data; one < (const link *)kept->data + kept->count; one++) {
         bool lasts = one->is_tie ? out->tied : stiffness_of(out, one) > 0;
-        if (lasts && !add_link(out, *one)) {
+        if (lasts && one->script_stiffness == 0 && !add_link(out, *one)) {
             return false;
         }
     }
@@ -188,7 +191,7 @@ void break_links(links *all) {
     size_t kept = 0;
     for (size_t i = 0; i < all->count; i++) {
         link *one = &all->all[i];
-        if (!gives_way(all, one)) {
+        if (one->script_stiffness > 0 || !gives_way(all, one)) {
             all->all[kept++] = *one;
         } else if (!one->is_tie) {
             all->unbonded[one->slots.a] = 1;

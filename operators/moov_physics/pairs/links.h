@@ -11,7 +11,8 @@ typedef struct link {
     int32_t is_tie;
     int32_t overloaded; /* frames in a row */
     float length;
-    float load; /* the last frame's mean pull, in weights of a point */
+    float load;             /* the last frame's mean pull, in weights of a point */
+    float script_stiffness; /* above 0 for a tie that a script made, which never breaks */
 } link;
 
 typedef struct link_spring {

@@ -231,8 +231,8 @@ static void store_results(const rod *rods) {
             strain = vfloat_where(rest > LEAST_LENGTH, (vvec3_length(segment) - rest) / rest);
         }
         if (vint_any(point->inverse_mass == 0)) {
-            place =
-                vvec3_select(point->inverse_mass == 0, gather_points(rods, sim->hair.P, i), place);
+            const vec3 *goals = sim->script.goals ? sim->script.goals : sim->hair.P;
+            place = vvec3_select(point->inverse_mass == 0, gather_points(rods, goals, i), place);
         }
         for (size_t lane = 0; lane < strands; lane++) {
             size_t index = rods->first_point[lane] + i;

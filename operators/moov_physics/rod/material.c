@@ -1,6 +1,7 @@
 /* Turns parameters, maps and forces into each point's masses, stiffnesses and loads for a frame.
  * Drag and the pull towards the input are implicit: both only add to a point's mass. */
 #include "rod.h"
+#include "script_goals.h"
 
 #include "common/portable_math.h"
 
@@ -164,11 +165,14 @@ static void add_forces(const rod *rods, rod_point *point) {
     vvec3 speed = vvec3_scale(point->motion.velocity, to_scene);
     vec3 position[LANES];
     vec3 velocity[LANES];
-    vec3 acceleration[LANES] = {0};
-    vec3 air[LANES] = {0};
+    vec3 acceleration[LANES];
+    vec3 air[LANES];
     for (size_t lane = 0; lane < LANES; lane++) {
         position[lane] = vvec3_lane(&place, lane);
         velocity[lane] = vvec3_lane(&speed, lane);
+        size_t index = rods->first_point[lane] + (size_t)(point - rods->points);
+        acceleration[lane] = script_vector(sim->script.acceleration, index);
+        air[lane] = script_vector(sim->script.air_velocity, index);
     }
     mane_force_samples samples = {.struct_size = sizeof samples,
                                   .count = LANES,
@@ -222,7 +226,7 @@ static void fit_to_substep(rod *rods) {
 void load_material(rod *rods) {
     const material_settings *material = &rods->sim->settings.material;
     rods->pulled = material->attraction.value > 0 || channel_is_set(material->pin);
-    rods->blown = rods->sim->force_count > 0;
+    rods->blown = rods->sim->force_count > 0 || script_has_forces(&rods->sim->script);
     load_properties(rods);
     if (channel_is_set(material->pin)) {
         load_pins(rods);
@@ -233,5 +237,6 @@ void load_material(rod *rods) {
     for (size_t i = rods->held; rods->blown && i < rods->count; i++) {
         add_forces(rods, &rods->points[i]);
     }
+    load_script_goals(rods);
     fit_to_substep(rods);
 }
