@@ -141,6 +141,7 @@ class Wheel(PythonTest):
         pip = [sys.executable, "-m", "pip", "install", "-q", "--no-index", "--no-deps"]
         prebuilt = f"--config-settings=prebuilt={pathlib.Path(MANE).parents[1]}"
         plain = {"PATH": os.defpath, "PYTHONDONTWRITEBYTECODE": "1"}
+        plain["PIP_ROOT_USER_ACTION"] = "ignore"
         subprocess.run([*pip, prebuilt, f"--target={site}", ROOT], env=plain, check=True)
         shot().save(self.folder / "graph.json")
         code = (

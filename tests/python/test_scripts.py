@@ -141,6 +141,23 @@ class Controls(ScriptTest):
 
 
 class Shipped(ScriptTest):
+    def test_the_example_graphs_are_changed_by_their_scripts(self):
+        for name in ("underwater", "static_charge", "attached_tips"):
+            with self.subTest(name):
+                few = {"guide_roots.count": 30, "sim.pre_roll": 2}
+                graph = mane.load(ROOT / f"graphs/{name}.json", engine=self.engine(), overrides=few)
+                scripted = graph.evaluate("sim", 16)
+                self.assertLess(abs(scripted.point["strain"]).max(), 0.05)
+                graph.set("sim.script", None)
+                self.assertGreater(abs(scripted.P - graph.evaluate("sim", 16).P).max(), 5)
+
+    def test_the_script_of_the_manual(self):
+        code = (ROOT / "docs/scripting.md").read_text().split("```")[1].removeprefix("python")
+        graph = self.graph(self.write("gust.py", code), [hanging(0)], **DIRECT, drag=0.4)
+        self.assert_close(graph.evaluate("sim", 12).P[-1], [0, -10, 0], 0)
+        x, y, _ = graph.evaluate("sim", 70).P[-1] - graph.evaluate("sim", 70).P[-2]
+        self.assertGreater(x / -y, 0.1)
+
     def test_underwater_hair_sinks_at_its_terminal_speed_with_the_current(self):
         water = {"density": 1.3, "drag": 0.5, "swell": 0, "current": [7, 0, 0]}
         sinking = {**DIRECT, "root_vertex_count": 0, "script_params": water}
