@@ -124,9 +124,11 @@ static float side_at_border(const collider *mesh, const bvh_hit *hit, float time
 
 bool nearest_surface(const collider *mesh, vec3 place, float time, float radius, bvh_hit *hint,
                      surface_point *out) {
-    if (!(mesh->moves
-              ? bvh_closest_between(&mesh->tree_from, &mesh->tree_to, time, place, radius, hint)
-              : bvh_closest_from(&mesh->tree_to, place, radius, hint))) {
+    bool deforms = mesh->spread > ON_SURFACE;
+    /* A mesh that only travels is searched where it arrives. */
+    place = deforms ? place : vec3_add_scaled(place, mesh->mean_motion, 1 - time);
+    if (!(deforms ? bvh_closest_between(&mesh->tree_from, &mesh->tree_to, time, place, radius, hint)
+                  : bvh_closest_from(&mesh->tree_to, place, radius, hint))) {
         return false;
     }
     const float *weight = hint->weights;

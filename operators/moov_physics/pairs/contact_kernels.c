@@ -1,7 +1,5 @@
 #include "contact_kernels.h"
 
-#include "../quad_lanes.h"
-
 /* In cm/s: how fast overlapping strands part. */
 #define PARTING_SPEED 20.0f
 /* Segments whose directions have a squared sine below this lie side by side. */
@@ -44,7 +42,7 @@ LANE_INLINE void store_bounds(box_node *node, size_t time, size_t at, vvec3 a, v
 
 LANE_INLINE vvec3 at_horizon(const contact_search *search, const int32_t *slots, int32_t end,
                              vvec3 place) {
-    vquat move = gather_quads(search->sim->shared.move + (size_t)end * BLOCK_WIDTH, slots);
+    vquat move = pick_quads(search->sim->shared.move + (size_t)end * BLOCK_WIDTH, slots);
     return vvec3_add_scaled(place, vquat_vector(move), vfloat_all(search->horizon));
 }
 
@@ -53,8 +51,8 @@ static void fit_leaf(const contact_search *search, size_t leaf) {
     box_node *node = &search->tree.levels[0][leaf];
     for (size_t at = 0; at < FAN; at += LANES) {
         const int32_t *slots = &search->tree.segments[leaf * FAN + at];
-        vvec3 a = vquat_vector(gather_quads(start, slots));
-        vvec3 b = vquat_vector(gather_quads(start + BLOCK_WIDTH, slots));
+        vvec3 a = vquat_vector(pick_quads(start, slots));
+        vvec3 b = vquat_vector(pick_quads(start + BLOCK_WIDTH, slots));
         store_bounds(node, 0, at, a, b, search->reach / 2);
         store_bounds(node, 1, at, at_horizon(search, slots, 0, a), at_horizon(search, slots, 1, b),
                      search->reach / 2);
@@ -90,8 +88,8 @@ LANE_INLINE uint32_t boxes_meeting(const box_node *node, const moving_box *box) 
 }
 
 LANE_INLINE void gather_segments(const quad *start, segments *side) {
-    side->first = gather_quads(start, side->slots);
-    side->second = gather_quads(start + BLOCK_WIDTH, side->slots);
+    side->first = pick_quads(start, side->slots);
+    side->second = pick_quads(start + BLOCK_WIDTH, side->slots);
     side->run = vvec3_sub(vquat_vector(side->second), vquat_vector(side->first));
 }
 
@@ -255,7 +253,7 @@ LANE_INLINE vint continues_nearer(const quad *start, const segments *side, vvec3
     int32_t beyond[LANES];
     memcpy(beyond, &slots, sizeof slots);
     vvec3 run =
-        vvec3_sub(vquat_vector(gather_quads(start, beyond)),
+        vvec3_sub(vquat_vector(pick_quads(start, beyond)),
                   vvec3_select(onwards, vquat_vector(side->second), vquat_vector(side->first)));
     vfloat slope = vvec3_dot(run, away);
     return (backwards | onwards) & (slope < 0) & (slope * slope > allowance * vvec3_dot(run, run));
@@ -263,8 +261,8 @@ LANE_INLINE vint continues_nearer(const quad *start, const segments *side, vvec3
 
 /* The move of the nearest point, weighted by how far a unit impulse moves it. */
 LANE_INLINE vquat move_of(const quad *move, const segments *side, vfloat *lightest) {
-    vquat first = gather_quads(move, side->slots);
-    vquat second = gather_quads(move + BLOCK_WIDTH, side->slots);
+    vquat first = pick_quads(move, side->slots);
+    vquat second = pick_quads(move + BLOCK_WIDTH, side->slots);
     vvec3 blend = vvec3_lerp(vquat_vector(first), vquat_vector(second), side->along);
     vfloat rest = 1 - side->along;
     *lightest = vfloat_max(*lightest, vfloat_max(first.w, second.w));

@@ -75,10 +75,12 @@ static vvec3 walk_lanes(const rod *rods, prober *with, size_t i, float time, uin
     for (; lanes; lanes &= lanes - 1) {
         size_t lane = (size_t)__builtin_ctz(lanes);
         probe point = probe_in_lane(touch, lane);
+        with->hint.leaf = touch->leaf[lane] ? touch->leaf[lane] : with->hint.leaf;
         vvec3_set_lane(&push, lane,
                        walk_probe(with, place_in_lane(rods, i, lane),
                                   vvec3_lane(&rods->points[i].move, lane), time, &point));
         set_probe_in_lane(touch, lane, &point);
+        touch->leaf[lane] = with->hint.leaf;
     }
     return push;
 }

@@ -178,8 +178,8 @@ static void sweep_to_tip(const rod *rods, vvec3 shift) {
             vvec3_add_scaled(vvec3_add_scaled(shift, stage->axis, stretch),
                              vvec3_cross(turn, stage->axis), point->length + point->motion.stretch);
         point->motion.stretch += stretch;
-        point->motion.frame = vquat_normalize(
-            turned_by_half(point->motion.frame, vvec3_scale(turn, vfloat_all(0.5f))));
+        point->motion.frame =
+            turned_by_half(point->motion.frame, vvec3_scale(turn, vfloat_all(0.5f)));
         stage[1].solved = vvec3_add(stage[1].chain, shift);
         move = move_at_true_length(point, move, stage[1].solved);
         point[1].move = move;
@@ -207,6 +207,9 @@ void solve_directly(rod *rods) {
     }
     add_contact_springs(rods);
     for (int32_t pass = 0; pass < iterations; pass++) {
+        for (size_t j = first_free_segment(rods); pass > 0 && j + 1 < rods->count; j++) {
+            rods->points[j].motion.frame = vquat_normalize(rods->points[j].motion.frame);
+        }
         solve(rods, true);
     }
 }

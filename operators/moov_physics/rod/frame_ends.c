@@ -25,15 +25,14 @@ static size_t strand_in(const rod *rods, size_t lane) {
 }
 
 LANE_INLINE vvec3 gather_points(const rod *rods, const vec3 *P, size_t point) {
-    float axes[3][LANES];
+    size_t at[LANES];
 #pragma GCC unroll 16
     for (size_t lane = 0; lane < LANES; lane++) {
-        vec3 place = P[rods->first_point[lane] + point];
-        axes[0][lane] = place.x;
-        axes[1][lane] = place.y;
-        axes[2][lane] = place.z;
+        at[lane] = 3 * rods->first_point[lane];
     }
-    return (vvec3){vfloat_load(axes[0]), vfloat_load(axes[1]), vfloat_load(axes[2])};
+    vfloat axes[4];
+    gather_quads(&P[point].x, at, axes);
+    return (vvec3){axes[0], axes[1], axes[2]};
 }
 
 LANE_INLINE vvec3 in_cm(const rod *rods, vvec3 from, vvec3 to) {

@@ -48,6 +48,7 @@ typedef struct rod_touch {
     vvec3 surface_move, drift;
     vfloat room, shrink;
     vint near;
+    vint leaf; /* where the last search ended, and the next begins */
     vvec3 normal;
     vfloat distance, radius, standoff, side;
     vvec3 force;

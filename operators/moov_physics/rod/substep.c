@@ -3,8 +3,6 @@
  * steps long enough for that to damp the swing, and uses BDF2. */
 #include "rod.h"
 
-#include "../quad_lanes.h"
-
 /* Halves a predicted turn of 0.2 radians. */
 #define SPIN_DISTRUST 100.0f
 #define DENT_STRAIN 0.03f

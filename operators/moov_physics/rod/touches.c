@@ -47,6 +47,7 @@ static void load_touches_with(const rod *rods, size_t obstacle_index) {
             probe point = probe_in_lane(touch, lane);
             start_probe(&with, place_in_lane(rods, i, lane), &point);
             set_probe_in_lane(touch, lane, &point);
+            touch->leaf[lane] = with.hint.leaf;
         }
     }
 }
