@@ -14,6 +14,10 @@
 /* In cm/s: how fast a point leaves a collider that it began in, and the slowest that bounces. */
 #define EASING_SPEED 15.0f
 #define BOUNCE_SPEED 10.0f
+/* In weights of a point: the most that pushes it out of a depth that it already had. */
+#define EASING_LOAD 60.0f
+/* In cm: a spring strained further has met a rod that cannot give way. */
+#define SPRING_TRAVEL 0.002f
 
 LANE_INLINE vvec3 along_surface(const rod_touch *touch, vvec3 v) {
     return vvec3_sub_scaled(v, touch->normal, vvec3_dot(touch->normal, v));
@@ -34,9 +38,12 @@ LANE_INLINE void choose_springs(const settings *set, const rod_point *point, rod
     vint pressed = touch->near & (pressure + depth_after(touch, expected) > 0);
     vfloat grip = vfloat_max(pressure, (vfloat){0}) * set->meshes.friction;
     vfloat slip = vvec3_length(along_surface(touch, vvec3_sub(last_push, expected))) - grip;
-    touch->normal_spring = vfloat_where(pressed, vfloat_all(CONTACT_SPRING));
+    vfloat sunk = vfloat_max(depth_after(touch, (vvec3){0}), vfloat_all(1e-9f));
+    vfloat stiffness =
+        vfloat_clamp(EASING_LOAD * STANDARD_GRAVITY * squared_step / sunk, 1, CONTACT_SPRING);
+    touch->normal_spring = vfloat_where(pressed, stiffness);
     touch->friction_spring =
-        vfloat_where(pressed, grip / vfloat_max(slip, grip / CONTACT_SPRING + 1e-20f));
+        vfloat_where(pressed, grip / vfloat_max(slip, grip / stiffness + 1e-20f));
     touch->spring_rest =
         vvec3_add_scaled(touch->surface_move, touch->normal, depth_after(touch, (vvec3){0}));
 }
@@ -140,6 +147,17 @@ LANE_INLINE void respond(const rod *rods, rod_point *point, rod_touch *touch, vv
     motion->trend = with_normal_speed(touch, touching, motion->trend, speed);
 }
 
+/* A point that the solve could not lift, such as one tethered to a buried root, stays where it is:
+ * forcing it would stretch the rod and fling the strand. It is never let through the surface. */
+LANE_INLINE void yield_to_rod(rod_touch *touch, vint sprung, vvec3 relative_move) {
+    vfloat depth = depth_after(touch, relative_move);
+    vfloat lowest = vfloat_select(touch->standoff > 0,
+                                  vfloat_min(touch->standoff, vfloat_all(2 * SPRING_TRAVEL)),
+                                  vfloat_all(-INFINITY));
+    touch->standoff = vfloat_select(sprung & (depth > SPRING_TRAVEL),
+                                    vfloat_max(touch->standoff - depth, lowest), touch->standoff);
+}
+
 static void resolve_points(rod *rods, size_t obstacle_index, float time) {
     const solver_settings *solver = &rods->sim->settings.solver;
     prober with = prober_for(rods, obstacle_index);
@@ -153,6 +171,7 @@ static void resolve_points(rod *rods, size_t obstacle_index, float time) {
             vvec3 force = vvec3_scale(vsym3_apply(springs_of(touch), strain),
                                       vfloat_all(1 / (solver->step * solver->step)));
             touch->force = vvec3_where(sprung, force);
+            yield_to_rod(touch, sprung, vvec3_sub(point->move, touch->surface_move));
         }
         vvec3 relative = vvec3_sub(point->move, touch->surface_move);
         vfloat depth = depth_after(touch, relative);

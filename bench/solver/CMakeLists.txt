@@ -1,0 +1,11 @@
+add_executable(bench_solver solver.c)
+target_link_libraries(bench_solver PRIVATE mane_bench)
+add_dependencies(bench_solver operators)
+
+pkg_check_modules(BULLET IMPORTED_TARGET bullet)
+if(BULLET_FOUND)
+  enable_language(CXX)
+  target_sources(bench_solver PRIVATE bullet_ropes.cpp)
+  target_compile_definitions(bench_solver PRIVATE HAVE_BULLET)
+  target_link_libraries(bench_solver PRIVATE PkgConfig::BULLET)
+endif()

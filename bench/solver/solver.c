@@ -1,0 +1,247 @@
+/* moov_physics beside its peers. Arguments choose the parts, by default all:
+ *
+ *     ropes     workload W on one thread, beside Bullet's ropes
+ *     head      hair falling onto a swaying head on two threads, beside Blender's hair dynamics
+ *     scaling   the same with ten such heads, and with one thread
+ *
+ * `--alone` leaves the peers out. */
+#include "bench.h"
+#include "workload.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#define RUNS 3
+#define HEAD_FRAMES 24
+#define GOLDEN_ANGLE 2.39996323
+#define HEAD_SPACING 100
+
+#define QUOTE(number) #number
+#define TEXT(number) QUOTE(number)
+
+#define DIRECT "'direct_rod_solve': true, 'substep_count': 10,"
+#define COUPLED "'collide_with_hair': true, 'use_cohesion': true,"
+
+typedef struct measured {
+    timing frame;
+    double stretch, tip_height; /* means over the strands, after the last frame */
+} measured;
+
+static FILE *create(const char *name) {
+    FILE *file = fopen(bench_temporary(name), "we");
+    if (!file) {
+        bench_fail("cannot write %s", bench_temporary(name));
+    }
+    return file;
+}
+
+static void finish(FILE *file) {
+    if (fclose(file) != 0) {
+        bench_fail("cannot write a temporary file");
+    }
+}
+
+static void write_strand(FILE *file, const double *root, const double *direction) {
+    for (int i = 0; i < W_POINTS; i++) {
+        double along = (double)W_LENGTH * i / (W_POINTS - 1);
+        (void)fprintf(file, "v %.6f %.6f %.6f\n", root[0] + along * direction[0],
+                      root[1] + along * direction[1], root[2] + along * direction[2]);
+    }
+    (void)fputs("l", file);
+    for (int i = -W_POINTS; i < 0; i++) {
+        (void)fprintf(file, " %d", i);
+    }
+    (void)fputs("\n", file);
+}
+
+static void write_ropes(void) {
+    FILE *file = create("hair.obj");
+    for (int i = 0; i < W_STRANDS; i++) {
+        write_strand(file, (double[]){0, 0, i / 10.0}, (double[]){1, 0, 0});
+    }
+    finish(file);
+}
+
+/* Blender's sphere of 32 by 16 faces. */
+static void write_sphere(FILE *file, double z, double radius) {
+    for (int i = 0; i < 17 * 32; i++) {
+        int ring = i / 32;
+        double out = ring % 16 ? radius * sin(ring * M_PI / 16) : 0;
+        (void)fprintf(file, "v %.6f %.6f %.6f\n", out * cos(i * M_PI / 16),
+                      radius * cos(ring * M_PI / 16), z + out * sin(i * M_PI / 16));
+    }
+    for (int i = 0; i < 16 * 32; i++) {
+        int a = i - 17 * 32;
+        int b = a + (i % 32 == 31 ? -31 : 1);
+        (void)fprintf(file, "f %d %d %d %d\n", a, b, b + 32, a + 32);
+    }
+}
+
+/* As in hair_dynamics.py, whose cap ends at the sphere's sixth ring from the top. */
+static void write_heads(int count) {
+    FILE *hair = create("hair.obj");
+    FILE *heads = create("heads.obj");
+    for (int head = 0; head < count; head++) {
+        double z = head * HEAD_SPACING;
+        write_sphere(heads, z, 9);
+        for (int i = 0; i < W_STRANDS; i++) {
+            double up = 1 - (1 - cos(6 * M_PI / 16)) * (i + 0.5) / W_STRANDS;
+            double out = sqrt(1 - up * up);
+            double normal[] = {out * cos(i * GOLDEN_ANGLE), up, out * sin(i * GOLDEN_ANGLE)};
+            write_strand(hair, (double[]){10 * normal[0], 10 * up, z + 10 * normal[2]}, normal);
+        }
+    }
+    finish(hair);
+    finish(heads);
+}
+
+static mane_graph *load_ropes(mane_engine *engine, const char *params) {
+    return bench_graph(
+        engine,
+        "{'mane': 1, 'nodes': {"
+        "'hair': {'op': 'read_curves', 'params': {'path': 'hair.obj'}},"
+        "'sim': {'op': 'moov_physics', 'inputs': {'hair': 'hair'}, 'params': {%s 'drag': 0}}}}",
+        params);
+}
+
+static mane_graph *load_heads(mane_engine *engine, const char *params) {
+    char keys[32 * (HEAD_FRAMES + 1)];
+    for (int frame = 0, used = 0; frame <= HEAD_FRAMES; frame++) {
+        used += snprintf(keys + used, sizeof keys - (size_t)used, "[%d, [%.6f, 0, 0]],", frame + 1,
+                         5 * (1 - cos(frame * M_PI / 12)));
+    }
+    return bench_graph(
+        engine,
+        "{'mane': 1, 'nodes': {"
+        "'groom': {'op': 'read_curves', 'params': {'path': 'hair.obj'}},"
+        "'still': {'op': 'read_mesh', 'params': {'path': 'heads.obj'}},"
+        "'hair': {'op': 'transform', 'inputs': {'geometry': 'groom'}, 'params': {'translate': "
+        "{'keys': [%s]}}},"
+        "'heads': {'op': 'transform', 'inputs': {'geometry': 'still'}, 'params': {'translate': "
+        "{'keys': [%s]}}},"
+        "'sim': {'op': 'moov_physics', 'inputs': {'hair': 'hair', 'collision_meshes': 'heads'},"
+        "'params': {%s 'particle_radius': 0.2}}}}",
+        keys, keys, params);
+}
+
+static void measure_hair(const mane_value *hair, measured *out) {
+    const mane_array *points = mane_value_get(hair, "point", "P");
+    const float *strain = mane_value_get(hair, "point", "strain")->data;
+    double strands = (double)points->count / W_POINTS;
+    for (size_t i = 0; i < points->count; i++) {
+        out->stretch += strain[i] / (strands * (W_POINTS - 1));
+        if (i % W_POINTS == W_POINTS - 1) {
+            out->tip_height += ((const float *)points->data)[3 * i + 1] / strands;
+        }
+    }
+}
+
+static measured run(mane_graph *(*load)(mane_engine *, const char *), const char *params,
+                    uint32_t threads, int frames) {
+    timing times[RUNS];
+    measured result = {0};
+    for (int i = 0; i < RUNS; i++) {
+        mane_engine *engine = bench_engine(threads);
+        mane_graph *graph = load(engine, params);
+        bench_frames(graph, "sim", 1, 1);
+        times[i] = bench_frames(graph, "sim", 2, frames);
+        if (i == 0) {
+            const mane_value *hair = bench_evaluate(graph, "sim", 1 + frames);
+            measure_hair(hair, &result);
+            mane_value_release(hair);
+        }
+        mane_graph_destroy(graph);
+        mane_engine_destroy(engine);
+    }
+    result.frame = bench_median(times, RUNS);
+    return result;
+}
+
+static measured run_bullet(void) {
+    measured result = {0};
+#ifdef HAVE_BULLET
+    bullet_ropes *ropes = make_bullet_ropes();
+    timing start = bench_now();
+    for (int frame = 0; frame < W_FRAMES; frame++) {
+        advance_bullet_ropes(ropes);
+    }
+    timing spent = bench_since(start);
+    result = (measured){{spent.wall / W_FRAMES, spent.cpu / W_FRAMES},
+                        .stretch = free_bullet_ropes(ropes)};
+#else
+    puts("Built without Bullet: install libbullet-dev and configure again.");
+#endif
+    return result;
+}
+
+static void compare_ropes(bool alone) {
+    write_ropes();
+    measured iterative = run(load_ropes, "", 1, W_FRAMES);
+    measured direct = run(load_ropes, DIRECT, 1, W_FRAMES);
+    measured peer = alone ? (measured){0} : run_bullet();
+    bench_compare("Workload W, iterative", iterative.frame, "Bullet ropes", peer.frame);
+    bench_compare("Workload W, direct", direct.frame, "Bullet ropes", peer.frame);
+    printf("  direct costs %.2f of iterative; stretch: iterative %.2g%%, direct %.2g%%, Bullet "
+           "%.2g%%\n",
+           direct.frame.cpu / iterative.frame.cpu, 100 * iterative.stretch, 100 * direct.stretch,
+           100 * peer.stretch);
+}
+
+static void compare_head(bool alone) {
+    write_heads(1);
+    measured apart = run(load_heads, DIRECT, 2, HEAD_FRAMES);
+    measured coupled = run(load_heads, DIRECT COUPLED, 2, HEAD_FRAMES);
+    const char *const arguments[] = {TEXT(W_STRANDS), TEXT(W_POINTS), TEXT(HEAD_FRAMES), NULL};
+    blender_result *peer = alone ? NULL : blender_run("solver/hair_dynamics.py", 2, arguments);
+    bench_compare("Swaying head", apart.frame, "Hair dynamics", blender_timing(peer, "frame"));
+    bench_compare("With hair contact, cohesion", coupled.frame, "Hair dynamics",
+                  blender_timing(peer, "frame"));
+    printf(
+        "  tips end at %.1f and %.1f cm, Blender's at %.1f cm; %.0f guides would run at 24 fps\n",
+        apart.tip_height, coupled.tip_height, blender_number(peer, "tip_height_cm"),
+        W_STRANDS / (24 * apart.frame.wall));
+    blender_free(peer);
+}
+
+static void compare_scaling(const char *work, const char *params) {
+    write_heads(1);
+    double one_thread = run(load_heads, params, 1, HEAD_FRAMES).frame.wall;
+    double one_head = run(load_heads, params, 2, HEAD_FRAMES).frame.wall;
+    write_heads(10);
+    double ten_heads = run(load_heads, params, 2, HEAD_FRAMES).frame.wall;
+    printf("%s: two threads are %.2f times as fast as one; ten heads take %.1f times as long\n",
+           work, one_thread / one_head, ten_heads / one_head);
+}
+
+static bool has_argument(int argc, char **argv, const char *word) {
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], word) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+int main(int argc, char **argv) {
+    bool alone = has_argument(argc, argv, "--alone");
+    bool ropes = has_argument(argc, argv, "ropes");
+    bool head = has_argument(argc, argv, "head");
+    bool scaling = has_argument(argc, argv, "scaling");
+    if (1 + alone + ropes + head + scaling != argc) {
+        bench_fail("usage: %s [--alone] [ropes] [head] [scaling]", argv[0]);
+    }
+    bool all = !ropes && !head && !scaling;
+    if (all || ropes) {
+        compare_ropes(alone);
+    }
+    if (all || head) {
+        compare_head(alone);
+    }
+    if (all || scaling) {
+        compare_scaling("Swaying head", DIRECT);
+        compare_scaling("With hair contact, cohesion", DIRECT COUPLED);
+    }
+    printf("Peak memory %.0f MB\n", bench_peak_megabytes());
+    return 0;
+}
