@@ -4,7 +4,9 @@
 
 /* Loading the graph has validated it. */
 static mane_status confirm(session *self) {
-    mane_graph_inspect(self->graph);
+    if (mane_graph_inspect(self->graph, &self->error) != MANE_OK) {
+        return self->error.status;
+    }
     size_t count = 0;
     while (mane_graph_node(self->graph, count)) {
         count++;

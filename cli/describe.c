@@ -75,6 +75,12 @@ static cJSON *describe_param(const mane_param *param) {
         cJSON_AddItemToObject(object, "choices", describe_choices(param->choices));
     }
     add_text(object, "unit", param->unit);
+    if (param->cm_power) {
+        cJSON_AddNumberToObject(object, "cm_power", param->cm_power);
+    }
+    if (param->flags & MANE_PARAM_Y_UP) {
+        cJSON_AddTrueToObject(object, "y_up");
+    }
     add_text(object, "group", param->group);
     cJSON_AddBoolToObject(object, "required", (param->flags & MANE_PARAM_REQUIRED) != 0);
     cJSON_AddBoolToObject(object, "keyable", can_be_keyed(param));

@@ -1,6 +1,9 @@
 #include "farm.h"
 
 static void print_jobs(const cJSON *plan) {
+    printf("#!/bin/sh\nset -e\ncd ");
+    print_shell_word(stdout, field(plan, "folder")->valuestring);
+    putchar('\n');
     const cJSON *job = NULL;
     cJSON_ArrayForEach(job, field(plan, "jobs")) {
         printf("# %s", field(job, "name")->valuestring);

@@ -19,6 +19,7 @@ static inline const cJSON *field(const cJSON *object, const char *key) {
 cJSON *plan_farm(session *self);
 
 /* slurm.c */
+void print_shell_word(FILE *to, const char *word);
 void print_shell_command(FILE *to, const cJSON *arguments);
 mane_status submit_to_slurm(const session *self, const cJSON *plan);
 

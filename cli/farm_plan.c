@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { DEFAULT_CHUNK = 10 };
@@ -160,13 +161,21 @@ static void add_output_job(const planner *plan, cJSON *job, const string_list *n
     }
 }
 
-static bool is_wanted(const options *given, const mane_node_info *node) {
-    for (size_t i = 0; i < given->nodes.count; i++) {
-        if (strcmp(given->nodes.items[i], node->name) == 0) {
-            return true;
-        }
+/* Whether `name`, which is "node" or "node.port", is of this node. */
+static bool names_node(const mane_graph *graph, const char *name, const mane_node_info *node) {
+    const mane_node_info *whole = mane_graph_find_node(graph, name);
+    size_t length = strlen(node->name);
+    return whole ? whole == node
+                 : strncmp(name, node->name, length) == 0 && strrchr(name, '.') == name + length;
+}
+
+static bool is_wanted(const session *self, const mane_node_info *node) {
+    bool is_sink = node->op->output_count == 0;
+    bool wanted = self->given.nodes.count == 0 && is_sink;
+    for (size_t i = 0; i < self->given.nodes.count; i++) {
+        wanted |= names_node(self->graph, self->given.nodes.items[i], node);
     }
-    return given->nodes.count == 0 && node->op->output_count == 0 && !node->bypass;
+    return wanted && !(is_sink && node->bypass);
 }
 
 static void add_output_jobs(const planner *plan) {
@@ -175,9 +184,9 @@ static void add_output_jobs(const planner *plan) {
     for (size_t i = 0; i < plan->node_count; i++) {
         const mane_node_info *node = mane_graph_node(plan->self->graph, i);
         const char *name = node->name;
-        if (is_wanted(given, node) && (node->writes_sequence || node->op->output_count > 0)) {
+        if (is_wanted(plan->self, node) && (node->writes_sequence || node->op->output_count > 0)) {
             append(&chunked, name);
-        } else if (is_wanted(given, node)) {
+        } else if (is_wanted(plan->self, node)) {
             add_output_job(plan, add_job(plan, "shot", name), &(string_list){&name, 1},
                            given->frame_count);
         }
@@ -197,7 +206,8 @@ static void find_places(planner *plan) {
 
     plan->cache = given->cache ? formatted("%s", given->cache)
                                : formatted("%s/mane-cache", given->out ? given->out : ".");
-    plan->logs = formatted("%s/jobs", plan->cache);
+    /* Its own for each submission, since shots share a cache. */
+    plan->logs = formatted("%s/jobs/%lld-%ld", plan->cache, (long long)time(NULL), (long)getpid());
 }
 
 cJSON *plan_farm(session *self) {

@@ -1,6 +1,7 @@
 /* All that goes to stderr: errors, notes, and progress as a bar or as plain lines. */
 #include "cli.h"
 
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
@@ -77,6 +78,7 @@ void show_progress(void *session_pointer, size_t done, size_t total) {
     }
     double now = seconds_now();
     if (done == 0) {
+        (void)signal(SIGPIPE, SIG_IGN); /* a run outlives whoever was reading its progress */
         progress.began = progress.last_shown = now;
     }
     bool terminal = isatty(STDERR_FILENO);

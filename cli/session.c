@@ -18,7 +18,13 @@ const char *program_folder(void) {
 
 /* Shared objects only: the folder may be one like /usr/bin, full of other programs' scripts. */
 void find_plugins_beside_executable(glob_t *found) {
-    char *pattern = formatted("%s/*.so", program_folder());
+    const char *folder = program_folder();
+    char *pattern = resized(NULL, 2 * strlen(folder) + sizeof "/*.so", 1);
+    char *end = pattern;
+    for (; *folder; folder++) {
+        end = mempcpy(stpcpy(end, strchr("*?[\\", *folder) ? "\\" : ""), folder, 1);
+    }
+    memcpy(end, "/*.so", sizeof "/*.so");
     (void)glob(pattern, 0, NULL, found);
     free(pattern);
 }

@@ -47,6 +47,9 @@ void catch_signals(void) {
     struct sigaction interrupt = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART};
     (void)sigaction(SIGINT, &interrupt, NULL);
     (void)sigaction(SIGTERM, &interrupt, NULL);
+    if (signal(SIGHUP, SIG_IGN) != SIG_IGN) { /* nohup has the last word */
+        (void)sigaction(SIGHUP, &interrupt, NULL);
+    }
     (void)signal(SIGXFSZ, SIG_IGN); /* a file size limit is then a write error like any other */
 
     /* A stack of its own, since the crash may be the stack's overflowing. */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void print_shell_word(FILE *to, const char *word) {
+void print_shell_word(FILE *to, const char *word) {
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+:,./";
     if (word[0] && !word[strspn(word, plain)]) {

@@ -58,6 +58,18 @@ static mane_status copy_file(const char *template, const char *file, const char 
     return status;
 }
 
+static bool is_taken(const char *name) {
+    static const char *const cmake_targets[] = {"all",     "clean",   "help",
+                                                "install", "package", "test"};
+    mane_engine *engine = mane_engine_create(NULL, NULL);
+    bool taken = engine && mane_engine_find_operator(engine, name, 0, NULL);
+    mane_engine_destroy(engine);
+    for (size_t i = 0; i < MANE_COUNT(cmake_targets); i++) {
+        taken |= strcmp(name, cmake_targets[i]) == 0;
+    }
+    return taken;
+}
+
 mane_status create_plugin_project(const char *path) {
     const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
     if (!name[0] ||
@@ -65,6 +77,10 @@ mane_status create_plugin_project(const char *path) {
         return complain(MANE_INVALID,
                         "\"%s\" cannot name an operator: use letters, digits and underscores",
                         name);
+    }
+    if (is_taken(name)) {
+        return complain(MANE_INVALID,
+                        "an operator or CMake already uses the name %s; choose another", name);
     }
     if (access(path, F_OK) == 0) {
         return complain(MANE_INVALID, "%s exists already; choose another name", path);

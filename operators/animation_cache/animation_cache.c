@@ -112,7 +112,9 @@ static const mane_value *blend_with_input(mane_call *call, const mane_value *pla
     curves_view live = view_curves(call, mane_input(call, "hair"));
     curves_view baked = view_curves(call, played);
     if (live.curve_count != baked.curve_count ||
-        memcmp(live.offsets, baked.offsets, (live.curve_count + 1) * sizeof(int32_t)) != 0) {
+        memcmp(live.offsets, baked.offsets, (live.curve_count + 1) * sizeof(int32_t)) != 0 ||
+        (live.id && baked.id &&
+         memcmp(live.id, baked.id, live.curve_count * sizeof(int32_t)) != 0)) {
         mane_fail(call,
                   "cannot blend: the bake's %zu strands of %zu points are not the input's %zu of "
                   "%zu; bake it again",
@@ -133,6 +135,11 @@ static bool evaluate(mane_call *call) {
     double elapsed = mane_frame(call) - mane_param_float(call, "time_offset") - scene->first_frame;
     /* Rounded, so that a sub-frame finds the very sample that was baked for it. */
     double frame = round((scene->first_frame + elapsed * speed) * 1e9) / 1e9;
+    double last = bake->frames[bake->frame_count - 1];
+    if (frame >= last + 1 && bake->frame_count > 1) {
+        mane_report(call, MANE_WARNING,
+                    "the bake %s ends at its frame %g, and the hair freezes there", path, last);
+    }
     bool held = false;
     const mane_value *hair = sample(call, bake, frame, &held);
     if (!value_is(call, hair, MANE_CURVES)) {

@@ -1,5 +1,5 @@
-/* Geometry between two samples. Floats blend; all else, and everything where the topology differs,
- * is the nearer sample's. */
+/* Geometry between two samples. Floats blend; all else, and everything where the topology or ids
+ * differ, is the nearer sample's. */
 #include "geometry/types.h"
 
 #include <string.h>
@@ -34,9 +34,9 @@ static bool same_shape(const mane_array *a, const mane_array *b) {
 }
 
 static bool same_array(mane_call *call, const mane_value *a, const mane_value *b,
-                       const char *name) {
-    const mane_array *left = mane_get(call, a, MANE_WHOLE, name);
-    const mane_array *right = mane_get(call, b, MANE_WHOLE, name);
+                       const char *domain, const char *name) {
+    const mane_array *left = mane_get(call, a, domain, name);
+    const mane_array *right = mane_get(call, b, domain, name);
     return left == right ||
            (same_shape(left, right) &&
             memcmp(left->data, right->data, left->count * mane_element_size(left)) == 0);
@@ -61,7 +61,9 @@ const mane_value *interpolate_geometry(mane_call *call, const mane_value *a, con
                                        double blend) {
     const mane_value *nearer = blend < 0.5 ? a : b;
     if (array_count(call, a, MANE_POINT, "P") != array_count(call, b, MANE_POINT, "P") ||
-        !same_array(call, a, b, "offsets") || !same_array(call, a, b, "vertices")) {
+        !same_array(call, a, b, MANE_WHOLE, "offsets") ||
+        !same_array(call, a, b, MANE_WHOLE, "vertices") ||
+        !same_array(call, a, b, MANE_CURVE, "id") || !same_array(call, a, b, MANE_POINT, "id")) {
         return nearer;
     }
     mane_value *between = mane_copy(call, nearer);

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 START_TEST(links_lists_and_bypass) {
     mane_graph *graph = load_nodes(
@@ -101,6 +102,20 @@ START_TEST(keys_hold_the_contents_of_files) {
     write_text("extra.txt", "100");
     mane_graph_refresh(graph);
     assert_near(number_at(graph, "r", 2), 120, 0);
+}
+
+START_TEST(a_second_engine_loads_a_rebuilt_plugin) {
+    size_t size = 0;
+    char *binary = read_bytes(MANE_TEST_PLUGINS "/flawed/older_descriptor.so", &size);
+    ck_assert_int_eq(setenv("MANE_PLUGIN_PATH", "mine.so", 1), 0);
+    for (int build = 0; build < 3; build++) {
+        write_bytes("next", binary, size);
+        ck_assert_int_eq(rename("next", "mine.so"), 0);
+        use_engine(1, 0, NULL);
+        assert_near(number_at(load_nodes("", "'n': {'op': 'older_descriptor'}"), "n", 1),
+                    2.5 + build, 0);
+        ++*(char *)memmem(binary, size, format("%d.5", 2 + build), 4); /* the default's text */
+    }
 }
 
 START_TEST(independent_nodes_run_at_the_same_time) {
@@ -224,6 +239,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_edit_invalidates_only_from_its_first_changed_frame);
     tcase_add_test(tests, inputs_come_at_the_declared_frames);
     tcase_add_test(tests, keys_hold_the_contents_of_files);
+    tcase_add_test(tests, a_second_engine_loads_a_rebuilt_plugin);
     tcase_add_test(tests, independent_nodes_run_at_the_same_time);
     tcase_add_loop_test(tests, parallel_loops_nest_and_cover_every_item_once, 1, 8);
     tcase_add_test(tests, the_longest_chain_needs_no_recursion);

@@ -55,6 +55,7 @@ BAD_NODES = [
     (summed(7), "must be a link"),
     (summed("m", m={"op": "primitive"}), 'takes the type numbers, but "m.mesh" gives mesh'),
     (summed("w", w=node("log", {"in": "t"}, path="a")), "is a sink"),
+    ({"t": CLOCK} | dict.fromkeys("ab", node("log", {"in": "t"}, path="p")), 'as node "a" does'),
     (summed("s"), "cycle: s -> s"),
     (
         summed("a", a=node("tag", {"in": "b"}), b=node("tag", {"in": "s"})),

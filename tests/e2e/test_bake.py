@@ -4,9 +4,10 @@ import json
 import random
 import shutil
 import struct
+import subprocess
 
 import numpy as np
-from command import BUILD, CommandTest, hair_shot, node
+from command import BUILD, MANE, CommandTest, hair_shot, node
 
 
 class Bake(CommandTest):
@@ -74,6 +75,42 @@ class Bake(CommandTest):
         self.mane(*cached)
         self.assertEqual(json.loads((self.folder / "r").read_text())["nodes"]["sim"]["computed"], 8)
         self.assertEqual(self.mane("check", self.graph, "--quiet").stderr, "")
+
+    def test_a_bake_replaced_in_mid_run_does_not_poison_the_cache(self):
+        nodes = {"play": node("animation_cache", path="sim.bake")}
+        nodes["sim"] = node("oscillator", {"hair": "play"})
+        self.mane("bake", self.graph, "hair", "other.bake")
+        original = (self.folder / "sim.bake").read_bytes()
+        command = ["dump", self.save(nodes, frames=[1, 60]), "sim"]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        with subprocess.Popen([MANE, *command, "--cache=cache"], cwd=self.folder, **pipes) as run:
+            run.stdout.readline()
+            (self.folder / "other.bake").replace(self.folder / "sim.bake")
+            self.assertIn(b"changed while it was in use", run.communicate()[1])
+        (self.folder / "sim.bake").write_bytes(original)
+        cached = self.mane(*command, "--digest", "--cache=cache")
+        self.assertEqual(cached.stdout, self.mane(*command, "--digest").stdout)
+
+    def test_strands_with_other_ids_are_not_blended_and_files_may_move(self):
+        def line(frame, ids):
+            points = {"P": [[10 * i, 0, 0] for i in ids]}
+            curves = {"offsets": [0, 1, 2], "point": points, "curve": {"id": ids}}
+            return json.dumps({"frame": frame, "type": "curves", **curves}) + "\n"
+
+        for name in ("here.json", "there.json"):
+            (self.folder / name).write_text(line(1, [0, 1]) + line(2, [1, 2]))
+        self.save(
+            {
+                "sim": node("read_curves", path="here.json"),
+                "play": node("animation_cache", {"hair": "sim"}, path="sim.bake"),
+            },
+            frames=[1, 2],
+        )
+        self.mane("bake", self.graph, "sim", "sim.bake")
+        self.assertEqual(list(self.points("play", 1.25)[:, 0]), [0, 10])
+        done = self.mane("dump", self.graph, "play", "--set=sim.path=there.json", "--frames=3")
+        self.assertNotIn("stale", done.stderr)
+        self.assertIn("ends at its frame 2", done.stderr)
 
     def test_the_format_is_as_documented(self):
         data = (self.folder / "sim.bake").read_bytes()

@@ -8,7 +8,7 @@ import signal
 import subprocess
 import time
 
-from command import MANE, CommandTest, node
+from command import MANE, CommandTest, hair_shot, node
 
 LOGGED = {
     "t": node("clock"),
@@ -65,6 +65,22 @@ class Run(CommandTest):
         self.mane("check", graph, "--no-scripts")
         done = self.mane("check", graph, "--no-scripts", "--set=e.source=a.py", status=2)
         self.assertIn('"source" names a script', done.stderr)
+
+    def test_a_shot_computes_each_frame_once(self):
+        self.mane("run", self.save(hair_shot(), frames=[1, 12]), "--report=r.json")
+        report = json.loads((self.folder / "r.json").read_text())["nodes"]
+        self.assertEqual({entry["computed"] for entry in report.values()}, {1, 12})
+
+    def test_check_looks_at_files_and_formats(self):
+        graph = self.save({**hair_shot(), "head": node("read_mesh", path="absent.obj")})
+        self.assertIn("cannot read absent.obj", self.mane("check", graph).stderr)
+        self.mane("check", graph, "--set=whole.path=hair.xyz", status=2)
+
+    def test_an_output_that_is_a_link_stays_one(self):
+        (self.folder / "target").write_text("")
+        (self.folder / "link").symlink_to("target")
+        self.mane("run", self.save(LOGGED), "--set=out.path=link")
+        self.assertEqual((self.folder / "target").read_text(), "1:11 ")
 
     def test_bad_calls(self):
         graph = self.save(LOGGED)

@@ -30,7 +30,7 @@ class Farm(CommandTest):
     def assert_as_on_one_machine(self):
         self.assertEqual(self.files_in("farmed 100%"), self.files_in("single"))
         reports = [
-            json.loads(path.read_text()) for path in self.folder.glob("the cache %j/jobs/*.json")
+            json.loads(path.read_text()) for path in self.folder.glob("the cache %j/jobs/*/*.json")
         ]
         self.assertEqual(len(reports), 6)
         for name in ("sim", AWKWARD):
@@ -58,12 +58,14 @@ class Farm(CommandTest):
 
     def test_the_printed_jobs_are_a_shell_script(self):
         script = self.mane("farm", self.graph, "--dry-run", *self.flags).stdout
-        subprocess.run(["sh", "-ec", script], cwd=self.folder, capture_output=True, check=True)
+        subprocess.run(["sh", "-c", script], cwd=ROOT / "docs", capture_output=True, check=True)
         self.assert_as_on_one_machine()
 
     def test_simulations_run_as_far_as_they_are_needed_and_no_further(self):
         jobs = self.plan("--frames=2:3.5:0.5", "--node=files")["jobs"]
         self.assertEqual([job["commands"][0][-1] for job in jobs], ["1:4", "1:4", "2:3.5:0.5"])
+        self.assertEqual([job["kind"] for job in self.plan("--node=hair.hair")["jobs"]], ["frames"])
+        self.assertEqual(self.plan("--node=files", "--set=files.bypass=true")["jobs"], [])
         nodes = {**hair_shot(), "play": node("animation_cache", {"hair": "sim"}, path="sim.bake")}
         nodes["clumps"]["inputs"]["hair"] = "play"
         self.mane("bake", self.save(nodes, self.graph), "sim", "sim.bake")

@@ -149,9 +149,9 @@ MANE_VISIBLE void mane_graph_destroy(mane_graph *graph);
  * does not affect stay cached. It invalidates the pointers that the functions below return. */
 MANE_VISIBLE mane_status mane_graph_set(mane_graph *graph, const char *override, mane_error *error);
 
-/* Lets each operator look at its parameters and files, evaluating nothing. What they find, such as
- * a stale bake, comes as warnings. */
-MANE_VISIBLE void mane_graph_inspect(mane_graph *graph);
+/* Lets each operator look at its parameters and files, evaluating nothing. What concerns a file,
+ * such as a stale bake, comes as a warning. */
+MANE_VISIBLE mane_status mane_graph_inspect(mane_graph *graph, mane_error *error);
 
 /* A graph hashes each input file once. This makes it look again. */
 MANE_VISIBLE void mane_graph_refresh(mane_graph *graph);

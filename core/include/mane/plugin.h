@@ -485,7 +485,8 @@ typedef struct mane_bake_service {
 
 /* ---- Registration. [the loading thread, one plugin at a time] -------------------------------- */
 
-/* A table of functions under a name. A later revision only adds to its end. */
+/* A table of functions under a name. A later revision only adds to the table's end; this struct
+ * itself never grows. */
 typedef struct mane_interface {
     const char *name;
     uint32_t revision;

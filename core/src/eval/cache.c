@@ -15,7 +15,7 @@ typedef struct entry {
     mane_value *value;
     size_t added_bytes; /* what it did not share when it came */
     int home_queue;
-    double used_at;        /* the cache's frame */
+    double used_at;        /* the cache's frame, or its own if it was computed ahead */
     uint64_t pinned_round; /* 0 when it is not pinned */
 } entry;
 
@@ -29,7 +29,7 @@ static void enqueue(cache *results, entry *item) {
     item->link = (queue_link){.older = head->older, .newer = head};
     head->older->newer = &item->link;
     head->older = &item->link;
-    item->used_at = results->frame;
+    item->used_at = fmax(item->used_at, results->frame);
 }
 
 static void requeue(cache *results, entry *item) {
@@ -110,9 +110,10 @@ int checkpoint_queue(uint64_t steps) {
     return QUEUE_CHECKPOINTS + __builtin_ctzll(steps | widest_spacing);
 }
 
-void cache_add(cache *results, hash128 key, const mane_value *value, int queue) {
+void cache_add(cache *results, hash128 key, const mane_value *value, int queue, double frame) {
     entry *item = alloc_resized(NULL, 1, sizeof *item);
-    *item = (entry){.key = key, .value = (mane_value *)value, .home_queue = queue};
+    *item =
+        (entry){.key = key, .value = (mane_value *)value, .home_queue = queue, .used_at = frame};
     if (table_add(&results->entries, key, item)) {
         free(item);
         return;
@@ -166,7 +167,7 @@ void cache_end_round(cache *results) {
 
 void cache_pass_to(cache *results, double frame) {
     entry *item = NULL;
-    while ((item = oldest_in(results, QUEUE_PASSING)) && fabs(frame - item->used_at) > 1) {
+    while ((item = oldest_in(results, QUEUE_PASSING)) && frame - item->used_at > 1) {
         evict(results, item);
     }
     results->frame = frame;

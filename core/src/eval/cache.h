@@ -36,7 +36,7 @@ const mane_value *cache_find(cache *results, hash128 key);
 /* The queue for a simulation's state after that many steps. */
 int checkpoint_queue(uint64_t steps);
 
-void cache_add(cache *results, hash128 key, const mane_value *value, int queue);
+void cache_add(cache *results, hash128 key, const mane_value *value, int queue, double frame);
 
 /* Keeps an entry, whatever the budget, to the end of the next round: the next frame will use it. */
 void cache_pin(cache *results, hash128 key);

@@ -19,8 +19,10 @@ bool mane_describe_running(char *description, size_t size) {
         (void)snprintf(description, size, "%s:%d: node \"%s\" (%s), frame %.10g: plugin %s",
                        self->graph->source.path, self->at->line, self->at->info.name,
                        self->at->info.op->name, self->frame, self->at->registered->from->path);
+    } else if (plugin_being_loaded()) {
+        (void)snprintf(description, size, "while loading, plugin %s", plugin_being_loaded());
     }
-    return self != NULL;
+    return self || plugin_being_loaded();
 }
 
 static void call_open(call *self, mane_graph *graph, node *at, phase when, double frame) {

@@ -32,13 +32,15 @@ static const char *host_stage_file(mane_call *api, const char *path) {
         return NULL;
     }
     char *temporary = NULL;
-    int file = create_temporary_beside(path, &temporary);
+    char *final = path_through_links(path);
+    int file = create_temporary_beside(final, &temporary);
     if (file < 0) {
         mane_fail(api, "cannot write %s: %s", path, strerror(errno));
+        free(final);
         return NULL;
     }
     (void)close(file);
-    list_push(&open->staged, (staged_file){temporary, alloc_string(path)});
+    list_push(&open->staged, (staged_file){temporary, final});
     return temporary;
 }
 

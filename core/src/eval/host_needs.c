@@ -1,5 +1,6 @@
 /* The host functions with which `declare` states an operator's needs. */
 #include "eval/call.h"
+#include "util/file.h"
 
 #include <math.h>
 
@@ -21,10 +22,11 @@ static void host_need_time(mane_call *api) {
 
 static void host_need_file(mane_call *api, const char *path) {
     call *self = call_of(api);
-    if (is_declaring(self, "mane_need_file")) {
-        hasher_add(self->needs,
-                   input_file_hash(self->graph, self->at, path,
-                                   self->declaring->for_one_frame ? self->frame : EVERY_FRAME));
+    /* A shared object is code, which recipes leave out. */
+    bool left_out = self->graph->derives_recipes && path_has_extension(path, ".so");
+    if (is_declaring(self, "mane_need_file") && !left_out) {
+        double frame = self->declaring->for_one_frame ? self->frame : EVERY_FRAME;
+        hasher_add(self->needs, use_input_file(self->graph, self->at, path, frame, true));
     }
 }
 

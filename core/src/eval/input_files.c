@@ -21,15 +21,16 @@ static hash128 status_of(const char *path) {
     return hasher_result(&fields);
 }
 
-static const input_file *find_or_hash(mane_graph *graph, const char *path) {
+static const input_file *find_or_add(mane_graph *graph, const char *path, bool hashed) {
     hash128 name = hash_string(path);
+    name.high += hashed;
     input_file *file = table_find(&graph->input_files, name);
     if (!file) {
         file = alloc_zeroed(1, sizeof *file + strlen(path) + 1);
         memcpy(file->path, path, strlen(path) + 1);
         file->status = status_of(path);
         /* A file that cannot be read is keyed as such. The operator reports it if it matters. */
-        if (hash_file(path, &file->contents) != 0) {
+        if (hashed && hash_file(path, &file->contents) != 0) {
             file->contents = (hash128){0};
         }
         table_add(&graph->input_files, name, file);
@@ -37,8 +38,9 @@ static const input_file *find_or_hash(mane_graph *graph, const char *path) {
     return file;
 }
 
-hash128 input_file_hash(mane_graph *graph, const node *reader, const char *path, double frame) {
-    const input_file *file = find_or_hash(graph, path);
+hash128 use_input_file(mane_graph *graph, const node *reader, const char *path, double frame,
+                       bool hashed) {
+    const input_file *file = find_or_add(graph, path, hashed);
     node_memo *memo = memo_of(graph, reader);
     for (size_t i = memo->files.count; i-- > 0;) {
         if (memo->files.items[i].file == file) {

@@ -36,7 +36,7 @@ static hash128 constant_key(const mane_graph *graph, const node *at, stage which
     hasher_add_pair(&key, number_bits(scene->first_frame), number_bits(scene->rest_frame));
     hasher_add_pair(&key, number_bits(scene->density), scene->up);
     for (size_t i = 0; i < op->input_count; i++) {
-        if (at->inputs[i].count && read_in(op->inputs[i].stages, stage_bit(which))) {
+        if (at->inputs[i].count) {
             hasher_add(&key, hash_string(op->inputs[i].name));
             hasher_add_pair(&key, at->inputs[i].count, 0);
         }
@@ -44,12 +44,18 @@ static hash128 constant_key(const mane_graph *graph, const node *at, stage which
     return hasher_result(&key);
 }
 
+/* A recipe holds a file's contents but not its place, so that a shot can move without its bakes
+ * going stale. */
 static void add_path(hasher *term, mane_graph *graph, const node *at, size_t index, double frame) {
     const param_value *value = &at->params[index];
-    if (!(at->info.op->params[index].flags & (MANE_PARAM_OUTPUT | MANE_PARAM_UNHASHED))) {
+    uint32_t flags = at->info.op->params[index].flags;
+    if (!graph->derives_recipes) {
+        hasher_add(term, hash_string(value->string));
+    }
+    if (!(flags & MANE_PARAM_OUTPUT)) {
         char *path = param_path_at(value, frame);
-        hasher_add(term,
-                   input_file_hash(graph, at, path, value->is_sequence ? frame : EVERY_FRAME));
+        hasher_add(term, use_input_file(graph, at, path, value->is_sequence ? frame : EVERY_FRAME,
+                                        !(flags & MANE_PARAM_UNHASHED)));
         free(path);
     }
     hasher_add_pair(term, value->is_sequence ? number_bits(frame) : 0, 0);
@@ -69,9 +75,10 @@ static void sum_param(hash128 *sum, mane_graph *graph, const node *at, size_t in
     }
     hasher term = {0};
     hasher_add(&term, hash_string(param->name));
-    param_hash(&term, param, value, frame);
     if (names_file) {
         add_path(&term, graph, at, index, frame);
+    } else {
+        param_hash(&term, param, value, frame);
     }
     hash_accumulate(sum, hasher_result(&term));
 }

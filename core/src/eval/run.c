@@ -31,16 +31,6 @@ static void end_requests(plan *work) {
     work->requests.count = 0;
 }
 
-void mane_graph_inspect(mane_graph *graph) {
-    for (size_t i = 0; i < graph->model->node_count; i++) {
-        node *at = &graph->model->nodes[i];
-        if (!at->info.bypass && !call_declare(graph, at, graph->model->scene.rest_frame)) {
-            graph_tell(graph, MANE_WARNING, graph->work.failure, NULL);
-        }
-        plan_clear(&graph->work);
-    }
-}
-
 const mane_value *mane_graph_evaluate(mane_graph *graph, const char *output, double frame,
                                       mane_error *error) {
     text why_not = {0};

@@ -107,7 +107,7 @@ static void store_result(const task *self) {
     cache *results = &self->graph->engine->results;
     int queue = self->varies && self->graph->one_pass ? QUEUE_PASSING : QUEUE_RESULTS;
     queue = self->stage == STAGE_STEP ? checkpoint_queue(self->steps) : queue;
-    cache_add(results, self->key, self->result, queue);
+    cache_add(results, self->key, self->result, queue, self->frame);
     if (self->pinned) {
         cache_pin(results, self->key);
     }

@@ -54,6 +54,11 @@ typedef struct node_memo {
     hash128 known_keys[STAGE_COUNT];
     LIST(hash128) state_keys; /* from the start frame on */
     LIST(file_use) files;
+    struct {
+        hash128 checksum;
+        bool stale;
+        double frame;
+    } bake;            /* the latest that it was compared with */
     struct sink *sink; /* during a run */
 } node_memo;
 
@@ -150,8 +155,9 @@ void memo_free(node_memo *memo);
 void task_derive_key(task *self);
 bool task_recall_key(task *self);
 
-/* input_files.c */
-hash128 input_file_hash(mane_graph *graph, const node *reader, const char *path, double frame);
+/* input_files.c: has the file watched, and returns the hash of its contents if that is wanted. */
+hash128 use_input_file(mane_graph *graph, const node *reader, const char *path, double frame,
+                       bool hashed);
 void forget_input_files(mane_graph *graph);
 
 /* The path of a file that the task reads and that has changed since it was hashed, or NULL. */

@@ -18,6 +18,25 @@ static void check_format_version(const cJSON *root, problems *found) {
     }
 }
 
+/* Of two sinks that write one file, one's work would be lost. */
+static void check_output_paths(const model *graph, problems *found) {
+    table writers = {0};
+    for (node *at = graph->nodes; at < graph->nodes + graph->node_count; at++) {
+        for (size_t i = 0; at->info.op && !at->info.bypass && i < at->info.op->param_count; i++) {
+            const char *path = at->params[i].string;
+            bool written = at->info.op->params[i].flags & MANE_PARAM_OUTPUT && path && path[0];
+            const node *other = written ? table_add(&writers, hash_string(path), at) : NULL;
+            if (other) {
+                found->node = at->info.name;
+                problem_at(found, at->line,
+                           "writes %s, as node \"%s\" does; give each its own path", path,
+                           other->info.name);
+            }
+        }
+    }
+    table_free(&writers);
+}
+
 static void read_nodes(model *graph, const cJSON *items, const model_source *source,
                        problems *found) {
     size_t count = (size_t)cJSON_GetArraySize(items);
@@ -44,6 +63,7 @@ static void read_nodes(model *graph, const cJSON *items, const model_source *sou
         read_links(graph, self, json_get(item, "inputs"), found);
     }
     connect_nodes(graph, source->plugins, found);
+    check_output_paths(graph, found);
     found->node = NULL;
 }
 

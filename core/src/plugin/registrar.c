@@ -105,6 +105,12 @@ static bool on_unload(mane_registrar *registrar, void (*run)(void *), void *user
     return true;
 }
 
+static _Thread_local const char *loading;
+
+const char *plugin_being_loaded(void) {
+    return loading;
+}
+
 void registry_admit(registry *plugins, const plugin *from,
                     bool (*register_all)(mane_registrar *, const char *path, void *user),
                     void *user) {
@@ -113,9 +119,11 @@ void registry_admit(registry *plugins, const plugin *from,
                       .plugins = plugins,
                       .from = from};
     registry before = *plugins;
+    loading = from->path;
     if (!register_all(&self.registrar, from->path, user)) {
         refuse(&self.registrar, "its registration failed");
     }
+    loading = NULL;
     if (self.refusal.chars) {
         registry_warn(plugins, "skipping plugin %s: %s", from->path, self.refusal.chars);
         plugins->operators.count = before.operators.count;

@@ -60,6 +60,9 @@ void registry_admit(registry *plugins, const plugin *from,
                     bool (*register_all)(mane_registrar *, const char *path, void *user),
                     void *user);
 
+/* The path of the plugin that this thread is loading, or NULL. */
+const char *plugin_being_loaded(void);
+
 /* Sorts the operators and joins the types to their bases, once all are registered. */
 void registry_finish(registry *plugins);
 

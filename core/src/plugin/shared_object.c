@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -37,6 +38,28 @@ static bool refuse_with(mane_registrar *registrar, char *reason) {
     return false;
 }
 
+/* dlopen knows a library by its name first, and would hand a second engine the code of a plugin
+ * that has since been rebuilt. A spelling of the path that it has not seen makes it compare files.
+ */
+static void *open_library(const char *path) {
+    static atomic_uint spellings;
+    void *loaded = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
+    if (!loaded) {
+        return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    }
+    const char *name = path_file_name(path);
+    text spelling = {0};
+    text_add_bytes(&spelling, path, (size_t)(name - path));
+    for (unsigned bits = ++spellings; bits; bits >>= 1) {
+        text_add(&spelling, bits & 1 ? "./" : ".//");
+    }
+    text_add(&spelling, name);
+    (void)dlclose(loaded);
+    void *library = dlopen(spelling.chars, RTLD_NOW | RTLD_LOCAL);
+    free(spelling.chars);
+    return library;
+}
+
 static void close_library(void *library) {
     (void)dlclose(library);
 }
@@ -46,7 +69,7 @@ bool load_shared_object(mane_registrar *registrar, const char *path, void *unuse
     if (is_truncated(path)) {
         return registrar->refuse(registrar, "the file is truncated");
     }
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    void *library = open_library(path);
     if (!library) {
         return refuse_with(registrar,
                            string_format("it does not load as a shared object (%s)", dlerror()));
@@ -61,7 +84,9 @@ bool load_shared_object(mane_registrar *registrar, const char *path, void *unuse
             registrar, string_format("it needs ABI version %u and this Mane has %d; update Mane",
                                      entry->abi_version, MANE_ABI_VERSION));
     }
-    if (entry->abi_version == 0 || entry->struct_size < sizeof *entry || !entry->register_all) {
+    const size_t first_size =
+        offsetof(mane_plugin_entry, register_all) + sizeof entry->register_all;
+    if (entry->abi_version == 0 || entry->struct_size < first_size || !entry->register_all) {
         return registrar->refuse(registrar, "its `mane_plugin` is malformed; use MANE_PLUGIN()");
     }
     return entry->register_all(registrar);

@@ -52,8 +52,8 @@ static void put_value(archive_writer *out, const mane_value *value, text *outlin
 }
 
 void archive_begin(archive_writer *out, const char *path, const archive_scene *scene) {
-    *out = (archive_writer){.path = alloc_string(path)};
-    out->file = create_temporary_beside(path, &out->temporary);
+    *out = (archive_writer){.path = path_through_links(path)};
+    out->file = create_temporary_beside(out->path, &out->temporary);
     out->problem = out->file < 0 ? errno : 0;
     archive_header header = {.version = ARCHIVE_VERSION};
     memcpy(header.magic, ARCHIVE_MAGIC, sizeof header.magic);

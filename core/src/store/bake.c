@@ -148,6 +148,19 @@ static const mane_value *service_read(mane_call *api, const mane_bake *bake, siz
     return validate_value(caller, call_hold(caller, HOLDS_VALUE, value)) ? value : NULL;
 }
 
+static bool find_stale_frame(const mane_graph *graph, output_ref baked, const archive *file,
+                             double *frame) {
+    mane_graph stand_in;
+    graph_open_stand_in(&stand_in, graph);
+    bool stale = false;
+    for (size_t i = 0; i < file->record_count && !stale; i++) {
+        *frame = file->records[i].frame;
+        stale = !hash_equal(recipe_at(&stand_in, baked, *frame), file->records[i].key);
+    }
+    graph_free_work(&stand_in);
+    return stale;
+}
+
 static bool service_is_stale(mane_call *api, const mane_bake *bake, const char *port,
                              double *frame) {
     call *caller = call_of(api);
@@ -157,17 +170,18 @@ static bool service_is_stale(mane_call *api, const mane_bake *bake, const char *
         caller->at->inputs[index].count == 0 || caller->graph->derives_recipes) {
         return false;
     }
-    mane_graph stand_in;
-    graph_open_stand_in(&stand_in, caller->graph);
     const archive *file = &((const open_bake *)bake)->file;
-    bool stale = false;
-    for (size_t i = 0; i < file->record_count && !stale; i++) {
-        *frame = file->records[i].frame;
-        hash128 recipe = recipe_at(&stand_in, caller->at->inputs[index].links[0].resolved, *frame);
-        stale = !hash_equal(recipe, file->records[i].key);
+    node_memo *memo = memo_of(caller->graph, caller->at);
+    if (!hash_equal(memo->bake.checksum, file->checksum)) {
+        memo->bake.stale = find_stale_frame(
+            caller->graph, caller->at->inputs[index].links[0].resolved, file, &memo->bake.frame);
+        if (mane_stopped(api)) {
+            return false;
+        }
+        memo->bake.checksum = file->checksum;
     }
-    graph_free_work(&stand_in);
-    return stale && !mane_stopped(api);
+    *frame = memo->bake.frame;
+    return memo->bake.stale;
 }
 
 const mane_bake_service bake_service = {service_open, service_read, service_is_stale};

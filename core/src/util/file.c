@@ -113,6 +113,13 @@ bool path_has_extension(const char *path, const char *extension) {
     return length > tail && strcmp(path + length - tail, extension) == 0;
 }
 
+char *path_through_links(const char *path) {
+    struct stat status;
+    char *target =
+        lstat(path, &status) == 0 && S_ISLNK(status.st_mode) ? realpath(path, NULL) : NULL;
+    return target ? target : alloc_string(path);
+}
+
 char *path_folder(const char *path) {
     return string_format("%.*s", (int)(path_file_name(path) - path), path);
 }
