@@ -134,6 +134,26 @@ timing bench_frames(mane_graph *graph, const char *output, int first, int count)
     return (timing){total.wall / count, total.cpu / count};
 }
 
+timing bench_pass(mane_graph *graph, const char *output, int first, int count) {
+    double *frames = calloc((size_t)count, sizeof *frames);
+    if (!frames) {
+        bench_fail("out of memory");
+    }
+    for (int i = 0; i < count; i++) {
+        frames[i] = first + i;
+    }
+    mane_run_options options = {sizeof options, &output,       1,
+                                frames,         (size_t)count, .one_pass = true};
+    mane_error error = {0};
+    timing start = bench_now();
+    if (mane_graph_run(graph, &options, &error) != MANE_OK) {
+        bench_fail("%s", error.message);
+    }
+    timing total = bench_since(start);
+    free(frames);
+    return (timing){total.wall / count, total.cpu / count};
+}
+
 void bench_compare(const char *work, timing ours, const char *peer_name, timing peer) {
     printf("%-34s Mane %9.2f ms (CPU %9.2f)", work, ours.wall * 1e3, ours.cpu * 1e3);
     if (peer.wall > 0) {

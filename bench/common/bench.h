@@ -38,6 +38,9 @@ const mane_value *bench_evaluate(mane_graph *graph, const char *output, double f
 /* The mean time of one frame, over `count` frames from `first`. */
 timing bench_frames(mane_graph *graph, const char *output, int first, int count);
 
+/* The same in one pass, as `mane run` goes through a shot: frames left behind are not kept. */
+timing bench_pass(mane_graph *graph, const char *output, int first, int count);
+
 /* A row of the table: both times and the ratio. A peer's time of 0 stands for one not measured. */
 void bench_compare(const char *work, timing ours, const char *peer_name, timing peer);
 

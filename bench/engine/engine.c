@@ -34,7 +34,7 @@ int main(void) {
         char last[16];
         (void)snprintf(last, sizeof last, "n%d", length);
         bench_frames(graph, last, 1, 1);
-        timing frame = bench_frames(graph, last, 2, FRAMES);
+        timing frame = bench_pass(graph, last, 2, FRAMES);
         printf("A chain of %d animated nodes: %.2f µs a node and frame\n", length,
                frame.wall / length * 1e6);
         mane_graph_destroy(graph);

@@ -20,10 +20,10 @@
 #define SHOT_FRAMES 200
 #define RUNS 3
 
-/* The first frames write to fresh memory, as the cache fills; later ones recycle it. */
-#define FIRST_FRAMES 10
+#define TIMED_FRAMES 48
+
+/* Enough frames to fill the cache, after which buffers are recycled. */
 #define FILLING_FRAMES 30
-#define STEADY_FRAMES 20
 
 /* Blender's UV sphere. */
 #define SEGMENTS 64
@@ -84,7 +84,7 @@ static shot open_shot(uint32_t threads, int hairs, int points, const char *node)
         "{'weight': 0.7}},"
         "'extra': {'op': %s}}}",
         SHOT_FRAMES, hairs, points, node ? node : "'primitive'");
-    bench_frames(graph, "skin", 1, 1 + FILLING_FRAMES + STEADY_FRAMES);
+    bench_frames(graph, "skin", 1, 1 + TIMED_FRAMES);
     return (shot){engine, graph};
 }
 
@@ -94,23 +94,19 @@ static void close_shot(shot open) {
 }
 
 typedef struct shot_times {
-    timing bind, first, steady;
+    timing bind, frame;
 } shot_times;
 
 static shot_times time_shot(uint32_t threads, int points) {
     timing binds[RUNS];
-    timing firsts[RUNS];
-    timing steadies[RUNS];
+    timing frames[RUNS];
     for (int run = 0; run < RUNS; run++) {
         shot open = open_shot(threads, HAIRS, points, NULL);
         binds[run] = bench_frames(open.graph, "clumped", 1, 1);
-        firsts[run] = bench_frames(open.graph, "clumped", 2, FIRST_FRAMES);
-        bench_frames(open.graph, "clumped", 2 + FIRST_FRAMES, FILLING_FRAMES - FIRST_FRAMES);
-        steadies[run] = bench_frames(open.graph, "clumped", 2 + FILLING_FRAMES, STEADY_FRAMES);
+        frames[run] = bench_pass(open.graph, "clumped", 2, TIMED_FRAMES);
         close_shot(open);
     }
-    return (shot_times){bench_median(binds, RUNS), bench_median(firsts, RUNS),
-                        bench_median(steadies, RUNS)};
+    return (shot_times){bench_median(binds, RUNS), bench_median(frames, RUNS)};
 }
 
 static void compare_frame(bool alone) {
@@ -119,9 +115,8 @@ static void compare_frame(bool alone) {
         alone ? NULL : blender_run("grooming/particle_children.py", THREADS, NULL);
     const char *peer_name = "Particle children";
     bench_compare("Grooming, bind", ours.bind, peer_name, blender_timing(peer, "bind"));
-    bench_compare("Grooming, an early frame", ours.first, peer_name, blender_timing(peer, "frame"));
-    bench_compare("Grooming, a later frame", ours.steady, peer_name, blender_timing(peer, "frame"));
-    bench_compare("Grooming, two threads", ours.steady, "One thread", time_shot(1, 17).steady);
+    bench_compare("Grooming, a frame", ours.frame, peer_name, blender_timing(peer, "frame"));
+    bench_compare("Grooming, two threads", ours.frame, "One thread", time_shot(1, 17).frame);
     blender_free(peer);
 }
 
@@ -183,11 +178,11 @@ static void compare_operators(void) {
 
 static void measure_million(void) {
     enum { EARLY = 20 };
-    timing tenth = time_shot(THREADS, 16).steady;
+    timing tenth = time_shot(THREADS, 16).frame;
     shot open = open_shot(THREADS, MILLION, 16, NULL);
-    bench_frames(open.graph, "clumped", 1, EARLY);
+    bench_pass(open.graph, "clumped", 1, EARLY);
     double early_peak = bench_peak_megabytes();
-    timing frame = bench_frames(open.graph, "clumped", 1 + EARLY, SHOT_FRAMES - EARLY);
+    timing frame = bench_pass(open.graph, "clumped", 1 + EARLY, SHOT_FRAMES - EARLY);
     printf("1,000,000 hairs: %.1f ms a frame, %.1f times that of 100,000 (CPU: %.1f times)\n",
            1e3 * frame.wall, frame.wall / tenth.wall, frame.cpu / tenth.cpu);
     printf("Peak memory: %.0f MB after %d frames, %.0f MB after %d\n", early_peak, EARLY,

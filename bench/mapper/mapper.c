@@ -89,7 +89,7 @@ static double run_once(timing *bind, timing *frame) {
     bench_frames(graph, "driven", 1, 1);
     bench_frames(graph, "guide", 1, FRAMES + 1);
     *bind = bench_frames(graph, "mapped", 1, 1);
-    *frame = bench_frames(graph, "mapped", 2, FRAMES);
+    *frame = bench_pass(graph, "mapped", 2, FRAMES);
     double motion = mean_motion(graph);
     mane_graph_destroy(graph);
     mane_engine_destroy(engine);

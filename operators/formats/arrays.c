@@ -24,12 +24,12 @@ bool add_even_offsets(mane_call *call, mane_value *value, size_t count, size_t s
 
 const known_attribute *find_known_attribute(const char *domain, const char *name) {
     static const known_attribute known[] = {
-        {MANE_WHOLE, "offsets", MANE_I32, 1},    {MANE_WHOLE, "vertices", MANE_I32, 1},
-        {MANE_WHOLE, "matrix", MANE_F32, 1},     {MANE_POINT, "P", MANE_F32, 3},
-        {MANE_POINT, "width", MANE_F32, 1},      {MANE_POINT, "velocity", MANE_F32, 3},
-        {MANE_CORNER, "uv", MANE_F32, 2},        {MANE_CURVE, "id", MANE_I32, 1},
-        {MANE_CURVE, "root_frame", MANE_F32, 4}, {MANE_CURVE, "root_uv", MANE_F32, 2},
-        {MANE_CURVE, "part", MANE_I32, 1},
+        {MANE_WHOLE, "offsets", MANE_I32, 1},  {MANE_WHOLE, "vertices", MANE_I32, 1},
+        {MANE_WHOLE, "matrix", MANE_F32, 1},   {MANE_POINT, "P", MANE_F32, 3},
+        {MANE_POINT, "N", MANE_F32, 3},        {MANE_POINT, "width", MANE_F32, 1},
+        {MANE_POINT, "velocity", MANE_F32, 3}, {MANE_CORNER, "uv", MANE_F32, 2},
+        {MANE_CURVE, "id", MANE_I32, 1},       {MANE_CURVE, "root_frame", MANE_F32, 4},
+        {MANE_CURVE, "root_uv", MANE_F32, 2},  {MANE_CURVE, "part", MANE_I32, 1},
     };
     for (size_t i = 0; i < MANE_COUNT(known); i++) {
         if (strcmp(known[i].domain, domain) == 0 && strcmp(known[i].name, name) == 0) {
