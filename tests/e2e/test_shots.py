@@ -160,10 +160,9 @@ class RealShots(ShotTest):
         self.run_shot("imported_groom.json", "1:5:4", groom, head)
         first, last = self.read_usd("groom.usda", [1, 5], 11_400, 16, 1)
         rigid = self.strands_at("attached", 5)
-        # A few strands in a thousand are stretched where they touch the head.
         stretch = abs(lengths_of(last) / lengths_of(first) - 1)
         self.assertLess(numpy.percentile(stretch, 99), 0.001)
-        self.assertLess((stretch > 0.01).mean(), 0.005)
+        self.assertLess(stretch.max(), 0.01)
         self.assertLess(norm(last - rigid)[:, 0].max(), 1e-6)
         self.assertGreater(numpy.median(norm(last - first)[:, 0]), 0.005)
         lag = norm(last - rigid)[:, -1] / lengths_of(first)

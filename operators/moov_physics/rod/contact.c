@@ -14,6 +14,7 @@
 /* In cm/s: how fast a point leaves a collider that it began in, and the slowest that bounces. */
 #define EASING_SPEED 15.0f
 #define BOUNCE_SPEED 10.0f
+#define LINGERING_SPEED 40.0f
 /* In weights of a point: the most that pushes it out of a depth that it already had. */
 #define EASING_LOAD 60.0f
 /* In cm: a spring strained further has met a rod that cannot give way. */
@@ -147,15 +148,30 @@ LANE_INLINE void respond(const rod *rods, rod_point *point, rod_touch *touch, vv
     motion->trend = with_normal_speed(touch, touching, motion->trend, speed);
 }
 
-/* A point that the solve could not lift, such as one tethered to a buried root, stays where it is:
- * forcing it would stretch the rod and fling the strand. It is never let through the surface. */
-LANE_INLINE void yield_to_rod(rod_touch *touch, vint sprung, vvec3 relative_move) {
-    vfloat depth = depth_after(touch, relative_move);
-    vfloat lowest = vfloat_select(touch->standoff > 0,
-                                  vfloat_min(touch->standoff, vfloat_all(2 * SPRING_TRAVEL)),
-                                  vfloat_all(-INFINITY));
-    touch->standoff = vfloat_select(sprung & (depth > SPRING_TRAVEL),
-                                    vfloat_max(touch->standoff - depth, lowest), touch->standoff);
+/* Whether a point lingers on a solid that stays near its root, as one that is caught there does. */
+LANE_INLINE vint is_tethered(const rod *rods, const rod_point *point, const rod_touch *touch) {
+    vfloat h = vfloat_all(rods->sim->settings.solver.h);
+    vfloat sweep = vvec3_length(vvec3_sub(touch->surface_move, rods->points->move));
+    vfloat slide =
+        vvec3_length(vvec3_sub_scaled(touch->surface_move, point->motion.earlier_velocity, h));
+    return (touch->side == 0) &
+           (vfloat_max(sweep, slide) < h * (rods->held > 0 ? LINGERING_SPEED : 0));
+}
+
+/* A point that the solve could not lift stays where it is: forcing it would stretch the rod and
+ * fling the strand. Only a tethered one is let into the surface. */
+LANE_INLINE void yield_to_rod(const rod *rods, size_t i, rod_touch *touch, vint sprung) {
+    vfloat depth = depth_after(touch, vvec3_sub(rods->stages[i].solved, touch->surface_move));
+    vint yields = sprung & (depth > SPRING_TRAVEL);
+    if (vint_any(yields)) {
+        vfloat lowest =
+            vfloat_min(touch->standoff - vfloat_max(depth_after(touch, (vvec3){0}), (vfloat){0}),
+                       vfloat_all(2 * SPRING_TRAVEL));
+        lowest = vfloat_select(is_tethered(rods, &rods->points[i], touch), vfloat_all(-INFINITY),
+                               lowest);
+        touch->standoff =
+            vfloat_select(yields, vfloat_max(touch->standoff - depth, lowest), touch->standoff);
+    }
 }
 
 static void resolve_points(rod *rods, size_t obstacle_index, float time) {
@@ -171,7 +187,7 @@ static void resolve_points(rod *rods, size_t obstacle_index, float time) {
             vvec3 force = vvec3_scale(vsym3_apply(springs_of(touch), strain),
                                       vfloat_all(1 / (solver->step * solver->step)));
             touch->force = vvec3_where(sprung, force);
-            yield_to_rod(touch, sprung, vvec3_sub(point->move, touch->surface_move));
+            yield_to_rod(rods, i, touch, sprung);
         }
         vvec3 relative = vvec3_sub(point->move, touch->surface_move);
         vfloat depth = depth_after(touch, relative);
@@ -253,7 +269,10 @@ void resolve_contacts(rod *rods, int32_t substep) {
             touch->drift =
                 vvec3_add(touch->drift, vvec3_sub(rods->points[i].move, touch->surface_move));
             vfloat height = touch->distance + vvec3_dot(touch->normal, touch->drift);
-            vfloat eased = vfloat_max(touch->standoff + EASING_SPEED * set->solver.h, height);
+            /* On a body in fast motion, a faster exit shows no more. */
+            vfloat ease = vfloat_max(vvec3_length(touch->surface_move) / 2,
+                                     vfloat_all(EASING_SPEED * set->solver.h));
+            vfloat eased = vfloat_max(touch->standoff + ease, height);
             touch->standoff = vfloat_min(eased, touch->radius);
         }
     }
