@@ -35,7 +35,8 @@ need_tools() {
     [[ -x $tools/bin/usdcat && -x $tools/bin/ruff ]] && return
     command -v micromamba >/dev/null || return 1
     say "installing OpenUSD and ruff from conda-forge into $tools"
-    micromamba create -q -y -p "$tools" -c conda-forge openusd ruff numpy jsonschema >&2 || exit
+    micromamba create -q -y -p "$tools" -c conda-forge openusd=25 ruff=0.16 numpy jsonschema >&2 ||
+        exit
 }
 
 # Prints the prefix of an OpenUSD with headers: the one on PATH, or else our own.

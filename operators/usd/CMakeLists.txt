@@ -27,3 +27,4 @@ target_link_libraries(mane_openusd PRIVATE mane_headers usd_usdSkel usd_usdGeom 
                       usd_pcp usd_sdf usd_ar usd_vt usd_gf usd_work usd_tf usd_arch tbb
                       ${python_bindings} ${python_library})
 add_dependencies(op_usd mane_openusd)
+install(TARGETS mane_openusd LIBRARY DESTINATION lib)

@@ -3,8 +3,16 @@
 
 #include <pxr/usd/sdf/attributeSpec.h>
 #include <pxr/usd/sdf/primSpec.h>
-#include <pxr/usd/sdf/zipFile.h>
 #include <pxr/usd/usdGeom/tokens.h>
+
+// Later releases of OpenUSD moved it.
+#if __has_include(<pxr/usd/sdf/zipFile.h>)
+#include <pxr/usd/sdf/zipFile.h>
+using ZipWriter = PXR_NS::SdfZipFileWriter;
+#else
+#include <pxr/usd/usd/zipFile.h>
+using ZipWriter = PXR_NS::UsdZipFileWriter;
+#endif
 
 #include <cstdio>
 #include <fcntl.h>
@@ -128,7 +136,7 @@ bool package_crate(const Layer &self) {
     day.tm_isdst = -1;
     const timespec times[2] = {{std::mktime(&day), 0}, {std::mktime(&day), 0}};
     utimensat(AT_FDCWD, self.crate.c_str(), times, 0);
-    SdfZipFileWriter zip = SdfZipFileWriter::CreateNew(self.package);
+    ZipWriter zip = ZipWriter::CreateNew(self.package);
     return zip && !zip.AddFile(self.crate, self.prim->GetName() + ".usdc").empty() && zip.Save();
 }
 
