@@ -162,7 +162,7 @@ static size_t keep_nearest(slot_pair *pairs, const uint8_t *bins, size_t count) 
 
 /* Drops the pairs from `first` on that a plane still parts at the horizon. */
 static void keep_near_pairs(const contact_search *search, pair_list *list, size_t first) {
-    uint8_t bins[MAX_LEAF_PAIRS + FAN * FAN];
+    uint8_t bins[MAX_LEAF_PAIRS + FAN * FAN] = {0};
     size_t kept = first;
     for (size_t at = first; at < list->count; at += LANES) {
         segment_pairs near;

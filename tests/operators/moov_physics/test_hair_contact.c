@@ -1,0 +1,127 @@
+/* Contact between strands. */
+#include "scenes.h"
+
+#include "common/portable_math.h"
+
+#define LOOSE "'collide_with_hair': true, 'root_vertex_count': 0, 'pin_channel': 'pin',"
+
+/* Pinned rails along x, and a loose strand across them, last. */
+static groom *rails(int count, float height) {
+    groom *hair = new_groom();
+    for (int i = 0; i < count; i++) {
+        float z = 4.4f * (float)i / (float)(count - 1) - 2.2f;
+        add_pinned_strand(hair, (vec3){-10.3f, 0, z}, (vec3){49.7f, 0, z}, 31);
+    }
+    add_strand(hair, (vec3){0, height, -4}, (vec3){0, height, 4}, 8);
+    return hair;
+}
+
+static double mean_x_of_last(mane_graph *graph, const groom *hair, double frame) {
+    const vec3 *P = points_at(graph, frame) + hair->point_count - 8;
+    double sum = 0;
+    for (size_t i = 0; i < 8; i++) {
+        sum += P[i].x;
+    }
+    return sum / 8;
+}
+
+START_TEST(a_dropped_strand_is_caught_between_points) {
+    groom *hair = rails(2, 40);
+    mane_graph *graph =
+        simulate(hair, _i, LOOSE "'bending_stiffness': 100, 'collide_with_hair_radius': 0.05");
+    const mane_value *contacts = evaluate(graph, "sim.contacts", 49);
+    ck_assert_uint_eq(element_count_of(contacts), 2);
+    assert_near(points_of(contacts)[0].y + points_of(contacts)[1].y, 0.1, 0.005);
+    assert_near(floats_of(contacts, "curve", "load")[0], 3.5, 1.8);
+    set_param(graph, "sim.collide_with_hair=false");
+    ck_assert_float_lt(tip_at(graph, 25).y, -50);
+}
+END_TEST
+
+START_TEST(friction_is_coulombs_at_any_substep_count) {
+    static const struct {
+        double degrees, holds, slides;
+    } slopes[] = {{25, 0.52, 0.42}, {45, 1.1, 0.9}};
+    static const int substeps[] = {10, 50, 100};
+    for (size_t i = 0; i < 12; i++) {
+        groom *hair = rails(i < 6 ? 2 : 5, 0.2f);
+        double angle = slopes[i % 2].degrees * PI / 180;
+        mane_graph *graph = simulate(hair, _i, LOOSE "'drag': 0");
+        set_param(graph, "sim.substep_count=%d", substeps[i / 2 % 3]);
+        set_param(graph, "sim.gravity=[%g, %g, 0]", GRAVITY * sin(angle), -GRAVITY * cos(angle));
+        set_param(graph, "sim.hair_friction_coefficient=%g", slopes[i % 2].holds);
+        double crept = mean_x_of_last(graph, hair, 25) - mean_x_of_last(graph, hair, 13);
+        set_param(graph, "sim.hair_friction_coefficient=%g", slopes[i % 2].slides);
+        double theory = GRAVITY * (sin(angle) - slopes[i % 2].slides * cos(angle)) / 2;
+        double slid = mean_x_of_last(graph, hair, 25) / theory;
+        ck_assert_msg(fabs(crept) < 0.05 && fabs(slid - 1) < 0.25,
+                      "case %zu: crept %g cm, slid %g of the way", i, crept, slid);
+    }
+}
+END_TEST
+
+START_TEST(friction_that_is_not_position_based_only_slows) {
+    groom *hair = rails(5, 0.2f);
+    mane_graph *graph = simulate(
+        hair, _i,
+        LOOSE "'gravity': [100, -981, 0], 'drag': 0, 'position_based_hair_friction': false");
+    double first = mean_x_of_last(graph, hair, 25) - mean_x_of_last(graph, hair, 13);
+    double second = mean_x_of_last(graph, hair, 37) - mean_x_of_last(graph, hair, 25);
+    ck_assert(first > 0.2 && first < 5);
+    assert_near(second / first, 1, 0.1);
+}
+END_TEST
+
+START_TEST(a_pile_rests_in_layers_without_jitter) {
+    groom *hair = new_groom();
+    for (int layer = 0; layer < 4; layer++) {
+        for (int i = 0; i < 5; i++) {
+            float across = 1.3f * (float)(i - 2) + 0.15f;
+            float y = 0.1f + 0.3f * (float)layer;
+            add_strand(hair, layer % 2 ? (vec3){-3, y, across} : (vec3){across, y, -3},
+                       layer % 2 ? (vec3){3, y, across} : (vec3){across, y, 3}, 7);
+        }
+    }
+    mane_graph *graph =
+        simulate_with(hair, _i, LOOSE "'particle_radius': 0.1", "'shape': 'plane', 'size': 50");
+    /* Ten substeps leave a slow creep. */
+    assert_near(furthest_apart(points_at(graph, 48), points_at(graph, 49), hair->point_count), 0,
+                _i == DIRECT ? 0.03 : 0.002);
+    set_param(graph, "sim.substep_count=%d", _i == DIRECT ? 20 : 50);
+    assert_near(furthest_apart(points_at(graph, 48), points_at(graph, 49), hair->point_count), 0,
+                0.002);
+    assert_near(points_at(graph, 49)[hair->point_count - 18].y, 0.7, 0.06);
+}
+END_TEST
+
+START_TEST(strands_that_overlap_at_first_part_gently) {
+    groom *hair = one_strand((vec3){0, 0, 0}, (vec3){10, 0, 0}, 11);
+    add_strand(hair, (vec3){0, 0.01f, 0}, (vec3){10, 0.01f, 0}, 11);
+    mane_graph *graph =
+        simulate(hair, _i, LOOSE "'gravity': [0, 0, 0], 'collide_with_hair_radius': 0.5");
+    const vec3 *P = points_at(graph, 4);
+    ck_assert_float_gt(P[16].y - P[5].y, 0.99f);
+    ck_assert_double_lt(top_speed(graph, 4), 25);
+}
+END_TEST
+
+START_TEST(a_fast_strand_sweeps_others_along) {
+    groom *hair = new_groom();
+    add_pinned_strand(hair, (vec3){-20, -30, -1.5f}, (vec3){20, -30, -1.5f}, 2);
+    add_pinned_strand(hair, (vec3){-20, -30, 1.5f}, (vec3){20, -30, 1.5f}, 2);
+    add_strand(hair, (vec3){0, 0, -3}, (vec3){0, 0, 3}, 4);
+    mane_graph *graph = simulate(hair, _i, LOOSE "'gravity': [0, 0, 0], 'bending_stiffness': 1e4");
+    set_param(graph, "hair.translate={'keys': [[1, [0, 0, 0]], [25, [0, 500, 0]]]}");
+    const vec3 *P = points_at(graph, 4);
+    ck_assert_float_gt(P[5].y, P[0].y);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_dropped_strand_is_caught_between_points, 0, SOLVER_COUNT);
+    tcase_add_loop_test(tests, friction_is_coulombs_at_any_substep_count, 0, SOLVER_COUNT);
+    tcase_add_loop_test(tests, friction_that_is_not_position_based_only_slows, 0, SOLVER_COUNT);
+    tcase_add_loop_test(tests, a_pile_rests_in_layers_without_jitter, 0, SOLVER_COUNT);
+    tcase_add_loop_test(tests, strands_that_overlap_at_first_part_gently, 0, SOLVER_COUNT);
+    tcase_add_loop_test(tests, a_fast_strand_sweeps_others_along, 0, SOLVER_COUNT);
+}

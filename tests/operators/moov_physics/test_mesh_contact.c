@@ -1,0 +1,220 @@
+/* Contact with meshes, against mechanics and brute force. */
+#include "scenes.h"
+
+#include "common/portable_math.h"
+
+#define FLOOR "'shape': 'plane', 'size': 2000, 'segments': 8"
+#define LOOSE "'root_vertex_count': 0, 'drag': 0,"
+
+static float lowest(const vec3 *P, size_t count) {
+    float y = INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        y = min_float(y, P[i].y);
+    }
+    return y;
+}
+
+START_TEST(points_rest_a_radius_off_the_surface) {
+    groom *hair = one_strand((vec3){0, 3, 0}, (vec3){10, 4, 3}, 12);
+    mane_graph *graph = simulate_with(hair, _i, LOOSE "'particle_radius': 0.5", FLOOR);
+    for (size_t i = 0; i < 12; i++) {
+        assert_near(points_at(graph, 37)[i].y, 0.5, 0.005);
+    }
+    ck_assert_double_lt(top_speed(graph, 37), 0.5);
+
+    const mane_value *contacts = evaluate(graph, "sim.contacts", 37);
+    ck_assert_uint_eq(element_count_of(contacts), 12);
+    assert_near(floats_of(contacts, "curve", "load")[5], 1, 0.05);
+    assert_near(points_of(contacts)[11].y, 0, 0.005);
+    set_param(graph, "sim.collide_with_meshes=false");
+    ck_assert_float_lt(tip_at(graph, 13).y, -50);
+}
+END_TEST
+
+START_TEST(hair_drapes_over_a_ball_and_comes_to_rest) {
+    groom *hair = tuft(16, 10, 25);
+    mane_graph *graph =
+        simulate_with(hair, _i, "'particle_radius': 0.4, 'drag': 0.2, 'bending_stiffness': 0.02",
+                      "'size': 20, 'segments': 128");
+    const mane_value *contacts = evaluate(graph, "sim.contacts", 73);
+    ck_assert_uint_gt(element_count_of(contacts), 8);
+    for (size_t i = 0; i < element_count_of(contacts); i++) {
+        assert_near(vec3_length(points_of(contacts)[2 * i]), 10.4, 0.02);
+    }
+    assert_near(stretch_at(graph, hair, 73), 0, _i == DIRECT ? 1e-4 : 1e-2);
+    assert_near(furthest_apart(points_at(graph, 145), points_at(graph, 146), hair->point_count), 0,
+                0.01);
+}
+END_TEST
+
+START_TEST(a_strand_on_a_slope_holds_or_slides_by_coulombs_law) {
+    double sine = sin(25 * PI / 180);
+    double cosine = cos(25 * PI / 180);
+    groom *hair = one_strand((vec3){0, 0.1f, 0}, (vec3){6, 0.1f, 6}, 8);
+    mane_graph *graph =
+        simulate_with(hair, _i, LOOSE "'particle_radius': 0.1, 'friction_coefficient': 0.5", FLOOR);
+    set_param(graph, "sim.gravity=[%g, %g, 0]", GRAVITY * sine, -GRAVITY * cosine);
+    assert_near(tip_at(graph, 13).x, 6, 0.2);
+    assert_near(tip_at(graph, 37).x, tip_at(graph, 13).x, 0.1);
+    static const double slippery[] = {0.43, 0.2, 0};
+    for (size_t i = 0; i < MANE_COUNT(slippery); i++) {
+        set_param(graph, "sim.friction_coefficient=%g", slippery[i]);
+        double acceleration = 2 * (tip_at(graph, 25).x - 6);
+        assert_near((sine - acceleration / GRAVITY) / cosine, slippery[i], 0.01);
+    }
+}
+END_TEST
+
+START_TEST(friction_carries_hair_with_a_moving_mesh) {
+    groom *hair = one_strand((vec3){0, 0.01f, 0}, (vec3){0, 0.01f, 6}, 8);
+    mane_graph *graph = simulate_with(hair, _i, LOOSE "'friction_coefficient': 0.5", FLOOR);
+    set_param(graph, "collider.translate={'keys': [[1, [0, 0, 0]], [25, [100, 0, 0]]]}");
+    assert_near(tip_at(graph, 25).x, 100 - 100 * 100 / (2 * 0.5 * GRAVITY),
+                _i == DIRECT ? 1.2 : 0.3);
+}
+END_TEST
+
+START_TEST(a_strand_rebounds_by_its_restitution) {
+    groom *hair = one_strand((vec3){0, 50, 0}, (vec3){6, 50, 0}, 8);
+    mane_graph *graph = simulate_with(hair, _i, LOOSE, FLOOR);
+    for (int tenths = 0; tenths <= 8; tenths += 4) {
+        set_param(graph, "sim.restitution_coefficient=%g", tenths / 10.0);
+        double highest = 0;
+        for (int frame = 10; frame < 20; frame++) {
+            highest = fmax(highest, tip_at(graph, frame).y);
+        }
+        assert_near(sqrt(highest / 50), tenths / 10.0, 0.02);
+    }
+}
+END_TEST
+
+START_TEST(a_thin_sheet_at_ten_metres_a_second_lets_nothing_through) {
+    groom *hair = tuft(30, 2, 10);
+    static const char *const sheets[] = {"'shape': 'plane', 'size': 800, 'segments': 40",
+                                         "'shape': 'box', 'size': [800, 0.01, 800], 'segments': 3"};
+    for (int kind = 0; kind < 4; kind++) {
+        mane_graph *graph = simulate_with(hair, _i, LOOSE, sheets[kind % 2]);
+        set_param(graph, "collider.translate={'keys': [[1, [0, -60, 0]], [25, [0, 940, 0]]]}");
+        set_param(graph, "collider.rotate=[%d, 0, 0]", kind / 2 * 180);
+        for (int frame = 2; frame < 9; frame++) {
+            ck_assert_float_gt(lowest(points_at(graph, frame), hair->point_count),
+                               -60 + 1000.0f * (float)(frame - 1) / 24);
+        }
+    }
+}
+END_TEST
+
+START_TEST(a_fast_sheet_that_misses_the_hair_leaves_it_alone) {
+    groom *hair = one_strand((vec3){11, 0, 0}, (vec3){20, 0, 0}, 10);
+    mane_graph *graph =
+        simulate_with(hair, _i, LOOSE "'gravity': [0, 0, 0]", "'shape': 'plane', 'size': 20");
+    set_param(graph, "collider.translate={'keys': [[1, [0, -60, 0]], [25, [0, 940, 0]]]}");
+    assert_near(furthest_apart(points_at(graph, 5), hair->P, 10), 0, 1e-3);
+}
+END_TEST
+
+START_TEST(hair_stays_in_a_crease_of_an_open_mesh) {
+    write_text("gutter.obj",
+               "v -30 30 -50\nv 0 0 -50\nv 30 30 -50\nv -30 30 50\nv 0 0 50\nv 30 30 50\n"
+               "f 1 2 5 4\nf 2 3 6 5\n");
+    groom *hair = one_strand((vec3){-20, 26, -4}, (vec3){-15, 28, 4}, 10);
+    mane_graph *graph =
+        load_nodes("",
+                   "%s, 'gutter': {'op': 'read_mesh', 'params': {'path': 'gutter.obj'}},"
+                   "'caught': {'op': 'moov_physics', 'inputs': {'hair': 'hair', 'base_mesh': "
+                   "'gutter'}, 'params': {" LOOSE
+                   "'collide_with_base_mesh': true, 'direct_rod_solve': %s, 'substep_count': %d}}",
+                   simulation_nodes(hair, _i, "", "", NULL, ""), _i == DIRECT ? "true" : "false",
+                   _i == DIRECT ? 10 : 50);
+    for (int frame = 2; frame < 49; frame++) {
+        const vec3 *P = points_of(evaluate(graph, "caught", frame));
+        for (size_t i = 0; i < 10; i++) {
+            assert_quietly(P[i].y > fabsf(P[i].x) - 0.15f, "point %zu is through at frame %d", i,
+                           frame);
+        }
+    }
+}
+END_TEST
+
+START_TEST(hair_that_starts_inside_eases_out) {
+    groom *hair = one_strand((vec3){-4, 7, 0}, (vec3){4, 7, 0}, 9);
+    for (int mirror = -1; mirror <= 1; mirror += 2) {
+        mane_graph *graph =
+            simulate_with(hair, _i, LOOSE "'gravity': [0, 0, 0], 'particle_radius': 0.2",
+                          "'shape': 'box', 'size': [60, 20, 60], 'segments': 2");
+        set_param(graph, "collider.scale=[%d, 1, 1]", mirror);
+        assert_near(tip_at(graph, 3).y, 8.2, 0.3);
+        assert_near(tip_at(graph, 25).y, 10.2, 0.1);
+        ck_assert_double_lt(top_speed(graph, 25), 0.2);
+    }
+}
+END_TEST
+
+START_TEST(a_buried_root_does_not_tear_its_strand) {
+    groom *hair = tuft(8, 8, 10);
+    mane_graph *graph =
+        simulate_with(hair, _i, "'particle_radius': 0.5, 'drag': 0.3", "'size': 20");
+    assert_near(stretch_at(graph, hair, 49), 0, 0.01);
+    ck_assert_float_gt(vec3_length(tip_at(graph, 49)), 10.4);
+    ck_assert_double_lt(top_speed(graph, 49), 5);
+}
+END_TEST
+
+START_TEST(collide_segments_keeps_a_coarse_strand_off_a_thin_bar) {
+    groom *hair = one_strand((vec3){0, 2, 0}, (vec3){30, 2, 0}, 4);
+    static const char *const bars[] = {
+        "'shape': 'cylinder', 'size': [0.4, 40, 0.4], 'segments': 12",
+        "'shape': 'box', 'size': [0.1, 40, 0.1], 'segments': 1"};
+    for (int kind = 0; kind < 2; kind++) {
+        mane_graph *graph =
+            simulate_with(hair, _i, "'drag': 0.2, 'root_vertex_count': 1", bars[kind]);
+        set_param(graph, "collider.rotate=[90, 0, 0]");
+        set_param(graph, "collider.translate=[17, 0, 0]");
+        ck_assert_float_lt(tip_at(graph, 49).y, -20);
+        set_param(graph, "sim.collide_segments=true");
+        const vec3 *P = points_at(graph, 49);
+        vec3 along = vec3_normalize_or(vec3_sub(P[2], P[1]), (vec3){0});
+        float above = vec3_cross(along, vec3_sub(P[1], (vec3){17, 0, 0})).z;
+        assert_near(above, kind ? 0.07 : 0.21, 0.03);
+    }
+}
+END_TEST
+
+START_TEST(the_tolerance_sets_how_closely_a_curved_surface_is_followed) {
+    groom *hair = tuft(16, 5, 15);
+    mane_graph *graph = simulate_with(hair, _i, "", "'size': 10");
+    const char *close = digest_at(graph, "sim", 12);
+    set_param(graph, "sim.collision_tolerance=1");
+    ck_assert_str_ne(digest_at(graph, "sim", 12), close);
+    const vec3 *P = points_at(graph, 12);
+    for (size_t i = 0; i < hair->point_count; i++) {
+        assert_quietly(vec3_length(P[i]) > 4.95f, "a tolerance is no depth");
+    }
+}
+END_TEST
+
+START_TEST(a_missing_base_mesh_is_a_warning) {
+    tip_at(simulate(tuft(2, 5, 5), DIRECT, "'collide_with_base_mesh': true"), 2);
+    assert_contains(messages(), "carries no mesh");
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, points_rest_a_radius_off_the_surface, 0, SOLVER_COUNT);
+    tcase_add_loop_test(tests, hair_drapes_over_a_ball_and_comes_to_rest, 0, SOLVER_COUNT);
+    tcase_add_loop_test(tests, a_strand_on_a_slope_holds_or_slides_by_coulombs_law, 0,
+                        SOLVER_COUNT);
+    tcase_add_loop_test(tests, friction_carries_hair_with_a_moving_mesh, 0, SOLVER_COUNT);
+    tcase_add_loop_test(tests, a_strand_rebounds_by_its_restitution, 0, SOLVER_COUNT);
+    tcase_add_loop_test(tests, a_thin_sheet_at_ten_metres_a_second_lets_nothing_through, 0,
+                        SOLVER_COUNT);
+    tcase_add_loop_test(tests, a_fast_sheet_that_misses_the_hair_leaves_it_alone, 0, SOLVER_COUNT);
+    tcase_add_loop_test(tests, hair_stays_in_a_crease_of_an_open_mesh, 0, SOLVER_COUNT);
+    tcase_add_loop_test(tests, hair_that_starts_inside_eases_out, 0, SOLVER_COUNT);
+    tcase_add_loop_test(tests, a_buried_root_does_not_tear_its_strand, 0, SOLVER_COUNT);
+    tcase_add_loop_test(tests, collide_segments_keeps_a_coarse_strand_off_a_thin_bar, 0,
+                        SOLVER_COUNT);
+    tcase_add_loop_test(tests, the_tolerance_sets_how_closely_a_curved_surface_is_followed, 0,
+                        SOLVER_COUNT);
+    tcase_add_test(tests, a_missing_base_mesh_is_a_warning);
+}
