@@ -173,6 +173,25 @@ LANE_INLINE void attract(const fibres_job *job, const strand_batch *batch, const
     }
 }
 
+/* Where a fibre goes on past its centre's tip: along the centre, as far as it was drawn to it. The
+ * course's own last stretch still converges, and would carry it out on the other side. */
+LANE_INLINE vvec3 onward_heading(const fibres_job *job, const strand_batch *batch,
+                                 const lane_clumps *lanes) {
+    vvec3 heading = {0};
+    vint found = {0};
+    for (size_t i = batch->point_count; i-- > 2 && vint_any(~found);) {
+        vvec3 own = vvec3_normalize_or(segment_at(batch, i), (vvec3){0});
+        vvec3 centre = vvec3_normalize_or(
+            vvec3_sub(sampled(batch, POSITIONS, i), sampled(batch, POSITIONS, i - 1)), own);
+        vfloat pull = map_at(batch, &lanes->weight, i) * job->tip_attraction * job->attraction;
+        vvec3 blend = vvec3_add_scaled(own, vvec3_sub(centre, own), vfloat_clamp(pull, 0, 1));
+        vint is_last = ~found & (batch->length[i] > 0);
+        heading = vvec3_select(is_last, vvec3_normalize_or(blend, own), heading);
+        found |= is_last;
+    }
+    return heading;
+}
+
 /* Cuts a lane's fibre down to a share of its length. Its points slide along it, where scaling
  * would take a fibre that hugs the skin through it. */
 static void trim_lane(const strand_batch *batch, size_t lane, float share) {
@@ -233,6 +252,6 @@ void KERNEL(clump_fibres)(void *user, size_t begin, size_t end, uint32_t thread)
         } else {
             attract(job, &batch, &lanes, false);
         }
-        store_shifted(&batch, job->maintain_length);
+        store_shifted_onward(&batch, job->maintain_length, onward_heading(job, &batch, &lanes));
     }
 }

@@ -117,14 +117,19 @@ LANE_INLINE vvec3 follow_course(const vquat *corners, const vquat *stretches, si
     return place;
 }
 
-/* Slides the points along their course until they are as far from the root as they were. */
-static inline void slide_along_course(const strand_batch *batch, const vfloat *sizes) {
+/* Slides the points along their course until they are as far from the root as they were. Past its
+ * end they go `onward`, in the lanes where that is not zero. */
+static inline void slide_along_course(const strand_batch *batch, const vfloat *sizes,
+                                      vvec3 onward) {
     /* The w of a corner is its length from the root. A stretch ends at the corner of its index; it
      * has a unit heading, and in w the length at which it begins, infinite if it is too short. */
     vquat *corners = spare_buffer(batch, 0);
     vquat *stretches = spare_buffer(batch, 1);
     trace_course(batch, sizes, corners, stretches);
     size_t count = batch->point_count;
+    vfloat end =
+        vfloat_select(vvec3_dot(onward, onward) > 0, corners[count - 1].w, vfloat_all(INFINITY));
+    stretches[count] = (vquat){onward.x, onward.y, onward.z, end};
     vfloat tolerance = SLIDE_TOLERANCE * batch->strand_length;
     vfloat own = {0};
     vvec3 previous_slide = {0};
@@ -139,7 +144,7 @@ static inline void slide_along_course(const strand_batch *batch, const vfloat *s
             first++;
         }
         vvec3 corner = vquat_vector(corners[i]);
-        vvec3 place = follow_course(corners, stretches, first, count, along, corner);
+        vvec3 place = follow_course(corners, stretches, first, count + 1, along, corner);
         vvec3 slide = vvec3_where(slides, vvec3_sub(place, corner));
         batch->result[i] = vvec3_add(batch->result[i], vvec3_sub(slide, previous_slide));
         previous_slide = slide;
@@ -150,7 +155,8 @@ static inline void slide_along_course(const strand_batch *batch, const vfloat *s
  * laid along the course of the shifted points like a rope, and ends sooner or later than that does.
  * Chasing those points one by one would fold a strand that is too long, and iron out the curls of
  * one that is too short. */
-static inline void store_shifted(const strand_batch *batch, bool maintain_length) {
+static inline void store_shifted_onward(const strand_batch *batch, bool maintain_length,
+                                        vvec3 onward) {
     vvec3 *result = batch->result;
     size_t point_count = batch->point_count;
     if (!maintain_length) {
@@ -176,10 +182,14 @@ static inline void store_shifted(const strand_batch *batch, bool maintain_length
     vfloat *sizes = batch->u;
     measure_directions(batch, sizes);
     if (is_off_course(batch, sizes)) {
-        slide_along_course(batch, sizes);
+        slide_along_course(batch, sizes, onward);
         measure_directions(batch, sizes);
     }
     store_measured(batch, sizes);
+}
+
+static inline void store_shifted(const strand_batch *batch, bool maintain_length) {
+    store_shifted_onward(batch, maintain_length, (vvec3){0});
 }
 
 #endif

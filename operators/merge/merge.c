@@ -29,7 +29,8 @@ static void copy_range(void *user, size_t begin, size_t end, uint32_t thread) {
 /* What a part without the attribute gets. */
 static void fill_absent(const mane_scene *scene, const char *name, const mane_array *like,
                         size_t count, void *out) {
-    memset(out, 0, count * mane_element_size(like));
+    bool clump = strcmp(name, "clump_id") == 0 && like->scalar == MANE_I32;
+    memset(out, clump ? 0xff : 0, count * mane_element_size(like)); /* -1 is no clump */
     bool width = strcmp(name, "width") == 0 && like->components == 1;
     bool frame = strcmp(name, "root_frame") == 0 && like->components == 4;
     for (size_t i = 1; like->scalar == MANE_F32 && (width || frame) && i <= count; i++) {
@@ -38,12 +39,38 @@ static void fill_absent(const mane_scene *scene, const char *name, const mane_ar
     }
 }
 
+/* A part's array for an attribute. Where others have it per point, its own per curve will do. */
+static const mane_array *array_for(const mane_call *call, const mane_value *part,
+                                   const mane_attribute *first, bool *per_curve) {
+    const mane_array *own = mane_get(call, part, first->domain, first->name);
+    *per_curve =
+        !own && strcmp(first->domain, MANE_POINT) == 0 && value_is(call, part, MANE_CURVES);
+    return *per_curve ? mane_get(call, part, MANE_CURVE, first->name) : own;
+}
+
+static void spread_over_points(const mane_array *per_curve, const int32_t *offsets,
+                               const mane_array *plan, char *to) {
+    size_t size = mane_element_size(plan);
+    for (size_t curve = 0; curve < per_curve->count; curve++) {
+        for (int32_t point = offsets[curve]; point < offsets[curve + 1]; point++, to += size) {
+            if (per_curve->scalar == plan->scalar) {
+                memcpy(to, (const char *)per_curve->data + curve * size, size);
+                continue;
+            }
+            for (size_t c = 0; c < plan->components; c++) {
+                ((double *)to)[c] = array_number(per_curve, curve * plan->components + c);
+            }
+        }
+    }
+}
+
 /* Parts that differ in their kind of scalar are joined as doubles. */
 static bool plan_array(mane_call *call, const parts *from, const mane_attribute *first,
                        mane_array *plan) {
     *plan = (mane_array){NULL, 0, first->array->components, first->array->scalar};
     for (size_t p = 0; p < from->count; p++) {
-        const mane_array *array = mane_get(call, from->values[p], first->domain, first->name);
+        bool per_curve = false;
+        const mane_array *array = array_for(call, from->values[p], first, &per_curve);
         if (array && array->components != plan->components) {
             return mane_fail(call,
                              "the %s attribute \"%s\" has %u components in one input and %u in "
@@ -65,11 +92,15 @@ static bool join_array(mane_call *call, const parts *from, const mane_attribute 
                               plan.count)
                    : NULL;
     for (size_t p = 0; to && p < from->count; p++) {
-        const mane_array *array = mane_get(call, from->values[p], first->domain, first->name);
+        bool per_curve = false;
+        const mane_array *array = array_for(call, from->values[p], first, &per_curve);
         size_t count = domain_count(call, from->values[p], first->domain);
         size_t size = count * mane_element_size(&plan);
         if (!array) {
             fill_absent(call->scene, first->name, &plan, count, to);
+        } else if (per_curve) {
+            spread_over_points(array, array_data(call, from->values[p], MANE_WHOLE, "offsets"),
+                               &plan, to);
         } else if (array->scalar != plan.scalar) {
             for (size_t i = 0; i < count * plan.components; i++) {
                 ((double *)to)[i] = array_number(array, i);
@@ -120,6 +151,29 @@ static bool parts_agree(const mane_call *call, const parts *from, const mane_att
     return agree;
 }
 
+/* A clump is named by a strand's id, so it moves as the ids of its part did. */
+static bool join_clump_ids(mane_call *call, const parts *from, const mane_attribute *first,
+                           mane_value *out) {
+    if (!join_ids(call, from, MANE_CURVE, out) || !join_array(call, from, first, out)) {
+        return false;
+    }
+    const mane_array *joined = mane_get(call, out, MANE_CURVE, "clump_id");
+    const int32_t *ids = array_data(call, out, MANE_CURVE, "id");
+    int32_t *clumps = (int32_t *)joined->data;
+    for (size_t p = 0; joined->scalar == MANE_I32 && joined->components == 1 && p < from->count;
+         p++) {
+        curves_view part = view_curves(call, from->values[p]);
+        uint32_t shift = part.curve_count ? (uint32_t)ids[0] - (uint32_t)curve_id(&part, 0) : 0;
+        for (size_t i = 0; i < part.curve_count; i++) {
+            clumps[i] =
+                clumps[i] < 0 ? clumps[i] : (int32_t)(((uint32_t)clumps[i] + shift) & INT32_MAX);
+        }
+        ids += part.curve_count;
+        clumps += part.curve_count;
+    }
+    return true;
+}
+
 static bool join_attribute(mane_call *call, const parts *from, const mane_attribute *first,
                            mane_value *out) {
     const char *ids = id_domain(call, from->values[0]);
@@ -133,6 +187,9 @@ static bool join_attribute(mane_call *call, const parts *from, const mane_attrib
         /* Meshes from different spaces have none in common but the scene's. */
         return (is(first, MANE_WHOLE, "matrix") && !parts_agree(call, from, first)) ||
                mane_share(call, out, MANE_WHOLE, first->name, first->array);
+    }
+    if (is(first, MANE_CURVE, "clump_id") && value_is(call, from->values[0], MANE_CURVES)) {
+        return join_clump_ids(call, from, first, out);
     }
     return ids && is(first, ids, "id") ? join_ids(call, from, ids, out)
                                        : join_array(call, from, first, out);
@@ -179,7 +236,9 @@ static bool join(mane_call *call, const parts *from, const mane_value *binding, 
                 (!with_points && is(next, MANE_POINT, "P"))) {
                 continue;
             }
-            if (!(binding && unchanged(call, from, binding, next->domain, next->name)
+            bool spread = strcmp(next->domain, MANE_POINT) == 0;
+            if (!(binding && unchanged(call, from, binding, next->domain, next->name) &&
+                          (!spread || unchanged(call, from, binding, MANE_CURVE, next->name))
                       ? mane_share(call, out, next->domain, next->name,
                                    mane_get(call, binding, next->domain, next->name))
                       : join_attribute(call, from, next, out))) {

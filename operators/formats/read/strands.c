@@ -1,5 +1,7 @@
 #include "read/strands.h"
 
+#include "read/rotation_fit.h"
+
 #include <stdlib.h>
 
 #define Z_AXIS ((vec3){0, 0, 1})
@@ -54,16 +56,32 @@ static vec3 root_direction(const curves_view *curves, size_t curve, vec3 fallbac
     return fallback;
 }
 
-/* Without a skin the strand's own direction stands in for the normal. Turning the rest frame by
- * the least angle keeps the frames of moving strands from flipping. */
+static quat turn_of_roots(const mane_call *call, const mane_value *rest, const curves_view *now) {
+    const vec3 none = {0, 0, 0};
+    curves_view before = view_curves(call, rest);
+    rotation_fit fit = {0};
+    for (size_t i = 0; i < now->curve_count; i++) {
+        if (curve_point_count(now, i) && curve_point_count(&before, i) &&
+            is_finite_point(now->P[now->offsets[i]])) {
+            fit_add(&fit, before.P[before.offsets[i]], now->P[now->offsets[i]],
+                    root_direction(&before, i, none), root_direction(now, i, none));
+        }
+    }
+    return fitted_rotation(&fit);
+}
+
+/* Without a skin the strand's own direction stands in for the normal. The rest frames turn as the
+ * roots have as a whole, and then by the least angle, which keeps them from flipping. */
 static bool add_root_frames(mane_call *call, mane_value *curves, const mane_value *rest) {
     curves_view view = view_curves(call, curves);
     const mane_array *before = mane_get(call, rest, MANE_CURVE, "root_frame");
+    bool follows_rest = before && before->count == view.curve_count;
+    quat turn = follows_rest ? turn_of_roots(call, rest, &view) : QUAT_IDENTITY;
     quat *frames = mane_add(call, curves, MANE_CURVE, "root_frame", MANE_F32, 4, view.curve_count);
     for (size_t i = 0; frames && i < view.curve_count; i++) {
         vec3 normal = root_direction(&view, i, scene_up(call->scene));
-        if (before && before->count == view.curve_count) {
-            quat at_rest = ((const quat *)before->data)[i];
+        if (follows_rest) {
+            quat at_rest = quat_mul(turn, ((const quat *)before->data)[i]);
             frames[i] = quat_normalize(
                 quat_mul(quat_between(quat_rotate(at_rest, Z_AXIS), normal), at_rest));
         } else {

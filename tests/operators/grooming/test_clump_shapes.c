@@ -270,7 +270,22 @@ START_TEST(flat_clumps_lie_on_the_skin) {
 }
 END_TEST
 
+START_TEST(a_long_fibre_runs_on_along_its_centre) {
+    const char *strand = "{'type': 'curves', 'offsets': [0, 5], 'point': {'P': %s}}";
+    write_json("centre.json", format(strand, "[[0,0,0],[0,1,0],[0,2,0],[0,3,0],[0,5,0]]"));
+    write_json("fibre.json", format(strand, "[[1,0,0],[1,2.5,0],[1,5,0],[1,7.5,0],[1,10,0]]"));
+    mane_graph *graph =
+        load_nodes("", "'c': {'op': 'read_curves', 'params': {'path': 'centre.json'}},"
+                       "'f': {'op': 'read_curves', 'params': {'path': 'fibre.json'}},"
+                       "'o': {'op': 'clumping', 'inputs': {'hair': 'f', 'clumps': 'c'}}");
+    vec3 tip = points_of(evaluate(graph, "o", 1))[4];
+    assert_near(tip.x, 0, 0.02); /* the segment that spans the bend cuts its corner */
+    assert_near(tip.y, 5 + 10 - sqrt(26), 0.01);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_long_fibre_runs_on_along_its_centre);
     tcase_add_loop_test(tests, the_pull_follows_its_parameters, 0, MANE_COUNT(pulls));
     tcase_add_test(tests, no_weight_returns_the_input);
     tcase_add_test(tests, weight_is_lost_by_fibre_or_by_clump);

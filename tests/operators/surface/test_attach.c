@@ -118,7 +118,33 @@ START_TEST(what_cannot_be_attached_is_refused) {
 }
 END_TEST
 
+START_TEST(a_turn_that_a_file_already_has_is_not_applied_again) {
+    static const char *const turned[] = {
+        "[[0,1,-1],[0,2,-1],[0,2,-5], [1,1,0],[1,2,0],[1,2,-4]]",
+        "[[-1,1,0],[-1,2,0],[-5,2,0], [0,1,-1],[0,2,-1],[-4,2,-1]]"};
+    const char *line =
+        "{'frame': %d, 'type': 'curves', 'offsets': [0, 3, 6], 'point': {'P': %s}}\n";
+    write_json("hair.json",
+               format("%s%s", format(line, 1, "[[1,1,0],[1,2,0],[5,2,0], [0,1,1],[0,2,1],[4,2,1]]"),
+                      format(line, 2, turned[_i])));
+    mane_graph *graph =
+        load_nodes("'frames': [1, 2]",
+                   "'h': {'op': 'read_curves', 'params': {'path': 'hair.json'}},"
+                   "'p': {'op': 'primitive', 'params': {'shape': 'plane', 'center': [0, 1, 0]}},"
+                   "'m': {'op': 'transform', 'inputs': {'geometry': 'p'}, 'params': {'rotate': "
+                   "{'keys': [[1, [0,0,0]], [2, [0,%d,0]]]}}},"
+                   "'on': {'op': 'attach', 'inputs': {'hair': 'h', 'mesh': 'm'}}",
+                   90 * (_i + 1));
+    for (size_t i = 0; i < 6; i++) {
+        assert_near(vec3_distance(points_of(evaluate(graph, "on", 2))[i],
+                                  points_of(evaluate(graph, "h", 2))[i]),
+                    0, 1e-4);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_turn_that_a_file_already_has_is_not_applied_again, 0, 2);
     tcase_add_loop_test(tests, hair_follows_a_rigid_mesh, 0, 2);
     tcase_add_test(tests, a_rest_mesh_carries_hair_into_another_pose);
     tcase_add_test(tests, attached_hair_rides_a_deforming_mesh_as_grown_hair_does);

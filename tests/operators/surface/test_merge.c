@@ -94,6 +94,21 @@ START_TEST(ids_change_only_when_they_must) {
 }
 END_TEST
 
+START_TEST(clumps_stay_apart_and_channels_change_domain) {
+    write_json("a.json", "{'type': 'curves', 'offsets': [0, 2], 'point': {'P': [[0,0,0],[0,1,0]]},"
+                         " 'curve': {'id': [7], 'clump_id': [7], 'wet': [1.0]}}");
+    write_json("b.json",
+               "{'type': 'curves', 'offsets': [0, 1], 'point': {'P': [[0,0,0]], 'wet': [0.5]}}");
+    mane_graph *graph = load_nodes(
+        "",
+        FILES("read_curves") ", 'all': {'op': 'merge', 'inputs': {'geometry': ['a', 'b', 'a']}}");
+    const mane_value *all = evaluate(graph, "all", 1);
+    ck_assert_mem_eq(ints_of(all, "curve", "id"), ((int32_t[]){7, 0, 4194311}), 12);
+    ck_assert_mem_eq(ints_of(all, "curve", "clump_id"), ((int32_t[]){7, -1, 4194311}), 12);
+    ck_assert_mem_eq(floats_of(all, "point", "wet"), ((float[]){1, 1, 0.5f, 1, 1}), 20);
+}
+END_TEST
+
 START_TEST(an_input_may_change_its_size) {
     mane_graph *graph = load_nodes(
         "'frames': [1, 2]", "'a': {'op': 'primitive', 'params': {'shape': 'plane', 'segments': "
@@ -122,6 +137,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, hair_joins_with_its_skins_and_shares_what_stays);
     tcase_add_test(tests, a_preview_density_keeps_the_merged_ids);
     tcase_add_loop_test(tests, ids_change_only_when_they_must, 0, 4);
+    tcase_add_test(tests, clumps_stay_apart_and_channels_change_domain);
     tcase_add_test(tests, an_input_may_change_its_size);
     tcase_add_test(tests, unlike_attributes_are_refused);
 }
