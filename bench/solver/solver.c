@@ -145,7 +145,7 @@ static measured run(mane_graph *(*load)(mane_engine *, const char *), const char
         mane_engine *engine = bench_engine(threads);
         mane_graph *graph = load(engine, params);
         bench_frames(graph, "sim", 1, 1);
-        times[i] = bench_frames(graph, "sim", 2, frames);
+        times[i] = bench_pass(graph, "sim", 2, frames);
         if (i == 0) {
             const mane_value *hair = bench_evaluate(graph, "sim", 1 + frames);
             measure_hair(hair, &result);

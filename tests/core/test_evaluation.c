@@ -114,7 +114,8 @@ START_TEST(a_second_engine_loads_a_rebuilt_plugin) {
         use_engine(1, 0, NULL);
         assert_near(number_at(load_nodes("", "'n': {'op': 'older_descriptor'}"), "n", 1),
                     2.5 + build, 0);
-        ++*(char *)memmem(binary, size, format("%d.5", 2 + build), 4); /* the default's text */
+        const char fallback[] = {0, (char)('2' + build), '.', '5', 0};
+        ++((char *)memmem(binary, size, fallback, sizeof fallback))[1];
     }
 }
 

@@ -94,6 +94,9 @@ static int by_number(const void *left, const void *right) {
 
 static void sort_distinct_frames(run *self) {
     double *frames = self->frames.items;
+    if (self->frames.count < 2) {
+        return;
+    }
     qsort(frames, self->frames.count, sizeof *frames, by_number);
     size_t distinct = 1;
     for (size_t i = 1; i < self->frames.count; i++) {
@@ -116,7 +119,7 @@ static mane_status choose_frames(run *self, mane_error *error) {
         }
         list_push(&self->frames, frame);
     }
-    for (size_t i = 0; count > 1 && i < self->targets.count; i++) {
+    for (size_t i = 0; i < self->targets.count; i++) {
         if (is_sink(self->targets.items[i]->info.op)) {
             sort_distinct_frames(self);
             break;

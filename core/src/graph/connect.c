@@ -113,14 +113,15 @@ static void report_cycle(search *self, const node_link *link) {
     free(names.chars);
 }
 
-static const node_link *next_link(visit *top) {
+/* Moves on to a link that is left to follow, if there is one. */
+static bool find_link(visit *top) {
     const mane_operator *op = top->at->info.op;
     for (; op && top->input < op->input_count; top->input++, top->link = 0) {
         if (top->link < top->at->inputs[top->input].count) {
-            return &top->at->inputs[top->input].links[top->link++];
+            return true;
         }
     }
-    return NULL;
+    return false;
 }
 
 static void enter(search *self, node *at) {
@@ -133,14 +134,16 @@ static void enter(search *self, node *at) {
 static void advance(search *self) {
     visit *top = &self->path.items[self->path.count - 1];
     self->found->node = top->at->info.name;
-    const node_link *link = next_link(top);
-    if (!link) {
+    if (!find_link(top)) {
         if (top->at->info.op) {
             connect_node(self, top->at);
         }
         self->states[top->at->info.index] = CONNECTED;
         self->path.count--;
-    } else if (self->states[link->written.from->info.index] == ON_PATH) {
+        return;
+    }
+    const node_link *link = &top->at->inputs[top->input].links[top->link++];
+    if (self->states[link->written.from->info.index] == ON_PATH) {
         report_cycle(self, link);
     } else {
         enter(self, link->written.from);

@@ -56,7 +56,9 @@ static void *map_fresh(buffer_pool *pool, size_t size) {
     while (pool->idle.count && live + pool->idle_bytes > peak + peak / 8 + IDLE_ALLOWANCE) {
         unmap_longest_idle(pool);
     }
-    void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    /* Small pages cost far less when faulted in together. */
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | (size < HUGE_PAGE ? MAP_POPULATE : 0);
+    void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
     if (bytes == MAP_FAILED) {
         return NULL;
     }

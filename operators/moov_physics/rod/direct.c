@@ -15,6 +15,8 @@
  * carry a whole strand without a kink. */
 #include "rod.h"
 
+#define NEGLIGIBLE_GIVE 0.01f
+
 typedef struct body {
     vsym3 A, C;
     vmat3 B;
@@ -25,13 +27,18 @@ LANE_INLINE vvec3 segment_at_start(const rod_point *point) {
     return vvec3_sub(point[1].motion.position, point->motion.position);
 }
 
-/* Linearises about the rod that the predicted frames describe. */
+/* Linearises about the rod that the predicted frames describe. What needs no recursion is done
+ * here, where segments overlap, and not in the sweep, which is short of registers. */
 LANE_INLINE void chain_up(const rod *rods) {
     size_t first = first_free_segment(rods);
     vvec3 move = rods->points[first].move;
+    bool augmented = rods->sim->settings.solver.augmented_darboux;
     for (size_t j = first; j + 1 < rods->count; j++) {
         const rod_point *point = &rods->points[j];
         vvec3 axis = vquat_z_axis(point->motion.frame);
+        vvec3 error = half_joint_error(point[j > 0 ? -1 : 0].motion.frame, point->motion.frame,
+                                       point->rest, augmented);
+        rods->stages[j].turn = vvec3_add(error, error);
         rods->stages[j].axis = axis;
         rods->stages[j].chain = move;
         move = vvec3_add(move, vvec3_sub(vvec3_scale(axis, point->length + point->motion.stretch),
@@ -62,14 +69,24 @@ LANE_INLINE void shift_back(body *beyond, vvec3 arm) {
     beyond->c = vvec3_add(beyond->c, vvec3_cross(arm, beyond->a));
 }
 
-LANE_INLINE void eliminate_stretch(body *beyond, const rod_point *point, rod_stage *stage) {
+/* Real hair gives so little under the body that the body need not hear of it. The whole rod's
+ * compliance then stays under `NEGLIGIBLE_GIVE` of the body's, and the sweep is a fifth shorter. */
+LANE_INLINE void eliminate_stretch(body *beyond, const rod_point *point, float point_count,
+                                   rod_stage *stage) {
     vvec3 by_move = vsym3_apply(beyond->A, stage->axis);
     vvec3 by_turn = vmat3_apply_transposed(beyond->B, stage->axis);
-    vfloat give = 1 / (point->stretch_stiffness + vfloat_abs(vvec3_dot(stage->axis, by_move)));
+    vfloat mass = vfloat_abs(vvec3_dot(stage->axis, by_move));
+    vfloat give = 1 / (point->stretch_stiffness + mass);
     vfloat tension = point->stretch_stiffness * point->motion.stretch;
     stage->stretch = (vvec3_dot(stage->axis, beyond->a) - tension) * give;
     stage->stretch_by_move = vvec3_scale(by_move, give);
     stage->stretch_by_turn = vvec3_scale(by_turn, give);
+    vint yields = mass * point_count > NEGLIGIBLE_GIVE * point->stretch_stiffness;
+    if (!vint_any(yields)) {
+        return;
+    }
+    by_move = vvec3_where(yields, by_move);
+    by_turn = vvec3_where(yields, by_turn);
     beyond->A = vsym3_sub_outer(beyond->A, by_move, stage->stretch_by_move);
     beyond->B = vmat3_sub_outer(beyond->B, by_move, stage->stretch_by_turn);
     beyond->C = vsym3_sub_outer(beyond->C, by_turn, stage->stretch_by_turn);
@@ -134,15 +151,13 @@ LANE_INLINE vvec3 sweep_to_root(const rod *rods, bool springs, bool isotropic) {
         vfloat length = point->length + point->motion.stretch;
         add_point(&beyond, point + 1, stage + 1, springs);
         shift_back(&beyond, vvec3_scale(stage->axis, length));
-        eliminate_stretch(&beyond, point, stage);
+        eliminate_stretch(&beyond, point, (float)rods->count, stage);
 
         /* Tension resists turning. Without this geometric stiffness a shaken rod explodes. */
         vfloat tautness = vfloat_abs(point->stretch_stiffness * point->motion.stretch * length);
-        vvec3 error = half_joint_error(point[j > 0 ? -1 : 0].motion.frame, point->motion.frame,
-                                       point->rest, set->solver.augmented_darboux);
         joint spring = {point->bend_stiffness, point->bend_stiffness * (set->material.twisting - 1),
                         stage->axis, isotropic};
-        eliminate_turn(&beyond, spring, vvec3_add(error, error), point->inertia + tautness, stage);
+        eliminate_turn(&beyond, spring, stage->turn, point->inertia + tautness, stage);
     }
     if (rods->held > 0) {
         return (vvec3){0};

@@ -7,6 +7,11 @@
 #ifndef MOOV_ROD_H
 #define MOOV_ROD_H
 
+/* These kernels spill registers, and GCC spills less when it schedules before allocating. */
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("schedule-insns", "sched-pressure", "fp-contract=off")
+#endif
+
 #include "kernels.h"
 #include "symmetric.h"
 
@@ -64,7 +69,7 @@ typedef struct rod_stage {
     vvec3 chain;  /* the move about which the step is linearised */
     vvec3 solved; /* the move that solves the linear step */
     vvec3 axis;
-    vvec3 turn; /* the segment turns by this, and by what its start and the segment before do */
+    vvec3 turn; /* first the joint's error; then the segment's own turn, before the rest adds: */
     vmat3 turn_by_move, turn_by_turn;
     vfloat stretch;
     vvec3 stretch_by_move, stretch_by_turn;
