@@ -105,8 +105,12 @@ static void count_work(const task *self, double seconds) {
 
 static void store_result(const task *self) {
     cache *results = &self->graph->engine->results;
-    int queue = self->varies && self->graph->one_pass ? QUEUE_PASSING : QUEUE_RESULTS;
-    queue = self->stage == STAGE_STEP ? checkpoint_queue(self->steps) : queue;
+    /* Even in one pass some states stay, for an operator that looks further back. */
+    bool passing = self->varies && self->graph->one_pass;
+    bool checkpoint = self->stage == STAGE_STEP && (!passing || self->steps % 16 == 0);
+    int queue = checkpoint ? checkpoint_queue(self->steps)
+                : passing  ? QUEUE_PASSING
+                           : QUEUE_RESULTS;
     cache_add(results, self->key, self->result, queue, self->frame);
     if (self->pinned) {
         cache_pin(results, self->key);
