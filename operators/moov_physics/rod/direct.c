@@ -70,8 +70,9 @@ LANE_INLINE void shift_back(body *beyond, vvec3 arm) {
 }
 
 /* Real hair gives so little under the body that the body need not hear of it. The whole rod's
- * compliance then stays under `NEGLIGIBLE_GIVE` of the body's, and the sweep is a fifth shorter. */
-LANE_INLINE void eliminate_stretch(body *beyond, const rod_point *point, float point_count,
+ * compliance then stays under `NEGLIGIBLE_GIVE` of the body's, and the sweep is a fifth shorter.
+ * Other strands dent a rod, which is no small stretch, so `negligible` is 0 under hair contact. */
+LANE_INLINE void eliminate_stretch(body *beyond, const rod_point *point, float negligible,
                                    rod_stage *stage) {
     vvec3 by_move = vsym3_apply(beyond->A, stage->axis);
     vvec3 by_turn = vmat3_apply_transposed(beyond->B, stage->axis);
@@ -81,7 +82,7 @@ LANE_INLINE void eliminate_stretch(body *beyond, const rod_point *point, float p
     stage->stretch = (vvec3_dot(stage->axis, beyond->a) - tension) * give;
     stage->stretch_by_move = vvec3_scale(by_move, give);
     stage->stretch_by_turn = vvec3_scale(by_turn, give);
-    vint yields = mass * point_count > NEGLIGIBLE_GIVE * point->stretch_stiffness;
+    vint yields = mass >= negligible * point->stretch_stiffness;
     if (!vint_any(yields)) {
         return;
     }
@@ -144,6 +145,7 @@ LANE_INLINE void eliminate_turn(body *beyond, joint spring, vvec3 error, vfloat 
 LANE_INLINE vvec3 sweep_to_root(const rod *rods, bool springs, bool isotropic) {
     const settings *set = &rods->sim->settings;
     size_t first = first_free_segment(rods);
+    float negligible = set->hair_contact.on ? 0 : NEGLIGIBLE_GIVE / (float)rods->count;
     body beyond = {0};
     for (size_t j = rods->count - 1; j-- > first;) {
         const rod_point *point = &rods->points[j];
@@ -151,7 +153,7 @@ LANE_INLINE vvec3 sweep_to_root(const rod *rods, bool springs, bool isotropic) {
         vfloat length = point->length + point->motion.stretch;
         add_point(&beyond, point + 1, stage + 1, springs);
         shift_back(&beyond, vvec3_scale(stage->axis, length));
-        eliminate_stretch(&beyond, point, (float)rods->count, stage);
+        eliminate_stretch(&beyond, point, negligible, stage);
 
         /* Tension resists turning. Without this geometric stiffness a shaken rod explodes. */
         vfloat tautness = vfloat_abs(point->stretch_stiffness * point->motion.stretch * length);
