@@ -160,3 +160,10 @@ bool keep_table(mane_call *call, mane_value *out, const char *name, const void *
     }
     return table != NULL;
 }
+
+bool same_or_both_absent(const mane_call *call, const mane_value *a, const mane_value *b,
+                         const char *domain, const char *name) {
+    const mane_array *first = mane_get(call, a, domain, name);
+    const mane_array *second = mane_get(call, b, domain, name);
+    return first == second || same_array(first, second);
+}

@@ -33,6 +33,10 @@ size_t domain_count(const mane_call *call, const mane_value *value, const char *
  * an attribute that has not changed since. False when either is NULL. */
 bool same_array(const mane_array *a, const mane_array *b);
 
+/* Whether two values have equal arrays under a name, or neither has one. */
+bool same_or_both_absent(const mane_call *call, const mane_value *a, const mane_value *b,
+                         const char *domain, const char *name);
+
 /* Adds a copy of `count` elements to the whole of `out`, as a binding keeps its tables. */
 bool keep_table(mane_call *call, mane_value *out, const char *name, const void *elements,
                 size_t count, size_t size);

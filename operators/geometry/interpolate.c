@@ -2,6 +2,8 @@
  * differ, is the nearer sample's. */
 #include "geometry/types.h"
 
+#include "common/attributes.h"
+
 #include <string.h>
 
 typedef struct blend_job {
@@ -33,17 +35,8 @@ static bool same_shape(const mane_array *a, const mane_array *b) {
            a->scalar == b->scalar;
 }
 
-static bool same_array(mane_call *call, const mane_value *a, const mane_value *b,
-                       const char *domain, const char *name) {
-    const mane_array *left = mane_get(call, a, domain, name);
-    const mane_array *right = mane_get(call, b, domain, name);
-    return left == right ||
-           (same_shape(left, right) &&
-            memcmp(left->data, right->data, left->count * mane_element_size(left)) == 0);
-}
-
-static bool blend_attribute(mane_call *call, mane_value *between, const mane_attribute *from,
-                            const mane_array *to, double blend) {
+static bool blend_in_time(mane_call *call, mane_value *between, const mane_attribute *from,
+                          const mane_array *to, double blend) {
     const mane_array *array = from->array;
     if (array == to || array->scalar != MANE_F32 || !same_shape(array, to)) {
         return true;
@@ -61,16 +54,17 @@ const mane_value *interpolate_geometry(mane_call *call, const mane_value *a, con
                                        double blend) {
     const mane_value *nearer = blend < 0.5 ? a : b;
     if (array_count(call, a, MANE_POINT, "P") != array_count(call, b, MANE_POINT, "P") ||
-        !same_array(call, a, b, MANE_WHOLE, "offsets") ||
-        !same_array(call, a, b, MANE_WHOLE, "vertices") ||
-        !same_array(call, a, b, MANE_CURVE, "id") || !same_array(call, a, b, MANE_POINT, "id")) {
+        !same_or_both_absent(call, a, b, MANE_WHOLE, "offsets") ||
+        !same_or_both_absent(call, a, b, MANE_WHOLE, "vertices") ||
+        !same_or_both_absent(call, a, b, MANE_CURVE, "id") ||
+        !same_or_both_absent(call, a, b, MANE_POINT, "id")) {
         return nearer;
     }
     mane_value *between = mane_copy(call, nearer);
     const mane_attribute *from = NULL;
     for (size_t i = 0; (from = mane_attribute_at(call, a, i)); i++) {
-        if (!blend_attribute(call, between, from, mane_get(call, b, from->domain, from->name),
-                             blend)) {
+        if (!blend_in_time(call, between, from, mane_get(call, b, from->domain, from->name),
+                           blend)) {
             return NULL;
         }
     }

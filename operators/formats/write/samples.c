@@ -50,13 +50,6 @@ void need_samples(mane_call *call, const writer *format) {
     mane_need_input(call, "geometry", frames, 1 + count);
 }
 
-static bool same_or_both_absent(const mane_call *call, const mane_value *a, const mane_value *b,
-                                const char *domain, const char *name) {
-    const mane_array *first = mane_get(call, a, domain, name);
-    const mane_array *second = mane_get(call, b, domain, name);
-    return first == second || same_array(first, second);
-}
-
 /* Whether each point of one is the same point of the other. */
 static bool correspond(const mane_call *call, const mane_value *a, const mane_value *b) {
     return array_count(call, a, MANE_POINT, "P") == array_count(call, b, MANE_POINT, "P") &&
