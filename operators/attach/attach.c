@@ -27,12 +27,12 @@ static void between_frames(vquat from, vquat to, float handedness, affine maps[L
         to = vquat_mul(to, vquat_all((quat){0, 1, 0, 0}));
     }
     vquat turn = vquat_mul(to, vquat_conjugate(from));
-    vvec3 x = x_axis_of(turn);
+    vvec3 x = vquat_x_axis(turn);
     vvec3 z = vquat_z_axis(turn);
-    packed columns[3][LANES];
-    vectors_to_packed(x, columns[0]);
-    vectors_to_packed(vvec3_cross(z, x), columns[1]);
-    vectors_to_packed(z, columns[2]);
+    quad columns[3][LANES];
+    vectors_to_quads(x, columns[0]);
+    vectors_to_quads(vvec3_cross(z, x), columns[1]);
+    vectors_to_quads(z, columns[2]);
     for (size_t lane = 0; lane < LANES; lane++) {
         maps[lane] = (affine){.x = columns[0][lane] * handedness,
                               .y = columns[1][lane] * handedness,
@@ -59,9 +59,9 @@ static void ride_strands(const riding *job, size_t first, size_t end, const vec3
         size_t s = first + lane;
         affine place = job->own_frames ? of_strand[lane] : of_skin[lane];
         place.origin =
-            packed_vec3(skin[lane]) + affine_turn(&of_skin[lane], packed_load(&job->gaps[s]));
+            quad_from_vec3(skin[lane]) + affine_turn(&of_skin[lane], quad_load_vec3(&job->gaps[s]));
         const vec3 *shape = job->shape + job->offsets[s];
-        affine_apply_all(&place, packed_load(shape), shape, job->P + job->offsets[s],
+        affine_apply_all(&place, quad_load_vec3(shape), shape, job->P + job->offsets[s],
                          (size_t)(job->offsets[s + 1] - job->offsets[s]));
     }
 }

@@ -340,6 +340,12 @@ LANE_INLINE vvec3 vquat_unrotate(vquat q, vvec3 v) {
     return vvec3_add(vvec3_sub_scaled(v, t, q.w), vvec3_cross(vquat_vector(q), t));
 }
 
+/* Where a unit quaternion turns the x axis. */
+LANE_INLINE vvec3 vquat_x_axis(vquat q) {
+    return (vvec3){1 - 2 * (q.y * q.y + q.z * q.z), 2 * (q.x * q.y + q.z * q.w),
+                   2 * (q.x * q.z - q.y * q.w)};
+}
+
 /* Where a unit quaternion turns the z axis. */
 LANE_INLINE vvec3 vquat_z_axis(vquat q) {
     vfloat x2 = q.x + q.x;

@@ -4,21 +4,12 @@
 #define MANE_COMMON_LANES_TRANSPOSE_H
 
 #include "common/lanes.h"
+#include "common/quad.h"
 
 #define QUADS_PER_VECTOR (LANES / 4)
 
-typedef float quad __attribute__((vector_size(4 * sizeof(float))));
-
-/* Neither needs alignment. */
-LANE_INLINE quad quad_load(const void *from) {
-    quad value;
-    memcpy(&value, from, sizeof value);
-    return value;
-}
-
-LANE_INLINE void quad_store(void *to, quad value) {
-    memcpy(to, &value, sizeof value);
-}
+/* Precedes a loop over the lanes, so that its arrays stay in registers. */
+#define EACH_LANE _Pragma("GCC unroll 16")
 
 /* Turns a quad for each lane, placed as quad_of_lane() says, into four vectors, and back. */
 LANE_INLINE vquat transpose_quads(vquat rows) {
@@ -87,6 +78,39 @@ LANE_INLINE void scatter_quads(float *base, const size_t *at, const vfloat *from
     store_blocks(base, at + 1, rows.y);
     store_blocks(base, at + 2, rows.z);
     store_blocks(base, at + 3, rows.w);
+}
+
+/* ---- Arrays with a quad for each lane -------------------------------------------------------- */
+
+static const size_t QUADS_IN_A_ROW[MAX_LANES] = {0,  4,  8,  12, 16, 20, 24, 28,
+                                                 32, 36, 40, 44, 48, 52, 56, 60};
+
+/* Neither needs alignment. */
+LANE_INLINE vquat quads_to_lanes(const void *quads) {
+    vfloat parts[4];
+    gather_quads(quads, QUADS_IN_A_ROW, parts);
+    return (vquat){parts[0], parts[1], parts[2], parts[3]};
+}
+
+LANE_INLINE void lanes_to_quads(vquat lanes, void *quads) {
+    scatter_quads(quads, QUADS_IN_A_ROW, (const vfloat[]){lanes.x, lanes.y, lanes.z, lanes.w});
+}
+
+/* The fourth floats repeat the third. */
+LANE_INLINE void vectors_to_quads(vvec3 lanes, quad quads[LANES]) {
+    lanes_to_quads((vquat){lanes.x, lanes.y, lanes.z, lanes.z}, quads);
+}
+
+/* The next quaternions of an array that has `left`. Lanes beyond its end get the identity. */
+LANE_INLINE vquat load_quats(const quat *from, size_t left) {
+    if (left >= LANES) {
+        return quads_to_lanes(from);
+    }
+    quat padded[LANES];
+    for (size_t lane = 0; lane < LANES; lane++) {
+        padded[lane] = lane < left ? from[lane] : QUAT_IDENTITY;
+    }
+    return quads_to_lanes(padded);
 }
 
 #endif

@@ -1,7 +1,7 @@
 #include "common/move.h"
 
+#include "common/affine.h"
 #include "common/attributes.h"
-#include "common/packed.h"
 #include "common/portable_math.h"
 
 #include <string.h>
@@ -35,20 +35,20 @@ static bool is_similarity(const matrix *by, double scale) {
 }
 
 static motion plan_motion(const matrix *by) {
-    packed x = packed_vec3(vec3_from_doubles(by->m[0]));
-    packed y = packed_vec3(vec3_from_doubles(by->m[1]));
-    packed z = packed_vec3(vec3_from_doubles(by->m[2]));
+    quad x = quad_from_vec3(vec3_from_doubles(by->m[0]));
+    quad y = quad_from_vec3(vec3_from_doubles(by->m[1]));
+    quad z = quad_from_vec3(vec3_from_doubles(by->m[2]));
     double determinant = matrix_determinant(by);
     bool mirrors = determinant < 0;
     double scale = portable_pow(fabs(determinant), 1.0 / 3);
     float side = mirrors ? -1.0f : 1.0f;
     /* Cofactors turn normals as the inverse transpose does, and exist for a scale of 0 too. */
     return (motion){
-        .points = {x, y, z, packed_vec3(vec3_from_doubles(by->m[3]))},
+        .points = {x, y, z, quad_from_vec3(vec3_from_doubles(by->m[3]))},
         .vectors = {.x = x, .y = y, .z = z},
-        .normals = {.x = packed_cross(y, z) * side,
-                    .y = packed_cross(z, x) * side,
-                    .z = packed_cross(x, y) * side},
+        .normals = {.x = quad_cross(y, z) * side,
+                    .y = quad_cross(z, x) * side,
+                    .z = quad_cross(x, y) * side},
         .width_scale = (float)scale,
         .mirrors = mirrors,
         .keeps_shapes = !mirrors && is_similarity(by, scale),
@@ -57,14 +57,14 @@ static motion plan_motion(const matrix *by) {
 }
 
 static vec3 mapped(const affine *map, vec3 v) {
-    packed out = affine_apply(map, packed_vec3(v));
+    quad out = affine_apply(map, quad_from_vec3(v));
     return (vec3){out[0], out[1], out[2]};
 }
 
 static void move_vectors(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
     const moving *job = user;
-    affine_apply_all(job->map, (packed){0}, (const vec3 *)job->in + begin, (vec3 *)job->out + begin,
+    affine_apply_all(job->map, (quad){0}, (const vec3 *)job->in + begin, (vec3 *)job->out + begin,
                      end - begin);
 }
 

@@ -4,7 +4,8 @@
 #ifndef MANE_COMMON_SURFACE_H
 #define MANE_COMMON_SURFACE_H
 
-#include "common/packed.h"
+#include "common/affine.h"
+#include "common/lanes_transpose.h"
 #include "common/triangulate.h"
 
 /* A triangle thinner than this share of its longest edge has no direction to trust. */

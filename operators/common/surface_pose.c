@@ -19,7 +19,7 @@ enum { GROUP_GRAIN = 512, JOINT_GRAIN = 2048 };
 
 /* A rotation's columns times a weight, which is also the fourth float of each. */
 typedef struct reading {
-    packed x, y, z;
+    quad x, y, z;
 } reading;
 
 typedef struct posing {
@@ -35,22 +35,22 @@ typedef struct posing {
 /* ---- Joints ---------------------------------------------------------------------------------- */
 
 LANE_INLINE vvec3 gauge_edge(const gauges *rest, const vec3 *P, int corner) {
-    packed edges[LANES];
+    quad edges[LANES];
     EACH_LANE
     for (size_t lane = 0; lane < LANES; lane++) {
         const int32_t *at = rest->points[lane].at;
-        edges[lane] = packed_load(&P[at[corner]]) - packed_load(&P[at[0]]);
+        edges[lane] = quad_load_vec3(&P[at[corner]]) - quad_load_vec3(&P[at[0]]);
     }
-    return vquat_vector(packed_to_lanes(edges));
+    return vquat_vector(quads_to_lanes(edges));
 }
 
 /* One column of the rotation to the axes `now`, given that row of the rest axes. */
 LANE_INLINE void weighted_column(const vvec3 now[3], vvec3 rest_row, vfloat weight,
-                                 packed columns[LANES]) {
+                                 quad columns[LANES]) {
     vvec3 column = vvec3_add_scaled(vvec3_scale(now[0], rest_row.x), now[1], rest_row.y);
     column = vvec3_add_scaled(column, now[2], rest_row.z);
     column = vvec3_where(weight > 0, vvec3_scale(column, weight));
-    lanes_to_packed((vquat){column.x, column.y, column.z, weight}, columns);
+    lanes_to_quads((vquat){column.x, column.y, column.z, weight}, columns);
 }
 
 static void read_group(const posing *job, const gauges *rest, reading *out) {
@@ -68,7 +68,7 @@ static void read_group(const posing *job, const gauges *rest, reading *out) {
 
     vvec3 now[3] = {x, vvec3_cross(z, x), vvec3_scale(z, vfloat_all(job->handedness))};
     vvec3 rest_z = vvec3_cross(rest->x, rest->y);
-    packed columns[3][LANES];
+    quad columns[3][LANES];
     weighted_column(now, (vvec3){rest->x.x, rest->y.x, rest_z.x}, weight, columns[0]);
     weighted_column(now, (vvec3){rest->x.y, rest->y.y, rest_z.y}, weight, columns[1]);
     weighted_column(now, (vvec3){rest->x.z, rest->y.z, rest_z.z}, weight, columns[2]);
@@ -102,7 +102,7 @@ static void turn_joints(void *user, size_t begin, size_t end, uint32_t thread) {
         }
         float share = 1 / sum.x[3];
         job.joints[joint] = (affine){sum.x * share, sum.y * share, sum.z * share,
-                                     packed_load(&job.P[job.joint_points[joint]])};
+                                     quad_load_vec3(&job.P[job.joint_points[joint]])};
     }
 }
 
@@ -152,25 +152,25 @@ LANE_INLINE vvec3 unit_or_zero(vvec3 v) {
 enum { BLOCK = 64 };
 
 typedef struct frame_block {
-    packed normals[BLOCK], tangents[BLOCK];
+    quad normals[BLOCK], tangents[BLOCK];
 } frame_block;
 
 static void load_axes(const quat *frames, size_t count, frame_block *block) {
     for (size_t i = 0; i < count; i += LANES) {
         vquat q = load_quats(frames + i, count - i);
-        vectors_to_packed(vquat_z_axis(q), block->normals + i);
-        vectors_to_packed(x_axis_of(q), block->tangents + i);
+        vectors_to_quads(vquat_z_axis(q), block->normals + i);
+        vectors_to_quads(vquat_x_axis(q), block->tangents + i);
     }
 }
 
 static void store_frames(const frame_block *block, size_t count, quat *frames) {
-    packed rows[BLOCK];
+    quad rows[BLOCK];
     for (size_t i = 0; i < count; i += LANES) {
-        vvec3 normal = vquat_vector(packed_to_lanes(block->normals + i));
+        vvec3 normal = vquat_vector(quads_to_lanes(block->normals + i));
         vvec3 z = unit_or_zero(normal);
         vvec3 y =
-            unit_or_zero(vvec3_cross(normal, vquat_vector(packed_to_lanes(block->tangents + i))));
-        lanes_to_packed(turn_to_axes(vvec3_cross(y, z), y, z), rows + i);
+            unit_or_zero(vvec3_cross(normal, vquat_vector(quads_to_lanes(block->tangents + i))));
+        lanes_to_quads(turn_to_axes(vvec3_cross(y, z), y, z), rows + i);
     }
     memcpy(frames, rows, count * sizeof *frames);
 }
@@ -186,7 +186,7 @@ void pose_frames(const surface_pose *pose, const anchor *anchors, const quat *re
             affine skin = posed_anchor(&posed, anchors[first + i]);
             block.normals[i] = affine_turn(&skin, block.normals[i]);
             block.tangents[i] = affine_turn(&skin, block.tangents[i]);
-            packed_store_vec3(&P[first - begin + i], skin.origin);
+            quad_store_vec3(&P[first - begin + i], skin.origin);
         }
         store_frames(&block, count, frames + (first - begin));
     }

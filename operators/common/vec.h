@@ -34,6 +34,11 @@ static inline float clamp_float(float value, float low, float high) {
     return min_float(max_float(value, low), high);
 }
 
+/* Rounds down into [low, high], for low >= 0. Safe for any number, and for a NaN. */
+static inline int clamp_to_int(float value, int low, int high) {
+    return (int)clamp_float(value, (float)low, (float)high);
+}
+
 static inline float lerp_float(float a, float b, float t) {
     return a + (b - a) * t;
 }

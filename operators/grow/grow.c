@@ -1,7 +1,7 @@
 /* Grows a straight strand from each root. The binding holds the offsets and widths, so that a frame
  * writes nothing but points. */
+#include "common/lanes_transpose.h"
 #include "common/maps.h"
-#include "common/packed.h"
 #include "common/random.h"
 
 #include <string.h>
@@ -100,14 +100,14 @@ static float strand_length(const growing *job, size_t strand) {
 }
 
 /* Returns the tip. */
-static inline packed write_strand(vec3 *out, packed root, packed step, size_t count) {
-    packed steps = {0};
+static inline quad write_strand(vec3 *out, quad root, quad step, size_t count) {
+    quad steps = {0};
     for (size_t i = 0; i + 1 < count; i++) {
-        packed_store_spilling(&out[i], root + step * steps);
+        quad_store(&out[i], root + step * steps);
         steps += 1;
     }
-    packed tip = root + step * steps;
-    packed_store_vec3(&out[count - 1], tip);
+    quad tip = root + step * steps;
+    quad_store_vec3(&out[count - 1], tip);
     return tip;
 }
 
@@ -117,14 +117,14 @@ static void grow_range(void *user, size_t begin, size_t end, uint32_t thread) {
     float share = 1 / (float)(job.points_each - 1);
     vint overflowed = {0};
     for (size_t first = begin; first < end; first += LANES) {
-        packed normals[LANES];
-        vectors_to_packed(job.frames ? vquat_z_axis(load_quats(job.frames + first, end - first))
-                                     : vvec3_all(job.up),
-                          normals);
+        quad normals[LANES];
+        vectors_to_quads(job.frames ? vquat_z_axis(load_quats(job.frames + first, end - first))
+                                    : vvec3_all(job.up),
+                         normals);
         for (size_t s = first; s < first + LANES && s < end; s++) {
-            packed tip = write_strand(job.P + s * job.points_each, packed_load(&job.roots[s]),
-                                      normals[s - first] * (strand_length(&job, s) * share),
-                                      job.points_each);
+            quad tip = write_strand(job.P + s * job.points_each, quad_load_vec3(&job.roots[s]),
+                                    normals[s - first] * (strand_length(&job, s) * share),
+                                    job.points_each);
             overflowed |= ~(vfloat_abs(tip) < INFINITY);
         }
     }

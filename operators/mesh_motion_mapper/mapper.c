@@ -24,18 +24,18 @@ typedef struct mapping {
 } mapping;
 
 /* Where the guide takes four vertices, all bound. */
-LANE_INLINE void follow_guide(const mapping *job, const size_t which[LANES], packed points[LANES]) {
-    packed offsets[LANES];
-    packed turned[LANES];
+LANE_INLINE void follow_guide(const mapping *job, const size_t which[LANES], quad points[LANES]) {
+    quad offsets[LANES];
+    quad turned[LANES];
     EACH_LANE
     for (size_t lane = 0; lane < LANES; lane++) {
         affine skin = posed_anchor(&job->pose, job->anchors[which[lane]]);
-        offsets[lane] = packed_load(&job->offsets[which[lane]]);
+        offsets[lane] = quad_load_vec3(&job->offsets[which[lane]]);
         turned[lane] = affine_turn(&skin, offsets[lane]);
         points[lane] = skin.origin;
     }
-    vvec3 before = vquat_vector(packed_to_lanes(offsets));
-    vvec3 after = vquat_vector(packed_to_lanes(turned));
+    vvec3 before = vquat_vector(quads_to_lanes(offsets));
+    vvec3 after = vquat_vector(quads_to_lanes(turned));
     vfloat restore =
         vfloat_sqrt(vvec3_dot(before, before) / (vvec3_dot(after, after) + TINY_SQUARED));
     restore = vfloat_min(restore, vfloat_all(MOST_RESTORED));
@@ -60,12 +60,12 @@ static void map_mixed(const mapping *job, size_t first, size_t end) {
     for (size_t lane = count; lane < LANES; lane++) {
         which[lane] = which[0];
     }
-    packed points[LANES];
+    quad points[LANES];
     follow_guide(job, which, points);
     for (size_t lane = 0; lane < count; lane++) {
         size_t i = which[lane];
-        packed pull = (packed_load(&job->unbound[i]) - points[lane]) * (1 - job->weights[i]);
-        packed_store_vec3(&job->out[i], points[lane] + pull);
+        quad pull = (quad_load_vec3(&job->unbound[i]) - points[lane]) * (1 - job->weights[i]);
+        quad_store_vec3(&job->out[i], points[lane] + pull);
     }
 }
 
@@ -77,11 +77,11 @@ static void map_points(void *user, size_t begin, size_t end, uint32_t thread) {
             map_mixed(user, i, i + LANES < end ? i + LANES : end);
             continue;
         }
-        packed points[LANES];
+        quad points[LANES];
         follow_guide(&job, (size_t[]){i, i + 1, i + 2, i + 3}, points);
         EACH_LANE
         for (size_t lane = 0; lane < LANES; lane++) {
-            packed_store_vec3(&job.out[i + lane], points[lane]);
+            quad_store_vec3(&job.out[i + lane], points[lane]);
         }
     }
 }
@@ -94,7 +94,7 @@ static void map_normals(void *user, size_t begin, size_t end, uint32_t thread) {
         vec3 normal = job->unbound[i];
         if (job->weights[point] > 0) {
             affine skin = posed_anchor(&job->pose, job->anchors[point]);
-            packed along = affine_turn(&skin, packed_load(&job->rest_normals[i]));
+            quad along = affine_turn(&skin, quad_load_vec3(&job->rest_normals[i]));
             vec3 turned = vec3_normalize_or((vec3){along[0], along[1], along[2]}, normal);
             normal = vec3_normalize_or(vec3_lerp(normal, turned, job->weights[point]), turned);
         }

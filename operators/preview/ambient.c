@@ -18,7 +18,7 @@ static size_t cell_count(const ambient_grid *grid) {
 /* The eight cells about a point: four in one slice, and the same four in the next. */
 typedef struct neighbors {
     ptrdiff_t first, row, slice;
-    float4 weights;
+    quad weights;
     float onward;
 } neighbors;
 
@@ -36,7 +36,7 @@ static inline bool find_neighbors(const ambient_grid *grid, vec3 point, neighbor
     out->row = grid->size[0];
     out->slice = out->row * grid->size[1];
     out->first = z * out->slice + y * out->row + x;
-    out->weights = (float4){1 - u, u, 1 - u, u} * (float4){1 - v, 1 - v, v, v};
+    out->weights = (quad){1 - u, u, 1 - u, u} * (quad){1 - v, 1 - v, v, v};
     out->onward = p.z - (float)z;
     return true;
 }
@@ -46,7 +46,7 @@ static void deposit(const ambient_grid *grid, float *density, vec3 point, float 
     if (!find_neighbors(grid, point, &near)) {
         return;
     }
-    float4 amounts = near.weights * (area / (grid->cell * grid->cell));
+    quad amounts = near.weights * (area / (grid->cell * grid->cell));
     for (int i = 0; i < 4; i++) {
         float *cell = density + near.first + i / 2 * near.row + i % 2;
         cell[0] += amounts[i] * (1 - near.onward);
@@ -170,7 +170,7 @@ float ambient_at(const ambient_grid *grid, vec3 point) {
     }
     const float *a = grid->light + near.first;
     const float *b = a + near.slice;
-    float4 blended = float4_lerp((float4){a[0], a[1], a[near.row], a[near.row + 1]},
-                                 (float4){b[0], b[1], b[near.row], b[near.row + 1]}, near.onward);
-    return float4_sum(blended * near.weights);
+    quad blended = quad_lerp((quad){a[0], a[1], a[near.row], a[near.row + 1]},
+                             (quad){b[0], b[1], b[near.row], b[near.row + 1]}, near.onward);
+    return quad_sum(blended * near.weights);
 }

@@ -1,8 +1,8 @@
-/* Colours are linear red, green and blue in a float4. Parameters and pictures are sRGB. */
+/* Colours are linear red, green and blue in a quad. Parameters and pictures are sRGB. */
 #ifndef MANE_PREVIEW_COLOR_H
 #define MANE_PREVIEW_COLOR_H
 
-#include "float4.h"
+#include "common/quad.h"
 
 static inline float linear_from_srgb(float value) {
     value = clamp_float(value, 0, 1);
@@ -13,9 +13,8 @@ static inline float srgb_from_linear(float value) {
     return value <= 0.0031308f ? value * 12.92f : 1.055f * powf(value, 1 / 2.4f) - 0.055f;
 }
 
-static inline float4 color_from_srgb(vec3 srgb) {
-    return (float4){linear_from_srgb(srgb.x), linear_from_srgb(srgb.y), linear_from_srgb(srgb.z),
-                    0};
+static inline quad color_from_srgb(vec3 srgb) {
+    return (quad){linear_from_srgb(srgb.x), linear_from_srgb(srgb.y), linear_from_srgb(srgb.z), 0};
 }
 
 #endif

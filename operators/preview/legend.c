@@ -29,7 +29,7 @@ static const char *glyph_path(char character) {
     }
 }
 
-static void blend_pixel(const image *picture, int x, int y, float4 srgb, float opacity) {
+static void blend_pixel(const image *picture, int x, int y, quad srgb, float opacity) {
     uint8_t *pixel = image_pixel(picture, x, y);
     srgb[3] = 1;
     for (int channel = 0; channel < picture->channels; channel++) {
@@ -77,15 +77,15 @@ void draw_legend(const image *picture, paint_range range) {
         for (int x = margin; x < right; x++) {
             vec3 point = {((float)(x - margin) + 0.5f) / unit - PADDING,
                           ((float)(y - top) + 0.5f) / unit - PADDING, 0};
-            blend_pixel(picture, x, y, float4_all(0.08f), 0.8f);
+            blend_pixel(picture, x, y, quad_all(0.08f), 0.8f);
             float ink = ink_at(low, point, unit) +
                         ink_at(high, vec3_sub(point, (vec3){high_start, 0, 0}), unit);
-            blend_pixel(picture, x, y, float4_all(0.95f), min_float(ink, 1));
+            blend_pixel(picture, x, y, quad_all(0.95f), min_float(ink, 1));
             if (point.x >= 0 && point.x < BAR_WIDTH && point.y >= TEXT_HEIGHT &&
                 point.y < TEXT_HEIGHT + BAR_HEIGHT) {
-                float4 color = ramp_color(point.x / BAR_WIDTH);
-                float4 srgb = {srgb_from_linear(color[0]), srgb_from_linear(color[1]),
-                               srgb_from_linear(color[2]), 0};
+                quad color = ramp_color(point.x / BAR_WIDTH);
+                quad srgb = {srgb_from_linear(color[0]), srgb_from_linear(color[1]),
+                             srgb_from_linear(color[2]), 0};
                 blend_pixel(picture, x, y, srgb, 1);
             }
         }

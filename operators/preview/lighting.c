@@ -27,7 +27,7 @@ static const lamp rig[LIGHT_COUNT] = {
     {-135, 12, {0.50f, 0.45f, 0.40f}, 7, 8}, /* kicker */
 };
 
-static const float4 ambient_color = {0.36f, 0.37f, 0.40f, 0};
+static const quad ambient_color = {0.36f, 0.37f, 0.40f, 0};
 
 typedef struct shadow_jobs {
     mane_call *call;
@@ -90,20 +90,29 @@ bool light_stage(mane_call *call, const stage *set, const camera *view, lighting
     return mane_parallel_for(call, 2 * LIGHT_COUNT + 1, 1, cast_shadows, &jobs);
 }
 
-static inline float4 towards_lights(const lighting *lights, vec3 v) {
+static inline quad towards_lights(const lighting *lights, vec3 v) {
     return lights->x * v.x + lights->y * v.y + lights->z * v.z;
 }
 
+/* exp(-x) for x >= 0, within 0.02. It stays clear of denormal numbers, which are slow. */
+static inline quad decay(quad x) {
+    quad root = quad_max(1 - x * (1.0f / 16), quad_all(0.25f));
+    root *= root;
+    root *= root;
+    root *= root;
+    return root * root;
+}
+
 /* A bell curve with the area of one of width 1 and height 1. */
-static inline float4 bell(float4 x, float width) {
+static inline quad bell(quad x, float width) {
     float narrowness = 1 / width;
-    return float4_decay(x * x * (0.5f * narrowness * narrowness)) * narrowness;
+    return decay(x * x * (0.5f * narrowness * narrowness)) * narrowness;
 }
 
 /* What stands between a point and each light. */
 typedef struct obstacles {
-    float4 past_meshes; /* the share of the light */
-    float4 hair_depth;
+    quad past_meshes; /* the share of the light */
+    quad hair_depth;
 } obstacles;
 
 /* A surface looks from a little way along its normal, so as not to shadow itself. */
@@ -122,68 +131,67 @@ static inline obstacles find_obstacles(const lighting *lights, vec3 position, ve
 
 /* How much of each light a fibre sends to the eye, before colour and shadow. */
 typedef struct lobes {
-    float4 primary, secondary, through, diffuse;
+    quad primary, secondary, through, diffuse;
 } lobes;
 
 static inline lobes find_lobes(const lighting *lights, const fiber *hair) {
     vec3 to_eye = vec3_normalize_or(vec3_sub(lights->eye, hair->position), lights->up);
     float sin_eye = vec3_dot(hair->tangent, to_eye);
-    float4 sin_light = towards_lights(lights, hair->tangent);
-    float4 cos_light = float4_sqrt(1 - sin_light * sin_light);
-    float4 facing = towards_lights(lights, to_eye);
+    quad sin_light = towards_lights(lights, hair->tangent);
+    quad cos_light = quad_sqrt(1 - sin_light * sin_light);
+    quad facing = towards_lights(lights, to_eye);
     float cos_eye = sqrtf(max_float(1 - sin_eye * sin_eye, 0));
     /* Around the strand: 1 with the light behind the eye, and -1 with it behind the hair. */
-    float4 around =
-        float4_clamp((facing - sin_light * sin_eye) / (cos_light * cos_eye + 1e-4f), -1, 1);
-    float4 along = sin_light + sin_eye + hair->tilt;
-    float4 grazing = 1 - float4_sqrt(0.5f + 0.5f * facing);
-    float4 fresnel = 1 + 12 * grazing * grazing * grazing * grazing;
+    quad around = quad_clamp((facing - sin_light * sin_eye) / (cos_light * cos_eye + 1e-4f), -1, 1);
+    quad along = sin_light + sin_eye + hair->tilt;
+    quad grazing = 1 - quad_sqrt(0.5f + 0.5f * facing);
+    quad fresnel = 1 + 12 * grazing * grazing * grazing * grazing;
     float width = 0.02f + 0.25f * hair->roughness;
-    return (lobes){
-        .primary = bell(along + CUTICLE_SHIFT, width) * float4_sqrt(0.5f + 0.5f * around) *
-                   fresnel * (0.026f * hair->shine),
-        .secondary = bell(along - 2 * CUTICLE_SHIFT, 1.8f * width) *
-                     float4_decay(1.5f * (1 - around)) * (0.19f * hair->shine * hair->glint),
-        .through = bell(sin_light + sin_eye, 0.15f + width) * float4_decay(3 * (1 + around)) * 0.5f,
-        .diffuse = (0.2f + 0.8f * cos_light) * (0.33f + 0.1f * around)};
+    return (lobes){.primary = bell(along + CUTICLE_SHIFT, width) * quad_sqrt(0.5f + 0.5f * around) *
+                              fresnel * (0.026f * hair->shine),
+                   .secondary = bell(along - 2 * CUTICLE_SHIFT, 1.8f * width) *
+                                decay(1.5f * (1 - around)) * (0.19f * hair->shine * hair->glint),
+                   .through =
+                       bell(sin_light + sin_eye, 0.15f + width) * decay(3 * (1 + around)) * 0.5f,
+                   .diffuse = (0.2f + 0.8f * cos_light) * (0.33f + 0.1f * around)};
 }
 
-float4 shade_fiber(const lighting *lights, const fiber *hair) {
+quad shade_fiber(const lighting *lights, const fiber *hair) {
     lobes lobe = find_lobes(lights, hair);
     obstacles shadow = find_obstacles(lights, hair->position, (vec3){0});
-    float4 direct = float4_decay(shadow.hair_depth) * shadow.past_meshes;
-    float4 diffuse = lobe.diffuse * shadow.past_meshes;
-    float4 one_pass = float4_sqrt(hair->color);
-    float4 absorbed = 1.15f - 1.05f * one_pass;
-    float4 channels[3];
+    quad direct = decay(shadow.hair_depth) * shadow.past_meshes;
+    quad diffuse = lobe.diffuse * shadow.past_meshes;
+    quad one_pass = quad_sqrt(hair->color);
+    quad absorbed = 1.15f - 1.05f * one_pass;
+    quad channels[3];
 #pragma GCC unroll 3
     for (int c = 0; c < 3; c++) {
-        float4 scattered = float4_decay(shadow.hair_depth * absorbed[c]);
-        float4 tinted = lobe.secondary * hair->color[c] +
-                        lobe.through * (0.5f * (one_pass[c] + hair->color[c]));
+        quad scattered = decay(shadow.hair_depth * absorbed[c]);
+        quad tinted = lobe.secondary * hair->color[c] +
+                      lobe.through * (0.5f * (one_pass[c] + hair->color[c]));
         channels[c] = direct * (lobe.primary + tinted) + diffuse * scattered * hair->color[c];
     }
-    float4 lit = float4_sums(channels[0] * lights->red, channels[1] * lights->green,
-                             channels[2] * lights->blue, float4_all(0));
+    quad lit = quad_sums(channels[0] * lights->red, channels[1] * lights->green,
+                         channels[2] * lights->blue, quad_all(0));
     float open = min_float(1.3f * ambient_at(&lights->ambient, hair->position), 1);
-    float4 bounced = open + (1 - open) * 0.35f * one_pass * sqrtf(open);
+    quad bounced = open + (1 - open) * 0.35f * one_pass * sqrtf(open);
     return lit + ambient_color * (0.6f * hair->color * bounced + 0.008f * hair->shine * open);
 }
 
-float4 shade_surface(const lighting *lights, vec3 position, vec3 normal, float4 color) {
+quad shade_surface(const lighting *lights, vec3 position, vec3 normal, quad color) {
     obstacles shadow = find_obstacles(lights, position, normal);
     vec3 to_eye = vec3_normalize_or(vec3_sub(lights->eye, position), normal);
-    float4 cosine = float4_clamp(towards_lights(lights, normal), 0, 1);
-    float4 arriving = cosine * shadow.past_meshes * float4_decay(0.8f * shadow.hair_depth);
-    float4 halfway = (cosine + vec3_dot(normal, to_eye)) /
-                     float4_sqrt(2.001f + 2 * towards_lights(lights, to_eye));
-    float4 sheen = 0.05f * float4_decay(24 * float4_clamp(1 - halfway, 0, 1));
-    float4 lit = float4_sums(arriving * lights->red * (0.8f * color[0] + sheen),
-                             arriving * lights->green * (0.8f * color[1] + sheen),
-                             arriving * lights->blue * (0.8f * color[2] + sheen), float4_all(0));
+    quad cosine = quad_clamp(towards_lights(lights, normal), 0, 1);
+    quad arriving = cosine * shadow.past_meshes * decay(0.8f * shadow.hair_depth);
+    quad halfway = (cosine + vec3_dot(normal, to_eye)) /
+                   quad_sqrt(2.001f + 2 * towards_lights(lights, to_eye));
+    quad sheen = 0.05f * decay(24 * quad_clamp(1 - halfway, 0, 1));
+    quad lit = quad_sums(arriving * lights->red * (0.8f * color[0] + sheen),
+                         arriving * lights->green * (0.8f * color[1] + sheen),
+                         arriving * lights->blue * (0.8f * color[2] + sheen), quad_all(0));
     vec3 above = vec3_add_scaled(position, normal, 1.5f * lights->ambient.cell);
     float open = min_float(1.3f * ambient_at(&lights->ambient, above), 1);
     /* Shade keeps some of the surface's own colour, as light bounced off it would. */
-    float4 bounced = open * (open + (1 - open) * float4_sqrt(color));
+    quad bounced = open * (open + (1 - open) * quad_sqrt(color));
     return lit + ambient_color * color * bounced * (0.85f + 0.15f * vec3_dot(normal, lights->up));
 }

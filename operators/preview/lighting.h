@@ -8,10 +8,10 @@
 
 enum { LIGHT_COUNT = 4 };
 
-/* Each float4 holds one number for each light. */
+/* Each quad holds one number for each light. */
 typedef struct lighting {
-    float4 x, y, z; /* towards the light */
-    float4 red, green, blue;
+    quad x, y, z; /* towards the light */
+    quad red, green, blue;
     hair_shadow hair_shadows[LIGHT_COUNT];
     mesh_shadow mesh_shadows[LIGHT_COUNT];
     ambient_grid ambient;
@@ -23,15 +23,15 @@ bool light_stage(mane_call *call, const stage *set, const camera *view, lighting
 
 typedef struct fiber {
     vec3 position, tangent; /* the tangent points to the tip */
-    float4 color;
+    quad color;
     float roughness, shine;
     float tilt;  /* moves the highlights along this strand */
     float glint; /* the strength of its secondary highlight, about 1 */
 } fiber;
 
-float4 shade_fiber(const lighting *lights, const fiber *hair);
+quad shade_fiber(const lighting *lights, const fiber *hair);
 
 /* `normal` is on the camera's side. */
-float4 shade_surface(const lighting *lights, vec3 position, vec3 normal, float4 color);
+quad shade_surface(const lighting *lights, vec3 position, vec3 normal, quad color);
 
 #endif

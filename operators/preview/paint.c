@@ -5,7 +5,7 @@
 #include <strings.h>
 
 /* Stands for a NaN or an infinity. No ramp has it. */
-static const float4 not_a_number = {1, 0, 1, 0};
+static const quad not_a_number = {1, 0, 1, 0};
 
 static bool names_a_color(const char *name) {
     static const char *const names[] = {"color", "colour", "Cd", "displayColor", "groom_color"};
@@ -57,8 +57,8 @@ static double magnitude_at(const mane_array *array, size_t element) {
     return sqrt(squared);
 }
 
-static float4 vector_at(const mane_array *array, size_t element) {
-    float4 vector = {0};
+static quad vector_at(const mane_array *array, size_t element) {
+    quad vector = {0};
     for (size_t i = 0; i < array->components && i < 3; i++) {
         vector[i] = (float)array_number(array, element * array->components + i);
     }
@@ -75,33 +75,33 @@ void widen_range(const paint *source, paint_range *range) {
     }
 }
 
-float4 ramp_color(float share) {
-    static const float4 stops[] = {{0.16f, 0.24f, 0.80f, 0},
-                                   {0.10f, 0.70f, 0.90f, 0},
-                                   {0.35f, 0.88f, 0.35f, 0},
-                                   {1.00f, 0.85f, 0.15f, 0},
-                                   {0.95f, 0.18f, 0.12f, 0}};
+quad ramp_color(float share) {
+    static const quad stops[] = {{0.16f, 0.24f, 0.80f, 0},
+                                 {0.10f, 0.70f, 0.90f, 0},
+                                 {0.35f, 0.88f, 0.35f, 0},
+                                 {1.00f, 0.85f, 0.15f, 0},
+                                 {0.95f, 0.18f, 0.12f, 0}};
     float along = clamp_float(share, 0, 1) * 4;
     int stop = clamp_to_int(along, 0, 3);
-    float4 perceived = float4_lerp(stops[stop], stops[stop + 1], along - (float)stop);
+    quad perceived = quad_lerp(stops[stop], stops[stop + 1], along - (float)stop);
     return perceived * perceived;
 }
 
 /* Hues step by the golden ratio, so that near ids differ most. Negative ids mean none: grey. */
-static float4 id_color(double id) {
+static quad id_color(double id) {
     if (id < 0) {
-        return (float4){0.3f, 0.3f, 0.3f, 0};
+        return (quad){0.3f, 0.3f, 0.3f, 0};
     }
     int32_t wrapped = (int32_t)fmod(id, INT32_MAX);
     float hue = (float)fmod(fmod(id, INT32_MAX) * 0.6180339887498949, 1) * 6;
-    float4 pure = {fabsf(hue - 3) - 1, 2 - fabsf(hue - 2), 2 - fabsf(hue - 4), 0};
+    quad pure = {fabsf(hue - 3) - 1, 2 - fabsf(hue - 2), 2 - fabsf(hue - 4), 0};
     float paleness = 0.15f + 0.25f * random_unit(0, wrapped, 0x70726d30);
     float brightness = 0.7f + 0.3f * random_unit(0, wrapped, 0x70726d31);
-    float4 perceived = float4_lerp(float4_clamp(pure, 0, 1), (float4){1, 1, 1, 0}, paleness);
+    quad perceived = quad_lerp(quad_clamp(pure, 0, 1), (quad){1, 1, 1, 0}, paleness);
     return perceived * perceived * brightness;
 }
 
-float4 paint_at(const paint *source, size_t element) {
+quad paint_at(const paint *source, size_t element) {
     double magnitude = magnitude_at(source->array, element);
     if (!isfinite(magnitude)) {
         return not_a_number;
@@ -113,12 +113,12 @@ float4 paint_at(const paint *source, size_t element) {
         double span = source->range.high - source->range.low;
         return ramp_color(span != 0 ? (float)((magnitude - source->range.low) / span) : 0);
     }
-    float4 vector = vector_at(source->array, element);
+    quad vector = vector_at(source->array, element);
     if (source->mode == PAINT_DIRECTION) {
-        float4 unit = vector / max_float(sqrtf(float4_sum(vector * vector)), 1e-30f);
-        float4 perceived = float4_clamp(0.5f + 0.5f * unit, 0, 1);
+        quad unit = vector / max_float(sqrtf(quad_sum(vector * vector)), 1e-30f);
+        quad perceived = quad_clamp(0.5f + 0.5f * unit, 0, 1);
         return perceived * perceived;
     }
-    vector = source->array->components == 1 ? float4_all(vector[0]) : vector;
-    return float4_clamp(source->array->scalar == MANE_U8 ? vector / 255 : vector, 0, 1);
+    vector = source->array->components == 1 ? quad_all(vector[0]) : vector;
+    return quad_clamp(source->array->scalar == MANE_U8 ? vector / 255 : vector, 0, 1);
 }

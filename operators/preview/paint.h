@@ -3,7 +3,7 @@
 #define MANE_PREVIEW_PAINT_H
 
 #include "common/geometry.h"
-#include "float4.h"
+#include "common/quad.h"
 
 /* In the order of the choices of `color_mode`. */
 typedef enum paint_mode {
@@ -36,9 +36,9 @@ paint find_paint(const mane_call *call, const mane_value *geometry, const char *
 /* Widens `range` to hold the finite values that a ramp would show. */
 void widen_range(const paint *source, paint_range *range);
 
-float4 paint_at(const paint *source, size_t element);
+quad paint_at(const paint *source, size_t element);
 
 /* From blue at 0 through green and yellow to red at 1. */
-float4 ramp_color(float share);
+quad ramp_color(float share);
 
 #endif

@@ -34,13 +34,13 @@ rectangle triangle_extent(const raster_vertex corners[3], const raster_target *t
     if (in_front < 3) {
         return in_front ? (rectangle){0, 0, target->width, target->height} : (rectangle){0};
     }
-    float4 low = float4_all(INFINITY);
-    float4 high = -low;
+    quad low = quad_all(INFINITY);
+    quad high = -low;
     for (int i = 0; i < 3; i++) {
-        float4 place = (float4){corners[i].x, corners[i].y, 0, 0} / corners[i].w -
-                       (float4){(float)target->left, (float)target->top, 0, 0};
-        low = float4_min(low, place);
-        high = float4_max(high, place);
+        quad place = (quad){corners[i].x, corners[i].y, 0, 0} / corners[i].w -
+                     (quad){(float)target->left, (float)target->top, 0, 0};
+        low = quad_min(low, place);
+        high = quad_max(high, place);
     }
     return (rectangle){
         clamp_to_int(low[0], 0, target->width), clamp_to_int(low[1], 0, target->height),

@@ -2,7 +2,7 @@
 #ifndef MANE_PREVIEW_RASTER_H
 #define MANE_PREVIEW_RASTER_H
 
-#include "float4.h"
+#include "common/quad.h"
 
 /* A point lands on the sample (x / w, y / w). Its `nearness` grows towards the viewer, and is
  * linear across the screen once divided by w. */

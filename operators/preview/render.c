@@ -46,10 +46,10 @@ static void prepare_film(render_job *job) {
     }
 }
 
-static float4 filter_pixel(const render_job *job, const float4 *first) {
-    float4 sum = {0};
+static quad filter_pixel(const render_job *job, const quad *first) {
+    quad sum = {0};
     for (int y = 0; y < job->tap_count; y++) {
-        float4 row = {0};
+        quad row = {0};
         for (int x = 0; x < job->tap_count; x++) {
             row += first[y * TILE_SIZE + x] * job->taps[x];
         }
@@ -59,18 +59,18 @@ static float4 filter_pixel(const render_job *job, const float4 *first) {
 }
 
 /* Easing each channel alone would turn bright copper yellow, so the hue is kept as it pales. */
-static float4 ease_highlights(float4 color) {
+static quad ease_highlights(quad color) {
     float peak = max_float(color[0], max_float(color[1], color[2]));
     if (peak <= SHOULDER) {
         return color;
     }
     float eased = SHOULDER + (peak - SHOULDER) / (1 + (peak - SHOULDER) / (1 - SHOULDER));
     float lost = 1 - eased / peak;
-    return float4_lerp(color * (eased / peak), float4_all(eased), lost * lost);
+    return quad_lerp(color * (eased / peak), quad_all(eased), lost * lost);
 }
 
 /* A pool of light on the wall behind the subject. */
-static float4 backdrop_at(const look *style, const image *result, int x, int y) {
+static quad backdrop_at(const look *style, const image *result, int x, int y) {
     if (style->backdrop == BACKDROP_FLAT) {
         return style->backdrop_color;
     }
@@ -80,19 +80,18 @@ static float4 backdrop_at(const look *style, const image *result, int x, int y) 
     return style->backdrop_color * (1.25f / (falloff * falloff));
 }
 
-static void develop_pixel(const render_job *job, float4 filtered, int x, int y) {
+static void develop_pixel(const render_job *job, quad filtered, int x, int y) {
     const look *style = &job->picture->set->look;
     float opacity = clamp_float(1 - filtered[3], 0, 1);
-    float4 color =
-        opacity > 1e-4f ? ease_highlights(filtered * (style->gain / opacity)) : (float4){0};
+    quad color = opacity > 1e-4f ? ease_highlights(filtered * (style->gain / opacity)) : (quad){0};
     uint8_t *pixel = image_pixel(job->result, x, y);
     if (style->backdrop == BACKDROP_TRANSPARENT) {
         pixel[3] = (uint8_t)lroundf(255 * opacity);
     } else {
-        color = float4_lerp(backdrop_at(style, job->result, x, y), color, opacity);
+        color = quad_lerp(backdrop_at(style, job->result, x, y), color, opacity);
     }
-    int4 steps = __builtin_convertvector(
-        float4_sqrt(float4_clamp(color, 0, 1)) * ENCODING_STEPS + 0.5f, int4);
+    quad_ints steps = __builtin_convertvector(
+        quad_sqrt(quad_clamp(color, 0, 1)) * ENCODING_STEPS + 0.5f, quad_ints);
     for (int channel = 0; channel < 3; channel++) {
         pixel[channel] = job->encoded[steps[channel]];
     }

@@ -4,15 +4,15 @@
 #define MARKER_LIFT 1.004f  /* in nearness, so that a dot on a surface is not half sunk in it */
 
 /* A point behind the camera gets nearness 0. */
-static float4 project_point(const shot *picture, const strand_layer *layer, size_t point) {
+static quad project_point(const shot *picture, const strand_layer *layer, size_t point) {
     const camera *view = picture->view;
     const look *style = &picture->set->look;
     vec3 place = camera_homogeneous(view, layer->curves.P[point]);
     if (!(place.z > NEAREST_DEPTH * view->focus)) {
-        return (float4){0};
+        return (quad){0};
     }
     float nearness = 1 / place.z;
-    float4 projected = {place.x * nearness, place.y * nearness, nearness, 0};
+    quad projected = {place.x * nearness, place.y * nearness, nearness, 0};
     if (layer->kind == LAYER_HAIR) {
         float width = strand_width(style, &layer->curves, point) * view->focal * nearness;
         projected[3] = 0.5f * max_float(width, style->min_width * (float)view->samples);
@@ -25,24 +25,24 @@ static float4 project_point(const shot *picture, const strand_layer *layer, size
 
 /* How the tangent from `before` to `after` differs from the chord between them. Beside a much
  * longer segment it is shortened, or the curve would loop. */
-static inline float4 bend_between(float4 before, float4 after, float4 chord) {
-    float4 tangent = 0.5f * (after - before);
+static inline quad bend_between(quad before, quad after, quad chord) {
+    quad tangent = 0.5f * (after - before);
     float squared = tangent[0] * tangent[0] + tangent[1] * tangent[1];
     float longest = 2.25f * (chord[0] * chord[0] + chord[1] * chord[1]);
     return (squared > longest ? tangent * sqrtf(longest / squared) : tangent) - chord;
 }
 
 arc segment_arc(const segments *strands, const segment_batch *batch, size_t item) {
-    const float4 *places = batch->places + item;
+    const quad *places = batch->places + item;
     const int32_t *ends = batch->layer->curves.offsets + batch->curves[item];
     ptrdiff_t point = (ptrdiff_t)(batch->first + item);
     arc curve = {.chord = {places[0], places[point + 1 < ends[1]]}};
     if (strands->picture->set->look.smooth) {
-        float4 chord = curve.chord.to - curve.chord.from;
+        quad chord = curve.chord.to - curve.chord.from;
         bool before = point > ends[0] && places[-1][2] > 0;
         bool after = point + 2 < ends[1] && places[2][2] > 0;
-        float4 first = before ? bend_between(places[-1], places[1], chord) : (float4){0};
-        float4 second = after ? bend_between(places[0], places[2], chord) : (float4){0};
+        quad first = before ? bend_between(places[-1], places[1], chord) : (quad){0};
+        quad second = after ? bend_between(places[0], places[2], chord) : (quad){0};
         curve.bends = __builtin_shufflevector(first, second, 0, 1, 4, 5);
     }
     return curve;
@@ -60,7 +60,7 @@ static size_t strand_of_point(const curves_view *curves, size_t point) {
 
 static bool project_batch(const shot *picture, segment_batch *batch) {
     const curves_view *curves = &batch->layer->curves;
-    float4 *places = mane_scratch(picture->call, batch->count + 3, sizeof *places);
+    quad *places = mane_scratch(picture->call, batch->count + 3, sizeof *places);
     batch->curves = mane_scratch(picture->call, batch->count, sizeof *batch->curves);
     if (!places || !batch->curves) {
         return false;
@@ -92,8 +92,8 @@ static footprint segment_footprint(const segments *strands, const segment_batch 
         return NO_FOOTPRINT;
     }
     footprint bounds = stroke_bounds(curve.chord);
-    float4 bends = float4_max(curve.bends, -curve.bends) * (4.0f / 27);
-    float4 bulge = {bends[0] + bends[2], bends[1] + bends[3], 0, 0};
+    quad bends = quad_max(curve.bends, -curve.bends) * (4.0f / 27);
+    quad bulge = {bends[0] + bends[2], bends[1] + bends[3], 0, 0};
     return (footprint){bounds.low - bulge, bounds.high + bulge};
 }
 

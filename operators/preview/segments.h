@@ -8,7 +8,7 @@
 typedef struct segment_batch {
     const strand_layer *layer;
     size_t first, count;
-    float4 *places;  /* as the ends of a stroke, but in the picture; from -1 to count + 1 */
+    quad *places;    /* as the ends of a stroke, but in the picture; from -1 to count + 1 */
     int32_t *curves; /* the strand of each point */
     bins bins;
 } segment_batch;
@@ -22,7 +22,7 @@ typedef struct segments {
 /* A cubic on the screen. Nearness and radius are linear along it. */
 typedef struct arc {
     stroke chord;
-    float4 bends; /* by how much x and y of the tangents differ from the chord, at either end */
+    quad bends; /* by how much x and y of the tangents differ from the chord, at either end */
 } arc;
 
 bool bin_segments(const shot *picture, segments *out);
@@ -30,10 +30,10 @@ bool bin_segments(const shot *picture, segments *out);
 /* The segment that starts at the batch's point `item`. */
 arc segment_arc(const segments *strands, const segment_batch *batch, size_t item);
 
-static inline float4 arc_at(const arc *curve, float t) {
-    float4 bent = curve->bends * (float4){1 - t, 1 - t, -t, -t} * (t * (1 - t));
-    return float4_lerp(curve->chord.from, curve->chord.to, t) +
-           (float4){bent[0] + bent[2], bent[1] + bent[3], 0, 0};
+static inline quad arc_at(const arc *curve, float t) {
+    quad bent = curve->bends * (quad){1 - t, 1 - t, -t, -t} * (t * (1 - t));
+    return quad_lerp(curve->chord.from, curve->chord.to, t) +
+           (quad){bent[0] + bent[2], bent[1] + bent[3], 0, 0};
 }
 
 #endif

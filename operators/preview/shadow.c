@@ -17,7 +17,7 @@
 
 enum { LARGEST_MAP = 1024, BORDER = 3, SLICES_PER_TEXEL = 2 };
 
-static inline float4 grid_place(const light_grid *grid, vec3 point) {
+static inline quad grid_place(const light_grid *grid, vec3 point) {
     vec3 offset = vec3_sub(point, grid->origin);
     return grid->from_x * offset.x + grid->from_y * offset.y + grid->from_z * offset.z;
 }
@@ -55,13 +55,13 @@ static size_t texel_count(const light_grid *grid) {
 }
 
 /* Whether the texels up to `before` and `after` the place's own exist. */
-static inline bool grid_holds(const light_grid *grid, float4 place, int before, int after) {
+static inline bool grid_holds(const light_grid *grid, quad place, int before, int after) {
     return place[0] >= (float)before && place[0] < (float)(grid->width - after) &&
            place[1] >= (float)before && place[1] < (float)(grid->height - after);
 }
 
-static inline float4 bilinear_weights(float x, float y) {
-    return (float4){1 - x, x, 1 - x, x} * (float4){1 - y, 1 - y, y, y};
+static inline quad bilinear_weights(float x, float y) {
+    return (quad){1 - x, x, 1 - x, x} * (quad){1 - y, 1 - y, y, y};
 }
 
 /* ---- Hair ------------------------------------------------------------------------------------ */
@@ -74,15 +74,15 @@ typedef struct running_texel {
     int knot_count;
 } running_texel;
 
-static int slice_of(const light_grid *grid, float4 place) {
+static int slice_of(const light_grid *grid, quad place) {
     return clamp_to_int(place[2] * SLICES_PER_TEXEL, 0, grid->depth * SLICES_PER_TEXEL - 1);
 }
 
 /* The specks as column, row, depth and optical depth, sorted into slices from the light onwards. */
-static float4 *sort_occluders(mane_call *call, const light_grid *grid, const occluders *specks) {
+static quad *sort_occluders(mane_call *call, const light_grid *grid, const occluders *specks) {
     size_t slice_count = (size_t)grid->depth * SLICES_PER_TEXEL;
     size_t *starts = mane_scratch(call, slice_count + 1, sizeof *starts);
-    float4 *sorted = mane_scratch(call, specks->count, sizeof *sorted);
+    quad *sorted = mane_scratch(call, specks->count, sizeof *sorted);
     if (!starts || !sorted) {
         return NULL;
     }
@@ -95,10 +95,10 @@ static float4 *sort_occluders(mane_call *call, const light_grid *grid, const occ
     }
     float per_area = 1 / (grid->texel * grid->texel);
     for (size_t i = 0; i < specks->count; i++) {
-        float4 place = grid_place(grid, specks->items[i].position);
+        quad place = grid_place(grid, specks->items[i].position);
         int slice = slice_of(grid, place);
-        sorted[starts[slice]++] = (float4){place[0], place[1], (float)slice / SLICES_PER_TEXEL,
-                                           min_float(specks->items[i].area * per_area, 4)};
+        sorted[starts[slice]++] = (quad){place[0], place[1], (float)slice / SLICES_PER_TEXEL,
+                                         min_float(specks->items[i].area * per_area, 4)};
     }
     return sorted;
 }
@@ -131,7 +131,7 @@ static void finish_texel(const running_texel *running, deep_texel *texel) {
     }
 }
 
-static bool sweep(mane_call *call, const float4 *specks, size_t count, hair_shadow *shadow) {
+static bool sweep(mane_call *call, const quad *specks, size_t count, hair_shadow *shadow) {
     const light_grid *grid = &shadow->grid;
     running_texel *running = mane_scratch(call, texel_count(grid), sizeof *running);
     shadow->texels = mane_scratch(call, texel_count(grid), sizeof(deep_texel));
@@ -140,13 +140,13 @@ static bool sweep(mane_call *call, const float4 *specks, size_t count, hair_shad
     }
     memset(running, 0, texel_count(grid) * sizeof *running);
     for (size_t i = 0; i < count; i++) {
-        float4 speck = specks[i];
+        quad speck = specks[i];
         if (!grid_holds(grid, speck, 0, 1)) {
             continue;
         }
         int x = (int)speck[0];
         int y = (int)speck[1];
-        float4 amounts = bilinear_weights(speck[0] - (float)x, speck[1] - (float)y) * speck[3];
+        quad amounts = bilinear_weights(speck[0] - (float)x, speck[1] - (float)y) * speck[3];
 #pragma GCC unroll 4
         for (int corner = 0; corner < 4; corner++) {
             int at = (y + corner / 2) * grid->width + x + corner % 2;
@@ -171,7 +171,7 @@ bool cast_hair_shadow(mane_call *call, const stage *set, box reach, vec3 to_ligh
     if (!find_occluders(call, set, bounds, 1.25f * out->grid.texel, to_light, &specks)) {
         return false;
     }
-    float4 *sorted = sort_occluders(call, &out->grid, &specks);
+    quad *sorted = sort_occluders(call, &out->grid, &specks);
     mane_scratch_free(call, specks.items);
     bool swept = sorted && sweep(call, sorted, specks.count, out);
     mane_scratch_free(call, sorted);
@@ -179,15 +179,15 @@ bool cast_hair_shadow(mane_call *call, const stage *set, box reach, vec3 to_ligh
 }
 
 /* Four numbers whose sum is the count of steps that lie before `depth`. */
-static inline float4 steps_before(const deep_texel *texel, float depth) {
-    float4 early = float4_load(texel->knots);
-    float4 late = float4_load(texel->knots + 4);
-    return float4_clamp((depth - early) / (float4_load(texel->knots + 1) - early), 0, 1) +
-           float4_clamp((depth - late) / (float4_load(texel->knots + 5) - late), 0, 1);
+static inline quad steps_before(const deep_texel *texel, float depth) {
+    quad early = quad_load(texel->knots);
+    quad late = quad_load(texel->knots + 4);
+    return quad_clamp((depth - early) / (quad_load(texel->knots + 1) - early), 0, 1) +
+           quad_clamp((depth - late) / (quad_load(texel->knots + 5) - late), 0, 1);
 }
 
 float hair_depth_at(const hair_shadow *shadow, vec3 point) {
-    float4 place = grid_place(&shadow->grid, point);
+    quad place = grid_place(&shadow->grid, point);
     if (!grid_holds(&shadow->grid, place, 0, 1)) {
         return 0;
     }
@@ -196,11 +196,11 @@ float hair_depth_at(const hair_shadow *shadow, vec3 point) {
     const deep_texel *upper = shadow->texels + (ptrdiff_t)y * shadow->grid.width + x;
     const deep_texel *lower = upper + shadow->grid.width;
     float depth = place[2] - HAIR_BIAS;
-    float4 steps = float4_sums(steps_before(upper, depth), steps_before(upper + 1, depth),
-                               steps_before(lower, depth), steps_before(lower + 1, depth));
-    float4 totals = {upper[0].total, upper[1].total, lower[0].total, lower[1].total};
-    float4 weights = bilinear_weights(place[0] - (float)x, place[1] - (float)y);
-    float shade = float4_sum(float4_min(steps, totals) * weights) / SHADE_STEPS;
+    quad steps = quad_sums(steps_before(upper, depth), steps_before(upper + 1, depth),
+                           steps_before(lower, depth), steps_before(lower + 1, depth));
+    quad totals = {upper[0].total, upper[1].total, lower[0].total, lower[1].total};
+    quad weights = bilinear_weights(place[0] - (float)x, place[1] - (float)y);
+    float shade = quad_sum(quad_min(steps, totals) * weights) / SHADE_STEPS;
     return HALF_SHADE_DEPTH * shade / max_float(1 - shade, 0.01f);
 }
 
@@ -222,7 +222,7 @@ bool cast_mesh_shadow(mane_call *call, const stage *set, box reach, vec3 to_ligh
         for (size_t t = 0; t < layer->triangles.count; t++) {
             raster_vertex corners[3];
             for (int c = 0; c < 3; c++) {
-                float4 place = grid_place(&grid, layer->mesh.P[layer->triangles.points[t].at[c]]);
+                quad place = grid_place(&grid, layer->mesh.P[layer->triangles.points[t].at[c]]);
                 corners[c] = (raster_vertex){place[0] + 0.5f, place[1] + 0.5f, 1, -place[2]};
             }
             raster_triangle(corners, 0, &target);
@@ -232,29 +232,29 @@ bool cast_mesh_shadow(mane_call *call, const stage *set, box reach, vec3 to_ligh
 }
 
 /* The cubic B-spline's weights for four texels in a row. */
-static inline float4 spline_weights(float t) {
-    float4 cubic = {-1, 3, -3, 1};
-    float4 square = {3, -6, 3, 0};
-    float4 linear = {-3, 0, 3, 0};
-    float4 constant = {1, 4, 1, 0};
+static inline quad spline_weights(float t) {
+    quad cubic = {-1, 3, -3, 1};
+    quad square = {3, -6, 3, 0};
+    quad linear = {-3, 0, 3, 0};
+    quad constant = {1, 4, 1, 0};
     return (((cubic * t + square) * t + linear) * t + constant) * (1.0f / 6);
 }
 
 float mesh_light_at(const mesh_shadow *shadow, vec3 point) {
-    float4 place = grid_place(&shadow->grid, point);
+    quad place = grid_place(&shadow->grid, point);
     if (!grid_holds(&shadow->grid, place, 1, 2)) {
         return 1;
     }
     int x = (int)place[0];
     int y = (int)place[1];
-    float4 rows = spline_weights(place[1] - (float)y);
-    float4 nearness = float4_all(MESH_BIAS - place[2]);
-    float4 lit = {0};
+    quad rows = spline_weights(place[1] - (float)y);
+    quad nearness = quad_all(MESH_BIAS - place[2]);
+    quad lit = {0};
 #pragma GCC unroll 4
     for (int row = 0; row < 4; row++) {
         const float *texels =
             shadow->nearness + (ptrdiff_t)(y - 1 + row) * shadow->grid.width + x - 1;
-        lit += float4_less(float4_load(texels), nearness) * rows[row];
+        lit += quad_less(quad_load(texels), nearness) * rows[row];
     }
-    return float4_sum(lit * spline_weights(place[0] - (float)x));
+    return quad_sum(lit * spline_weights(place[0] - (float)x));
 }

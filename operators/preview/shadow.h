@@ -7,7 +7,7 @@
 /* Texels as a light sees them. The depth along its rays is in texels too. */
 typedef struct light_grid {
     vec3 origin;
-    float4 from_x, from_y, from_z; /* what a step along each axis adds to column, row and depth */
+    quad from_x, from_y, from_z; /* what a step along each axis adds to column, row and depth */
     float texel;
     int width, height, depth; /* 0: nothing casts a shadow */
 } light_grid;

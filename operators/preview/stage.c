@@ -4,7 +4,7 @@
 #include "common/maps.h"
 #include "normals.h"
 
-static float4 param_color(mane_call *call, const char *name) {
+static quad param_color(mane_call *call, const char *name) {
     return color_from_srgb(param_vec3(call, name));
 }
 

@@ -30,7 +30,7 @@ typedef struct mesh_layer {
 typedef enum backdrop { BACKDROP_STUDIO, BACKDROP_FLAT, BACKDROP_TRANSPARENT } backdrop;
 
 typedef struct look {
-    float4 root_color, tip_color, mesh_color, backdrop_color;
+    quad root_color, tip_color, mesh_color, backdrop_color;
     float color_variation, roughness, shine;
     float width_scale, default_width;
     float min_width, marker_size; /* in pixels */

@@ -6,27 +6,27 @@
 
 enum { STRAND_STREAM = 0x70727330, CLUMP_STREAM };
 
-static const float4 root_color = {1.0f, 0.45f, 0.05f, 0};
+static const quad root_color = {1.0f, 0.45f, 0.05f, 0};
 
-static float4 painted_color(const paint *source, size_t curve, size_t point, float t) {
+static quad painted_color(const paint *source, size_t curve, size_t point, float t) {
     if (source->domain == ON_CURVES) {
         return paint_at(source, curve);
     }
-    float4 color = paint_at(source, point);
-    return t > 0 ? float4_lerp(color, paint_at(source, point + 1), t) : color;
+    quad color = paint_at(source, point);
+    return t > 0 ? quad_lerp(color, paint_at(source, point + 1), t) : color;
 }
 
 /* Four numbers in [-1, 1). */
-static float4 random_traits(int32_t id, uint32_t stream) {
+static quad random_traits(int32_t id, uint32_t stream) {
     uint64_t bits = random_bits(0, id, stream);
-    int4 parts = {(uint16_t)bits, (uint16_t)(bits >> 16), (uint16_t)(bits >> 32),
-                  (uint16_t)(bits >> 48)};
-    return __builtin_convertvector(parts, float4) * 0x1p-15f - 1;
+    quad_ints parts = {(uint16_t)bits, (uint16_t)(bits >> 16), (uint16_t)(bits >> 32),
+                       (uint16_t)(bits >> 48)};
+    return __builtin_convertvector(parts, quad) * 0x1p-15f - 1;
 }
 
 /* What sets a strand apart. A pixel averages many strands, so its clump gives part of it. */
-static float4 strand_traits(const strand_layer *layer, size_t curve) {
-    float4 own = random_traits(curve_id(&layer->curves, curve), STRAND_STREAM);
+static quad strand_traits(const strand_layer *layer, size_t curve) {
+    quad own = random_traits(curve_id(&layer->curves, curve), STRAND_STREAM);
     if (!layer->clump_id || layer->clump_id[curve] < 0) {
         return own;
     }
@@ -34,11 +34,10 @@ static float4 strand_traits(const strand_layer *layer, size_t curve) {
 }
 
 /* Varies the pigment, so that lighter strands are also more golden. */
-static float4 varied_color(float4 color, float lightening) {
-    float4 paler = float4_sqrt(color);
-    return lightening > 0
-               ? color * float4_lerp(float4_all(1), 1 + 1.6f * (1 - paler), lightening)
-               : color * float4_lerp(float4_all(1), 0.5f * paler, min_float(-lightening, 1));
+static quad varied_color(quad color, float lightening) {
+    quad paler = quad_sqrt(color);
+    return lightening > 0 ? color * quad_lerp(quad_all(1), 1 + 1.6f * (1 - paler), lightening)
+                          : color * quad_lerp(quad_all(1), 0.5f * paler, min_float(-lightening, 1));
 }
 
 static vec3 tangent_at(const curves_view *curves, size_t curve, size_t point, float t,
@@ -53,14 +52,14 @@ static vec3 tangent_at(const curves_view *curves, size_t curve, size_t point, fl
     return vec3_normalize_or(chord, (vec3){0, 1, 0});
 }
 
-float4 shade_hair(const shot *picture, strand_point at) {
+quad shade_hair(const shot *picture, strand_point at) {
     const look *style = &picture->set->look;
     const strand_layer *layer = at.layer;
     const curves_view *curves = &layer->curves;
     size_t point = at.point;
     size_t curve = at.curve;
     float t = at.t;
-    float4 traits = strand_traits(layer, curve);
+    quad traits = strand_traits(layer, curve);
     float rarity = min_float(traits[2] * traits[2], 1);
     fiber hair = {.position = vec3_lerp(curves->P[point], curves->P[point + 1], t),
                   .tangent = tangent_at(curves, curve, point, t, style->smooth),
@@ -74,14 +73,14 @@ float4 shade_hair(const shot *picture, strand_point at) {
     } else {
         float u = ((float)(point - (size_t)curves->offsets[curve]) + t) /
                   (float)(curve_point_count(curves, curve) - 1);
-        hair.color = varied_color(float4_lerp(style->root_color, style->tip_color, u * u),
+        hair.color = varied_color(quad_lerp(style->root_color, style->tip_color, u * u),
                                   style->color_variation * traits[0]);
     }
     return shade_fiber(picture->lights, &hair);
 }
 
-float4 marker_color(const shot *picture, strand_point at) {
+quad marker_color(const shot *picture, strand_point at) {
     const paint *source = &at.layer->paint;
-    float4 color = source->array ? painted_color(source, at.curve, at.point, at.t) : root_color;
+    quad color = source->array ? painted_color(source, at.curve, at.point, at.t) : root_color;
     return color / picture->set->look.gain;
 }

@@ -11,9 +11,9 @@ typedef struct strand_point {
     float t;
 } strand_point;
 
-float4 shade_hair(const shot *picture, strand_point at);
+quad shade_hair(const shot *picture, strand_point at);
 
 /* Roots, bonds and contacts are unlit, and not dimmed by the exposure. */
-float4 marker_color(const shot *picture, strand_point at);
+quad marker_color(const shot *picture, strand_point at);
 
 #endif

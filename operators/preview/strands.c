@@ -19,8 +19,8 @@ typedef struct waiting_segment {
 } waiting_segment;
 
 typedef struct active_segment {
-    arc curve;    /* in the tile */
-    float4 color; /* where the last piece ended */
+    arc curve;  /* in the tile */
+    quad color; /* where the last piece ended */
     strand_point start;
     int32_t next;
     uint16_t piece_count, pieces_done;
@@ -30,7 +30,7 @@ typedef struct active_segment {
 /* ---- Drawing --------------------------------------------------------------------------------- */
 
 static void draw_marker(const shot *picture, const active_segment *segment, tile *canvas) {
-    float4 color = marker_color(picture, segment->start);
+    quad color = marker_color(picture, segment->start);
     stroke line = segment->curve.chord;
     draw_capsule(canvas, (stroke){line.from, line.from}, color, color);
     if (segment->start.layer->kind == LAYER_MARKERS) {
@@ -41,7 +41,7 @@ static void draw_marker(const shot *picture, const active_segment *segment, tile
     }
 }
 
-static float4 color_along(const shot *picture, const active_segment *segment, float t) {
+static quad color_along(const shot *picture, const active_segment *segment, float t) {
     /* Equal steps on the screen are not equal in the scene. */
     const stroke *chord = &segment->curve.chord;
     strand_point at = segment->start;
@@ -61,7 +61,7 @@ static void draw_next_piece(const shot *picture, active_segment *segment, tile *
     stroke line = {arc_at(&segment->curve, begin), arc_at(&segment->curve, end)};
     float visibility = stroke_visibility(canvas, line);
     if (visibility >= FAINT) {
-        float4 first = segment->has_color ? segment->color : color_along(picture, segment, begin);
+        quad first = segment->has_color ? segment->color : color_along(picture, segment, begin);
         segment->color = color_along(picture, segment, end);
         draw_stroke(canvas, line, first, segment->color);
     } else if (visibility > 0) {
@@ -161,10 +161,10 @@ static int32_t take_unused(mane_call *call, strand_queue *queue) {
 }
 
 static uint16_t count_pieces(const arc *curve, int samples) {
-    float4 span = curve->chord.to - curve->chord.from;
+    quad span = curve->chord.to - curve->chord.from;
     float length = sqrtf(span[0] * span[0] + span[1] * span[1]);
     float for_length = length / max_float(PIECE_PIXELS * (float)samples, 4 * curve->chord.from[3]);
-    float for_bends = 0.7f * sqrtf(sqrtf(float4_sum(curve->bends * curve->bends)));
+    float for_bends = 0.7f * sqrtf(sqrtf(quad_sum(curve->bends * curve->bends)));
     return (uint16_t)(1 + clamp_to_int(max_float(for_length, for_bends), 0, MOST_PIECES));
 }
 
@@ -172,7 +172,7 @@ static bool activate(const segments *strands, strand_queue *queue, waiting_segme
                      int bucket, tile *canvas) {
     const segment_batch *batch = &strands->batches[waiting.batch];
     size_t item = waiting.entry.item;
-    float4 corner = {(float)canvas->left, (float)canvas->top, 0, 0};
+    quad corner = {(float)canvas->left, (float)canvas->top, 0, 0};
     arc curve = segment_arc(strands, batch, item);
     curve.chord = (stroke){curve.chord.from - corner, curve.chord.to - corner};
     active_segment segment = {

@@ -8,8 +8,8 @@
 
 /* What lies behind a closed sample is taken to have the colour of what is in front. */
 static void close_sample(tile *canvas, int sample) {
-    float4 color = canvas->color[sample];
-    canvas->color[sample] = color * (float4){1, 1, 1, 0} / (1 - color[3]);
+    quad color = canvas->color[sample];
+    canvas->color[sample] = color * (quad){1, 1, 1, 0} / (1 - color[3]);
     canvas->barrier[sample] = INFINITY;
     int y = sample / TILE_SIZE / BLOCK_SIZE;
     int x = sample % TILE_SIZE / BLOCK_SIZE;
@@ -19,9 +19,9 @@ static void close_sample(tile *canvas, int sample) {
 }
 
 /* The last number of `color` is -1, which takes from what shows through as much as it adds. */
-static inline void cover(tile *canvas, int sample, float nearness, float4 color, float coverage) {
+static inline void cover(tile *canvas, int sample, float nearness, quad color, float coverage) {
     if (nearness > canvas->barrier[sample]) {
-        float4 covered = canvas->color[sample] + color * (coverage * canvas->color[sample][3]);
+        quad covered = canvas->color[sample] + color * (coverage * canvas->color[sample][3]);
         canvas->color[sample] = covered;
         if (covered[3] < OPAQUE_ENOUGH) {
             close_sample(canvas, sample);
@@ -33,16 +33,16 @@ static inline void cover(tile *canvas, int sample, float nearness, float4 color,
 typedef struct walk {
     int begin, end;
     int along_stride, across_stride;
-    float4 place, step;
+    quad place, step;
     float share, share_step; /* of the way from `from` to `to` */
 } walk;
 
 /* Takes the steps whose middles lie on the stroke, so that joined strokes take each step once. */
 static inline walk plan_walk(stroke line) {
-    float4 span = line.to - line.from;
+    quad span = line.to - line.from;
     bool steep = fabsf(span[1]) > fabsf(span[0]);
-    float4 from = steep ? __builtin_shufflevector(line.from, line.from, 1, 0, 2, 3) : line.from;
-    float4 to = steep ? __builtin_shufflevector(line.to, line.to, 1, 0, 2, 3) : line.to;
+    quad from = steep ? __builtin_shufflevector(line.from, line.from, 1, 0, 2, 3) : line.from;
+    quad to = steep ? __builtin_shufflevector(line.to, line.to, 1, 0, 2, 3) : line.to;
     walk path = {.begin = clamp_to_int(min_float(from[0], to[0]) + 0.5f, 0, TILE_SIZE),
                  .end = clamp_to_int(max_float(from[0], to[0]) + 0.5f, 0, TILE_SIZE),
                  .along_stride = steep ? TILE_SIZE : 1,
@@ -50,7 +50,7 @@ static inline walk plan_walk(stroke line) {
                  .share_step = 1 / (to[0] - from[0])};
     path.share = ((float)path.begin + 0.5f - from[0]) * path.share_step;
     path.step = (to - from) * path.share_step;
-    path.place = float4_lerp(from, to, path.share);
+    path.place = quad_lerp(from, to, path.share);
     return path;
 }
 
@@ -80,15 +80,15 @@ float stroke_visibility(const tile *canvas, stroke line) {
     return most;
 }
 
-void draw_stroke(tile *canvas, stroke line, float4 from_color, float4 to_color) {
+void draw_stroke(tile *canvas, stroke line, quad from_color, quad to_color) {
     if (is_wide(line)) {
         draw_capsule(canvas, line, from_color, to_color);
         return;
     }
     walk path = plan_walk(line);
     float slant = sqrtf(1 + path.step[1] * path.step[1]);
-    float4 color = float4_lerp(from_color, to_color, path.share);
-    float4 color_step = (to_color - from_color) * path.share_step;
+    quad color = quad_lerp(from_color, to_color, path.share);
+    quad color_step = (to_color - from_color) * path.share_step;
     color[3] = -1;
     color_step[3] = 0;
     for (int along = path.begin; along < path.end; along++) {
@@ -116,26 +116,25 @@ void draw_stroke(tile *canvas, stroke line, float4 from_color, float4 to_color) 
     }
 }
 
-void draw_capsule(tile *canvas, stroke line, float4 from_color, float4 to_color) {
+void draw_capsule(tile *canvas, stroke line, quad from_color, quad to_color) {
     footprint bounds = stroke_bounds(line);
-    float4 span = line.to - line.from;
+    quad span = line.to - line.from;
     float per_squared = 1 / max_float(span[0] * span[0] + span[1] * span[1], 1e-12f);
     int left = clamp_to_int(bounds.low[0], 0, TILE_SIZE);
     int right = clamp_to_int(bounds.high[0] + 1, 0, TILE_SIZE);
     int bottom = clamp_to_int(bounds.high[1] + 1, 0, TILE_SIZE);
     for (int y = clamp_to_int(bounds.low[1], 0, TILE_SIZE); y < bottom; y++) {
         for (int x = left; x < right; x++) {
-            float4 offset = (float4){(float)x + 0.5f, (float)y + 0.5f} - line.from;
+            quad offset = (quad){(float)x + 0.5f, (float)y + 0.5f} - line.from;
             float share =
                 clamp_float((offset[0] * span[0] + offset[1] * span[1]) * per_squared, 0, 1);
-            float4 axis = line.from + span * share;
+            quad axis = line.from + span * share;
             offset -= span * share;
             float squared = offset[0] * offset[0] + offset[1] * offset[1];
             if (squared < (axis[3] + 0.5f) * (axis[3] + 0.5f)) {
                 /* Darker edges make it round, and tell it from the strands behind. */
                 float outwards = min_float(squared / (axis[3] * axis[3]), 1);
-                float4 color =
-                    float4_lerp(from_color, to_color, share) * (1.15f - 0.45f * outwards);
+                quad color = quad_lerp(from_color, to_color, share) * (1.15f - 0.45f * outwards);
                 color[3] = -1;
                 float coverage =
                     min_float(axis[3] + 0.5f - sqrtf(squared), min_float(2 * axis[3], 1));

@@ -73,8 +73,7 @@ void draw_surface_depths(const surfaces *meshes, tile *canvas) {
     }
 }
 
-static float4 surface_color(const look *style, const mesh_layer *layer, size_t index,
-                            vec3 weights) {
+static quad surface_color(const look *style, const mesh_layer *layer, size_t index, vec3 weights) {
     const paint *source = &layer->paint;
     if (!source->array) {
         return style->mesh_color;
@@ -93,7 +92,7 @@ static vec3 blend(vec3 a, vec3 b, vec3 c, vec3 weights) {
     return vec3_add_scaled(vec3_lerp(a, b, weights.y), vec3_sub(c, a), weights.z);
 }
 
-static float4 shade_triangle(const surfaces *meshes, uint64_t owner, float x, float y) {
+static quad shade_triangle(const surfaces *meshes, uint64_t owner, float x, float y) {
     const shot *picture = meshes->picture;
     const triangle_batch *batch = &meshes->batches[owner / BATCH_SIZE];
     const mesh_layer *layer = batch->layer;
@@ -119,7 +118,7 @@ static float4 shade_triangle(const surfaces *meshes, uint64_t owner, float x, fl
 /* Shades once for each run of the square's samples that lie on one triangle. */
 static void shade_square(const surfaces *meshes, tile *canvas, int left, int top, int side) {
     uint64_t shaded = UINT64_MAX;
-    float4 color = {0};
+    quad color = {0};
     for (int y = top; y < top + side; y++) {
         for (int x = left; x < left + side; x++) {
             int sample = y * TILE_SIZE + x;

@@ -12,12 +12,12 @@ tiling plan_tiles(const camera *view) {
 
 static inline rectangle tiles_under(const tiling *tiles, footprint bounds) {
     float apron = (float)tiles->apron;
-    float4 corners = __builtin_shufflevector(bounds.low - apron, bounds.high + apron, 0, 1, 4, 5);
-    corners = corners / (float)tiles->stride + (float4){0, 0, 1, 1};
-    float4 limits = __builtin_convertvector(
-        (int4){tiles->columns, tiles->rows, tiles->columns, tiles->rows}, float4);
-    int4 range =
-        __builtin_convertvector(float4_min(float4_max(corners, float4_all(0)), limits), int4);
+    quad corners = __builtin_shufflevector(bounds.low - apron, bounds.high + apron, 0, 1, 4, 5);
+    corners = corners / (float)tiles->stride + (quad){0, 0, 1, 1};
+    quad limits = __builtin_convertvector(
+        (quad_ints){tiles->columns, tiles->rows, tiles->columns, tiles->rows}, quad);
+    quad_ints range =
+        __builtin_convertvector(quad_min(quad_max(corners, quad_all(0)), limits), quad_ints);
     return (rectangle){range[0], range[1], range[2], range[3]};
 }
 
@@ -26,8 +26,8 @@ static void enter_item(const tiling *tiles, footprint bounds, uint16_t item, uin
     rectangle under = tiles_under(tiles, bounds);
     for (int y = under.y0; y < under.y1; y++) {
         for (int x = under.x0; x < under.x1; x++) {
-            float4 corner = {(float)(x * tiles->stride - tiles->apron),
-                             (float)(y * tiles->stride - tiles->apron), 0, 0};
+            quad corner = {(float)(x * tiles->stride - tiles->apron),
+                           (float)(y * tiles->stride - tiles->apron), 0, 0};
             block_range blocks =
                 blocks_under((footprint){bounds.low - corner, bounds.high - corner});
             items[ends[y * tiles->columns + x]++] = (binned){bounds.high[2], item, blocks};
@@ -66,7 +66,7 @@ void clear_tile(const tiling *tiles, int index, tile *canvas) {
     canvas->left = index % tiles->columns * tiles->stride - tiles->apron;
     canvas->top = index / tiles->columns * tiles->stride - tiles->apron;
     for (int i = 0; i < TILE_SAMPLES; i++) {
-        canvas->color[i] = (float4){0, 0, 0, 1};
+        canvas->color[i] = (quad){0, 0, 0, 1};
     }
     memset(canvas->barrier, 0, sizeof canvas->barrier);
 }
@@ -74,11 +74,11 @@ void clear_tile(const tiling *tiles, int index, tile *canvas) {
 void find_horizons(tile *canvas) {
     for (int y = 0; y < TILE_BLOCKS; y++) {
         for (int x = 0; x < TILE_BLOCKS; x++) {
-            float4 least = float4_all(INFINITY);
+            quad least = quad_all(INFINITY);
             for (int row = 0; row < BLOCK_SIZE; row++) {
                 int first = (y * BLOCK_SIZE + row) * TILE_SIZE + x * BLOCK_SIZE;
-                least = float4_min(least, float4_load(&canvas->barrier[first]));
-                least = float4_min(least, float4_load(&canvas->barrier[first + BLOCK_SIZE - 4]));
+                least = quad_min(least, quad_load(&canvas->barrier[first]));
+                least = quad_min(least, quad_load(&canvas->barrier[first + BLOCK_SIZE - 4]));
             }
             canvas->horizon[y][x] =
                 min_float(min_float(least[0], least[1]), min_float(least[2], least[3]));

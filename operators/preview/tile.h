@@ -32,7 +32,7 @@ typedef struct shot {
 typedef struct tile {
     int index;
     int left, top;               /* the place of its first sample in the picture */
-    float4 color[TILE_SAMPLES];  /* gathered so far; last, the share still to be seen through */
+    quad color[TILE_SAMPLES];    /* gathered so far; last, the share still to be seen through */
     float barrier[TILE_SAMPLES]; /* the nearness of the mesh; infinite once hair is opaque */
     uint64_t mesh_owners[TILE_SAMPLES];
     float horizon[TILE_BLOCKS][TILE_BLOCKS]; /* the least barrier in each block */
@@ -61,7 +61,7 @@ enum { BATCH_SIZE = 16384 };
 
 /* The bounds of an item in the picture: x, y and nearness. */
 typedef struct footprint {
-    float4 low, high;
+    quad low, high;
 } footprint;
 
 #define NO_FOOTPRINT ((footprint){{0}, {-INFINITY, -INFINITY}})
@@ -79,9 +79,9 @@ void find_horizons(tile *canvas);
 
 /* `bounds` are in the tile. */
 static inline block_range blocks_under(footprint bounds) {
-    float4 corners =
+    quad corners =
         __builtin_shufflevector(bounds.low, bounds.high, 0, 1, 4, 5) * (1.0f / BLOCK_SIZE);
-    int4 blocks = __builtin_convertvector(float4_clamp(corners, 0, TILE_BLOCKS - 1), int4);
+    quad_ints blocks = __builtin_convertvector(quad_clamp(corners, 0, TILE_BLOCKS - 1), quad_ints);
     return (block_range){blocks[0], blocks[1], blocks[2], blocks[3]};
 }
 
