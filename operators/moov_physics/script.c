@@ -17,9 +17,13 @@ bool declare_script(mane_call *call) {
         }
         return true;
     }
-    return mane_service(call, SCRIPT_SERVICE, SCRIPT_REVISION) ||
-           mane_fail(call, "`script` needs the Python module, lib/mane/python.so, which is absent; "
-                           "install python3-dev and python3-numpy, and build Mane again");
+    const script_service *python = mane_service(call, SCRIPT_SERVICE, SCRIPT_REVISION);
+    if (!python) {
+        return mane_fail(call,
+                         "`script` needs the Python module, lib/mane/python.so, which is absent; "
+                         "install python3-dev and python3-numpy, and build Mane again");
+    }
+    return python->declare(python, call, script_path(call));
 }
 
 /* ---- Hooks ----------------------------------------------------------------------------------- */

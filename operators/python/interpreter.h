@@ -12,6 +12,7 @@ typedef struct bridge {
 
     /* From Python. Each takes the interpreter's lock itself. [any thread] */
     bool (*load)(const void *engine, mane_registrar *registrar, const char *path);
+    bool (*declare_script)(const void *engine, mane_call *call, const char *path);
     const mane_value *(*run_script)(const void *engine, mane_call *call,
                                     const script_request *request);
     void (*unload)(const void *engine);

@@ -26,15 +26,24 @@ static bool load(mane_registrar *registrar, const char *path, void *user_data) {
                   : registrar->refuse(registrar, why_not);
 }
 
-static const mane_value *run_script(const script_service *service, mane_call *call,
-                                    const script_request *request) {
+static const bridge *python_for(const script_service *service, mane_call *call) {
     const char *why_not = NULL;
     const bridge *python = use_python((module *)service, &why_not);
     if (!python) {
         mane_fail(call, "%s", why_not);
-        return NULL;
     }
-    return python->run_script(service, call, request);
+    return python;
+}
+
+static bool declare_script(const script_service *service, mane_call *call, const char *path) {
+    const bridge *python = python_for(service, call);
+    return python && python->declare_script(service, call, path);
+}
+
+static const mane_value *run_script(const script_service *service, mane_call *call,
+                                    const script_request *request) {
+    const bridge *python = python_for(service, call);
+    return python ? python->run_script(service, call, request) : NULL;
 }
 
 static void unload(void *user) {
@@ -52,7 +61,7 @@ static bool register_all(mane_registrar *registrar) {
         free(self);
         return registrar->refuse(registrar, "out of memory");
     }
-    self->service.run = run_script;
+    self->service = (script_service){declare_script, run_script};
     mane_loader loader = {sizeof loader, ".py", self, load};
     mane_interface service = {SCRIPT_SERVICE, SCRIPT_REVISION, &self->service};
     return registrar->add_loader(registrar, &loader) && registrar->add_service(registrar, &service);

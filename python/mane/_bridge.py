@@ -15,7 +15,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from mane import _abi, _host, _script_run
-from mane._source import Refusal, classes_in
+from mane._source import Refusal, Source, classes_in, modules_beside
 from mane._stages import Stage, Stages, overrides
 from mane._views import Store, ValueFunctions
 from mane.call import Call, Stopped
@@ -56,13 +56,17 @@ class Guest:
         self._lock = threading.Lock()
 
     def load(self, registrar: int, path: str) -> bool:
-        # Other scripts may lie on the plugin path, and must not run for that.
-        source = pathlib.Path(path).read_bytes()
-        kinds = classes_in(path, source, Operator) if b"Operator" in source else []
+        # Scripts and the operators' own modules lie on the plugin path too, and must not run.
+        main = Source.read(pathlib.Path(path))
+        beside = modules_beside(main)
+        texts = (source.text for source in (main, *beside.values()))
+        if main.path.name.startswith("_") or not any(b"Operator" in text for text in texts):
+            return True
+        kinds = classes_in(main, beside, Operator)
         complete = [kind for kind in kinds if overrides(kind, "evaluate")]
         if not complete:
             raise Refusal("it has no subclass of mane.Operator with an `evaluate` method")
-        described = [Stages(kind).describe(self._as_callback) for kind in complete]
+        described = [Stages(kind, beside).describe(self._as_callback) for kind in complete]
         self.operators += described
         add_operator = _host.Registrar.from_address(registrar).add_operator
         return all(add_operator(registrar, op) for op in described)
@@ -110,6 +114,7 @@ class Connection:
         self._bridge = bridge
         self._guests: dict[int, Guest] = {}
         bridge.load = _host.LoadFunction(self._load)
+        bridge.declare_script = _host.DeclareScriptFunction(self._declare_script)
         bridge.run_script = _host.RunScriptFunction(self._run_script)
         bridge.unload = _host.UnloadFunction(self._unload)
 
@@ -122,6 +127,10 @@ class Connection:
         except BaseException as error:
             _host.Registrar.from_address(registrar).refuse(registrar, explain(error))
             return False
+
+    def _declare_script(self, engine: int, call: int, path: bytes) -> bool:
+        work = functools.partial(_script_run.need_modules, _abi.decode(path))
+        return self._guest(engine).run(call, work, False)
 
     def _run_script(self, engine: int, call: int, request: int) -> int:
         work = functools.partial(_script_run.run_hook, _host.ScriptRequest.from_address(request))

@@ -49,7 +49,7 @@ class Host(Structure):
         ("need_file", CFUNCTYPE(None, _call, c_char_p)),
         ("need_input", PYFUNCTYPE(None, _call, c_char_p, POINTER(c_double), c_size_t)),
         ("need_start", PYFUNCTYPE(None, _call, c_double)),
-        ("need_bytes", _unused),
+        ("need_bytes", PYFUNCTYPE(None, _call, c_char_p, c_size_t)),
         ("input_count", PYFUNCTYPE(c_size_t, _call, c_char_p)),
         ("input", PYFUNCTYPE(_value, _call, c_char_p, c_size_t, c_size_t)),
         ("binding", PYFUNCTYPE(_value, _call)),
@@ -101,6 +101,7 @@ class ScriptRequest(Structure):
 
 
 LoadFunction = CFUNCTYPE(c_bool, c_void_p, c_void_p, c_char_p)
+DeclareScriptFunction = CFUNCTYPE(c_bool, c_void_p, _call, c_char_p)
 RunScriptFunction = CFUNCTYPE(_value, c_void_p, _call, c_void_p)
 UnloadFunction = CFUNCTYPE(None, c_void_p)
 
@@ -110,6 +111,7 @@ class Bridge(Structure):
         ("fail", PYFUNCTYPE(None, _call, c_char_p)),
         ("report", CFUNCTYPE(None, _call, c_int, c_char_p)),
         ("load", LoadFunction),
+        ("declare_script", DeclareScriptFunction),
         ("run_script", RunScriptFunction),
         ("unload", UnloadFunction),
     ]

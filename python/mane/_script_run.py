@@ -1,5 +1,6 @@
 """Runs one hook of a Moov script, from the controls and state that the last one left."""
 
+import contextlib
 import json
 import pathlib
 from typing import Any
@@ -8,7 +9,7 @@ from mane import _abi, _host, _state
 from mane._export import build, draft
 from mane._json import to_json
 from mane._members import members_of
-from mane._source import Refusal, classes_in
+from mane._source import Refusal, Source, classes_in, modules_beside
 from mane.call import Call
 from mane.params import Param, Path, advice_for
 from mane.scene import Scene
@@ -67,12 +68,17 @@ def _problem_with(param: Param[Any], given: dict[str, object]) -> str:
     return ""
 
 
+def need_modules(path: str, call: Call) -> bool:
+    """Runs none of the script. One that cannot be read is left for its first hook to report."""
+    with contextlib.suppress(Refusal):
+        for module in modules_beside(Source.read(pathlib.Path(path))).values():
+            call.need_file(module.path)
+    return True
+
+
 def _script_in(path: str) -> type[Script]:
-    try:
-        source = pathlib.Path(path).read_bytes()
-    except OSError as error:
-        raise Refusal(f"cannot read the script {path}: {error.strerror}") from None
-    kinds = classes_in(path, source, Script)
+    main = Source.read(pathlib.Path(path))
+    kinds = classes_in(main, modules_beside(main), Script)
     if len(kinds) != 1:
         raise Refusal(f"{path} must define one subclass of mane.Script, and has {len(kinds)}")
     return kinds[0]

@@ -9,6 +9,7 @@ from typing import Any
 from mane import _abi, _state
 from mane._export import Draft, build, draft
 from mane._members import members_of
+from mane._source import Source
 from mane.call import Call
 from mane.operators import Operator
 from mane.params import Param
@@ -43,8 +44,9 @@ def overrides(kind: type[Operator], method: str) -> bool:
 
 
 class Stages:
-    def __init__(self, kind: type[Operator]) -> None:
+    def __init__(self, kind: type[Operator], beside: Mapping[str, Source]) -> None:
         self.kind = kind
+        self.beside = beside
         self.inputs: list[InputPort[Any]] = members_of(kind, InputPort)
         first = [Output(port.name, help=port.help, passes=port.name) for port in self.inputs[:1]]
         self.outputs = list(kind.outputs) or first
@@ -71,7 +73,7 @@ class Stages:
             param_count=len(params),
             evaluate=wrap(self.evaluate),
         )
-        if overrides(kind, "declare"):
+        if overrides(kind, "declare") or self.beside:
             op.declare = wrap(self.declare)
         if overrides(kind, "bind"):
             op.bind = wrap(self.bind)
@@ -80,6 +82,8 @@ class Stages:
         return op
 
     def declare(self, call: Call) -> None:
+        for module in self.beside.values():  # as they were loaded, whatever their files now hold
+            call.ask("need_bytes", module.text, len(module.text))
         self.kind(NodeSource(call)).declare(call)
 
     def bind(self, call: Call) -> None:

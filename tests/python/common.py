@@ -17,7 +17,7 @@ class PythonTest(CommandTest):
 
     def write(self, name, code):
         path = self.folder / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("import numpy as np\nimport mane\n" + textwrap.dedent(code))
         return path
 

@@ -112,6 +112,32 @@ class Operators(PythonTest):
         edited = self.graph(LAG.replace("rng(1)", "rng(2)"), "lag", cached, noise=1)
         self.assertNotEqual(edited.digest("it", 8), whole)
 
+    def test_modules_beside_the_file_are_imported_and_are_in_the_key(self):
+        self.write("plugins/_shapes.py", "from tools import lift\nclass Base(mane.Operator): pass")
+        self.write("plugins/tools/__init__.py", "from .sizes import lift")
+        self.write("plugins/math.py", "raise SystemExit")
+        for lift, late, computed in ((1, 10, 1), (2, 10, 1), (2, 20, 1), (1, 10, 0)):
+            self.write("plugins/tools/sizes.py", f"from . import deep\nlift = {lift}")
+            self.write("plugins/tools/deep/late.py", f"lift = {late}")
+            code = """
+                import math, _shapes
+                class Probe(_shapes.Base):
+                    hair = mane.Input("curves")
+                    def evaluate(self, call):
+                        import tools.deep.late
+                        lift = math.fsum([_shapes.lift, tools.deep.late.lift])
+                        __import__("time").sleep(0.01)  # dear enough for the disk cache
+                        return self.hair.with_point(P=self.hair.P + lift)
+            """
+            before = self.graph(code).evaluate("moved").P
+            flags = ("--frames=1", "--plugins=plugins", "--cache=cache", "--report=r")
+            done = self.mane("dump", "graph.json", "it", *flags)
+            self.assertEqual(done.stderr, "")
+            after = json.loads(done.stdout)["point"]["P"]
+            np.testing.assert_allclose(after - before, lift + late, atol=1e-4)
+            report = json.loads((self.folder / "r").read_text())
+            self.assertEqual(report["nodes"]["it"]["computed"], computed)
+
     def test_faults_become_node_errors(self):
         for line, expected in {
             "return 1 / 0": r'(?s)node "it".*ZeroDivisionError.*plugin.py", line 6.*1 / 0',

@@ -111,6 +111,15 @@ class Controls(ScriptTest):
             whole, self.mane("dump", "graph.json", "sim", "--frames=9", "--digest").stdout
         )
 
+    def test_an_edited_module_beside_the_script_is_not_served_stale(self):
+        script = self.script(setup="import forces; sim.add_force([forces.push, 0, 0])")
+        self.write("forces.py", "from strength import push")
+        graph = self.graph(script, [hanging(0)], engine={"cache": self.folder / "cache"}, **ADRIFT)
+        for push in (2, 3):
+            self.write("strength.py", f"push = {push}")
+            graph.refresh()
+            self.assert_close(graph.evaluate("sim", 25).point["velocity"], [push, 0, 0], 0.02)
+
     def test_faults_are_named(self):
         members = "size = mane.Float(1, max=2); count = mane.Int(1)"
         for code, params, expected in (
@@ -128,7 +137,8 @@ class Controls(ScriptTest):
                 self.graph(script, script_params=params).evaluate("sim")
 
     def test_check_and_no_scripts_run_nothing_and_an_absent_module_is_named(self):
-        self.graph(self.write("script.py", "open('ran', 'w')"))
+        self.write("module.py", "open('ran', 'w')")
+        self.graph(self.write("script.py", "open('ran', 'w'); import module"))
         self.builder.save(self.folder / "graph.json")
         self.mane("check", "graph.json")
         self.mane("dump", "graph.json", "sim", "--no-scripts", status=2)
