@@ -1,19 +1,59 @@
 /* Every fuzz target, told apart by its name: fuzz_graph parses a graph, and fuzz_obj reads a file
- * named input.obj in the current folder. All go through the public API, as a user's file does.
- * fuzz_bake also stands for the disk cache, whose entries have the same format and reader. */
+ * named input.obj in the current folder. All go through the public API, as a user's file does. */
 #include "mane/mane.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 int LLVMFuzzerInitialize(int *count, char ***arguments);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 static mane_engine *engine;
-static mane_graph *readers; /* NULL for fuzz_graph */
+static mane_graph *readers;
 static char path[64];
+static void (*try_input)(const uint8_t *bytes, size_t size);
+
+static void write_input(const uint8_t *bytes, size_t size) {
+    FILE *file = fopen(path, "we");
+    if (!file || fwrite(bytes, 1, size, file) != size || fclose(file) != 0) {
+        abort();
+    }
+}
+
+static void try_graph(const uint8_t *bytes, size_t size) {
+    mane_graph_destroy(
+        mane_graph_parse(engine, (const char *)bytes, size, "graph.json", NULL, NULL));
+}
+
+/* An entry is read only under the name of the key in its index: see docs/bakes.md. */
+static void try_cache_entry(const uint8_t *bytes, size_t size) {
+    enum { EXTENT_SIZE = 32, KEY_IN_INDEX = 56 };
+    uint64_t index = 0;
+    uint64_t key[2] = {0};
+    if (size >= KEY_IN_INDEX + sizeof key) {
+        memcpy(&index, bytes + size - EXTENT_SIZE, sizeof index);
+        index = index <= size - KEY_IN_INDEX - sizeof key ? index : 0;
+        memcpy(key, bytes + index + KEY_IN_INDEX, sizeof key);
+    }
+    (void)snprintf(path, sizeof path, "00/%016" PRIx64 "%016" PRIx64 ".mane", key[1], key[0]);
+    (void)mkdir("00", 0777);
+    write_input(bytes, size);
+    mane_survey_cache(".", &(mane_cache_survey){sizeof(mane_cache_survey), .verify = true}, NULL);
+    (void)remove(path);
+}
+
+static void try_file(const uint8_t *bytes, size_t size) {
+    write_input(bytes, size);
+    mane_graph_refresh(readers);
+    const mane_node_info *node;
+    for (size_t i = 0; (node = mane_graph_node(readers, i)); i++) {
+        mane_value_release(mane_graph_evaluate(readers, node->name, 2.5, NULL));
+    }
+}
 
 int LLVMFuzzerInitialize(int *count, char ***arguments) {
     (void)count, (void)arguments;
@@ -22,7 +62,10 @@ int LLVMFuzzerInitialize(int *count, char ***arguments) {
     if (!(engine = mane_engine_create(&options, NULL))) {
         abort();
     }
-    if (strcmp(name, "graph") == 0) {
+    try_input = strcmp(name, "graph") == 0   ? try_graph
+                : strcmp(name, "cache") == 0 ? try_cache_entry
+                                             : try_file;
+    if (try_input != try_file) {
         return 0;
     }
     char text[1024];
@@ -51,19 +94,6 @@ int LLVMFuzzerInitialize(int *count, char ***arguments) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    if (!readers) {
-        mane_graph_destroy(
-            mane_graph_parse(engine, (const char *)bytes, size, "graph.json", NULL, NULL));
-        return 0;
-    }
-    FILE *file = fopen(path, "we");
-    if (!file || fwrite(bytes, 1, size, file) != size || fclose(file) != 0) {
-        abort();
-    }
-    mane_graph_refresh(readers);
-    const mane_node_info *node;
-    for (size_t i = 0; (node = mane_graph_node(readers, i)); i++) {
-        mane_value_release(mane_graph_evaluate(readers, node->name, 2.5, NULL));
-    }
+    try_input(bytes, size);
     return 0;
 }
