@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 const char *mane_kind_name(mane_kind kind) {
     static const char *const names[] = {"bool", "int",  "float", "vec3",    "string",
@@ -103,22 +104,30 @@ static void add_padded_frame(text *to, double frame, int width) {
     }
 }
 
-char *param_path_at(const param_value *value, double frame) {
-    if (!value->string[0]) {
-        return alloc_string("");
-    }
+static char *numbered_path(const param_value *value, double frame, bool padded) {
     text name = {0};
     const char *rest = value->string;
     for (const char *run = strstr(rest, "####"); run; run = strstr(rest, "####")) {
         size_t width = strspn(run, "#");
         text_add_bytes(&name, rest, (size_t)(run - rest));
-        add_padded_frame(&name, frame, (int)width);
+        add_padded_frame(&name, frame, padded ? (int)width : 1);
         rest = run + width;
     }
     text_add(&name, rest);
     char *path = path_join(value->folder ? value->folder : "", name.chars);
     free(name.chars);
     return path;
+}
+
+char *param_path_at(const param_value *value, double frame) {
+    char *path = value->string[0] ? numbered_path(value, frame, true) : alloc_string("");
+    if (!value->is_sequence || value->is_output || access(path, F_OK) == 0) {
+        return path;
+    }
+    char *unpadded = numbered_path(value, frame, false);
+    bool found = access(unpadded, F_OK) == 0;
+    free(found ? path : unpadded);
+    return found ? unpadded : path;
 }
 
 bool param_equals(const mane_param *param, const param_value *value, double frame,

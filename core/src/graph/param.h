@@ -30,6 +30,7 @@ typedef struct param_value {
     interpolation between_keys;
     const char *folder; /* what a path is relative to */
     bool is_sequence;   /* a path with #### */
+    bool is_output;
 } param_value;
 
 /* Reads `item` into `value`, or reports why not. See param_parse.c. */

@@ -239,6 +239,7 @@ static bool parse_string(const parser *in, const cJSON *item, param_value *value
     bool expanded = expand_variables(in, item, &path);
     value->string = arena_string(in->memory, expanded ? path.chars : "");
     value->is_sequence = strstr(value->string, "####") != NULL;
+    value->is_output = in->param->flags & MANE_PARAM_OUTPUT;
     free(path.chars);
     bool missing = expanded && !value->string[0] && in->param->flags & MANE_PARAM_REQUIRED;
     return missing ? problem_at(in->found, json_line(item), "is empty; give a file's path")

@@ -1,4 +1,5 @@
 /* Reads Wavefront OBJ: faces as a mesh, and polylines as strands. */
+#include "obj/chains.h"
 #include "read/objects.h"
 #include "read/read.h"
 #include "read/text.h"
@@ -8,8 +9,8 @@ typedef struct obj_parser {
     const char *text, *at;
     const char *line; /* where the statement starts */
 
-    list points, colors, uvs;       /* vec3, vec3, vec2 */
-    list offsets, vertices, uv_ids; /* int32_t; a uv id is -1 where there is none */
+    list points, colors, uvs; /* vec3, vec3, vec2 */
+    obj_elements elements;
     bool any_uv;
     bool other_kind; /* it has lines though faces are wanted, or the reverse */
     bool free_form;
@@ -156,24 +157,8 @@ static bool parse_corner(obj_parser *obj) {
         obj->most_uv_line = obj->line;
     }
     return (ends_word(obj->at) || fail_word(obj, word, "is not an index")) &&
-           list_push_int(obj->file->call, &obj->vertices, (int32_t)point) &&
-           list_push_int(obj->file->call, &obj->uv_ids, (int32_t)uv);
-}
-
-/* Blender and others save a polyline as its edges, one to a statement. */
-static void chain_edge(obj_parser *obj, size_t begin) {
-    int32_t *vertices = obj->vertices.items;
-    int32_t *uv_ids = obj->uv_ids.items;
-    const int32_t *offsets = obj->offsets.items;
-    if (obj->vertices.count - begin == 2 && obj->offsets.count > 1 &&
-        begin - (size_t)offsets[obj->offsets.count - 2] >= 2 &&
-        vertices[begin - 1] == vertices[begin]) {
-        vertices[begin] = vertices[begin + 1];
-        uv_ids[begin] = uv_ids[begin + 1];
-        obj->vertices.count--;
-        obj->uv_ids.count--;
-        obj->offsets.count--;
-    }
+           list_push_int(obj->file->call, &obj->elements.vertices, (int32_t)point) &&
+           list_push_int(obj->file->call, &obj->elements.uv_ids, (int32_t)uv);
 }
 
 static bool parse_element(obj_parser *obj, bool is_face) {
@@ -184,22 +169,20 @@ static bool parse_element(obj_parser *obj, bool is_face) {
     if (!obj->object_wanted && !obj->group_wanted) {
         return true;
     }
-    size_t begin = obj->vertices.count;
+    size_t begin = obj->elements.vertices.count;
     while (next_word(obj)) {
         if (!parse_corner(obj)) {
             return false;
         }
     }
-    if (is_face && obj->vertices.count - begin < 3) {
+    if (is_face && obj->elements.vertices.count - begin < 3) {
         mane_report(obj->file->call, MANE_WARNING,
                     "%s: faces of fewer than three corners are left out", obj->file->path);
-        obj->vertices.count = obj->uv_ids.count = begin;
+        obj->elements.vertices.count = obj->elements.uv_ids.count = begin;
         return true;
     }
-    if (!is_face) {
-        chain_edge(obj, begin);
-    }
-    return list_push_int(obj->file->call, &obj->offsets, (int32_t)obj->vertices.count);
+    return list_push_int(obj->file->call, &obj->elements.offsets,
+                         (int32_t)obj->elements.vertices.count);
 }
 
 static bool wants_name(obj_parser *obj, const char *name, size_t length) {
@@ -292,7 +275,7 @@ static bool check_parsed(obj_parser *obj) {
                                              "texture vertex %d is used, but the file has only %zu",
                                              (int)obj->most_uv + 1, obj->uvs.count));
     }
-    if (obj->offsets.count > 1) {
+    if (obj->elements.offsets.count > 1) {
         if (obj->free_form) {
             mane_report(call, MANE_WARNING, "%s: free-form curves and surfaces are left out",
                         obj->file->path);
@@ -312,7 +295,7 @@ static bool check_parsed(obj_parser *obj) {
 /* The UV of each corner, or with `at` of the corners at those places. */
 static bool add_uvs(const obj_parser *obj, mane_value *value, const char *domain, const char *name,
                     const int32_t *at, size_t count) {
-    const int32_t *ids = obj->uv_ids.items;
+    const int32_t *ids = obj->elements.uv_ids.items;
     vec2 *uv = mane_add(obj->file->call, value, domain, name, MANE_F32, 2, count);
     for (size_t i = 0; uv && i < count; i++) {
         int32_t id = !at ? ids[i] : at[i] < at[i + 1] ? ids[at[i]] : -1;
@@ -324,12 +307,12 @@ static bool add_uvs(const obj_parser *obj, mane_value *value, const char *domain
 /* Keeps, in the file's order, only the points that the chosen faces use. */
 static bool keep_used_points(obj_parser *obj, mane_value *mesh, const mane_value *all) {
     mane_call *call = obj->file->call;
-    int32_t *vertices = obj->vertices.items;
+    int32_t *vertices = obj->elements.vertices.items;
     int32_t *renumbered = scratch_zeroed(call, obj->points.count, sizeof *renumbered);
     if (!renumbered) {
         return false;
     }
-    for (size_t i = 0; i < obj->vertices.count; i++) {
+    for (size_t i = 0; i < obj->elements.vertices.count; i++) {
         renumbered[vertices[i]] = 1;
     }
     list kept = {0};
@@ -341,7 +324,7 @@ static bool keep_used_points(obj_parser *obj, mane_value *mesh, const mane_value
             }
         }
     }
-    for (size_t i = 0; i < obj->vertices.count; i++) {
+    for (size_t i = 0; i < obj->elements.vertices.count; i++) {
         vertices[i] = renumbered[vertices[i]];
     }
     return gather_domain(call, mesh, all, MANE_POINT, kept.items, kept.count);
@@ -354,15 +337,16 @@ static bool fill_geometry(obj_parser *obj, mane_value *value) {
     if (!add_copy(call, all, MANE_POINT, "P", MANE_F32, 3, obj->points.items, count) ||
         (count > 0 && obj->colors.count == count &&
          !add_copy(call, all, MANE_POINT, "color", MANE_F32, 3, obj->colors.items, count)) ||
-        !add_copy(call, value, MANE_WHOLE, "offsets", MANE_I32, 1, obj->offsets.items,
-                  obj->offsets.count)) {
+        !add_copy(call, value, MANE_WHOLE, "offsets", MANE_I32, 1, obj->elements.offsets.items,
+                  obj->elements.offsets.count)) {
         return false;
     }
-    const list *vertices = &obj->vertices;
+    const list *vertices = &obj->elements.vertices;
     if (!obj->file->wants_mesh) {
         return gather_domain(call, value, all, MANE_POINT, vertices->items, vertices->count) &&
-               (!obj->any_uv || add_uvs(obj, value, MANE_CURVE, "root_uv", obj->offsets.items,
-                                        obj->offsets.count - 1));
+               (!obj->any_uv ||
+                add_uvs(obj, value, MANE_CURVE, "root_uv", obj->elements.offsets.items,
+                        obj->elements.offsets.count - 1));
     }
     return keep_used_points(obj, value, all) &&
            add_copy(call, value, MANE_WHOLE, "vertices", MANE_I32, 1, vertices->items,
@@ -379,9 +363,10 @@ static bool read_obj(source *file, const mane_value *parsed, double frame) {
                       .most_uv = -1};
     obj.at = obj.text;
     mane_value *value = create_wanted(file);
-    return obj.text && value && list_push_int(file->call, &obj.offsets, 0) &&
-           parse_statements(&obj) && check_parsed(&obj) && fill_geometry(&obj, value) &&
-           add_object(file, value, NULL);
+    return obj.text && value && list_push_int(file->call, &obj.elements.offsets, 0) &&
+           parse_statements(&obj) && check_parsed(&obj) &&
+           (file->wants_mesh || chain_edges(file->call, &obj.elements, obj.points.count)) &&
+           fill_geometry(&obj, value) && add_object(file, value, NULL);
 }
 
 const reader obj_reader = {

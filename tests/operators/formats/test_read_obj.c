@@ -61,6 +61,23 @@ START_TEST(polylines_and_chains_of_edges_are_strands) {
 }
 END_TEST
 
+START_TEST(edges_in_any_order_chain_and_forks_and_loops_end) {
+    const char *points = "";
+    for (int i = 1; i <= 11; i++) {
+        points = format("%sv %d 0 0\n", points, i);
+    }
+    write_text(
+        "a.obj",
+        format("%sl 3 4\nl 10 11\nl 6 7\nl 11 9\nl 1 2\nl 5 6\nl 2 3\nl 9 10\nl 2 8\n", points));
+    const mane_value *hair = curves_from("a.obj", "", 1);
+    assert_ints(hair, "", "offsets", 0, 4, 7, 9, 13);
+    static const float expected[] = {1, 2, 3, 4, 5, 6, 7, 2, 8, 10, 11, 9, 10};
+    for (size_t i = 0; i < MANE_COUNT(expected); i++) {
+        assert_point(hair, i, expected[i], 0, 0);
+    }
+}
+END_TEST
+
 START_TEST(welding_joins_what_coincides_at_rest) {
     write_text("a.obj", SQUARE "v -0 0 0\nv 1 1 0\nf 1 2 3\nf 5 6 4\n");
     ck_assert_uint_eq(point_count_of(mesh_from("a.obj", "", 1)), 6);
@@ -87,6 +104,11 @@ START_TEST(a_sequence_has_a_file_for_each_frame) {
     mane_graph_refresh(graph);
     assert_point(evaluate(graph, "file", 102), 0, 7, 0, 0);
     assert_contains(evaluate_error(graph, "file", 104), "a.0004.obj");
+    for (int x = 5; x <= 6; x++) { /* unpadded, as Blender and Houdini may number them */
+        write_text("a.4.obj", format("v %d 0 0\n", x));
+        mane_graph_refresh(graph);
+        assert_point(evaluate(graph, "file", 104), 0, x, 0, 0);
+    }
 }
 END_TEST
 
@@ -130,6 +152,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, uvs_are_per_corner_and_colours_per_point);
     tcase_add_test(tests, objects_and_groups_are_chosen_by_name);
     tcase_add_test(tests, polylines_and_chains_of_edges_are_strands);
+    tcase_add_test(tests, edges_in_any_order_chain_and_forks_and_loops_end);
     tcase_add_test(tests, welding_joins_what_coincides_at_rest);
     tcase_add_test(tests, a_sequence_has_a_file_for_each_frame);
     tcase_add_test(tests, faults_are_named_with_their_line);
