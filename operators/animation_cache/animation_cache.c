@@ -1,7 +1,6 @@
 /* Plays a bake in place of the nodes that made it. */
+#include "common/attributes.h"
 #include "common/move.h"
-
-#include <string.h>
 
 static const mane_port inputs[] = {
     {.name = "hair",
@@ -111,10 +110,7 @@ static const mane_value *fit_to_scene(mane_call *call, const mane_value *hair,
 static const mane_value *blend_with_input(mane_call *call, const mane_value *played) {
     curves_view live = view_curves(call, mane_input(call, "hair"));
     curves_view baked = view_curves(call, played);
-    if (live.curve_count != baked.curve_count ||
-        memcmp(live.offsets, baked.offsets, (live.curve_count + 1) * sizeof(int32_t)) != 0 ||
-        (live.id && baked.id &&
-         memcmp(live.id, baked.id, live.curve_count * sizeof(int32_t)) != 0)) {
+    if (!points_correspond(call, live.value, played)) {
         mane_fail(call,
                   "cannot blend: the bake's %zu strands of %zu points are not the input's %zu of "
                   "%zu; bake it again",

@@ -167,3 +167,10 @@ bool same_or_both_absent(const mane_call *call, const mane_value *a, const mane_
     const mane_array *second = mane_get(call, b, domain, name);
     return first == second || same_array(first, second);
 }
+
+bool points_correspond(const mane_call *call, const mane_value *a, const mane_value *b) {
+    return array_count(call, a, MANE_POINT, "P") == array_count(call, b, MANE_POINT, "P") &&
+           same_or_both_absent(call, a, b, MANE_WHOLE, "offsets") &&
+           same_or_both_absent(call, a, b, MANE_CURVE, "id") &&
+           same_or_both_absent(call, a, b, MANE_POINT, "id");
+}

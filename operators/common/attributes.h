@@ -37,6 +37,10 @@ bool same_array(const mane_array *a, const mane_array *b);
 bool same_or_both_absent(const mane_call *call, const mane_value *a, const mane_value *b,
                          const char *domain, const char *name);
 
+/* Whether each point of one geometry is the same point of the other, by counts and ids. A mesh may
+ * be triangulated anew in each frame and still keep its points. */
+bool points_correspond(const mane_call *call, const mane_value *a, const mane_value *b);
+
 /* Adds a copy of `count` elements to the whole of `out`, as a binding keeps its tables. */
 bool keep_table(mane_call *call, mane_value *out, const char *name, const void *elements,
                 size_t count, size_t size);

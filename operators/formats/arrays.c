@@ -74,6 +74,16 @@ const char *join_names(mane_call *call, const char *const *names, size_t count) 
     return joined;
 }
 
+const char *next_listed(mane_call *call, const char **rest, const char *separators) {
+    const char *item = *rest + strspn(*rest, ", ");
+    size_t length = strcspn(item, separators);
+    *rest = item + length;
+    while (length > 0 && item[length - 1] == ' ') {
+        length--;
+    }
+    return length ? scratch_format(call, "%.*s", (int)length, item) : NULL;
+}
+
 numbered number_name(const char *prefix, size_t number) {
     numbered item;
     snprintf(item.name, sizeof item.name, "%s%zu", prefix, number);

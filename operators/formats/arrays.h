@@ -39,6 +39,10 @@ MANE_PRINTF(2) const char *scratch_format(mane_call *call, const char *format, .
 /* The names joined by commas, for a message. Repeats are dropped and a long list is cut short. */
 const char *join_names(mane_call *call, const char *const *names, size_t count);
 
+/* The next item of a list that a user typed, or NULL after the last. Spaces around it are dropped.
+ */
+const char *next_listed(mane_call *call, const char **rest, const char *separators);
+
 /* The name under which a record keeps the item of this number. */
 typedef struct numbered {
     char name[32];

@@ -53,11 +53,8 @@ static bool blend_in_time(mane_call *call, mane_value *between, const mane_attri
 const mane_value *interpolate_geometry(mane_call *call, const mane_value *a, const mane_value *b,
                                        double blend) {
     const mane_value *nearer = blend < 0.5 ? a : b;
-    if (array_count(call, a, MANE_POINT, "P") != array_count(call, b, MANE_POINT, "P") ||
-        !same_or_both_absent(call, a, b, MANE_WHOLE, "offsets") ||
-        !same_or_both_absent(call, a, b, MANE_WHOLE, "vertices") ||
-        !same_or_both_absent(call, a, b, MANE_CURVE, "id") ||
-        !same_or_both_absent(call, a, b, MANE_POINT, "id")) {
+    if (!points_correspond(call, a, b) ||
+        !same_or_both_absent(call, a, b, MANE_WHOLE, "vertices")) {
         return nearer;
     }
     mane_value *between = mane_copy(call, nearer);

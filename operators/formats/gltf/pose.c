@@ -96,6 +96,7 @@ typedef struct deforming {
     list influence_sets;
     matrix *joints;     /* from the mesh's space to the file's */
     const matrix *root; /* the topmost of them, which carries points without weights */
+    const matrix *root_node;
 } deforming;
 
 /* Exporters round and drop weights, so they are divided by their sum. */
@@ -178,6 +179,7 @@ static bool find_skin(const pose *at, const mane_value *part, deforming *job) {
         root = nodes[i] < nodes[root] ? i : root;
     }
     job->root = &job->joints[root];
+    job->root_node = &at->world[nodes[root]];
     for (size_t i = 0; !at->bind_pose; i++) {
         influences set = {
             array_data(at->call, deformers, MANE_POINT, number_name("joints", i).name),
@@ -187,6 +189,14 @@ static bool find_skin(const pose *at, const mane_value *part, deforming *job) {
         }
     }
     return true;
+}
+
+/* As glTF has it, the mesh's node decides the winding, even under a skin: Blender bakes a mirrored
+ * armature into the points and leaves the faces as they were. A mirror may also lie over the
+ * skeleton alone. */
+static bool skin_is_mirrored(const deforming *job, const matrix *own_node) {
+    return matrix_determinant(own_node) < 0 ||
+           (matrix_determinant(job->root) < 0 && matrix_determinant(job->root_node) < 0);
 }
 
 static bool pose_part(source *file, const pose *at, const mane_value *part) {
@@ -200,11 +210,11 @@ static bool pose_part(source *file, const pose *at, const mane_value *part) {
     if (!job.root && job.morphs.count == 0) {
         return add_object(file, shape, &at->world[node]);
     }
-    bool mirrored = job.root && matrix_determinant(job.root) < 0;
+    bool mirrored = job.root && skin_is_mirrored(&job, &at->world[node]);
     mane_value *deformed = mirrored ? reverse_elements(call, shape) : mane_copy(call, shape);
     size_t count = array_count(call, shape, MANE_POINT, "P");
     job.to = add_vec3s(call, deformed, MANE_POINT, "P", count);
-    /* Joints place a skinned mesh; its own node has no say. */
+    /* Joints place a skinned mesh; its own node has no say in that. */
     return job.to && mane_parallel_for(call, count, GRAIN, deform_points, &job) &&
            add_object(file, deformed, job.root ? NULL : &at->world[node]);
 }

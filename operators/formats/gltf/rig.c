@@ -213,28 +213,52 @@ static bool keep_parts(gltf *document, const hierarchy *tree, mane_value *rig) {
 
 /* ---- The clip -------------------------------------------------------------------------------- */
 
-/* Leaves `clip` NULL when nothing is to move. */
-static bool choose_clip(const gltf *document, const cJSON **clip) {
-    const char *wanted = document->file->animation;
+static const char *clip_name(const gltf *document, size_t index) {
+    return gltf_text(document->animations.items[index], "name",
+                     scratch_format(document->call, "%zu", index));
+}
+
+/* By name, or else by number. */
+static const cJSON *find_clip(const gltf *document, const char *wanted) {
     const gltf_table *clips = &document->animations;
-    const char **names = mane_scratch(document->call, clips->count + 1, sizeof *names);
-    if (!names) {
-        return false;
+    const cJSON *by_number = NULL;
+    for (size_t i = 0; i < clips->count; i++) {
+        if (strcmp(wanted, clip_name(document, i)) == 0) {
+            return clips->items[i];
+        }
+        by_number = strcmp(wanted, number_name("", i).name) == 0 ? clips->items[i] : by_number;
     }
-    *clip = NULL;
-    for (size_t i = clips->count; i-- > 0;) {
-        names[i] = gltf_text(clips->items[i], "name", scratch_format(document->call, "%zu", i));
-        *clip = !*wanted || strcmp(wanted, names[i]) == 0 ? clips->items[i] : *clip;
+    return by_number;
+}
+
+static bool fail_no_clip(const gltf *document, const char *wanted) {
+    size_t count = document->animations.count;
+    const char **names = mane_scratch(document->call, count + 1, sizeof *names);
+    for (size_t i = 0; names && i <= count; i++) {
+        names[i] = i < count ? clip_name(document, i) : "none";
     }
-    for (size_t i = 0; !*clip && i < clips->count; i++) {
-        *clip = strcmp(wanted, number_name("", i).name) == 0 ? clips->items[i] : NULL;
+    return names && fail_source(document->file,
+                                "the file holds no clip named '%s'; set `animation` to one of: %s",
+                                wanted, join_names(document->call, names, count + 1));
+}
+
+/* Lists the clips that play together, as `const cJSON *`; none when nothing is to move. */
+static bool choose_clips(const gltf *document, list *clips) {
+    const char *wanted = document->file->animation;
+    const gltf_table *all = &document->animations;
+    const cJSON *clip = *wanted ? find_clip(document, wanted) : all->count ? all->items[0] : NULL;
+    if (clip || strcmp(wanted, "none") == 0) { /* a name may itself hold a comma */
+        return !clip || list_append(document->call, clips, &clip, 1, sizeof(const cJSON *));
     }
-    names[clips->count] = "none";
-    return *clip || !*wanted || strcmp(wanted, "none") == 0 ||
-           fail_source(document->file,
-                       "the file holds no clip named '%s'; set `animation` to one "
-                       "of: %s",
-                       wanted, join_names(document->call, names, clips->count + 1));
+    for (const char *name; (name = next_listed(document->call, &wanted, ","));) {
+        if (!(clip = find_clip(document, name))) {
+            return fail_no_clip(document, name);
+        }
+        if (!list_append(document->call, clips, &clip, 1, sizeof(const cJSON *))) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static int32_t find_word(const char *word, const char *const *words, int32_t count) {
@@ -284,15 +308,13 @@ static bool keep_keys(gltf *document, const cJSON *sampler, rig_channel channel,
            list_append(document->call, &to->channels, &channel, 1, sizeof channel);
 }
 
-static bool keep_clip(gltf *document, const hierarchy *tree, mane_value *rig) {
+static bool keep_channels(gltf *document, const hierarchy *tree, const cJSON *clip,
+                          clip_tables *to) {
     static const char *const properties[] = {"translation", "rotation", "scale", "weights"};
-    mane_call *call = document->call;
-    const cJSON *clip;
     gltf_table samplers;
-    if (!choose_clip(document, &clip) || !gltf_index_array(document, clip, "samplers", &samplers)) {
+    if (!gltf_index_array(document, clip, "samplers", &samplers)) {
         return false;
     }
-    clip_tables tables = {0};
     const cJSON *json;
     cJSON_ArrayForEach(json, gltf_member(clip, "channels")) {
         const cJSON *target = gltf_member(json, "target");
@@ -307,12 +329,24 @@ static bool keep_clip(gltf *document, const hierarchy *tree, mane_value *rig) {
             return false;
         }
         channel.node = tree->place[node];
-        if (!keep_keys(document, sampler, channel, &tables)) {
+        if (!keep_keys(document, sampler, channel, to)) {
             return false;
         }
     }
-    bool bind_pose = !clip && *document->file->animation;
-    return add_copy(call, rig, MANE_WHOLE, "channels", MANE_I32, sizeof(rig_channel) / 4,
+    return true;
+}
+
+static bool keep_clips(gltf *document, const hierarchy *tree, mane_value *rig) {
+    mane_call *call = document->call;
+    list clips = {0};
+    clip_tables tables = {0};
+    bool ok = choose_clips(document, &clips);
+    for (size_t i = 0; ok && i < clips.count; i++) {
+        ok = keep_channels(document, tree, ((const cJSON **)clips.items)[i], &tables);
+    }
+    bool bind_pose = clips.count == 0 && *document->file->animation;
+    return ok &&
+           add_copy(call, rig, MANE_WHOLE, "channels", MANE_I32, sizeof(rig_channel) / 4,
                     tables.channels.items, tables.channels.count) &&
            add_copy(call, rig, MANE_WHOLE, "times", MANE_F64, 1, tables.times.items,
                     tables.times.count) &&
@@ -327,19 +361,19 @@ static const mane_value *parse_gltf(source *file) {
     mane_value *rig = mane_create(file->call, MANE_RECORD);
     bool ok = gltf_open(file, &document) && order_nodes(&document, &tree) &&
               keep_nodes(&document, &tree, rig) && keep_parts(&document, &tree, rig) &&
-              keep_clip(&document, &tree, rig);
+              keep_clips(&document, &tree, rig);
     gltf_close(&document);
     return ok ? rig : NULL;
 }
 
 static bool survey_gltf(source *file, bool *animated) {
     gltf document;
-    const cJSON *clip = NULL;
-    bool ok = gltf_open(file, &document) && choose_clip(&document, &clip);
+    list clips = {0};
+    bool ok = gltf_open(file, &document) && choose_clips(&document, &clips);
     if (ok && file->declaring) {
         gltf_need_buffers(&document);
     }
-    *animated = clip != NULL;
+    *animated = clips.count > 0;
     gltf_close(&document);
     return ok;
 }

@@ -337,7 +337,8 @@ static const mane_param mesh_params[] = {
     SHARED_PARAMS,
     {.name = "animation",
      .kind = MANE_STRING,
-     .help = "The name or number of a glTF clip; unset: the first. `none` holds a file still: a "
+     .help = "The name or number of a glTF clip, or several joined by commas to play together; "
+             "unset: the first. `none` holds a file still: a "
              "skin in its bind pose, all else at the rest frame."},
     {.name = "point_cache",
      .kind = MANE_PATH,

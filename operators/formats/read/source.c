@@ -136,12 +136,9 @@ bool wants_object(source *file, const char *path) {
     const char *name = scratch_format(file->call, "%s", path);
     list_append(file->call, &file->names, &name, 1, sizeof name);
     bool wanted = pattern_selects(file->object, path); /* a name may itself hold a comma */
-    for (const char *at = file->object; *at && !wanted; at += strspn(at, ", ")) {
-        char pattern[1024];
-        size_t length = strcspn(at, ",");
-        snprintf(pattern, sizeof pattern, "%.*s", (int)length, at);
-        wanted = length > 0 && pattern_selects(pattern, path);
-        at += length;
+    const char *rest = strchr(file->object, ',') ? file->object : "";
+    for (const char *pattern; !wanted && (pattern = next_listed(file->call, &rest, ","));) {
+        wanted = pattern_selects(pattern, path);
     }
     return wanted;
 }

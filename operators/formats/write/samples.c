@@ -4,7 +4,6 @@
 #include "write/samples.h"
 
 #include <fnmatch.h>
-#include <stdio.h>
 
 enum { VELOCITIES_AUTO, VELOCITIES_MEASURED, VELOCITIES_NONE };
 enum { GRAIN = 1 << 16 };
@@ -50,13 +49,6 @@ void need_samples(mane_call *call, const writer *format) {
     mane_need_input(call, "geometry", frames, 1 + count);
 }
 
-/* Whether each point of one is the same point of the other. */
-static bool correspond(const mane_call *call, const mane_value *a, const mane_value *b) {
-    return array_count(call, a, MANE_POINT, "P") == array_count(call, b, MANE_POINT, "P") &&
-           same_or_both_absent(call, a, b, MANE_WHOLE, "offsets") &&
-           same_or_both_absent(call, a, b, MANE_CURVE, "id");
-}
-
 typedef struct differencing {
     const vec3 *from, *to;
     vec3 *velocity;
@@ -75,8 +67,9 @@ static void difference_points(void *user, size_t begin, size_t end, uint32_t thr
 static bool measure_velocities(mane_call *call, mane_value *sample, const mane_value *other,
                                double frames_later) {
     const mane_array *points = mane_get(call, sample, MANE_POINT, "P");
-    const vec3 *there =
-        correspond(call, sample, other) ? array_data(call, other, MANE_POINT, "P") : points->data;
+    const vec3 *there = points_correspond(call, sample, other)
+                            ? array_data(call, other, MANE_POINT, "P")
+                            : points->data;
     differencing job = {.from = frames_later > 0 ? points->data : there,
                         .to = frames_later > 0 ? there : points->data,
                         .velocity = add_vec3s(call, sample, MANE_POINT, "velocity", points->count),
@@ -85,16 +78,12 @@ static bool measure_velocities(mane_call *call, mane_value *sample, const mane_v
 }
 
 /* Patterns apply in turn, and one that starts with ^ takes away. */
-static bool is_chosen(const char *patterns, const char *name) {
+static bool is_chosen(mane_call *call, const char *patterns, const char *name) {
     bool chosen = false;
-    for (const char *at = patterns + strspn(patterns, ", "); *at; at += strspn(at, ", ")) {
-        char pattern[256];
-        size_t length = strcspn(at, ", ");
-        snprintf(pattern, sizeof pattern, "%.*s", (int)length, at);
-        if (fnmatch(pattern + (*at == '^'), name, 0) == 0) {
-            chosen = *at != '^';
+    for (const char *pattern; (pattern = next_listed(call, &patterns, ", "));) {
+        if (fnmatch(pattern + (*pattern == '^'), name, 0) == 0) {
+            chosen = *pattern != '^';
         }
-        at += length;
     }
     return chosen;
 }
@@ -109,7 +98,7 @@ static mane_value *choose_attributes(mane_call *call, const mane_value *geometry
         bool kept = strcmp(name, "velocity") == 0
                         ? keeps_velocity
                         : !*attribute->domain || strcmp(name, "P") == 0 ||
-                              strcmp(name, "width") == 0 || is_chosen(patterns, name);
+                              strcmp(name, "width") == 0 || is_chosen(call, patterns, name);
         if (!kept && !mane_share(call, chosen, attribute->domain, name, NULL)) {
             return NULL;
         }
@@ -137,7 +126,7 @@ static const mane_value *make_sample(mane_call *call, const writer *format,
  * points than the frame, the frame's stand in, carried along by any velocities they have. */
 static const mane_value *steady_sample(mane_call *call, const mane_value *at_frame,
                                        const mane_value *sample, double frames_later) {
-    if (!sample || correspond(call, at_frame, sample)) {
+    if (!sample || points_correspond(call, at_frame, sample)) {
         return sample;
     }
     mane_report(call, MANE_WARNING,

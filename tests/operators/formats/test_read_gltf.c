@@ -80,6 +80,24 @@ START_TEST(a_mirroring_node_keeps_faces_outward_and_sets_the_matrix) {
 }
 END_TEST
 
+START_TEST(a_mirrored_skin_is_wound_by_its_node_or_its_skeleton) {
+    write_rig("rig.gltf", "'skin': 0,", "'skin': 0, 'scale': [-1, 1, 1],");
+    assert_ints(posed("'animation': 'bend'", 0), "", "vertices", 2, 1, 0, 2, 3, 1);
+    write_rig("other.gltf", "'name': 'hip',", "'name': 'hip', 'scale': [-1, 1, 1],");
+    assert_ints(mesh_from("other.gltf", "", 1), "", "vertices", 2, 1, 0, 2, 3, 1);
+}
+END_TEST
+
+/* Blender saves the action of each object, and of its shape keys, as a clip of its own. */
+START_TEST(listed_clips_play_together) {
+    write_rig("rig.gltf", NULL, NULL);
+    const mane_value *mesh = posed("'animation': 'bend , 2'", 2);
+    assert_point(mesh, 1, 1, 0, 6);
+    assert_point(mesh, 2, -1, 1, 0);
+    assert_contains(read_error("mesh", "rig.gltf", "'animation': 'bend,run'"), "named 'run'");
+}
+END_TEST
+
 START_TEST(welding_joins_only_points_that_move_as_one) {
     write_rig("rig.gltf", "'primitives': [",
               "'primitives': [{'mode': 6, 'attributes': {'POSITION': 0, 'WEIGHTS_0': 1, "
@@ -155,6 +173,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_sparse_morph_target_moves_one_point);
     tcase_add_test(tests, the_bind_pose_stands_still);
     tcase_add_test(tests, a_mirroring_node_keeps_faces_outward_and_sets_the_matrix);
+    tcase_add_test(tests, a_mirrored_skin_is_wound_by_its_node_or_its_skeleton);
+    tcase_add_test(tests, listed_clips_play_together);
     tcase_add_test(tests, welding_joins_only_points_that_move_as_one);
     tcase_add_test(tests, a_changed_buffer_is_read_again);
     tcase_add_test(tests, faults_are_named);

@@ -106,6 +106,15 @@ START_TEST(velocities_are_per_second_and_cost_no_extra_frame) {
 }
 END_TEST
 
+START_TEST(points_with_other_ids_lend_no_velocity) {
+    const char *line = "{'type': 'mesh', 'offsets': [0], 'vertices': [], 'point': ";
+    write_json("a.json",
+               format("%s{'P': [[0,0,0]], 'id': [1]}} %s{'P': [[9,0,0]], 'id': [2]}}", line, line));
+    run_sinks(copier("", "mesh", "a.json", "a.abc", ""));
+    assert_near(floats_of(mesh_from("a.abc", "", 1), "point", "velocity")[0], 0, 0);
+}
+END_TEST
+
 static const char *frames_in(const char *path) {
     const char *frames = "";
     for (const char *at = read_bytes(path, NULL); (at = strstr(at, "\"frame\":")); at++) {
@@ -195,6 +204,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_bytes_do_not_depend_on_threads_or_memory);
     tcase_add_test(tests, a_frame_written_alone_has_the_bytes_it_has_in_a_shot);
     tcase_add_test(tests, velocities_are_per_second_and_cost_no_extra_frame);
+    tcase_add_test(tests, points_with_other_ids_lend_no_velocity);
     tcase_add_test(tests, a_shutter_spreads_samples_around_each_frame);
     tcase_add_test(tests, point_counts_hold_while_the_shutter_is_open);
     tcase_add_test(tests, attributes_are_chosen_by_pattern);
