@@ -7,8 +7,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 static char temporary_folder[PATH_MAX / 2];
 
@@ -59,6 +62,24 @@ double bench_peak_megabytes(void) {
     return (double)usage.ru_maxrss / 1024;
 }
 
+void bench_apart(void (*work)(void *data), void *data, size_t size) {
+    bench_temporary(""); /* one folder for both */
+    (void)fflush(stdout);
+    void *shared = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    pid_t child = shared == MAP_FAILED ? -1 : fork();
+    if (child == 0) {
+        work(data);
+        memcpy(shared, data, size);
+        _exit(0);
+    }
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) != child || status != 0) {
+        bench_fail("a measurement failed");
+    }
+    memcpy(data, shared, size);
+    munmap(shared, size);
+}
+
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
     (void)status;
     (void)kind;
@@ -107,8 +128,9 @@ mane_graph *bench_graph(mane_engine *engine, const char *format, ...) {
         *quote = '"';
     }
     mane_error error = {0};
-    mane_graph *graph =
-        mane_graph_parse(engine, text, (size_t)size, bench_temporary("graph.json"), NULL, &error);
+    const char *path = bench_temporary("graph.json");
+    mane_graph_options options = {sizeof options, .output_folder = temporary_folder};
+    mane_graph *graph = mane_graph_parse(engine, text, (size_t)size, path, &options, &error);
     free(text);
     if (!graph) {
         bench_fail("%s", error.message);
@@ -135,6 +157,11 @@ timing bench_frames(mane_graph *graph, const char *output, int first, int count)
 }
 
 timing bench_pass(mane_graph *graph, const char *output, int first, int count) {
+    return bench_watch_pass(graph, output, first, count, NULL, NULL);
+}
+
+timing bench_watch_pass(mane_graph *graph, const char *output, int first, int count,
+                        void (*watch)(void *user, size_t done, size_t total), void *user) {
     double *frames = calloc((size_t)count, sizeof *frames);
     if (!frames) {
         bench_fail("out of memory");
@@ -142,8 +169,8 @@ timing bench_pass(mane_graph *graph, const char *output, int first, int count) {
     for (int i = 0; i < count; i++) {
         frames[i] = first + i;
     }
-    mane_run_options options = {sizeof options, &output,       1,
-                                frames,         (size_t)count, .one_pass = true};
+    mane_run_options options = {sizeof options, &output, 1,    frames,
+                                (size_t)count,  watch,   user, .one_pass = true};
     mane_error error = {0};
     timing start = bench_now();
     if (mane_graph_run(graph, &options, &error) != MANE_OK) {

@@ -21,6 +21,10 @@ timing bench_median(timing *samples, size_t count);
 /* The most memory that this process has held. */
 double bench_peak_megabytes(void);
 
+/* Runs `work` in a process of its own, which has its own peak memory, and copies back the `size`
+ * bytes at `data`. No engine may exist meanwhile, since its threads would be left behind. */
+void bench_apart(void (*work)(void *data), void *data, size_t size);
+
 /* The path of `name` in a temporary folder, which is removed when the program ends. The text lasts
  * until the next call. */
 const char *bench_temporary(const char *name);
@@ -28,7 +32,7 @@ const char *bench_temporary(const char *name);
 /* An engine with the default memory budget. */
 mane_engine *bench_engine(uint32_t threads);
 
-/* Loads a graph formatted as by printf, in which ' stands for ". Its input paths are relative to
+/* Loads a graph formatted as by printf, in which ' stands for ". Its paths are relative to
  * the temporary folder. */
 MANE_PRINTF(2) mane_graph *bench_graph(mane_engine *engine, const char *format, ...);
 
@@ -40,6 +44,10 @@ timing bench_frames(mane_graph *graph, const char *output, int first, int count)
 
 /* The same in one pass, as `mane run` goes through a shot: frames left behind are not kept. */
 timing bench_pass(mane_graph *graph, const char *output, int first, int count);
+
+/* The same, calling `watch` before the first frame and after each. */
+timing bench_watch_pass(mane_graph *graph, const char *output, int first, int count,
+                        void (*watch)(void *user, size_t done, size_t total), void *user);
 
 /* A row of the table: both times and the ratio. A peer's time of 0 stands for one not measured. */
 void bench_compare(const char *work, timing ours, const char *peer_name, timing peer);

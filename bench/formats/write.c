@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { FRAMES = 12, LONG_FRAMES = 48, RUNS = 5, THREADS = 2, BLOCK = 100000 * 16 * 12 };
@@ -74,20 +73,26 @@ static void compare(const char *name, int frames, int runs) {
            our_seconds / raw_seconds);
 }
 
+typedef struct memory_trial {
+    const char *name;
+    int frames;
+    double peak;
+} memory_trial;
+
+static void measure_peak(void *data) {
+    memory_trial *trial = data;
+    size_t size = 0;
+    write_hair(trial->name, trial->frames, &size);
+    trial->peak = bench_peak_megabytes();
+}
+
 static void print_peak(const char *name, int frames) {
-    (void)fflush(stdout);
-    if (fork() == 0) {
-        size_t size;
-        write_hair(name, frames, &size);
-        printf("%-10s %2d frames: peak memory %.0f MB\n", name, frames, bench_peak_megabytes());
-        (void)fflush(stdout);
-        _exit(0);
-    }
-    wait(NULL);
+    memory_trial trial = {name, frames, 0};
+    bench_apart(measure_peak, &trial, sizeof trial);
+    printf("%-10s %2d frames: peak memory %.0f MB\n", name, frames, trial.peak);
 }
 
 int main(void) {
-    bench_temporary(""); /* one folder for the children too */
     print_peak("hair.abc", FRAMES);
     print_peak("hair.abc", LONG_FRAMES);
     compare("hair.abc", FRAMES, RUNS);

@@ -1,0 +1,230 @@
+/* Each stage of a groom by itself, in the shot of hair_shot.h; the arguments may name some.
+ *
+ * A stage is measured at 100,000 hairs of 16 points and at ten times that, on two threads, and
+ * then on one thread beside memcpy of the arrays that it writes. Times are the node's own, with
+ * the check of its output. Each measurement has a process to itself, whose peak memory includes the
+ * nodes upstream. */
+#include "hair_shot.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { THREADS = 2, HAIRS = 100000, POINTS = 16, GROWTH = 10 };
+
+/* After the first frames of a pass, buffers are recycled. */
+enum { WARMING_FRAMES = 4, LARGE_FRAMES = 10, FRAMES = 28, RUNS = 3 };
+
+#define WRITTEN_FILE "hair.abc"
+
+typedef struct stage {
+    const char *name, *op;
+    const char *inputs; /* the first is the one whose arrays the output may share */
+    const char *params;
+} stage;
+
+#define ON_HAIR "'hair': 'hair'"
+#define WITH_CLUMPS ON_HAIR ", 'clumps': 'guides'"
+
+static const stage stages[] = {
+    {"scatter", "scatter", "'mesh': 'skin'", "'count': %d"},
+    {"scatter,relax", "scatter", "'mesh': 'skin'", "'count': %d, 'relax': 1"},
+    {"grow", "grow", "'roots': 'roots'", "'point_count': 16"},
+    {"attach", "attach", "'hair': 'still_hair', 'mesh': 'skin'", ""},
+    {"transform", "transform", "'geometry': 'hair'", "'rotate': [10, 20, 30]"},
+    {"adopt_guides", "adopt_guides", ON_HAIR ", 'guides': 'guides', 'rest_guides': 'stiff'", ""},
+    {"clumping", "clumping", WITH_CLUMPS, ""},
+    {"clumping,fine", "clumping", ON_HAIR, "'clump_radius': 0.02"},
+    {"clumping,flat", "clumping", WITH_CLUMPS, "'flatness': 0.5"},
+    {"comb", "comb", ON_HAIR, ""},
+    {"comb,guided", "comb", ON_HAIR ", 'guides': 'guides'", ""},
+    {"gravity", "gravity", ON_HAIR, "'force': 0.2"},
+    {"frizz", "frizz", ON_HAIR, "'amount': 0.02, 'scale': 0.1"},
+    {"curl", "curl", ON_HAIR, "'radius': 0.02, 'wavelength': 0.2"},
+    {"detail", "detail", ON_HAIR, "'point_count': 16"},
+    {"oscillator", "oscillator", ON_HAIR, ""},
+    {"resolve_collisions", "resolve_collisions", "'hair': 'drooping'", "'distance': 0.01"},
+    {"mapper", "mesh_motion_mapper", "'driven': 'fine', 'guide': 'coarse'", ""},
+    {"write", "write", "'geometry': 'hair'", "'path': '" WRITTEN_FILE "', 'velocities': 'none'"},
+};
+
+typedef struct trial {
+    const stage *of;
+    uint32_t threads;
+    int hairs, frames;
+    /* The results. */
+    double first, frame; /* seconds; the first frame includes binding */
+    double megabytes;
+    size_t output_bytes;
+} trial;
+
+/* The mapper has a triangle for every five hairs, and five vertices for each hair. */
+static hair_shot open_stage(const trial *run) {
+    char params[256];
+    char nodes[2048];
+    (void)snprintf(params, sizeof params, run->of->params, run->hairs);
+    (void)snprintf(
+        nodes, sizeof nodes,
+        "'rest': {'op': 'read_mesh', 'params': {'path': 'skin.0001.obj'}},"
+        "'still_roots': {'op': 'scatter', 'inputs': {'mesh': 'rest'}, 'params': {'count': %d}},"
+        "'still_hair': {'op': 'grow', 'inputs': {'roots': 'still_roots'},"
+        "               'params': {'length': 0.5, 'point_count': %d}},"
+        "'drooping': {'op': 'gravity', 'inputs': {'hair': 'hair'}, 'params': {'force': 0.5}},"
+        "'flat': {'op': 'primitive', 'params': {'shape': 'plane', 'segments': %.0f}},"
+        "'coarse': {'op': 'transform', 'inputs': {'geometry': 'flat'},"
+        "           'params': {'rotate': {'keys': [[1, [0, 0, 0]], [99, [70, 300, 0]]]}}},"
+        "'fine': {'op': 'primitive',"
+        "         'params': {'shape': 'plane', 'center': [0, 0.01, 0], 'segments': %.0f}},"
+        "'stage': {'op': '%s', 'inputs': {%s}, 'params': {%s}}",
+        run->hairs, POINTS, sqrt(run->hairs / 10.0), sqrt(5.0 * run->hairs), run->of->op,
+        run->of->inputs, params);
+    return open_hair_shot(run->threads, run->hairs, POINTS, nodes);
+}
+
+typedef struct stopwatch {
+    const mane_node_stats *stats;
+    timing totals[FRAMES + 1]; /* before the first frame, and after each */
+} stopwatch;
+
+static void note_total(void *user, size_t done, size_t total) {
+    (void)total;
+    stopwatch *watch = user;
+    watch->totals[done].wall = watch->stats->seconds;
+}
+
+static void time_frames(mane_graph *graph, trial *run) {
+    stopwatch watch = {.stats = mane_graph_find_node(graph, "stage")->stats};
+    bench_watch_pass(graph, "stage", 1, run->frames, note_total, &watch);
+    timing frames[FRAMES] = {0};
+    for (int i = 0; i < run->frames; i++) {
+        frames[i].wall = watch.totals[i + 1].wall - watch.totals[i].wall;
+    }
+    run->first = frames[0].wall;
+    run->frame = bench_median(frames + WARMING_FRAMES, (size_t)run->frames - WARMING_FRAMES).wall;
+}
+
+static bool holds_array(const mane_value *value, const mane_array *array) {
+    const mane_attribute *attribute = NULL;
+    for (size_t i = 0; (attribute = mane_value_attribute(value, i)); i++) {
+        if (attribute->array->data == array->data) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Of the arrays that a frame shares with neither its input nor another frame. */
+static size_t bytes_computed(mane_graph *graph, const stage *of) {
+    char input_name[64] = "";
+    (void)sscanf(of->inputs, "'%*[^']': '%63[^']", input_name);
+    const mane_value *input = bench_evaluate(graph, input_name, 2);
+    const mane_value *output = bench_evaluate(graph, "stage", 2);
+    const mane_value *other = bench_evaluate(graph, "stage", 3);
+    size_t bytes = 0;
+    const mane_attribute *attribute = NULL;
+    for (size_t i = 0; (attribute = mane_value_attribute(output, i)); i++) {
+        const mane_array *array = attribute->array;
+        bool shared = holds_array(input, array) || holds_array(other, array);
+        bytes += shared ? 0 : array->count * mane_element_size(array);
+    }
+    mane_value_release(input);
+    mane_value_release(output);
+    mane_value_release(other);
+    return bytes;
+}
+
+static void measure(void *data) {
+    trial *run = data;
+    hair_shot open = open_stage(run);
+    time_frames(open.graph, run);
+    run->megabytes = bench_peak_megabytes();
+    struct stat written;
+    if (stat(bench_temporary(WRITTEN_FILE), &written) == 0) {
+        run->output_bytes = (size_t)(written.st_size / run->frames);
+        (void)remove(bench_temporary(WRITTEN_FILE));
+    } else if (run->threads == 1) {
+        run->output_bytes = bytes_computed(open.graph, run->of);
+    }
+    close_hair_shot(open);
+}
+
+static trial measure_apart(const stage *of, uint32_t threads, int hairs, int frames) {
+    trial run = {.of = of, .threads = threads, .hairs = hairs, .frames = frames};
+    bench_apart(measure, &run, sizeof run);
+    return run;
+}
+
+/* The medians of several trials at the smaller size, where one hiccup of the host would tell. */
+static trial measure_small(const stage *of) {
+    timing firsts[RUNS] = {0};
+    timing frames[RUNS] = {0};
+    trial run = {0};
+    for (int i = 0; i < RUNS; i++) {
+        run = measure_apart(of, THREADS, HAIRS, LARGE_FRAMES);
+        firsts[i].wall = run.first;
+        frames[i].wall = run.frame;
+    }
+    run.first = bench_median(firsts, RUNS).wall;
+    run.frame = bench_median(frames, RUNS).wall;
+    return run;
+}
+
+/* Between buffers that are in none of the processor's caches. */
+static double time_memcpy(size_t size) {
+    enum { COPIES = 8, BEYOND_CACHES = 256 << 20 };
+    size_t half = COPIES * size + BEYOND_CACHES / 2;
+    char *memory = malloc(2 * half);
+    if (!memory) {
+        bench_fail("out of memory");
+    }
+    memset(memory, 1, 2 * half);
+    void *(*volatile copy)(void *, const void *, size_t) = memcpy;
+    timing copies[COPIES];
+    for (size_t i = 0; i < COPIES; i++) {
+        timing start = bench_now();
+        copy(memory + i * size, memory + half + i * size, size);
+        copies[i] = bench_since(start);
+    }
+    free(memory);
+    return bench_median(copies, COPIES).wall;
+}
+
+static void report(const stage *of) {
+    trial small = measure_small(of);
+    trial large = measure_apart(of, THREADS, GROWTH * HAIRS, LARGE_FRAMES);
+    trial single = measure_apart(of, 1, HAIRS, FRAMES);
+    printf("%-18s %8.1f %5.1fx %8.2f %5.1fx %6.0f %5.1fx %8.2f %7.1f %6.1fx\n", of->name,
+           1e3 * small.first, large.first / small.first, 1e3 * small.frame,
+           large.frame / small.frame, small.megabytes, large.megabytes / small.megabytes,
+           1e3 * single.frame, (double)single.output_bytes / 1e6,
+           single.frame / time_memcpy(single.output_bytes));
+}
+
+static const stage *find_stage(const char *name) {
+    for (size_t i = 0; i < MANE_COUNT(stages); i++) {
+        if (strcmp(stages[i].name, name) == 0) {
+            return &stages[i];
+        }
+    }
+    bench_fail("there is no stage named %s; a run without arguments shows them all", name);
+}
+
+int main(int argc, char **argv) {
+    write_hair_shot(FRAMES);
+    printf("Mane %s, %d threads, %d hairs of %d points; \"10x\" is the ratio at ten times as "
+           "many\n",
+           mane_version(), THREADS, HAIRS, POINTS);
+    printf("%-18s %15s %15s %13s %24s\n", "", "First frame", "Later frames", "Peak memory",
+           "A frame on one thread");
+    printf("%-18s %8s %6s %8s %6s %6s %6s %8s %7s %7s\n", "Stage", "ms", "10x", "ms", "10x", "MB",
+           "10x", "ms", "MB out", "memcpy");
+    for (size_t i = 0; argc == 1 && i < MANE_COUNT(stages); i++) {
+        report(&stages[i]);
+    }
+    for (int i = 1; i < argc; i++) {
+        report(find_stage(argv[i]));
+    }
+    return 0;
+}
