@@ -23,7 +23,13 @@ static void open_library(void) {
     snprintf(load_error, sizeof load_error, "%s", functions ? "" : dlerror());
 }
 
-static const usd_functions *load(mane_call *call, bool declaring) {
+static const usd_functions *load(mane_call *call, const char *path, bool declaring) {
+    const char *extension = strrchr(path, '.');
+    if (strcasecmp(extension, ".usdz") == 0 && strcmp(extension, ".usdz") != 0) {
+        mane_fail(call, "%s: OpenUSD opens a package only under a lower-case .usdz; rename it",
+                  path);
+        return NULL;
+    }
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, open_library);
     if (!functions) {

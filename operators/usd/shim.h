@@ -8,11 +8,14 @@
 #include <pxr/base/tf/errorMark.h>
 #include <pxr/usd/usdGeom/xformCache.h>
 #include <pxr/usd/usdSkel/cache.h>
+#include <pxr/usd/usdUtils/coalescingDiagnosticDelegate.h>
 
 PXR_NAMESPACE_USING_DIRECTIVE
 
-/* Runs `work`, and turns its exceptions and OpenUSD's errors into a failed call. */
+/* Runs `work`, and turns its exceptions and OpenUSD's errors into a failed call. Its warnings are
+ * dropped: wherever Python runs, it warns of each of its own bindings that it cannot import. */
 template <typename Work> bool guarded(mane_call *call, const char *subject, Work work) {
+    UsdUtilsCoalescingDiagnosticDelegate silence;
     TfErrorMark mark;
     std::string cause = "OpenUSD gave no reason";
     try {

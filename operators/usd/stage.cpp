@@ -6,7 +6,6 @@
 #include <pxr/usd/pcp/errors.h>
 #include <pxr/usd/usd/primRange.h>
 #include <pxr/usd/usdGeom/metrics.h>
-#include <pxr/usd/usdUtils/coalescingDiagnosticDelegate.h>
 #include <pxr/usd/usdUtils/dependencies.h>
 
 #include <algorithm>
@@ -105,7 +104,6 @@ bool read_stage(usd_request *request) {
     static std::mutex lock;
     std::lock_guard<std::mutex> held(lock);
     WorkSetConcurrencyLimit(request->call->thread_count);
-    UsdUtilsCoalescingDiagnosticDelegate silence;
     return guarded(request->call, request->path, [&] { return read_prims(*request); });
 }
 

@@ -150,6 +150,11 @@ class ReadingTest(CommandTest):
         graph = self.save({"file": node("read_mesh", path="in.usda")})
         self.assertIn("in.usda", self.mane("dump", graph, "file", status=1).stderr)
 
+    def test_a_package_in_upper_case_is_refused_with_the_cause(self):
+        (self.folder / "in.USDZ").write_bytes(b"PK")
+        graph = self.save({"file": node("read_mesh", path="in.USDZ")})
+        self.assertIn("lower-case .usdz", self.mane("dump", graph, "file", status=1).stderr)
+
     @needs_data
     def test_pixar_files(self):
         self.assertEqual(

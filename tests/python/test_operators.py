@@ -10,6 +10,7 @@ import mane
 import numpy as np
 from command import ROOT
 from common import PythonTest, groom
+from outside import needs_usd_module
 
 LAG = """
     class Lag(mane.Operator):
@@ -193,6 +194,13 @@ class Operators(PythonTest):
         self.assertEqual(json.loads(alone.stdout), json.loads(together.stdout))
         self.assertRegex(together.stderr, r"(?s)skipping plugin \S*broken.py.*SyntaxError")
         self.assertFalse((self.folder / "ran").exists())
+
+    @needs_usd_module
+    def test_openusd_stays_quiet_beside_python(self):
+        self.graph(LAG, "lag")
+        self.builder.add("out", "write", geometry=mane.Link("it"), path="hair.usdc")
+        self.builder.save(self.folder / "graph.json")
+        self.assertEqual(self.mane("run", "graph.json", "--plugins=plugins", "--quiet").stderr, "")
 
     def test_python_starts_only_when_it_is_used(self):
         self.environment["PYTHONHOME"] = str(self.folder)

@@ -37,7 +37,7 @@ typedef struct usd_functions {
 
 typedef struct usd_service {
     /* Loads OpenUSD on first use. `declaring` also puts the module's library in the node's key. */
-    const usd_functions *(*load)(mane_call *call, bool declaring);
+    const usd_functions *(*load)(mane_call *call, const char *path, bool declaring);
 } usd_service;
 
 /* Fails the call, saying what to do, when the module is not there. */
@@ -50,7 +50,7 @@ static inline const usd_functions *load_usd(mane_call *call, const char *path, b
                   path);
         return NULL;
     }
-    return service->load(call, declaring);
+    return service->load(call, path, declaring);
 }
 
 #endif
