@@ -4,20 +4,19 @@
 #include "attach.h"
 
 #include "common/attributes.h"
+#include "common/finite.h"
 #include "common/surface_channels.h"
 
 enum { GRAIN = 1024 };
 
 typedef struct riding {
-    surface_pose pose;
-    const anchor *anchors;
+    frames_job skin;
+    pose_frames_fn *pose_frames;
     const vec3 *gaps;
-    const quat *rest_frames;
     const int32_t *offsets;
     const vec3 *shape;
     const quat *own_frames, *own_rest_frames; /* the input's; NULL when they have not turned */
     vec3 *P;
-    quat *frames;
 } riding;
 
 /* Four maps that take what lies in the frames `from` to the same place in `to`. A mirrored frame
@@ -40,40 +39,45 @@ static void between_frames(vquat from, vquat to, float handedness, affine maps[L
     }
 }
 
-/* Moves the strands from `first` on, four at most, whose anchors are now at `skin`. */
-static void ride_strands(const riding *job, size_t first, size_t end, const vec3 *skin) {
+/* Moves the strands from `first` on, four at most, whose anchors are now at `skin`. Returns
+ * the sum of their points. */
+static quad ride_strands(const riding *job, size_t first, size_t end, const vec3 *skin) {
     size_t left = end - first;
-    vquat from = load_quats(job->rest_frames + first, left);
-    vquat to = load_quats(job->frames + first, left);
+    vquat from = load_quats(job->skin.rest_frames + first, left);
+    vquat to = load_quats(job->skin.frames + first, left);
     affine of_skin[LANES];
     affine of_strand[LANES];
-    between_frames(from, to, job->pose.handedness, of_skin);
+    between_frames(from, to, job->skin.pose.handedness, of_skin);
     if (job->own_frames) {
         vquat own_turn = vquat_mul(load_quats(job->own_frames + first, left),
                                    vquat_conjugate(load_quats(job->own_rest_frames + first, left)));
         own_turn = vquat_select(vquat_dot(own_turn, own_turn) > TINY_SQUARED,
                                 vquat_normalize(own_turn), vquat_all(QUAT_IDENTITY));
-        between_frames(vquat_mul(own_turn, from), to, job->pose.handedness, of_strand);
+        between_frames(vquat_mul(own_turn, from), to, job->skin.pose.handedness, of_strand);
     }
+    quad sum = {0};
     for (size_t lane = 0; lane < LANES && lane < left; lane++) {
         size_t s = first + lane;
         affine place = job->own_frames ? of_strand[lane] : of_skin[lane];
         place.origin =
             quad_from_vec3(skin[lane]) + affine_turn(&of_skin[lane], quad_load_vec3(&job->gaps[s]));
         const vec3 *shape = job->shape + job->offsets[s];
-        affine_apply_all(&place, quad_load_vec3(shape), shape, job->P + job->offsets[s],
-                         (size_t)(job->offsets[s + 1] - job->offsets[s]));
+        sum += affine_apply_all(&place, quad_load_vec3(shape), shape, job->P + job->offsets[s],
+                                (size_t)(job->offsets[s + 1] - job->offsets[s]));
     }
+    return sum;
 }
 
 static void ride_range(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
     const riding *job = user;
     vec3 skin[GRAIN];
-    pose_frames(&job->pose, job->anchors, job->rest_frames, begin, end, skin, job->frames + begin);
+    job->pose_frames(&job->skin, begin, end, skin);
+    quad sum = {0};
     for (size_t s = begin; s < end; s += LANES) {
-        ride_strands(job, s, end, skin + (s - begin));
+        sum += ride_strands(job, s, end, skin + (s - begin));
     }
+    watch_quad(job->skin.overflowed, sum);
 }
 
 static bool ride(mane_call *call, const curves_view *hair, mane_value *out) {
@@ -81,17 +85,25 @@ static bool ride(mane_call *call, const curves_view *hair, mane_value *out) {
     const mane_array *rest_frames = mane_get(call, binding, MANE_CURVE, "own_frame");
     bool turned = rest_frames &&
                   !same_array(mane_get(call, hair->value, MANE_CURVE, "root_frame"), rest_frames);
-    riding job = {.anchors = array_data(call, binding, MANE_WHOLE, "anchors"),
+    atomic_bool overflowed = false;
+    riding job = {.skin = {.anchors = array_data(call, binding, MANE_WHOLE, "anchors"),
+                           .rest_frames = array_data(call, binding, MANE_CURVE, "root_frame"),
+                           .overflowed = &overflowed},
+                  .pose_frames = PICK_KERNEL(call, pose_frames),
                   .gaps = array_data(call, binding, MANE_CURVE, "gap"),
-                  .rest_frames = array_data(call, binding, MANE_CURVE, "root_frame"),
                   .offsets = hair->offsets,
                   .shape = array_data(call, out, MANE_POINT, "P"),
                   .own_frames = turned ? hair->root_frame : NULL,
                   .own_rest_frames = turned ? rest_frames->data : NULL};
     job.P = add_vec3s(call, out, MANE_POINT, "P", hair->point_count);
-    job.frames = mane_add(call, out, MANE_CURVE, "root_frame", MANE_F32, 4, hair->curve_count);
-    return job.P && job.frames && pose_surface(call, binding, "mesh", &job.pose) &&
-           mane_parallel_for(call, hair->curve_count, GRAIN, ride_range, &job);
+    job.skin.frames = mane_add(call, out, MANE_CURVE, "root_frame", MANE_F32, 4, hair->curve_count);
+    if (!job.P || !job.skin.frames || !pose_surface(call, binding, "mesh", &job.skin.pose) ||
+        !mane_parallel_for(call, hair->curve_count, GRAIN, ride_range, &job)) {
+        return false;
+    }
+    vouch_finite(call, out, MANE_POINT, "P", overflowed);
+    vouch_finite(call, out, MANE_CURVE, "root_frame", overflowed);
+    return true;
 }
 
 static bool evaluate(mane_call *call) {

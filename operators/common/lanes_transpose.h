@@ -82,18 +82,29 @@ LANE_INLINE void scatter_quads(float *base, const size_t *at, const vfloat *from
 
 /* ---- Arrays with a quad for each lane -------------------------------------------------------- */
 
-static const size_t QUADS_IN_A_ROW[MAX_LANES] = {0,  4,  8,  12, 16, 20, 24, 28,
-                                                 32, 36, 40, 44, 48, 52, 56, 60};
-
-/* Neither needs alignment. */
-LANE_INLINE vquat quads_to_lanes(const void *quads) {
+/* Lane k gets the quad that lies k * `spacing` floats on. None needs alignment. */
+LANE_INLINE vquat load_spaced(const void *first, size_t spacing) {
+    size_t at[LANES];
+    EACH_LANE
+    for (size_t lane = 0; lane < LANES; lane++) {
+        at[lane] = lane * spacing;
+    }
     vfloat parts[4];
-    gather_quads(quads, QUADS_IN_A_ROW, parts);
+    gather_quads(first, at, parts);
     return (vquat){parts[0], parts[1], parts[2], parts[3]};
 }
 
+LANE_INLINE vquat quads_to_lanes(const void *quads) {
+    return load_spaced(quads, 4);
+}
+
 LANE_INLINE void lanes_to_quads(vquat lanes, void *quads) {
-    scatter_quads(quads, QUADS_IN_A_ROW, (const vfloat[]){lanes.x, lanes.y, lanes.z, lanes.w});
+    size_t at[LANES];
+    EACH_LANE
+    for (size_t lane = 0; lane < LANES; lane++) {
+        at[lane] = 4 * lane;
+    }
+    scatter_quads(quads, at, (const vfloat[]){lanes.x, lanes.y, lanes.z, lanes.w});
 }
 
 /* The fourth floats repeat the third. */
@@ -111,6 +122,47 @@ LANE_INLINE vquat load_quats(const quat *from, size_t left) {
         padded[lane] = lane < left ? from[lane] : QUAT_IDENTITY;
     }
     return quads_to_lanes(padded);
+}
+
+/* The same for vectors, in an array or scratch memory. Lanes beyond its end get zero. */
+LANE_INLINE vvec3 load_vec3s(const vec3 *from, size_t left) {
+    if (left >= LANES) {
+        return vquat_vector(load_spaced(from, 3));
+    }
+    quad padded[LANES];
+    for (size_t lane = 0; lane < LANES; lane++) {
+        padded[lane] = lane < left ? quad_load(&from[lane]) : (quad){0};
+    }
+    return vquat_vector(quads_to_lanes(padded));
+}
+
+LANE_INLINE void store_quats(quat *to, size_t left, vquat lanes) {
+    if (left >= LANES) {
+        lanes_to_quads(lanes, to);
+        return;
+    }
+    quat all[LANES];
+    lanes_to_quads(lanes, all);
+    memcpy(to, all, left * sizeof *to);
+}
+
+/* Call it in rising order: it may overwrite the next vector, but none beyond the `left`. */
+LANE_INLINE void store_vec3s(vec3 *to, size_t left, vvec3 lanes) {
+    quad all[LANES];
+    vectors_to_quads(lanes, all);
+    if (left > LANES) {
+        EACH_LANE
+        for (size_t lane = 0; lane < LANES; lane++) {
+            quad_store(&to[lane], all[lane]);
+        }
+        return;
+    }
+    EACH_LANE
+    for (size_t lane = 0; lane < LANES; lane++) {
+        if (lane < left) {
+            quad_store_vec3(&to[lane], all[lane]);
+        }
+    }
 }
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "common/affine.h"
 #include "common/attributes.h"
+#include "common/finite.h"
 #include "common/portable_math.h"
 
 #include <string.h>
@@ -20,6 +21,7 @@ typedef struct moving {
     const affine *map;
     const void *in;
     void *out;
+    atomic_bool overflowed; /* watched by move_vectors() alone */
 } moving;
 
 /* Whether the linear part is a rotation times `scale`. */
@@ -63,9 +65,10 @@ static vec3 mapped(const affine *map, vec3 v) {
 
 static void move_vectors(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
-    const moving *job = user;
-    affine_apply_all(job->map, (quad){0}, (const vec3 *)job->in + begin, (vec3 *)job->out + begin,
-                     end - begin);
+    moving *job = user;
+    watch_quad(&job->overflowed,
+               affine_apply_all(job->map, (quad){0}, (const vec3 *)job->in + begin,
+                                (vec3 *)job->out + begin, end - begin));
 }
 
 static void move_normals(void *user, size_t begin, size_t end, uint32_t thread) {
@@ -137,7 +140,13 @@ static bool move_attribute(mane_call *call, const motion *by, const mane_attribu
     }
     job.out = mane_add(call, out, attribute->domain, attribute->name, MANE_F32, array->components,
                        array->count);
-    return job.out && mane_parallel_for(call, array->count, GRAIN, body, &job);
+    if (!job.out || !mane_parallel_for(call, array->count, GRAIN, body, &job)) {
+        return false;
+    }
+    if (body == move_vectors) {
+        vouch_finite(call, out, attribute->domain, attribute->name, job.overflowed);
+    }
+    return true;
 }
 
 /* A mirror would leave the faces looking inwards. Each keeps its first corner. */

@@ -2,6 +2,7 @@
 #ifndef MANE_COMMON_STRAND_RESULTS_H
 #define MANE_COMMON_STRAND_RESULTS_H
 
+#include "common/finite.h"
 #include "common/strand_batch.h"
 
 /* As shares of a strand's length: how far a point may be out of place along its course before it
@@ -41,9 +42,7 @@ LANE_INLINE void store_result(const strand_batch *batch) {
     for (size_t i = 0; i < batch->point_count; i++) {
         sum = vvec3_add(sum, batch->result[i]);
     }
-    if (vint_any(~(vfloat_abs(sum.x + sum.y + sum.z) < INFINITY))) {
-        *batch->pass->overflowed = true;
-    }
+    watch_lanes(batch->pass->overflowed, sum.x + sum.y + sum.z);
     store_points(batch, batch->result, batch->pass->result);
 }
 

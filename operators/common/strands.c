@@ -1,6 +1,6 @@
 #include "common/strands.h"
 
-#include "common/lanes.h"
+#include "common/finite.h"
 
 float strand_length(const curves_view *curves, size_t curve) {
     const vec3 *P = strand_points(curves, curve);
@@ -93,9 +93,6 @@ bool output_strand_pass(mane_call *call, mane_value *hair, strand_pass *pass, ma
     if (!done) {
         return false;
     }
-    /* This spares the validation a second trip through main memory. */
-    if (!overflowed) {
-        mane_mark_checked(call, mane_get(call, hair, MANE_POINT, "P"), MANE_STAMP_FINITE);
-    }
+    vouch_finite(call, hair, MANE_POINT, "P", overflowed);
     return mane_output(call, "hair", hair);
 }

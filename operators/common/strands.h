@@ -62,7 +62,7 @@ typedef struct strand_pass {
     /* Set while the pass runs. */
     size_t buffer_points, workspace_size;
     char *workspaces;
-    atomic_bool *overflowed; /* raised by a kernel whose result may not be finite */
+    atomic_bool *overflowed; /* see finite.h */
 } strand_pass;
 
 /* The spare buffers that store_shifted() takes over when a kernel is done with them. */

@@ -8,6 +8,8 @@
 #include "common/lanes_transpose.h"
 #include "common/triangulate.h"
 
+#include <stdatomic.h>
+
 /* A triangle thinner than this share of its longest edge has no direction to trust. */
 #define SLIVER 1e-4f
 
@@ -58,20 +60,17 @@ triangulation bound_triangles(const mane_call *call, const mane_value *binding);
  * another number of points than at rest. */
 bool pose_surface(mane_call *call, const mane_value *binding, const char *port, surface_pose *out);
 
-LANE_INLINE affine posed_anchor(const surface_pose *pose, anchor at) {
-    const int32_t *joint = pose->triangles[at.triangle].at;
-    const affine *a = &pose->joints[joint[0]];
-    const affine *b = &pose->joints[joint[1]];
-    const affine *c = &pose->joints[joint[2]];
-    float w = 1 - at.u - at.v;
-    return (affine){a->x * w + b->x * at.u + c->x * at.v, a->y * w + b->y * at.u + c->y * at.v,
-                    a->z * w + b->z * at.u + c->z * at.v,
-                    a->origin + (b->origin - a->origin) * at.u + (c->origin - a->origin) * at.v};
-}
+typedef struct frames_job {
+    surface_pose pose;
+    const anchor *anchors;
+    const quat *rest_frames;
+    quat *frames;
+    atomic_bool *overflowed; /* see finite.h */
+} frames_job;
 
-/* Moves the anchors [begin, end) and their frames. `frames[i]` and `P[i]` belong to the anchor
- * `begin + i`. */
-void pose_frames(const surface_pose *pose, const anchor *anchors, const quat *rest_frames,
-                 size_t begin, size_t end, vec3 *P, quat *frames);
+/* Moves the anchors [begin, end) and their frames. `P[i]` belongs to the anchor `begin + i`. For
+ * other uses of a pose, see surface_lanes.h. */
+typedef void pose_frames_fn(const frames_job *job, size_t begin, size_t end, vec3 *P);
+DECLARE_KERNEL(pose_frames_fn, pose_frames);
 
 #endif

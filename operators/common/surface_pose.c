@@ -32,8 +32,6 @@ typedef struct posing {
     affine *joints;
 } posing;
 
-/* ---- Joints ---------------------------------------------------------------------------------- */
-
 LANE_INLINE vvec3 gauge_edge(const gauges *rest, const vec3 *P, int corner) {
     quad edges[LANES];
     EACH_LANE
@@ -129,65 +127,4 @@ bool pose_surface(mane_call *call, const mane_value *binding, const char *port, 
     return job.readings && job.joints &&
            mane_parallel_for(call, group_count, GROUP_GRAIN, read_gauges, &job) &&
            mane_parallel_for(call, joint_count, JOINT_GRAIN, turn_joints, &job);
-}
-
-/* ---- Frames ---------------------------------------------------------------------------------- */
-
-/* quat_from_axes() in lanes. */
-LANE_INLINE vquat turn_to_axes(vvec3 x, vvec3 y, vvec3 z) {
-    vquat by_x = {1 + x.x - y.y - z.z, x.y + y.x, z.x + x.z, y.z - z.y};
-    vquat by_y = {by_x.y, 1 - x.x + y.y - z.z, y.z + z.y, z.x - x.z};
-    vquat by_z = {by_x.z, by_y.z, 1 - x.x - y.y + z.z, x.y - y.x};
-    vquat by_w = {by_x.w, by_y.w, by_z.w, 1 + x.x + y.y + z.z};
-    return vquat_normalize(vquat_select(z.z < 0, vquat_select(x.x > y.y, by_x, by_y),
-                                        vquat_select(x.x < -y.y, by_z, by_w)));
-}
-
-/* Of no length where `v` has none. */
-LANE_INLINE vvec3 unit_or_zero(vvec3 v) {
-    return vvec3_scale(v, 1 / vfloat_sqrt(vvec3_dot(v, v) + TINY_SQUARED));
-}
-
-/* Each pass over a block is short enough for the processor to overlap its rounds. */
-enum { BLOCK = 64 };
-
-typedef struct frame_block {
-    quad normals[BLOCK], tangents[BLOCK];
-} frame_block;
-
-static void load_axes(const quat *frames, size_t count, frame_block *block) {
-    for (size_t i = 0; i < count; i += LANES) {
-        vquat q = load_quats(frames + i, count - i);
-        vectors_to_quads(vquat_z_axis(q), block->normals + i);
-        vectors_to_quads(vquat_x_axis(q), block->tangents + i);
-    }
-}
-
-static void store_frames(const frame_block *block, size_t count, quat *frames) {
-    quad rows[BLOCK];
-    for (size_t i = 0; i < count; i += LANES) {
-        vvec3 normal = vquat_vector(quads_to_lanes(block->normals + i));
-        vvec3 z = unit_or_zero(normal);
-        vvec3 y =
-            unit_or_zero(vvec3_cross(normal, vquat_vector(quads_to_lanes(block->tangents + i))));
-        lanes_to_quads(turn_to_axes(vvec3_cross(y, z), y, z), rows + i);
-    }
-    memcpy(frames, rows, count * sizeof *frames);
-}
-
-void pose_frames(const surface_pose *pose, const anchor *anchors, const quat *rest_frames,
-                 size_t begin, size_t end, vec3 *P, quat *frames) {
-    const surface_pose posed = *pose;
-    for (size_t first = begin; first < end; first += BLOCK) {
-        size_t count = end - first < BLOCK ? end - first : BLOCK;
-        frame_block block;
-        load_axes(rest_frames + first, count, &block);
-        for (size_t i = 0; i < count; i++) {
-            affine skin = posed_anchor(&posed, anchors[first + i]);
-            block.normals[i] = affine_turn(&skin, block.normals[i]);
-            block.tangents[i] = affine_turn(&skin, block.tangents[i]);
-            quad_store_vec3(&P[first - begin + i], skin.origin);
-        }
-        store_frames(&block, count, frames + (first - begin));
-    }
 }

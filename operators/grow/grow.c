@@ -1,5 +1,6 @@
 /* Grows a straight strand from each root. The binding holds the offsets and widths, so that a frame
  * writes nothing but points. */
+#include "common/finite.h"
 #include "common/lanes_transpose.h"
 #include "common/maps.h"
 #include "common/random.h"
@@ -18,7 +19,7 @@ typedef struct growing {
     int32_t seed;
     size_t points_each;
     vec3 *P;
-    bool *overflowed; /* for each chunk */
+    atomic_bool *overflowed;
 } growing;
 
 typedef struct filling {
@@ -115,34 +116,30 @@ static void grow_range(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
     const growing job = *(const growing *)user;
     float share = 1 / (float)(job.points_each - 1);
-    vint overflowed = {0};
+    quad tips = {0};
     for (size_t first = begin; first < end; first += LANES) {
         quad normals[LANES];
         vectors_to_quads(job.frames ? vquat_z_axis(load_quats(job.frames + first, end - first))
                                     : vvec3_all(job.up),
                          normals);
         for (size_t s = first; s < first + LANES && s < end; s++) {
-            quad tip = write_strand(job.P + s * job.points_each, quad_load_vec3(&job.roots[s]),
-                                    normals[s - first] * (strand_length(&job, s) * share),
-                                    job.points_each);
-            overflowed |= ~(vfloat_abs(tip) < INFINITY);
+            tips += write_strand(job.P + s * job.points_each, quad_load_vec3(&job.roots[s]),
+                                 normals[s - first] * (strand_length(&job, s) * share),
+                                 job.points_each);
         }
     }
-    job.overflowed[begin / GRAIN] = vint_any(overflowed);
+    watch_quad(job.overflowed, tips);
 }
 
-/* A strand lies between its root and its tip, so finite tips spare validation a pass over all the
- * points. */
-static bool grow_points(mane_call *call, growing *job, mane_value *hair, size_t strands) {
-    size_t chunks = (strands + GRAIN - 1) / GRAIN;
-    job->P = add_vec3s(call, hair, MANE_POINT, "P", strands * job->points_each);
-    job->overflowed = mane_scratch(call, chunks, sizeof(bool));
-    if (!job->P || !job->overflowed || !mane_parallel_for(call, strands, GRAIN, grow_range, job)) {
+/* A strand lies between its root and its tip, so only the tips are watched. */
+static bool grow_points(mane_call *call, growing job, mane_value *hair, size_t strands) {
+    atomic_bool overflowed = false;
+    job.overflowed = &overflowed;
+    job.P = add_vec3s(call, hair, MANE_POINT, "P", strands * job.points_each);
+    if (!job.P || !mane_parallel_for(call, strands, GRAIN, grow_range, &job)) {
         return false;
     }
-    if (!memchr(job->overflowed, true, chunks)) {
-        mane_mark_checked(call, mane_get(call, hair, MANE_POINT, "P"), MANE_STAMP_FINITE);
-    }
+    vouch_finite(call, hair, MANE_POINT, "P", overflowed);
     return true;
 }
 
@@ -164,7 +161,7 @@ static bool evaluate(mane_call *call) {
                    .points_each = (size_t)mane_param_int(call, "point_count")};
     mane_value *hair = mane_create(call, MANE_CURVES);
     return inherit(call, hair, roots) && add_layout(call, hair, strands, job.points_each) &&
-           grow_points(call, &job, hair, strands) && mane_output(call, "hair", hair);
+           grow_points(call, job, hair, strands) && mane_output(call, "hair", hair);
 }
 
 static const mane_port INPUTS[] = {

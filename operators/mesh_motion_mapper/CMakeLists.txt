@@ -1,1 +1,1 @@
-mane_add_operator(mesh_motion_mapper)
+mane_add_operator(mesh_motion_mapper KERNELS kernels.c)

@@ -66,7 +66,7 @@ static void report_bound(mane_call *call, size_t bound, size_t count) {
 }
 
 static bool add_offsets(mane_call *call, mane_value *binding, const vec3 *guide,
-                        const mesh_view *driven, const anchor *anchors) {
+                        const mesh_view *driven, anchor *anchors) {
     vec3 *offsets = add_vec3s(call, binding, MANE_WHOLE, "offsets", driven->point_count);
     if (!offsets) {
         return false;
@@ -77,6 +77,7 @@ static bool add_offsets(mane_call *call, mane_value *binding, const vec3 *guide,
         bool found = anchors[i].triangle >= 0;
         offsets[i] = found ? vec3_sub(driven->P[i], anchor_position(guide, triangles, anchors[i]))
                            : (vec3){0, 0, 0};
+        anchors[i] = found ? anchors[i] : (anchor){0, 0, 0};
         bound += found;
     }
     report_bound(call, bound, driven->point_count);

@@ -2,105 +2,12 @@
  * vertex then blends three of them, turns its offset and restores the offset's length. */
 #include "mapper.h"
 
+#include "common/finite.h"
 #include "common/strands.h"
 
 #include <string.h>
 
-enum { GRAIN = 8192 };
-
-/* Where the guide folds right back an offset has no direction. Restoring no more than this lets it
- * shrink through the fold instead of whipping round it. */
-#define MOST_RESTORED 4.0f
-
-typedef struct mapping {
-    surface_pose pose;
-    const anchor *anchors;
-    const vec3 *offsets;
-    const float *weights;
-    const int32_t *points; /* of the normals' corners, or NULL */
-    const vec3 *rest_normals;
-    const vec3 *unbound; /* what a vertex has without the guide */
-    vec3 *out;
-} mapping;
-
-/* Where the guide takes four vertices, all bound. */
-LANE_INLINE void follow_guide(const mapping *job, const size_t which[LANES], quad points[LANES]) {
-    quad offsets[LANES];
-    quad turned[LANES];
-    EACH_LANE
-    for (size_t lane = 0; lane < LANES; lane++) {
-        affine skin = posed_anchor(&job->pose, job->anchors[which[lane]]);
-        offsets[lane] = quad_load_vec3(&job->offsets[which[lane]]);
-        turned[lane] = affine_turn(&skin, offsets[lane]);
-        points[lane] = skin.origin;
-    }
-    vvec3 before = vquat_vector(quads_to_lanes(offsets));
-    vvec3 after = vquat_vector(quads_to_lanes(turned));
-    vfloat restore =
-        vfloat_sqrt(vvec3_dot(before, before) / (vvec3_dot(after, after) + TINY_SQUARED));
-    restore = vfloat_min(restore, vfloat_all(MOST_RESTORED));
-    EACH_LANE
-    for (size_t lane = 0; lane < LANES; lane++) {
-        points[lane] += turned[lane] * restore[lane];
-    }
-}
-
-/* Up to four vertices that are not all wholly bound. */
-static void map_mixed(const mapping *job, size_t first, size_t end) {
-    size_t which[LANES] = {0};
-    size_t count = 0;
-    for (size_t i = first; i < end; i++) {
-        job->out[i] = job->unbound[i];
-        which[count] = i;
-        count += job->weights[i] > 0;
-    }
-    if (count == 0) {
-        return;
-    }
-    for (size_t lane = count; lane < LANES; lane++) {
-        which[lane] = which[0];
-    }
-    quad points[LANES];
-    follow_guide(job, which, points);
-    for (size_t lane = 0; lane < count; lane++) {
-        size_t i = which[lane];
-        quad pull = (quad_load_vec3(&job->unbound[i]) - points[lane]) * (1 - job->weights[i]);
-        quad_store_vec3(&job->out[i], points[lane] + pull);
-    }
-}
-
-static void map_points(void *user, size_t begin, size_t end, uint32_t thread) {
-    (void)thread;
-    const mapping job = *(const mapping *)user;
-    for (size_t i = begin; i < end; i += LANES) {
-        if (i + LANES > end || vint_any(vfloat_load(job.weights + i) < 1)) {
-            map_mixed(user, i, i + LANES < end ? i + LANES : end);
-            continue;
-        }
-        quad points[LANES];
-        follow_guide(&job, (size_t[]){i, i + 1, i + 2, i + 3}, points);
-        EACH_LANE
-        for (size_t lane = 0; lane < LANES; lane++) {
-            quad_store_vec3(&job.out[i + lane], points[lane]);
-        }
-    }
-}
-
-static void map_normals(void *user, size_t begin, size_t end, uint32_t thread) {
-    (void)thread;
-    const mapping *job = user;
-    for (size_t i = begin; i < end; i++) {
-        size_t point = job->points ? (size_t)job->points[i] : i;
-        vec3 normal = job->unbound[i];
-        if (job->weights[point] > 0) {
-            affine skin = posed_anchor(&job->pose, job->anchors[point]);
-            quad along = affine_turn(&skin, quad_load_vec3(&job->rest_normals[i]));
-            vec3 turned = vec3_normalize_or((vec3){along[0], along[1], along[2]}, normal);
-            normal = vec3_normalize_or(vec3_lerp(normal, turned, job->weights[point]), turned);
-        }
-        job->out[i] = normal;
-    }
-}
+enum { GRAIN = 4096 };
 
 static const vec3 *normals_of(const mane_call *call, const mane_value *mesh, const char *domain,
                               size_t count) {
@@ -115,16 +22,16 @@ static bool turn_normals(mane_call *call, mapping job, const mane_value *target,
     size_t count = array_count(call, out, domain, "N");
     const vec3 *own = normals_of(call, out, domain, count);
     const vec3 *targets = normals_of(call, target, domain, count);
-    job.rest_normals =
+    job.at_rest =
         normals_of(call, mane_referred(call, mane_binding(call), "driven"), domain, count);
-    if (!own || !job.rest_normals) {
+    if (!own || !job.at_rest) {
         return true;
     }
     job.points =
         strcmp(domain, MANE_CORNER) == 0 ? array_data(call, out, MANE_WHOLE, "vertices") : NULL;
     job.unbound = targets ? targets : own;
     job.out = add_vec3s(call, out, domain, "N", count);
-    return job.out && mane_parallel_for(call, count, GRAIN, map_normals, &job);
+    return job.out && mane_parallel_for(call, count, GRAIN, PICK_KERNEL(call, map_normals), &job);
 }
 
 static bool check_counts(mane_call *call, size_t rest, size_t driven, size_t target) {
@@ -148,14 +55,19 @@ static bool evaluate(mane_call *call) {
         return false;
     }
     mane_value *mesh = mane_copy(call, driven);
+    atomic_bool overflowed = false;
     mapping job = {.anchors = array_data(call, binding, MANE_WHOLE, "anchors"),
-                   .offsets = array_data(call, binding, MANE_WHOLE, "offsets"),
                    .weights = bound->data,
+                   .at_rest = array_data(call, binding, MANE_WHOLE, "offsets"),
                    .unbound = array_data(call, target, MANE_POINT, "P"),
-                   .out = add_vec3s(call, mesh, MANE_POINT, "P", bound->count)};
-    return job.out && pose_surface(call, binding, "guide", &job.pose) &&
-           mane_parallel_for(call, bound->count, GRAIN, map_points, &job) &&
-           turn_normals(call, job, target, MANE_POINT, mesh) &&
+                   .out = add_vec3s(call, mesh, MANE_POINT, "P", bound->count),
+                   .overflowed = &overflowed};
+    if (!job.out || !pose_surface(call, binding, "guide", &job.pose) ||
+        !mane_parallel_for(call, bound->count, GRAIN, PICK_KERNEL(call, map_points), &job)) {
+        return false;
+    }
+    vouch_finite(call, mesh, MANE_POINT, "P", overflowed);
+    return turn_normals(call, job, target, MANE_POINT, mesh) &&
            turn_normals(call, job, target, MANE_CORNER, mesh) &&
            mane_share(call, mesh, MANE_POINT, "velocity", NULL) &&
            mane_share(call, mesh, MANE_POINT, "bound", bound) && mane_output(call, "mesh", mesh);

@@ -5,16 +5,15 @@
 
 #include "common/attributes.h"
 #include "common/buckets.h"
+#include "common/finite.h"
 #include "common/surface_channels.h"
 
-enum { GRAIN = 8192, ATTEMPTS_AT_FULL_RELAX = 16 };
+enum { GRAIN = 4096, ATTEMPTS_AT_FULL_RELAX = 16 };
 
 typedef struct riding {
-    surface_pose pose;
-    const anchor *anchors;
-    const quat *rest_frames;
+    frames_job frames;
+    pose_frames_fn *pose_frames;
     vec3 *P;
-    quat *frames;
 } riding;
 
 static bool count_roots(mane_call *call, const sampler *from, size_t *count) {
@@ -80,21 +79,32 @@ static bool bind(mane_call *call) {
 static void ride_range(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
     const riding *job = user;
-    pose_frames(&job->pose, job->anchors, job->rest_frames, begin, end, job->P + begin,
-                job->frames + begin);
+    job->pose_frames(&job->frames, begin, end, job->P + begin);
+}
+
+static bool ride(mane_call *call, size_t count, mane_value *roots) {
+    const mane_value *binding = mane_binding(call);
+    atomic_bool overflowed = false;
+    riding job = {.frames = {.anchors = array_data(call, binding, MANE_WHOLE, "anchors"),
+                             .rest_frames = array_data(call, binding, MANE_POINT, "root_frame"),
+                             .overflowed = &overflowed},
+                  .pose_frames = PICK_KERNEL(call, pose_frames),
+                  .P = add_vec3s(call, roots, MANE_POINT, "P", count)};
+    job.frames.frames = mane_add(call, roots, MANE_POINT, "root_frame", MANE_F32, 4, count);
+    if (!job.P || !job.frames.frames || !pose_surface(call, binding, "mesh", &job.frames.pose) ||
+        !mane_parallel_for(call, count, GRAIN, ride_range, &job)) {
+        return false;
+    }
+    vouch_finite(call, roots, MANE_POINT, "P", overflowed);
+    vouch_finite(call, roots, MANE_POINT, "root_frame", overflowed);
+    return true;
 }
 
 static bool evaluate(mane_call *call) {
     const mane_value *binding = mane_binding(call);
     const mane_array *ids = mane_get(call, binding, MANE_POINT, "id");
     mane_value *roots = mane_create(call, MANE_ROOTS);
-    riding job = {.anchors = array_data(call, binding, MANE_WHOLE, "anchors"),
-                  .rest_frames = array_data(call, binding, MANE_POINT, "root_frame"),
-                  .P = add_vec3s(call, roots, MANE_POINT, "P", ids->count)};
-    job.frames = mane_add(call, roots, MANE_POINT, "root_frame", MANE_F32, 4, ids->count);
-    return job.P && job.frames && pose_surface(call, binding, "mesh", &job.pose) &&
-           mane_parallel_for(call, ids->count, GRAIN, ride_range, &job) &&
-           mane_share(call, roots, MANE_POINT, "id", ids) &&
+    return ride(call, ids->count, roots) && mane_share(call, roots, MANE_POINT, "id", ids) &&
            mane_share(call, roots, MANE_POINT, "root_uv",
                       mane_get(call, binding, MANE_POINT, "root_uv")) &&
            add_surface_channels(call, binding, roots, MANE_POINT) &&
