@@ -16,14 +16,15 @@ using ZipWriter = PXR_NS::UsdZipFileWriter;
 
 #include <cstdio>
 #include <fcntl.h>
+#include <filesystem>
+#include <fstream>
 #include <memory>
 #include <sys/stat.h>
 
 namespace {
 
-constexpr const char *subject = "cannot write the USD file";
-
 struct Layer {
+    std::string subject; /* of a failure's message */
     std::string package; /* the .usdz that the crate file ends up in, or empty */
     std::string crate;
     SdfLayerRefPtr layer;
@@ -62,8 +63,13 @@ bool describe_prim(Layer &self, const usd_prim &prim, double fps) {
 void *create_layer(mane_call *call, void *destination, const usd_prim *prim) {
     std::string path = static_cast<const char *>(destination);
     bool packaged = TfStringEndsWith(TfStringToLower(path), ".usdz");
-    auto *self = new Layer{packaged ? path : "", packaged ? path + ".usdc" : path, {}, {}};
-    if (!guarded(call, subject, [&] { return describe_prim(*self, *prim, call->scene->fps); })) {
+    auto *self = new Layer{std::string("cannot write ") + prim->path,
+                           packaged ? path : "",
+                           packaged ? path + ".usdc" : path,
+                           {},
+                           {}};
+    if (!guarded(call, self->subject,
+                 [&] { return describe_prim(*self, *prim, call->scene->fps); })) {
         destroy_layer(self);
         return nullptr;
     }
@@ -115,7 +121,7 @@ SdfAttributeSpecHandle spec_of(const Layer &self, const usd_attribute &attribute
 bool set_attribute(mane_call *call, void *state, size_t /*number*/, const usd_attribute *attribute,
                    const double *frame, const mane_array *array) {
     const Layer &self = *static_cast<Layer *>(state);
-    return guarded(call, subject, [&] {
+    return guarded(call, self.subject, [&] {
         SdfAttributeSpecHandle spec = spec_of(self, *attribute);
         if (spec && frame) {
             self.layer->SetTimeSample(spec->GetPath(), *frame, value_of(*attribute, array));
@@ -125,7 +131,23 @@ bool set_attribute(mane_call *call, void *state, size_t /*number*/, const usd_at
 }
 
 bool flush_layer(mane_call *call, void *state) {
-    return guarded(call, subject, [&] { return static_cast<Layer *>(state)->layer->Save(); });
+    const Layer &self = *static_cast<Layer *>(state);
+    return guarded(call, self.subject, [&] { return self.layer->Save(); });
+}
+
+/* OpenUSD does not notice when writing a package fails. A whole one is longer than its crate, and
+ * ends in the record that ends every zip file. */
+bool package_is_whole(const Layer &self) {
+    constexpr int end_record_size = 22;
+    std::ifstream package(self.package, std::ios::binary);
+    std::string signature(4, '\0');
+    package.seekg(-end_record_size, std::ios::end).read(signature.data(), 4);
+    if (signature != "PK\5\6" ||
+        std::filesystem::file_size(self.package) <= std::filesystem::file_size(self.crate)) {
+        throw std::runtime_error(
+            "the package was cut short; its folder needs room for twice its size");
+    }
+    return true;
 }
 
 /* A package records its file's time, which is fixed so that a rerun gives the same bytes. */
@@ -137,13 +159,15 @@ bool package_crate(const Layer &self) {
     const timespec times[2] = {{std::mktime(&day), 0}, {std::mktime(&day), 0}};
     utimensat(AT_FDCWD, self.crate.c_str(), times, 0);
     ZipWriter zip = ZipWriter::CreateNew(self.package);
-    return zip && !zip.AddFile(self.crate, self.prim->GetName() + ".usdc").empty() && zip.Save();
+    return zip && !zip.AddFile(self.crate, self.prim->GetName() + ".usdc").empty() && zip.Save() &&
+           package_is_whole(self);
 }
 
 bool finish_layer(mane_call *call, void *state) {
     const Layer &self = *static_cast<Layer *>(state);
-    return flush_layer(call, state) &&
-           (self.package.empty() || guarded(call, subject, [&] { return package_crate(self); }));
+    return flush_layer(call, state) && (self.package.empty() || guarded(call, self.subject, [&] {
+                                            return package_crate(self);
+                                        }));
 }
 
 } // namespace

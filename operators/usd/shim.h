@@ -14,7 +14,7 @@ PXR_NAMESPACE_USING_DIRECTIVE
 
 /* Runs `work`, and turns its exceptions and OpenUSD's errors into a failed call. Its warnings are
  * dropped: wherever Python runs, it warns of each of its own bindings that it cannot import. */
-template <typename Work> bool guarded(mane_call *call, const char *subject, Work work) {
+template <typename Work> bool guarded(mane_call *call, const std::string &subject, Work work) {
     UsdUtilsCoalescingDiagnosticDelegate silence;
     TfErrorMark mark;
     std::string cause = "OpenUSD gave no reason";
@@ -29,7 +29,7 @@ template <typename Work> bool guarded(mane_call *call, const char *subject, Work
         cause = mark.GetBegin()->GetCommentary();
     }
     mark.Clear();
-    return mane_fail(call, "%s: %s", subject, TfStringTrim(cause).c_str());
+    return mane_fail(call, "%s: %s", subject.c_str(), TfStringTrim(cause).c_str());
 }
 
 /* One pass over a stage, at one time. */

@@ -1,6 +1,7 @@
 """OpenUSD reads what `write` writes: as text, and with the module as binary too."""
 
 import json
+import resource
 import unittest
 
 from command import CommandTest, node
@@ -108,6 +109,18 @@ class TextTest(CommandTest):
         self.mane("run", "graph.json", "--out", "again", "--threads", 7)
         (again,) = (self.folder / "again").iterdir()
         self.assertEqual(again.read_bytes(), (self.folder / again.name).read_bytes())
+
+    def test_a_disk_that_fills_at_the_last_moment_leaves_no_file(self):
+        self.write("hair")
+        name = f"out.{self.extension}"
+        room = (self.folder / name).stat().st_size - 10
+
+        def fill_the_disk():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+        done = self.mane("run", "graph.json", "--out=full", status=1, preexec_fn=fill_the_disk)
+        self.assertIn(f"cannot write full/{name}", done.stderr)
+        self.assertEqual(list((self.folder / "full").iterdir()), [])
 
 
 @needs_usd_module

@@ -17,6 +17,7 @@ typedef struct usd_prim {
     double start_frame, end_frame;
     double meters_per_unit;
     const char *up_axis;
+    const char *path; /* the file's final name, for messages */
 } usd_prim;
 
 typedef struct usd_attribute {

@@ -180,7 +180,8 @@ static bool create_layer(target *file, const mane_value *geometry, const usd_lay
                      .start_frame = run[0],
                      .end_frame = run[run_count - 1],
                      .meters_per_unit = round(1e6 / call->scene->units_per_cm) / 1e8,
-                     .up_axis = call->scene->up == MANE_AXIS_Z ? "Z" : "Y"};
+                     .up_axis = call->scene->up == MANE_AXIS_Z ? "Z" : "Y",
+                     .path = file->out.path};
     if (!value_is(call, geometry, MANE_ROOTS)) {
         bool is_mesh = value_is(call, geometry, MANE_MESH);
         prim.type = is_mesh ? "Mesh" : "BasisCurves";
