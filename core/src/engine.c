@@ -116,6 +116,14 @@ size_t mane_engine_cache_bytes(mane_engine *engine) {
     return engine->results.bytes;
 }
 
+const char *mane_engine_plugin_path(const mane_engine *engine, size_t index) {
+    return index < engine->plugins.searched.count ? engine->plugins.searched.items[index] : NULL;
+}
+
+bool mane_engine_plugins_changed(const mane_engine *engine) {
+    return registry_is_outdated(&engine->plugins);
+}
+
 const mane_operator *mane_engine_operator(const mane_engine *engine, size_t index) {
     return index < engine->plugins.operators.count
                ? &engine->plugins.operators.items[index]->descriptor

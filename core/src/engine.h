@@ -3,6 +3,7 @@
 #define MANE_ENGINE_H
 
 #include "eval/cache.h"
+#include "eval/input_files.h"
 #include "eval/task.h"
 #include "graph/model.h"
 #include "store/disk_cache.h"
@@ -27,13 +28,20 @@ struct mane_graph {
     model_source source;
     model *model;
     node_memo *memos; /* one for each node */
-    table input_files;
+    input_files files;
     table messages_shown;
     plan work; /* kept between frames for its memory */
 
     /* Set in a stand-in that derives recipes: keys without the plugins' binaries, which stay the
      * same from one release of Mane to the next. See store/bake.c. */
     bool derives_recipes;
+
+    /* Set while keys are derived only to be looked up. See eval/readiness.c. */
+    bool peeks;
+
+    /* Of the request under way, or the latest. */
+    const node *failed_node;
+    mane_live *live;
 
     /* Of the run under way. */
     const double *run_frames;

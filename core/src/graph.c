@@ -19,12 +19,14 @@ static bool rebuild(mane_graph *graph, mane_error *error) {
         return false;
     }
     for (size_t i = 0; graph->model && i < built->node_count; i++) {
-        built->nodes[i].stats = graph->model->nodes[i].stats;
+        const node *earlier = model_find_node(graph->model, built->nodes[i].info.name, NULL);
+        built->nodes[i].stats = earlier ? earlier->stats : (mane_node_stats){0};
     }
     free_memos(graph);
     free(graph->memos);
     model_free(graph->model);
     graph->model = built;
+    graph->failed_node = NULL;
     graph->memos = alloc_zeroed(built->node_count, sizeof(node_memo));
     return true;
 }
@@ -49,6 +51,8 @@ mane_graph *mane_graph_parse(mane_engine *engine, const char *bytes, size_t size
     graph->source = (model_source){
         .plugins = &engine->plugins,
         .no_scripts = chosen.no_scripts,
+        .tolerant = chosen.tolerant,
+        .guard = {chosen.guard, chosen.user},
         .path = alloc_string(path),
         .output_folder = alloc_string(chosen.output_folder ? chosen.output_folder : "")};
     text_add_bytes(&graph->source.bytes, bytes, size);
@@ -89,7 +93,9 @@ void graph_open_stand_in(mane_graph *stand_in, const mane_graph *graph) {
 }
 
 void graph_free_work(mane_graph *graph) {
-    mane_graph_refresh(graph);
+    free_memos(graph);
+    input_files_free(&graph->files);
+    table_free(&graph->messages_shown);
     plan_free(&graph->work);
     free(graph->memos);
 }
@@ -135,10 +141,34 @@ mane_status mane_graph_set(mane_graph *graph, const char *override, mane_error *
     return MANE_OK;
 }
 
+mane_status mane_graph_replace(mane_graph *graph, const char *bytes, size_t size,
+                               mane_error *error) {
+    if (size > MAX_GRAPH_BYTES) {
+        refuse_size(graph->source.path, error);
+        return MANE_INVALID;
+    }
+    text earlier = graph->source.bytes;
+    graph->source.bytes = (text){0};
+    text_add_bytes(&graph->source.bytes, bytes, size);
+    bool built = rebuild(graph, error);
+    free(built ? earlier.chars : graph->source.bytes.chars);
+    graph->source.bytes = built ? graph->source.bytes : earlier;
+    return built ? MANE_OK : MANE_INVALID;
+}
+
 void mane_graph_refresh(mane_graph *graph) {
     free_memos(graph);
-    forget_input_files(graph);
+    input_files_forget(&graph->files, false);
     table_free(&graph->messages_shown);
+}
+
+const char *mane_graph_refresh_changed(mane_graph *graph) {
+    const char *changed = input_files_forget(&graph->files, true);
+    if (changed) {
+        free_memos(graph);
+        table_free(&graph->messages_shown);
+    }
+    return changed;
 }
 
 void graph_tell(mane_graph *graph, mane_level level, const char *message, const hash128 *identity) {
@@ -170,4 +200,19 @@ const mane_node_info *mane_graph_find_node(const mane_graph *graph, const char *
 
 const mane_link_info *mane_graph_link(const mane_graph *graph, size_t index) {
     return index < graph->model->links.count ? &graph->model->links.items[index] : NULL;
+}
+
+const mane_problem_info *mane_graph_problem(const mane_graph *graph, size_t index) {
+    return index < graph->model->tolerated.count ? &graph->model->tolerated.items[index] : NULL;
+}
+
+const char *mane_node_output_type(const mane_node_info *info, size_t index) {
+    const node *at = (const node *)info;
+    const value_type *type =
+        info->op && index < info->op->output_count ? at->outputs[index].type : NULL;
+    return type ? type->descriptor.name : NULL;
+}
+
+const mane_node_info *mane_graph_failed_node(const mane_graph *graph) {
+    return graph->failed_node ? &graph->failed_node->info : NULL;
 }

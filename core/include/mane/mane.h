@@ -86,6 +86,12 @@ MANE_VISIBLE void mane_engine_set_ordeal(mane_engine *engine, const mane_ordeal 
 /* The bytes that the cache holds. */
 MANE_VISIBLE size_t mane_engine_cache_bytes(mane_engine *engine);
 
+/* The folders and files that were searched for plugins; NULL past the last. */
+MANE_VISIBLE const char *mane_engine_plugin_path(const mane_engine *engine, size_t index);
+
+/* Whether a plugin has been added, removed or rewritten there since. A new engine loads it. */
+MANE_VISIBLE bool mane_engine_plugins_changed(const mane_engine *engine);
+
 /* Every version of every operator, by name and then version; NULL past the last. Labels and
  * versions are filled in. Step through ports and parameters with the three functions below. */
 MANE_VISIBLE const mane_operator *mane_engine_operator(const mane_engine *engine, size_t index);
@@ -125,6 +131,21 @@ MANE_VISIBLE mane_status mane_survey_cache(const char *folder, mane_cache_survey
 
 typedef struct mane_graph mane_graph;
 
+/* What a graph may ask of the machine. */
+typedef enum mane_access {
+    MANE_ACCESS_READ,    /* a file's path */
+    MANE_ACCESS_WRITE,   /* a file's path */
+    MANE_ACCESS_RUN,     /* a script's path, or its text if the parameter is no path */
+    MANE_ACCESS_VARIABLE /* the name of an environment variable */
+} mane_access;
+
+/* Returns NULL to allow it, or else why not, in a text that lasts. Refuse an unknown `access`. It is
+ * asked about each parameter when a graph is loaded, with `####` still in the path, and about each
+ * file when an operator names it. Paths are as they would be opened: they may be relative, and
+ * hold `..` and links. Plugins and scripts are trusted to name what they open.
+ * [any thread, concurrently] */
+typedef const char *mane_guard_fn(void *user, mane_access access, const char *subject);
+
 typedef struct mane_graph_options {
     size_t struct_size;
     /* Each is "node.param=JSON" or "scene.setting=JSON". Text that is no JSON is a string. */
@@ -132,6 +153,11 @@ typedef struct mane_graph_options {
     size_t override_count;
     const char *output_folder; /* default: the current folder */
     bool no_scripts;           /* refuse a graph that names code to run */
+    /* For editors: load whatever the problems, which mane_graph_problem() then lists. The nodes
+     * that they do not reach can be evaluated. */
+    bool tolerant;
+    mane_guard_fn *guard; /* default: all is allowed */
+    void *user;
 } mane_graph_options;
 
 /* Reads and validates a graph; the error lists every problem. `options` may be NULL. */
@@ -149,12 +175,34 @@ MANE_VISIBLE void mane_graph_destroy(mane_graph *graph);
  * does not affect stay cached. It invalidates the pointers that the functions below return. */
 MANE_VISIBLE mane_status mane_graph_set(mane_graph *graph, const char *override, mane_error *error);
 
+/* The same for the whole text. The options stay, input files are not hashed again, and nodes keep
+ * their statistics by name. */
+MANE_VISIBLE mane_status mane_graph_replace(mane_graph *graph, const char *bytes, size_t size,
+                                            mane_error *error);
+
+typedef struct mane_problem_info {
+    const char *node;    /* or NULL, when it concerns the graph as a whole */
+    int32_t line;        /* from 1; 0 when it has none */
+    const char *message; /* without the file, line and node */
+} mane_problem_info;
+
+/* The first 200 problems of a tolerant graph, in the file's order; NULL past the last. */
+MANE_VISIBLE const mane_problem_info *mane_graph_problem(const mane_graph *graph, size_t index);
+
 /* Lets each operator look at its parameters and files, evaluating nothing. What concerns a file,
  * such as a stale bake, comes as a warning. */
 MANE_VISIBLE mane_status mane_graph_inspect(mane_graph *graph, mane_error *error);
 
 /* A graph hashes each input file once. This makes it look again. */
 MANE_VISIBLE void mane_graph_refresh(mane_graph *graph);
+
+/* The same for only those files whose size, time or identity has changed, which is cheap enough to
+ * poll. Returns the path of one of them, or NULL. */
+MANE_VISIBLE const char *mane_graph_refresh_changed(mane_graph *graph);
+
+/* The input files that the graph has needed so far, also those that are missing; NULL past the
+ * last. The list only grows, and its paths last as long as the graph. */
+MANE_VISIBLE const char *mane_graph_input_file(const mane_graph *graph, size_t index);
 
 MANE_VISIBLE const mane_scene *mane_graph_scene(const mane_graph *graph);
 MANE_VISIBLE double mane_graph_last_frame(const mane_graph *graph);
@@ -165,16 +213,18 @@ typedef struct mane_node_stats {
     uint64_t bound;    /* bindings computed */
     uint64_t cached;   /* results taken from a cache */
     double seconds;
+    uint64_t live; /* of those computed, the ones that depend on a live simulation */
 } mane_node_stats;
 
 typedef struct mane_node_info {
     size_t index;
     const char *name;
     const char *note; /* or NULL */
-    const mane_operator *op;
+    const mane_operator *op; /* NULL only in a node that is not usable */
     bool bypass;
     const mane_node_stats *stats;
     bool writes_sequence; /* it has output paths, and all have `####` */
+    bool usable;          /* neither it nor a node upstream has a problem */
 } mane_node_info;
 
 typedef struct mane_link_info {
@@ -189,11 +239,28 @@ MANE_VISIBLE const mane_node_info *mane_graph_node(const mane_graph *graph, size
 MANE_VISIBLE const mane_node_info *mane_graph_find_node(const mane_graph *graph, const char *name);
 MANE_VISIBLE const mane_link_info *mane_graph_link(const mane_graph *graph, size_t index);
 
+/* The type that an output has in this graph. NULL past the last, or when a problem hides it. */
+MANE_VISIBLE const char *mane_node_output_type(const mane_node_info *info, size_t index);
+
 /* ---- Evaluation ------------------------------------------------------------------------------ */
 
 /* The value of "node" or "node.port" at any frame, whole or not. The caller releases it. */
 MANE_VISIBLE const mane_value *mane_graph_evaluate(mane_graph *graph, const char *output,
                                                    double frame, mane_error *error);
+
+/* After MANE_FAILED, the node that failed; NULL when none is to blame. */
+MANE_VISIBLE const mane_node_info *mane_graph_failed_node(const mane_graph *graph);
+
+typedef enum mane_readiness {
+    MANE_NOT_CACHED,
+    MANE_STATES_CACHED, /* it has to be computed, but its simulations need not step */
+    MANE_CACHED
+} mane_readiness;
+
+/* What the caches hold of an output at a frame. It evaluates nothing and leaves the caches as they
+ * are. A frame of a file sequence that this graph has yet to read counts as not cached. */
+MANE_VISIBLE mane_readiness mane_graph_readiness(mane_graph *graph, const char *output,
+                                                 double frame);
 
 typedef struct mane_run_options {
     size_t struct_size;
@@ -223,6 +290,24 @@ MANE_VISIBLE mane_status mane_graph_forecast(mane_graph *graph, const mane_run_o
  * takes the frames and the progress callback. */
 MANE_VISIBLE mane_status mane_graph_bake(mane_graph *graph, const char *output, const char *path,
                                          const mane_run_options *options, mane_error *error);
+
+/* ---- Live simulation ------------------------------------------------------------------------- */
+
+/* The present states of running simulations, by node name. They carry on from one graph, or one
+ * edit of it, to the next. Use it with the graphs of one engine, and destroy it before that. */
+typedef struct mane_live mane_live;
+
+MANE_VISIBLE mane_live *mane_live_create(void);
+MANE_VISIBLE void mane_live_destroy(mane_live *live);
+
+/* Steps each simulation that the outputs need one frame on, with the inputs and parameters that the
+ * graph has at `frame`, and fills `values`, which the caller releases. `frame` may stand still,
+ * jump, or pass the scene's last. The first call steps nothing, and takes up the exact states at
+ * that frame. A simulation starts from rest when it is new, or its state no longer fits its inputs.
+ * What depends on a live state enters no cache. After a failure, `live` is as it was. */
+MANE_VISIBLE mane_status mane_live_step(mane_live *live, mane_graph *graph, double frame,
+                                        const char *const *outputs, size_t count,
+                                        const mane_value **values, mane_error *error);
 
 /* ---- Values ---------------------------------------------------------------------------------- */
 

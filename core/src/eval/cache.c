@@ -105,6 +105,10 @@ const mane_value *cache_find(cache *results, hash128 key) {
     return item->value;
 }
 
+bool cache_has(const cache *results, hash128 key) {
+    return table_find(&results->entries, key) != NULL;
+}
+
 int checkpoint_queue(uint64_t steps) {
     const uint64_t widest_spacing = 1u << (QUEUE_COUNT - QUEUE_CHECKPOINTS - 1);
     return QUEUE_CHECKPOINTS + __builtin_ctzll(steps | widest_spacing);

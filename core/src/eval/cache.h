@@ -33,6 +33,9 @@ void cache_free(cache *results);
 /* The value or NULL. The caller takes no hold on it. */
 const mane_value *cache_find(cache *results, hash128 key);
 
+/* Unlike finding it, this does not count as a use. */
+bool cache_has(const cache *results, hash128 key);
+
 /* The queue for a simulation's state after that many steps. */
 int checkpoint_queue(uint64_t steps);
 

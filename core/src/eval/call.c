@@ -50,6 +50,7 @@ static bool call_succeeded(const call *self, bool returned) {
 static bool call_close(call *self, bool succeeded, char **failure) {
     if (!succeeded) {
         const char *unexplained = "the operator failed without saying why";
+        free(*failure);
         *failure = call_describe(self, self->failure ? self->failure : unexplained);
     }
     for (size_t i = 0; i < self->held.count; i++) {
@@ -95,6 +96,13 @@ bool call_require(call *self, bool allowed, const char *function, const char *wh
     return allowed || mane_fail(&self->api, "operator fault: %s() is for %s", function, where);
 }
 
+bool call_may(call *self, mane_access access, const char *path) {
+    char *refusal = guard_refusal(self->graph->source.guard, access, path);
+    bool allowed = !refusal || mane_fail(&self->api, "it %s", refusal);
+    free(refusal);
+    return allowed;
+}
+
 /* Copies a declaration out of the call's memory. */
 static declaration *keep_declaration(arena *memory, const declaration *said, size_t input_count) {
     declaration *kept = memcpy(arena_new(memory, declaration, 1), said, sizeof *said);
@@ -130,6 +138,7 @@ const declaration *call_declare(mane_graph *graph, node *at, double frame) {
         kept = keep_declaration(memory, &said, op->input_count);
         memo->declared = said.for_one_frame ? NULL : kept;
     }
+    graph->failed_node = kept ? graph->failed_node : at;
     call_close(&self, kept != NULL, &graph->work.failure);
     return kept;
 }

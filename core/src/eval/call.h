@@ -64,6 +64,9 @@ char *call_describe(const call *self, const char *message);
 /* Fails the call with "FUNCTION is for ..." unless `allowed`. */
 bool call_require(call *self, bool allowed, const char *function, const char *where);
 
+/* Fails the call unless the graph's guard allows it. */
+bool call_may(call *self, mane_access access, const char *path);
+
 /* host.c, and the parts of its table. */
 const mane_host *host_table(void);
 void host_add_params(mane_host *host);

@@ -15,6 +15,9 @@ static void host_fail(mane_call *api, const char *format, va_list arguments) {
 
 static void host_report(mane_call *api, mane_level level, const char *format, va_list arguments) {
     call *self = call_of(api);
+    if (self->failed) {
+        return; /* it may be quoting a file that the guard has refused */
+    }
     char *said = string_formatv(format, arguments);
     char *message = call_describe(self, said);
     hash128 identity = hash_string(said);

@@ -28,7 +28,7 @@ static sink *open_sink(call *self, const char *function) {
 
 static const char *host_stage_file(mane_call *api, const char *path) {
     sink *open = open_sink(call_of(api), "mane_stage_file");
-    if (!open) {
+    if (!open || !call_may(call_of(api), MANE_ACCESS_WRITE, path)) {
         return NULL;
     }
     char *temporary = NULL;

@@ -39,6 +39,10 @@ static const param_value *read_param(call *self, const char *name, uint32_t kind
     return &nothing;
 }
 
+static const mane_param *param_of(const call *self, const param_value *value) {
+    return &self->at->info.op->params[value - self->at->params];
+}
+
 /* The frame at which to read a parameter that changes. */
 static double frame_for_param(call *self) {
     return self->phase == IN_DECLARE ? host_frame(&self->api) : self->frame;
@@ -55,15 +59,15 @@ static const double *host_param_numbers(mane_call *api, const char *name) {
         return value->numbers;
     }
     double *numbers = call_hold(self, HOLDS_MEMORY, alloc_resized(NULL, 3, sizeof(double)));
-    const mane_param *param = &self->at->info.op->params[value - self->at->params];
-    param_numbers_at(param, value, frame_for_param(self), numbers);
+    param_numbers_at(param_of(self, value), value, frame_for_param(self), numbers);
     return numbers;
 }
 
 static const char *host_param_path_at(mane_call *api, const char *name, double frame) {
     call *self = call_of(api);
-    return call_hold(self, HOLDS_MEMORY,
-                     param_path_at(read_param(self, name, KIND(MANE_PATH)), frame));
+    const param_value *value = read_param(self, name, KIND(MANE_PATH));
+    const char *path = call_hold(self, HOLDS_MEMORY, param_path_at(value, frame));
+    return !path[0] || call_may(self, param_access(param_of(self, value)), path) ? path : "";
 }
 
 static const char *host_param_text(mane_call *api, const char *name) {

@@ -1,5 +1,6 @@
 /* The host functions that hand a stage its inputs and take its results. */
 #include "eval/call.h"
+#include "eval/live.h"
 
 int host_find_input(call *self, const char *port) {
     int index = find_port(self->at->info.op->inputs, self->at->info.op->input_count, port);
@@ -35,7 +36,8 @@ static const mane_value *host_input(mane_call *api, const char *port, size_t lin
                   port);
         return NULL;
     }
-    return value_on(self->task, span.first + link * span.samples + sample);
+    const mane_value *value = value_on(self->task, span.first + link * span.samples + sample);
+    return sample == 1 && self->task->carried ? live_input_before(self->task, (size_t)index, link, value) : value;
 }
 
 static const mane_value *own_value(mane_call *api, size_t edge_index) {
@@ -47,7 +49,8 @@ static const mane_value *host_binding(mane_call *api) {
 }
 
 static const mane_value *host_state(mane_call *api) {
-    return own_value(api, EDGE_STATE);
+    const task *running = call_of(api)->task;
+    return running && running->carried ? running->carried->state : own_value(api, EDGE_STATE);
 }
 
 static const mane_value *host_next_state(mane_call *api, double *blend) {

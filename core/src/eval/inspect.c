@@ -35,8 +35,9 @@ mane_status mane_graph_inspect(mane_graph *graph, mane_error *error) {
     for (size_t i = 0; i < graph->model->node_count && !graph->engine->cancelled; i++) {
         node *at = &graph->model->nodes[i];
         bool readable = true;
-        bool names_files = !at->info.bypass && inspect_paths(graph, at, &readable);
-        if (!at->info.bypass && readable &&
+        bool active = at->info.usable && !at->info.bypass;
+        bool names_files = active && inspect_paths(graph, at, &readable);
+        if (active && readable &&
             !call_declare(graph, at, graph->model->scene.rest_frame)) {
             /* A file may yet be written or mended; with none involved the graph itself is wrong. */
             if (names_files) {

@@ -48,14 +48,18 @@ static hash128 constant_key(const mane_graph *graph, const node *at, stage which
  * going stale. */
 static void add_path(hasher *term, mane_graph *graph, const node *at, size_t index, double frame) {
     const param_value *value = &at->params[index];
-    uint32_t flags = at->info.op->params[index].flags;
+    const mane_param *param = &at->info.op->params[index];
     if (!graph->derives_recipes) {
         hasher_add(term, hash_string(value->string));
     }
-    if (!(flags & MANE_PARAM_OUTPUT)) {
+    if (!(param->flags & MANE_PARAM_OUTPUT)) {
         char *path = param_path_at(value, frame);
-        hasher_add(term, use_input_file(graph, at, path, value->is_sequence ? frame : EVERY_FRAME,
-                                        !(flags & MANE_PARAM_UNHASHED)));
+        double read_at = value->is_sequence ? frame : EVERY_FRAME;
+        /* The operator fails when it asks for a path that is refused. */
+        char *refusal = guard_refusal(graph->source.guard, param_access(param), path);
+        hasher_add(term, refusal ? hash_string(refusal)
+                                 : use_input_file(graph, at, path, read_at, !(param->flags & MANE_PARAM_UNHASHED)));
+        free(refusal);
         free(path);
     }
     hasher_add_pair(term, value->is_sequence ? number_bits(frame) : 0, 0);
@@ -137,6 +141,7 @@ static void add_edges(hasher *key, task *self) {
             hasher_add(key, link->from->key);
             hasher_add_pair(key, i, link->output);
             self->varies |= link->from->varies;
+            self->live |= link->from->live;
         }
     }
     for (size_t i = 0; self->declared->inputs && i < self->at->info.op->input_count; i++) {
@@ -164,13 +169,22 @@ void task_derive_key(task *self) {
     if (timed && self->stage != STAGE_BIND) {
         hasher_add_pair(&key, number_bits(self->frame), number_bits(self->blend));
     }
+    if (is_live_step(self)) {
+        hasher_add_pair(&key, hash_string("live").low, self->at->info.index);
+        self->live = true;
+    }
     self->key = hasher_result(&key);
     self->varies &= self->stage != STAGE_BIND;
-    remember_key(self);
+    if (!self->live && !self->graph->work.failure) {
+        remember_key(self);
+    }
 }
 
 bool task_recall_key(task *self) {
     const node_memo *memo = memo_of(self->graph, self->at);
+    if (is_live_step(self)) {
+        return false;
+    }
     if (self->stage == STAGE_STEP && self->steps < memo->state_keys.count) {
         self->key = memo->state_keys.items[self->steps];
         self->varies = true;

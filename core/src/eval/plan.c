@@ -3,6 +3,7 @@
  * a static branch and a simulation's past cost nothing per frame. */
 #include "engine.h"
 #include "eval/call.h"
+#include "eval/live.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -37,8 +38,8 @@ void plan_free(plan *work) {
     uv_mutex_destroy(&work->lock);
 }
 
-static task *task_at(mane_graph *graph, node *at, stage which, double frame) {
-    hash128 place = {at->info.index * STAGE_COUNT + which, number_bits(frame)};
+static task *task_at(mane_graph *graph, node *at, stage which, double frame, bool sees_live) {
+    hash128 place = {(at->info.index * STAGE_COUNT + which) * 2 + sees_live, number_bits(frame)};
     task *found = table_find(&graph->work.by_place, place);
     if (!found) {
         found = arena_new(&graph->work.memory, task, 1);
@@ -46,6 +47,7 @@ static task *task_at(mane_graph *graph, node *at, stage which, double frame) {
         found->at = at;
         found->stage = which;
         found->frame = frame + 0.0;
+        found->sees_live = sees_live;
         table_add(&graph->work.by_place, place, found);
     }
     return found;
@@ -53,7 +55,7 @@ static task *task_at(mane_graph *graph, node *at, stage which, double frame) {
 
 static task *state_after(const task *user, uint64_t steps) {
     double frame = memo_of(user->graph, user->at)->start_frame + (double)steps;
-    task *state = task_at(user->graph, user->at, STAGE_STEP, frame);
+    task *state = task_at(user->graph, user->at, STAGE_STEP, frame, false);
     state->steps = steps;
     return state;
 }
@@ -73,22 +75,36 @@ static bool find_start_frame(mane_graph *graph, node *at) {
     return memo->start_known;
 }
 
-static void add_state_edges(task *self) {
-    if (self->stage == STAGE_STEP && self->steps > 0) {
-        self->edges[EDGE_STATE] =
-            (edge){.from = state_after(self, self->steps - 1), .earlier = true};
-    }
+/* The states that show this frame: none before the start, and two between frames. */
+static void add_exact_states(task *self) {
     /* With a fractional start, a whole number of steps can come out a hair short or long. */
     const double rounding = 1e-9;
     double elapsed = self->frame - memo_of(self->graph, self->at)->start_frame;
-    if (self->stage != STAGE_EVALUATE || elapsed < -rounding) {
+    if (elapsed < -rounding) {
         return;
     }
     double steps = floor(elapsed + rounding);
     self->edges[EDGE_STATE].from = state_after(self, (uint64_t)steps);
-    if (elapsed - steps > rounding) {
+    if (self->stage == STAGE_EVALUATE && elapsed - steps > rounding) {
         self->blend = elapsed - steps;
         self->edges[EDGE_NEXT_STATE].from = state_after(self, (uint64_t)steps + 1);
+    }
+}
+
+static void add_state_edges(task *self) {
+    bool started = self->frame >= memo_of(self->graph, self->at)->start_frame;
+    if (is_live_step(self)) {
+        if (live_is_new(self->graph->live)) {
+            add_exact_states(self);
+        }
+    } else if (self->sees_live && (started || live_holds(self->graph->live, self->at))) {
+        self->edges[EDGE_STATE].from =
+            task_at(self->graph, self->at, STAGE_STEP, self->frame, true);
+    } else if (self->stage == STAGE_EVALUATE) {
+        add_exact_states(self);
+    } else if (self->steps > 0) {
+        self->edges[EDGE_STATE] =
+            (edge){.from = state_after(self, self->steps - 1), .earlier = true};
     }
 }
 
@@ -115,7 +131,8 @@ static void add_input_edges(task *self, size_t port) {
         output_ref source = input->links[link].resolved;
         for (size_t sample = 0; sample < wanted.count; sample++) {
             double frame = wanted.frames[sample];
-            *next++ = (edge){.from = task_at(self->graph, source.from, STAGE_EVALUATE, frame),
+            bool sees_live = self->sees_live && frame == self->frame;
+            *next++ = (edge){.from = task_at(self->graph, source.from, STAGE_EVALUATE, frame, sees_live),
                              .output = source.port,
                              .earlier = self->stage == STAGE_STEP && frame < self->frame};
         }
@@ -140,7 +157,7 @@ static bool add_edges(task *self) {
     self->edges = arena_new(&graph->work.memory, edge, self->edge_count);
     if (op->bind && self->stage != STAGE_BIND) {
         self->edges[EDGE_BINDING].from =
-            task_at(graph, self->at, STAGE_BIND, graph->model->scene.rest_frame);
+            task_at(graph, self->at, STAGE_BIND, graph->model->scene.rest_frame, false);
     }
     if (op->step) {
         add_state_edges(self);
@@ -174,7 +191,7 @@ static bool recall(task *self) {
     if (!task_recall_key(self)) {
         return false;
     }
-    if (self->graph->derives_recipes) {
+    if (self->graph->derives_recipes || self->graph->peeks) {
         return true;
     }
     self->result = cache_find(&engine->results, self->key);
@@ -204,9 +221,8 @@ static bool advance(plan *work) {
     return true;
 }
 
-task *plan_walk(mane_graph *graph, node *at, stage which, double frame) {
+static task *walk_from(mane_graph *graph, task *root) {
     plan *work = &graph->work;
-    task *root = task_at(graph, at, which, frame);
     if (!root->keyed) {
         list_push(&work->path, root);
     }
@@ -215,7 +231,16 @@ task *plan_walk(mane_graph *graph, node *at, stage which, double frame) {
             return NULL;
         }
     }
-    return root;
+    return work->failure ? NULL : root;
+}
+
+task *plan_walk(mane_graph *graph, node *at, stage which, double frame) {
+    return walk_from(graph, task_at(graph, at, which, frame, false));
+}
+
+bool plan_request(mane_graph *graph, request *wanted) {
+    task *root = task_at(graph, wanted->at, wanted->stage, wanted->frame, graph->live != NULL);
+    return (wanted->root = walk_from(graph, root)) != NULL;
 }
 
 mane_status plan_error(const mane_graph *graph, mane_error *error) {

@@ -21,9 +21,10 @@ static mane_status refuse(const mane_graph *graph, text why_not, mane_error *err
     return MANE_INVALID;
 }
 
-static output_ref find_resolved_output(const mane_graph *graph, const char *name, text *why_not) {
+output_ref find_resolved_output(const mane_graph *graph, const char *name, text *why_not) {
     output_ref written = model_find_output(graph->model, name, why_not);
-    return written.from ? resolve_output(written, why_not) : written;
+    return written.from && check_usable(written.from, why_not) ? resolve_output(written, why_not)
+                                                               : (output_ref){0};
 }
 
 static void end_requests(plan *work) {
@@ -31,26 +32,44 @@ static void end_requests(plan *work) {
     work->requests.count = 0;
 }
 
+mane_status evaluate_outputs(mane_graph *graph, double frame, const char *const *outputs,
+                             size_t count, const mane_value **values, mane_error *error) {
+    plan *work = &graph->work;
+    mane_status status = check_frame(frame, error);
+    for (size_t i = 0; i < count && status == MANE_OK; i++) {
+        text why_not = {0};
+        output_ref wanted = find_resolved_output(graph, outputs[i], &why_not);
+        status = wanted.from ? MANE_OK : refuse(graph, why_not, error);
+        list_push(&work->requests, (request){.at = wanted.from, .port = wanted.port, .stage = STAGE_EVALUATE, .frame = frame});
+    }
+    status = status == MANE_OK ? plan_run(graph, error) : status;
+    for (size_t i = 0; i < count; i++) {
+        values[i] = status == MANE_OK ? task_output(work->requests.items[i].root, work->requests.items[i].port) : NULL;
+        mane_value_retain(values[i]);
+    }
+    end_requests(work);
+    return status;
+}
+
 const mane_value *mane_graph_evaluate(mane_graph *graph, const char *output, double frame,
                                       mane_error *error) {
-    text why_not = {0};
-    output_ref wanted = find_resolved_output(graph, output, &why_not);
-    if ((wanted.from ? check_frame(frame, error) : refuse(graph, why_not, error)) != MANE_OK) {
-        return NULL;
-    }
-    list_push(&graph->work.requests,
-              (request){.at = wanted.from, .stage = STAGE_EVALUATE, .frame = frame});
-    const mane_value *value = plan_run(graph, error) == MANE_OK
-                                  ? task_output(graph->work.requests.items[0].root, wanted.port)
-                                  : NULL;
-    mane_value_retain(value);
-    end_requests(&graph->work);
+    const mane_value *value = NULL;
+    evaluate_outputs(graph, frame, &output, 1, &value, error);
     return value;
+}
+
+static mane_status add_target(run *self, node *target, mane_error *error) {
+    text why_not = {0};
+    if (!check_usable(target, &why_not)) {
+        return refuse(self->graph, why_not, error);
+    }
+    list_push(&self->targets, target);
+    return MANE_OK;
 }
 
 static mane_status add_named_target(run *self, const char *name, mane_error *error) {
     node *target = model_find_node(self->graph->model, name, NULL);
-    if (!target || !is_sink(target->info.op)) {
+    if (!target || !target->info.op || !is_sink(target->info.op)) {
         text why_not = {0};
         target = find_resolved_output(self->graph, name, &why_not).from;
         if (!target) {
@@ -61,10 +80,7 @@ static mane_status add_named_target(run *self, const char *name, mane_error *err
     for (size_t i = 0; i < self->targets.count; i++) {
         skipped |= self->targets.items[i] == target;
     }
-    if (!skipped) {
-        list_push(&self->targets, target);
-    }
-    return MANE_OK;
+    return skipped ? MANE_OK : add_target(self, target, error);
 }
 
 static mane_status choose_targets(run *self, mane_error *error) {
@@ -73,9 +89,10 @@ static mane_status choose_targets(run *self, mane_error *error) {
     for (size_t i = 0; i < self->options.node_count && status == MANE_OK; i++) {
         status = add_named_target(self, self->options.nodes[i], error);
     }
-    for (size_t i = 0; self->options.node_count == 0 && i < graph->node_count; i++) {
-        if (is_sink(graph->nodes[i].info.op) && !graph->nodes[i].info.bypass) {
-            list_push(&self->targets, &graph->nodes[i]);
+    for (size_t i = 0; self->options.node_count == 0 && i < graph->node_count && status == MANE_OK; i++) {
+        node *at = &graph->nodes[i];
+        if (at->info.op && is_sink(at->info.op) && !at->info.bypass) {
+            status = add_target(self, at, error);
         }
     }
     if (status == MANE_OK && self->targets.count == 0) {
@@ -129,7 +146,8 @@ static mane_status choose_frames(run *self, mane_error *error) {
 }
 
 /* Frees `failure`. */
-static mane_status sink_failed(const run *self, char *failure, mane_error *error) {
+static mane_status sink_failed(const run *self, const node *at, char *failure, mane_error *error) {
+    self->graph->failed_node = at;
     mane_status status = self->graph->engine->cancelled
                              ? error_set(error, MANE_CANCELLED, "interrupted")
                              : error_set(error, MANE_FAILED, "%s", failure);
@@ -142,7 +160,7 @@ static mane_status begin_sinks(const run *self, mane_error *error) {
         node *target = self->targets.items[i];
         char *failure = NULL;
         if (is_sink(target->info.op) && !call_sink_begin(self->graph, target, &failure)) {
-            return sink_failed(self, failure, error);
+            return sink_failed(self, target, failure, error);
         }
     }
     return MANE_OK;
@@ -157,7 +175,7 @@ static mane_status end_sinks(const run *self, mane_status status, mane_error *er
             continue;
         }
         if (status == MANE_OK) {
-            status = sink_failed(self, failure, error);
+            status = sink_failed(self, target, failure, error);
         } else {
             free(failure);
         }

@@ -18,6 +18,13 @@ mane_status run_open(run *self, mane_graph *graph, const mane_run_options *optio
                      mane_error *error);
 void run_close(run *self);
 
+/* "node" or "node.port", past the nodes that are bypassed. */
+output_ref find_resolved_output(const mane_graph *graph, const char *name, text *why_not);
+
+/* Several outputs at one frame, in one plan. The values are NULL after a failure. */
+mane_status evaluate_outputs(mane_graph *graph, double frame, const char *const *outputs,
+                             size_t count, const mane_value **values, mane_error *error);
+
 static inline stage final_stage(const node *target) {
     return is_sink(target->info.op) ? STAGE_SINK : STAGE_EVALUATE;
 }

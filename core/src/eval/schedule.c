@@ -6,6 +6,7 @@
  * along a step is one wave earlier, and a wave starts when the one before has ended. */
 #include "engine.h"
 #include "eval/call.h"
+#include "eval/live.h"
 
 #include <stdlib.h>
 
@@ -46,9 +47,13 @@ static void count_cached(const task *self) {
         self->stage == STAGE_EVALUATE || (self->stage == STAGE_STEP && self->current);
 }
 
+static bool is_cacheable(const task *self) {
+    return self->stage != STAGE_SINK && !self->live;
+}
+
 static void take_from_cache(task *self) {
     cache *results = &self->graph->engine->results;
-    if (!self->result && self->stage != STAGE_SINK) {
+    if (!self->result && is_cacheable(self)) {
         self->result = cache_find(results, self->key);
         mane_value_retain(self->result);
     }
@@ -80,7 +85,7 @@ static void find_pending(plan *work) {
         take_from_cache(self);
         if (!self->result) {
             self->work.run = run_task;
-            self->on_disk = self->on_disk || (self->stage != STAGE_SINK &&
+            self->on_disk = self->on_disk || (is_cacheable(self) &&
                                               disk_cache_has(self->graph->engine->disk, self->key));
             self->edge_count = self->on_disk ? 0 : self->edge_count;
             need_inputs(self);
@@ -101,6 +106,7 @@ static void count_work(const task *self, double seconds) {
         self->stage == STAGE_EVALUATE && self->edges[EDGE_STATE].from && !self->blend;
     stats->bound += self->stage == STAGE_BIND;
     stats->computed += self->stage != STAGE_BIND && !shows_state;
+    stats->live += self->live && !shows_state;
 }
 
 static void store_result(const task *self) {
@@ -152,7 +158,7 @@ static void store_on_disk(const task *self, double seconds) {
     const double bytes_per_second = 400e6;
     const double seconds_per_file = 1e-3;
     disk_cache *disk = self->graph->engine->disk;
-    if (!disk || !self->result || self->on_disk ||
+    if (!disk || !is_cacheable(self) || self->on_disk ||
         (self->stage == STAGE_EVALUATE &&
          seconds < seconds_per_file + (double)value_bytes(self->result) / bytes_per_second)) {
         return;
@@ -179,7 +185,7 @@ static job *run_task(job *work) {
     plan *all = &self->graph->work;
     uint64_t began = uv_hrtime();
     char *failure = NULL;
-    self->done = call_task(self, &failure);
+    self->done = is_live_step(self) ? live_run_step(self, &failure) : call_task(self, &failure);
     double seconds = (double)(uv_hrtime() - began) * 1e-9;
     bool fresh = self->stage == STAGE_SINK || files_held_still(self, &failure);
     if (self->done && fresh) {
@@ -190,8 +196,11 @@ static job *run_task(job *work) {
     uv_mutex_lock(&all->lock);
     if (self->done && fresh) {
         count_work(self, seconds);
+        if (is_live_step(self)) {
+            live_note_step(self);
+        }
         release_inputs(self);
-        if (self->result) {
+        if (is_cacheable(self)) {
             store_result(self);
         }
         next = all->failure ? NULL : start_consumers(self);
@@ -199,6 +208,7 @@ static job *run_task(job *work) {
         /* A true failure goes before a reason to plan anew. */
         free(all->failure);
         all->failure = failure;
+        self->graph->failed_node = self->at;
         all->upset = !fresh ? FILE_CHANGED : self->on_disk ? ENTRY_WAS_BAD : PLAN_HOLDS;
     } else {
         free(failure);
@@ -242,8 +252,7 @@ static bool attempt(mane_graph *graph) {
     plan *work = &graph->work;
     for (size_t i = 0; i < work->requests.count; i++) {
         request *wanted = &work->requests.items[i];
-        if (!wanted->served &&
-            !(wanted->root = plan_walk(graph, wanted->at, wanted->stage, wanted->frame))) {
+        if (!wanted->served && !plan_request(graph, wanted)) {
             return false;
         }
     }
@@ -278,6 +287,7 @@ static bool recover(mane_graph *graph, int *file_changes) {
 }
 
 mane_status plan_run(mane_graph *graph, mane_error *error) {
+    graph->failed_node = NULL;
     for (int file_changes = 0; !attempt(graph);) {
         if (!recover(graph, &file_changes)) {
             return plan_error(graph, error);

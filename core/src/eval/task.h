@@ -88,6 +88,9 @@ struct task {
     double frame;
     uint64_t steps; /* since the start frame */
     double blend;   /* towards the next state */
+    bool sees_live; /* a simulation shows it the live state, not the exact one */
+
+    const struct live_node *carried; /* what a live step carries on from, or NULL */
 
     const declaration *declared;
     edge *edges; /* `from` is NULL in the own edges that it lacks */
@@ -96,6 +99,7 @@ struct task {
     hash128 key;
     bool keyed, done;
     bool varies; /* its key may differ at another frame */
+    bool live;   /* it depends on a live state, so no cache may keep it */
     task *twin;  /* an earlier task with the same key, which stands in for this one */
 
     bool needed;
@@ -109,9 +113,14 @@ struct task {
     const mane_value *result;
 };
 
+static inline bool is_live_step(const task *self) {
+    return self->sees_live && self->stage == STAGE_STEP;
+}
+
 /* A task that is wanted for its own sake. */
 typedef struct request {
     node *at;
+    uint32_t port;
     stage stage;
     double frame;
     bool served; /* a sink that has had its frame */
@@ -137,6 +146,9 @@ void plan_free(plan *work);
 /* Derives the key of a task and of all that it depends on. NULL after a failure. */
 task *plan_walk(mane_graph *graph, node *at, stage which, double frame);
 
+/* The same for a request, whose root it sets. */
+bool plan_request(mane_graph *graph, request *wanted);
+
 /* Brings about the results of the plan's requests. */
 mane_status plan_run(mane_graph *graph, mane_error *error);
 
@@ -154,13 +166,5 @@ void memo_prepare(mane_graph *graph, const node *at);
 void memo_free(node_memo *memo);
 void task_derive_key(task *self);
 bool task_recall_key(task *self);
-
-/* input_files.c: has the file watched, and returns the hash of its contents if that is wanted. */
-hash128 use_input_file(mane_graph *graph, const node *reader, const char *path, double frame,
-                       bool hashed);
-void forget_input_files(mane_graph *graph);
-
-/* The path of a file that the task reads and that has changed since it was hashed, or NULL. */
-const char *changed_input_file(const task *self);
 
 #endif

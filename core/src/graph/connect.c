@@ -78,11 +78,19 @@ static void connect_output(search *self, node *at, uint32_t index) {
     }
 }
 
+static void inherit_problems(node *at, const node *from) {
+    if (at->info.usable && !from->info.usable) {
+        at->info.usable = false;
+        at->faulty_upstream = from->faulty_upstream ? from->faulty_upstream : from;
+    }
+}
+
 static void connect_node(search *self, node *at) {
     const mane_operator *op = at->info.op;
     for (size_t i = 0; i < op->input_count; i++) {
         for (size_t link = 0; link < at->inputs[i].count; link++) {
             connect_link(self, at, &op->inputs[i], &at->inputs[i].links[link]);
+            inherit_problems(at, at->inputs[i].links[link].written.from);
         }
     }
     bool can_bypass = is_sink(op);
@@ -133,7 +141,7 @@ static void enter(search *self, node *at) {
 
 static void advance(search *self) {
     visit *top = &self->path.items[self->path.count - 1];
-    self->found->node = top->at->info.name;
+    blame_node(self->found, top->at);
     if (!find_link(top)) {
         if (top->at->info.op) {
             connect_node(self, top->at);

@@ -6,6 +6,11 @@
 
 enum { FORMAT_VERSION = 1 };
 
+void blame_node(problems *found, node *at) {
+    found->node = at ? at->info.name : NULL;
+    found->usable = at ? &at->info.usable : NULL;
+}
+
 static void check_format_version(const cJSON *root, problems *found) {
     const cJSON *version = json_get(root, "mane");
     if (!version) {
@@ -27,7 +32,7 @@ static void check_output_paths(const model *graph, problems *found) {
             bool written = at->info.op->params[i].flags & MANE_PARAM_OUTPUT && path && path[0];
             const node *other = written ? table_add(&writers, hash_string(path), at) : NULL;
             if (other) {
-                found->node = at->info.name;
+                blame_node(found, at);
                 problem_at(found, at->line,
                            "writes %s, as node \"%s\" does; give each its own path", path,
                            other->info.name);
@@ -52,19 +57,20 @@ static void read_nodes(model *graph, const cJSON *items, const model_source *sou
         *self = (node){.line = json_line(item)};
         self->info = (mane_node_info){.index = graph->node_count++,
                                       .name = arena_string(&graph->memory, item->string),
-                                      .stats = &self->stats};
+                                      .stats = &self->stats,
+.usable = true};
         table_add(&graph->nodes_by_name, hash_string(item->string), self);
-        found->node = self->info.name;
+        blame_node(found, self);
         read_node(graph, self, item, source, found);
     }
     node *self = graph->nodes;
     for (const cJSON *item = items->child; item; item = item->next, self++) {
-        found->node = self->info.name;
+        blame_node(found, self);
         read_links(graph, self, json_get(item, "inputs"), found);
     }
     connect_nodes(graph, source->plugins, found);
     check_output_paths(graph, found);
-    found->node = NULL;
+    blame_node(found, NULL);
 }
 
 static void read_document(model *graph, cJSON *root, const model_source *source, problems *found) {
@@ -87,15 +93,29 @@ static void read_document(model *graph, cJSON *root, const model_source *source,
     }
 }
 
+static void keep_problems(model *graph, problems *found) {
+    problems_sort(found);
+    for (size_t i = 0; i < found->kept.count; i++) {
+        const complaint *each = &found->kept.items[i];
+        const char *message = arena_string(&graph->memory, each->message + each->place_length);
+        list_push(&graph->tolerated,
+                  (mane_problem_info){each->node, each->line > 0 ? each->line : 0, message});
+        free(each->message);
+    }
+    free(found->kept.items);
+}
+
 model *model_build(const model_source *source, mane_error *error) {
     problems found = {.file = source->path};
     model *graph = alloc_zeroed(1, sizeof *graph);
+    read_scene(graph, NULL, &found); /* the defaults, for a text that gets no further */
     cJSON *root = json_parse(source->bytes.chars, source->bytes.length, true, &found);
     if (root) {
         read_document(graph, root, source, &found);
         cJSON_Delete(root);
     }
-    if (found.count == 0) {
+    if (found.count == 0 || source->tolerant) {
+        keep_problems(graph, &found);
         return graph;
     }
     text message = {0};
@@ -109,6 +129,7 @@ model *model_build(const model_source *source, mane_error *error) {
 void model_free(model *graph) {
     if (graph) {
         free(graph->links.items);
+        free(graph->tolerated.items);
         table_free(&graph->nodes_by_name);
         arena_free(&graph->memory);
         free(graph);
@@ -160,6 +181,14 @@ output_ref model_find_output(const model *graph, const char *name, text *why_not
         free(node_name);
     }
     return from ? find_output_of(from, port, why_not) : (output_ref){0};
+}
+
+bool check_usable(const node *at, text *why_not) {
+    if (!at->info.usable) {
+        const node *faulty = at->faulty_upstream ? at->faulty_upstream : at;
+        text_addf(why_not, "node \"%s\" has a problem; mend that first", faulty->info.name);
+    }
+    return at->info.usable;
 }
 
 output_ref resolve_output(output_ref written, text *why_not) {

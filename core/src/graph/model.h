@@ -37,6 +37,7 @@ struct node {
     param_value *params;
     node_input *inputs;
     node_output *outputs;
+    const node *faulty_upstream; /* why it is not usable, unless it has a problem of its own */
     mane_node_stats stats;
 };
 
@@ -48,6 +49,7 @@ typedef struct model {
     size_t node_count;
     table nodes_by_name;
     LIST(mane_link_info) links;
+    LIST(mane_problem_info) tolerated;
 } model;
 
 /* What a model is built from. */
@@ -55,12 +57,13 @@ typedef struct model_source {
     const registry *plugins;
     const char *path;
     const char *output_folder;
-    bool no_scripts;
+    bool no_scripts, tolerant;
+    guard guard;
     text bytes;
     LIST(char *) overrides;
 } model_source;
 
-/* NULL, with every problem in `error`. */
+/* NULL, with every problem in `error`, unless the source is tolerant. */
 model *model_build(const model_source *source, mane_error *error);
 void model_free(model *graph);
 
@@ -70,11 +73,17 @@ node *model_find_node(const model *graph, const char *name, text *why_not);
 /* "node" or "node.port". */
 output_ref model_find_output(const model *graph, const char *name, text *why_not);
 
+/* Whether it can be evaluated. If not, `why_not` names the node that has the problem. */
+bool check_usable(const node *at, text *why_not);
+
 /* The output that stands for `written`, which differs for a bypassed node. */
 output_ref resolve_output(output_ref written, text *why_not);
 
 /* NULL when a scene cannot have such units. */
 const char *units_name(double units_per_cm);
+
+/* The problems that follow are those of this node, or with NULL of none. */
+void blame_node(problems *found, node *at);
 
 /* The steps of model_build(), a file each. */
 void apply_override(cJSON *root, const char *override, problems *found);

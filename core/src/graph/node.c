@@ -81,6 +81,43 @@ static void check_param_names(const mane_operator *op, const cJSON *given, probl
     }
 }
 
+static void check_access(const mane_param *param, const param_value *value, int line,
+                         const model_source *source, problems *found) {
+    bool is_script = param->flags & MANE_PARAM_SCRIPT;
+    if (!value->string[0] || !(is_script || param->kind == MANE_PATH)) {
+        return;
+    }
+    if (is_script && source->no_scripts) {
+        problem_at(found, line, "\"%s\" names a script, and scripts are not allowed (--no-scripts)",
+                   param->name);
+    }
+    char *subject = path_join(value->folder ? value->folder : "", value->string);
+    report_refusal(found, line, guard_refusal(source->guard, param_access(param), subject));
+    free(subject);
+}
+
+static void read_param(model *graph, node *self, size_t index, const cJSON *item,
+                       const model_source *source, problems *found) {
+    const mane_param *param = &self->info.op->params[index];
+    param_value *value = &self->params[index];
+    bool is_path = param->kind == MANE_PATH;
+    if (item && (!is_path || param_check_variables(source->guard, item, found))) {
+        param_parse(&graph->memory, param, item, value, found);
+    } else {
+        *value = self->registered->defaults[index];
+        param_fit_default(param, &graph->scene, value);
+    }
+    if (!item && param->flags & MANE_PARAM_REQUIRED) {
+        problem_at(found, self->line, "%s needs the parameter \"%s\"", self->info.op->name,
+                   param->name);
+    }
+    int line = item ? json_line(item) : self->line;
+    if (is_path) {
+        anchor_path(graph, param, value, item && line == LINE_OF_OVERRIDE, source);
+    }
+    check_access(param, value, line, source, found);
+}
+
 static void read_params(model *graph, node *self, const cJSON *given, const model_source *source,
                         problems *found) {
     const mane_operator *op = self->info.op;
@@ -91,26 +128,7 @@ static void read_params(model *graph, node *self, const cJSON *given, const mode
     }
     self->params = arena_new(&graph->memory, param_value, op->param_count);
     for (size_t i = 0; i < op->param_count; i++) {
-        const mane_param *param = &op->params[i];
-        const cJSON *item = json_get(given, param->name);
-        if (item) {
-            param_parse(&graph->memory, param, item, &self->params[i], found);
-        } else if (param->flags & MANE_PARAM_REQUIRED) {
-            problem_at(found, self->line, "%s needs the parameter \"%s\"", op->name, param->name);
-            continue;
-        } else {
-            self->params[i] = self->registered->defaults[i];
-            param_fit_default(param, &graph->scene, &self->params[i]);
-        }
-        if (source->no_scripts && param->flags & MANE_PARAM_SCRIPT && self->params[i].string[0]) {
-            problem_at(found, item ? json_line(item) : self->line,
-                       "\"%s\" names a script, and scripts are not allowed (--no-scripts)",
-                       param->name);
-        }
-        if (param->kind == MANE_PATH) {
-            bool overridden = item && json_line(item) == LINE_OF_OVERRIDE;
-            anchor_path(graph, param, &self->params[i], overridden, source);
-        }
+        read_param(graph, self, i, json_get(given, op->params[i].name), source, found);
     }
 }
 

@@ -2,6 +2,7 @@
 #ifndef MANE_GRAPH_PARAM_H
 #define MANE_GRAPH_PARAM_H
 
+#include "graph/guard.h"
 #include "graph/json.h"
 #include "mane/plugin.h"
 #include "util/hash.h"
@@ -36,6 +37,10 @@ typedef struct param_value {
 /* Reads `item` into `value`, or reports why not. See param_parse.c. */
 bool param_parse(arena *memory, const mane_param *param, const cJSON *item, param_value *value,
                  problems *found);
+
+/* Whether the guard allows each environment variable that a path names. */
+bool param_check_variables(guard host, const cJSON *item, problems *found);
+
 bool param_parse_default(arena *memory, const mane_param *param, param_value *value, text *why_not);
 
 /* Converts a default to the scene's units and up axis. */
@@ -46,6 +51,13 @@ void param_numbers_at(const mane_param *param, const param_value *value, double 
 
 /* The path to open at that frame, to free. */
 char *param_path_at(const param_value *value, double frame);
+
+/* What a path parameter does with its file. */
+static inline mane_access param_access(const mane_param *param) {
+    return param->flags & MANE_PARAM_OUTPUT   ? MANE_ACCESS_WRITE
+           : param->flags & MANE_PARAM_SCRIPT ? MANE_ACCESS_RUN
+                                              : MANE_ACCESS_READ;
+}
 
 /* Whether, at that frame, it is what the constant `other` is. */
 bool param_equals(const mane_param *param, const param_value *value, double frame,

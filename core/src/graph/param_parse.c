@@ -227,6 +227,19 @@ static bool expand_variables(const parser *in, const cJSON *item, text *path) {
     return true;
 }
 
+bool param_check_variables(guard host, const cJSON *item, problems *found) {
+    const char *rest = cJSON_IsString(item) ? item->valuestring : "";
+    char *refusal = NULL;
+    while (!refusal && (rest = strstr(rest, "${"))) {
+        rest += 2;
+        char *name = string_format("%.*s", (int)strcspn(rest, "}"), rest);
+        refusal = guard_refusal(host, MANE_ACCESS_VARIABLE, name);
+        rest += strlen(name);
+        free(name);
+    }
+    return report_refusal(found, json_line(item), refusal);
+}
+
 static bool parse_string(const parser *in, const cJSON *item, param_value *value) {
     if (!cJSON_IsString(item)) {
         return json_mismatch(in->found, item, "a string");

@@ -10,6 +10,9 @@ bool problems_overflow(const problems *found) {
 
 bool problem_at(problems *found, int line, const char *format, ...) {
     found->count++;
+    if (found->usable) {
+        *found->usable = false;
+    }
     if (problems_overflow(found)) {
         return false;
     }
@@ -22,6 +25,7 @@ bool problem_at(problems *found, int line, const char *format, ...) {
     if (found->node) {
         text_addf(&message, "node \"%s\": ", found->node);
     }
+    size_t place_length = message.length;
     if (found->subject) {
         text_addf(&message, "\"%s\" ", found->subject);
     }
@@ -29,7 +33,7 @@ bool problem_at(problems *found, int line, const char *format, ...) {
     va_start(arguments, format);
     text_addv(&message, format, arguments);
     va_end(arguments);
-    list_push(&found->kept, (complaint){line, found->count, message.chars});
+    list_push(&found->kept, (complaint){line, found->count, found->node, message.chars, place_length});
     return false;
 }
 
@@ -39,10 +43,14 @@ static int by_line(const void *left, const void *right) {
     return a->line != b->line ? a->line - b->line : (a->order > b->order) - (a->order < b->order);
 }
 
-void problems_drain(problems *found, text *to) {
+void problems_sort(problems *found) {
     if (found->kept.count) {
         qsort(found->kept.items, found->kept.count, sizeof(complaint), by_line);
     }
+}
+
+void problems_drain(problems *found, text *to) {
+    problems_sort(found);
     for (size_t i = 0; i < found->kept.count; i++) {
         text_addf(to, "%s%s", i ? "\n" : "", found->kept.items[i].message);
         free(found->kept.items[i].message);

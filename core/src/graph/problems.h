@@ -11,13 +11,16 @@ enum { LINE_OF_OVERRIDE = 0, LINE_UNKNOWN = -1 };
 typedef struct complaint {
     int line;
     size_t order;
+    const char *node;
     char *message;
+    size_t place_length; /* of the file, line and node that the message starts with */
 } complaint;
 
 /* Start with the file's name, or with NULL for bare messages. */
 typedef struct problems {
     const char *file;
     const char *node;    /* the node that is being read, or NULL */
+    bool *usable;        /* its flag, which a problem clears; or NULL */
     const char *subject; /* the parameter or setting that is being read, or NULL */
     size_t count;
     LIST(complaint) kept;
@@ -29,7 +32,10 @@ MANE_PRINTF(3) bool problem_at(problems *found, int line, const char *format, ..
 /* Past this point problems are only counted, so costly advice can be spared. */
 bool problems_overflow(const problems *found);
 
-/* Moves the problems into `to`, a line each, in the file's order. */
+/* Puts the problems in the file's order. */
+void problems_sort(problems *found);
+
+/* Sorts the problems and moves them into `to`, a line each. */
 void problems_drain(problems *found, text *to);
 
 #endif

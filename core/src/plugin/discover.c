@@ -8,39 +8,65 @@
 #include <errno.h>
 #include <stdlib.h>
 
-typedef LIST(const char *) file_list;
+typedef struct found_file {
+    char *path;
+    hash128 status;
+} found_file;
 
-static void add_file(registry *plugins, file_list *files, const char *path) {
+typedef struct file_list {
+    LIST(found_file) all;
+    table seen;
+} file_list;
+
+static void add_file(file_list *files, const char *path) {
     char *real = realpath(path, NULL);
-    char *kept = arena_string(&plugins->memory, real ? real : path);
-    free(real);
-    if (!table_add(&plugins->files_seen, hash_string(kept), kept)) {
-        list_push(files, kept);
+    real = real ? real : alloc_string(path);
+    if (table_add(&files->seen, hash_string(real), real)) {
+        free(real);
+    } else {
+        list_push(&files->all, (found_file){real, file_status(real)});
     }
+}
+
+static void free_files(file_list *files) {
+    for (size_t i = 0; i < files->all.count; i++) {
+        free(files->all.items[i].path);
+    }
+    free(files->all.items);
+    table_free(&files->seen);
 }
 
 static int by_bytes(const struct dirent **a, const struct dirent **b) {
     return strcmp((*a)->d_name, (*b)->d_name);
 }
 
-/* `path` is a folder or a single file. */
-static void add_path(registry *plugins, file_list *files, const char *path) {
+/* `path` is a folder or a single file. Returns 0 or an errno value. */
+static int find_files(file_list *files, const char *path) {
     struct dirent **entries = NULL;
     int count = scandir(path, &entries, NULL, by_bytes);
-    if (count < 0 && errno == ENOTDIR) {
-        add_file(plugins, files, path);
-    } else if (count < 0) {
-        registry_warn(plugins, "cannot look for plugins in %s: %s", path, strerror(errno));
+    int problem = count < 0 ? errno : 0;
+    if (problem == ENOTDIR) {
+        add_file(files, path);
+        return 0;
     }
     for (int i = 0; i < count; i++) {
         if (entries[i]->d_name[0] != '.') {
             char *file = path_join(path, entries[i]->d_name);
-            add_file(plugins, files, file);
+            add_file(files, file);
             free(file);
         }
         free(entries[i]);
     }
     free(entries);
+    return problem;
+}
+
+static void add_path(registry *plugins, file_list *files, const char *path) {
+    list_push(&plugins->searched, arena_string(&plugins->memory, path));
+    int problem = find_files(files, path);
+    if (problem) {
+        registry_warn(plugins, "cannot look for plugins in %s: %s", path, strerror(problem));
+    }
 }
 
 /* The folder `mane` beside this library. */
@@ -66,8 +92,8 @@ static void add_environment_path(registry *plugins, file_list *files) {
 }
 
 static void load_files(registry *plugins, const file_list *files, registered_loader loader) {
-    for (size_t i = 0; i < files->count; i++) {
-        const char *path = files->items[i];
+    for (size_t i = 0; i < files->all.count; i++) {
+        const char *path = files->all.items[i].path;
         if (!path_has_extension(path, loader.descriptor.extension)) {
             continue;
         }
@@ -81,9 +107,32 @@ static void load_files(registry *plugins, const file_list *files, registered_loa
         hasher_add(&code, loader.from->code);
         hasher_add(&code, contents);
         plugin *from = arena_new(&plugins->memory, plugin, 1);
-        *from = (plugin){path, hasher_result(&code)};
+        *from = (plugin){arena_string(&plugins->memory, path), hasher_result(&code)};
         registry_admit(plugins, from, loader.descriptor.load, loader.descriptor.user_data);
     }
+}
+
+static hash128 status_of_plugins(const registry *plugins, const file_list *files) {
+    hash128 sum = {0};
+    for (size_t i = 0; i < files->all.count; i++) {
+        for (size_t k = 0; k < plugins->loaders.count; k++) {
+            const char *extension = plugins->loaders.items[k].descriptor.extension;
+            if (path_has_extension(files->all.items[i].path, extension)) {
+                hash_accumulate(&sum, files->all.items[i].status);
+            }
+        }
+    }
+    return sum;
+}
+
+bool registry_is_outdated(const registry *plugins) {
+    file_list files = {0};
+    for (size_t i = 0; i < plugins->searched.count; i++) {
+        find_files(&files, plugins->searched.items[i]);
+    }
+    bool outdated = !hash_equal(status_of_plugins(plugins, &files), plugins->status);
+    free_files(&files);
+    return outdated;
 }
 
 void registry_load(registry *plugins, const char *const *paths, size_t path_count) {
@@ -99,6 +148,7 @@ void registry_load(registry *plugins, const char *const *paths, size_t path_coun
     for (size_t i = 0; i < plugins->loaders.count; i++) {
         load_files(plugins, &files, plugins->loaders.items[i]);
     }
-    free(files.items);
+    plugins->status = status_of_plugins(plugins, &files);
+    free_files(&files);
     registry_finish(plugins);
 }

@@ -31,7 +31,7 @@ void registry_free(registry *plugins) {
     free(plugins->services.items);
     free(plugins->loaders.items);
     free(plugins->cleanups.items);
-    table_free(&plugins->files_seen);
+    free(plugins->searched.items);
     arena_free(&plugins->memory);
 }
 

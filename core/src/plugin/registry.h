@@ -39,7 +39,8 @@ typedef struct registry {
     LIST(registered_service) services;
     LIST(registered_loader) loaders;
     LIST(cleanup) cleanups;
-    table files_seen;
+    LIST(const char *) searched; /* folders and files */
+    hash128 status;              /* of the plugins' files, before they were loaded */
     void (*warn)(void *user, const char *message);
     void *user;
 } registry;
@@ -53,6 +54,9 @@ void registry_clean_up(registry *plugins, size_t kept);
 
 /* Loads Mane's own plugins, then those on MANE_PLUGIN_PATH, then `paths`. See discover.c. */
 void registry_load(registry *plugins, const char *const *paths, size_t path_count);
+
+/* Whether the files that it would load now differ from those that it did. */
+bool registry_is_outdated(const registry *plugins);
 
 /* Runs a plugin's or loader's function, and keeps all that it registers or, with a warning,
  * nothing. See registrar.c. */

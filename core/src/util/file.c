@@ -53,6 +53,17 @@ int read_file(const char *path, size_t limit, text *to) {
     return problem;
 }
 
+hash128 file_status(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        return (hash128){0};
+    }
+    hasher fields = {0};
+    hasher_add_pair(&fields, status.st_ino, (uint64_t)status.st_size);
+    hasher_add_pair(&fields, (uint64_t)status.st_ctim.tv_sec, (uint64_t)status.st_ctim.tv_nsec);
+    return hasher_result(&fields);
+}
+
 int write_fully(int file, const void *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
         ssize_t put = write(file, (const char *)bytes + done, size - done);

@@ -2,6 +2,7 @@
 #ifndef MANE_UTIL_FILE_H
 #define MANE_UTIL_FILE_H
 
+#include "util/hash.h"
 #include "util/text.h"
 
 #include <sys/types.h>
@@ -14,6 +15,9 @@ ssize_t read_fully(int file, void *bytes, size_t size);
 
 /* Adds a file's contents to `to`. Returns 0 or an errno value: EFBIG past `limit` bytes. */
 int read_file(const char *path, size_t limit, text *to);
+
+/* Differs once a file has been written, replaced, removed or created. */
+hash128 file_status(const char *path);
 
 /* Creates the folders above a file. Returns 0 or an errno value. */
 int make_parent_folders(const char *path);

@@ -1,0 +1,175 @@
+/* A live step is a task like any other, but takes its earlier state from a mane_live instead of
+ * from a chain of keys. Its inputs where it begins are those that the previous step saw where it
+ * ended, so an edit upstream reaches the simulation as a motion. Bindings, and inputs at other
+ * frames, stay exact: nothing is bound anew to a state that keeps moving. */
+#include "eval/live.h"
+
+#include "eval/call.h"
+#include "eval/run.h"
+
+#include <stdlib.h>
+
+struct mane_live {
+    bool has_stepped;
+    table by_name;
+    LIST(live_node *) stepped; /* by the call under way; they count once all of it has succeeded */
+};
+
+static void free_node(live_node *held) {
+    if (held) {
+        for (size_t i = 0; i < held->inputs.count; i++) {
+            mane_value_release(held->inputs.items[i].value);
+        }
+        mane_value_release(held->state);
+        free(held->inputs.items);
+        free(held);
+    }
+}
+
+mane_live *mane_live_create(void) {
+    return alloc_zeroed(1, sizeof(mane_live));
+}
+
+void mane_live_destroy(mane_live *live) {
+    if (live) {
+        for (size_t i = 0; i < live->by_name.capacity; i++) {
+            free_node(live->by_name.slots[i].item);
+        }
+        table_free(&live->by_name);
+        free(live->stepped.items);
+        free(live);
+    }
+}
+
+bool live_is_new(const mane_live *live) {
+    return !live->has_stepped;
+}
+
+static const live_node *find_node(const mane_live *live, const node *at) {
+    return table_find(&live->by_name, hash_string(at->info.name));
+}
+
+bool live_holds(const mane_live *live, const node *at) {
+    return find_node(live, at) != NULL;
+}
+
+/* The type, and the name and size of each array. */
+static hash128 shape_of(const mane_value *value) {
+    hash128 shape = hash_string(mane_value_type(value));
+    for (size_t i = 0; i < value->attributes.count; i++) {
+        const mane_attribute *attribute = &value->attributes.items[i];
+        hasher member = {0};
+        hasher_add(&member, hash_string(attribute->name));
+        hasher_add_pair(&member, attribute->array->count, mane_element_size(attribute->array));
+        hash_accumulate(&shape, hasher_result(&member));
+    }
+    return shape;
+}
+
+/* Within a shot these never change, so an operator has no reason to check its state against them. */
+static hash128 fit_of(const task *self) {
+    const mane_operator *op = self->at->info.op;
+    const mane_scene *scene = &self->graph->model->scene;
+    const task *binding = self->edges[EDGE_BINDING].from;
+    hasher fit = {0};
+    hasher_add(&fit, hash_string(op->name));
+    hasher_add_pair(&fit, op->version, scene->up);
+    hasher_add_pair(&fit, number_bits(scene->units_per_cm), 0);
+    if (binding) {
+        hasher_add(&fit, shape_of(binding->result));
+    }
+    for (size_t i = 0; i < op->param_count; i++) {
+        const mane_param *param = &op->params[i];
+        if (param->flags & (MANE_PARAM_CONSTANT | MANE_PARAM_SCRIPT) &&
+            read_in(param->stages, MANE_STAGE_STEP)) {
+            param_hash(&fit, param, &self->at->params[i], self->frame);
+        }
+    }
+    return hasher_result(&fit);
+}
+
+static hash128 link_identity(const node *at, size_t port, size_t link) {
+    output_ref source = at->inputs[port].links[link].resolved;
+    hash128 identity = hash_string(source.from->info.name);
+    hash_accumulate(&identity, (hash128){port, source.port});
+    return identity;
+}
+
+const mane_value *live_input_before(const task *self, size_t port, size_t link,
+                                    const mane_value *now) {
+    hash128 identity = link_identity(self->at, port, link);
+    for (size_t i = 0; i < self->carried->inputs.count; i++) {
+        const live_input *held = &self->carried->inputs.items[i];
+        if (hash_equal(held->link, identity) && hash_equal(shape_of(held->value), shape_of(now))) {
+            return held->value;
+        }
+    }
+    return now;
+}
+
+/* Only the operator can tell whether its state fits new inputs, and it says so by failing. */
+static bool start_afresh(task *self, char **failure) {
+    char *misfit = *failure;
+    *failure = NULL;
+    self->carried = NULL;
+    bool started = call_task(self, failure);
+    if (started) {
+        char *note = string_format("%s (live: it starts afresh)", misfit);
+        graph_tell(self->graph, MANE_NOTE, note, NULL);
+        free(note);
+    }
+    free(misfit);
+    return started;
+}
+
+bool live_run_step(task *self, char **failure) {
+    const task *exact = self->edges[EDGE_STATE].from;
+    if (exact) {
+        mane_value_retain(self->result = exact->result);
+        return true;
+    }
+    const live_node *held = find_node(self->graph->live, self->at);
+    self->carried = held && hash_equal(held->fit, fit_of(self)) ? held : NULL;
+    return call_task(self, failure) || (self->carried && start_afresh(self, failure));
+}
+
+void live_note_step(const task *self) {
+    live_node *held = alloc_zeroed(1, sizeof *held);
+    held->name = hash_string(self->at->info.name);
+    held->fit = fit_of(self);
+    mane_value_retain(held->state = self->result);
+    for (size_t port = 0; port < self->at->info.op->input_count; port++) {
+        input_span span = self->spans[port];
+        for (size_t link = 0; span.samples && link < self->at->inputs[port].count; link++) {
+            const edge *now = &self->edges[span.first + link * span.samples];
+            const mane_value *value = task_output(now->from, now->output);
+            mane_value_retain(value);
+            list_push(&held->inputs, (live_input){link_identity(self->at, port, link), value});
+        }
+    }
+    list_push(&self->graph->live->stepped, held);
+}
+
+static void settle_steps(mane_live *live, bool keep) {
+    for (size_t i = 0; i < live->stepped.count; i++) {
+        live_node *held = live->stepped.items[i];
+        live_node *dropped = keep ? table_find(&live->by_name, held->name) : held;
+        if (keep) {
+            table_remove(&live->by_name, held->name);
+            table_add(&live->by_name, held->name, held);
+        }
+        free_node(dropped);
+    }
+    live->stepped.count = 0;
+    live->has_stepped |= keep;
+}
+
+mane_status mane_live_step(mane_live *live, mane_graph *graph, double frame,
+                           const char *const *outputs, size_t count, const mane_value **values,
+                           mane_error *error) {
+    graph->live = live;
+    mane_status status = evaluate_outputs(graph, frame, outputs, count, values, error);
+    graph->live = NULL;
+    settle_steps(live, status == MANE_OK);
+    return status;
+}

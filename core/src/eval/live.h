@@ -1,0 +1,34 @@
+/* Live mode, as the planner and the host functions see it. */
+#ifndef MANE_EVAL_LIVE_H
+#define MANE_EVAL_LIVE_H
+
+#include "eval/task.h"
+
+typedef struct live_input {
+    hash128 link; /* the port, and the node and output that it is wired to */
+    const mane_value *value;
+} live_input;
+
+/* A simulation as its latest step has left it. */
+typedef struct live_node {
+    hash128 name;
+    hash128 fit; /* of what must stay the same for the state to be of use */
+    const mane_value *state;
+    LIST(live_input) inputs;
+} live_node;
+
+/* Until its first step has succeeded. */
+bool live_is_new(const mane_live *live);
+bool live_holds(const mane_live *live, const node *at);
+
+/* Stands in for call_task(). */
+bool live_run_step(task *self, char **failure);
+
+/* Notes a step that has succeeded, while its inputs are there. The plan's lock is held. */
+void live_note_step(const task *self);
+
+/* Where a step that carries on begins, given the input where it ends. */
+const mane_value *live_input_before(const task *self, size_t port, size_t link,
+                                    const mane_value *now);
+
+#endif
