@@ -7,10 +7,7 @@ static mane_status confirm(session *self) {
     if (mane_graph_inspect(self->graph, &self->error) != MANE_OK) {
         return self->error.status;
     }
-    size_t count = 0;
-    while (mane_graph_node(self->graph, count)) {
-        count++;
-    }
+    size_t count = count_nodes(self->graph);
     if (!self->given.quiet) {
         (void)fprintf(stderr, "mane: %s is valid: %zu node%s\n", self->given.operands.items[0],
                       count, count == 1 ? "" : "s");

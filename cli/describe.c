@@ -104,3 +104,12 @@ cJSON *describe_operator(const mane_operator *op) {
     }
     return object;
 }
+
+cJSON *describe_operators(const mane_engine *engine) {
+    cJSON *all = cJSON_CreateArray();
+    const mane_operator *op = NULL;
+    for (size_t i = 0; (op = mane_engine_operator(engine, i)); i++) {
+        cJSON_AddItemToArray(all, describe_operator(op));
+    }
+    return all;
+}

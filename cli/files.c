@@ -26,3 +26,62 @@ bool write_text(const char *path, const char *text) {
     bool written = fputs(text, file) >= 0;
     return fclose(file) == 0 && written;
 }
+
+char *folder_of(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? formatted("%.*s", (int)(slash - path) + (slash == path), path) : formatted(".");
+}
+
+file_bytes read_small_file(const char *path) {
+    enum { LARGEST = 64 << 20 };
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        return (file_bytes){0};
+    }
+    if (!S_ISREG(status.st_mode) || status.st_size > LARGEST) {
+        errno = S_ISDIR(status.st_mode) ? EISDIR : S_ISREG(status.st_mode) ? EFBIG : EINVAL;
+        return (file_bytes){0};
+    }
+    FILE *file = fopen(path, "rbe");
+    if (!file) {
+        return (file_bytes){0};
+    }
+    file_bytes contents = {.bytes = resized(NULL, (size_t)status.st_size + 1, 1)};
+    contents.size = fread(contents.bytes, 1, (size_t)status.st_size, file);
+    contents.bytes[contents.size] = '\0';
+    (void)fclose(file);
+    return contents;
+}
+
+bool same_bytes(file_bytes a, file_bytes b) {
+    return a.bytes && b.bytes && a.size == b.size && memcmp(a.bytes, b.bytes, a.size) == 0;
+}
+
+/* With the permissions of the file that it is to replace. */
+static bool write_new_file(const char *path, file_bytes contents, const char *replaced) {
+    FILE *file = make_parent_folders(path) ? fopen(path, "wbxe") : NULL;
+    if (!file) {
+        return false;
+    }
+    struct stat earlier;
+    if (stat(replaced, &earlier) == 0) {
+        (void)fchmod(fileno(file), earlier.st_mode & ACCESSPERMS);
+    }
+    bool written = fwrite(contents.bytes, 1, contents.size, file) == contents.size &&
+                   fflush(file) == 0 && fsync(fileno(file)) == 0;
+    return fclose(file) == 0 && written;
+}
+
+bool replace_file(const char *path, file_bytes contents) {
+    char *real = realpath(path, NULL);
+    const char *target = real ? real : path;
+    char *temporary = formatted("%s.%ld.partial", target, (long)getpid());
+    (void)unlink(temporary);
+    bool replaced = write_new_file(temporary, contents, target) && rename(temporary, target) == 0;
+    int cause = errno;
+    (void)unlink(temporary);
+    free(temporary);
+    free(real);
+    errno = cause;
+    return replaced;
+}

@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
-static const command *const commands[] = {&run_command,    &dump_command,   &check_command,
-                                          &ops_command,    &graph_command,  &schema_command,
-                                          &bake_command,   &cache_command,  &farm_command,
-                                          &plugin_command, &console_command};
+static const command *const commands[] = {&run_command,    &dump_command,    &check_command,
+                                          &ops_command,    &graph_command,   &schema_command,
+                                          &bake_command,   &cache_command,   &farm_command,
+                                          &plugin_command, &console_command, &serve_command};
 
 static void print_overview(FILE *to) {
     (void)fputs("Mane evaluates node graphs for hair, fur and character effects.\n\n", to);

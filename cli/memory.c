@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void *must_have(void *memory) {
+void *must_have(void *memory) {
     if (!memory) {
         _Exit((int)complain(MANE_FAILED, "out of memory"));
     }
@@ -28,6 +28,23 @@ char *formatted(const char *format, ...) {
 void append(string_list *list, const char *item) {
     list->items = resized(list->items, list->count + 1, sizeof *list->items);
     list->items[list->count++] = item;
+}
+
+bool contains(const string_list *list, const char *item) {
+    for (size_t i = 0; i < list->count; i++) {
+        if (strcmp(list->items[i], item) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void free_strings(string_list *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        free((char *)list->items[i]);
+    }
+    free(list->items);
+    *list = (string_list){0};
 }
 
 char *double_quoted(char *text) {

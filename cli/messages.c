@@ -48,13 +48,14 @@ mane_status complain(mane_status status, const char *format, ...) {
     return status;
 }
 
+const char *level_name(mane_level level) {
+    return level == MANE_NOTE ? "note" : level == MANE_WARNING ? "warning" : "check";
+}
+
 void show_message(void *session_pointer, mane_level level, const char *message) {
     const session *self = session_pointer;
     if (level != MANE_NOTE || !self->given.quiet) {
-        show_line(level == MANE_NOTE      ? "note"
-                  : level == MANE_WARNING ? "warning"
-                                          : "check",
-                  message);
+        show_line(level_name(level), message);
     }
 }
 

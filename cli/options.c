@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-typedef enum flag_kind { SWITCH, TEXT, TEXT_LIST, FRAMES, COUNT, SIZE } flag_kind;
+typedef enum flag_kind { SWITCH, TEXT, TEXT_LIST, FRAMES, COUNT, PORT, SIZE } flag_kind;
 
 typedef struct flag {
     const char *name, *value, *help;
@@ -23,6 +23,11 @@ static const flag known_flags[] = {
      TEXT_LIST, FIELD(nodes)},
     {"--out", "DIR", "where output paths start (default: the current folder)", TAKES_OUT, TEXT,
      FIELD(out)},
+    {"--out", "DIR", "where output paths start, and stay (default: the graph's folder)",
+     TAKES_SERVE, TEXT, FIELD(out)},
+    {"--port", "N", "the port on 127.0.0.1 (default: a free one)", TAKES_SERVE, PORT, FIELD(port)},
+    {"--watch", "", "run again whenever the graph, an input or a plugin changes", TAKES_WATCH,
+     SWITCH, FIELD(watch)},
     {"--report", "FILE", "write each node's counts and seconds as JSON", TAKES_REPORT, TEXT,
      FIELD(report)},
     {"--digest", "", "print \"FRAME HASH\" instead of the values", TAKES_DIGEST, SWITCH,
@@ -63,9 +68,10 @@ void print_flags(unsigned flags) {
 static mane_status parse_count(const flag *which, const char *value, uint32_t *count) {
     char *end = NULL;
     long number = strtol(value, &end, 10);
-    if (*end || number < 1 || number > INT32_MAX) {
-        return complain(MANE_INVALID, "%s takes a whole number from 1, not \"%s\"", which->name,
-                        value);
+    bool is_port = which->kind == PORT;
+    if (*end || end == value || number < !is_port || number > (is_port ? UINT16_MAX : INT32_MAX)) {
+        return complain(MANE_INVALID, "%s takes a whole number from %s, not \"%s\"", which->name,
+                        is_port ? "0 to 65535" : "1", value);
     }
     *count = (uint32_t)number;
     return MANE_OK;
@@ -97,6 +103,7 @@ static mane_status take_value(const flag *which, const char *value, options *giv
     case FRAMES:
         return add_frames(given, value);
     case COUNT:
+    case PORT:
         return parse_count(which, value, field);
     case SIZE:
         return parse_size(which, value, field);

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 static cJSON *describe_run(const mane_graph *graph, double seconds) {
     cJSON *report = cJSON_CreateObject();
@@ -24,18 +23,11 @@ static cJSON *describe_run(const mane_graph *graph, double seconds) {
 }
 
 /* A device or a link, such as /dev/stdout, is written through instead of being replaced. */
-static bool replace_file(const char *path, const char *text) {
+static bool write_out(const char *path, char *text) {
     struct stat existing;
-    if (lstat(path, &existing) == 0 && !S_ISREG(existing.st_mode)) {
-        return write_text(path, text);
-    }
-    char *temporary = formatted("%s.%ld.partial", path, (long)getpid());
-    bool replaced = write_text(temporary, text) && rename(temporary, path) == 0;
-    int cause = errno;
-    (void)unlink(temporary);
-    free(temporary);
-    errno = cause;
-    return replaced;
+    return lstat(path, &existing) == 0 && !S_ISREG(existing.st_mode)
+               ? write_text(path, text)
+               : replace_file(path, (file_bytes){text, strlen(text)});
 }
 
 mane_status write_report(const session *self, double seconds) {
@@ -43,7 +35,7 @@ mane_status write_report(const session *self, double seconds) {
     char *json = cJSON_Print(report);
     char *text = json ? formatted("%s\n", json) : NULL;
     mane_status status = MANE_OK;
-    if (!text || !replace_file(self->given.report, text)) {
+    if (!text || !write_out(self->given.report, text)) {
         status = complain(MANE_FAILED, "cannot write the report %s: %s", self->given.report,
                           strerror(errno));
     }

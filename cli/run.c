@@ -21,6 +21,9 @@ mane_run_options run_options(session *self) {
 }
 
 static mane_status run_graph(session *self) {
+    if (self->given.watch) {
+        return run_and_watch(self);
+    }
     mane_run_options wanted = run_options(self);
     return mane_graph_run(self->graph, &wanted, &self->error);
 }
@@ -31,5 +34,5 @@ const command run_command = {.name = "run",
                              .least_operands = 1,
                              .most_operands = 1,
                              .needs = NEEDS_GRAPH,
-                             .flags = TAKES_NODES | TAKES_OUT | TAKES_REPORT,
+                             .flags = TAKES_NODES | TAKES_OUT | TAKES_REPORT | TAKES_WATCH,
                              .run = run_graph};

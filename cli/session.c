@@ -39,7 +39,8 @@ mane_status check_plugin_paths(const options *given) {
     return MANE_OK;
 }
 
-static mane_status create_engine(session *self) {
+mane_status create_engine(session *self, void (*on_message)(void *, mane_level, const char *),
+                          void *user) {
     const string_list *named = &self->given.plugins;
     if (check_plugin_paths(&self->given) != MANE_OK) {
         return MANE_INVALID;
@@ -56,8 +57,8 @@ static mane_status create_engine(session *self) {
                                   .memory_bytes = self->given.memory_bytes,
                                   .plugin_paths = paths,
                                   .plugin_path_count = count,
-                                  .on_message = show_message,
-                                  .user = self,
+                                  .on_message = on_message,
+                                  .user = user,
                                   .cache_folder = self->given.cache,
                                   .cache_folder_bytes = self->given.cache_bytes};
     self->engine = mane_engine_create(&wanted, &self->error);
@@ -66,15 +67,35 @@ static mane_status create_engine(session *self) {
     return self->error.status;
 }
 
-static mane_status load_graph(session *self) {
-    mane_graph_options wanted = {.struct_size = sizeof wanted,
-                                 .overrides = self->given.overrides.items,
-                                 .override_count = self->given.overrides.count,
-                                 .output_folder = self->given.out,
-                                 .no_scripts = self->given.no_scripts};
+void close_engine(session *self) {
+    mane_graph_destroy(self->graph);
+    mane_engine_destroy(self->engine);
+    self->graph = NULL;
+    self->engine = NULL;
+}
+
+mane_graph_options graph_options(const options *given) {
+    return (mane_graph_options){.struct_size = sizeof(mane_graph_options),
+                                .overrides = given->overrides.items,
+                                .override_count = given->overrides.count,
+                                .output_folder = given->out,
+                                .no_scripts = given->no_scripts};
+}
+
+mane_status load_graph(session *self) {
+    mane_graph_options wanted = graph_options(&self->given);
+    mane_graph_destroy(self->graph);
     self->graph =
         mane_graph_load(self->engine, self->given.operands.items[0], &wanted, &self->error);
     return self->error.status;
+}
+
+size_t count_nodes(const mane_graph *graph) {
+    size_t count = 0;
+    while (mane_graph_node(graph, count)) {
+        count++;
+    }
+    return count;
 }
 
 static void show_error(const mane_error *error) {
@@ -85,11 +106,23 @@ static void show_error(const mane_error *error) {
     }
 }
 
+mane_status finish_run(session *self, mane_status status, double seconds) {
+    show_error(&self->error);
+    mane_error_clear(&self->error);
+    if (self->given.report && self->graph && status != MANE_INVALID) {
+        mane_status written = write_report(self, seconds);
+        status = status == MANE_OK ? written : status;
+    }
+    return status;
+}
+
 mane_status run_session(const command *chosen, session *self) {
     double began = seconds_now();
     catch_signals();
-    mane_status status = chosen->needs == NEEDS_NOTHING ? MANE_OK : create_engine(self);
-    if (status == MANE_OK && chosen->needs == NEEDS_GRAPH) {
+    mane_status status =
+        chosen->needs == NEEDS_NOTHING ? MANE_OK : create_engine(self, show_message, self);
+    /* A watch loads the graph itself, and outlasts one that is wrong. */
+    if (status == MANE_OK && chosen->needs == NEEDS_GRAPH && !self->given.watch) {
         status = load_graph(self);
     }
     if (status == MANE_OK) {
@@ -97,13 +130,7 @@ mane_status run_session(const command *chosen, session *self) {
         status = chosen->run(self);
         set_interruptible(NULL);
     }
-    show_error(&self->error);
-    if (self->given.report && self->graph && status != MANE_INVALID) {
-        mane_status written = write_report(self, seconds_now() - began);
-        status = status == MANE_OK ? written : status;
-    }
-    mane_error_clear(&self->error);
-    mane_graph_destroy(self->graph);
-    mane_engine_destroy(self->engine);
+    status = finish_run(self, status, seconds_now() - began);
+    close_engine(self);
     return status;
 }

@@ -1,15 +1,29 @@
 #include "cli.h"
 
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 static mane_engine *_Atomic interruptible;
 static struct sigaction earlier_actions[NSIG];
 
-void set_interruptible(mane_engine *engine) {
-    interruptible = engine;
+mane_engine *set_interruptible(mane_engine *engine) {
+    return atomic_exchange(&interruptible, engine);
+}
+
+void use_spare_stack(bool wanted) {
+    enum { STACK_BYTES = 1 << 17 };
+    static _Thread_local stack_t spare, earlier;
+    if (wanted) {
+        spare = (stack_t){.ss_sp = resized(NULL, STACK_BYTES, 1), .ss_size = STACK_BYTES};
+        (void)sigaltstack(&spare, &earlier);
+    } else {
+        (void)sigaltstack(&earlier, NULL);
+        free(spare.ss_sp);
+    }
 }
 
 /* The first signal lets the sinks clean up; an impatient second one ends the process. */
@@ -52,9 +66,7 @@ void catch_signals(void) {
     }
     (void)signal(SIGXFSZ, SIG_IGN); /* a file size limit is then a write error like any other */
 
-    /* A stack of its own, since the crash may be the stack's overflowing. */
-    static char spare_stack[1 << 17];
-    (void)sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
+    use_spare_stack(true);
     static const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
     struct sigaction crash = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (size_t i = 0; i < MANE_COUNT(fatal); i++) {

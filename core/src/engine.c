@@ -124,6 +124,16 @@ bool mane_engine_plugins_changed(const mane_engine *engine) {
     return registry_is_outdated(&engine->plugins);
 }
 
+const char *mane_engine_type(const mane_engine *engine, size_t index) {
+    return index < engine->plugins.types.count ? engine->plugins.types.items[index]->descriptor.name
+                                               : NULL;
+}
+
+const char *mane_engine_base_type(const mane_engine *engine, const char *type) {
+    const value_type *found = registry_find_type(&engine->plugins, type);
+    return found && found->base ? found->base->descriptor.name : NULL;
+}
+
 const mane_operator *mane_engine_operator(const mane_engine *engine, size_t index) {
     return index < engine->plugins.operators.count
                ? &engine->plugins.operators.items[index]->descriptor

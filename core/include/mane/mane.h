@@ -96,6 +96,12 @@ MANE_VISIBLE bool mane_engine_plugins_changed(const mane_engine *engine);
  * versions are filled in. Step through ports and parameters with the three functions below. */
 MANE_VISIBLE const mane_operator *mane_engine_operator(const mane_engine *engine, size_t index);
 
+/* The names of the port types; NULL past the last. */
+MANE_VISIBLE const char *mane_engine_type(const mane_engine *engine, size_t index);
+
+/* The type whose ports also take this one, or NULL. */
+MANE_VISIBLE const char *mane_engine_base_type(const mane_engine *engine, const char *type);
+
 /* Version 0 asks for the latest. */
 MANE_VISIBLE const mane_operator *mane_engine_find_operator(const mane_engine *engine,
                                                             const char *name, uint32_t version,
@@ -139,9 +145,9 @@ typedef enum mane_access {
     MANE_ACCESS_VARIABLE /* the name of an environment variable */
 } mane_access;
 
-/* Returns NULL to allow it, or else why not, in a text that lasts. Refuse an unknown `access`. It is
- * asked about each parameter when a graph is loaded, with `####` still in the path, and about each
- * file when an operator names it. Paths are as they would be opened: they may be relative, and
+/* Returns NULL to allow it, or else why not, in a text that lasts. Refuse an unknown `access`. It
+ * is asked about each parameter when a graph is loaded, with `####` still in the path, and about
+ * each file when an operator names it. Paths are as they would be opened: they may be relative, and
  * hold `..` and links. Plugins and scripts are trusted to name what they open.
  * [any thread, concurrently] */
 typedef const char *mane_guard_fn(void *user, mane_access access, const char *subject);
@@ -219,7 +225,7 @@ typedef struct mane_node_stats {
 typedef struct mane_node_info {
     size_t index;
     const char *name;
-    const char *note; /* or NULL */
+    const char *note;        /* or NULL */
     const mane_operator *op; /* NULL only in a node that is not usable */
     bool bypass;
     const mane_node_stats *stats;

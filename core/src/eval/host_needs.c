@@ -24,7 +24,8 @@ static void host_need_file(mane_call *api, const char *path) {
     call *self = call_of(api);
     /* A shared object is code, which recipes leave out. */
     bool left_out = self->graph->derives_recipes && path_has_extension(path, ".so");
-    if (is_declaring(self, "mane_need_file") && !left_out && call_may(self, MANE_ACCESS_READ, path)) {
+    if (is_declaring(self, "mane_need_file") && !left_out &&
+        call_may(self, MANE_ACCESS_READ, path)) {
         double frame = self->declaring->for_one_frame ? self->frame : EVERY_FRAME;
         hasher_add(self->needs, use_input_file(self->graph, self->at, path, frame, true));
     }

@@ -37,7 +37,9 @@ static const mane_value *host_input(mane_call *api, const char *port, size_t lin
         return NULL;
     }
     const mane_value *value = value_on(self->task, span.first + link * span.samples + sample);
-    return sample == 1 && self->task->carried ? live_input_before(self->task, (size_t)index, link, value) : value;
+    return sample == 1 && self->task->carried
+               ? live_input_before(self->task, (size_t)index, link, value)
+               : value;
 }
 
 static const mane_value *own_value(mane_call *api, size_t edge_index) {

@@ -37,8 +37,7 @@ mane_status mane_graph_inspect(mane_graph *graph, mane_error *error) {
         bool readable = true;
         bool active = at->info.usable && !at->info.bypass;
         bool names_files = active && inspect_paths(graph, at, &readable);
-        if (active && readable &&
-            !call_declare(graph, at, graph->model->scene.rest_frame)) {
+        if (active && readable && !call_declare(graph, at, graph->model->scene.rest_frame)) {
             /* A file may yet be written or mended; with none involved the graph itself is wrong. */
             if (names_files) {
                 graph_tell(graph, MANE_WARNING, graph->work.failure, NULL);

@@ -58,7 +58,8 @@ static void add_path(hasher *term, mane_graph *graph, const node *at, size_t ind
         /* The operator fails when it asks for a path that is refused. */
         char *refusal = guard_refusal(graph->source.guard, param_access(param), path);
         hasher_add(term, refusal ? hash_string(refusal)
-                                 : use_input_file(graph, at, path, read_at, !(param->flags & MANE_PARAM_UNHASHED)));
+                                 : use_input_file(graph, at, path, read_at,
+                                                  !(param->flags & MANE_PARAM_UNHASHED)));
         free(refusal);
         free(path);
     }

@@ -66,7 +66,8 @@ static hash128 shape_of(const mane_value *value) {
     return shape;
 }
 
-/* Within a shot these never change, so an operator has no reason to check its state against them. */
+/* Within a shot these never change, so an operator has no reason to check its state against them.
+ */
 static hash128 fit_of(const task *self) {
     const mane_operator *op = self->at->info.op;
     const mane_scene *scene = &self->graph->model->scene;

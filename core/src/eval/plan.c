@@ -132,9 +132,10 @@ static void add_input_edges(task *self, size_t port) {
         for (size_t sample = 0; sample < wanted.count; sample++) {
             double frame = wanted.frames[sample];
             bool sees_live = self->sees_live && frame == self->frame;
-            *next++ = (edge){.from = task_at(self->graph, source.from, STAGE_EVALUATE, frame, sees_live),
-                             .output = source.port,
-                             .earlier = self->stage == STAGE_STEP && frame < self->frame};
+            *next++ =
+                (edge){.from = task_at(self->graph, source.from, STAGE_EVALUATE, frame, sees_live),
+                       .output = source.port,
+                       .earlier = self->stage == STAGE_STEP && frame < self->frame};
         }
     }
 }

@@ -40,11 +40,16 @@ mane_status evaluate_outputs(mane_graph *graph, double frame, const char *const 
         text why_not = {0};
         output_ref wanted = find_resolved_output(graph, outputs[i], &why_not);
         status = wanted.from ? MANE_OK : refuse(graph, why_not, error);
-        list_push(&work->requests, (request){.at = wanted.from, .port = wanted.port, .stage = STAGE_EVALUATE, .frame = frame});
+        list_push(&work->requests, (request){.at = wanted.from,
+                                             .port = wanted.port,
+                                             .stage = STAGE_EVALUATE,
+                                             .frame = frame});
     }
     status = status == MANE_OK ? plan_run(graph, error) : status;
     for (size_t i = 0; i < count; i++) {
-        values[i] = status == MANE_OK ? task_output(work->requests.items[i].root, work->requests.items[i].port) : NULL;
+        values[i] = status == MANE_OK
+                        ? task_output(work->requests.items[i].root, work->requests.items[i].port)
+                        : NULL;
         mane_value_retain(values[i]);
     }
     end_requests(work);
@@ -89,7 +94,8 @@ static mane_status choose_targets(run *self, mane_error *error) {
     for (size_t i = 0; i < self->options.node_count && status == MANE_OK; i++) {
         status = add_named_target(self, self->options.nodes[i], error);
     }
-    for (size_t i = 0; self->options.node_count == 0 && i < graph->node_count && status == MANE_OK; i++) {
+    for (size_t i = 0; self->options.node_count == 0 && i < graph->node_count && status == MANE_OK;
+         i++) {
         node *at = &graph->nodes[i];
         if (at->info.op && is_sink(at->info.op) && !at->info.bypass) {
             status = add_target(self, at, error);

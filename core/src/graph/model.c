@@ -58,7 +58,7 @@ static void read_nodes(model *graph, const cJSON *items, const model_source *sou
         self->info = (mane_node_info){.index = graph->node_count++,
                                       .name = arena_string(&graph->memory, item->string),
                                       .stats = &self->stats,
-.usable = true};
+                                      .usable = true};
         table_add(&graph->nodes_by_name, hash_string(item->string), self);
         blame_node(found, self);
         read_node(graph, self, item, source, found);

@@ -33,7 +33,8 @@ bool problem_at(problems *found, int line, const char *format, ...) {
     va_start(arguments, format);
     text_addv(&message, format, arguments);
     va_end(arguments);
-    list_push(&found->kept, (complaint){line, found->count, found->node, message.chars, place_length});
+    list_push(&found->kept,
+              (complaint){line, found->count, found->node, message.chars, place_length});
     return false;
 }
 

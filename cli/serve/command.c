@@ -1,0 +1,113 @@
+/* `mane serve`: starts and stops the loop, which talks to the pages, and the evaluator. */
+#include "serve/evaluator.h"
+#include "serve/server.h"
+
+#include <dlfcn.h>
+#include <signal.h>
+#include <stdlib.h>
+
+static const transport *load_transport(void) {
+    char *path = formatted("%s/../lib/libmane_transport.so", program_folder());
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    const transport *found = library ? dlsym(library, "mane_transport") : NULL;
+    if (!found) {
+        complain(MANE_FAILED, "serving needs libwebsockets, and a Mane built with it: %s",
+                 dlerror());
+    }
+    free(path);
+    return found;
+}
+
+/* Closing the handle restores the default, so an impatient second signal ends the process. */
+static void on_signal(uv_signal_t *handle, int number) {
+    (void)number;
+    uv_stop(handle->loop);
+}
+
+static void turn_until_stopped(server *self) {
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    static uv_signal_t handles[MANE_COUNT(numbers)];
+    for (size_t i = 0; i < MANE_COUNT(numbers); i++) {
+        struct sigaction present;
+        (void)uv_signal_init(&self->loop, &handles[i]);
+        if (sigaction(numbers[i], NULL, &present) == 0 && present.sa_handler != SIG_IGN) {
+            (void)uv_signal_start(&handles[i], on_signal, numbers[i]);
+        }
+    }
+    (void)uv_run(&self->loop, UV_RUN_DEFAULT);
+    for (size_t i = 0; i < MANE_COUNT(numbers); i++) {
+        uv_close((uv_handle_t *)&handles[i], NULL);
+    }
+}
+
+static void serve_pages(server *self, listener *socket, session *work, confinement *rules) {
+    jobs_init(&self->jobs, &self->loop, on_news, self);
+    (void)uv_timer_init(&self->loop, &self->patience);
+    self->patience.data = self;
+    watcher_start(&self->files, &self->loop, look_at_files, self);
+    watcher_add(&self->files, rules->graph_file);
+    evaluator worker = {.work = work, .rules = rules, .jobs = &self->jobs};
+    int problem = evaluator_start(&worker, self->graph.disk.text);
+    if (problem) {
+        self->status = complain(MANE_FAILED, "cannot start a thread: %s", uv_strerror(problem));
+    } else {
+        turn_until_stopped(self);
+        evaluator_stop(&worker);
+    }
+    if (self->graph.draft) {
+        show_message(work, MANE_WARNING,
+                     "there were unsaved edits, which only an open page has now");
+    }
+    watcher_stop(&self->files);
+    uv_close((uv_handle_t *)&self->patience, NULL);
+    uv_close((uv_handle_t *)&self->jobs.has_news, NULL);
+    self->network->shut_down(socket);
+    jobs_free(&self->jobs);
+    cJSON_Delete(self->catalog);
+}
+
+static mane_status listen_and_serve(server *self, session *work, confinement *rules) {
+    if (!(self->network = load_transport())) {
+        return MANE_FAILED;
+    }
+    if (!make_secret(self->token) || uv_loop_init(&self->loop) != 0) {
+        return complain(MANE_FAILED, "cannot start the server: the system is out of resources");
+    }
+    (void)signal(SIGPIPE, SIG_IGN);
+    transport_host host = page_callbacks(self);
+    const char *why_not = NULL;
+    listener *socket = self->network->listen(&self->loop, &host, &self->port, &why_not);
+    if (socket) {
+        serve_pages(self, socket, work, rules);
+    } else {
+        self->status =
+            complain(MANE_FAILED, "cannot listen on 127.0.0.1:%u: %s", work->given.port, why_not);
+    }
+    (void)uv_loop_close(&self->loop);
+    return self->status;
+}
+
+static mane_status serve(session *work) {
+    const char *path = work->given.operands.items[0];
+    server self = {.port = (int)work->given.port, .status = MANE_CANCELLED};
+    confinement rules = {0};
+    const char *why_not = document_open(&self.graph, path);
+    mane_status status = MANE_INVALID;
+    if (why_not) {
+        complain(status, "%s: cannot read the graph: %s", path, why_not);
+    } else if (confinement_init(&rules, path, work->given.out)) {
+        status = listen_and_serve(&self, work, &rules);
+    }
+    confinement_free(&rules);
+    document_close(&self.graph);
+    return status;
+}
+
+const command serve_command = {.name = "serve",
+                               .operands = "GRAPH",
+                               .summary = "Edit, view and simulate a graph in the browser.",
+                               .least_operands = 1,
+                               .most_operands = 1,
+                               .needs = NEEDS_NOTHING,
+                               .flags = TAKES_SERVE,
+                               .run = serve};

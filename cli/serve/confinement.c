@@ -1,0 +1,195 @@
+/* The graph's file is the user's word, and a page's edits are not. They may read below the graph's
+ * folder and write below the output folder. Any other file, any script and any environment
+ * variable they may only use as the file itself has named it. */
+#include "serve/confinement.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* Where a path leads, though its last parts may not exist yet; to free. NULL when that cannot be
+ * told: past a broken link, or back out of a folder that is not there. */
+static char *resolve(const char *path) {
+    char *known = formatted("%s%s", path[0] == '/' ? "" : "./", path);
+    char *rest = formatted("%s", "");
+    char *real = NULL;
+    struct stat link;
+    while (!(real = realpath(known[0] ? known : "/", NULL)) && errno == ENOENT &&
+           lstat(known, &link) != 0) {
+        char *slash = strrchr(known, '/');
+        if (!slash || strcmp(slash, "/..") == 0) {
+            break;
+        }
+        char *longer = formatted("%s%s", slash[1] && strcmp(slash, "/.") != 0 ? slash : "", rest);
+        free(rest);
+        rest = longer;
+        *slash = '\0';
+    }
+    char *whole = real ? formatted("%s%s", strcmp(real, "/") == 0 ? "" : real, rest) : NULL;
+    free(real);
+    free(rest);
+    free(known);
+    return whole;
+}
+
+/* The part from the slash after `folder`; NULL when it is not below. */
+static const char *part_below(const char *folder, const char *real) {
+    size_t length = strlen(folder);
+    return real && strncmp(real, folder, length) == 0 && real[length] == '/' ? real + length : NULL;
+}
+
+/* Skips a frame as `####` spells it, such as 0012, -0003 or 0012.25. NULL when there is none. */
+static const char *skip_frame(const char *at, bool fraction) {
+    at += *at == '-';
+    if (!isdigit((unsigned char)*at)) {
+        return NULL;
+    }
+    at += strspn(at, "0123456789");
+    return !fraction ? at : *at == '.' ? skip_frame(at + 1, false) : NULL;
+}
+
+static bool matches_sequence(const char *pattern, const char *path) {
+    const char *run = strstr(pattern, "####");
+    if (!run || strncmp(pattern, path, (size_t)(run - pattern)) != 0) {
+        return strcmp(pattern, path) == 0;
+    }
+    const char *after = run + strspn(run, "#");
+    const char *whole = skip_frame(path + (run - pattern), false);
+    const char *fractional = skip_frame(path + (run - pattern), true);
+    return (whole && matches_sequence(after, whole)) ||
+           (fractional && matches_sequence(after, fractional));
+}
+
+static bool is_granted(const confinement *self, mane_access access, const char *subject) {
+    const string_list *granted = &self->granted[access];
+    for (size_t i = 0; i < granted->count; i++) {
+        if (strcmp(granted->items[i], subject) == 0 ||
+            matches_sequence(granted->items[i], subject)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_script(const confinement *self, const char *real) {
+    const string_list *scripts = &self->granted[MANE_ACCESS_RUN];
+    bool found = false;
+    for (size_t i = 0; i < scripts->count && !found; i++) {
+        char *script = resolve(scripts->items[i]);
+        found = script && strcmp(script, real) == 0;
+        free(script);
+    }
+    return found;
+}
+
+static bool is_code(const confinement *self, const char *real) {
+    static const char *const extensions[] = {".py", ".pyc", ".pth", ".so", ".sh"};
+    const char *extension = strrchr(real, '.');
+    for (size_t i = 0; extension && i < MANE_COUNT(extensions); i++) {
+        if (strcmp(extension, extensions[i]) == 0) {
+            return true;
+        }
+    }
+    return is_script(self, real);
+}
+
+static const char *refuse_writing(const confinement *self, const char *real) {
+    const char *below = part_below(self->output_folder, real);
+    if (!below) {
+        return "the viewer writes only below the output folder; choose that with --out";
+    }
+    if (strstr(below, "/.") || strcmp(real, self->graph_file) == 0 || is_code(self, real)) {
+        return "the viewer writes no hidden file, no code, and not over the graph";
+    }
+    return NULL;
+}
+
+/* The USD operators name the library that they load, to have it in their keys. */
+static bool is_own_library(const char *real) {
+    char *path = formatted("%s/../lib/libmane_openusd.so", program_folder());
+    char *own = resolve(path);
+    bool same = real && own && strcmp(real, own) == 0;
+    free(own);
+    free(path);
+    return same;
+}
+
+static const char *refuse_reading(const confinement *self, const char *real) {
+    return part_below(self->graph_folder, real) || is_own_library(real)
+               ? NULL
+               : "it is outside the graph's folder; name it in the graph's file with a text editor";
+}
+
+const char *confinement_guard(void *user, mane_access access, const char *subject) {
+    confinement *self = user;
+    if ((size_t)access >= MANE_COUNT(self->granted)) {
+        return "the viewer does not allow that";
+    }
+    bool granted = is_granted(self, access, subject);
+    if (self->trusting && !granted) {
+        append(&self->granted[access], formatted("%s", subject));
+    }
+    if (self->trusting || (granted && access != MANE_ACCESS_WRITE)) {
+        return NULL;
+    }
+    if (access == MANE_ACCESS_RUN || access == MANE_ACCESS_VARIABLE) {
+        return "the viewer cannot add one; name it in the graph's file with a text editor";
+    }
+    char *real = resolve(subject);
+    const char *reason =
+        access == MANE_ACCESS_READ ? refuse_reading(self, real) : refuse_writing(self, real);
+    free(real);
+    return reason;
+}
+
+typedef struct vetting {
+    confinement *rules;
+    char *refusal;
+} vetting;
+
+static const char *note_refusal(void *user, mane_access access, const char *subject) {
+    vetting *self = user;
+    const char *reason = confinement_guard(self->rules, access, subject);
+    if (!reason || (access == MANE_ACCESS_WRITE && is_granted(self->rules, access, subject))) {
+        return NULL;
+    }
+    if (!self->refusal) {
+        self->refusal = formatted("not saved, because it names %s: %s", subject, reason);
+    }
+    return reason;
+}
+
+char *confinement_vet(confinement *self, mane_engine *engine, const char *path, const char *text) {
+    vetting found = {.rules = self};
+    mane_graph_options wanted = {.struct_size = sizeof wanted,
+                                 .output_folder = self->output_folder,
+                                 .tolerant = true,
+                                 .guard = note_refusal,
+                                 .user = &found};
+    mane_graph_destroy(mane_graph_parse(engine, text, strlen(text), path, &wanted, NULL));
+    return found.refusal;
+}
+
+bool confinement_init(confinement *self, const char *graph_path, const char *output_folder) {
+    char *folder = folder_of(graph_path);
+    *self = (confinement){.graph_file = resolve(graph_path),
+                          .graph_folder = resolve(folder),
+                          .output_folder = resolve(output_folder ? output_folder : folder)};
+    free(folder);
+    bool has_graph = self->graph_file && self->graph_folder;
+    if (!has_graph || !self->output_folder) {
+        complain(MANE_INVALID, "%s leads nowhere", has_graph ? output_folder : graph_path);
+    }
+    return has_graph && self->output_folder;
+}
+
+void confinement_free(confinement *self) {
+    for (size_t access = 0; access < MANE_COUNT(self->granted); access++) {
+        free_strings(&self->granted[access]);
+    }
+    free(self->graph_file);
+    free(self->graph_folder);
+    free(self->output_folder);
+}

@@ -1,0 +1,42 @@
+/* The graph's text: on disk, and as the pages have edited it. All of it is UTF-8 here, and the file
+ * keeps its own encoding. [the loop's thread] */
+#ifndef MANE_SERVE_DOCUMENT_H
+#define MANE_SERVE_DOCUMENT_H
+
+#include "cli.h"
+
+typedef struct edition {
+    char *text;
+    char stamp[24];
+} edition;
+
+typedef struct document {
+    const char *path;
+    file_bytes file; /* as last read or written */
+    const struct encoding *encoding;
+    bool is_unusable; /* the file holds something else than `disk`, which saving would lose */
+    unsigned long editions;
+    edition disk;
+    edition base; /* that the draft grew from */
+    char *draft;  /* NULL while there are no unsaved edits */
+} document;
+
+/* A file that does not exist yet is an empty graph. Returns why it cannot be used, or NULL. Close
+ * it either way. */
+const char *document_open(document *self, const char *path);
+void document_close(document *self);
+
+static inline const char *document_text(const document *self) {
+    return self->draft ? self->draft : self->disk.text;
+}
+
+/* Whether that makes a difference. */
+bool document_edit(document *self, const char *text);
+
+/* Whether the disk has another text now. A changed file that is no text is told in `why_not`. */
+bool document_reread(document *self, const char **why_not);
+
+/* Sets errno. */
+bool document_save(document *self, const char *text);
+
+#endif

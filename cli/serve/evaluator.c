@@ -1,0 +1,297 @@
+#include "serve/evaluator.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+viewer *viewer_of(evaluator *self, page_id page) {
+    viewer *found = self->viewers;
+    while (found && found->page != page) {
+        found = found->next;
+    }
+    if (!found) {
+        found = resized(NULL, 1, sizeof *found);
+        *found = (viewer){.next = self->viewers, .page = page, .seconds = cJSON_CreateObject()};
+        self->viewers = found;
+    }
+    return found;
+}
+
+static void release_values(viewer *holder) {
+    picture_clear(&holder->shown);
+    mane_live_destroy(holder->live);
+    holder->live = NULL;
+}
+
+static void forget_viewer(evaluator *self, page_id page) {
+    viewer *gone = viewer_of(self, page);
+    viewer **place = &self->viewers;
+    while (*place != gone) {
+        place = &(*place)->next;
+    }
+    *place = gone->next;
+    release_values(gone);
+    cJSON_Delete(gone->seconds);
+    cJSON_Delete(gone->cached);
+    free(gone);
+}
+
+void answer(evaluator *self, page_id page, cJSON *message) {
+    jobs_post(self->jobs, (news){.page = page, .message = json_packet(message)});
+}
+
+void answer_failure(evaluator *self, const job *work) {
+    const mane_error *error = &self->work->error;
+    const mane_node_info *node = mane_graph_failed_node(self->work->graph);
+    cJSON *message = new_failure(work->request, error->message);
+    if (node && error->status == MANE_FAILED) {
+        cJSON_AddStringToObject(message, "node", node->name);
+    }
+    answer(self, work->page, message);
+}
+
+static void relay_message(void *user, mane_level level, const char *text) {
+    evaluator *self = user;
+    if (level != MANE_NOTE) {
+        show_message(self->work, level, text);
+    }
+    answer(self, ALL_PAGES, new_notice(level, text));
+}
+
+/* ---- The engine and the graph ---------------------------------------------------------------- */
+
+static const char *graph_path(const evaluator *self) {
+    return self->work->given.operands.items[0];
+}
+
+static bool open_engine(evaluator *self) {
+    session *work = self->work;
+    if (create_engine(work, relay_message, self) != MANE_OK) {
+        jobs_post(self->jobs, (news){.kind = NEWS_ENDED});
+        return false;
+    }
+    mane_graph_options wanted = graph_options(&work->given);
+    wanted.output_folder = self->rules->output_folder;
+    wanted.tolerant = true;
+    wanted.guard = confinement_guard;
+    wanted.user = self->rules;
+    work->graph = mane_graph_parse(work->engine, self->text, strlen(self->text), graph_path(self),
+                                   &wanted, NULL);
+    self->files_watched = 0;
+    jobs_set_engine(self->jobs, work->engine);
+    cJSON *paths = cJSON_CreateArray();
+    const char *path = NULL;
+    for (size_t i = 0; (path = mane_engine_plugin_path(work->engine, i)); i++) {
+        cJSON_AddItemToArray(paths, cJSON_CreateString(path));
+    }
+    jobs_post(self->jobs, (news){.kind = NEWS_PATHS, .json = paths});
+    jobs_post(self->jobs, (news){.kind = NEWS_CATALOG, .json = describe_catalog(work->engine)});
+    return true;
+}
+
+static void shut_engine(evaluator *self) {
+    for (viewer *each = self->viewers; each; each = each->next) {
+        release_values(each);
+    }
+    jobs_set_engine(self->jobs, NULL);
+    close_engine(self->work);
+}
+
+static void set_text(evaluator *self, const char *text) {
+    char *copy = formatted("%s", text);
+    free(self->text);
+    self->text = copy;
+    mane_graph_replace(self->work->graph, copy, strlen(copy), NULL);
+}
+
+/* Inspecting finds the files that are named inside other files. */
+static void trust(evaluator *self, const char *text, const char *shown) {
+    self->rules->trusting = true;
+    mane_graph_replace(self->work->graph, text, strlen(text), NULL);
+    mane_graph_inspect(self->work->graph, NULL);
+    self->rules->trusting = false;
+    set_text(self, shown);
+}
+
+static void watch_new_files(evaluator *self) {
+    cJSON *paths = NULL;
+    const char *path = NULL;
+    for (; (path = mane_graph_input_file(self->work->graph, self->files_watched));
+         self->files_watched++) {
+        paths = paths ? paths : cJSON_CreateArray();
+        cJSON_AddItemToArray(paths, cJSON_CreateString(path));
+    }
+    if (paths) {
+        jobs_post(self->jobs, (news){.kind = NEWS_PATHS, .json = paths});
+    }
+}
+
+static void look_for_changes(evaluator *self) {
+    if (mane_engine_plugins_changed(self->work->engine)) {
+        shut_engine(self);
+        open_engine(self);
+        return;
+    }
+    const char *changed = mane_graph_refresh_changed(self->work->graph);
+    if (changed) {
+        cJSON *message = new_message("reload", NULL);
+        char *reason = formatted("%s has changed", changed);
+        cJSON_AddStringToObject(message, "reason", reason);
+        free(reason);
+        answer(self, ALL_PAGES, message);
+    }
+}
+
+/* ---- Requests -------------------------------------------------------------------------------- */
+
+static void answer_edit(evaluator *self, const job *work) {
+    viewer *editor = viewer_of(self, work->page);
+    editor->revision = member(work->request, "revision")->valuedouble;
+    editor->listed_at = 0;
+    set_text(self, text_member(work->request, "text"));
+    answer(self, work->page, describe_graph_state(self->work->graph, editor->revision));
+}
+
+static void vet_save(evaluator *self, const job *work) {
+    char *refusal = confinement_vet(self->rules, self->work->engine, graph_path(self),
+                                    text_member(work->request, "text"));
+    if (refusal) {
+        answer(self, work->page, new_failure(work->request, refusal));
+    } else {
+        jobs_post(self->jobs, (news){.kind = NEWS_VETTED,
+                                     .page = work->page,
+                                     .json = cJSON_Duplicate(work->request, true)});
+    }
+    free(refusal);
+}
+
+static mane_status answer_digest(evaluator *self, const job *work) {
+    mane_error *error = &self->work->error;
+    const mane_value *value =
+        mane_graph_evaluate(self->work->graph, text_member(work->request, "output"),
+                            member(work->request, "frame")->valuedouble, error);
+    if (value) {
+        cJSON *message = new_message("digest", work->request);
+        cJSON_AddStringToObject(message, "digest", mane_value_digest(value).hex);
+        answer(self, work->page, message);
+    } else if (error->status != MANE_CANCELLED) {
+        answer_failure(self, work);
+    }
+    mane_value_release(value);
+    return error->status;
+}
+
+typedef struct running {
+    evaluator *self;
+    const job *work;
+    double told_at;
+} running;
+
+static void between_frames(void *user, size_t done, size_t total) {
+    running *run = user;
+    for (job *save = NULL; (save = jobs_take_save(run->self->jobs)); job_free(save)) {
+        vet_save(run->self, save);
+    }
+    if (done == total || seconds_now() - run->told_at > 0.05) {
+        run->told_at = seconds_now();
+        cJSON *message = new_message("progress", run->work->request);
+        cJSON_AddNumberToObject(message, "done", (double)done);
+        cJSON_AddNumberToObject(message, "total", (double)total);
+        answer(run->self, run->work->page, message);
+    }
+}
+
+static void answer_run(evaluator *self, const job *work) {
+    const options *given = &self->work->given;
+    string_list nodes = strings_of(member(work->request, "nodes"));
+    running progress = {.self = self, .work = work};
+    mane_run_options wanted = {.struct_size = sizeof wanted,
+                               .nodes = nodes.items,
+                               .node_count = nodes.count,
+                               .frames = given->frames,
+                               .frame_count = given->frame_count,
+                               .on_progress = between_frames,
+                               .user = &progress};
+    const cJSON *range = member(work->request, "frames");
+    double *frames = NULL;
+    if (range) {
+        double first = range->child->valuedouble;
+        wanted.frame_count = (size_t)(range->child->next->valuedouble - first) + 1;
+        wanted.frames = frames = resized(NULL, wanted.frame_count, sizeof *frames);
+        for (size_t i = 0; i < wanted.frame_count; i++) {
+            frames[i] = first + (double)i;
+        }
+    }
+    if (mane_graph_run(self->work->graph, &wanted, &self->work->error) == MANE_OK) {
+        answer(self, work->page, new_message("ran", work->request));
+    } else {
+        answer_failure(self, work);
+    }
+    free(frames);
+    free(nodes.items);
+}
+
+/* False when it was cancelled, and has yet to be answered. */
+static bool carry_out(evaluator *self, const job *work) {
+    switch (work->kind) {
+    case JOB_TRUST:
+        trust(self, text_member(work->request, "text"), text_member(work->request, "shown"));
+        break;
+    case JOB_EDIT:
+        answer_edit(self, work);
+        break;
+    case JOB_SAVE:
+        vet_save(self, work);
+        break;
+    case JOB_LOOK:
+        look_for_changes(self);
+        break;
+    case JOB_LEAVE:
+        forget_viewer(self, work->page);
+        break;
+    case JOB_VIEW:
+        return answer_view(self, work) != MANE_CANCELLED;
+    case JOB_DIGEST:
+        return answer_digest(self, work) != MANE_CANCELLED;
+    case JOB_RUN:
+        answer_run(self, work);
+        break;
+    }
+    return true;
+}
+
+static void work_until_closed(void *user) {
+    evaluator *self = user;
+    use_spare_stack(true);
+    if (open_engine(self)) {
+        trust(self, self->text, self->text);
+    }
+    const job *work = NULL;
+    while (self->work->graph) {
+        mane_error_clear(&self->work->error);
+        watch_new_files(self);
+        if (!(work = jobs_begin(self->jobs))) {
+            break;
+        }
+        jobs_end(self->jobs, !carry_out(self, work));
+    }
+    while (self->viewers) {
+        forget_viewer(self, self->viewers->page);
+    }
+    shut_engine(self);
+    use_spare_stack(false);
+}
+
+int evaluator_start(evaluator *self, const char *text) {
+    self->text = formatted("%s", text);
+    int problem = uv_thread_create(&self->thread, work_until_closed, self);
+    if (problem) {
+        free(self->text);
+    }
+    return problem;
+}
+
+void evaluator_stop(evaluator *self) {
+    jobs_close(self->jobs);
+    (void)uv_thread_join(&self->thread);
+    free(self->text);
+}

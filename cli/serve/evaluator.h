@@ -1,0 +1,59 @@
+/* The thread that owns the engine and the graph, so that the loop never waits for either. */
+#ifndef MANE_SERVE_EVALUATOR_H
+#define MANE_SERVE_EVALUATOR_H
+
+#include "serve/confinement.h"
+#include "serve/geometry.h"
+#include "serve/jobs.h"
+
+/* What the evaluator remembers of a page. */
+typedef struct viewer {
+    struct viewer *next;
+    page_id page;
+    double revision; /* of its latest edit */
+    picture shown;
+    mane_live *live; /* NULL outside live mode */
+    cJSON *seconds;  /* by node: what its latest result took */
+    cJSON *cached;   /* the frames, when they were last listed */
+    double listed_at;
+} viewer;
+
+typedef struct evaluator {
+    session *work;
+    confinement *rules;
+    job_queue *jobs;
+    char *text; /* of the graph */
+    viewer *viewers;
+    size_t files_watched;
+    uv_thread_t thread;
+} evaluator;
+
+/* Starts with the text of the graph's file, and tells NEWS_CATALOG once it is ready. Returns 0
+ * or a libuv error. */
+int evaluator_start(evaluator *self, const char *text);
+void evaluator_stop(evaluator *self);
+
+/* ---- For the files that answer jobs ---------------------------------------------------------- */
+
+viewer *viewer_of(evaluator *self, page_id page);
+
+/* Deletes `message`. */
+void answer(evaluator *self, page_id page, cJSON *message);
+
+/* Tells of the session's error. */
+void answer_failure(evaluator *self, const job *work);
+
+/* view.c. MANE_CANCELLED is left unanswered. */
+mane_status answer_view(evaluator *self, const job *work);
+
+/* graph_messages.c */
+cJSON *describe_catalog(const mane_engine *engine);
+cJSON *describe_graph_state(const mane_graph *graph, double revision);
+
+/* Each node's statistics, to free. */
+mane_node_stats *copy_stats(const mane_graph *graph);
+
+/* The `nodes` of a `status`: what has become of each since `before`. */
+cJSON *describe_work(const session *work, const mane_node_stats *before, cJSON *seconds);
+
+#endif

@@ -1,0 +1,120 @@
+/* What a page is told of the graph's nodes: their types and problems, and the work that they did.
+ */
+#include "serve/evaluator.h"
+
+cJSON *describe_catalog(const mane_engine *engine) {
+    cJSON *catalog = cJSON_CreateObject();
+    cJSON_AddItemToObject(catalog, "operators", describe_operators(engine));
+    cJSON *bases = cJSON_AddObjectToObject(catalog, "types");
+    const char *type = NULL;
+    for (size_t i = 0; (type = mane_engine_type(engine, i)); i++) {
+        const char *base = mane_engine_base_type(engine, type);
+        if (base) {
+            cJSON_AddStringToObject(bases, type, base);
+        }
+    }
+    return catalog;
+}
+
+static cJSON *describe_scene(const mane_graph *graph) {
+    const mane_scene *scene = mane_graph_scene(graph);
+    const double frames[] = {scene->first_frame, mane_graph_last_frame(graph)};
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddNumberToObject(object, "fps", scene->fps);
+    cJSON_AddItemToObject(object, "frames", cJSON_CreateDoubleArray(frames, 2));
+    cJSON_AddStringToObject(object, "units", scene->units);
+    cJSON_AddStringToObject(object, "up", scene->up == MANE_AXIS_Z ? "z" : "y");
+    return object;
+}
+
+static cJSON *describe_problem(const mane_problem_info *problem) {
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddItemToObject(object, "node",
+                          problem->node ? cJSON_CreateString(problem->node) : cJSON_CreateNull());
+    cJSON_AddNumberToObject(object, "line", problem->line);
+    cJSON_AddStringToObject(object, "message", problem->message);
+    return object;
+}
+
+static cJSON *describe_node(const mane_node_info *node) {
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddBoolToObject(object, "usable", node->usable);
+    cJSON *outputs = cJSON_AddObjectToObject(object, "outputs");
+    for (size_t i = 0; node->op && i < node->op->output_count; i++) {
+        const char *type = mane_node_output_type(node, i);
+        if (type) {
+            cJSON_AddStringToObject(outputs, mane_operator_output(node->op, i)->name, type);
+        }
+    }
+    return object;
+}
+
+cJSON *describe_graph_state(const mane_graph *graph, double revision) {
+    cJSON *message = new_message("graph", NULL);
+    cJSON_AddNumberToObject(message, "revision", revision);
+    cJSON_AddItemToObject(message, "scene", describe_scene(graph));
+    cJSON *problems = cJSON_AddArrayToObject(message, "problems");
+    const mane_problem_info *problem = NULL;
+    for (size_t i = 0; (problem = mane_graph_problem(graph, i)); i++) {
+        cJSON_AddItemToArray(problems, describe_problem(problem));
+    }
+    cJSON *nodes = cJSON_AddObjectToObject(message, "nodes");
+    const mane_node_info *node = NULL;
+    for (size_t i = 0; (node = mane_graph_node(graph, i)); i++) {
+        cJSON_AddItemToObject(nodes, node->name, describe_node(node));
+    }
+    return message;
+}
+
+mane_node_stats *copy_stats(const mane_graph *graph) {
+    size_t count = count_nodes(graph);
+    mane_node_stats *copies = resized(NULL, count, sizeof *copies);
+    for (size_t i = 0; i < count; i++) {
+        copies[i] = *mane_graph_node(graph, i)->stats;
+    }
+    return copies;
+}
+
+static const char *state_of(const mane_node_stats *now, const mane_node_stats *before) {
+    if (now->live > before->live) {
+        return "live";
+    }
+    if (now->computed > before->computed) {
+        return "computed";
+    }
+    return now->cached > before->cached ? "cached" : "idle";
+}
+
+/* Nodes keep their order, so the one that is wanted is nearly always the first that is left. */
+static double take_seconds(cJSON *seconds, const char *name) {
+    cJSON *item = cJSON_DetachItemFromObjectCaseSensitive(seconds, name);
+    double taken = item ? item->valuedouble : 0;
+    cJSON_Delete(item);
+    return taken;
+}
+
+cJSON *describe_work(const session *work, const mane_node_stats *before, cJSON *seconds) {
+    const mane_node_info *failed =
+        work->error.status == MANE_FAILED ? mane_graph_failed_node(work->graph) : NULL;
+    cJSON *nodes = cJSON_CreateObject();
+    const mane_node_info *node = NULL;
+    for (size_t i = 0; (node = mane_graph_node(work->graph, i)); i++) {
+        double latest = take_seconds(seconds, node->name);
+        uint64_t results = node->stats->computed - before[i].computed;
+        if (results > 0) {
+            latest = (node->stats->seconds - before[i].seconds) / (double)results;
+        }
+        cJSON_AddNumberToObject(seconds, node->name, latest);
+        cJSON *entry = cJSON_AddObjectToObject(nodes, node->name);
+        cJSON_AddNumberToObject(entry, "seconds", latest);
+        cJSON_AddStringToObject(entry, "state", state_of(node->stats, &before[i]));
+        if (node == failed) {
+            cJSON_AddStringToObject(entry, "error", work->error.message);
+        }
+    }
+    /* What is left at the front belongs to nodes that have gone. */
+    for (int gone = cJSON_GetArraySize(seconds) - cJSON_GetArraySize(nodes); gone > 0; gone--) {
+        cJSON_DeleteItemFromArray(seconds, 0);
+    }
+    return nodes;
+}

@@ -1,0 +1,216 @@
+#include "serve/jobs.h"
+
+#include <stdlib.h>
+
+enum { MOST_JOBS_OF_PAGE = 256, MOST_SAVES_OF_PAGE = 4 };
+
+void jobs_init(job_queue *self, uv_loop_t *loop, uv_async_cb on_news, void *user) {
+    *self = (job_queue){0};
+    (void)uv_mutex_init(&self->lock);
+    (void)uv_cond_init(&self->has_work);
+    (void)uv_async_init(loop, &self->has_news, on_news);
+    self->has_news.data = user;
+}
+
+void job_free(job *done) {
+    cJSON_Delete(done->request);
+    free(done);
+}
+
+static job *unlink_job(job **place) {
+    job *taken = *place;
+    *place = taken->next;
+    return taken;
+}
+
+void jobs_free(job_queue *self) {
+    while (self->waiting) {
+        job_free(unlink_job(&self->waiting));
+    }
+    for (news *item = jobs_take_news(self), *next = NULL; item; item = next) {
+        next = item->next;
+        free(item->message);
+        cJSON_Delete(item->json);
+        free(item);
+    }
+    uv_cond_destroy(&self->has_work);
+    uv_mutex_destroy(&self->lock);
+}
+
+/* This and the static functions below need the lock. */
+static void post(job_queue *self, news item) {
+    news *added = resized(NULL, 1, sizeof *added);
+    *added = item;
+    *(self->first_news ? &self->last_news->next : &self->first_news) = added;
+    self->last_news = added;
+    (void)uv_async_send(&self->has_news);
+}
+
+static bool is_quick(const job *work) {
+    return work->kind < JOB_VIEW;
+}
+
+static void cancel_current(job_queue *self) {
+    if (self->engine && self->current && !is_quick(self->current)) {
+        mane_engine_cancel(self->engine, true);
+    }
+}
+
+static void withdraw(job_queue *self, job_kind kind, page_id page, bool answered) {
+    for (job **place = &self->waiting; *place;) {
+        if ((*place)->kind != kind || (*place)->page != page) {
+            place = &(*place)->next;
+            continue;
+        }
+        if (answered) {
+            post(self,
+                 (news){.page = page,
+                        .message = json_packet(new_failure((*place)->request, "interrupted"))});
+        }
+        job_free(unlink_job(place));
+    }
+    if (self->current && self->current->kind == kind && self->current->page == page) {
+        self->current->abandoned |= !answered;
+        cancel_current(self);
+    }
+}
+
+static bool is_live_view(const job *work) {
+    return work->kind == JOB_VIEW && cJSON_IsTrue(member(work->request, "live"));
+}
+
+/* A run is worth more than a prompt save, and looks for saves between its frames. */
+static bool interrupts(job_kind kind, const job *current) {
+    return current && !is_live_view(current) &&
+           (kind == JOB_EDIT || (kind == JOB_SAVE && current->kind != JOB_RUN));
+}
+
+static bool has_room(const job_queue *self, job_kind kind, page_id page) {
+    size_t count = 0;
+    for (const job *each = self->waiting; each; each = each->next) {
+        count += each->page == page && each->kind == kind;
+    }
+    return count < (kind == JOB_SAVE ? MOST_SAVES_OF_PAGE : MOST_JOBS_OF_PAGE);
+}
+
+/* After the quick jobs, or after all. */
+static void insert(job_queue *self, job *work, bool early) {
+    job **place = &self->waiting;
+    while (*place && (!early || is_quick(*place))) {
+        place = &(*place)->next;
+    }
+    work->next = *place;
+    *place = work;
+    uv_cond_signal(&self->has_work);
+}
+
+bool jobs_submit(job_queue *self, job_kind kind, page_id page, cJSON *request) {
+    uv_mutex_lock(&self->lock);
+    if (kind == JOB_TRUST || kind == JOB_EDIT || kind == JOB_LOOK || kind == JOB_VIEW) {
+        withdraw(self, kind, page, false);
+    }
+    bool accepted = has_room(self, kind, page);
+    if (accepted) {
+        job *work = resized(NULL, 1, sizeof *work);
+        *work = (job){.kind = kind, .page = page, .request = request};
+        insert(self, work, is_quick(work));
+    }
+    if (accepted && interrupts(kind, self->current)) {
+        cancel_current(self);
+    }
+    uv_mutex_unlock(&self->lock);
+    return accepted;
+}
+
+void jobs_withdraw(job_queue *self, job_kind kind, page_id page, bool answered) {
+    uv_mutex_lock(&self->lock);
+    withdraw(self, kind, page, answered);
+    uv_mutex_unlock(&self->lock);
+}
+
+void jobs_hurry(job_queue *self) {
+    uv_mutex_lock(&self->lock);
+    for (const job *each = self->waiting; each; each = each->next) {
+        if (each->kind == JOB_EDIT) {
+            cancel_current(self);
+        }
+    }
+    uv_mutex_unlock(&self->lock);
+}
+
+void jobs_close(job_queue *self) {
+    uv_mutex_lock(&self->lock);
+    self->closing = true;
+    cancel_current(self);
+    uv_cond_signal(&self->has_work);
+    uv_mutex_unlock(&self->lock);
+}
+
+news *jobs_take_news(job_queue *self) {
+    uv_mutex_lock(&self->lock);
+    news *all = self->first_news;
+    self->first_news = NULL;
+    uv_mutex_unlock(&self->lock);
+    return all;
+}
+
+job *jobs_begin(job_queue *self) {
+    uv_mutex_lock(&self->lock);
+    while (!self->waiting && !self->closing) {
+        uv_cond_wait(&self->has_work, &self->lock);
+    }
+    job *work = self->current = self->closing ? NULL : unlink_job(&self->waiting);
+    if (self->engine) {
+        mane_engine_cancel(self->engine, false);
+    }
+    uv_mutex_unlock(&self->lock);
+    return work;
+}
+
+void jobs_end(job_queue *self, bool again) {
+    uv_mutex_lock(&self->lock);
+    if (again && !self->current->abandoned) {
+        insert(self, self->current, true);
+    } else {
+        job_free(self->current);
+    }
+    self->current = NULL;
+    uv_mutex_unlock(&self->lock);
+}
+
+job *jobs_take_save(job_queue *self) {
+    uv_mutex_lock(&self->lock);
+    job **place = &self->waiting;
+    while (*place && (*place)->kind != JOB_SAVE) {
+        place = &(*place)->next;
+    }
+    job *save = *place ? unlink_job(place) : NULL;
+    uv_mutex_unlock(&self->lock);
+    return save;
+}
+
+bool jobs_is_abandoned(job_queue *self) {
+    uv_mutex_lock(&self->lock);
+    bool abandoned = self->current->abandoned;
+    uv_mutex_unlock(&self->lock);
+    return abandoned;
+}
+
+bool jobs_are_waiting(job_queue *self) {
+    uv_mutex_lock(&self->lock);
+    bool waiting = self->waiting || self->closing;
+    uv_mutex_unlock(&self->lock);
+    return waiting;
+}
+
+void jobs_set_engine(job_queue *self, mane_engine *engine) {
+    uv_mutex_lock(&self->lock);
+    self->engine = engine;
+    uv_mutex_unlock(&self->lock);
+}
+
+void jobs_post(job_queue *self, news item) {
+    uv_mutex_lock(&self->lock);
+    post(self, item);
+    uv_mutex_unlock(&self->lock);
+}

@@ -1,0 +1,113 @@
+/* What reaches the loop from the evaluator and from the disk. */
+#include "serve/server.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void add_catalog(cJSON *message, const cJSON *catalog) {
+    for (cJSON *part = catalog->child; part; part = part->next) {
+        cJSON_AddItemReferenceToObject(message, part->string, part);
+    }
+}
+
+void add_edition(cJSON *object, const edition *version) {
+    cJSON_AddStringToObject(object, "text", version->text);
+    cJSON_AddStringToObject(object, "stamp", version->stamp);
+}
+
+static void tell_of_disk(server *self, page_id excepted) {
+    cJSON *message = new_message("disk", NULL);
+    add_edition(message, &self->graph.disk);
+    send_to_others(self, excepted, json_packet(message));
+}
+
+static void look_at_graph(server *self) {
+    const char *why_not = NULL;
+    if (document_reread(&self->graph, &why_not)) {
+        cJSON *texts = cJSON_CreateObject();
+        cJSON_AddStringToObject(texts, "text", self->graph.disk.text);
+        cJSON_AddStringToObject(texts, "shown", document_text(&self->graph));
+        jobs_submit(&self->jobs, JOB_TRUST, ALL_PAGES, texts);
+        tell_of_disk(self, ALL_PAGES);
+    } else if (why_not) {
+        char *warning = formatted("%s: %s", self->graph.path, why_not);
+        send_to(self, ALL_PAGES, json_packet(new_notice(MANE_WARNING, warning)));
+        free(warning);
+    }
+}
+
+void look_at_files(void *server_pointer) {
+    server *self = server_pointer;
+    look_at_graph(self);
+    jobs_submit(&self->jobs, JOB_LOOK, ALL_PAGES, NULL);
+}
+
+static cJSON *save(server *self, page_id saver, const cJSON *request) {
+    look_at_graph(self);
+    if (self->graph.is_unusable ||
+        strcmp(text_member(request, "base"), self->graph.disk.stamp) != 0) {
+        return new_failure(request, "not saved, because the file has changed on disk");
+    }
+    if (!document_save(&self->graph, text_member(request, "text"))) {
+        char *reason = formatted("cannot write %s: %s", self->graph.path, strerror(errno));
+        cJSON *failure = new_failure(request, reason);
+        free(reason);
+        return failure;
+    }
+    tell_of_disk(self, saver);
+    cJSON *message = new_message("saved", request);
+    cJSON_AddStringToObject(message, "stamp", self->graph.disk.stamp);
+    return message;
+}
+
+static void take_catalog(server *self, cJSON *catalog) {
+    bool is_first = !self->catalog;
+    cJSON_Delete(self->catalog);
+    self->catalog = catalog;
+    if (is_first) {
+        printf("http://127.0.0.1:%d/?token=%s\n", self->port, self->token);
+        (void)fflush(stdout);
+        greet_pages(self);
+        return;
+    }
+    cJSON *message = new_message("reload", NULL);
+    cJSON_AddStringToObject(message, "reason", "a plugin has changed");
+    add_catalog(message, catalog);
+    send_to(self, ALL_PAGES, json_packet(message));
+}
+
+static void take(server *self, news *item) {
+    switch (item->kind) {
+    case NEWS_PACKET:
+        send_to(self, item->page, item->message);
+        break;
+    case NEWS_CATALOG:
+        take_catalog(self, item->json);
+        item->json = NULL;
+        break;
+    case NEWS_PATHS:
+        for (const cJSON *path = item->json->child; path; path = path->next) {
+            watcher_add(&self->files, path->valuestring);
+        }
+        break;
+    case NEWS_VETTED:
+        send_to(self, item->page, json_packet(save(self, item->page, item->json)));
+        break;
+    case NEWS_ENDED:
+        self->status = MANE_INVALID;
+        uv_stop(&self->loop);
+        break;
+    }
+}
+
+void on_news(uv_async_t *handle) {
+    server *self = handle->data;
+    for (news *item = jobs_take_news(&self->jobs), *next = NULL; item; item = next) {
+        next = item->next;
+        take(self, item);
+        cJSON_Delete(item->json);
+        free(item);
+    }
+}

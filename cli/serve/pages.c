@@ -1,0 +1,167 @@
+/* What the pages say. Whatever takes the engine is handed to the evaluator. */
+#include "serve/requests.h"
+#include "serve/server.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { PATIENCE_MILLISECONDS = 200 };
+
+void send_to_others(server *self, page_id excepted, packet *message) {
+    for (page *each = self->pages; each < self->pages + MOST_PAGES; each++) {
+        if (each->id && each->id != excepted && self->catalog) {
+            packet *copy = new_packet(message->size, message->binary);
+            memcpy(copy->bytes, message->bytes, message->size);
+            self->network->send(each->link, copy);
+        }
+    }
+    free(message);
+}
+
+void send_to(server *self, page_id id, packet *message) {
+    if (id == ALL_PAGES) {
+        send_to_others(self, ALL_PAGES, message);
+        return;
+    }
+    for (page *each = self->pages; each < self->pages + MOST_PAGES; each++) {
+        if (each->id == id) {
+            self->network->send(each->link, message);
+            return;
+        }
+    }
+    free(message);
+}
+
+static packet *greeting(const server *self) {
+    const document *graph = &self->graph;
+    cJSON *message = new_message("hello", NULL);
+    cJSON_AddNumberToObject(message, "protocol", PROTOCOL_VERSION);
+    cJSON_AddStringToObject(message, "file", basename(graph->path));
+    add_catalog(message, self->catalog);
+    add_edition(cJSON_AddObjectToObject(message, "disk"), &graph->disk);
+    add_edition(cJSON_AddObjectToObject(message, "base"), &graph->base);
+    cJSON_AddItemToObject(message, "draft",
+                          graph->draft ? cJSON_CreateString(graph->draft) : cJSON_CreateNull());
+    cJSON_AddNumberToObject(cJSON_AddObjectToObject(message, "limits"), "message_bytes",
+                            LARGEST_MESSAGE);
+    return json_packet(message);
+}
+
+void greet_pages(server *self) {
+    send_to(self, ALL_PAGES, greeting(self));
+}
+
+static void *on_opened(void *user, connection *link) {
+    server *self = user;
+    for (page *each = self->pages; each < self->pages + MOST_PAGES; each++) {
+        if (!each->id) {
+            *each = (page){.server = self, .id = ++self->latest_page, .link = link};
+            if (self->catalog) {
+                self->network->send(link, greeting(self));
+            }
+            return each;
+        }
+    }
+    return NULL;
+}
+
+/* Edits and saves that have arrived still count. */
+static void on_closed(void *peer) {
+    page *gone = peer;
+    job_queue *jobs = &gone->server->jobs;
+    for (job_kind kind = JOB_VIEW; kind <= JOB_RUN; kind++) {
+        jobs_withdraw(jobs, kind, gone->id, false);
+    }
+    jobs_submit(jobs, JOB_LEAVE, gone->id, NULL);
+    cJSON_Delete(gone->held_view);
+    *gone = (page){0};
+}
+
+static void refuse(page *asker, cJSON *request, const char *reason) {
+    const cJSON *named = cJSON_IsObject(request) ? request : NULL;
+    send_to(asker->server, asker->id, json_packet(new_failure(named, reason)));
+    cJSON_Delete(request);
+}
+
+static void submit(page *asker, job_kind kind, cJSON *request) {
+    if (!jobs_submit(&asker->server->jobs, kind, asker->id, request)) {
+        refuse(asker, request, "too many requests are waiting");
+    }
+}
+
+static void on_drained(void *peer) {
+    page *asker = peer;
+    if (asker->held_view) {
+        submit(asker, JOB_VIEW, asker->held_view);
+        asker->held_view = NULL;
+    }
+}
+
+static void take_view(page *asker, cJSON *request) {
+    jobs_withdraw(&asker->server->jobs, JOB_VIEW, asker->id, false);
+    cJSON_Delete(asker->held_view);
+    asker->held_view = request;
+    if (asker->server->network->is_drained(asker->link)) {
+        on_drained(asker);
+    }
+}
+
+static void on_patience_ended(uv_timer_t *timer) {
+    jobs_hurry(&((server *)timer->data)->jobs);
+}
+
+static void take_edit(page *editor, cJSON *request) {
+    server *self = editor->server;
+    const char *text = text_member(request, "text");
+    if (document_edit(&self->graph, text)) {
+        cJSON *message = new_message("draft", NULL);
+        cJSON_AddStringToObject(message, "text", text);
+        send_to_others(self, editor->id, json_packet(message));
+    }
+    submit(editor, JOB_EDIT, request);
+    (void)uv_timer_start(&self->patience, on_patience_ended, PATIENCE_MILLISECONDS, 0);
+}
+
+static void on_received(void *peer, const char *text, size_t size) {
+    page *asker = peer;
+    cJSON *request = NULL;
+    char *wrong = read_request(text, size, &request);
+    const char *type = wrong ? NULL : text_member(request, "type");
+    if (wrong) {
+        refuse(asker, request, wrong);
+    } else if (strcmp(type, "edit") == 0) {
+        take_edit(asker, request);
+    } else if (strcmp(type, "view") == 0) {
+        take_view(asker, request);
+    } else if (strcmp(type, "save") == 0) {
+        submit(asker, JOB_SAVE, request);
+    } else if (strcmp(type, "digest") == 0) {
+        submit(asker, JOB_DIGEST, request);
+    } else if (strcmp(type, "run") == 0) {
+        submit(asker, JOB_RUN, request);
+    } else {
+        jobs_withdraw(&asker->server->jobs, JOB_RUN, asker->id, true);
+        cJSON_Delete(request);
+    }
+    free(wrong);
+}
+
+static void respond(void *user, const http_request *request, http_response *response) {
+    site_respond(((server *)user)->token, request, response);
+}
+
+static bool admit(void *user, const http_request *request) {
+    return site_admits_socket(((server *)user)->token, request);
+}
+
+transport_host page_callbacks(server *self) {
+    return (transport_host){.user = self,
+                            .largest_message = LARGEST_MESSAGE,
+                            .largest_backlog = 2 * (size_t)LARGEST_MESSAGE,
+                            .respond = respond,
+                            .admit = admit,
+                            .opened = on_opened,
+                            .received = on_received,
+                            .drained = on_drained,
+                            .closed = on_closed};
+}

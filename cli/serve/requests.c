@@ -1,0 +1,95 @@
+#include "serve/requests.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Of a message without a graph's text. Many of these may be waiting. */
+enum { LARGEST_QUESTION = 1 << 16 };
+
+typedef struct form {
+    bool (*fits)(const cJSON *item);
+    const char *description;
+} form;
+
+static bool is_text(const cJSON *item) {
+    return cJSON_IsString(item);
+}
+
+static bool is_flag(const cJSON *item) {
+    return cJSON_IsBool(item);
+}
+
+static bool is_number(const cJSON *item) {
+    return cJSON_IsNumber(item) && isfinite(item->valuedouble);
+}
+
+static bool is_frame(const cJSON *item) {
+    return is_number(item) && fabs(item->valuedouble) <= 1e6;
+}
+
+static bool is_share(const cJSON *item) {
+    return is_number(item) && item->valuedouble > 0 && item->valuedouble <= 1;
+}
+
+static bool is_range(const cJSON *item) {
+    return cJSON_IsArray(item) && cJSON_GetArraySize(item) == 2 && is_frame(item->child) &&
+           is_frame(item->child->next) &&
+           item->child->valuedouble <= item->child->next->valuedouble;
+}
+
+static bool is_names(const cJSON *item) {
+    bool fits = cJSON_IsArray(item) && cJSON_GetArraySize(item) <= MOST_OUTPUTS;
+    for (const cJSON *each = fits ? item->child : NULL; each; each = each->next) {
+        fits &= is_text(each);
+    }
+    return fits;
+}
+
+static const form text = {is_text, "a string"}, flag = {is_flag, "true or false"},
+                  number = {is_number, "a number"},
+                  frame = {is_frame, "a frame, within a million of 0"},
+                  share = {is_share, "above 0 and at most 1"}, range = {is_range, "[first, last]"},
+                  names = {is_names, "an array of up to 256 strings"};
+
+static const struct field {
+    const char *type, *name;
+    const form *form;
+    bool optional;
+} fields[] = {{"edit", "revision", &number, false},  {"edit", "text", &text, false},
+              {"view", "outputs", &names, false},    {"view", "frame", &frame, false},
+              {"view", "density", &share, true},     {"view", "attributes", &names, true},
+              {"view", "max_points", &number, true}, {"view", "live", &flag, true},
+              {"digest", "output", &text, false},    {"digest", "frame", &frame, false},
+              {"run", "nodes", &names, true},        {"run", "frames", &range, true},
+              {"save", "text", &text, false},        {"save", "base", &text, false},
+              {"cancel", "id", &number, true}};
+
+char *read_request(const char *bytes, size_t size, cJSON **request) {
+    *request = cJSON_ParseWithLengthOpts(bytes, size + 1, NULL, true);
+    const char *type = cJSON_IsObject(*request) ? text_member(*request, "type") : NULL;
+    if (!type) {
+        return formatted("a message is a JSON object with a \"type\"");
+    }
+    bool known = false;
+    for (const struct field *each = fields; each < fields + MANE_COUNT(fields); each++) {
+        if (strcmp(each->type, type) != 0) {
+            continue;
+        }
+        known = true;
+        if (cJSON_IsNull(member(*request, each->name))) {
+            cJSON_DeleteItemFromObjectCaseSensitive(*request, each->name);
+        }
+        const cJSON *item = member(*request, each->name);
+        if (item ? !each->form->fits(item) : !each->optional) {
+            return formatted("\"%s\" of `%s` must be %s", each->name, type,
+                             each->form->description);
+        }
+    }
+    if (!known) {
+        return formatted("there is no message of the type \"%.60s\"", type);
+    }
+    bool has_text = strcmp(type, "edit") == 0 || strcmp(type, "save") == 0;
+    return has_text || size <= LARGEST_QUESTION
+               ? NULL
+               : formatted("`%s` may have at most %d bytes", type, LARGEST_QUESTION);
+}

@@ -1,0 +1,46 @@
+/* The loop's side of `mane serve`: the pages that are open, and the graph's text. */
+#ifndef MANE_SERVE_SERVER_H
+#define MANE_SERVE_SERVER_H
+
+#include "serve/document.h"
+#include "serve/jobs.h"
+#include "serve/site.h"
+#include "watch.h"
+
+typedef struct page {
+    struct server *server;
+    page_id id; /* 0 in a free place */
+    connection *link;
+    cJSON *held_view; /* waits until the page has taken what it was sent */
+} page;
+
+typedef struct server {
+    uv_loop_t loop;
+    const transport *network;
+    char token[SECRET_LENGTH + 1];
+    int port;
+    document graph;
+    cJSON *catalog; /* NULL until the engine is ready */
+    page pages[MOST_PAGES];
+    page_id latest_page;
+    job_queue jobs;
+    watcher files;
+    uv_timer_t patience; /* of an edit with a live step */
+    mane_status status;
+} server;
+
+/* pages.c */
+transport_host page_callbacks(server *self);
+void greet_pages(server *self);
+
+/* These take the message. A page that has gone gets nothing. */
+void send_to(server *self, page_id id, packet *message);
+void send_to_others(server *self, page_id excepted, packet *message);
+
+/* news.c */
+void on_news(uv_async_t *handle);
+void look_at_files(void *server_pointer);
+void add_catalog(cJSON *message, const cJSON *catalog);
+void add_edition(cJSON *object, const edition *version);
+
+#endif

@@ -1,0 +1,25 @@
+/* Says when it is worth looking whether files have changed. */
+#ifndef MANE_CLI_WATCH_H
+#define MANE_CLI_WATCH_H
+
+#include "cli.h"
+
+#include <uv.h>
+
+typedef struct watcher {
+    uv_timer_t timer;
+    bool hastened;
+    struct watched_folder *folders;
+    void (*look)(void *user);
+    void *user;
+} watcher;
+
+void watcher_start(watcher *self, uv_loop_t *loop, void (*look)(void *user), void *user);
+
+/* Watches a folder, or the one that a file is in. */
+void watcher_add(watcher *self, const char *path);
+
+/* The loop has to turn once more before `self` goes. */
+void watcher_stop(watcher *self);
+
+#endif
