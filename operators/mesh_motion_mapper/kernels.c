@@ -15,11 +15,20 @@ static inline bool any_bound(const float *weights, size_t count) {
     return i < count;
 }
 
-LANE_INLINE vvec3 follow_guide(const vaffine *skin, vvec3 offset) {
-    vvec3 turned = vaffine_turn(skin, offset);
-    vfloat restore =
-        vfloat_sqrt(vvec3_dot(offset, offset) / (vvec3_dot(turned, turned) + TINY_SQUARED));
-    return vvec3_add_scaled(skin->origin, turned, vfloat_min(restore, vfloat_all(MOST_RESTORED)));
+typedef struct followed {
+    vvec3 anchor, offset;
+    vfloat restore; /* the square of what brings the offset back to its length */
+} followed;
+
+LANE_INLINE followed follow_guide(vaffine skin, vvec3 offset) {
+    vvec3 turned = vaffine_turn(&skin, offset);
+    return (followed){skin.origin, turned,
+                      vvec3_dot(offset, offset) / (vvec3_dot(turned, turned) + TINY_SQUARED)};
+}
+
+LANE_INLINE vvec3 place_of(const followed *vertex) {
+    vfloat restore = vfloat_min(vfloat_sqrt(vertex->restore), vfloat_all(MOST_RESTORED));
+    return vvec3_add_scaled(vertex->anchor, vertex->offset, restore);
 }
 
 /* Exact for the weights 0 and 1. */
@@ -40,9 +49,13 @@ void KERNEL(map_points)(void *user, size_t begin, size_t end, uint32_t thread) {
         }
         posed_block block;
         pose_block(&job.pose, job.anchors + first, count, &block);
+        followed vertices[POSED_BLOCK / LANES];
         for (size_t i = first; i < first + count; i += LANES) {
-            vaffine skin = load_posed(&block, i - first);
-            vvec3 point = follow_guide(&skin, load_vec3s(job.at_rest + i, end - i));
+            vertices[(i - first) / LANES] =
+                follow_guide(load_posed(&block, i - first), load_vec3s(job.at_rest + i, end - i));
+        }
+        for (size_t i = first; i < first + count; i += LANES) {
+            vvec3 point = place_of(&vertices[(i - first) / LANES]);
             vfloat weight = vfloat_load(job.weights + i);
             if (vint_any(~(weight == 1))) {
                 point = weigh(point, load_vec3s(job.unbound + i, end - i), weight);
