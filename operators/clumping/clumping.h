@@ -31,7 +31,8 @@ bool bind_clumps(mane_call *call);
 typedef struct clump {
     float weight, flatness, twist, length; /* a kernel loads these at once */
     size_t first_span;
-    vec2 axis; /* the flattening axis, in the centre's root frame */
+    vec2 axis;        /* the flattening axis, in the centre's root frame */
+    float even_spans; /* their count if all are equally long, else 0 */
 } clump;
 
 /* Along one segment of a centre, a value is origin + u * slope. A centre's last span never ends,

@@ -57,6 +57,16 @@ static inline void tabulate_frames(const strand_batch *batch, const clump_table 
     store_spans(batch, clumps, lane_count, axes, SHORTEST_FRAME_SPAN, table->axes);
 }
 
+static float count_even_spans(const strand_batch *batch, size_t lane) {
+    float spans = (float)spans_between(batch->count[lane]);
+    for (size_t i = 1; i < batch->count[lane]; i++) {
+        if (fabsf(batch->u[i][lane] - (float)i / spans) > SPAN_OVERLAP) {
+            return 0;
+        }
+    }
+    return spans;
+}
+
 void KERNEL(tabulate_centres)(void *user, size_t begin, size_t end, uint32_t thread) {
     const centres_job *job = user;
     strand_batch batch = start_batches(&job->pass, begin, end, thread);
@@ -65,6 +75,7 @@ void KERNEL(tabulate_centres)(void *user, size_t begin, size_t end, uint32_t thr
         size_t lane_count = end - batch.first < LANES ? end - batch.first : LANES;
         for (size_t lane = 0; lane < lane_count; lane++) {
             clumps[lane].length = batch.strand_length[lane];
+            clumps[lane].even_spans = count_even_spans(&batch, lane);
         }
         store_spans(&batch, clumps, lane_count, batch.P, SHORTEST_POSITION_SPAN,
                     job->table.positions);
@@ -104,27 +115,58 @@ LANE_INLINE void store_value(const span *at, float u, vquat *values, size_t lane
     quad_store(quad_of_lane(values, lane), quad_load(bytes) + quad_load(bytes + sizeof(quad)) * u);
 }
 
-/* Walks along each fibre and its centre together. The values are left to be transposed. */
+typedef struct centre_samples {
+    vquat *positions, *tangents, *axes;
+} centre_samples;
+
+LANE_INLINE void sample_span(const clump_table *table, const span *at, float u,
+                             centre_samples samples, size_t i, size_t lane, bool shaped) {
+    store_value(at, u, &samples.positions[i], lane);
+    if (shaped) {
+        store_value(table->tangents + (at - table->positions), u, &samples.tangents[i], lane);
+        store_value(table->axes + (at - table->positions), u, &samples.axes[i], lane);
+    }
+}
+
+/* The span that each point lies in, in bytes from the first, where the centre's are even. */
+LANE_INLINE void find_even_spans(const fibres_job *job, const strand_batch *batch, vint *spans) {
+    vfloat count = {0};
+    EACH_LANE
+    for (size_t lane = 0; lane < LANES; lane++) {
+        count[lane] = clump_of_lane(job, batch, lane)->even_spans;
+    }
+    for (size_t i = 1; i < batch->point_count; i++) {
+        spans[i] = vint_from_floats(vfloat_min(batch->u[i] * count, count - 1)) * (int)sizeof(span);
+    }
+}
+
+/* Leaves the values to be transposed. An uneven centre is walked along together with its fibre. */
 LANE_INLINE void sample_centres(const fibres_job *job, const strand_batch *batch, bool shaped) {
     const clump_table table = job->table;
     const vfloat *shares = batch->u;
     size_t point_count = batch->point_count;
-    vquat *positions = spare_buffer(batch, POSITIONS);
-    vquat *tangents = spare_buffer(batch, TANGENTS);
-    vquat *axes = spare_buffer(batch, AXES);
+    centre_samples samples = {spare_buffer(batch, POSITIONS), spare_buffer(batch, TANGENTS),
+                              spare_buffer(batch, AXES)};
+    vint *spans = (vint *)batch->result;
+    find_even_spans(job, batch, spans);
     for (size_t lane = 0; lane < LANES; lane++) {
-        const span *at = table.positions + clump_of_lane(job, batch, lane)->first_span;
+        const clump *centre = clump_of_lane(job, batch, lane);
+        const span *at = table.positions + centre->first_span;
+        if (centre->even_spans > 0) {
+#pragma GCC unroll 2
+            for (size_t i = 1; i < point_count; i++) {
+                sample_span(&table, (const span *)((const char *)at + spans[i][lane]),
+                            shares[i][lane], samples, i, lane, shaped);
+            }
+            continue;
+        }
 #pragma GCC unroll 2
         for (size_t i = 1; i < point_count; i++) {
             float u = shares[i][lane];
             while (u > at->end) {
                 at++;
             }
-            store_value(at, u, &positions[i], lane);
-            if (shaped) {
-                store_value(table.tangents + (at - table.positions), u, &tangents[i], lane);
-                store_value(table.axes + (at - table.positions), u, &axes[i], lane);
-            }
+            sample_span(&table, at, u, samples, i, lane, shaped);
         }
     }
 }

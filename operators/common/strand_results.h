@@ -17,32 +17,32 @@ typedef struct rebuilding {
     vvec3 *result;
     uintptr_t next_result;
     vvec3 shift;
+    vfloat sum; /* of all coordinates: see finite.h */
 } rebuilding;
 
 LANE_INLINE rebuilding start_rebuilding(const strand_batch *batch) {
     batch->result[0] = batch->P[0];
     uintptr_t next_result = beyond_batch(batch, batch->pass->result);
     prefetch_share(next_result, 0);
-    return (rebuilding){.P = batch->P, .result = batch->result, .next_result = next_result};
+    vvec3 root = batch->P[0];
+    return (rebuilding){batch->P, batch->result, next_result, .sum = root.x + root.y + root.z};
 }
 
 /* Call one of these two for each i in turn, from 1. */
 LANE_INLINE void shift_point(rebuilding *strands, size_t i, vvec3 shift) {
     prefetch_share(strands->next_result, i);
     strands->shift = shift;
-    strands->result[i] = vvec3_add(strands->P[i], shift);
+    vvec3 point = vvec3_add(strands->P[i], shift);
+    strands->result[i] = point;
+    strands->sum += point.x + point.y + point.z;
 }
 
 LANE_INLINE void change_segment(rebuilding *strands, size_t i, vvec3 change) {
     shift_point(strands, i, vvec3_add(strands->shift, change));
 }
 
-LANE_INLINE void store_result(const strand_batch *batch) {
-    vvec3 sum = {0};
-    for (size_t i = 0; i < batch->point_count; i++) {
-        sum = vvec3_add(sum, batch->result[i]);
-    }
-    watch_lanes(batch->pass->overflowed, sum.x + sum.y + sum.z);
+LANE_INLINE void store_result(const strand_batch *batch, const rebuilding *strands) {
+    watch_lanes(batch->pass->overflowed, strands->sum);
     store_points(batch, batch->result, batch->pass->result);
 }
 
@@ -67,7 +67,7 @@ static inline void store_measured(const strand_batch *batch, vfloat *sizes) {
         vvec3 change = vvec3_sub(vvec3_scale(directions[i], scales[i]), segment_at(batch, i));
         change_segment(&strands, i, vvec3_where(scales[i] > 0, change));
     }
-    store_result(batch);
+    store_result(batch, &strands);
 }
 
 /* Stores the strands, taking `result[i]` as the direction of the segment that ends at point i. It
@@ -77,11 +77,19 @@ static inline void store_directions(const strand_batch *batch) {
     store_measured(batch, batch->u);
 }
 
-LANE_INLINE bool is_off_course(const strand_batch *batch, const vfloat *sizes) {
+/* Turns the shifts in `result` into the steps of the course that they describe, and measures those.
+ * Returns whether a point is out of place along it. */
+LANE_INLINE bool measure_course(const strand_batch *batch, vfloat *sizes) {
+    vvec3 *result = batch->result;
+    vvec3 previous = {0};
     vfloat own = {0};
     vfloat course = {0};
     vfloat worst = {0};
-    for (size_t i = 1; i < batch->point_count; i++) {
+    for (size_t i = 1, count = batch->point_count; i < count; i++) {
+        vvec3 shift = result[i];
+        result[i] = vvec3_add(segment_at(batch, i), vvec3_sub(shift, previous));
+        previous = shift;
+        sizes[i] = vvec3_length(result[i]);
         own += batch->length[i];
         course += sizes[i];
         worst = vfloat_max(worst, vfloat_abs(own - course));
@@ -163,24 +171,19 @@ static inline void store_shifted_onward(const strand_batch *batch, bool maintain
         for (size_t i = 1; i < point_count; i++) {
             shift_point(&strands, i, result[i]);
         }
-        store_result(batch);
+        store_result(batch, &strands);
         return;
-    }
-    vvec3 previous = {0};
-    for (size_t i = 1; i < point_count; i++) {
-        vvec3 shift = result[i];
-        result[i] = vvec3_add(segment_at(batch, i), vvec3_sub(shift, previous));
-        previous = shift;
     }
     /* A repeated tip must not lengthen the course, whatever shift it was given. */
     for (size_t lane = 0; batch->shared_count < point_count && lane < LANES; lane++) {
-        for (size_t i = batch->count[lane]; i < point_count; i++) {
-            vvec3_set_lane(&result[i], lane, (vec3){0, 0, 0});
+        size_t count = batch->count[lane];
+        vec3 tip_shift = count > 1 ? vvec3_lane(&result[count - 1], lane) : (vec3){0, 0, 0};
+        for (size_t i = count; i < point_count; i++) {
+            vvec3_set_lane(&result[i], lane, tip_shift);
         }
     }
     vfloat *sizes = batch->u;
-    measure_directions(batch, sizes);
-    if (is_off_course(batch, sizes)) {
+    if (measure_course(batch, sizes)) {
         slide_along_course(batch, sizes, onward);
         measure_directions(batch, sizes);
     }

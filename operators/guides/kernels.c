@@ -53,9 +53,9 @@ LANE_INLINE void blend_rows(const guide_table *table, const guide_link *link, si
         weights[k] = link[k].weight;
     }
     for (size_t i = 0; i < table->row_size / QUADS_PER_VECTOR; i++) {
-        vfloat sum = {0};
-#pragma GCC unroll 3
-        for (size_t k = 0; k < link_count; k++) {
+        vfloat sum = rows[0][i] * weights[0];
+#pragma GCC unroll 2
+        for (size_t k = 1; k < link_count; k++) {
             sum += rows[k][i] * weights[k];
         }
         blended[i] = sum;
@@ -103,28 +103,46 @@ LANE_INLINE vvec3 half_change(vquat turn, vvec3 v) {
     return vvec3_add_scaled(vvec3_cross(vquat_vector(turn), across), across, turn.w);
 }
 
+/* The divisions have a loop of their own, where they overlap. */
+LANE_INLINE void turn_segments(const strand_batch *batch, vquat *turns) {
+    size_t point_count = batch->point_count;
+    vfloat *scales = batch->u;
+    for (size_t i = 1; i < point_count; i++) {
+        vquat turn = transpose_quads(turns[i]);
+        turns[i] = turn;
+        scales[i] = 2 / vfloat_max(vquat_dot(turn, turn), vfloat_all(1e-12f));
+    }
+    rebuilding strands = start_rebuilding(batch);
+    for (size_t i = 1; i < point_count; i++) {
+        change_segment(&strands, i,
+                       vvec3_scale(half_change(turns[i], segment_at(batch, i)), scales[i]));
+    }
+    store_result(batch, &strands);
+}
+
+LANE_INLINE void turn_and_stretch_segments(const strand_batch *batch, const vquat *turns) {
+    rebuilding strands = start_rebuilding(batch);
+    for (size_t i = 1; i < batch->point_count; i++) {
+        vquat turn = transpose_quads(turns[i]);
+        vvec3 segment = segment_at(batch, i);
+        vvec3 half = half_change(turn, segment);
+        change_segment(&strands, i,
+                       vvec3_add_scaled(vvec3_add(half, half), segment, vquat_dot(turn, turn) - 1));
+    }
+    store_result(batch, &strands);
+}
+
 void KERNEL(follow_guides)(void *user, size_t begin, size_t end, uint32_t thread) {
     const follow_job *job = user;
-    bool maintain_length = job->maintain_length;
     strand_batch batch = start_batches(&job->pass, begin, end, thread);
     vquat *turns = spare_buffer(&batch, 0);
     while (next_batch(&batch)) {
         blend_guides(&batch, job->links, &job->table, true, turns);
-        rebuilding strands = start_rebuilding(&batch);
-        for (size_t i = 1; i < batch.point_count; i++) {
-            vquat turn = transpose_quads(turns[i]);
-            vfloat stretch = vquat_dot(turn, turn);
-            vvec3 segment = segment_at(&batch, i);
-            if (maintain_length) {
-                vfloat scale = 2 / vfloat_max(stretch, vfloat_all(1e-12f));
-                change_segment(&strands, i, vvec3_scale(half_change(turn, segment), scale));
-            } else {
-                vvec3 half = half_change(turn, segment);
-                change_segment(&strands, i,
-                               vvec3_add_scaled(vvec3_add(half, half), segment, stretch - 1));
-            }
+        if (job->maintain_length) {
+            turn_segments(&batch, turns);
+        } else {
+            turn_and_stretch_segments(&batch, turns);
         }
-        store_result(&batch);
     }
 }
 

@@ -7,15 +7,6 @@
 
 #define NUMBERS_PER_TASK 65536
 
-/* A rate or lag that has died away is flushed before it turns subnormal, and slow. */
-#define NEGLIGIBLE 1e-18f
-
-/* One frame of a free spring: what the lag and its rate each become, per unit of lag and of rate.
- * Time counts in frames. */
-typedef struct spring_step {
-    float lag_by_lag, lag_by_rate, rate_by_lag, rate_by_rate;
-} spring_step;
-
 /* For damping ratios up to 1, the critical one. */
 static spring_step solve_spring(double angular_frequency, double damping_ratio) {
     double decay_rate = damping_ratio * angular_frequency;
@@ -27,31 +18,6 @@ static spring_step solve_spring(double angular_frequency, double damping_ratio) 
     return (spring_step){(float)(cosine + decay_rate * sine), (float)sine,
                          (float)(-angular_frequency * angular_frequency * sine),
                          (float)(cosine - decay_rate * sine)};
-}
-
-/* The axes are independent, so the arrays count as plain numbers. */
-typedef struct swing_job {
-    const float *P, *P_before, *lag, *momentum;
-    float *new_lag, *new_momentum;
-    spring_step spring;
-    float inertia;
-} swing_job;
-
-static float flushed(float value) {
-    return fabsf(value) < NEGLIGIBLE ? 0 : value;
-}
-
-static void swing_springs(void *user, size_t begin, size_t end, uint32_t thread) {
-    (void)thread;
-    const swing_job job = *(const swing_job *)user;
-    for (size_t i = begin; i < end; i++) {
-        float carried = (job.P[i] - job.P_before[i]) * job.inertia;
-        float lag = job.lag[i];
-        float rate = job.momentum[i] - carried;
-        job.new_lag[i] = flushed(lag * job.spring.lag_by_lag + rate * job.spring.lag_by_rate);
-        job.new_momentum[i] =
-            flushed(lag * job.spring.rate_by_lag + rate * job.spring.rate_by_rate + carried);
-    }
 }
 
 static bool check_points(mane_call *call, size_t count, size_t before) {
@@ -89,7 +55,8 @@ static bool step(mane_call *call) {
     }
     size_t swinging = array_count(call, mane_state(call), MANE_POINT, "lag");
     return check_points(call, hair.point_count, swinging) &&
-           mane_parallel_for(call, 3 * hair.point_count, NUMBERS_PER_TASK, swing_springs, &job) &&
+           mane_parallel_for(call, 3 * hair.point_count, NUMBERS_PER_TASK,
+                             PICK_KERNEL(call, swing_springs), &job) &&
            mane_keep(call, state);
 }
 

@@ -11,12 +11,27 @@
 #include "common/lanes.h"
 #include "common/strands.h"
 
+/* One frame of a free spring: what the lag and its rate each become, per unit of lag and of rate.
+ * Time counts in frames. */
+typedef struct spring_step {
+    float lag_by_lag, lag_by_rate, rate_by_lag, rate_by_rate;
+} spring_step;
+
+/* The axes are independent, so the arrays count as plain numbers. */
+typedef struct swing_job {
+    const float *P, *P_before, *lag, *momentum;
+    float *new_lag, *new_momentum;
+    spring_step spring;
+    float inertia;
+} swing_job;
+
 typedef struct lag_job {
     strand_pass pass;
     const vec3 *lag, *next_lag; /* the second only between frames */
     float blend;
 } lag_job;
 
+DECLARE_KERNEL(mane_range_fn, swing_springs);
 DECLARE_KERNEL(mane_range_fn, apply_lag);
 
 #endif
