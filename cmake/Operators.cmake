@@ -37,6 +37,7 @@ function(mane_add_kernels target)
     target_compile_options(${target}_${level} PRIVATE ${flags_${level}})
     target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_${level}>)
   endforeach()
+  add_dependencies(baseline_kernels ${target}_baseline)
 endfunction()
 
 # Adds each folder below the current one that has a CMakeLists.txt.

@@ -1,2 +1,3 @@
+add_custom_target(baseline_kernels)
 add_custom_target(operators)
 mane_add_subdirectories()
