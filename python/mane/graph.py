@@ -7,6 +7,7 @@ import math
 import os
 import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NoReturn
 
 from mane import _abi, _library, errors
 from mane._json import to_json
@@ -145,6 +146,10 @@ class Graph:
         options = self._run_options((), frames, progress)
         arguments = (self._address, _abi.encode(output), _abi.encode(os.fspath(path)), options)
         self.engine.wait_for(functools.partial(checked, library().mane_graph_bake, *arguments))
+
+    def __reduce__(self) -> NoReturn:
+        """A copy would go on using the engine's graph after this one has freed it."""
+        raise TypeError("a mane.Graph cannot be copied or pickled; load it again")
 
     def __repr__(self) -> str:
         return f"<mane.Graph {self.path}: {', '.join(self.nodes)}>"

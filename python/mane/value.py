@@ -35,6 +35,11 @@ class Value:
         )
         self.references: Mapping[str, Value] = types.MappingProxyType(dict(references or {}))
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A pickle or a deep copy has arrays of its own, and needs no engine."""
+        domains = {name: dict(arrays) for name, arrays in self.domains.items()}
+        return Value, (self.type, domains, dict(self.references))
+
     @staticmethod
     def curves(offsets: npt.ArrayLike, P: npt.ArrayLike) -> Value:
         """Strand s has the points P[offsets[s]:offsets[s + 1]], root first."""

@@ -1,8 +1,10 @@
 """The `mane` package as a host of the engine, `mane console`, and the wheel."""
 
+import copy
 import gc
 import os
 import pathlib
+import pickle
 import pty
 import signal
 import subprocess
@@ -44,6 +46,15 @@ class Package(PythonTest):
         np.testing.assert_allclose(hair.arc_length[hair.tips], 3, rtol=1e-5)
         self.assertEqual((graph.nodes["roots"].computed, graph.nodes["hair"].computed), (1, 2))
         self.assertEqual(graph.engine.operators["grow"].params["length"], 5)
+
+    def test_values_can_go_to_other_processes_and_graphs_cannot_be_copied(self):
+        graph = shot().build(engine=self.engine())
+        hair = graph.evaluate("sim", 3)
+        for twin in pickle.loads(pickle.dumps(hair)), copy.deepcopy(hair):
+            np.testing.assert_array_equal(twin.P, hair.P)
+            np.testing.assert_array_equal(twin.references["mesh"].P, hair.references["mesh"].P)
+            self.assertFalse(np.shares_memory(twin.P, hair.P))
+        self.assertRaisesRegex(TypeError, "load it again", copy.copy, graph)
 
     def test_errors_are_exceptions(self):
         graph = shot().build()
