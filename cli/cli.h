@@ -120,7 +120,6 @@ file_bytes read_small_file(const char *path); /* a regular one, of up to 64 MB *
 bool same_bytes(file_bytes a, file_bytes b);
 bool replace_file(const char *path, file_bytes contents); /* atomically, behind any link */
 char *folder_of(const char *path);
-bool make_parent_folders(const char *path);
 bool write_text(const char *path, const char *text);
 
 /* report.c */

@@ -1,4 +1,5 @@
 #include "cli.h"
+#include "folders.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -6,17 +7,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-bool make_parent_folders(const char *path) {
-    bool made = true;
-    for (const char *slash = strchr(path + (path[0] == '/'), '/'); slash && made;
-         slash = strchr(slash + 1, '/')) {
-        char *folder = formatted("%.*s", (int)(slash - path), path);
-        made = access(folder, F_OK) == 0 || mkdir(folder, 0777) == 0 || errno == EEXIST;
-        free(folder);
-    }
-    return made;
-}
 
 bool write_text(const char *path, const char *text) {
     FILE *file = make_parent_folders(path) ? fopen(path, "w") : NULL;

@@ -1,5 +1,6 @@
 /* Submits each job of a plan as a Slurm array, a task for each command. Slurm does the rest. */
 #include "farm.h"
+#include "folders.h"
 
 #include <errno.h>
 #include <stdlib.h>

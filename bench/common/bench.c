@@ -1,7 +1,7 @@
 #include "bench.h"
+#include "folders.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -80,15 +80,8 @@ void bench_apart(void (*work)(void *data), void *data, size_t size) {
     munmap(shared, size);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status;
-    (void)kind;
-    (void)place;
-    return remove(path);
-}
-
 static void remove_temporary_folder(void) {
-    nftw(temporary_folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    remove_tree(temporary_folder);
 }
 
 const char *bench_temporary(const char *name) {

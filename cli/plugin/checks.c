@@ -1,4 +1,5 @@
 /* The validator's checks, each a few trials of one operator. */
+#include "folders.h"
 #include "plugin/plugin.h"
 
 #include <errno.h>

@@ -22,26 +22,12 @@ static char *replace_all(char *text, const char *old, const char *new) {
     return text;
 }
 
-static char *read_text(const char *path) {
-    FILE *file = fopen(path, "r");
-    char *text = NULL;
-    size_t capacity = 0;
-    if (file && getdelim(&text, &capacity, '\0', file) < 0) {
-        free(text);
-        text = NULL;
-    }
-    if (file) {
-        (void)fclose(file);
-    }
-    return text;
-}
-
 static mane_status copy_file(const char *template, const char *file, const char *folder,
                              const char *name) {
     char *from = formatted("%s/%s", template, file);
     char *renamed = replace_all(formatted("%s", file), TEMPLATE_NAME, name);
     char *to = formatted("%s/%s", folder, renamed);
-    char *text = read_text(from);
+    char *text = read_small_file(from).bytes;
     if (text) {
         char *prefix = formatted("%s/..", program_folder());
         text = replace_all(replace_all(text, TEMPLATE_NAME, name), "@MANE_PREFIX@", prefix);

@@ -33,6 +33,7 @@ typedef struct outcome {
     char fault[1024]; /* empty when the trial passed */
     char doing[256];  /* for the message, should it crash */
     atomic_uint heartbeat;
+    bool finished;
     mane_digest digests[TRIAL_FRAMES];
     size_t operator_count; /* from list_operators() */
     operator_name operators[MOST_OPERATORS];
@@ -66,7 +67,6 @@ struct trial {
 
 /* trial.c: runs the child. A crash or a hang becomes the outcome's fault. */
 void run_trial(const trial *asked, outcome *result);
-void remove_tree(const char *folder);
 
 /* In the child. The first fault is kept. Returns false. */
 MANE_PRINTF(2) bool find_fault(subject *self, const char *format, ...);

@@ -1,4 +1,5 @@
 /* What the child processes do with the operator under test. */
+#include "folders.h"
 #include "plugin/plugin.h"
 
 #include <ftw.h>

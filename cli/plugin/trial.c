@@ -1,7 +1,6 @@
 /* One trial: the child process, and the parent's watch over it. */
 #include "plugin/plugin.h"
 
-#include <ftw.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -105,6 +104,7 @@ static _Noreturn void be_child(const trial *asked, outcome *result) {
     }
     mane_graph_destroy(self.graph);
     mane_engine_destroy(self.engine);
+    result->finished = true;
     _exit(0);
 }
 
@@ -143,21 +143,13 @@ void run_trial(const trial *asked, outcome *result) {
     } else {
         int status = watch(child, shared);
         memcpy(result, shared, sizeof *result);
-        if (status != 0) {
-            find_fault(&onlooker,
-                       status < 0 ? "it hangs; long loops must poll mane_stopped()" : "it crashed");
+        if (status != 0 || !result->finished) {
+            find_fault(&onlooker, status < 0   ? "it hangs; long loops must poll mane_stopped()"
+                                  : status > 0 ? "it crashed"
+                                               : "it ended the process");
         }
     }
     if (shared != MAP_FAILED) {
         (void)munmap(shared, sizeof *shared);
     }
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
-void remove_tree(const char *folder) {
-    (void)nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }

@@ -50,6 +50,7 @@ class Validator(CommandTest):
                 "hides_state": "cached against fresh",
                 "hides_step_state": "resumed against uninterrupted",
                 "crashes": "runs",
+                "exits": "runs",
                 "crashes_when_empty": "empty and awkward inputs",
                 "crashes_at_zero": "parameter extremes",
                 "trusts_memory": "failing allocations",

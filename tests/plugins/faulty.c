@@ -76,6 +76,11 @@ static bool crashes(mane_call *call) {
     return crash_if(call, true);
 }
 
+static bool exits(mane_call *call) {
+    (void)call;
+    _exit(0);
+}
+
 static bool crashes_when_empty(mane_call *call) {
     return crash_if(call, input_points(call)->count == 0);
 }
@@ -98,6 +103,7 @@ static bool register_all(mane_registrar *registrar) {
         {.name = "hides_state", .evaluate = hides_state},
         {.name = "hides_step_state", .step = step_with_hidden_state, .evaluate = show_state},
         {.name = "crashes", .evaluate = crashes},
+        {.name = "exits", .evaluate = exits},
         {.name = "crashes_when_empty", .evaluate = crashes_when_empty},
         {.name = "crashes_at_zero", .evaluate = crashes_at_zero},
         {.name = "trusts_memory", .evaluate = trusts_memory}};

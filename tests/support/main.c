@@ -1,8 +1,8 @@
 /* The life of a test: its folder, and what is freed when it ends. */
+#include "folders.h"
 #include "harness.h"
 #include "lifetime.h"
 
-#include <ftw.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -58,11 +58,6 @@ static void run_deferred(void) {
     }
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
 int main(int count, char **arguments) {
     (void)count;
     const char *temporary = getenv("TMPDIR");
@@ -82,6 +77,6 @@ int main(int count, char **arguments) {
     srunner_run_all(runner, CK_ENV);
     bool passed = srunner_ntests_failed(runner) == 0 && srunner_ntests_run(runner) > 0;
     srunner_free(runner);
-    (void)nftw(suite_folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    remove_tree(suite_folder);
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -4,6 +4,7 @@
  * leaves. An entry's modification time is that of its last use. */
 #include "store/disk_cache.h"
 
+#include "folders.h"
 #include "store/archive.h"
 #include "util/file.h"
 
@@ -30,8 +31,8 @@ char *entry_path(const char *folder, hash128 key) {
 
 disk_cache *disk_cache_open(const char *folder, uint64_t budget, mane_error *error) {
     char *inside = path_join(folder, ".");
-    int problem = folder[0] ? make_parent_folders(inside) : ENOENT;
-    problem = problem || access(inside, R_OK | X_OK) == 0 ? problem : errno;
+    bool usable = folder[0] && make_parent_folders(inside) && access(inside, R_OK | X_OK) == 0;
+    int problem = usable ? 0 : folder[0] ? errno : ENOENT;
     free(inside);
     if (problem) {
         error_set(error, MANE_INVALID, "cannot use %s as the cache: %s", folder, strerror(problem));

@@ -1,5 +1,6 @@
 #include "util/file.h"
 
+#include "folders.h"
 #include "util/memory.h"
 
 #include <errno.h>
@@ -75,25 +76,10 @@ int write_fully(int file, const void *bytes, size_t size) {
     return 0;
 }
 
-int make_parent_folders(const char *path) {
-    char *partial = alloc_string(path);
-    int problem = 0;
-    for (char *slash = strchr(partial, '/'); slash && !problem; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        if (slash > partial && access(partial, F_OK) != 0 && mkdir(partial, 0777) != 0 &&
-            errno != EEXIST) {
-            problem = errno;
-        }
-        *slash = '/';
-    }
-    free(partial);
-    return problem;
-}
-
 int create_temporary_beside(const char *path, char **temporary) {
     struct stat existing;
     bool is_special = stat(path, &existing) == 0 && !S_ISREG(existing.st_mode);
-    int problem = !is_special                 ? make_parent_folders(path)
+    int problem = !is_special                 ? (make_parent_folders(path) ? 0 : errno)
                   : S_ISDIR(existing.st_mode) ? EISDIR
                                               : ENOTSUP;
     /* Random, since machines that share the folder may share process ids too. */

@@ -19,9 +19,6 @@ int read_file(const char *path, size_t limit, text *to);
 /* Differs once a file has been written, replaced, removed or created. */
 hash128 file_status(const char *path);
 
-/* Creates the folders above a file. Returns 0 or an errno value. */
-int make_parent_folders(const char *path);
-
 /* Writes all of it. Returns 0 or an errno value. */
 int write_fully(int file, const void *bytes, size_t size);
 
