@@ -17,6 +17,9 @@ file(GLOB headers CONFIGURE_DEPENDS core/include/mane/*.h operators/include/mane
 ship(include/mane ${headers})
 file(GLOB template CONFIGURE_DEPENDS plugins/template/*)
 ship(share/mane/plugins/template ${template})
+# Only `scripts/build --with-viewer` makes the page, so nothing else needs Node.
+file(GLOB page CONFIGURE_DEPENDS viewer/dist/index.html)
+ship(share/mane/viewer ${page})
 install(DIRECTORY plugins/examples plugins/embedding DESTINATION share/mane/plugins)
 install(DIRECTORY graphs DESTINATION share/mane)
 install(DIRECTORY docs DESTINATION share/doc/mane)

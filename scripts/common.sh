@@ -49,6 +49,19 @@ openusd_root() {
     fi
 }
 
+# Runs a script of viewer/package.json, first installing Node and the locked packages if need be.
+viewer_script() {
+    command -v node >/dev/null || need_packages nodejs
+    command -v npm >/dev/null || need_packages npm
+    local installed=viewer/node_modules/.installed-lock.json
+    if ! cmp -s viewer/package-lock.json "$installed"; then
+        say "installing the viewer's packages from npm"
+        npm --prefix viewer ci --ignore-scripts --loglevel=error >&2
+        cp viewer/package-lock.json "$installed"
+    fi
+    npm --prefix viewer run --silent "$1" >&2
+}
+
 # A check that cannot run is skipped, except in CI, which runs them all.
 skip() {
     say "SKIPPED: $*"

@@ -1,0 +1,178 @@
+// What a user can do to a graph, each as a function from text to text.
+import { member, members, type Json, type Path } from "./json";
+import {
+  allLinks,
+  outputName,
+  outputType,
+  passedLink,
+  readGraph,
+  upstream,
+  writtenLinks,
+  type Graph,
+  type Link,
+  type Point,
+  type Socket,
+} from "./model";
+import { accepts, type Operator, type Port } from "./operators";
+import { parse, renameKey, setValue } from "./text";
+
+export type Edit = (text: string, graph: Graph) => string;
+
+export const EMPTY_GRAPH = `{
+  "mane": 1,
+  "scene": {"fps": 24, "frames": [1, 48]},
+  "nodes": {}
+}
+`;
+
+export function inTurn(edits: Edit[]): Edit {
+  return (text, graph) =>
+    edits.reduce((result, edit) => edit(result, readGraph(result, graph.catalogue)), text);
+}
+
+/** As setValue, but an object that this leaves empty goes too. */
+function setMember(text: string, path: Path, value: Json | undefined): string {
+  const edited = setValue(text, path, value);
+  if (value !== undefined || edited === text) return edited;
+  const holder = path.slice(0, -1);
+  const left = holder.reduce((at, key) => member(at, String(key)), parse(edited).value);
+  return members(left).length ? edited : setValue(text, holder, undefined);
+}
+
+export function setParam(node: string, name: string, value: Json | undefined): Edit {
+  return (text) => setMember(text, ["nodes", node, "params", name], value);
+}
+
+export function setScene(name: string, value: Json | undefined): Edit {
+  return (text) => setMember(text, ["scene", name], value);
+}
+
+export function setNodeKey(node: string, key: string, value: Json | undefined): Edit {
+  return (text) => setValue(text, ["nodes", node, key], value);
+}
+
+function written({ x, y }: Point): Json {
+  return [Math.round(x), Math.round(y)];
+}
+
+export function moveNode(node: string, to: Point): Edit {
+  return setNodeKey(node, "position", written(to));
+}
+
+export function freeName(graph: Graph, stem: string): string {
+  let name = stem;
+  for (let number = 2; graph.nodes.has(name); number++) name = `${stem}${number}`;
+  return name;
+}
+
+export function addNode(name: string, op: Operator, at: Point): Edit {
+  const version = op.version === 1 ? undefined : op.version;
+  return (text) => setValue(text, ["nodes", name], { op: op.name, version, position: written(at) });
+}
+
+function inputPort(graph: Graph, { node, port }: Socket): Port | undefined {
+  return graph.nodes.get(node)?.op?.inputs.find((input) => input.name === port);
+}
+
+/** Rewrites the links at an input, keeping the form in which they are written. */
+function changeLinks(to: Socket, change: (links: Json[], graph: Graph) => Json[]): Edit {
+  return (text, graph) => {
+    const node = graph.nodes.get(to.node);
+    if (!node) return text;
+    const old = member(member(node.json, "inputs"), to.port);
+    const links = change(writtenLinks(node, to.port), graph);
+    const asList = old === undefined ? inputPort(graph, to)?.list : Array.isArray(old);
+    const value = links.length > 1 || (links.length && asList) ? links : links[0];
+    return setMember(text, ["nodes", to.node, "inputs", to.port], value);
+  };
+}
+
+export function connect(from: Socket, to: Socket): Edit {
+  return changeLinks(to, (links, graph) => [
+    ...(inputPort(graph, to)?.list ? links : []),
+    outputName(graph, from),
+  ]);
+}
+
+/** Points each link elsewhere, or removes it. The last goes first, so that indices stay true. */
+function redirect(links: Link[], target: (link: Link) => string | undefined): Edit {
+  return inTurn(
+    [...links]
+      .sort((a, b) => b.index - a.index)
+      .map((link) =>
+        changeLinks(link.to, (all) =>
+          all.flatMap((each, index) => (index === link.index ? (target(link) ?? []) : [each])),
+        ),
+      ),
+  );
+}
+
+export function disconnect(links: Link[]): Edit {
+  return redirect(links, () => undefined);
+}
+
+function linksFrom(graph: Graph, name: string): Link[] {
+  return allLinks(graph).filter((link) => link.from.node === name);
+}
+
+/** What the node fed is fed by its input instead, as if it were bypassed. */
+export function deleteNode(name: string): Edit {
+  return (text, graph) => {
+    const healed = redirect(linksFrom(graph, name), (link) => {
+      const source = passedLink(graph, link.from)?.from;
+      return source && source.node !== name ? outputName(graph, source) : undefined;
+    });
+    return setValue(healed(text, graph), ["nodes", name], undefined);
+  };
+}
+
+export function renameNode(from: string, to: string): Edit {
+  return (text, graph) => {
+    const relinked = linksFrom(graph, from).map((link) =>
+      changeLinks(link.to, (all) =>
+        all.map((each, index) =>
+          index === link.index && typeof each === "string" ? to + each.slice(from.length) : each,
+        ),
+      ),
+    );
+    return renameKey(inTurn(relinked)(text, graph), ["nodes", from], to);
+  };
+}
+
+/** Why a link cannot be made, or undefined. */
+export function refusal(graph: Graph, from: Socket, to: Socket): string | undefined {
+  const port = inputPort(graph, to);
+  if (!port) return `${to.node} has no input ${to.port}`;
+  if (upstream(graph, [from.node]).some((node) => node.name === to.node)) {
+    return `That would make a cycle: ${to.node} would depend on itself`;
+  }
+  const present = graph.nodes.get(to.node)?.links.filter((link) => link.to.port === to.port) ?? [];
+  if (present.some((link) => link.from.node === from.node && link.from.port === from.port)) {
+    return `${outputName(graph, from)} is already wired there`;
+  }
+  const type = outputType(graph, from);
+  const isFirst = !port.list || present.length === 0;
+  return type && mismatch(graph, type, to, isFirst, new Set());
+}
+
+/** A type flows on through outputs that take the type of their input, so it must fit there too. */
+function mismatch(
+  graph: Graph,
+  type: string,
+  to: Socket,
+  flowsOn: boolean,
+  seen: Set<Link>,
+): string | undefined {
+  const port = inputPort(graph, to);
+  if (port && !accepts(graph.catalogue, port, type)) {
+    return `${to.node}.${to.port} takes ${port.type?.replaceAll("|", " or ") ?? ""}, not ${type}`;
+  }
+  const outputs = flowsOn ? (graph.nodes.get(to.node)?.op?.outputs ?? []) : [];
+  const followers = outputs.filter((output) => !output.type && output.passes === to.port);
+  for (const link of followers.length ? linksFrom(graph, to.node) : []) {
+    if (seen.has(link) || !followers.some((output) => output.name === link.from.port)) continue;
+    const why = mismatch(graph, type, link.to, link.index === 0, seen.add(link));
+    if (why) return why;
+  }
+  return undefined;
+}

@@ -1,0 +1,127 @@
+// A graph's text as nodes and links. It takes what it can from a faulty graph and leaves the
+// judging to the server.
+import { isNumbers, isObject, member, members, type Json } from "./json";
+import type { Catalogue, Operator } from "./operators";
+import { parse } from "./text";
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Socket {
+  node: string;
+  port: string;
+}
+
+export interface Link {
+  from: Socket;
+  to: Socket;
+  /** Its place in a list port. */
+  index: number;
+}
+
+export interface GraphNode {
+  name: string;
+  opName: string;
+  op: Operator | undefined;
+  json: Json;
+  links: Link[];
+  bypass: boolean;
+  note: string;
+  position: Point | undefined;
+}
+
+export interface Graph {
+  catalogue: Catalogue;
+  nodes: ReadonlyMap<string, GraphNode>;
+  scene: Json | undefined;
+  /** Why the text is no graph at all. */
+  error: string | undefined;
+}
+
+export function readGraph(text: string, catalogue: Catalogue): Graph {
+  const { value, error } = parse(text);
+  const entries = members(member(value, "nodes"));
+  const nodes = new Map(entries.map(([name, json]) => [name, readNode(name, json, catalogue)]));
+  for (const node of nodes.values()) node.links = readLinks(nodes, node);
+  const shape = isObject(value) ? undefined : "it is not a JSON object";
+  return { catalogue, nodes, scene: member(value, "scene"), error: error ?? shape };
+}
+
+function readNode(name: string, json: Json, { operators }: Catalogue): GraphNode {
+  const [opName, note, position] = ["op", "note", "position"].map((key) => member(json, key));
+  const version = member(json, "version") ?? 1;
+  return {
+    name,
+    opName: typeof opName === "string" ? opName : "",
+    op: operators.find((op) => op.name === opName && op.version === version),
+    json,
+    links: [],
+    bypass: member(json, "bypass") === true,
+    note: typeof note === "string" ? note : "",
+    position: isNumbers(position, 2) ? { x: position[0] ?? 0, y: position[1] ?? 0 } : undefined,
+  };
+}
+
+/** What is written at an input, as a list. */
+export function writtenLinks(node: GraphNode, port: string): Json[] {
+  const written = member(member(node.json, "inputs"), port) ?? [];
+  return Array.isArray(written) ? written : [written];
+}
+
+function readLinks(nodes: Graph["nodes"], node: GraphNode): Link[] {
+  return members(member(node.json, "inputs")).flatMap(([port]) =>
+    writtenLinks(node, port).flatMap((written, index) => {
+      const from = typeof written === "string" ? findOutput(nodes, written) : undefined;
+      return from ? [{ from, to: { node: node.name, port }, index }] : [];
+    }),
+  );
+}
+
+/** A node's name may hold dots, so the whole is tried first. */
+export function findOutput(nodes: Graph["nodes"], written: string): Socket | undefined {
+  const whole = nodes.get(written);
+  if (whole) return { node: written, port: whole.op?.outputs[0]?.name ?? "" };
+  const dot = written.lastIndexOf(".");
+  const node = written.slice(0, dot);
+  return dot >= 0 && nodes.has(node) ? { node, port: written.slice(dot + 1) } : undefined;
+}
+
+/** The shortest way to write an output. */
+export function outputName(graph: Graph, { node, port }: Socket): string {
+  const first = graph.nodes.get(node)?.op?.outputs[0]?.name ?? "";
+  return port === first ? node : `${node}.${port}`;
+}
+
+export function allLinks(graph: Graph): Link[] {
+  return [...graph.nodes.values()].flatMap((node) => node.links);
+}
+
+/** The named nodes and all that they depend on, nearest first. */
+export function upstream(graph: Graph, names: string[]): GraphNode[] {
+  const found = new Set(names);
+  for (const name of found) {
+    for (const link of graph.nodes.get(name)?.links ?? []) found.add(link.from.node);
+  }
+  return [...found].flatMap((name) => graph.nodes.get(name) ?? []);
+}
+
+/** The link whose value an output hands on when its node is bypassed. */
+export function passedLink(graph: Graph, output: Socket): Link | undefined {
+  const node = graph.nodes.get(output.node);
+  const passes = node?.op?.outputs.find((port) => port.name === output.port)?.passes;
+  return node?.links.find((link) => link.to.port === passes);
+}
+
+/** Undefined while it depends on an input that is not wired. */
+export function outputType(graph: Graph, output: Socket): string | undefined {
+  let at: Socket | undefined = output;
+  for (let steps = graph.nodes.size; at && steps > 0; steps--) {
+    const { node, port }: Socket = at;
+    const type = graph.nodes.get(node)?.op?.outputs.find((each) => each.name === port)?.type;
+    if (type) return type;
+    at = passedLink(graph, at)?.from;
+  }
+  return undefined;
+}

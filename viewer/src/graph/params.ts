@@ -1,0 +1,118 @@
+// Parameters' defaults and keys, read as the engine reads them (core/src/graph/param.c).
+import { isNumbers, isObject, member, type Json } from "./json";
+import type { Param } from "./operators";
+
+export interface Scene {
+  fps: number;
+  frames: [number, number];
+  units: string;
+  up: string;
+}
+
+export type Key = [frame: number, value: Json];
+
+export interface Keyed {
+  keys: Key[];
+  interpolation: string;
+}
+
+export const INTERPOLATIONS = ["linear", "smooth", "step"];
+export const UNITS_PER_CM: Record<string, number> = { cm: 1, mm: 10, m: 0.01, in: 1 / 2.54 };
+
+/** Drops the noise of binary arithmetic. */
+export function tidy(number: number, digits = 12): number {
+  return Number(number.toPrecision(digits)) + 0;
+}
+
+export function defaultOf(param: Param, scene: Scene): Json {
+  const scale = (UNITS_PER_CM[scene.units] ?? 1) ** (param.cm_power ?? 0);
+  if (typeof param.default === "number") return tidy(param.default * scale);
+  if (param.type !== "vec3" || !isNumbers(param.default, 3)) return param.default;
+  const [x = 0, y = 0, z = 0] = param.default.map((number) => tidy(number * scale));
+  return param.y_up && scene.up === "z" ? [x, 0 - z, y] : [x, y, z];
+}
+
+export function unitOf(param: Param, scene: Scene): string {
+  const unit = param.unit ?? "";
+  return param.cm_power ? unit.replace("cm", scene.units) : unit;
+}
+
+/** Choices ignore case, spaces and underscores. */
+export function findChoice(choices: string[], given: Json | undefined): string | undefined {
+  const plain = (name: string) => name.replace(/[ _]/g, "").toLowerCase();
+  return choices.find((choice) => typeof given === "string" && plain(choice) === plain(given));
+}
+
+/** The well-formed [position, value] pairs of a ramp or of keys, in order. */
+export function sortedPairs(value: Json | undefined): Key[] {
+  const isPair = (pair: Json): pair is Key =>
+    Array.isArray(pair) && pair.length === 2 && typeof pair[0] === "number";
+  return (Array.isArray(value) ? value.filter(isPair) : []).sort((a, b) => a[0] - b[0]);
+}
+
+export function readKeys(param: Param, value: Json | undefined): Keyed | undefined {
+  const keys = param.keyable ? sortedPairs(member(value, "keys")) : [];
+  const interpolation = findChoice(INTERPOLATIONS, member(value, "interpolation")) ?? "linear";
+  return keys.length ? { keys, interpolation } : undefined;
+}
+
+/** `written` with other keys. */
+export function withKeys(written: Json | undefined, keys: Key[]): Json {
+  return { ...(isObject(written) ? written : {}), keys: sortedPairs(keys) };
+}
+
+export function putKey(keys: Key[], frame: number, value: Json): Key[] {
+  return [...keys.filter(([at]) => at !== frame), [frame, value]];
+}
+
+export function valueAt(param: Param, { keys, interpolation }: Keyed, frame: number): Json {
+  const index = Math.max(
+    0,
+    keys.findLastIndex(([at]) => at <= frame),
+  );
+  const [at, held] = keys[index] ?? [frame, null];
+  const holds = interpolation === "step" || param.type === "bool";
+  if (holds || frame <= at || index === keys.length - 1) return held;
+  const along = (axis: number) => {
+    const curve = keys.map(([x, value]) => ({ x, y: Number(component(value, axis)) }));
+    return between(curve, index, frame, interpolation === "smooth");
+  };
+  if (param.type === "vec3") return [0, 1, 2].map(along);
+  return param.type === "int" ? Math.sign(along(0)) * Math.round(Math.abs(along(0))) : along(0);
+}
+
+/** A lone number stands for every axis. */
+export function component(value: Json, axis: number): Json | undefined {
+  return Array.isArray(value) ? value[axis] : value;
+}
+
+type Curve = { x: number; y: number }[];
+
+function between(curve: Curve, index: number, x: number, smooth: boolean): number {
+  const [from, to] = [curve[index], curve[index + 1]];
+  if (!from || !to) return NaN;
+  const span = to.x - from.x;
+  const t = (x - from.x) / span;
+  if (!smooth) return from.y + (to.y - from.y) * t;
+  const slopes = (1 - t) * slope(curve, index) - t * slope(curve, index + 1);
+  return from.y + (to.y - from.y) * t * t * (3 - 2 * t) + span * t * (1 - t) * slopes;
+}
+
+/** A weighted harmonic mean of the chords on either side; flat at the ends and at a turn. */
+function slope(curve: Curve, index: number): number {
+  const [previous, key, next] = [curve[index - 1], curve[index], curve[index + 1]];
+  if (!previous || !key || !next) return 0;
+  const [left, right] = [key.x - previous.x, next.x - key.x];
+  const [before, after] = [(key.y - previous.y) / left, (next.y - key.y) / right];
+  if (before * after <= 0) return 0;
+  return (3 * (left + right)) / ((2 * right + left) / before + (right + 2 * left) / after);
+}
+
+/** The nearest number that the parameter allows. */
+export function constrain(param: Param, number: number): number {
+  const { min = -Infinity, max = Infinity } = param;
+  const whole = param.type === "int";
+  const rounded = whole ? Math.round(number) : number;
+  if (param.above_min && rounded <= min) return min + (whole ? 1 : 1e-6);
+  return Math.min(Math.max(rounded, min), max);
+}

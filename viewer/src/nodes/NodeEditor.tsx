@@ -1,0 +1,182 @@
+import {
+  Background,
+  ReactFlow,
+  useReactFlow,
+  type Connection,
+  type EdgeChange,
+  type FinalConnectionState,
+} from "@xyflow/react";
+import { CircleSlash2, Network, Plus, Scan, Trash2 } from "lucide-react";
+import { useMemo, useRef, useState } from "react";
+import { refusal } from "../graph/edits";
+import type { Link, Point } from "../graph/model";
+import type { Operator } from "../graph/operators";
+import { subjectsOf } from "../session/cast";
+import { select, togglePin } from "../session/controls";
+import { useStore } from "../session/store";
+import { IconButton } from "../shell/IconButton";
+import { useShortcuts } from "../shell/shortcuts";
+import { add, operatorsFor, remove, toggleBypass, wire, type LooseEnd } from "./actions";
+import { AddMenu } from "./AddMenu";
+import { useNodes, wiresOf, type Wire } from "./elements";
+import { freeSpot, NODE_WIDTH } from "./layout";
+import { OperatorNode, toSocket } from "./OperatorNode";
+
+const NODE_TYPES = { default: OperatorNode };
+const FIT = { padding: 0.04, maxZoom: 1 };
+const NEW_NODE_HEIGHT = 100;
+
+export function NodeEditor() {
+  const graph = useStore((state) => state.graph);
+  const selection = useStore((state) => state.selection);
+  const flow = useReactFlow();
+  const { nodes, places, onNodesChange, arrange } = useNodes(graph);
+  const [fitsAtFirst] = useState(nodes.length > 0);
+  const [chosenWires, setChosenWires] = useState<ReadonlySet<string>>(new Set());
+  const wires = useMemo(() => wiresOf(graph, chosenWires), [graph, chosenWires]);
+  const [menu, setMenu] = useState<{ at: Point; end?: LooseEnd }>();
+  const pane = useRef<HTMLDivElement>(null);
+  const pointer = useRef<Point>(undefined);
+  /** The wire that has been pulled off its input. */
+  const lifted = useRef<Link>(undefined);
+
+  const chosenLinks = wires.flatMap(({ selected, data }) => (selected && data ? data.link : []));
+  const removeChosen = () => remove(selection, chosenLinks);
+  const bypassChosen = () => toggleBypass(selection);
+  const fit = () => void flow.fitView(FIT);
+
+  function openMenu(at = pointer.current): void {
+    const box = pane.current?.getBoundingClientRect() ?? new DOMRect();
+    setMenu({ at: at ?? { x: box.left + box.width / 2 - NODE_WIDTH, y: box.top + 40 } });
+  }
+
+  function pick(op: Operator): void {
+    if (!menu) return;
+    const { x, y } = flow.screenToFlowPosition(menu.at);
+    const start = { x: menu.end?.isOutput === false ? x - NODE_WIDTH : x, y: y - 20 };
+    add(op, freeSpot(graph, places, start, NEW_NODE_HEIGHT), menu.end);
+    setMenu(undefined);
+  }
+
+  function onConnectEnd(event: MouseEvent | TouchEvent, state: FinalConnectionState): void {
+    const { fromHandle: from, toHandle: to } = state;
+    const old = lifted.current;
+    lifted.current = undefined;
+    if (!from) return;
+    const start = { socket: toSocket(from.nodeId, from.id), isOutput: from.type === "source" };
+    if (to) {
+      const end = toSocket(to.nodeId, to.id);
+      const putBack = old?.to.node === end.node && old.to.port === end.port;
+      if (to.type === from.type || putBack) return;
+      if (start.isOutput) wire(start.socket, end, old ? [old] : []);
+      else wire(end, start.socket);
+    } else if (old) {
+      remove([], [old]);
+    } else if (event instanceof MouseEvent && isPane(event.target)) {
+      setMenu({ at: { x: event.clientX, y: event.clientY }, end: start });
+    }
+  }
+
+  function onEdgesChange(changes: EdgeChange[]): void {
+    const chosen = new Set(chosenWires);
+    for (const change of changes) {
+      if (change.type === "select") chosen[change.selected ? "add" : "delete"](change.id);
+    }
+    setChosenWires(chosen);
+  }
+
+  const fits = ({ source, sourceHandle, target, targetHandle }: Connection | Wire) =>
+    !refusal(graph, toSocket(source, sourceHandle), toSocket(target, targetHandle));
+
+  useShortcuts({
+    tab: openMenu,
+    delete: removeChosen,
+    backspace: removeChosen,
+    b: bypassChosen,
+    h: fit,
+    escape: () => select([]),
+    p: () => {
+      const name = selection.at(-1);
+      if (name !== undefined && subjectsOf(graph, name).length) togglePin(name);
+    },
+  });
+
+  return (
+    <section className="graph" aria-label="Node graph" ref={pane}>
+      <ReactFlow<(typeof nodes)[number], Wire>
+        nodes={nodes}
+        edges={wires}
+        nodeTypes={NODE_TYPES}
+        onNodesChange={onNodesChange}
+        onEdgesChange={onEdgesChange}
+        isValidConnection={fits}
+        onConnectEnd={onConnectEnd}
+        onReconnectStart={(_, edge) => (lifted.current = edge.data?.link)}
+        onReconnect={() => undefined}
+        onPaneContextMenu={(event) => {
+          event.preventDefault();
+          openMenu({ x: event.clientX, y: event.clientY });
+        }}
+        onPointerMove={({ clientX: x, clientY: y }) => (pointer.current = { x, y })}
+        onPointerLeave={() => (pointer.current = undefined)}
+        fitView={fitsAtFirst}
+        fitViewOptions={FIT}
+        minZoom={0.1}
+        connectOnClick={false}
+        deleteKeyCode={null}
+        panActivationKeyCode={null}
+        nodeDragThreshold={3}
+        zoomOnDoubleClick={false}
+        disableKeyboardA11y
+        onlyRenderVisibleElements={nodes.length > 100}
+        attributionPosition="bottom-right"
+      >
+        <Background gap={24} color="#30353d" />
+      </ReactFlow>
+      <div className="tools">
+        <IconButton icon={Plus} label="Add a node" shortcut="Tab" onClick={openMenu} />
+        <IconButton
+          icon={CircleSlash2}
+          label="Bypass"
+          shortcut="B"
+          disabled={!selection.length}
+          onClick={bypassChosen}
+        />
+        <IconButton
+          icon={Trash2}
+          label="Delete"
+          shortcut="Del"
+          disabled={!selection.length && !chosenLinks.length}
+          onClick={removeChosen}
+        />
+        <IconButton
+          icon={Network}
+          label="Arrange the nodes"
+          onClick={() => {
+            arrange();
+            fit();
+          }}
+        />
+        <IconButton icon={Scan} label="Show the whole graph" shortcut="H" onClick={fit} />
+      </div>
+      {nodes.length === 0 && !graph.error && (
+        <p className="hint">
+          Press <kbd>Tab</kbd> to add a node. A first groom is <b>primitive</b>, <b>scatter</b>,{" "}
+          <b>grow</b>.
+        </p>
+      )}
+      {menu && (
+        <AddMenu
+          operators={operatorsFor(graph, menu.end)}
+          at={menu.at}
+          onPick={pick}
+          onClose={() => setMenu(undefined)}
+        />
+      )}
+    </section>
+  );
+}
+
+function isPane(target: EventTarget | null): boolean {
+  return target instanceof Element && target.matches(".react-flow__pane");
+}

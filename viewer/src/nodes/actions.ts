@@ -1,0 +1,78 @@
+// The node editor's commands.
+import {
+  addNode,
+  connect,
+  deleteNode,
+  disconnect,
+  freeName,
+  inTurn,
+  refusal,
+  setNodeKey,
+} from "../graph/edits";
+import type { Edit } from "../graph/edits";
+import { outputType, type Graph, type Link, type Point, type Socket } from "../graph/model";
+import { accepts, canBypass, newestOperators, type Operator } from "../graph/operators";
+import { select } from "../session/controls";
+import { apply } from "../session/document";
+import { get, notify } from "../session/store";
+
+/** The end of a wire that a new node should take. */
+export interface LooseEnd {
+  socket: Socket;
+  isOutput: boolean;
+}
+
+export function wire(from: Socket, to: Socket, replacing: Link[] = []): void {
+  const why = refusal(get().graph, from, to);
+  if (why) notify("warning", why);
+  else apply(inTurn([disconnect(replacing), connect(from, to)]));
+}
+
+/** The port of `op` that fits the wire. */
+function fittingPort(
+  graph: Graph,
+  op: Operator,
+  { socket, isOutput }: LooseEnd,
+): string | undefined {
+  if (isOutput) {
+    const type = outputType(graph, socket);
+    return op.inputs.find((port) => !type || accepts(graph.catalogue, port, type))?.name;
+  }
+  const input = graph.nodes.get(socket.node)?.op?.inputs.find(({ name }) => name === socket.port);
+  return op.outputs.find(({ type }) => input && (!type || accepts(graph.catalogue, input, type)))
+    ?.name;
+}
+
+export function operatorsFor(graph: Graph, end: LooseEnd | undefined): Operator[] {
+  return newestOperators(graph.catalogue).filter((op) => !end || fittingPort(graph, op, end));
+}
+
+export function add(op: Operator, at: Point, end: LooseEnd | undefined): void {
+  const { graph } = get();
+  const node = freeName(graph, op.name);
+  const edits: Edit[] = [addNode(node, op, at)];
+  const port = end && fittingPort(graph, op, end);
+  if (port) {
+    edits.push(
+      end.isOutput ? connect(end.socket, { node, port }) : connect({ node, port }, end.socket),
+    );
+  }
+  apply(inTurn(edits));
+  if (get().graph.nodes.has(node)) select([node]);
+}
+
+export function remove(names: string[], links: Link[]): void {
+  const between = links.filter(
+    ({ from, to }) => !names.includes(from.node) && !names.includes(to.node),
+  );
+  apply(inTurn([disconnect(between), ...names.map(deleteNode)]));
+}
+
+export function toggleBypass(names: string[]): void {
+  const nodes = names.flatMap((name) => get().graph.nodes.get(name) ?? []);
+  const able = nodes.filter(({ op, bypass }) => bypass || (op && canBypass(op)));
+  const unable = nodes.find((node) => !able.includes(node));
+  if (unable) notify("warning", `${unable.name} cannot be bypassed: it has no input to pass on`);
+  const bypass = able.some((node) => !node.bypass) || undefined;
+  apply(inTurn(able.map(({ name }) => setNodeKey(name, "bypass", bypass))));
+}

@@ -1,0 +1,99 @@
+// The graph as React Flow's nodes and edges.
+import type { Edge, Node, NodeChange } from "@xyflow/react";
+import { useMemo, useRef, useState } from "react";
+import { inTurn, moveNode, setNodeKey } from "../graph/edits";
+import { allLinks, outputType, type Graph, type Link, type Point } from "../graph/model";
+import { select } from "../session/controls";
+import { apply } from "../session/document";
+import { get, useStore } from "../session/store";
+import { typeColour } from "./colours";
+import { NODE_WIDTH, nodeHeight, placeNodes, type Places } from "./layout";
+import { toId, toName } from "./OperatorNode";
+
+export type Wire = Edge<{ link: Link }>;
+
+export function wiresOf(graph: Graph, selected: ReadonlySet<string>): Wire[] {
+  return allLinks(graph).map((link) => {
+    const { from, to, index } = link;
+    const id = [from.node, from.port, to.node, to.port, String(index)].map(toId).join("/");
+    return {
+      id,
+      source: toId(from.node),
+      sourceHandle: toId(from.port),
+      target: toId(to.node),
+      targetHandle: toId(to.port),
+      selected: selected.has(id),
+      reconnectable: "target",
+      ariaLabel: `Wire from ${from.node}.${from.port} to ${to.node}.${to.port}`,
+      style: { stroke: typeColour(graph.catalogue, outputType(graph, from)) },
+      data: { link },
+    };
+  });
+}
+
+/** A node that has only been renamed stays where it was. */
+function followRename(automatic: Places, before: Graph, after: Graph): Places {
+  const [old, now] = [[...before.nodes.keys()], [...after.nodes.keys()]];
+  const changed = now.flatMap((name, index) => (name === old[index] ? [] : index));
+  const [index = -1] = changed;
+  const [name, place] = [now[index], automatic.get(old[index] ?? "")];
+  const isRename = old.length === now.length && changed.length === 1;
+  return isRename && name && place ? new Map(automatic).set(name, place) : automatic;
+}
+
+export function useNodes(graph: Graph) {
+  const selection = useStore((state) => state.selection);
+  const [dragged, setDragged] = useState<Places>(new Map());
+  const [forgotten, forget] = useState({});
+  const memory = useRef({ graph, forgotten, automatic: new Map() as Places });
+
+  const places = useMemo(() => {
+    const last = memory.current;
+    const kept =
+      last.forgotten === forgotten ? followRename(last.automatic, last.graph, graph) : undefined;
+    const { places, automatic } = placeNodes(graph, kept ?? new Map());
+    memory.current = { graph, forgotten, automatic };
+    return places;
+  }, [graph, forgotten]);
+
+  const nodes = useMemo(
+    () =>
+      [...graph.nodes.values()].map((node): Node => {
+        const size = { width: NODE_WIDTH, height: nodeHeight(node) };
+        return {
+          id: toId(node.name),
+          position: dragged.get(node.name) ?? places.get(node.name) ?? { x: 0, y: 0 },
+          selected: selection.includes(node.name),
+          ariaLabel: `Node ${node.name}`,
+          data: {},
+          measured: size,
+          ...size,
+        };
+      }),
+    [graph, places, dragged, selection],
+  );
+
+  function onNodesChange(changes: NodeChange[]): void {
+    const chosen = new Set(get().selection);
+    const moved = new Map<string, Point>();
+    let dropped = false;
+    for (const change of changes) {
+      if (change.type === "select") chosen[change.selected ? "add" : "delete"](toName(change.id));
+      if (change.type === "position" && change.position) {
+        moved.set(toName(change.id), change.position);
+        dropped = !change.dragging;
+      }
+    }
+    if (changes.some(({ type }) => type === "select")) select([...chosen]);
+    if (dropped) apply(inTurn([...moved].map(([name, to]) => moveNode(name, to))));
+    if (moved.size) setDragged(dropped ? new Map() : moved);
+  }
+
+  function arrange(): void {
+    const placed = [...graph.nodes.values()].filter(({ position }) => position);
+    apply(inTurn(placed.map(({ name }) => setNodeKey(name, "position", undefined))));
+    forget({});
+  }
+
+  return { nodes, places, onNodesChange, arrange };
+}

@@ -1,0 +1,95 @@
+// Places for the nodes that have no `position`. They are never written to the file unless moved.
+import dagre from "@dagrejs/dagre";
+import { allLinks, type Graph, type GraphNode, type Point } from "../graph/model";
+
+/** These match style/nodes.css. */
+export const NODE_WIDTH = 148;
+const [HEAD_HEIGHT, ROW_HEIGHT] = [44, 18];
+const GAP = { across: 16, along: 44 };
+
+/** Dagre takes seconds beyond this; such graphs get plain columns. */
+const MOST_FOR_DAGRE = 300;
+
+export type Places = ReadonlyMap<string, Point>;
+
+export function nodeHeight({ op }: GraphNode): number {
+  return HEAD_HEIGHT + ROW_HEIGHT * Math.max(op?.inputs.length ?? 0, op?.outputs.length ?? 0);
+}
+
+function layered(graph: Graph): Places {
+  const nodes = [...graph.nodes.values()];
+  const ids = new Map(nodes.map(({ name }, index) => [name, `n${index}`]));
+  const id = (name: string) => ids.get(name) ?? "";
+  const boxes = nodes.map((node) => ({
+    width: NODE_WIDTH,
+    height: nodeHeight(node),
+    x: 0,
+    y: 0,
+    node,
+  }));
+  const layers = new dagre.graphlib.Graph();
+  layers.setGraph({ rankdir: "LR", nodesep: GAP.across, ranksep: GAP.along, edgesep: 4 });
+  for (const box of boxes) layers.setNode(id(box.node.name), box);
+  for (const { from, to } of allLinks(graph)) layers.setEdge(id(from.node), id(to.node), {});
+  dagre.layout(layers);
+  return new Map(
+    boxes.map(({ node, x, y, height }) => [
+      node.name,
+      { x: x - NODE_WIDTH / 2, y: y - height / 2 },
+    ]),
+  );
+}
+
+/** Each node stands a column to the right of those of its sources that come before it. */
+function columns(graph: Graph): Places {
+  const places = new Map<string, Point>();
+  const filled = new Map<number, number>();
+  for (const node of graph.nodes.values()) {
+    const after = node.links.map(
+      ({ from }) => (places.get(from.node)?.x ?? 0) + NODE_WIDTH + GAP.along,
+    );
+    const x = Math.max(0, ...after);
+    const y = filled.get(x) ?? 0;
+    places.set(node.name, { x, y });
+    filled.set(x, y + nodeHeight(node) + GAP.across);
+  }
+  return places;
+}
+
+/** `start`, or the first spot below it where the node overlaps no other. */
+export function freeSpot(graph: Graph, places: Places, start: Point, height: number): Point {
+  const inColumn = [...graph.nodes.values()]
+    .flatMap((node) => {
+      const at = places.get(node.name);
+      return at && Math.abs(at.x - start.x) < NODE_WIDTH
+        ? { top: at.y, size: nodeHeight(node) }
+        : [];
+    })
+    .sort((a, b) => a.top - b.top);
+  const y = inColumn.reduce(
+    (at, { top, size }) => (at < top + size && top < at + height ? top + size + GAP.across : at),
+    start.y,
+  );
+  return { x: start.x, y };
+}
+
+/** A place for every node. One that had an automatic place keeps it, so edits do not shuffle them. */
+export function placeNodes(graph: Graph, automatic: Places): { places: Places; automatic: Places } {
+  const places = new Map<string, Point>();
+  const unplaced: GraphNode[] = [];
+  for (const node of graph.nodes.values()) {
+    const at = node.position ?? automatic.get(node.name);
+    if (at) places.set(node.name, at);
+    else unplaced.push(node);
+  }
+  if (unplaced.length === 0) return { places, automatic };
+  const isSmall = graph.nodes.size <= MOST_FOR_DAGRE;
+  const ideal = isSmall ? layered(graph) : columns(graph);
+  const added = unplaced.map((node): [string, Point] => {
+    const start = ideal.get(node.name) ?? { x: 0, y: 0 };
+    const at = isSmall ? freeSpot(graph, places, start, nodeHeight(node)) : start;
+    places.set(node.name, at);
+    return [node.name, at];
+  });
+  return { places, automatic: new Map([...automatic, ...added]) };
+}

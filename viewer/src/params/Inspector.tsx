@@ -1,0 +1,58 @@
+import { useState, type SyntheticEvent } from "react";
+import { useShallow } from "zustand/react/shallow";
+import { print } from "../graph/json";
+import type { Param } from "../graph/operators";
+import { defaultOf, unitOf } from "../graph/params";
+import { useStore } from "../session/store";
+import { attributeNames } from "../viewport/ViewportBar";
+import { NodePanel } from "./NodePanel";
+import { SCENE_PARAMS, ScenePanel } from "./ScenePanel";
+import { ATTRIBUTE_LIST } from "./ValueEditor";
+
+function Help({ param }: { param: Param | undefined }) {
+  const scene = useStore((state) => state.scene);
+  if (!param)
+    return <footer>Drag a number to change it. Point at a parameter for its help.</footer>;
+  const facts = [
+    param.default !== null &&
+      `default ${print(defaultOf(param, scene))} ${unitOf(param, scene)}`.trim(),
+    param.min !== undefined && `${param.above_min ? "above" : "from"} ${param.min}`,
+    param.max !== undefined && `up to ${param.max}`,
+  ];
+  return (
+    <footer aria-label="Help">
+      <code>{param.name}</code> <small>{facts.filter(Boolean).join(", ")}</small>
+      <p>{param.help}</p>
+    </footer>
+  );
+}
+
+function Attributes() {
+  const names = useStore(useShallow(attributeNames));
+  return (
+    <datalist id={ATTRIBUTE_LIST}>
+      {names.map((name) => (
+        <option key={name} value={name} />
+      ))}
+    </datalist>
+  );
+}
+
+export function Inspector() {
+  const node = useStore(({ graph, selection }) => graph.nodes.get(selection.at(-1) ?? ""));
+  const [pointedAt, setPointedAt] = useState<string>();
+  const point = ({ target }: SyntheticEvent) => {
+    const row = target instanceof Element ? target.closest<HTMLElement>("[data-param]") : null;
+    if (row) setPointedAt(row.dataset.param);
+  };
+  const params = node ? node.op?.params : SCENE_PARAMS;
+  return (
+    <aside className="inspector" aria-label="Parameters" onPointerOver={point} onFocus={point}>
+      <div className="panel" key={node?.name}>
+        {node ? <NodePanel node={node} /> : <ScenePanel />}
+      </div>
+      <Help param={params?.find(({ name }) => name === pointedAt)} />
+      <Attributes />
+    </aside>
+  );
+}

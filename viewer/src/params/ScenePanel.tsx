@@ -1,0 +1,83 @@
+import { setScene } from "../graph/edits";
+import { member } from "../graph/json";
+import type { Param } from "../graph/operators";
+import { UNITS_PER_CM } from "../graph/params";
+import { select } from "../session/controls";
+import { apply } from "../session/document";
+import { get, useStore } from "../session/store";
+import { ParamRow } from "./ParamRow";
+
+export const SCENE_PARAMS: Param[] = [
+  {
+    name: "fps",
+    label: "Frame rate",
+    type: "float",
+    default: 24,
+    min: 0.001,
+    max: 1e6,
+    unit: "fps",
+    help: "Frames in a second.",
+  },
+  {
+    name: "units",
+    type: "enum",
+    default: "cm",
+    choices: Object.keys(UNITS_PER_CM),
+    help: "The unit of every length in the graph. Defaults are converted; values that are set are not.",
+  },
+  {
+    name: "up",
+    label: "Up axis",
+    type: "enum",
+    default: "y",
+    choices: ["y", "z"],
+    help: "The axis that points up.",
+  },
+  {
+    name: "density",
+    type: "float",
+    default: 1,
+    min: 0,
+    help: "Multiplies every scatter that does not lock its density.",
+  },
+  {
+    name: "rest_frame",
+    type: "float",
+    default: null,
+    help: "Where operators bind. Unset, the first frame.",
+  },
+];
+
+/** Sets the scene's first (0) or last (1) frame, pushing the other along if it must. */
+export function setFrames(end: 0 | 1, frame: number): void {
+  const [first, last] = get().scene.frames;
+  apply(setScene("frames", end ? [Math.min(first, frame), frame] : [frame, Math.max(last, frame)]));
+}
+
+export function ScenePanel() {
+  const scene = useStore((state) => state.graph.scene);
+  const problems = useStore((state) => state.problems);
+  return (
+    <>
+      <div className="heading">
+        <h2>Scene</h2>
+        <p>Select a node to see it and its parameters.</p>
+      </div>
+      <div className="rows">
+        {SCENE_PARAMS.map((param) => (
+          <ParamRow
+            key={param.name}
+            param={param}
+            written={member(scene, param.name)}
+            onChange={(value) => apply(setScene(param.name, value))}
+          />
+        ))}
+      </div>
+      {problems.map(({ node, message }, index) => (
+        <p key={index} className="problem" onClick={() => select(node === null ? [] : [node])}>
+          {message}
+        </p>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,149 @@
+// The control for one plain value of a parameter, by its kind.
+import { print, type Json } from "../graph/json";
+import type { Param } from "../graph/operators";
+import { component, constrain, findChoice } from "../graph/params";
+import { parse } from "../graph/text";
+import { notify } from "../session/store";
+import { NumberField } from "./NumberField";
+import { RampEditor } from "./RampEditor";
+import { TextField } from "./TextField";
+
+export const ATTRIBUTE_LIST = "attribute-names";
+
+/** Ranges wider than this are limits, not scales to drag across. */
+const WIDEST_SPAN = 400;
+
+interface Props {
+  param: Param;
+  label: string;
+  /** Null when unset. */
+  value: Json;
+  unit?: string;
+  onChange: (value: Json | undefined) => void;
+}
+
+function Scalar({ param, label, value, unit, onChange }: Props) {
+  const { min = -Infinity, max = Infinity } = param;
+  return (
+    <NumberField
+      {...{ label, unit }}
+      value={typeof value === "number" ? value : undefined}
+      whole={param.type === "int"}
+      span={max - min <= WIDEST_SPAN ? [min, max] : undefined}
+      onChange={(number) => onChange(constrain(param, number))}
+      onClear={() => onChange(undefined)}
+    />
+  );
+}
+
+function Vector({ param, label, value, onChange }: Props) {
+  const numbers = [0, 1, 2].map((axis) => Number(component(value, axis)) || 0);
+  const isColour = param.name.endsWith("color") && param.min === 0 && param.max === 1;
+  const hex = numbers
+    .map((n) =>
+      Math.round(255 * n)
+        .toString(16)
+        .padStart(2, "0"),
+    )
+    .join("");
+  const channel = (text: string, at: number) =>
+    Math.round(parseInt(text.slice(at, at + 2), 16) / 0.255) / 1000;
+  return (
+    <>
+      {["x", "y", "z"].map((name, axis) => (
+        <Scalar
+          key={name}
+          param={param}
+          label={`${label} ${name}`}
+          value={value === null ? null : (numbers[axis] ?? 0)}
+          onChange={(number) =>
+            onChange(
+              number === undefined
+                ? number
+                : numbers.map((old, at) => (at === axis ? number : old)),
+            )
+          }
+        />
+      ))}
+      {isColour && (
+        <input
+          type="color"
+          aria-label={label}
+          value={`#${hex}`}
+          onChange={({ target }) => onChange([1, 3, 5].map((at) => channel(target.value, at)))}
+        />
+      )}
+    </>
+  );
+}
+
+function Choice({ param, label, value, onChange }: Props) {
+  const choices = param.choices ?? [];
+  const chosen = findChoice(choices, value);
+  return (
+    <select
+      aria-label={label}
+      value={chosen ?? ""}
+      onChange={({ target }) => onChange(target.value)}
+    >
+      {chosen === undefined && (
+        <option value="" disabled>
+          {value === null ? "unset" : print(value)}
+        </option>
+      )}
+      {choices.map((choice) => (
+        <option key={choice} value={choice}>
+          {choice.replaceAll("_", " ")}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+function Source({ label, value, onChange }: Props) {
+  const take = (text: string) => {
+    const parsed = text.trim() ? parse(text) : undefined;
+    if (parsed?.error) notify("warning", `${label} needs JSON: ${parsed.error}`);
+    else onChange(parsed?.value);
+  };
+  const text = value === null ? "" : print(value);
+  return <TextField multiline label={label} placeholder="unset" value={text} onChange={take} />;
+}
+
+export function ValueEditor(props: Props) {
+  const { param, label, value, onChange } = props;
+  switch (param.type) {
+    case "bool":
+      return (
+        <input
+          type="checkbox"
+          aria-label={label}
+          checked={value === true}
+          onChange={({ target }) => onChange(target.checked)}
+        />
+      );
+    case "int":
+    case "float":
+      return <Scalar {...props} />;
+    case "vec3":
+      return <Vector {...props} />;
+    case "enum":
+      return <Choice {...props} />;
+    case "ramp":
+      return <RampEditor {...props} />;
+    case "string":
+    case "path":
+    case "channel":
+      return (
+        <TextField
+          label={label}
+          value={typeof value === "string" ? value : ""}
+          placeholder={param.required ? "required" : "unset"}
+          list={param.type === "channel" ? ATTRIBUTE_LIST : undefined}
+          onChange={(text) => onChange(text || undefined)}
+        />
+      );
+    default:
+      return <Source {...props} />;
+  }
+}

@@ -1,0 +1,158 @@
+// The messages between the page and `mane serve`. docs/protocol.md describes them.
+import type { Operator } from "../graph/operators";
+import type { Scene } from "../graph/params";
+
+export const PROTOCOL = 1;
+
+export interface View {
+  outputs: string[];
+  frame: number;
+  density: number;
+  max_points: number | undefined;
+  attributes: string[];
+  live: boolean;
+}
+
+export type Request =
+  | { type: "edit"; revision: number; text: string }
+  | ({ type: "view"; id: number } & View)
+  | { type: "digest"; id: number; output: string; frame: number }
+  | { type: "run"; id: number }
+  | { type: "cancel" }
+  | { type: "save"; id: number; text: string; base: string };
+
+export interface DiskText {
+  text: string;
+  stamp: string;
+}
+
+export interface Plugins {
+  operators: Operator[];
+  types?: Record<string, string>;
+}
+
+export interface Hello extends Plugins {
+  type: "hello";
+  protocol: number;
+  file: string;
+  disk: DiskText;
+  draft: string | null;
+  base: DiskText;
+  limits: { message_bytes: number };
+}
+
+export interface Problem {
+  node: string | null;
+  message: string;
+}
+
+export interface Verdict {
+  type: "graph";
+  revision: number;
+  scene: Scene;
+  problems: Problem[];
+  nodes: Record<string, { usable: boolean }>;
+}
+
+export interface NodeStatus {
+  seconds?: number;
+  state: "computed" | "cached" | "idle" | "live";
+  error?: string;
+}
+
+export interface Failure {
+  type: "failed";
+  id?: number;
+  message: string;
+  node?: string | null;
+}
+
+export type Answer =
+  | { type: "digest"; id: number; digest: string }
+  | { type: "saved"; id: number; stamp: string }
+  | { type: "ran"; id: number };
+
+export type Message =
+  | Hello
+  | Verdict
+  | Failure
+  | Answer
+  | Picture
+  | { type: "status"; nodes: Record<string, NodeStatus>; cached: number[] }
+  | { type: "progress"; id: number; done: number; total: number }
+  | { type: "message"; level: string; text: string }
+  | { type: "draft"; text: string }
+  | ({ type: "disk" } & DiskText)
+  | ({ type: "reload"; reason: string } & Partial<Plugins>);
+
+const SCALARS = {
+  f32: Float32Array,
+  f64: Float64Array,
+  i32: Int32Array,
+  i64: BigInt64Array,
+  u8: Uint8Array,
+};
+
+export type Numbers = Float32Array | Float64Array | Int32Array | Uint8Array;
+
+export interface AttributeName {
+  domain: string;
+  name: string;
+  components: number;
+}
+
+export interface Attribute extends AttributeName {
+  count: number;
+  /** The same object from picture to picture for as long as it does not change. */
+  data: Numbers;
+}
+
+export interface Value<Array = Attribute> {
+  output: string;
+  type: string;
+  total: number;
+  available: AttributeName[];
+  arrays: Array[];
+}
+
+export interface Picture<Array = Attribute> {
+  type: "geometry";
+  id: number;
+  frame: number;
+  live: boolean;
+  seconds: number;
+  values: Value<Array>[];
+}
+
+interface Listed extends AttributeName {
+  scalar: keyof typeof SCALARS;
+  count: number;
+  offset?: number;
+  same?: boolean;
+}
+
+export function findArray(value: Value, name: string, domain?: string): Attribute | undefined {
+  return value.arrays.find((each) => each.name === name && (!domain || each.domain === domain));
+}
+
+/** The arrays are views of `bytes`, or those of the previous picture where they are the same. */
+export function decodePicture(bytes: ArrayBuffer, previous: Picture | undefined): Picture {
+  const length = new DataView(bytes).getUint32(0, true);
+  const json = new TextDecoder().decode(new Uint8Array(bytes, 4, length));
+  const header = JSON.parse(json) as Picture<Listed>;
+  const start = Math.ceil((4 + length) / 8) * 8;
+  const values = header.values.map((value, index) => {
+    const before = previous?.values[index];
+    const arrays = value.arrays.flatMap(({ scalar, same, offset = 0, ...array }) => {
+      if (same) return (before && findArray(before, array.name, array.domain)) ?? [];
+      const Type = SCALARS[scalar];
+      const data = new Type(bytes, start + offset, array.count * array.components);
+      return {
+        ...array,
+        data: data instanceof BigInt64Array ? Int32Array.from(data, Number) : data,
+      };
+    });
+    return { ...value, arrays };
+  });
+  return { ...header, values };
+}

@@ -1,0 +1,138 @@
+// All the state of the page. The graph's text is the truth; `graph` is only a reading of it.
+import { create } from "zustand";
+import { EMPTY_GRAPH } from "../graph/edits";
+import { readGraph, type Graph } from "../graph/model";
+import type { Scene } from "../graph/params";
+import type { DiskText, Failure, NodeStatus, Picture, Problem } from "./protocol";
+
+export const OVERLAYS = ["particles", "strain", "velocities", "contacts", "bonds"] as const;
+export type Overlay = (typeof OVERLAYS)[number];
+export type Layer = Overlay | "skin" | "colliders" | "grid";
+
+export interface Notice {
+  level: "info" | "warning" | "error";
+  text: string;
+}
+
+export interface Confirmation {
+  title: string;
+  detail: string;
+  action: string;
+  proceed: () => void;
+}
+
+/** The outputs in the viewport, by the part they play. */
+export interface Cast {
+  subjects: string[];
+  colliders: string[];
+  solver?: { hair: string; contacts: string | undefined; bonds: string | undefined };
+}
+
+export interface State {
+  connection: "connecting" | "open" | "dropped";
+  file: string;
+  messageBytes: number;
+
+  text: string;
+  graph: Graph;
+  disk: DiskText;
+  /** The disk text that `text` grew from: `disk.text`, unless that could not be merged. */
+  base: string;
+  past: string[];
+  future: string[];
+
+  /** What the server made of the latest text that it has answered. */
+  scene: Scene;
+  problems: Problem[];
+  usable: ReadonlySet<string>;
+  statuses: ReadonlyMap<string, NodeStatus>;
+  cachedFrames: number[];
+
+  selection: string[];
+  viewed: string | undefined;
+  pinned: boolean;
+  frame: number;
+  /** The part of the scene's frames that plays. */
+  range: [number, number] | undefined;
+  playing: boolean;
+  live: boolean;
+  /** A drag is under way, whose edits make one step of the history. */
+  dragging: boolean;
+
+  density: number | "auto";
+  /** The points of one value that "auto" allows. */
+  pointBudget: number;
+  colourBy: string;
+  layers: ReadonlySet<Layer>;
+  shown: { picture: Picture; cast: Cast } | undefined;
+  failure: Failure | undefined;
+  busy: boolean;
+  picturesPerSecond: number;
+
+  run: { done: number; total: number } | undefined;
+  notices: Notice[];
+  confirmation: Confirmation | undefined;
+}
+
+export const useStore = create<State>(() => ({
+  connection: "connecting",
+  file: "",
+  messageBytes: Infinity,
+  text: EMPTY_GRAPH,
+  graph: readGraph(EMPTY_GRAPH, { operators: [], bases: new Map() }),
+  disk: { text: EMPTY_GRAPH, stamp: "" },
+  base: EMPTY_GRAPH,
+  past: [],
+  future: [],
+  scene: { fps: 24, frames: [1, 1], units: "cm", up: "y" },
+  problems: [],
+  usable: new Set(),
+  statuses: new Map(),
+  cachedFrames: [],
+  selection: [],
+  viewed: undefined,
+  pinned: false,
+  frame: -Infinity,
+  range: undefined,
+  playing: false,
+  live: false,
+  dragging: false,
+  density: "auto",
+  pointBudget: 2_000_000,
+  colourBy: "",
+  layers: new Set(["skin", "colliders", "grid"]),
+  shown: undefined,
+  failure: undefined,
+  busy: false,
+  picturesPerSecond: 0,
+  run: undefined,
+  notices: [],
+  confirmation: undefined,
+}));
+
+export const { getState: get, setState: set } = useStore;
+
+const MOST_NOTICES = 4;
+const NOTICE_MILLISECONDS = { info: 4000, warning: 12_000, error: undefined };
+
+export function dismiss(notice: Notice): void {
+  set(({ notices }) => ({ notices: notices.filter((each) => each !== notice) }));
+}
+
+export function notify(level: Notice["level"], text: string): void {
+  const notice = { level, text };
+  const others = get().notices.filter((each) => each.text !== text);
+  set({ notices: [...others, notice].slice(-MOST_NOTICES) });
+  if (NOTICE_MILLISECONDS[level]) setTimeout(dismiss, NOTICE_MILLISECONDS[level], notice);
+}
+
+export function reason(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** All that is wrong with a node, one thing a line. */
+export function errorsOf({ problems, statuses, failure }: State, name: string): string {
+  const found = problems.filter(({ node }) => node === name).map(({ message }) => message);
+  const raised = failure?.node === name ? failure.message : statuses.get(name)?.error;
+  return (found.length ? found : [raised ?? ""]).join("\n");
+}

@@ -1,0 +1,78 @@
+import { useEffect, useMemo, useRef, useState } from "react";
+import { Quaternion } from "three";
+import { useShallow } from "zustand/react/shallow";
+import { reason, set, useStore } from "../session/store";
+import { useShortcuts } from "../shell/shortcuts";
+import { Axes, Legends, Obstacle, Readout } from "./Hud";
+import { planOf, samePlan, type Plan } from "./plan";
+import { Stage } from "./stage";
+import { ViewportBar } from "./ViewportBar";
+
+/** The points of one value that are drawn by default where there is no graphics card. */
+const SOFTWARE_POINTS = 120_000;
+
+export function Viewport() {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const [stage, setStage] = useState<Stage>();
+  const [fault, setFault] = useState<string>();
+  const [turn, setTurn] = useState(() => new Quaternion());
+  const [drawn, setDrawn] = useState<Plan>();
+  const inputs = useStore(
+    useShallow(({ shown, graph, layers, colourBy, scene }) => ({
+      shown,
+      graph,
+      layers,
+      colourBy,
+      scene,
+    })),
+  );
+  const busy = useStore((state) => state.busy);
+  const plan = useSteady(useMemo(() => planOf(inputs), [inputs]));
+  const [zUp, grid] = [inputs.scene.up === "z", inputs.layers.has("grid")];
+
+  useEffect(() => {
+    if (!canvas.current) return;
+    try {
+      const made = new Stage(canvas.current, { onTurn: setTurn, onDrawn: setDrawn });
+      const observer = new ResizeObserver(made.redraw);
+      observer.observe(canvas.current);
+      if (made.isSoftware) set({ pointBudget: SOFTWARE_POINTS });
+      setStage(made);
+      return () => {
+        observer.disconnect();
+        made.dispose();
+      };
+    } catch (error) {
+      setFault(`The viewport needs WebGL 2. ${reason(error)}`);
+      return undefined;
+    }
+  }, []);
+  useEffect(() => stage?.show({ plan, zUp, grid }), [stage, plan, zUp, grid]);
+
+  const frameAll = () => stage?.frameAll();
+  useShortcuts({ f: frameAll });
+
+  return (
+    <section
+      className="viewport"
+      aria-label="Viewport"
+      aria-busy={busy || (!fault && drawn !== plan)}
+    >
+      <ViewportBar onFrameAll={frameAll} />
+      <div className="stage">
+        <canvas ref={canvas} />
+        <Readout />
+        <Legends legends={plan.legends} />
+        <Axes turn={turn} />
+        <Obstacle fault={fault} />
+      </div>
+    </section>
+  );
+}
+
+/** The earlier plan for as long as the new one would draw the same, as after moving a node. */
+function useSteady(plan: Plan): Plan {
+  const [steady, setSteady] = useState(plan);
+  if (plan !== steady && !samePlan(plan, steady)) setSteady(plan);
+  return steady;
+}

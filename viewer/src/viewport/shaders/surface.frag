@@ -1,0 +1,30 @@
+in vec3 colour, place, smoothNormal;
+
+// Smooth, except across edges so sharp that the mesh must mean them.
+vec3 shadingNormal(vec3 eye) {
+  vec3 facet = normalize(cross(normalize(dFdx(place)), normalize(dFdy(place))));
+  facet *= dot(facet, eye) < 0.0 ? -1.0 : 1.0;
+  vec3 smoothed = smoothNormal / max(length(smoothNormal), 1e-9);
+  smoothed *= dot(smoothed, facet) < 0.0 ? -1.0 : 1.0;
+  return normalize(mix(facet, smoothed, smoothstep(0.7, 0.85, dot(facet, smoothed))));
+}
+
+void main() {
+  vec3 eye = normalize(cameraPosition - place);
+  vec3 normal = shadingNormal(eye);
+  vec3 albedo = toLinear(colour);
+  vec3 lifted = place + normal * shadowRadius * 0.02;
+  float turn = random3(gl_FragCoord.x + 4099.0 * floor(gl_FragCoord.y)).x;
+  vec3 total = vec3(0.0);
+  float open = 0.0;
+  for (int light = 0; light < LIGHTS; light++) {
+    vec2 arriving = visibility(light, lifted, turn, light == 0 ? 8 : 4);
+    float facing = max(dot(normal, lightDirection[light]), 0.0);
+    float gloss = pow(max(dot(normal, normalize(lightDirection[light] + eye)), 0.0), 24.0);
+    float lit = mix(arriving.x, arriving.y, 0.35);
+    total += lightColour[light] * lit * facing * (0.36 * albedo + 0.02 * gloss);
+    open = max(open, arriving.y);
+  }
+  total += albedo * (0.04 + 0.09 * open) * (1.0 + 0.4 * normal.y);
+  gl_FragColor = toDisplay(total);
+}
