@@ -3,15 +3,20 @@
  * density would move them all. Here the first tenth of the roots is itself evenly spaced, and stays
  * where it is whatever follows.
  *
- * Draws are made in parallel, a batch at a time; choosing is sequential, over a hash grid that is
- * rebuilt finer as it fills. */
+ * The roots of a batch choose in parallel, among the roots before the batch. More roots only take
+ * room away, so such a choice stands unless an earlier root of its own batch has come nearer to it.
+ * Those few choose again, in turn. */
+#include "root_grid.h"
 #include "sampler.h"
 
-#include "common/random.h"
+enum { GRAIN = 2048, CHOICES_PER_TASK = 32, PREFETCH_DISTANCE = 8 };
 
-#include <string.h>
+/* The grid is rebuilt finer each time the roots double. */
+enum { FIRST_CAPACITY = 16, ROOTS_PER_BUCKET = 4 };
+#define SPACINGS_PER_CELL 3.0f
 
-enum { GRAIN = 2048, BATCH_DRAWS = 65536, FIRST_CAPACITY = 16 };
+/* A batch adds this share of the roots so far, of which about twice that share choose again. */
+enum { BATCH_SHARE = 64, LARGEST_BATCH = 2048 };
 
 /* Room is the squared distance to the nearest root, in units of the area that a root has there.
  * More than this counts as no better, which bounds the search. */
@@ -20,157 +25,162 @@ enum { GRAIN = 2048, BATCH_DRAWS = 65536, FIRST_CAPACITY = 16 };
 /* So does treating the sparsest parts of a map as if they had this share of its mean. */
 #define SPARSEST (1.0f / 64)
 
-typedef struct draw {
-    anchor at;
+typedef struct candidate {
     vec3 position;
-    float density; /* relative to the map's mean */
-} draw;
+    float area_each;
+    float squared, room; /* upper bounds until `measured` */
+    bool measured;
+} candidate;
 
-typedef struct grid_entry {
-    vec3 position;
-    int32_t next;
-} grid_entry;
-
-typedef struct root_grid {
-    grid_entry *entries;
-    int32_t *heads;
-    size_t count, capacity; /* there are 2 * capacity heads, a power of two */
-    float area;             /* that the roots share, at the map's mean density */
-    float cells_per_unit;
-} root_grid;
-
-typedef struct drawing {
+typedef struct placing {
     const sampler *from;
-    size_t first_id, attempts;
+    uint32_t attempts;
+    float area; /* that the roots share, at the map's mean density */
     anchor *places;
-    draw *draws;
-} drawing;
+    vec3 *positions;
+    size_t count, capacity; /* of the roots that are settled, and of the grid */
+    root_grid all, batch;
+    float *squared; /* for each root of the batch, to the nearest before the batch */
+} placing;
 
 static void draw_once(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
-    const drawing *job = user;
+    const placing *job = user;
     for (size_t id = begin; id < end; id++) {
-        job->places[id] = draw_place(job->from, (int32_t)id, 0);
+        draw_places(job->from, (int32_t)id, 1, &job->places[id]);
     }
 }
 
-static void draw_attempts(void *user, size_t begin, size_t end, uint32_t thread) {
-    (void)thread;
-    const drawing *job = user;
+static candidate candidate_at(const placing *job, size_t id, anchor at) {
     const sampler *from = job->from;
-    for (size_t i = begin; i < end; i++) {
-        anchor at = draw_place(from, (int32_t)(job->first_id + i / job->attempts),
-                               (uint32_t)(i % job->attempts));
-        float density = density_at(from, at) / (float)from->mean_density;
-        job->draws[i] = (draw){at, anchor_position(from->mesh->P, from->triangles->points, at),
-                               max_float(density, SPARSEST)};
-    }
+    float density = max_float(density_at(from, at) / (float)from->mean_density, SPARSEST);
+    return (candidate){.position = anchor_position(from->mesh->P, from->triangles->points, at),
+                       .area_each = job->area / ((float)(id + 1) * density)};
 }
 
-static int32_t cell_of(const root_grid *grid, float coordinate) {
-    float scaled = clamp_float(coordinate * grid->cells_per_unit, -1e9f, 1e9f);
-    return (int32_t)scaled - (scaled < 0);
+static void set_distance(candidate *place, float squared) {
+    place->squared = squared;
+    place->room = min_float(squared / place->area_each, AMPLE_ROOM);
 }
 
-/* Cells that are neighbours in x stay neighbours in memory. */
-static int32_t *head_at(const root_grid *grid, int32_t x, int32_t y, int32_t z) {
-    uint64_t row = random_mix((uint64_t)(uint32_t)y << 32 | (uint32_t)z);
-    return &grid->heads[(row + (uint32_t)x) & (2 * grid->capacity - 1)];
-}
-
-static int32_t *head_of(const root_grid *grid, vec3 p) {
-    return head_at(grid, cell_of(grid, p.x), cell_of(grid, p.y), cell_of(grid, p.z));
-}
-
-static void link_root(root_grid *grid, size_t index) {
-    int32_t *head = head_of(grid, grid->entries[index].position);
-    grid->entries[index].next = *head;
-    *head = (int32_t)index;
-}
-
-static void resize_grid(root_grid *grid, size_t capacity) {
-    grid->capacity = capacity;
-    grid->cells_per_unit = sqrtf((float)capacity / grid->area) / 2.5f;
-    memset(grid->heads, 0xff, 2 * capacity * sizeof *grid->heads);
-    for (size_t i = 0; i < grid->count; i++) {
-        link_root(grid, i);
-    }
-}
-
-static void add_root(root_grid *grid, vec3 position) {
-    if (grid->count == grid->capacity) {
-        resize_grid(grid, 2 * grid->capacity);
-    }
-    grid->entries[grid->count].position = position;
-    link_root(grid, grid->count++);
-}
-
-static float nearest_in(const root_grid *grid, int32_t first, vec3 position, float squared) {
-    for (int32_t i = first; i >= 0; i = grid->entries[i].next) {
-        squared = min_float(squared, vec3_distance_squared(grid->entries[i].position, position));
-    }
-    return squared;
-}
-
-/* Gives up, with some value no greater, once the room is known not to exceed `to_beat`. */
-static float room_at(const root_grid *grid, const draw *candidate, float to_beat) {
-    vec3 p = candidate->position;
-    float area_each = grid->area / ((float)(grid->count + 1) * candidate->density);
-    float ample = AMPLE_ROOM * area_each;
-    float lost = to_beat * area_each;
-    float squared = nearest_in(grid, *head_of(grid, p), p, ample);
-    float reach = sqrtf(squared);
-    int32_t first_x = cell_of(grid, p.x - reach);
-    int32_t last_x = cell_of(grid, p.x + reach);
-    for (int32_t z = cell_of(grid, p.z - reach); z <= cell_of(grid, p.z + reach); z++) {
-        for (int32_t y = cell_of(grid, p.y - reach); y <= cell_of(grid, p.y + reach); y++) {
-            for (int32_t x = first_x; squared > lost && x <= last_x; x++) {
-                squared = nearest_in(grid, *head_at(grid, x, y, z), p, squared);
-            }
-        }
-    }
-    return squared <= lost ? to_beat : squared < ample ? squared / area_each : AMPLE_ROOM;
-}
-
-static const draw *roomiest(const root_grid *grid, const draw *draws, size_t attempts) {
-    const draw *best = draws;
+static size_t first_roomiest(const candidate *candidates, size_t count) {
+    size_t best = 0;
     float most = 0;
-    for (size_t i = 0; i < attempts && most < AMPLE_ROOM; i++) {
-        float room = room_at(grid, &draws[i], most);
-        best = room > most ? &draws[i] : best;
-        most = max_float(most, room);
+    for (size_t i = 0; i < count; i++) {
+        best = candidates[i].room > most ? i : best;
+        most = max_float(candidates[i].room, most);
     }
     return best;
 }
 
+/* Returns the squared distance from the choice to the nearest root. A candidate's own cell usually
+ * shows that it is too crowded; only the one in the lead is measured further. */
+static float choose_place(const placing *job, size_t id) {
+    anchor draws[MAX_ATTEMPTS];
+    candidate candidates[MAX_ATTEMPTS];
+    draw_places(job->from, (int32_t)id, job->attempts, draws);
+    for (size_t i = 0; i < job->attempts; i++) {
+        candidates[i] = candidate_at(job, id, draws[i]);
+        prefetch_root_cell(&job->all, candidates[i].position);
+    }
+    for (candidate *next = candidates; next < candidates + job->attempts; next++) {
+        set_distance(next,
+                     nearest_in_cell(&job->all, next->position, AMPLE_ROOM * next->area_each));
+    }
+    for (;;) {
+        candidate *best = &candidates[first_roomiest(candidates, job->attempts)];
+        if (best->measured) {
+            job->places[id] = draws[best - candidates];
+            job->positions[id] = best->position;
+            return best->squared;
+        }
+        set_distance(best, nearest_root(&job->all, best->position, best->squared));
+        best->measured = true;
+    }
+}
+
+static void choose_places(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const placing *job = user;
+    for (size_t i = begin; i < end; i++) {
+        job->squared[i] = choose_place(job, job->count + i);
+    }
+}
+
+static float cell_size(const placing *job) {
+    return SPACINGS_PER_CELL * sqrtf(job->area / (float)job->capacity);
+}
+
+static void add_root(placing *job, size_t id, size_t end) {
+    if (id + PREFETCH_DISTANCE < end) {
+        prefetch_root_cell(&job->all, job->positions[id + PREFETCH_DISTANCE]);
+    }
+    add_to_root_grid(&job->all, job->positions[id]);
+}
+
+static void rebuild_grid(placing *job, size_t capacity) {
+    job->capacity = capacity;
+    reset_root_grid(&job->all, capacity / ROOTS_PER_BUCKET, cell_size(job));
+    for (size_t id = 0; id < job->count; id++) {
+        add_root(job, id, job->count);
+    }
+}
+
+static size_t power_of_two_from(size_t least, size_t count) {
+    while (least < count) {
+        least *= 2;
+    }
+    return least;
+}
+
+/* The batch's own grid has coarse cells, since it holds few roots. */
+static void settle_batch(placing *job, size_t size) {
+    reset_root_grid(&job->batch, power_of_two_from(1, size), 4 * cell_size(job));
+    size_t first = job->count;
+    for (size_t id = first; id < first + size; id++) {
+        float squared = job->squared[id - first];
+        if (nearest_root(&job->batch, job->positions[id], squared) < squared) {
+            choose_place(job, id);
+        }
+        add_to_root_grid(&job->batch, job->positions[id]);
+        add_root(job, id, first + size);
+    }
+    job->count += size;
+}
+
+static size_t next_batch_size(const placing *job, size_t count) {
+    size_t size = 1 + job->count / BATCH_SHARE;
+    size_t left = (count < job->capacity ? count : job->capacity) - job->count;
+    size = size < LARGEST_BATCH ? size : LARGEST_BATCH;
+    return size < left ? size : left;
+}
+
 bool place_roots(mane_call *call, const sampler *from, uint32_t attempts, anchor *places,
                  size_t count) {
-    drawing job = {.from = from, .attempts = attempts, .places = places};
+    placing job = {.from = from, .attempts = attempts, .places = places};
     if (attempts == 1 || count == 0) {
         return mane_parallel_for(call, count, GRAIN, draw_once, &job);
     }
-    root_grid grid = {.entries = mane_scratch(call, count, sizeof(grid_entry)),
-                      .heads = mane_scratch(call, 4 * (count + FIRST_CAPACITY), sizeof(int32_t)),
-                      .area = (float)(from->weighted_area / from->mean_density)};
-    job.draws = mane_scratch(call, BATCH_DRAWS, sizeof *job.draws);
-    if (!grid.entries || !grid.heads || !job.draws) {
+    job.area = (float)(from->weighted_area / from->mean_density);
+    job.positions = mane_scratch(call, count, sizeof *job.positions);
+    job.squared = mane_scratch(call, LARGEST_BATCH, sizeof *job.squared);
+    size_t largest_table = power_of_two_from(FIRST_CAPACITY, count) / ROOTS_PER_BUCKET;
+    if (!job.positions || !job.squared ||
+        !allocate_root_grid(call, largest_table, count, &job.all) ||
+        !allocate_root_grid(call, LARGEST_BATCH, LARGEST_BATCH, &job.batch)) {
         return false;
     }
-    resize_grid(&grid, FIRST_CAPACITY);
-    while (grid.count < count) {
-        job.first_id = grid.count;
-        size_t batch = BATCH_DRAWS / attempts;
-        batch = batch < count - grid.count ? batch : count - grid.count;
-        if (!mane_parallel_for(call, batch * attempts, GRAIN, draw_attempts, &job)) {
+    while (job.count < count) {
+        if (job.count == job.capacity) {
+            rebuild_grid(&job, power_of_two_from(FIRST_CAPACITY, job.count + 1));
+        }
+        size_t size = next_batch_size(&job, count);
+        if (!mane_parallel_for(call, size, CHOICES_PER_TASK, choose_places, &job)) {
             return false;
         }
-        for (size_t i = 0; i < batch; i++) {
-            const draw *best = roomiest(&grid, job.draws + i * attempts, attempts);
-            places[grid.count] = best->at;
-            add_root(&grid, best->position);
-        }
+        settle_batch(&job, size);
     }
-    mane_scratch_free(call, grid.entries);
-    mane_scratch_free(call, grid.heads);
+    mane_scratch_free(call, job.all.buckets);
+    mane_scratch_free(call, job.positions);
     return true;
 }

@@ -105,19 +105,28 @@ static anchor place_in_triangle(int32_t index, vec3 density, uint64_t *state) {
     float low = min_float(min_float(a, b), c);
     float middle = max_float(min_float(a, b), min_float(max_float(a, b), c));
     float pick = unit_from(next_bits(state)) * (density.x + density.y + density.z);
-    if (pick < density.x) {
-        return (anchor){index, low, middle - low};
-    }
-    return pick < density.x + density.y ? (anchor){index, 1 - middle, low}
-                                        : (anchor){index, low, 1 - middle};
+    const anchor towards[3] = {
+        {index, low, middle - low}, {index, 1 - middle, low}, {index, low, 1 - middle}};
+    return towards[(pick >= density.x) + (pick >= density.x + density.y)];
 }
 
-anchor draw_place(const sampler *from, int32_t id, uint32_t attempt) {
-    uint64_t state = random_bits(from->seed, id, STREAM_PLACE + attempt);
-    size_t node = 1;
-    while (node < from->leaf_count) {
-        node = 2 * node + ((uint32_t)(next_bits(&state) >> 33) >= from->left_share[node]);
+/* The draws go down the tree together, since each alone would wait for its loads. */
+void draw_places(const sampler *from, int32_t id, uint32_t attempts, anchor *places) {
+    uint64_t states[MAX_ATTEMPTS];
+    size_t nodes[MAX_ATTEMPTS];
+    for (uint32_t i = 0; i < attempts; i++) {
+        states[i] = random_bits(from->seed, id, STREAM_PLACE + i);
+        nodes[i] = 1;
     }
-    size_t index = node - from->leaf_count;
-    return place_in_triangle((int32_t)index, from->densities[index], &state);
+    const uint32_t *left_share = from->left_share;
+    for (size_t level = from->leaf_count; level > 1; level /= 2) {
+        for (uint32_t i = 0; i < attempts; i++) {
+            uint32_t number = (uint32_t)(next_bits(&states[i]) >> 33);
+            nodes[i] = 2 * nodes[i] + (number >= left_share[nodes[i]]);
+        }
+    }
+    for (uint32_t i = 0; i < attempts; i++) {
+        size_t index = nodes[i] - from->leaf_count;
+        places[i] = place_in_triangle((int32_t)index, from->densities[index], &states[i]);
+    }
 }

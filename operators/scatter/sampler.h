@@ -19,8 +19,15 @@ typedef struct sampler {
 bool make_sampler(mane_call *call, const mesh_view *rest, const triangulation *triangles,
                   sampler *out);
 
-/* Needs a weighted area above 0. */
-anchor draw_place(const sampler *from, int32_t id, uint32_t attempt);
+/* The attempts that `relax` stands for are 1 + ATTEMPTS_AT_FULL_RELAX * sqrt(relax). */
+enum {
+    ATTEMPTS_AT_FULL_RELAX = 16,
+    MAX_RELAX = 100,
+    MAX_ATTEMPTS = 1 + ATTEMPTS_AT_FULL_RELAX * 10
+};
+
+/* Stores a place for each of an id's first attempts. Needs a weighted area above 0. */
+void draw_places(const sampler *from, int32_t id, uint32_t attempts, anchor *places);
 
 static inline float density_at(const sampler *from, anchor at) {
     return vec3_dot(from->densities[at.triangle], (vec3){1 - at.u - at.v, at.u, at.v});

@@ -8,7 +8,7 @@
 #include "common/finite.h"
 #include "common/surface_channels.h"
 
-enum { GRAIN = 4096, ATTEMPTS_AT_FULL_RELAX = 16 };
+enum { GRAIN = 4096 };
 
 typedef struct riding {
     frames_job frames;
@@ -153,7 +153,7 @@ static const mane_param PARAMS[] = {
      .kind = MANE_FLOAT,
      .default_json = "0",
      .min = 0,
-     .max = 100,
+     .max = MAX_RELAX,
      .stages = MANE_STAGE_BIND,
      .help = "Evens the spacing: 0 is random, 1 is even, and more is a little more even still."},
     {.name = "lock_density",
