@@ -3,6 +3,7 @@
 #include "resample.h"
 
 #include "common/attributes.h"
+#include "common/finite.h"
 #include "common/portable_math.h"
 #include "common/strands.h"
 
@@ -34,12 +35,27 @@ static double degrees_turned(const curves_view *hair, size_t strand) {
     return radians * (180 / PI);
 }
 
+static bool is_smooth(mane_call *call) {
+    return mane_param_int(call, "interpolation") == SMOOTH;
+}
+
+/* In scratch memory. A spline is longer than its segments, most of all round corners. */
+static const double *measure_lengths(mane_call *call, const curves_view *hair) {
+    measure_job job = {.pass = {.curves = *hair, .spare_buffers = RESAMPLE_BUFFERS},
+                       .smooth = is_smooth(call),
+                       .lengths = mane_scratch(call, hair->curve_count, sizeof *job.lengths)};
+    return job.lengths && run_strand_pass(call, &job.pass, PICK_KERNEL(call, measure_strands), &job)
+               ? job.lengths
+               : NULL;
+}
+
 static bool add_offsets(mane_call *call, const curves_view *hair, mane_value *out) {
     int32_t mode = mane_param_int(call, "mode");
     double step = mane_param_float(call, mode == BY_ANGLE ? "angle" : "distance");
     double fixed_count = mane_param_int(call, "point_count");
     int32_t *offsets = add_ints(call, out, MANE_WHOLE, "offsets", hair->curve_count + 1);
-    if (!offsets) {
+    const double *lengths = mode == BY_DISTANCE ? measure_lengths(call, hair) : NULL;
+    if (!offsets || (mode == BY_DISTANCE && !lengths)) {
         return false;
     }
     double total = 0;
@@ -47,7 +63,7 @@ static bool add_offsets(mane_call *call, const curves_view *hair, mane_value *ou
     for (size_t strand = 0; strand < hair->curve_count; strand++) {
         double count = fixed_count;
         if (mode == BY_DISTANCE) {
-            count = fmax(ceil(strand_length(hair, strand) / step - STEP_TOLERANCE), 1) + 1;
+            count = fmax(ceil(lengths[strand] / step - STEP_TOLERANCE), 1) + 1;
         } else if (mode == BY_ANGLE) {
             count = fmax(ceil(degrees_turned(hair, strand) / step - STEP_TOLERANCE), 0) + 2;
         }
@@ -81,9 +97,11 @@ static const mane_array *rest_result(mane_call *call, const mane_value *binding,
 /* Adds every point attribute to `out`, which has its offsets. */
 static bool resample(mane_call *call, const curves_view *hair, const mane_value *binding,
                      mane_value *out) {
-    resample_job job = {.pass = {.curves = *hair, .spare_buffers = RESAMPLE_BUFFERS},
-                        .offsets = array_data(call, out, MANE_WHOLE, "offsets"),
-                        .smooth = mane_param_int(call, "interpolation") == SMOOTH};
+    atomic_bool overflowed = false;
+    resample_job job = {
+        .pass = {.curves = *hair, .spare_buffers = RESAMPLE_BUFFERS, .overflowed = &overflowed},
+        .offsets = array_data(call, out, MANE_WHOLE, "offsets"),
+        .smooth = is_smooth(call)};
     size_t count = (size_t)job.offsets[hair->curve_count];
     const mane_attribute *attribute = NULL;
     for (size_t i = 0; (attribute = mane_attribute_at(call, hair->value, i)); i++) {
@@ -96,6 +114,9 @@ static bool resample(mane_call *call, const curves_view *hair, const mane_value 
     job.P = add_vec3s(call, out, MANE_POINT, "P", count);
     bool done = !mane_stopped(call) &&
                 run_strand_pass(call, &job.pass, PICK_KERNEL(call, resample_strands), &job);
+    if (done) {
+        vouch_finite(call, out, MANE_POINT, "P", overflowed);
+    }
     stencils blend = {count, 2, NULL, job.sources.points, job.sources.weights};
     for (size_t i = 0; done && (attribute = mane_attribute_at(call, hair->value, i)); i++) {
         if (is_carried(attribute)) {
@@ -158,7 +179,7 @@ static const mane_param params[] = {
     {.name = "distance",
      .kind = MANE_FLOAT,
      .default_json = "1",
-     .help = "The step, measured along the input. Smoothing round sharp corners makes it longer.",
+     .help = "The longest step at the rest frame, measured along the new strand.",
      .min = 0,
      .max = INFINITY,
      .unit = "cm",

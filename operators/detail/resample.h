@@ -5,7 +5,8 @@
 #include "common/lanes.h"
 #include "common/strands.h"
 
-#define RESAMPLE_BUFFERS 4
+/* The spare buffers hold the spans, and then the tangents. */
+enum { SPAN_BUFFERS = 4, RESAMPLE_BUFFERS };
 
 /* The two old points that each new one lies between, and their weights. */
 typedef struct sources {
@@ -16,12 +17,20 @@ typedef struct sources {
 typedef struct resample_job {
     strand_pass pass;
     bool smooth;
-    const int32_t
-        *offsets; /* of the new points: at least two, or none for a strand that has none */
+    /* Of the new points: at least two, or none for a strand that has none. */
+    const int32_t *offsets;
     vec3 *P;
     sources sources; /* NULL when they are not wanted */
 } resample_job;
 
+/* The length of the curve that each strand's new points will lie on. */
+typedef struct measure_job {
+    strand_pass pass;
+    bool smooth;
+    double *lengths;
+} measure_job;
+
 DECLARE_KERNEL(mane_range_fn, resample_strands);
+DECLARE_KERNEL(mane_range_fn, measure_strands);
 
 #endif

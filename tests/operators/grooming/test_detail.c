@@ -62,6 +62,21 @@ START_TEST(counts_follow_distance_or_angle_at_rest) {
 }
 END_TEST
 
+/* The spline round these corners is a tenth longer than the 8 of their segments. */
+START_TEST(no_step_exceeds_the_distance_round_corners) {
+    mane_graph *graph = detailed(
+        json_node("hair", "{'type': 'curves', 'offsets': [0, 5], 'point': {'P': [[0,0,0], [2,0,0],"
+                          "[2,2,0], [0,2,0], [0,0,0.1]]}}"));
+    const mane_value *smooth = result_with(graph, "d", "d.mode=distance; d.distance=0.1");
+    float longest = 0;
+    for (size_t i = 1; i < point_count_of(smooth); i++) {
+        longest = max_float(longest, vec3_distance(points_of(smooth)[i], points_of(smooth)[i - 1]));
+    }
+    assert_near(longest, 0.0995, 0.001);
+    ck_assert_uint_eq(point_count_of(result_with(graph, "d", "d.interpolation=linear")), 82);
+}
+END_TEST
+
 START_TEST(animated_attributes_are_resampled_each_frame) {
     const char *line = "{'frame': %d, 'type': 'curves', 'offsets': [0, 2], 'point': {'P': "
                        "[[0,0,0], [0,1,0]], 'wet': [0, %d.5]}}\n";
@@ -76,5 +91,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, linear_points_are_even_and_attributes_follow);
     tcase_add_test(tests, smooth_points_are_even_on_the_circle);
     tcase_add_test(tests, counts_follow_distance_or_angle_at_rest);
+    tcase_add_test(tests, no_step_exceeds_the_distance_round_corners);
     tcase_add_test(tests, animated_attributes_are_resampled_each_frame);
 }
