@@ -92,7 +92,7 @@ static void measure_depths(void *user, size_t begin, size_t end, uint32_t thread
         float *deepest = &job->scores[s].of[PENETRATION];
         for (int32_t p = hair->offsets[s] + 1; p < hair->offsets[s + 1]; p++) {
             surface_gap gap;
-            if (measure_gap(&job->mesh, hair->P[p], &hint, &gap)) {
+            if (measure_gap(&job->mesh, hair->P[p], INFINITY, &hint, &gap)) {
                 *deepest = max_float(-gap.distance, *deepest);
             }
         }

@@ -102,8 +102,8 @@ static vec3 normal_at(const obstacle *mesh, const bvh_hit *hit) {
                                     : shared_normal(mesh, corners[0], corners[count - 1]);
 }
 
-bool measure_gap(const obstacle *mesh, vec3 point, bvh_hit *hint, surface_gap *gap) {
-    if (!bvh_closest_from(&mesh->tree, point, INFINITY, hint)) {
+bool measure_gap(const obstacle *mesh, vec3 point, float reach, bvh_hit *hint, surface_gap *gap) {
+    if (!bvh_closest_from(&mesh->tree, point, reach, hint)) {
         return false;
     }
     vec3 offset = vec3_sub(point, hint->point);

@@ -19,6 +19,9 @@ enum { STIFF, BEND, SOFT };
 /* The clearance from a strand's own skin grows from the root at this slope. */
 #define ROOT_SLOPE 0.25f
 
+/* A search looks this many segments further than it must, which spares the next points theirs. */
+#define STEPS_AHEAD 1.5f
+
 #define RESOLVED_PER_TASK 128
 #define NAME_SIZE 32
 
@@ -55,23 +58,34 @@ static bool is_near_box(bounds box, vec3 point, float margin) {
            margin * margin;
 }
 
+/* False where `point` is known to be clear. The search need only reach back to the ball that is
+ * known to lie outside: if it finds no surface, the point is outside too. */
+static bool find_gap(const obstacle *mesh, memory *known, vec3 point, float clearance, float step,
+                     surface_gap *gap) {
+    float beyond = vec3_distance(point, known->centre) - known->free_radius;
+    if (beyond + clearance < 0 || !is_near_box(mesh->box, point, clearance + step)) {
+        return false;
+    }
+    float reach =
+        known->free_radius > 0 ? max_float(beyond, clearance) + STEPS_AHEAD * step : INFINITY;
+    bool found = measure_gap(mesh, point, reach, &known->hint, gap);
+    known->centre = point;
+    known->free_radius = found ? gap->distance : reach;
+    return found;
+}
+
 /* Finds the plane that `point` most needs to get above. */
 static bool find_violation(const walk *w, vec3 point, surface_gap *worst) {
     const resolve_job *job = w->job;
     float most = TOLERANCE * w->step;
     bool found = false;
     for (size_t k = 0; k < job->obstacle_count; k++) {
-        memory *known = &w->memories[k];
         float clearance =
             k < job->skin_count ? min_float(job->distance, ROOT_SLOPE * w->along) : job->distance;
         surface_gap gap;
-        if (vec3_distance(point, known->centre) + clearance < known->free_radius ||
-            !is_near_box(job->obstacles[k].box, point, clearance + w->step) ||
-            !measure_gap(&job->obstacles[k], point, &known->hint, &gap)) {
+        if (!find_gap(&job->obstacles[k], &w->memories[k], point, clearance, w->step, &gap)) {
             continue;
         }
-        known->centre = point;
-        known->free_radius = gap.distance;
         if (clearance - gap.distance > most) {
             most = clearance - gap.distance;
             gap.nearest = vec3_add_scaled(gap.nearest, gap.outward, clearance);
