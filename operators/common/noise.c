@@ -2,6 +2,7 @@
  * table and no period short of 2^32 cells. One 64-bit hash has bits for three gradients. */
 #include "common/noise.h"
 
+#include "common/quad.h"
 #include "common/random.h"
 
 enum { GRADIENT_BITS = 7, GRADIENT_MASK = (1 << GRADIENT_BITS) - 1 };
@@ -14,7 +15,7 @@ typedef struct lattice_span {
     float offset[2], weight[2];
 } lattice_span;
 
-static lattice_span span_at(float coordinate, uint64_t multiplier) {
+static inline lattice_span span_at(float coordinate, uint64_t multiplier) {
     float bounded = clamp_float(coordinate, -2e9f, 2e9f);
     int64_t cell = (int64_t)bounded;
     cell -= bounded < (float)cell;
@@ -24,44 +25,37 @@ static lattice_span span_at(float coordinate, uint64_t multiplier) {
     return (lattice_span){{hash, hash + multiplier}, {t, t - 1}, {1 - fade, fade}};
 }
 
-static float gradient_component(uint64_t bits, int index) {
-    int level = (int)(bits >> (index * GRADIENT_BITS) & GRADIENT_MASK);
-    return (float)(2 * level - GRADIENT_MASK);
+/* One component of each of the three gradients. */
+static inline quad gradient_components(quad_ints bits, int axis) {
+    quad_ints levels = bits >> (axis * GRADIENT_BITS) & GRADIENT_MASK;
+    return __builtin_convertvector(levels + levels - GRADIENT_MASK, quad);
 }
 
-static inline void sample(int32_t seed, vec3 position, int count, float *values) {
+vec3 noise_vector_at(int32_t seed, vec3 position) {
     /* Gradient noise is 0 on the lattice; the shift keeps round coordinates off it. */
     lattice_span x = span_at(position.x + 0.371f, 0x9e3779b97f4a7c15u);
     lattice_span y = span_at(position.y + 0.613f, 0xc2b2ae3d27d4eb4fu);
     lattice_span z = span_at(position.z + 0.229f, 0x165667b19e3779f9u);
     uint64_t start = random_mix((uint64_t)(uint32_t)seed + 1);
+    quad values = {0};
+#pragma GCC unroll 8
     for (int corner = 0; corner < 8; corner++) {
         int i = corner & 1;
         int j = corner >> 1 & 1;
         int k = corner >> 2;
-        uint64_t bits = random_mix(start + x.hash[i] + y.hash[j] + z.hash[k]);
-        float weight = x.weight[i] * y.weight[j] * z.weight[k];
-        for (int n = 0; n < count; n++) {
-            values[n] += weight * (gradient_component(bits, 3 * n) * x.offset[i] +
-                                   gradient_component(bits, 3 * n + 1) * y.offset[j] +
-                                   gradient_component(bits, 3 * n + 2) * z.offset[k]);
-        }
+        uint64_t hash = random_mix(start + x.hash[i] + y.hash[j] + z.hash[k]);
+        quad_ints bits = {(int32_t)hash, (int32_t)(hash >> 3 * GRADIENT_BITS),
+                          (int32_t)(hash >> 6 * GRADIENT_BITS), 0};
+        values += x.weight[i] * y.weight[j] * z.weight[k] *
+                  (gradient_components(bits, 0) * x.offset[i] +
+                   gradient_components(bits, 1) * y.offset[j] +
+                   gradient_components(bits, 2) * z.offset[k]);
     }
-    for (int n = 0; n < count; n++) {
-        values[n] = clamp_float(values[n] * (GAIN / GRADIENT_MASK), -1, 1);
-    }
+    return quad_to_vec3(quad_clamp(values * (GAIN / GRADIENT_MASK), -1, 1));
 }
 
 float noise_at(int32_t seed, vec3 position) {
-    float value = 0;
-    sample(seed, position, 1, &value);
-    return value;
-}
-
-vec3 noise_vector_at(int32_t seed, vec3 position) {
-    float values[3] = {0, 0, 0};
-    sample(seed, position, 3, values);
-    return (vec3){values[0], values[1], values[2]};
+    return noise_vector_at(seed, position).x;
 }
 
 float fractal_noise_at(int32_t seed, vec3 position, int octaves) {

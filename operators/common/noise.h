@@ -9,7 +9,7 @@
 
 float noise_at(int32_t seed, vec3 position);
 
-/* Three unrelated noises, for little more than the cost of one. */
+/* Three unrelated noises, for the cost of one. */
 vec3 noise_vector_at(int32_t seed, vec3 position);
 
 /* The weighted mean of `octaves` noises, each twice as fine and half as strong as the last. */

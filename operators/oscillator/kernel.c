@@ -42,7 +42,10 @@ void KERNEL(apply_lag)(void *user, size_t begin, size_t end, uint32_t thread) {
             }
         }
         vvec3 previous = {0};
+        uintptr_t coming_lag = beyond_batch(&batch, job->lag);
+        prefetch_share(coming_lag, 0);
         for (size_t i = 1; i < batch.point_count; i++) {
+            prefetch_share(coming_lag, i);
             vvec3 shift = vvec3_scale(lag[i], batch.u[i] * batch.u[i]);
             batch.result[i] = bend_segment(&batch, i, vvec3_sub(shift, previous));
             previous = shift;

@@ -51,7 +51,10 @@ void KERNEL(frizz_strands)(void *user, size_t begin, size_t end, uint32_t thread
         vfloat stray = 1 - load_curve_floats(&batch, job->stray) / job->stray_share;
         stray = vfloat_clamp(stray, 0, 1) * (job->stray_amount - 1);
         strand_frame frame = advance_frame(&batch, frame_at_root(&batch, X_AXIS), 0);
+        uintptr_t next_noise = beyond_batch(&batch, job->noise);
+        prefetch_share(next_noise, 0);
         for (size_t i = 1; i < batch.point_count; i++) {
+            prefetch_share(next_noise, i);
             frame = advance_frame(&batch, frame, i);
             vfloat size = map_at(&batch, &amount, i) * ease_in(batch.u[i], job->root_ease) *
                           (1 + stray * batch.u[i]);
