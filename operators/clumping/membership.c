@@ -169,6 +169,30 @@ static void assign_fibres(void *user, size_t begin, size_t end, uint32_t thread)
     }
 }
 
+static bool part_has_centre(const membership *m, size_t fibre) {
+    point_query anywhere = {
+        .at = strand_root(&m->hair, fibre), .radius = INFINITY, .group = m->hair_part[fibre]};
+    neighbour nearest;
+    return find_nearest_points(&m->search, &anywhere, 1, &nearest) > 0;
+}
+
+static void warn_of_parts_without_centres(mane_call *call, const membership *m) {
+    size_t stranded = 0;
+    int32_t example = 0;
+    for (size_t fibre = 0; m->hair_part && fibre < m->hair.curve_count; fibre++) {
+        if (m->clump_of[fibre] == NO_CLUMP && takes_part(m, fibre) && !part_has_centre(m, fibre)) {
+            stranded++;
+            example = m->hair_part[fibre];
+        }
+    }
+    if (stranded > 0) {
+        mane_report(call, MANE_WARNING,
+                    "%zu of %zu fibres stay unclumped, because their part (such as %d) has no "
+                    "centre; comb the centres with the hair's parting, or turn obey_parting off",
+                    stranded, m->hair.curve_count, example);
+    }
+}
+
 /* The way a centre leans over its skin. As the flattening axis, this bends over with the strand to
  * face the skin, so that flat clumps lie on it like ribbons. */
 static vec2 lean_of(const curves_view *curves, size_t curve) {
@@ -195,8 +219,11 @@ static bool keep_membership(mane_call *call, membership *m) {
         centres[i] = m->centres[i];
         lean[i] = lean_of(&m->source, (size_t)centres[i]);
     }
-    return mane_parallel_for(call, m->hair.curve_count, STRANDS_PER_TASK, assign_fibres, m) &&
-           mane_keep(call, binding);
+    if (!mane_parallel_for(call, m->hair.curve_count, STRANDS_PER_TASK, assign_fibres, m)) {
+        return false;
+    }
+    warn_of_parts_without_centres(call, m);
+    return mane_keep(call, binding);
 }
 
 static const int32_t *earlier_clumps(mane_call *call, const curves_view *curves, const char *port) {

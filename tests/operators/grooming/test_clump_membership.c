@@ -149,6 +149,25 @@ START_TEST(parts_never_mix) {
 }
 END_TEST
 
+START_TEST(a_part_without_centres_is_warned_of) {
+    mane_graph *graph = lawn();
+    result_with(graph, "given",
+                "hair.part_plane=[1, 0, 0]; centres.part_plane=[1, 0, 0]; given.fly_away=0.3");
+    ck_assert_ptr_null(strstr(messages(), "unclumped"));
+    const mane_value *hair =
+        result_with(graph, "given",
+                    "centres.part_plane=[0, 0, 0]; given.fly_away=0; given.clump_selection=always");
+    size_t beyond_plane = 0;
+    for (size_t fibre = 0; fibre < FIBRES; fibre++) {
+        beyond_plane += strand_of(hair, fibre)->x >= 0;
+    }
+    ck_assert_uint_eq(count_loose(hair), beyond_plane);
+    assert_contains(messages(), format("%zu of %d fibres stay unclumped, because their part (such "
+                                       "as 1) has no centre",
+                                       beyond_plane, FIBRES));
+}
+END_TEST
+
 static double mean_gap_to_centre(const mane_value *hair, const mane_value *level) {
     const int32_t *clumps = clump_ids(level);
     const size_t *by_id = strands_by_id(hair);
@@ -228,6 +247,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, chosen_centres_are_a_radius_apart, 0, 3);
     tcase_add_loop_test(tests, parts_never_mix, 0, 2);
     tcase_add_test(tests, a_share_flies_away);
+    tcase_add_test(tests, a_part_without_centres_is_warned_of);
     tcase_add_test(tests, three_levels_stack);
     tcase_add_test(tests, locked_centres_stay_put_at_any_density);
     tcase_add_test(tests, editing_an_amount_does_not_rebind);
