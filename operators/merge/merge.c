@@ -347,12 +347,22 @@ static const mane_port OUTPUTS[] = {
      .help = "The inputs in order, with unique ids. An attribute that an input lacks is 0 there."},
 };
 
+static const mane_param PARAMS[] = {
+    {.name = "separate_ids",
+     .kind = MANE_BOOL,
+     .default_json = "false",
+     .flags = MANE_PARAM_CONSTANT,
+     .help = "Moves each input's ids into a range of their own even where they do not collide, so "
+             "that sparse inputs get the same ids at every density."},
+};
+
 static const mane_operator MERGE = {
     MANE_OPERATOR_SIZES,
     .name = "merge",
     .help = "Joins several meshes, sets of roots or sets of curves into one.",
     MANE_INPUTS(INPUTS),
     MANE_OUTPUTS(OUTPUTS),
+    MANE_PARAMS(PARAMS),
     .bind = bind,
     .evaluate = evaluate,
 };

@@ -61,6 +61,22 @@ START_TEST(hair_joins_with_its_skins_and_shares_what_stays) {
 }
 END_TEST
 
+/* The first input has ids that collide with the second's, others, or none. */
+START_TEST(separate_ids_do_not_depend_on_collisions) {
+    const char *strand = "{'type': 'curves', 'offsets': [0, 1], 'point': {'P': [[0,0,0]]},"
+                         " 'curve': {'id': [%d]}}";
+    write_json("a.json", _i < 2 ? format(strand, 5 + _i)
+                                : "{'type': 'curves', 'offsets': [0], 'point': {'P': []}}");
+    write_json("b.json", format(strand, 5));
+    mane_graph *graph = load_nodes(
+        "", FILES("read_curves") ", 'four': {'op': 'merge', 'params': {'separate_ids': true},"
+                                 " 'inputs': {'geometry': ['a', 'b', 'a', 'b']}}");
+    const int32_t *ids = ints_of(evaluate(graph, "four", 1), "curve", "id");
+    ck_assert_int_eq(ids[_i < 2 ? 1 : 0], (1 << 22) + 5);
+    ck_assert_int_eq(ids[_i < 2 ? 3 : 1], (3 << 22) + 5);
+}
+END_TEST
+
 START_TEST(a_preview_density_keeps_the_merged_ids) {
     const mane_value *full = evaluate(load_nodes("", GROOMS, "'roots_a', 'roots_b'"), "both", 1);
     const mane_value *few =
@@ -135,6 +151,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, meshes_join_with_the_union_of_their_attributes);
     tcase_add_test(tests, hair_joins_with_its_skins_and_shares_what_stays);
+    tcase_add_loop_test(tests, separate_ids_do_not_depend_on_collisions, 0, 3);
     tcase_add_test(tests, a_preview_density_keeps_the_merged_ids);
     tcase_add_loop_test(tests, ids_change_only_when_they_must, 0, 4);
     tcase_add_test(tests, clumps_stay_apart_and_channels_change_domain);
