@@ -60,7 +60,8 @@ mane_status create_engine(session *self, void (*on_message)(void *, mane_level, 
                                   .on_message = on_message,
                                   .user = user,
                                   .cache_folder = self->given.cache,
-                                  .cache_folder_bytes = self->given.cache_bytes};
+                                  .cache_folder_bytes = self->given.cache_bytes,
+                                  .copy_plugins = self->given.watch};
     self->engine = mane_engine_create(&wanted, &self->error);
     free(paths);
     globfree(&beside);

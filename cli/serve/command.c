@@ -91,6 +91,7 @@ static mane_status serve(session *work) {
     const char *path = work->given.operands.items[0];
     server self = {.port = (int)work->given.port, .status = MANE_CANCELLED};
     confinement rules = {0};
+    work->given.watch = true;
     const char *why_not = document_open(&self.graph, path);
     mane_status status = MANE_INVALID;
     if (why_not) {

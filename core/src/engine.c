@@ -73,6 +73,7 @@ mane_engine *mane_engine_create(const mane_engine_options *options, mane_error *
     list_push(
         &engine->plugins.services,
         (registered_service){.offered = {MANE_BAKE_SERVICE, MANE_BAKE_REVISION, &bake_service}});
+    engine->plugins.copies_libraries = chosen.copy_plugins;
     registry_load(&engine->plugins, chosen.plugin_paths, chosen.plugin_path_count);
     int problem =
         workers_start(&engine->pool, chosen.threads ? chosen.threads : usable_processors());

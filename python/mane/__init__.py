@@ -9,6 +9,7 @@ from mane.call import Call
 from mane.engine import Engine, Level, OperatorInfo
 from mane.errors import Cancelled, ChecksFailed, Error, EvaluationError, GraphError
 from mane.graph import Graph, Node, load
+from mane.live import Live
 from mane.operators import Operator
 from mane.params import (
     Bool,
@@ -50,6 +51,7 @@ __all__ = [
     "Json",
     "Level",
     "Link",
+    "Live",
     "Node",
     "Operator",
     "OperatorInfo",

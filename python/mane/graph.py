@@ -69,18 +69,18 @@ class Graph:
         name = _abi.encode(self.path)
         with self.engine.turn() as host:
             if text is None:
-                self._address: int = checked(library().mane_graph_load, host, name, options)
+                self.address: int = checked(library().mane_graph_load, host, name, options)
             else:
                 data = text.encode()
                 parse = library().mane_graph_parse
-                self._address = checked(parse, host, data, len(data), name, options)
-        weakref.finalize(self, self.engine.handle.abandon_graph, self._address).atexit = False
+                self.address = checked(parse, host, data, len(data), name, options)
+        weakref.finalize(self, self.engine.handle.abandon_graph, self.address).atexit = False
         self.engine.deliver_messages()
 
     @property
     def scene(self) -> Scene:
         with self.engine.turn():
-            return read_scene(library().mane_graph_scene(self._address).contents)
+            return read_scene(library().mane_graph_scene(self.address).contents)
 
     @property
     def frames(self) -> list[float]:
@@ -89,13 +89,13 @@ class Graph:
             return list(self._frames)
         first = self.scene.first_frame
         with self.engine.turn():
-            last = library().mane_graph_last_frame(self._address)
+            last = library().mane_graph_last_frame(self.address)
         return [first + step for step in range(math.floor(last - first + 1e-9) + 1)]
 
     @property
     def nodes(self) -> dict[str, Node]:
         with self.engine.turn():
-            found = map(_describe_node, items_of(library().mane_graph_node, self._address))
+            found = map(_describe_node, items_of(library().mane_graph_node, self.address))
             return {node.name: node for node in found}
 
     def set(self, target: str, value: object) -> None:
@@ -105,12 +105,12 @@ class Graph:
         """
         override = _abi.encode(f"{target}={to_json(value)}")
         with self.engine.turn():
-            checked(library().mane_graph_set, self._address, override)
+            checked(library().mane_graph_set, self.address, override)
 
     def refresh(self) -> None:
         """Looks again at the files that the graph reads, scripts among them."""
         with self.engine.turn():
-            library().mane_graph_refresh(self._address)
+            library().mane_graph_refresh(self.address)
 
     def evaluate(self, output: str, frame: float | None = None) -> Value:
         """The value of "node" or "node.port" at any frame, whole or not; by default the first."""
@@ -131,7 +131,7 @@ class Graph:
         """Evaluates the nodes over the frames; by default, every sink."""
         options = self._run_options([nodes] if isinstance(nodes, str) else nodes, frames, progress)
         self.engine.wait_for(
-            functools.partial(checked, library().mane_graph_run, self._address, options)
+            functools.partial(checked, library().mane_graph_run, self.address, options)
         )
 
     def bake(
@@ -144,7 +144,7 @@ class Graph:
     ) -> None:
         """Writes an output's frames to a file that animation_cache plays."""
         options = self._run_options((), frames, progress)
-        arguments = (self._address, _abi.encode(output), _abi.encode(os.fspath(path)), options)
+        arguments = (self.address, _abi.encode(output), _abi.encode(os.fspath(path)), options)
         self.engine.wait_for(functools.partial(checked, library().mane_graph_bake, *arguments))
 
     def __reduce__(self) -> NoReturn:
@@ -157,7 +157,7 @@ class Graph:
     def _evaluate(self, output: str, frame: float | None) -> EngineValue:
         if frame is None:
             frame = self._frames[0] if self._frames else self.scene.first_frame
-        arguments = (self._address, _abi.encode(output), float(frame))
+        arguments = (self.address, _abi.encode(output), float(frame))
 
         def work() -> EngineValue:
             address = checked(library().mane_graph_evaluate, *arguments)

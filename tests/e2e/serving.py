@@ -64,7 +64,9 @@ class Page:
         if size < 126:
             length = bytes([128 | size])
         else:
-            length = struct.pack(">BH", 254, size) if size < 65536 else struct.pack(">BQ", 255, size)
+            length = (
+                struct.pack(">BH", 254, size) if size < 65536 else struct.pack(">BQ", 255, size)
+            )
         self.socket.sendall(bytes([final << 7 | opcode]) + length + bytes(4) + payload)
 
     def send(self, kind, **members):

@@ -44,6 +44,14 @@ class Plugins(CommandTest):
         self.assertEqual(json.loads(done.stdout)["x"], [14])
         self.assertIn("empty.op: it is empty", done.stderr)
 
+    def test_a_service_that_is_not_in_the_key_is_refused(self):
+        (self.folder / "forgetful.op").write_text("1234567")
+        graph = self.save({"n": node("forgetful")})
+        done = self.mane(
+            "dump", graph, "n", "--plugins", ".", "--plugins", PLUGINS / "loader", status=1
+        )
+        self.assertIn('uses the service "test.doubler" without asking', done.stderr)
+
     def test_plugins_never_come_from_the_graphs_folder(self):
         shutil.copy(PLUGINS / "flawed/older_descriptor.so", self.folder)
         self.mane("check", self.save({"old": node("older_descriptor")}), status=2)

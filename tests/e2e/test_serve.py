@@ -34,12 +34,16 @@ class Viewing(ServerTest):
         page = self.open(hair_shot(), frames=[1, 8])
         (dumped,) = self.dump("graph.json", "clumps", "--frames", 5.5)
         hair, mesh = page.view("clumps", frame=5.5, attributes=["root_uv"])["values"]
-        self.assertEqual((hair["type"], hair["total"], mesh["output"]), ("curves", 24, "clumps/mesh"))
+        self.assertEqual(
+            (hair["type"], hair["total"], mesh["output"]), ("curves", 24, "clumps/mesh")
+        )
         self.assertEqual(set(hair["data"]), {"offsets", "P", "width", "root_uv"})
         self.assertEqual(hair["data"]["P"], floats(dumped["point"]["P"]))
         self.assertEqual(hair["data"]["root_uv"], floats(dumped["curve"]["root_uv"]))
         self.assertEqual(list(hair["data"]["offsets"]), dumped["offsets"])
-        self.assertEqual(list(mesh["data"]["vertices"]), self.dump("graph.json", "head")[0]["vertices"])
+        self.assertEqual(
+            list(mesh["data"]["vertices"]), self.dump("graph.json", "head")[0]["vertices"]
+        )
         digest = self.mane("dump", "graph.json", "clumps", "--frames", 7, "--digest").stdout
         self.assertEqual(page.ask("digest", output="clumps", frame=7)["digest"], digest.split()[1])
 
@@ -47,7 +51,9 @@ class Viewing(ServerTest):
         page = self.open(hair_shot(), frames=[1, 8])
         page.view("sim", frame=2)
         self.assertEqual([set(v["data"]) for v in page.view("sim", frame=3)["values"]], [{"P"}] * 2)
-        self.assertEqual(set(page.view("sim", frame=3, attributes=["id"])["values"][0]["data"]), {"id"})
+        self.assertEqual(
+            set(page.view("sim", frame=3, attributes=["id"])["values"][0]["data"]), {"id"}
+        )
         thinner = page.view("sim", frame=3, density=0.5)["values"]
         self.assertEqual([set(v["data"]) for v in thinner], [{"offsets", "P", "width"}, set()])
 

@@ -20,6 +20,12 @@ static double twice(double number) {
     return 2 * number;
 }
 
+/* The operator `forgetful` does not. */
+static bool declare(mane_call *call) {
+    return strcmp(((const loaded_file *)call->user_data)->name, "forgetful") == 0 ||
+           mane_service(call, "test.doubler", 1);
+}
+
 static bool evaluate(mane_call *call) {
     const doubler *service = mane_service(call, "test.doubler", 1);
     if (!service || mane_service(call, "test.doubler", 3) || mane_service(call, "test.absent", 1)) {
@@ -47,8 +53,8 @@ static bool load(mane_registrar *registrar, const char *path, void *user_data) {
     const char *name = strrchr(path, '/') + 1;
     (void)snprintf(file->name, sizeof file->name, "%.*s", (int)strcspn(name, "."), name);
     file->size = (double)status.st_size;
-    mane_operator op = {MANE_OPERATOR_SIZES, file->name, MANE_OUTPUTS(outputs), .user_data = file,
-                        .evaluate = evaluate};
+    mane_operator op = {MANE_OPERATOR_SIZES, file->name,         MANE_OUTPUTS(outputs),
+                        .user_data = file,   .declare = declare, .evaluate = evaluate};
     return registrar->add_operator(registrar, &op);
 }
 

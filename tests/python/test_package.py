@@ -56,6 +56,17 @@ class Package(PythonTest):
             self.assertFalse(np.shares_memory(twin.P, hair.P))
         self.assertRaisesRegex(TypeError, "load it again", copy.copy, graph)
 
+    def test_a_live_simulation_carries_on_through_a_change(self):
+        graph = shot().build(engine=self.engine())
+        live = mane.Live(graph)
+        for frame in (2, 3):
+            [hair] = live.step(frame, "sim")
+            np.testing.assert_array_equal(hair.P, graph.evaluate("sim", frame).P)
+        graph.set("sim.gravity", {"keys": [[3, [0, -981, 0]], [4, [500, 0, 0]]]})
+        keyed = graph.evaluate("sim", 4)
+        graph.set("sim.gravity", [500, 0, 0])
+        np.testing.assert_array_equal(live.step(4, "sim")[0].P, keyed.P)
+
     def test_errors_are_exceptions(self):
         graph = shot().build()
         with self.assertRaisesRegex(mane.GraphError, "length"):

@@ -67,10 +67,11 @@ mane_engine *use_engine(uint32_t threads, size_t memory_bytes, const char *simd)
     return at_test_end(destroy_engine, engine);
 }
 
-static mane_graph *try_graph(const char *text, mane_error *error) {
+static mane_graph *try_graph(const char *text, const mane_graph_options *options,
+                             mane_error *error) {
     const char *json = with_double_quotes(text);
     mane_engine *current = engine ? engine : use_engine(0, 0, NULL);
-    mane_graph *graph = mane_graph_parse(current, json, strlen(json), "test.json", NULL, error);
+    mane_graph *graph = mane_graph_parse(current, json, strlen(json), "test.json", options, error);
     return graph ? at_test_end(destroy_graph, graph) : NULL;
 }
 
@@ -89,7 +90,7 @@ static const char *expected_message(mane_error *error) {
 mane_graph *load_graph(const char *pattern, ...) {
     FORMATTED(text);
     mane_error error = {0};
-    mane_graph *graph = try_graph(text, &error);
+    mane_graph *graph = try_graph(text, NULL, &error);
     assert_quietly(graph, "%.2000s", error.message);
     return graph;
 }
@@ -99,10 +100,25 @@ mane_graph *load_nodes(const char *scene, const char *pattern, ...) {
     return load_graph("%s", whole_graph(scene, nodes));
 }
 
+mane_graph *load_nodes_with(const mane_graph_options *options, const char *scene,
+                            const char *nodes) {
+    mane_error error = {0};
+    mane_graph *graph = try_graph(whole_graph(scene, nodes), options, &error);
+    assert_quietly(graph, "%.2000s", error.message);
+    return graph;
+}
+
+void replace_nodes(mane_graph *graph, const char *scene, const char *nodes) {
+    const char *json = with_double_quotes(whole_graph(scene, nodes));
+    mane_error error = {0};
+    assert_quietly(mane_graph_replace(graph, json, strlen(json), &error) == MANE_OK, "%s",
+                   error.message);
+}
+
 const char *load_error(const char *scene, const char *pattern, ...) {
     FORMATTED(nodes);
     mane_error error = {0};
-    try_graph(whole_graph(scene, nodes), &error);
+    try_graph(whole_graph(scene, nodes), NULL, &error);
     return expected_message(&error);
 }
 

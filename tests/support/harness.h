@@ -31,6 +31,11 @@ MANE_PRINTF(1) mane_graph *load_graph(const char *pattern, ...);
  * load_nodes("'frames': [1, 9]", "'ball': {'op': 'primitive', 'params': {'size': %g}}", 2.0). */
 MANE_PRINTF(2) mane_graph *load_nodes(const char *scene, const char *pattern, ...);
 
+/* The same with options, and with a way to give it other nodes. */
+mane_graph *load_nodes_with(const mane_graph_options *options, const char *scene,
+                            const char *nodes);
+void replace_nodes(mane_graph *graph, const char *scene, const char *nodes);
+
 /* The message with which such a graph is refused. */
 MANE_PRINTF(2) const char *load_error(const char *scene, const char *pattern, ...);
 

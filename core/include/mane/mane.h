@@ -55,6 +55,9 @@ typedef struct mane_engine_options {
     /* Where results are kept between runs. Processes and machines may share it. Default: none. */
     const char *cache_folder;
     uint64_t cache_folder_bytes; /* its budget; default MANE_DEFAULT_CACHE_FOLDER_BYTES */
+    /* For a host that outlasts the rebuilding of plugins. Each that is not Mane's own is loaded
+     * from a passing copy in its folder, since writing over a loaded library crashes. */
+    bool copy_plugins;
 } mane_engine_options;
 
 #define MANE_DEFAULT_CACHE_FOLDER_BYTES ((uint64_t)20 << 30)

@@ -14,7 +14,9 @@
  *             the later stages get from mane_binding().
  *   step      Makes the operator a simulation. Keeps the state at this frame (mane_keep), given
  *             the state a frame earlier (mane_state) and the inputs at both ends of the step. At
- *             the start frame there is no earlier state: mane_state() is NULL.
+ *             the start frame there is no earlier state: mane_state() is NULL. In live mode the
+ *             state may stem from other links and parameters (but for the CONSTANT ones). Fail
+ *             when it does not fit them, and the engine starts afresh.
  *   evaluate  Sets every output. A simulation gets this frame's state from mane_state(); between
  *             frames also the following one from mane_next_state(). Before the start frame the
  *             state is NULL, and the operator hands its input on.
@@ -125,6 +127,8 @@ struct mane_host {
     const double *(*run_frames)(mane_call *, size_t *count);
     const char *(*stage_file)(mane_call *, const char *path);
     bool (*commit_file)(mane_call *, const char *staged);
+
+    void (*defer_input)(mane_call *, const char *port, size_t first_sample);
 };
 
 /* ---- Messages, memory and threads. [also inside mane_parallel_for] --------------------------- */
@@ -180,7 +184,8 @@ static inline bool mane_parallel_for(mane_call *call, size_t count, size_t grain
 }
 
 /* The table of a service of the engine or of a plugin, at that revision or a later one; else
- * NULL. Ask in `declare` too when results depend on it: that puts its plugin in the key. */
+ * NULL. Ask for a plugin's in `declare` first, which puts that plugin in the key; `bind`, `step`
+ * and `evaluate` fail without that. */
 static inline const void *mane_service(mane_call *call, const char *name, uint32_t revision) {
     return call->host->service(call, name, revision);
 }
@@ -272,6 +277,13 @@ static inline void mane_need_bytes(mane_call *call, const void *bytes, size_t si
 static inline void mane_need_input(mane_call *call, const char *port, const double *frames,
                                    size_t count) {
     call->host->need_input(call, port, frames, count);
+}
+
+/* For a sink, after mane_need_input(): the samples from this one on are evaluated only if it asks
+ * for one. It then gets NULL and returns false, and `frame` is called again with all of them; so it
+ * asks before it writes. */
+static inline void mane_defer_input(mane_call *call, const char *port, size_t first_sample) {
+    call->host->defer_input(call, port, first_sample);
 }
 
 /* A simulation starts at this frame instead of the scene's first. Read at the rest frame. */

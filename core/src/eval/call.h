@@ -18,10 +18,11 @@ typedef struct call {
     node *at;
     phase phase;
     double frame;
-    const task *task;       /* IN_TASK */
+    task *task;             /* IN_TASK */
     declaration *declaring; /* IN_DECLARE */
     hasher *needs;          /* IN_DECLARE */
     const mane_value *result;
+    bool validating;          /* a type's code is running, which shapes no result */
     const struct call *outer; /* that this thread was in */
 
     atomic_bool failed;

@@ -121,14 +121,30 @@ static bool host_parallel_for(mane_call *api, size_t count, size_t grain, mane_r
     return !host_stopped(api);
 }
 
+/* None for the engine's own, which every key has. Past 64 services some share a bit. */
+static uint64_t service_bit(const registry *plugins, const registered_service *service) {
+    bool is_own = hash_equal(service->code, (hash128){0});
+    return is_own ? 0 : (uint64_t)1 << (service - plugins->services.items) % 64;
+}
+
 static const void *host_service(mane_call *api, const char *name, uint32_t revision) {
     call *self = call_of(api);
     const registered_service *service = registry_find_service(&self->graph->engine->plugins, name);
     if (!service || service->offered.revision < revision) {
         return NULL;
     }
-    if (self->needs && !self->graph->derives_recipes) {
-        hasher_add(self->needs, service->code);
+    uint64_t bit = service_bit(&self->graph->engine->plugins, service);
+    if (self->phase == IN_DECLARE) {
+        self->declaring->services |= bit;
+        if (!self->graph->derives_recipes) {
+            hasher_add(self->needs, service->code);
+        }
+    } else if (self->task && self->task->stage != STAGE_SINK && !self->validating && bit &&
+               !(self->task->declared && self->task->declared->services & bit)) {
+        mane_fail(api,
+                  "operator fault: it uses the service \"%s\" without asking for it in `declare`",
+                  name);
+        return NULL;
     }
     return service->offered.table;
 }

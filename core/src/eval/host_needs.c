@@ -53,7 +53,19 @@ static void host_need_input(mane_call *api, const char *port, const double *fram
     for (size_t i = 0; i < count && check_frame(api, frames[i]); i++) {
         copies[i] = frames[i];
     }
-    said->inputs[index] = (input_need){true, count, copies};
+    said->inputs[index] = (input_need){true, count, copies, 0};
+}
+
+static void host_defer_input(mane_call *api, const char *port, size_t first_sample) {
+    call *self = call_of(api);
+    int index = is_declaring(self, "mane_defer_input") ? host_find_input(self, port) : -1;
+    input_need *need =
+        index >= 0 && self->declaring->inputs ? &self->declaring->inputs[index] : NULL;
+    bool allowed = need && first_sample <= need->count && is_sink(self->at->info.op);
+    call_require(self, allowed, "mane_defer_input", "samples that a sink has declared");
+    if (allowed) {
+        need->deferred = need->count - first_sample;
+    }
 }
 
 static void host_need_start(mane_call *api, double frame) {
@@ -68,5 +80,6 @@ void host_add_needs(mane_host *host) {
     host->need_file = host_need_file;
     host->need_bytes = host_need_bytes;
     host->need_input = host_need_input;
+    host->defer_input = host_defer_input;
     host->need_start = host_need_start;
 }

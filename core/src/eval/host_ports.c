@@ -30,6 +30,10 @@ static const mane_value *host_input(mane_call *api, const char *port, size_t lin
     }
     input_span span = self->task->spans[index];
     if (sample >= span.samples) {
+        const input_need *needs = self->task->declared->inputs;
+        if (needs && needs[index].deferred && sample < needs[index].count) {
+            self->task->deferred = DEFERRED_ASKED;
+        }
         mane_fail(api,
                   "operator fault: it reads input \"%s\" in a stage, or at a time, that it "
                   "did not declare",

@@ -115,7 +115,9 @@ static input_need frames_wanted(const task *self, size_t port, double own[2]) {
     }
     const input_need *declared = self->declared->inputs;
     if (self->stage >= STAGE_EVALUATE && declared && declared[port].declared) {
-        return declared[port];
+        input_need need = declared[port];
+        need.count -= self->deferred == DEFERRED_GIVEN ? 0 : need.deferred;
+        return need;
     }
     own[0] = self->frame;
     own[1] = self->steps > 0 ? self->frame - 1 : self->frame;
@@ -241,6 +243,7 @@ task *plan_walk(mane_graph *graph, node *at, stage which, double frame) {
 
 bool plan_request(mane_graph *graph, request *wanted) {
     task *root = task_at(graph, wanted->at, wanted->stage, wanted->frame, graph->live != NULL);
+    root->deferred = wanted->deferred;
     return (wanted->root = walk_from(graph, root)) != NULL;
 }
 

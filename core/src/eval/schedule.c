@@ -180,6 +180,13 @@ static bool files_held_still(const task *self, char **failure) {
     return !changed;
 }
 
+/* If the task has failed. */
+static plan_upset upset_by(const task *self) {
+    return self->on_disk                      ? ENTRY_WAS_BAD
+           : self->deferred == DEFERRED_ASKED ? INPUT_WANTED
+                                              : PLAN_HOLDS;
+}
+
 static job *run_task(job *work) {
     task *self = (task *)work;
     plan *all = &self->graph->work;
@@ -192,6 +199,7 @@ static job *run_task(job *work) {
         store_on_disk(self, seconds);
     }
 
+    plan_upset upset = fresh ? upset_by(self) : FILE_CHANGED;
     job *next = NULL;
     uv_mutex_lock(&all->lock);
     if (self->done && fresh) {
@@ -204,12 +212,12 @@ static job *run_task(job *work) {
             store_result(self);
         }
         next = all->failure ? NULL : start_consumers(self);
-    } else if (!all->failure || (all->upset && fresh && !self->on_disk)) {
+    } else if (!all->failure || (all->upset && !upset)) {
         /* A true failure goes before a reason to plan anew. */
         free(all->failure);
         all->failure = failure;
         self->graph->failed_node = self->at;
-        all->upset = !fresh ? FILE_CHANGED : self->on_disk ? ENTRY_WAS_BAD : PLAN_HOLDS;
+        all->upset = upset;
     } else {
         free(failure);
     }
@@ -272,13 +280,19 @@ static bool recover(mane_graph *graph, int *file_changes) {
         (work->upset == FILE_CHANGED && ++*file_changes > MOST_FILE_CHANGES)) {
         return false;
     }
-    char *warning = string_format("%s; computing afresh", work->failure);
-    graph_tell(graph, MANE_WARNING, warning, NULL);
-    free(warning);
+    if (work->upset != INPUT_WANTED) {
+        char *warning = string_format("%s; computing afresh", work->failure);
+        graph_tell(graph, MANE_WARNING, warning, NULL);
+        free(warning);
+    }
     for (size_t i = 0; i < work->requests.count; i++) {
         request *wanted = &work->requests.items[i];
         wanted->served = wanted->served || (wanted->stage == STAGE_SINK && wanted->root->done);
+        if (!wanted->served && wanted->root->deferred == DEFERRED_ASKED) {
+            wanted->deferred = DEFERRED_GIVEN;
+        }
     }
+    graph->failed_node = NULL;
     if (work->upset == FILE_CHANGED) {
         mane_graph_refresh(graph);
     }

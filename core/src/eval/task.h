@@ -22,6 +22,7 @@ typedef struct input_need {
     bool declared;
     size_t count;
     const double *frames;
+    size_t deferred; /* at the end of `frames`: see mane_defer_input() */
 } input_need;
 
 /* What an operator's `declare` said. */
@@ -30,6 +31,7 @@ typedef struct declaration {
     bool needs_time;
     double start_frame;
     hash128 needs;      /* of the files and services */
+    uint64_t services;  /* a bit for each that it asked for; see service_bit() */
     input_need *inputs; /* one for each port, or NULL */
 } declaration;
 
@@ -61,6 +63,9 @@ typedef struct node_memo {
     } bake;            /* the latest that it was compared with */
     struct sink *sink; /* during a run */
 } node_memo;
+
+/* What has become of the samples that a sink has put off. */
+typedef enum deferral { DEFERRED_LEFT_OUT, DEFERRED_ASKED, DEFERRED_GIVEN } deferral;
 
 typedef struct task task;
 
@@ -105,6 +110,7 @@ struct task {
     bool needed;
     bool current; /* it serves the requested frame, not the catching up of a simulation */
     bool pinned;
+    deferral deferred;
     bool on_disk; /* it is read instead of computed */
     int64_t wave;
     size_t missing; /* edges that still wait for their result */
@@ -123,9 +129,13 @@ typedef struct request {
     uint32_t port;
     stage stage;
     double frame;
+    deferral deferred;
     bool served; /* a sink that has had its frame */
     task *root;
 } request;
+
+/* Why a plan has to be made anew. */
+typedef enum plan_upset { PLAN_HOLDS, ENTRY_WAS_BAD, FILE_CHANGED, INPUT_WANTED } plan_upset;
 
 typedef struct plan {
     arena memory;
@@ -137,7 +147,7 @@ typedef struct plan {
     uv_mutex_t lock; /* while tasks run: for them, the cache and the nodes' statistics */
     int64_t wave;
     char *failure;
-    enum { PLAN_HOLDS, ENTRY_WAS_BAD, FILE_CHANGED } upset; /* why it has to be made anew */
+    plan_upset upset;
 } plan;
 
 void plan_init(plan *work);

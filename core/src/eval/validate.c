@@ -29,7 +29,9 @@ static bool check_type_rules(call *self, const value_type *type, const mane_valu
     }
     void *operator_data = self->api.user_data;
     self->api.user_data = type->descriptor.user_data;
+    self->validating = true;
     bool valid = type->descriptor.validate(&self->api, value);
+    self->validating = false;
     self->api.user_data = operator_data;
     return valid ||
            mane_fail(&self->api, "its %s breaks the rules of that type", mane_value_type(value));

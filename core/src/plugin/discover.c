@@ -11,6 +11,7 @@
 typedef struct found_file {
     char *path;
     hash128 status;
+    bool copied; /* if it is a shared object */
 } found_file;
 
 typedef struct file_list {
@@ -24,7 +25,7 @@ static void add_file(file_list *files, const char *path) {
     if (table_add(&files->seen, hash_string(real), real)) {
         free(real);
     } else {
-        list_push(&files->all, (found_file){real, file_status(real)});
+        list_push(&files->all, (found_file){real, file_status(real), false});
     }
 }
 
@@ -108,7 +109,9 @@ static void load_files(registry *plugins, const file_list *files, registered_loa
         hasher_add(&code, contents);
         plugin *from = arena_new(&plugins->memory, plugin, 1);
         *from = (plugin){arena_string(&plugins->memory, path), hasher_result(&code)};
-        registry_admit(plugins, from, loader.descriptor.load, loader.descriptor.user_data);
+        bool copied = files->all.items[i].copied && loader.descriptor.load == load_shared_object;
+        registry_admit(plugins, from, copied ? load_copy_of_shared_object : loader.descriptor.load,
+                       loader.descriptor.user_data);
     }
 }
 
@@ -138,9 +141,13 @@ bool registry_is_outdated(const registry *plugins) {
 void registry_load(registry *plugins, const char *const *paths, size_t path_count) {
     file_list files = {0};
     add_own_folder(plugins, &files);
+    size_t own_count = files.all.count;
     add_environment_path(plugins, &files);
     for (size_t i = 0; i < path_count; i++) {
         add_path(plugins, &files, paths[i]);
+    }
+    for (size_t i = own_count; plugins->copies_libraries && i < files.all.count; i++) {
+        files.all.items[i].copied = true;
     }
     static const plugin engine = {0};
     list_push(&plugins->loaders,

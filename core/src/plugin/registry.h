@@ -39,6 +39,7 @@ typedef struct registry {
     LIST(registered_service) services;
     LIST(registered_loader) loaders;
     LIST(cleanup) cleanups;
+    bool copies_libraries;
     LIST(const char *) searched; /* folders and files */
     hash128 status;              /* of the plugins' files, before they were loaded */
     void (*warn)(void *user, const char *message);

@@ -91,3 +91,18 @@ bool load_shared_object(mane_registrar *registrar, const char *path, void *unuse
     }
     return entry->register_all(registrar);
 }
+
+bool load_copy_of_shared_object(mane_registrar *registrar, const char *path, void *unused) {
+    text bytes = {0};
+    char *copy = NULL;
+    int file = read_file(path, SIZE_MAX, &bytes) == 0 ? create_temporary_beside(path, &copy) : -1;
+    bool copied = file >= 0 && write_fully(file, bytes.chars, bytes.length) == 0;
+    copied = file >= 0 && close(file) == 0 && copied;
+    free(bytes.chars);
+    bool loaded = load_shared_object(registrar, copied ? copy : path, unused);
+    if (copy) {
+        (void)unlink(copy);
+    }
+    free(copy);
+    return loaded;
+}

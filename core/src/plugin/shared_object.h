@@ -7,4 +7,8 @@
 /* Has the shape of a loader's function. */
 bool load_shared_object(mane_registrar *registrar, const char *path, void *unused);
 
+/* The same from a copy, which is removed at once. It lies beside the original, so that $ORIGIN
+ * holds; where that folder cannot be written, the original is loaded. */
+bool load_copy_of_shared_object(mane_registrar *registrar, const char *path, void *unused);
+
 #endif

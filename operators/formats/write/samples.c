@@ -1,6 +1,7 @@
 /* Velocities are measured over the frame before, which the sink has just seen, so they cost no
  * evaluation and nothing is simulated past the shot's end. The scene's first frame looks ahead
- * instead. Neither rule depends on which frames a run covers, so a farm's chunks match one run. */
+ * instead, unless the geometry has its own. Neither rule depends on which frames a run covers, so
+ * a farm's chunks match one run. */
 #include "write/samples.h"
 
 #include <fnmatch.h>
@@ -46,7 +47,11 @@ void need_samples(mane_call *call, const writer *format) {
         frames[1] = neighbour_of(call, frames[0]);
         count = wants_velocities(call, format) && !neighbour_is_previous(call, frames[0]);
     }
+    bool looks_ahead = count == 1 && frames[1] > frames[0];
     mane_need_input(call, "geometry", frames, 1 + count);
+    if (looks_ahead) {
+        mane_defer_input(call, "geometry", 1);
+    }
 }
 
 typedef struct differencing {
@@ -106,15 +111,19 @@ static mane_value *choose_attributes(mane_call *call, const mane_value *geometry
     return chosen;
 }
 
-static const mane_value *make_sample(mane_call *call, const writer *format,
-                                     const mane_value *geometry, const mane_value *other,
-                                     double frames_later) {
+static bool needs_measuring(mane_call *call, const writer *format, const mane_value *geometry) {
     const mane_array *own = mane_get(call, geometry, MANE_POINT, "velocity");
     bool keeps_own = own && own->scalar == MANE_F32 && own->components == 3 &&
                      mane_param_int(call, "velocities") == VELOCITIES_AUTO;
-    if (wants_velocities(call, format) && !keeps_own) {
+    return wants_velocities(call, format) && !keeps_own;
+}
+
+static const mane_value *make_sample(mane_call *call, const writer *format,
+                                     const mane_value *geometry, const mane_value *other,
+                                     double frames_later) {
+    if (needs_measuring(call, format, geometry)) {
         mane_value *moving = mane_copy(call, geometry);
-        if (!moving || !measure_velocities(call, moving, other, frames_later)) {
+        if (!moving || !other || !measure_velocities(call, moving, other, frames_later)) {
             return NULL;
         }
         geometry = moving;
@@ -154,7 +163,7 @@ bool make_samples(mane_call *call, const writer *format, const mane_value *previ
     const mane_value *at_frame = mane_input_sample(call, "geometry", 0, 0);
     if (count == 1) {
         const mane_value *neighbour =
-            wants_velocities(call, format) && !neighbour_is_previous(call, frame)
+            needs_measuring(call, format, at_frame) && !neighbour_is_previous(call, frame)
                 ? mane_input_sample(call, "geometry", 0, 1)
                 : previous;
         samples[0] =
