@@ -55,8 +55,7 @@ static void serve_pages(server *self, listener *socket, session *work, confineme
         evaluator_stop(&worker);
     }
     if (self->graph.draft) {
-        show_message(work, MANE_WARNING,
-                     "there were unsaved edits, which only an open page has now");
+        show_message(work, MANE_NOTE, "there were unsaved edits, which only an open page has now");
     }
     watcher_stop(&self->files);
     uv_close((uv_handle_t *)&self->patience, NULL);

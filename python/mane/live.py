@@ -2,6 +2,7 @@
 
 import ctypes
 import weakref
+from typing import NoReturn
 
 from mane import _library
 from mane._library import checked, library
@@ -36,6 +37,9 @@ class Live:
                     library().mane_value_release(address)
 
         return engine.wait_for(work)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a mane.Live cannot be copied or pickled")
 
 
 def _destroy(address: int, _engine: Handle) -> None:

@@ -19,7 +19,7 @@ def states(view):
 def strands(value):
     data = value["data"]
     ends = itertools.pairwise(data["offsets"])
-    return {id: data["P"][3 * a : 3 * b] for id, (a, b) in zip(data["id"], ends)}
+    return {id: data["P"][3 * a : 3 * b] for id, (a, b) in zip(data["id"], ends, strict=True)}
 
 
 class Viewing(ServerTest):
