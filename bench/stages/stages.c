@@ -3,7 +3,7 @@
  * A stage is measured at 100,000 hairs of 16 points and at ten times that, on two threads, and
  * then on one thread beside memcpy of the arrays that it writes. Times are the node's own, with
  * the check of its output. Each measurement has a process to itself, whose peak memory includes the
- * nodes upstream. */
+ * nodes upstream, and is the best of three. */
 #include "hair_shot.h"
 
 #include <math.h>
@@ -15,9 +15,7 @@
 enum { THREADS = 2, HAIRS = 100000, POINTS = 16, GROWTH = 10 };
 
 /* After the first frames of a pass, buffers are recycled. */
-enum { WARMING_FRAMES = 4, LARGE_FRAMES = 10, FRAMES = 28, RUNS = 3 };
-
-#define WRITTEN_FILE "hair.abc"
+enum { WARMING_FRAMES = 3, FRAMES = 8, RUNS = 3 };
 
 typedef struct stage {
     const char *name, *op;
@@ -47,13 +45,13 @@ static const stage stages[] = {
     {"oscillator", "oscillator", ON_HAIR, ""},
     {"resolve_collisions", "resolve_collisions", "'hair': 'drooping'", "'distance': 0.01"},
     {"mapper", "mesh_motion_mapper", "'driven': 'fine', 'guide': 'coarse'", ""},
-    {"write", "write", "'geometry': 'hair'", "'path': '" WRITTEN_FILE "', 'velocities': 'none'"},
+    {"write", "write", "'geometry': 'hair'", "'path': 'hair.####.abc', 'velocities': 'none'"},
 };
 
 typedef struct trial {
     const stage *of;
     uint32_t threads;
-    int hairs, frames;
+    int hairs;
     /* The results. */
     double first, frame; /* seconds; the first frame includes binding */
     double megabytes;
@@ -85,24 +83,34 @@ static hair_shot open_stage(const trial *run) {
 
 typedef struct stopwatch {
     const mane_node_stats *stats;
-    timing totals[FRAMES + 1]; /* before the first frame, and after each */
+    double totals[FRAMES + 1]; /* before the first frame, and after each */
+    size_t file_bytes;
 } stopwatch;
 
-static void note_total(void *user, size_t done, size_t total) {
+/* Files are removed as they come. Gigabytes of them would measure the machine, not the writer. */
+static void note_frame(void *user, size_t done, size_t total) {
     (void)total;
     stopwatch *watch = user;
-    watch->totals[done].wall = watch->stats->seconds;
+    watch->totals[done] = watch->stats->seconds;
+    char name[32];
+    (void)snprintf(name, sizeof name, "hair.%04d.abc", (int)done);
+    struct stat file;
+    if (stat(bench_temporary(name), &file) == 0) {
+        watch->file_bytes = (size_t)file.st_size;
+        (void)remove(bench_temporary(name));
+    }
 }
 
 static void time_frames(mane_graph *graph, trial *run) {
     stopwatch watch = {.stats = mane_graph_find_node(graph, "stage")->stats};
-    bench_watch_pass(graph, "stage", 1, run->frames, note_total, &watch);
+    bench_watch_pass(graph, "stage", 1, FRAMES, note_frame, &watch);
     timing frames[FRAMES] = {0};
-    for (int i = 0; i < run->frames; i++) {
-        frames[i].wall = watch.totals[i + 1].wall - watch.totals[i].wall;
+    for (int i = 0; i < FRAMES; i++) {
+        frames[i].wall = watch.totals[i + 1] - watch.totals[i];
     }
     run->first = frames[0].wall;
-    run->frame = bench_median(frames + WARMING_FRAMES, (size_t)run->frames - WARMING_FRAMES).wall;
+    run->frame = bench_median(frames + WARMING_FRAMES, FRAMES - WARMING_FRAMES).wall;
+    run->output_bytes = watch.file_bytes;
 }
 
 static bool holds_array(const mane_value *value, const mane_array *array) {
@@ -140,35 +148,22 @@ static void measure(void *data) {
     hair_shot open = open_stage(run);
     time_frames(open.graph, run);
     run->megabytes = bench_peak_megabytes();
-    struct stat written;
-    if (stat(bench_temporary(WRITTEN_FILE), &written) == 0) {
-        run->output_bytes = (size_t)(written.st_size / run->frames);
-        (void)remove(bench_temporary(WRITTEN_FILE));
-    } else if (run->threads == 1) {
+    if (run->output_bytes == 0 && run->threads == 1) {
         run->output_bytes = bytes_computed(open.graph, run->of);
     }
     close_hair_shot(open);
 }
 
-static trial measure_apart(const stage *of, uint32_t threads, int hairs, int frames) {
-    trial run = {.of = of, .threads = threads, .hairs = hairs, .frames = frames};
-    bench_apart(measure, &run, sizeof run);
-    return run;
-}
-
-/* The medians of several trials at the smaller size, where one hiccup of the host would tell. */
-static trial measure_small(const stage *of) {
-    timing firsts[RUNS] = {0};
-    timing frames[RUNS] = {0};
-    trial run = {0};
+static trial best_of_runs(const stage *of, uint32_t threads, int hairs) {
+    trial best = {.first = INFINITY, .frame = INFINITY};
     for (int i = 0; i < RUNS; i++) {
-        run = measure_apart(of, THREADS, HAIRS, LARGE_FRAMES);
-        firsts[i].wall = run.first;
-        frames[i].wall = run.frame;
+        trial run = {.of = of, .threads = threads, .hairs = hairs};
+        bench_apart(measure, &run, sizeof run);
+        run.first = fmin(run.first, best.first);
+        run.frame = fmin(run.frame, best.frame);
+        best = run;
     }
-    run.first = bench_median(firsts, RUNS).wall;
-    run.frame = bench_median(frames, RUNS).wall;
-    return run;
+    return best;
 }
 
 /* Between buffers that are in none of the processor's caches. */
@@ -192,9 +187,9 @@ static double time_memcpy(size_t size) {
 }
 
 static void report(const stage *of) {
-    trial small = measure_small(of);
-    trial large = measure_apart(of, THREADS, GROWTH * HAIRS, LARGE_FRAMES);
-    trial single = measure_apart(of, 1, HAIRS, FRAMES);
+    trial small = best_of_runs(of, THREADS, HAIRS);
+    trial large = best_of_runs(of, THREADS, GROWTH * HAIRS);
+    trial single = best_of_runs(of, 1, HAIRS);
     printf("%-18s %8.1f %5.1fx %8.2f %5.1fx %6.0f %5.1fx %8.2f %7.1f %6.1fx\n", of->name,
            1e3 * small.first, large.first / small.first, 1e3 * small.frame,
            large.frame / small.frame, small.megabytes, large.megabytes / small.megabytes,
