@@ -151,11 +151,14 @@ static inline quat quat_nlerp(quat a, quat b, float t) {
         (quat){a.x * s + b.x * u, a.y * s + b.y * u, a.z * s + b.z * u, a.w * s + b.w * u});
 }
 
+/* Unit vectors count as opposite when 1 + their dot product is no more than this. */
+#define OPPOSITE 1e-6f
+
 /* The smallest turn that takes one unit vector to another. */
 static inline quat quat_between(vec3 from, vec3 to) {
     float w = 1 + vec3_dot(from, to);
-    vec3 axis = w > 1e-6f ? vec3_cross(from, to) : vec3_perpendicular(from);
-    return quat_normalize((quat){axis.x, axis.y, axis.z, w > 1e-6f ? w : 0});
+    vec3 axis = w > OPPOSITE ? vec3_cross(from, to) : vec3_perpendicular(from);
+    return quat_normalize((quat){axis.x, axis.y, axis.z, w > OPPOSITE ? w : 0});
 }
 
 /* The turn that takes the scene's axes to these right-handed, orthonormal ones. */

@@ -1,1 +1,1 @@
-mane_add_operator(guides KERNELS kernels.c)
+mane_add_operator(guides KERNELS kernels.c segments.c)

@@ -32,29 +32,7 @@ static bool bind(mane_call *call) {
 typedef struct guide_motion {
     curves_view reference, guides;
     const quat *skin_turns;
-    bool with_stretch;
 } guide_motion;
-
-/* Each segment adds the smallest turn to that of the segment before, so the turns neither twist
- * about the guide nor change sign along it, and can be blended as they are. */
-static void compute_turns(const void *user, size_t guide, quat *turns) {
-    const guide_motion *motion = user;
-    const vec3 *before = strand_points(&motion->reference, guide);
-    const vec3 *after = strand_points(&motion->guides, guide);
-    quat turn = QUAT_IDENTITY;
-    for (size_t i = 1; i < curve_point_count(&motion->guides, guide); i++) {
-        vec3 from = quat_rotate(motion->skin_turns[guide], vec3_sub(before[i], before[i - 1]));
-        vec3 to = vec3_sub(after[i], after[i - 1]);
-        float from_length = vec3_length(from);
-        float to_length = vec3_length(to);
-        if (from_length * to_length > TINY_SQUARED) {
-            vec3 carried = quat_rotate(turn, vec3_scale(from, 1 / from_length));
-            turn = quat_mul(quat_between(carried, vec3_scale(to, 1 / to_length)), turn);
-        }
-        float norm = motion->with_stretch && from_length > 0 ? sqrtf(to_length / from_length) : 1;
-        turns[i - 1] = quat_add_scaled((quat){0}, turn, norm);
-    }
-}
 
 static bool check_same_layout(mane_call *call, const guide_motion *motion) {
     const char *other = mane_input_count(call, "rest_guides") ? "rest_guides" : "the rest frame";
@@ -90,7 +68,6 @@ static bool read_motion(mane_call *call, const curves_view *hair, guide_motion *
     quat fallback =
         same_points(call, &bound, &out->reference) ? hair_turn(call, hair) : QUAT_IDENTITY;
     out->skin_turns = skin_turns(call, &out->reference, &out->guides, fallback);
-    out->with_stretch = !mane_param_bool(call, "maintain_length");
     return out->skin_turns != NULL;
 }
 
@@ -178,7 +155,11 @@ static bool evaluate(mane_call *call) {
         return mane_output(call, "hair", hair->value);
     }
     mane_value *result = mane_copy(call, hair->value);
-    if (!tabulate_guides(call, &motion.reference, compute_turns, &motion, QUAT_IDENTITY,
+    segments_job turns = {.pass.curves = motion.reference,
+                          .skin_turns = motion.skin_turns,
+                          .moved = motion.guides.P,
+                          .with_stretch = !job.maintain_length};
+    if (!tabulate_guides(call, PICK_KERNEL(call, measure_turns), turns, QUAT_IDENTITY,
                          &job.table)) {
         return false;
     }

@@ -113,36 +113,20 @@ static bool bind(mane_call *call) {
 
 /* ---- Evaluation ------------------------------------------------------------------------------ */
 
-typedef struct guide_shapes {
-    curves_view guides;
-    const quat *skin_turns;
-} guide_shapes;
-
-static void compute_directions(const void *user, size_t guide, quat *directions) {
-    const guide_shapes *shapes = user;
-    const vec3 *P = strand_points(&shapes->guides, guide);
-    quat to_rest = quat_conjugate(shapes->skin_turns[guide]);
-    for (size_t i = 1; i < curve_point_count(&shapes->guides, guide); i++) {
-        vec3 along = vec3_normalize_or(vec3_sub(P[i], P[i - 1]), (vec3){0, 0, 0});
-        along = quat_rotate(to_rest, along);
-        directions[i - 1] = (quat){along.x, along.y, along.z, 0};
-    }
-}
-
 static bool read_guides(mane_call *call, comb_job *job) {
     curves_view bound;
-    guide_shapes shapes;
+    segments_job shapes = {0};
     if (!view_bound_guides(call, &bound) ||
-        !view_framed_curves(call, mane_input(call, "guides"), &shapes.guides) ||
-        !check_bound_count(call, "guides", "strands", shapes.guides.curve_count,
+        !view_framed_curves(call, mane_input(call, "guides"), &shapes.pass.curves) ||
+        !check_bound_count(call, "guides", "strands", shapes.pass.curves.curve_count,
                            bound.curve_count)) {
         return false;
     }
     job->links = bound_links(call, mane_binding(call));
     job->maintain_length = mane_param_bool(call, "maintain_length");
     shapes.skin_turns =
-        skin_turns(call, &bound, &shapes.guides, hair_turn(call, &job->pass.curves));
-    if (!shapes.skin_turns || !tabulate_guides(call, &shapes.guides, compute_directions, &shapes,
+        skin_turns(call, &bound, &shapes.pass.curves, hair_turn(call, &job->pass.curves));
+    if (!shapes.skin_turns || !tabulate_guides(call, PICK_KERNEL(call, measure_headings), shapes,
                                                (quat){0}, &job->table)) {
         return false;
     }

@@ -77,12 +77,21 @@ typedef struct guide_table {
     const float *lengths;
 } guide_table;
 
-/* Computes a value for each segment of a guide. */
-typedef void segment_values_fn(const void *user, size_t guide, quat *values);
+/* A kernel computes a value for each segment of the pass's guides, which give the table its lengths
+ * and say where the segments lie. */
+typedef struct segments_job {
+    strand_pass pass;
+    const quat *skin_turns;
+    const vec3 *moved; /* for turns: the same guides in motion */
+    bool with_stretch;
+    quat *values; /* at the point where a segment ends; set by tabulate_guides() */
+} segments_job;
 
-/* `spacing` gives the guides' lengths and says where their segments lie. */
-bool tabulate_guides(mane_call *call, const curves_view *spacing, segment_values_fn *compute,
-                     const void *user, quat without_guide, guide_table *out);
+DECLARE_KERNEL(mane_range_fn, measure_turns);
+DECLARE_KERNEL(mane_range_fn, measure_headings);
+
+bool tabulate_guides(mane_call *call, mane_range_fn *kernel, segments_job segments,
+                     quat without_guide, guide_table *out);
 
 /* Part of bind_guides(). */
 bool bind_sample_count(mane_call *call, mane_value *binding, const curves_view *hair,

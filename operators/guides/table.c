@@ -46,14 +46,11 @@ bool bind_sample_count(mane_call *call, mane_value *binding, const curves_view *
 
 typedef struct table_job {
     const curves_view *spacing;
-    segment_values_fn *compute;
-    const void *user;
+    const quat *values;
     size_t sample_count, row_size;
     quat *rows;
     float *lengths;
     quat without_guide;
-    quat *values; /* `most_points` for each thread */
-    size_t most_points;
 } table_job;
 
 /* A segment's value holds at its middle; between the middles it is blended. */
@@ -87,8 +84,8 @@ static void fill(quat *samples, size_t count, quat value) {
 }
 
 static void tabulate_range(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
     const table_job *job = user;
-    quat *values = job->values + thread * job->most_points;
     size_t count = job->sample_count;
     for (size_t guide = begin; guide < end; guide++) {
         quat *row = job->rows + guide * job->row_size;
@@ -96,27 +93,28 @@ static void tabulate_range(void *user, size_t begin, size_t end, uint32_t thread
         if (curve_point_count(job->spacing, guide) < 2) {
             fill(row, job->row_size, job->without_guide);
         } else {
-            job->compute(job->user, guide, values);
-            resample(job, guide, values, row);
+            resample(job, guide, job->values + job->spacing->offsets[guide] + 1, row);
             fill(row + count, job->row_size - count, row[count - 1]);
         }
     }
 }
 
-bool tabulate_guides(mane_call *call, const curves_view *spacing, segment_values_fn *compute,
-                     const void *user, quat without_guide, guide_table *out) {
+bool tabulate_guides(mane_call *call, mane_range_fn *kernel, segments_job segments,
+                     quat without_guide, guide_table *out) {
+    const curves_view *spacing = &segments.pass.curves;
+    segments.values = mane_scratch(call, spacing->point_count, sizeof *segments.values);
+    if (!segments.values || !run_strand_pass(call, &segments.pass, kernel, &segments)) {
+        return false;
+    }
     const int32_t *count = array_data(call, mane_binding(call), MANE_WHOLE, "sample_count");
     table_job job = {.spacing = spacing,
-                     .compute = compute,
-                     .user = user,
+                     .values = segments.values,
                      .sample_count = (size_t)*count,
                      .row_size = ((size_t)*count / SAMPLES_PER_VECTOR + 1) * SAMPLES_PER_VECTOR,
-                     .without_guide = without_guide,
-                     .most_points = most_points(spacing)};
+                     .without_guide = without_guide};
     quat *rows = mane_scratch(call, spacing->curve_count + 1, job.row_size * sizeof *rows);
     float *lengths = mane_scratch(call, spacing->curve_count + 1, sizeof *lengths);
-    job.values = mane_scratch(call, call->thread_count * job.most_points, sizeof *job.values);
-    if (!rows || !lengths || !job.values) {
+    if (!rows || !lengths) {
         return false;
     }
     fill(rows, job.row_size, without_guide);

@@ -1,11 +1,12 @@
 /* What several writers need. */
 #include "write/write.h"
 
+#include "common/quad.h"
+
 #include <stdlib.h>
 
-/* A multiple of three and of any vector's width, so a lane keeps its axis and the loop vectorises.
- */
-enum { LANES = 48, GRAIN = LANES << 12 };
+/* Three quads hold four whole vectors, so each of their floats keeps its axis. */
+enum { QUADS = 3, STRIDE = 4 * QUADS, GRAIN = STRIDE << 14 };
 
 const char *object_name(const target *file, const mane_value *geometry) {
     const mane_call *call = file->out.call;
@@ -50,22 +51,21 @@ static void widen(range *to, size_t axis, float low, float high) {
 static void range_chunk(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
     const ranging *job = user;
-    float low[LANES];
-    float high[LANES];
-    for (size_t lane = 0; lane < LANES; lane++) {
-        low[lane] = INFINITY;
-        high[lane] = -INFINITY;
-    }
+    quad low[QUADS] = {quad_all(INFINITY), quad_all(INFINITY), quad_all(INFINITY)};
+    quad high[QUADS] = {-low[0], -low[0], -low[0]};
     size_t i = begin;
-    for (; i + LANES <= end; i += LANES) {
-        for (size_t lane = 0; lane < LANES; lane++) {
-            low[lane] = min_float(low[lane], job->numbers[i + lane]);
-            high[lane] = max_float(high[lane], job->numbers[i + lane]);
+    for (; i + STRIDE <= end; i += STRIDE) {
+#pragma GCC unroll 3
+        for (size_t k = 0; k < QUADS; k++) {
+            quad numbers = quad_load(job->numbers + i + 4 * k);
+            low[k] = quad_min(low[k], numbers);
+            high[k] = quad_max(high[k], numbers);
         }
     }
     range found = EMPTY_RANGE;
-    for (size_t lane = 0; lane < LANES; lane++) {
-        widen(&found, lane % 3, low[lane], high[lane]);
+#pragma GCC unroll 12
+    for (size_t k = 0; k < STRIDE; k++) {
+        widen(&found, k % 3, low[k / 4][k % 4], high[k / 4][k % 4]);
     }
     for (; i < end; i++) {
         widen(&found, i % 3, job->numbers[i], job->numbers[i]);
