@@ -101,7 +101,7 @@ bool bind_sample_count(mane_call *call, mane_value *binding, const curves_view *
 
 static inline void make_room_to_blend(strand_pass *pass, const guide_table *table) {
     pass->spare_buffers = 2;
-    pass->spare_bytes = table->row_size * sizeof(quat);
+    pass->spare_bytes = MAX_LANES * table->row_size * sizeof(quat);
 }
 
 /* The samples are turns; the square of their norm is the guide's stretch. */

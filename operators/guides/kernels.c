@@ -62,7 +62,21 @@ LANE_INLINE void blend_rows(const guide_table *table, const guide_link *link, si
     }
 }
 
-/* Goes strand by strand, so that a sample is one load and only the results need transposing. */
+/* `rows` has one for each lane. */
+LANE_INLINE vquat sample_rows(const quat *rows, size_t row_size, const row_place *place) {
+    size_t at[LANES];
+    EACH_LANE
+    for (size_t lane = 0; lane < LANES; lane++) {
+        at[lane] = 4 * (lane * row_size + (size_t)place->sample[lane]);
+    }
+    vfloat a[4];
+    vfloat b[4];
+    gather_quads(&rows[0].x, at, a);
+    gather_quads(&rows[1].x, at, b);
+    return (vquat){vfloat_lerp(a[0], b[0], place->blend), vfloat_lerp(a[1], b[1], place->blend),
+                   vfloat_lerp(a[2], b[2], place->blend), vfloat_lerp(a[3], b[3], place->blend)};
+}
+
 LANE_INLINE vfloat blend_linked(const strand_batch *batch, guide_links links, guide_table table,
                                 bool by_length, vquat *samples) {
     vfloat length = blend_lengths(batch, links, table.lengths);
@@ -70,22 +84,18 @@ LANE_INLINE vfloat blend_linked(const strand_batch *batch, guide_links links, gu
     row_place *places = spare_buffer(batch, 1);
     place_segments(batch, (float)table.sample_count,
                    by_length ? vfloat_min(batch->strand_length / length, whole) : whole, places);
-    quat *row = spare_bytes(batch);
-    size_t point_count = batch->point_count;
+    quat *rows = spare_bytes(batch);
     for (size_t lane = 0; lane < LANES; lane++) {
-        blend_rows(&table, links_of_lane(batch, links, lane), links.per_strand, (vfloat *)row);
-#pragma GCC unroll 2
-        for (size_t i = 1; i < point_count; i++) {
-            const quat *sample = row + places[i].sample[lane];
-            quad before = quad_load(sample);
-            quad_store(quad_of_lane(&samples[i], lane),
-                       before + (quad_load(sample + 1) - before) * places[i].blend[lane]);
-        }
+        blend_rows(&table, links_of_lane(batch, links, lane), links.per_strand,
+                   (vfloat *)(rows + lane * table.row_size));
+    }
+    for (size_t i = 1, point_count = batch->point_count; i < point_count; i++) {
+        samples[i] = sample_rows(rows, table.row_size, &places[i]);
     }
     return length;
 }
 
-/* Leaves in `samples[i]`, not yet transposed, the guides' blended sample for segment i, and returns
+/* Leaves in `samples[i]` the guides' blended sample for segment i, and returns
  * their blended length. With `by_length` a shorter strand lies beside the first part of its guides;
  * otherwise it spans all of them. */
 static inline vfloat blend_guides(const strand_batch *batch, guide_links links,
@@ -104,13 +114,11 @@ LANE_INLINE vvec3 half_change(vquat turn, vvec3 v) {
 }
 
 /* The divisions have a loop of their own, where they overlap. */
-LANE_INLINE void turn_segments(const strand_batch *batch, vquat *turns) {
+LANE_INLINE void turn_segments(const strand_batch *batch, const vquat *turns) {
     size_t point_count = batch->point_count;
     vfloat *scales = batch->u;
     for (size_t i = 1; i < point_count; i++) {
-        vquat turn = transpose_quads(turns[i]);
-        turns[i] = turn;
-        scales[i] = 2 / vfloat_max(vquat_dot(turn, turn), vfloat_all(1e-12f));
+        scales[i] = 2 / vfloat_max(vquat_dot(turns[i], turns[i]), vfloat_all(1e-12f));
     }
     rebuilding strands = start_rebuilding(batch);
     for (size_t i = 1; i < point_count; i++) {
@@ -123,7 +131,7 @@ LANE_INLINE void turn_segments(const strand_batch *batch, vquat *turns) {
 LANE_INLINE void turn_and_stretch_segments(const strand_batch *batch, const vquat *turns) {
     rebuilding strands = start_rebuilding(batch);
     for (size_t i = 1; i < batch->point_count; i++) {
-        vquat turn = transpose_quads(turns[i]);
+        vquat turn = turns[i];
         vvec3 segment = segment_at(batch, i);
         vvec3 half = half_change(turn, segment);
         change_segment(&strands, i,
@@ -165,8 +173,7 @@ void KERNEL(comb_after_guides)(void *user, size_t begin, size_t end, uint32_t th
         batch_map amount = start_map(&batch, &job->amount);
         amount.per_strand = vfloat_where(guide_length > 0, amount.per_strand);
         for (size_t i = 1; i < batch.point_count; i++) {
-            vvec3 goal =
-                vvec3_normalize_or(vquat_vector(transpose_quads(directions[i])), (vvec3){0});
+            vvec3 goal = vvec3_normalize_or(vquat_vector(directions[i]), (vvec3){0});
             vfloat share = vfloat_clamp(map_at(&batch, &amount, i), 0, 1);
             batch.result[i] = combed_segment(&batch, i, vquat_rotate(since_rest, goal), share);
             if (!job->maintain_length) {
