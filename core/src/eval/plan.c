@@ -19,6 +19,7 @@ void plan_clear(plan *work) {
     }
     work->path.count = work->tasks.count = work->pending.count = 0;
     work->upset = PLAN_HOLDS;
+    work->number++;
     table_clear(&work->by_place);
     table_clear(&work->by_key);
     arena_reset(&work->memory);
@@ -38,19 +39,36 @@ void plan_free(plan *work) {
     uv_mutex_destroy(&work->lock);
 }
 
+static hash128 place_of(const node *at, stage which, double frame, bool sees_live) {
+    return (hash128){(at->info.index * STAGE_COUNT + which) * 2 + sees_live, number_bits(frame)};
+}
+
+/* Most nodes have one task in a plan, so a node's first is not put in the table. */
 static task *task_at(mane_graph *graph, node *at, stage which, double frame, bool sees_live) {
-    hash128 place = {(at->info.index * STAGE_COUNT + which) * 2 + sees_live, number_bits(frame)};
-    task *found = table_find(&graph->work.by_place, place);
-    if (!found) {
-        found = arena_new(&graph->work.memory, task, 1);
-        found->graph = graph;
-        found->at = at;
-        found->stage = which;
-        found->frame = frame + 0.0;
-        found->sees_live = sees_live;
-        table_add(&graph->work.by_place, place, found);
+    plan *work = &graph->work;
+    node_memo *memo = memo_of(graph, at);
+    hash128 place = place_of(at, which, frame, sees_live);
+    task *first = memo->plan_number == work->number ? memo->first_task : NULL;
+    if (first && hash_equal(place, place_of(at, first->stage, first->frame, first->sees_live))) {
+        return first;
     }
-    return found;
+    task *found = first ? table_find(&work->by_place, place) : NULL;
+    if (found) {
+        return found;
+    }
+    task *made = arena_new(&work->memory, task, 1);
+    made->graph = graph;
+    made->at = at;
+    made->stage = which;
+    made->frame = frame + 0.0;
+    made->sees_live = sees_live;
+    if (first) {
+        table_add(&work->by_place, place, made);
+    } else {
+        memo->first_task = made;
+        memo->plan_number = work->number;
+    }
+    return made;
 }
 
 static task *state_after(const task *user, uint64_t steps) {

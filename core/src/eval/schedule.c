@@ -79,6 +79,8 @@ static void find_pending(plan *work) {
     }
     for (size_t i = work->tasks.count; i-- > 0;) {
         task *self = work->tasks.items[i];
+        table_prefetch(&self->graph->engine->results.entries,
+                       work->tasks.items[i < 8 ? 0 : i - 8]->key);
         if (!self->needed || self->twin) {
             continue;
         }
@@ -140,6 +142,7 @@ static void start(task *ready, job **own_next) {
         workers_submit(&ready->graph->engine->pool, &ready->work);
     } else {
         *own_next = &ready->work;
+        table_prefetch(&ready->graph->engine->results.entries, ready->key);
     }
 }
 

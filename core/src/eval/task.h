@@ -45,6 +45,8 @@ typedef struct file_use {
 
 /* What is known of a node for as long as its graph and its files stay the same. */
 typedef struct node_memo {
+    struct task *first_task; /* in the plan with this number */
+    uint64_t plan_number;
     bool ready;
     hash128 constant_keys[STAGE_COUNT]; /* operator, scene and the parameters that never change */
     LIST(uint32_t) changing_params;     /* keyed, or paths with #### */
@@ -139,6 +141,7 @@ typedef enum plan_upset { PLAN_HOLDS, ENTRY_WAS_BAD, FILE_CHANGED, INPUT_WANTED 
 
 typedef struct plan {
     arena memory;
+    uint64_t number;
     table by_place, by_key;
     LIST(task *) path;
     LIST(task *) tasks; /* each after those it depends on */

@@ -48,6 +48,12 @@ void *table_add(table *map, hash128 key, void *item) {
     return NULL;
 }
 
+void table_prefetch(const table *map, hash128 key) {
+    if (map->capacity) {
+        __builtin_prefetch(&map->slots[home_slot(map, key)]);
+    }
+}
+
 void table_remove(table *map, hash128 key) {
     if (!table_find(map, key)) {
         return;

@@ -17,6 +17,9 @@ typedef struct table {
 
 void *table_find(const table *map, hash128 key);
 
+/* Has the processor fetch where a key will be looked for. A large table is rarely in its cache. */
+void table_prefetch(const table *map, hash128 key);
+
 /* Adds a non-NULL item and returns NULL, unless the key has one already: then returns that. */
 void *table_add(table *map, hash128 key, void *item);
 
