@@ -47,6 +47,7 @@ struct mane_graph {
     const double *run_frames;
     size_t run_frame_count;
     bool one_pass;
+    bool overlaps; /* a frame is written while the next is computed */
     atomic_bool checks_failed;
 };
 

@@ -2,6 +2,7 @@
 #include "eval/run.h"
 
 #include "eval/call.h"
+#include "eval/postponed.h"
 #include "plugin/descriptor.h"
 
 #include <math.h>
@@ -189,20 +190,30 @@ static mane_status end_sinks(const run *self, mane_status status, mane_error *er
     return status;
 }
 
-static mane_status run_frame(const run *self, double frame, mane_error *error) {
-    cache_pass_to(&self->graph->engine->results, frame);
-    if (self->baking) {
-        return bake_add_frame(self->baking, frame, error);
+/* The index past the last frame computes nothing, and has the sinks catch up. */
+static mane_status run_frame(const run *self, size_t index, mane_error *error) {
+    mane_graph *graph = self->graph;
+    if (index < self->frames.count) {
+        double frame = self->frames.items[index];
+        cache_pass_to(&graph->engine->results, frame);
+        if (self->baking) {
+            return bake_add_frame(self->baking, frame, error);
+        }
+        for (size_t i = 0; i < self->targets.count; i++) {
+            node *target = self->targets.items[i];
+            list_push(&graph->work.requests,
+                      (request){.at = target, .stage = final_stage(target), .frame = frame});
+        }
     }
-    for (size_t i = 0; i < self->targets.count; i++) {
-        node *target = self->targets.items[i];
-
-        list_push(&self->graph->work.requests,
-                  (request){.at = target, .stage = final_stage(target), .frame = frame});
-    }
-    mane_status status = plan_run(self->graph, error);
-    end_requests(&self->graph->work);
+    mane_status status = plan_run(graph, error);
+    end_requests(&graph->work);
     return status;
+}
+
+static void tell_progress(const run *self, size_t done) {
+    if (self->options.on_progress) {
+        self->options.on_progress(self->options.user, done, self->frames.count);
+    }
 }
 
 static mane_status run_frames(const run *self, mane_error *error) {
@@ -211,16 +222,21 @@ static mane_status run_frames(const run *self, mane_error *error) {
     graph->run_frame_count = self->frames.count;
     graph->checks_failed = false;
     graph->one_pass = self->options.one_pass;
+    graph->overlaps = graph->engine->pool.count > 1;
     mane_status status = begin_sinks(self, error);
-    for (size_t done = 0; status == MANE_OK; done++) {
-        if (self->options.on_progress) {
-            self->options.on_progress(self->options.user, done, self->frames.count);
-        }
-        if (done == self->frames.count) {
-            break;
-        }
-        status = run_frame(self, self->frames.items[done], error);
+    size_t told = 0;
+    if (status == MANE_OK) {
+        tell_progress(self, 0);
     }
+    for (size_t next = 0; status == MANE_OK && told < self->frames.count; next++) {
+        status = run_frame(self, next, error);
+        size_t done = graph->work.waiting ? next : next + (next < self->frames.count);
+        while (status == MANE_OK && told < done) {
+            tell_progress(self, ++told);
+        }
+    }
+    drop_postponed(&graph->work);
+    graph->overlaps = false;
     status = end_sinks(self, status, error);
     graph->one_pass = false;
     graph->run_frames = NULL;

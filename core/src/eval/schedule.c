@@ -7,6 +7,7 @@
 #include "engine.h"
 #include "eval/call.h"
 #include "eval/live.h"
+#include "eval/postponed.h"
 
 #include <stdlib.h>
 
@@ -70,6 +71,7 @@ static void take_from_cache(task *self) {
 }
 
 static job *run_task(job *work);
+static job *put_off_task(job *work);
 
 /* Consumers come before what they consume here, so each task's marks are final when it is met. */
 static void find_pending(plan *work) {
@@ -86,7 +88,7 @@ static void find_pending(plan *work) {
         }
         take_from_cache(self);
         if (!self->result) {
-            self->work.run = run_task;
+            self->work.run = may_postpone(self) ? put_off_task : run_task;
             self->on_disk = self->on_disk || (is_cacheable(self) &&
                                               disk_cache_has(self->graph->engine->disk, self->key));
             self->edge_count = self->on_disk ? 0 : self->edge_count;
@@ -228,6 +230,16 @@ static job *run_task(job *work) {
     return next;
 }
 
+static job *put_off_task(job *work) {
+    task *self = (task *)work;
+    uv_mutex_lock(&self->graph->work.lock);
+    postpone(self);
+    release_inputs(self);
+    self->done = true;
+    uv_mutex_unlock(&self->graph->work.lock);
+    return NULL;
+}
+
 static int by_wave(const void *left, const void *right) {
     int64_t a = (*(task *const *)left)->wave;
     int64_t b = (*(task *const *)right)->wave;
@@ -259,7 +271,7 @@ static size_t run_wave(mane_graph *graph, size_t next) {
     return next;
 }
 
-static bool attempt(mane_graph *graph) {
+static bool plan_requests(mane_graph *graph) {
     plan *work = &graph->work;
     for (size_t i = 0; i < work->requests.count; i++) {
         request *wanted = &work->requests.items[i];
@@ -269,10 +281,35 @@ static bool attempt(mane_graph *graph) {
     }
     find_pending(work);
     sort_by_wave(work);
-    for (size_t next = 0; next < work->pending.count && !work->failure;) {
+    return true;
+}
+
+/* Such a sink must not meet its own earlier frame. */
+static bool has_prompt_sink(const plan *work) {
+    for (size_t i = 0; work->writing && i < work->pending.count; i++) {
+        const task *each = work->pending.items[i];
+        if (each->stage == STAGE_SINK && each->work.run == run_task) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* In a later attempt, the sinks that wait are this plan's own. */
+static bool attempt(mane_graph *graph, bool is_first) {
+    plan *work = &graph->work;
+    bool planned = plan_requests(graph);
+    if (is_first) {
+        start_postponed(graph);
+    }
+    if (has_prompt_sink(work)) {
+        finish_postponed(graph);
+    }
+    for (size_t next = 0; planned && next < work->pending.count && !work->failure;) {
         next = run_wave(graph, next);
     }
-    return !work->failure;
+    finish_postponed(graph);
+    return planned && !work->failure;
 }
 
 /* A bad entry is never tried again, so those come to an end; a file might change for ever. */
@@ -305,7 +342,8 @@ static bool recover(mane_graph *graph, int *file_changes) {
 
 mane_status plan_run(mane_graph *graph, mane_error *error) {
     graph->failed_node = NULL;
-    for (int file_changes = 0; !attempt(graph);) {
+    int file_changes = 0;
+    for (bool is_first = true; !attempt(graph, is_first); is_first = false) {
         if (!recover(graph, &file_changes)) {
             return plan_error(graph, error);
         }

@@ -148,6 +148,7 @@ typedef struct plan {
     LIST(request) requests;
     LIST(task *) pending;
     uv_mutex_t lock; /* while tasks run: for them, the cache and the nodes' statistics */
+    struct postponed *waiting, *writing; /* sinks of this plan, and of the one before */
     int64_t wave;
     char *failure;
     plan_upset upset;
