@@ -146,6 +146,8 @@ static void look_for_changes(evaluator *self) {
 static void answer_edit(evaluator *self, const job *work) {
     viewer *editor = viewer_of(self, work->page);
     editor->revision = member(work->request, "revision")->valuedouble;
+    cJSON_Delete(editor->cached);
+    editor->cached = NULL;
     editor->listed_at = 0;
     set_text(self, text_member(work->request, "text"));
     answer(self, work->page, describe_graph_state(self->work->graph, editor->revision));

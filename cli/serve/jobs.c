@@ -52,6 +52,7 @@ static bool is_quick(const job *work) {
 
 static void cancel_current(job_queue *self) {
     if (self->engine && self->current && !is_quick(self->current)) {
+        self->current->cancelled = true;
         mane_engine_cancel(self->engine, true);
     }
 }
@@ -70,7 +71,7 @@ static void withdraw(job_queue *self, job_kind kind, page_id page, bool answered
         job_free(unlink_job(place));
     }
     if (self->current && self->current->kind == kind && self->current->page == page) {
-        self->current->abandoned |= !answered;
+        self->current->abandoned = self->current->abandoned || !answered;
         cancel_current(self);
     }
 }
@@ -160,7 +161,8 @@ job *jobs_begin(job_queue *self) {
         uv_cond_wait(&self->has_work, &self->lock);
     }
     job *work = self->current = self->closing ? NULL : unlink_job(&self->waiting);
-    if (self->engine) {
+    if (work) {
+        work->cancelled = false;
         mane_engine_cancel(self->engine, false);
     }
     uv_mutex_unlock(&self->lock);
@@ -187,13 +189,6 @@ job *jobs_take_save(job_queue *self) {
     job *save = *place ? unlink_job(place) : NULL;
     uv_mutex_unlock(&self->lock);
     return save;
-}
-
-bool jobs_is_abandoned(job_queue *self) {
-    uv_mutex_lock(&self->lock);
-    bool abandoned = self->current->abandoned;
-    uv_mutex_unlock(&self->lock);
-    return abandoned;
 }
 
 bool jobs_are_waiting(job_queue *self) {

@@ -5,6 +5,8 @@
 
 #include "serve/packets.h"
 
+#include <stdatomic.h>
+
 /* Those before JOB_VIEW are quick, and go ahead of the others. */
 typedef enum job_kind {
     JOB_TRUST, /* the file has a new `text`; `shown` is the text to go on with */
@@ -26,7 +28,8 @@ typedef struct job {
     job_kind kind;
     page_id page;
     cJSON *request; /* or NULL */
-    bool abandoned; /* it gets no answer */
+    atomic_bool cancelled;
+    atomic_bool abandoned; /* it gets no answer */
 } job;
 
 typedef enum news_kind {
@@ -87,7 +90,6 @@ void jobs_end(job_queue *self, bool again);
 job *jobs_take_save(job_queue *self);
 void job_free(job *done);
 
-bool jobs_is_abandoned(job_queue *self);
 bool jobs_are_waiting(job_queue *self);
 void jobs_set_engine(job_queue *self, mane_engine *engine);
 

@@ -43,7 +43,8 @@ static packet *draw(viewer *asker, const cJSON *request, const string_list *outp
 }
 
 /* The list gives way to waiting work, unless the one that the page has is getting old. */
-static void list_cached_frames(evaluator *self, viewer *asker, const char *output) {
+static void list_cached_frames(evaluator *self, const job *work, viewer *asker) {
+    const char *output = cJSON_GetStringValue(member(work->request, "outputs")->child);
     const double oldest_seconds = 0.5;
     const double longest_seconds = 0.01;
     mane_graph *graph = self->work->graph;
@@ -62,7 +63,7 @@ static void list_cached_frames(evaluator *self, viewer *asker, const char *outpu
             cJSON_AddItemToArray(frames, cJSON_CreateNumber(first + i));
         }
     }
-    if (jobs_is_abandoned(self->jobs)) {
+    if (work->cancelled) {
         cJSON_Delete(frames); /* a cancelled engine finds nothing */
         return;
     }
@@ -71,12 +72,12 @@ static void list_cached_frames(evaluator *self, viewer *asker, const char *outpu
     asker->listed_at = began;
 }
 
-static void tell_status(evaluator *self, viewer *asker, const mane_node_stats *before,
-                        const char *output) {
+static void tell_status(evaluator *self, const job *work, viewer *asker,
+                        const mane_node_stats *before) {
     cJSON *message = new_message("status", NULL);
     cJSON_AddNumberToObject(message, "revision", asker->revision);
     cJSON_AddItemToObject(message, "nodes", describe_work(self->work, before, asker->seconds));
-    list_cached_frames(self, asker, output);
+    list_cached_frames(self, work, asker);
     cJSON_AddItemToObject(message, "cached",
                           asker->cached ? cJSON_Duplicate(asker->cached, true)
                                         : cJSON_CreateArray());
@@ -90,7 +91,7 @@ mane_status answer_view(evaluator *self, const job *work) {
     mane_node_stats *before = copy_stats(self->work->graph);
     double began = seconds_now();
     mane_status status = evaluate(self->work, asker, work->request, &outputs, values);
-    status = jobs_is_abandoned(self->jobs) ? MANE_CANCELLED : status;
+    status = work->abandoned ? MANE_CANCELLED : status;
     if (status == MANE_OK) {
         packet *message = draw(asker, work->request, &outputs, values, seconds_now() - began);
         jobs_post(self->jobs, (news){.page = work->page, .message = message});
@@ -98,7 +99,7 @@ mane_status answer_view(evaluator *self, const job *work) {
         answer_failure(self, work);
     }
     if (status != MANE_CANCELLED) {
-        tell_status(self, asker, before, outputs.count ? outputs.items[0] : NULL);
+        tell_status(self, work, asker, before);
     }
     for (size_t i = 0; i < outputs.count; i++) {
         mane_value_release(values[i]);
