@@ -15,7 +15,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_INSTALL_RPATH $ORIGIN/../lib)
 set(MANE_OPERATOR_DIRECTORY ${PROJECT_BINARY_DIR}/lib/mane)
 
-add_subdirectory(os)
+add_subdirectory(base)
 add_subdirectory(core)
 add_subdirectory(operators)
 add_subdirectory(cli)

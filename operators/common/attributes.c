@@ -152,13 +152,13 @@ bool same_array(const mane_array *a, const mane_array *b) {
            (a->data == b->data || memcmp(a->data, b->data, a->count * mane_element_size(a)) == 0);
 }
 
-bool keep_table(mane_call *call, mane_value *out, const char *name, const void *elements,
-                size_t count, size_t size) {
-    void *table = add_table(call, out, name, count, size);
-    if (table && count > 0) {
-        memcpy(table, elements, count * size);
+bool add_copy(mane_call *call, mane_value *value, const char *domain, const char *name,
+              mane_scalar scalar, uint32_t components, const void *data, size_t count) {
+    void *copy = mane_add(call, value, domain, name, scalar, components, count);
+    if (copy && count > 0) {
+        memcpy(copy, data, count * components * mane_scalar_size(scalar));
     }
-    return table != NULL;
+    return copy != NULL;
 }
 
 bool same_or_both_absent(const mane_call *call, const mane_value *a, const mane_value *b,

@@ -41,9 +41,15 @@ bool same_or_both_absent(const mane_call *call, const mane_value *a, const mane_
  * be triangulated anew in each frame and still keep its points. */
 bool points_correspond(const mane_call *call, const mane_value *a, const mane_value *b);
 
+/* Adds a copy of `data`, which may be NULL when `count` is 0. */
+bool add_copy(mane_call *call, mane_value *value, const char *domain, const char *name,
+              mane_scalar scalar, uint32_t components, const void *data, size_t count);
+
 /* Adds a copy of `count` elements to the whole of `out`, as a binding keeps its tables. */
-bool keep_table(mane_call *call, mane_value *out, const char *name, const void *elements,
-                size_t count, size_t size);
+static inline bool keep_table(mane_call *call, mane_value *out, const char *name,
+                              const void *elements, size_t count, size_t size) {
+    return add_copy(call, out, MANE_WHOLE, name, MANE_I32, (uint32_t)(size / 4), elements, count);
+}
 
 /* Adds a table of structs that consist of 4-byte numbers, without padding, to the whole of `out`.
  */

@@ -63,12 +63,8 @@ curves_view view_curves(const mane_call *call, const mane_value *value) {
 }
 
 matrix mesh_matrix(const mane_call *call, const mane_value *mesh) {
-    matrix own_space = MATRIX_IDENTITY;
     const float *numbers = array_data(call, mesh, MANE_WHOLE, "matrix");
-    for (int i = 0; numbers && i < 16; i++) {
-        own_space.m[i / 4][i % 4] = numbers[i];
-    }
-    return own_space;
+    return numbers ? matrix_of_floats(numbers) : MATRIX_IDENTITY;
 }
 
 bool set_mesh_matrix(mane_call *call, mane_value *mesh, const matrix *own_space) {

@@ -20,19 +20,19 @@ double matrix_determinant(const matrix *a);
 /* False when the transform flattens space. */
 bool matrix_invert(const matrix *a, matrix *inverse);
 
-static inline vec3 matrix_apply(const matrix *a, vec3 v, double w) {
+static inline vec3 matrix_point(const matrix *a, vec3 v) {
     const double(*m)[4] = a->m;
-    return (vec3){(float)(m[0][0] * v.x + m[1][0] * v.y + m[2][0] * v.z + m[3][0] * w),
-                  (float)(m[0][1] * v.x + m[1][1] * v.y + m[2][1] * v.z + m[3][1] * w),
-                  (float)(m[0][2] * v.x + m[1][2] * v.y + m[2][2] * v.z + m[3][2] * w)};
+    return (vec3){(float)(m[0][0] * v.x + m[1][0] * v.y + m[2][0] * v.z + m[3][0]),
+                  (float)(m[0][1] * v.x + m[1][1] * v.y + m[2][1] * v.z + m[3][1]),
+                  (float)(m[0][2] * v.x + m[1][2] * v.y + m[2][2] * v.z + m[3][2])};
 }
 
-static inline vec3 matrix_point(const matrix *a, vec3 point) {
-    return matrix_apply(a, point, 1);
-}
-
-static inline vec3 matrix_vector(const matrix *a, vec3 vector) {
-    return matrix_apply(a, vector, 0);
+static inline matrix matrix_of_floats(const float *numbers) {
+    matrix out;
+    for (int i = 0; i < 16; i++) {
+        out.m[i / 4][i % 4] = numbers[i];
+    }
+    return out;
 }
 
 #endif

@@ -1,9 +1,9 @@
 #include "common/move.h"
 
 #include "common/affine.h"
-#include "common/attributes.h"
 #include "common/finite.h"
 #include "common/portable_math.h"
+#include "common/topology.h"
 
 #include <string.h>
 
@@ -149,26 +149,6 @@ static bool move_attribute(mane_call *call, const motion *by, const mane_attribu
     return true;
 }
 
-/* A mirror would leave the faces looking inwards. Each keeps its first corner. */
-static mane_value *reverse_faces(mane_call *call, const mane_value *value) {
-    mesh_view mesh = view_mesh(call, value);
-    int32_t *order = mane_scratch(call, mesh.corner_count, sizeof *order);
-    for (size_t f = 0; order && f < mesh.face_count; f++) {
-        int32_t begin = mesh.offsets[f];
-        int32_t end = mesh.offsets[f + 1];
-        for (int32_t corner = begin; corner < end; corner++) {
-            order[corner] = corner == begin ? begin : begin + end - corner;
-        }
-    }
-    mane_value *out = mane_copy(call, value);
-    bool reversed =
-        order && out &&
-        gather_attribute(call, out, MANE_WHOLE, "vertices",
-                         mane_get(call, value, MANE_WHOLE, "vertices"), order, mesh.corner_count) &&
-        gather_domain(call, out, value, MANE_CORNER, order, mesh.corner_count);
-    return reversed ? out : NULL;
-}
-
 mane_value *convert_geometry(mane_call *call, const mane_value *geometry, const matrix *by) {
     motion plan = plan_motion(by);
     mane_value *out = mane_copy(call, geometry);
@@ -178,7 +158,8 @@ mane_value *convert_geometry(mane_call *call, const mane_value *geometry, const 
             return NULL;
         }
     }
-    return plan.mirrors && value_is(call, out, MANE_MESH) ? reverse_faces(call, out) : out;
+    /* A mirror would leave the faces looking inwards. */
+    return plan.mirrors && value_is(call, out, MANE_MESH) ? reverse_runs(call, out, true) : out;
 }
 
 static mane_value *move_mesh(mane_call *call, const mane_value *mesh, const matrix *by) {

@@ -5,15 +5,6 @@
 
 enum { MOST_NAMES_LISTED = 40 };
 
-bool add_copy(mane_call *call, mane_value *value, const char *domain, const char *name,
-              mane_scalar scalar, uint32_t components, const void *data, size_t count) {
-    void *copy = mane_add(call, value, domain, name, scalar, components, count);
-    if (copy && count > 0) {
-        memcpy(copy, data, count * components * mane_scalar_size(scalar));
-    }
-    return copy != NULL;
-}
-
 bool add_even_offsets(mane_call *call, mane_value *value, size_t count, size_t size) {
     int32_t *offsets = add_ints(call, value, MANE_WHOLE, "offsets", count + 1);
     for (size_t i = 0; offsets && i <= count; i++) {

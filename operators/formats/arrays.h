@@ -4,10 +4,6 @@
 
 #include "common/attributes.h"
 
-/* Adds a copy of `data`, which may be NULL when `count` is 0. */
-bool add_copy(mane_call *call, mane_value *value, const char *domain, const char *name,
-              mane_scalar scalar, uint32_t components, const void *data, size_t count);
-
 /* The offsets of `count` strands of `size` points each. */
 bool add_even_offsets(mane_call *call, mane_value *value, size_t count, size_t size);
 

@@ -3,6 +3,7 @@
 #include "merge.h"
 
 #include "common/derived.h"
+#include "common/topology.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -114,28 +115,6 @@ static bool join_array(mane_call *call, const parts *from, const mane_attribute 
     return to != NULL;
 }
 
-/* Joins a table of indices into `target`, a domain. Of offsets, only the first part's 0 is kept. */
-static bool join_indices(mane_call *call, const parts *from, const char *name, const char *target,
-                         mane_value *out) {
-    size_t lead = strcmp(name, "offsets") == 0;
-    size_t total = lead;
-    for (size_t p = 0; p < from->count; p++) {
-        total += array_count(call, from->values[p], MANE_WHOLE, name) - lead;
-    }
-    int32_t *joined = add_ints(call, out, MANE_WHOLE, name, total);
-    if (joined && lead) {
-        *joined++ = 0;
-    }
-    for (size_t p = 0, base = 0; joined && p < from->count; p++) {
-        const mane_array *table = mane_get(call, from->values[p], MANE_WHOLE, name);
-        for (size_t i = lead; i < table->count; i++) {
-            *joined++ = (int32_t)(base + (size_t)((const int32_t *)table->data)[i]);
-        }
-        base += domain_count(call, from->values[p], target);
-    }
-    return joined != NULL;
-}
-
 static const char *id_domain(const mane_call *call, const mane_value *value) {
     return value_is(call, value, MANE_CURVES)  ? MANE_CURVE
            : value_is(call, value, MANE_ROOTS) ? MANE_POINT
@@ -178,10 +157,11 @@ static bool join_attribute(mane_call *call, const parts *from, const mane_attrib
                            mane_value *out) {
     const char *ids = id_domain(call, from->values[0]);
     if (is(first, MANE_WHOLE, "offsets")) {
-        return join_indices(call, from, "offsets", ids ? MANE_POINT : MANE_CORNER, out);
+        return join_indices(call, from->values, from->count, "offsets",
+                            ids ? MANE_POINT : MANE_CORNER, out);
     }
     if (is(first, MANE_WHOLE, "vertices") && !ids) {
-        return join_indices(call, from, "vertices", MANE_POINT, out);
+        return join_indices(call, from->values, from->count, "vertices", MANE_POINT, out);
     }
     if (first->domain[0] == '\0') {
         /* Meshes from different spaces have none in common but the scene's. */

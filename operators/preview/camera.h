@@ -44,12 +44,6 @@ static inline vec3 camera_homogeneous(const camera *view, vec3 point) {
                   view->center_y * depth - view->focal * vec3_dot(offset, view->up), depth};
 }
 
-/* From the camera to the point of depth 1 that is seen at this place. */
-static inline vec3 camera_ray(const camera *view, float x, float y) {
-    vec3 ray = vec3_add_scaled(view->forward, view->right, (x - view->center_x) / view->focal);
-    return vec3_add_scaled(ray, view->up, (view->center_y - y) / view->focal);
-}
-
 /* The height of the view at the focus, in scene units. */
 static inline float camera_view_height(const camera *view) {
     return 2 * view->center_y * view->focus / view->focal;

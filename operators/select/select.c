@@ -4,8 +4,7 @@
 #include "common/derived.h"
 #include "common/maps.h"
 #include "common/random.h"
-
-#include <string.h>
+#include "common/topology.h"
 
 enum { STREAM_SELECT = 0x73656c };
 
@@ -107,48 +106,27 @@ static bool choose(mane_call *call, const items *from, int32_t *kept, size_t *co
 /* Keeps the points that the kept corners use, in their old order. */
 static bool bind_face_points(mane_call *call, mane_value *binding, const items *from,
                              const int32_t *corners, size_t corner_count) {
-    int32_t *renumbered = mane_scratch(call, from->point_count, sizeof *renumbered);
-    int32_t *points = mane_scratch(call, from->point_count, sizeof *points);
     int32_t *vertices = add_ints(call, binding, MANE_WHOLE, "vertices", corner_count);
-    if (!renumbered || !points || !vertices) {
+    if (!vertices) {
         return false;
     }
-    memset(renumbered, 0, from->point_count * sizeof *renumbered);
     for (size_t c = 0; c < corner_count; c++) {
-        renumbered[from->vertices[corners[c]]] = 1;
+        vertices[c] = from->vertices[corners[c]];
     }
     size_t count = 0;
-    for (size_t p = 0; p < from->point_count; p++) {
-        if (renumbered[p]) {
-            renumbered[p] = (int32_t)count;
-            points[count++] = (int32_t)p;
-        }
-    }
-    for (size_t c = 0; c < corner_count; c++) {
-        vertices[c] = renumbered[from->vertices[corners[c]]];
-    }
-    return keep_table(call, binding, MANE_POINT, points, count, sizeof *points);
+    const int32_t *points =
+        keep_used_points(call, vertices, corner_count, from->point_count, &count);
+    return points && keep_table(call, binding, MANE_POINT, points, count, sizeof *points);
 }
 
 static bool bind_parts(mane_call *call, mane_value *binding, const items *from, const int32_t *kept,
                        size_t count) {
-    int32_t *offsets = add_ints(call, binding, MANE_WHOLE, "offsets", count + 1);
-    if (!offsets) {
-        return false;
-    }
-    offsets[0] = 0;
-    for (size_t i = 0; i < count; i++) {
-        offsets[i + 1] = offsets[i] + from->offsets[kept[i] + 1] - from->offsets[kept[i]];
-    }
-    size_t part_count = (size_t)offsets[count];
-    int32_t *parts =
-        add_ints(call, binding, MANE_WHOLE, from->vertices ? MANE_CORNER : MANE_POINT, part_count);
-    for (size_t i = 0; parts && i < count; i++) {
-        for (int32_t k = offsets[i]; k < offsets[i + 1]; k++) {
-            parts[k] = from->offsets[kept[i]] + k - offsets[i];
-        }
-    }
-    return parts && (!from->vertices || bind_face_points(call, binding, from, parts, part_count));
+    size_t part_count = 0;
+    const int32_t *parts = keep_runs(call, binding, from->offsets, kept, count, &part_count);
+    return parts &&
+           keep_table(call, binding, from->vertices ? MANE_CORNER : MANE_POINT, parts, part_count,
+                      sizeof *parts) &&
+           (!from->vertices || bind_face_points(call, binding, from, parts, part_count));
 }
 
 static bool gather_kept(mane_call *call, const mane_value *binding, const mane_attribute *attribute,

@@ -48,6 +48,11 @@ class Controls(ScriptTest):
             self.assert_close(velocity[:8], [2, 0, 0.5], 0.02)
             self.assert_close(velocity[8:], [2, 0, 0], 0.02)
 
+    def test_a_script_reads_the_scene_and_the_material(self):
+        script = self.script(setup="sim.add_force(sim.scene.up_vector * sim.node_material('mass'))")
+        graph = self.graph(script, [hanging(0)], mane.Builder(up="z"), **ADRIFT, mass=3)
+        self.assert_close(graph.evaluate("sim", 25).point["velocity"], [0, 0, 3], 0.02)
+
     def test_wind_carries_a_strand(self):
         graph = self.graph(self.script(setup="sim.add_wind([30, 0, 0])"), [hanging(0)], **ADRIFT)
         self.assert_close(graph.evaluate("sim", 25).point["velocity"], [30, 0, 0], 0.1)

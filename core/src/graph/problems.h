@@ -5,8 +5,8 @@
 #include "util/memory.h"
 #include "util/text.h"
 
-/* Lines count from 1; these stand for other places. */
-enum { LINE_OF_OVERRIDE = 0, LINE_UNKNOWN = -1 };
+/* Lines count from 1. */
+enum { LINE_OF_OVERRIDE = 0 };
 
 typedef struct complaint {
     int line;

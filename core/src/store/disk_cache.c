@@ -24,7 +24,7 @@ struct disk_cache {
     uint64_t bytes_surveyed, bytes_written; /* at and since the last survey */
 };
 
-char *entry_path(const char *folder, hash128 key) {
+static char *entry_path(const char *folder, hash128 key) {
     return string_format("%s/%02x/%016" PRIx64 "%016" PRIx64 ENTRY_EXTENSION, folder,
                          (unsigned)(key.high >> 56), key.high, key.low);
 }

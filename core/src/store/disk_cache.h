@@ -25,7 +25,6 @@ char *disk_cache_store(disk_cache *disk, hash128 key, const mane_value *value);
 
 /* For survey.c. An entry is FOLDER/xx/HASH.mane, where xx are the hash's first digits. */
 #define ENTRY_EXTENSION ".mane"
-char *entry_path(const char *folder, hash128 key);
 mane_value *read_entry(const char *path, const registry *plugins, value_store *store,
                        text *why_not);
 

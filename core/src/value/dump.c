@@ -1,5 +1,6 @@
 /* A value as one line of JSON. Floats always have a point or an exponent and integers never do,
  * so that a reader can tell an attribute's type. */
+#include "integer_text.h"
 #include "util/number_text.h"
 #include "value/value.h"
 
@@ -43,22 +44,6 @@ static void put_string(line_writer *out, const char *string) {
         out->used += (size_t)snprintf(start, MANE_NUMBER_TEXT_SIZE, form, *c);
     }
     put(out, "\"");
-}
-
-static char *format_integer(char *out, int64_t number) {
-    char digits[20];
-    int count = 0;
-    uint64_t rest = number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
-    do {
-        digits[count++] = (char)('0' + rest % 10);
-        rest /= 10;
-    } while (rest);
-    *out = '-';
-    out += number < 0;
-    while (count) {
-        *out++ = digits[--count];
-    }
-    return out;
 }
 
 /* Makes the text of a float a JSON float. JSON has no NaN or infinity: they become null. */

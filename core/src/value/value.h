@@ -82,6 +82,5 @@ bool type_fits(const value_type *type, const char *port_types);
 const void *value_interface(const mane_value *value, const char *name, uint32_t revision);
 /* Of its arrays and those of the values it refers to. */
 size_t value_bytes(const mane_value *value);
-hash128 value_hash(const mane_value *value);
 
 #endif

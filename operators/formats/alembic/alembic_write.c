@@ -4,7 +4,7 @@
  * it is referred to again, so what stands still is stored once. Only those references are kept. */
 #include "alembic/builder.h"
 #include "alembic/unreal.h"
-#include "read/objects.h"
+#include "common/topology.h"
 #include "write/write.h"
 
 #include <stdio.h>
@@ -234,7 +234,7 @@ static bool write_alembic(target *file, const mane_value *geometry) {
     if (file->unreal) {
         geometry = as_unreal_groom(call, geometry);
     } else if (value_is(call, geometry, MANE_MESH)) {
-        geometry = reverse_elements(call, geometry); /* Alembic's faces run clockwise */
+        geometry = reverse_runs(call, geometry, false); /* Alembic's faces run clockwise */
     }
     if (!geometry || (!file->state && !begin_file(file, geometry))) {
         return false;

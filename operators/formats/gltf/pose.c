@@ -1,4 +1,5 @@
 /* Poses a rig: samples its clip, then applies morph targets, skins and node transforms. */
+#include "common/topology.h"
 #include "gltf/rig.h"
 #include "read/objects.h"
 #include "read/rotation.h"
@@ -41,14 +42,6 @@ static void sample_channel(const pose *at, const rig_channel *channel, float *ou
         double tangents = cubic ? (1 - t) * a[width + i] - t * (b - width)[i] : 0;
         out[i] = (float)(a[i] + eased * ((double)b[i] - a[i]) + duration * t * (1 - t) * tangents);
     }
-}
-
-static matrix matrix_of_floats(const float *numbers) {
-    matrix out;
-    for (int i = 0; i < 16; i++) {
-        out.m[i / 4][i % 4] = numbers[i];
-    }
-    return out;
 }
 
 static bool pose_nodes(pose *at, const mane_array *table) {
@@ -211,7 +204,7 @@ static bool pose_part(source *file, const pose *at, const mane_value *part) {
         return add_object(file, shape, &at->world[node]);
     }
     bool mirrored = job.root && skin_is_mirrored(&job, &at->world[node]);
-    mane_value *deformed = mirrored ? reverse_elements(call, shape) : mane_copy(call, shape);
+    mane_value *deformed = mirrored ? reverse_runs(call, shape, false) : mane_copy(call, shape);
     size_t count = array_count(call, shape, MANE_POINT, "P");
     job.to = add_vec3s(call, deformed, MANE_POINT, "P", count);
     /* Joints place a skinned mesh; its own node has no say in that. */

@@ -208,7 +208,10 @@ static bool keep_parts(gltf *document, const hierarchy *tree, mane_value *rig) {
             return false;
         }
     }
-    return paths && meshes && (part_count > 0 || fail_no_object(document->file));
+    return paths && meshes &&
+           (part_count > 0 || (*document->file->object
+                                   ? fail_no_object(document->file)
+                                   : fail_source(document->file, "its scene holds no triangles")));
 }
 
 /* ---- The clip -------------------------------------------------------------------------------- */

@@ -6,6 +6,7 @@
 #include "read/objects.h"
 #include "read/read.h"
 #include "read/text.h"
+#include "unicode.h"
 
 enum { FLOAT_DIGITS = 9 };
 

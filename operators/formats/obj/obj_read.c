@@ -1,4 +1,5 @@
 /* Reads Wavefront OBJ: faces as a mesh, and polylines as strands. */
+#include "common/topology.h"
 #include "obj/chains.h"
 #include "read/objects.h"
 #include "read/read.h"
@@ -304,30 +305,19 @@ static bool add_uvs(const obj_parser *obj, mane_value *value, const char *domain
     return uv != NULL;
 }
 
-/* Keeps, in the file's order, only the points that the chosen faces use. */
-static bool keep_used_points(obj_parser *obj, mane_value *mesh, const mane_value *all) {
+/* With `object` only the points that its faces use are kept, in the file's order. */
+static bool add_mesh_points(const obj_parser *obj, mane_value *mesh, const mane_value *all) {
     mane_call *call = obj->file->call;
-    int32_t *vertices = obj->elements.vertices.items;
-    int32_t *renumbered = scratch_zeroed(call, obj->points.count, sizeof *renumbered);
-    if (!renumbered) {
-        return false;
+    if (!*obj->file->object) {
+        return mane_share(call, mesh, MANE_POINT, "P", mane_get(call, all, MANE_POINT, "P")) &&
+               mane_share(call, mesh, MANE_POINT, "color",
+                          mane_get(call, all, MANE_POINT, "color"));
     }
-    for (size_t i = 0; i < obj->elements.vertices.count; i++) {
-        renumbered[vertices[i]] = 1;
-    }
-    list kept = {0};
-    for (size_t point = 0; point < obj->points.count; point++) {
-        if (renumbered[point] || !*obj->file->object) {
-            renumbered[point] = (int32_t)kept.count;
-            if (!list_push_int(call, &kept, (int32_t)point)) {
-                return false;
-            }
-        }
-    }
-    for (size_t i = 0; i < obj->elements.vertices.count; i++) {
-        vertices[i] = renumbered[vertices[i]];
-    }
-    return gather_domain(call, mesh, all, MANE_POINT, kept.items, kept.count);
+    const list *vertices = &obj->elements.vertices;
+    size_t count = 0;
+    const int32_t *used =
+        keep_used_points(call, vertices->items, vertices->count, obj->points.count, &count);
+    return used && gather_domain(call, mesh, all, MANE_POINT, used, count);
 }
 
 static bool fill_geometry(obj_parser *obj, mane_value *value) {
@@ -348,7 +338,7 @@ static bool fill_geometry(obj_parser *obj, mane_value *value) {
                 add_uvs(obj, value, MANE_CURVE, "root_uv", obj->elements.offsets.items,
                         obj->elements.offsets.count - 1));
     }
-    return keep_used_points(obj, value, all) &&
+    return add_mesh_points(obj, value, all) &&
            add_copy(call, value, MANE_WHOLE, "vertices", MANE_I32, 1, vertices->items,
                     vertices->count) &&
            (!obj->any_uv || add_uvs(obj, value, MANE_CORNER, "uv", NULL, vertices->count));

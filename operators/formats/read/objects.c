@@ -1,6 +1,7 @@
 #include "read/objects.h"
 
 #include "common/move.h"
+#include "common/topology.h"
 #include "read/strands.h"
 
 typedef struct object {
@@ -102,32 +103,6 @@ bool add_object(source *file, const mane_value *geometry, const matrix *world) {
 
 /* ---- Placing --------------------------------------------------------------------------------- */
 
-mane_value *reverse_elements(mane_call *call, const mane_value *geometry) {
-    bool is_mesh = value_is(call, geometry, MANE_MESH);
-    mesh_view mesh = view_mesh(call, geometry);
-    size_t count = (size_t)mesh.offsets[mesh.face_count];
-    int32_t *order = mane_scratch(call, count, sizeof *order);
-    mane_value *reversed = mane_copy(call, geometry);
-    if (!order || !reversed) {
-        return NULL;
-    }
-    for (size_t element = 0; element < mesh.face_count; element++) {
-        int32_t begin = mesh.offsets[element];
-        int32_t end = mesh.offsets[element + 1];
-        for (int32_t i = begin; i < end; i++) {
-            order[i] = end - 1 - (i - begin);
-        }
-    }
-    if (is_mesh) {
-        int32_t *vertices = add_ints(call, reversed, MANE_WHOLE, "vertices", count);
-        for (size_t i = 0; vertices && i < count; i++) {
-            vertices[i] = mesh.vertices[order[i]];
-        }
-    }
-    const char *domain = is_mesh ? MANE_CORNER : MANE_POINT;
-    return gather_domain(call, reversed, geometry, domain, order, count) ? reversed : NULL;
-}
-
 matrix conversion_of(const source *file) {
     return scene_conversion(file->call->scene, 1 / file->cm_per_unit, file->up);
 }
@@ -205,26 +180,10 @@ static bool join_attribute(const joining *job, const mane_attribute *attribute) 
 }
 
 static bool join_topology(const joining *job, bool is_mesh) {
-    list offsets = {0};
-    list vertices = {0};
-    size_t point_base = 0;
-    bool ok = list_push_int(job->call, &offsets, 0);
-    for (size_t p = 0; ok && p < job->count; p++) {
-        mesh_view part = view_mesh(job->call, job->parts[p]);
-        size_t base = is_mesh ? vertices.count : point_base;
-        for (size_t i = 1; ok && i <= part.face_count; i++) {
-            ok = list_push_int(job->call, &offsets, (int32_t)(base + part.offsets[i]));
-        }
-        for (size_t i = 0; ok && is_mesh && i < part.corner_count; i++) {
-            ok = list_push_int(job->call, &vertices, (int32_t)(point_base + part.vertices[i]));
-        }
-        point_base += part.point_count;
-    }
-    return ok &&
-           add_copy(job->call, job->joined, MANE_WHOLE, "offsets", MANE_I32, 1, offsets.items,
-                    offsets.count) &&
-           (!is_mesh || add_copy(job->call, job->joined, MANE_WHOLE, "vertices", MANE_I32, 1,
-                                 vertices.items, vertices.count));
+    return join_indices(job->call, job->parts, job->count, "offsets",
+                        is_mesh ? MANE_CORNER : MANE_POINT, job->joined) &&
+           (!is_mesh ||
+            join_indices(job->call, job->parts, job->count, "vertices", MANE_POINT, job->joined));
 }
 
 static bool join_parts(const joining *job, bool is_mesh) {

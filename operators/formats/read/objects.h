@@ -25,7 +25,4 @@ mane_value *join_values(mane_call *call, const mane_value **parts, size_t count)
 /* All the objects as one, in the scene's space. */
 mane_value *join_objects(source *file);
 
-/* Reverses the corners of each face, or the points of each strand, with all their attributes. */
-mane_value *reverse_elements(mane_call *call, const mane_value *geometry);
-
 #endif

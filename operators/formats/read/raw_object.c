@@ -1,4 +1,5 @@
 /* Gives the attributes of Alembic and USD the names, domains and types that they have in Mane. */
+#include "common/topology.h"
 #include "read/objects.h"
 #include "read/splines.h"
 
@@ -189,7 +190,7 @@ bool add_raw_object(source *file, const raw_object *raw) {
     }
     const mane_value *geometry = is_spline ? evaluate_splines(file, raw, job.geometry, span_ends)
                                  : file->wants_mesh && raw->clockwise
-                                     ? reverse_elements(call, job.geometry)
+                                     ? reverse_runs(call, job.geometry, false)
                                      : job.geometry;
     matrix world;
     memcpy(&world, raw->world, sizeof world);

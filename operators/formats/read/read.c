@@ -6,6 +6,7 @@
  * nothing to bind: each frame reads its own file. */
 #include "read/read.h"
 
+#include "common/topology.h"
 #include "point_cache/point_cache.h"
 #include "read/objects.h"
 #include "read/strands.h"
@@ -112,7 +113,7 @@ static mane_value *read_at(source *file, const reader *format, const mane_value 
     mane_value *geometry = join_objects(file);
     if (geometry && !file->wants_mesh) {
         if (mane_param_bool(file->call, "reverse")) {
-            geometry = reverse_elements(file->call, geometry);
+            geometry = reverse_runs(file->call, geometry, false);
         }
         geometry = geometry ? complete_strands(file, geometry, rest) : NULL;
     }

@@ -321,7 +321,6 @@ static const mane_value *carry_attributes(const evaluation *job, const mane_valu
     for (size_t a = 0; ok && (each = mane_attribute_at(call, job->controls.value, a)); a++) {
         if (strcmp(each->domain, MANE_POINT) == 0) {
             ok = blend_attribute(call, out, MANE_POINT, each->name, each->array, &blend);
-
         } else if (*each->domain) {
             ok = mane_share(call, out, each->domain, each->name, each->array);
         }

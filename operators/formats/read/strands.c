@@ -1,5 +1,6 @@
 #include "read/strands.h"
 
+#include "common/topology.h"
 #include "read/rotation_fit.h"
 
 #include <stdlib.h>
@@ -114,18 +115,10 @@ static mane_value *keep_sound_strands(const source *file, const curves_view *fro
                                       size_t first_bad) {
     mane_call *call = file->call;
     list strands = {0};
-    list points = {0};
-    list offsets = {0};
-    bool ok = list_push_int(call, &offsets, 0);
-    for (size_t curve = 0; ok && curve < from->curve_count; curve++) {
-        if (!is_sound(from, curve)) {
-            continue;
+    for (size_t curve = 0; curve < from->curve_count; curve++) {
+        if (is_sound(from, curve) && !list_push_int(call, &strands, (int32_t)curve)) {
+            return NULL;
         }
-        for (int32_t i = from->offsets[curve]; ok && i < from->offsets[curve + 1]; i++) {
-            ok = list_push_int(call, &points, i);
-        }
-        ok = ok && list_push_int(call, &strands, (int32_t)curve) &&
-             list_push_int(call, &offsets, (int32_t)points.count);
     }
     mane_report(call, MANE_WARNING,
                 "%s: strand %zu (id %d) holds a NaN or an infinity and is left out (%zu of %zu "
@@ -133,9 +126,12 @@ static mane_value *keep_sound_strands(const source *file, const curves_view *fro
                 file->path, first_bad, from->id[first_bad], from->curve_count - strands.count,
                 from->curve_count);
     mane_value *kept = mane_copy(call, from->value);
-    ok = ok && gather_domain(call, kept, from->value, MANE_CURVE, strands.items, strands.count) &&
-         gather_domain(call, kept, from->value, MANE_POINT, points.items, points.count) &&
-         add_copy(call, kept, MANE_WHOLE, "offsets", MANE_I32, 1, offsets.items, offsets.count);
+    size_t count = 0;
+    const int32_t *points =
+        keep_runs(call, kept, from->offsets, strands.items, strands.count, &count);
+    bool ok = points &&
+              gather_domain(call, kept, from->value, MANE_CURVE, strands.items, strands.count) &&
+              gather_domain(call, kept, from->value, MANE_POINT, points, count);
     return ok ? kept : NULL;
 }
 

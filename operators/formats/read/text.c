@@ -1,36 +1,22 @@
 #include "read/text.h"
 
+#include "unicode.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { HELD_DIGITS = 19, DECISIVE_DIGITS = 780, HUGE_EXPONENT = 100000 };
 
-char *put_utf8(char *to, uint32_t code_point) {
-    static const uint8_t marks[] = {0, 0xc0, 0xe0, 0xf0};
-    int more = (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= 0x10000);
-    *to++ = (char)(marks[more] | code_point >> (6 * more));
-    while (more-- > 0) {
-        *to++ = (char)(0x80 | (code_point >> (6 * more) & 0x3f));
-    }
-    return to;
-}
-
-static char *from_utf16(mane_call *call, const uint8_t *bytes, size_t *size, bool big_endian) {
-    size_t count = *size / 2;
-    char *text = mane_scratch(call, 3 * count + 1, 1);
+/* What is no character is dropped. */
+static char *from_utf16(mane_call *call, decoder in, size_t *size) {
+    char *text = mane_scratch(call, 3 * (*size / 2) + 1, 1);
     if (!text) {
         return NULL;
     }
     char *to = text;
-    uint32_t high = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t unit = bytes[2 * i + big_endian] | (uint32_t)bytes[2 * i + !big_endian] << 8;
-        if (unit >> 10 == 0xdc00 >> 10 && high) {
-            to = put_utf8(to, 0x10000 + ((high & 0x3ff) << 10 | (unit & 0x3ff)));
-        } else if (unit >> 11 != 0xd800 >> 11) {
-            to = put_utf8(to, unit);
-        }
-        high = unit >> 10 == 0xd800 >> 10 ? unit : 0;
+    while (in.at < in.end) {
+        uint32_t code = next_character(&in);
+        to = code == BAD_CHARACTER ? to : put_utf8(to, code);
     }
     *to = '\0';
     *size = (size_t)(to - text);
@@ -43,9 +29,8 @@ char *read_text(source *file) {
         return NULL;
     }
     size_t size = file->size;
-    bool little = size >= 2 && (strncmp(text, "\xff\xfe", 2) == 0 || (text[0] && !text[1]));
-    bool big = size >= 2 && (strncmp(text, "\xfe\xff", 2) == 0 || (!text[0] && text[1]));
-    if ((little || big) && !(text = from_utf16(file->call, (uint8_t *)text, &size, big))) {
+    decoder in = start_decoder(text, size);
+    if (in.encoding != UTF_8 && !(text = from_utf16(file->call, in, &size))) {
         return NULL;
     }
     while (size > 0 && (text[size - 1] == '\0' || text[size - 1] == '\x1a')) {

@@ -8,9 +8,6 @@
  * converted. The caller may change it. */
 char *read_text(source *file);
 
-/* Writes up to four bytes and returns their end. */
-char *put_utf8(char *to, uint32_t code_point);
-
 /* -1 for any other character. */
 static inline int hex_digit(char c) {
     int letter = (c | 0x20) - 'a';

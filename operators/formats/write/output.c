@@ -1,5 +1,7 @@
 #include "write/output.h"
 
+#include "integer_text.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -174,17 +176,6 @@ void put_items(output *out, size_t count, size_t item_size, format_item_fn *form
         job.full = filling;
     }
     mane_scratch_free(out->call, text);
-}
-
-char *format_integer(char *to, int64_t number) {
-    char digits[20];
-    char *first = digits + sizeof digits;
-    uint64_t rest = number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
-    do {
-        *--first = (char)('0' + rest % 10);
-    } while ((rest /= 10) > 0);
-    *to = '-';
-    return mempcpy(to + (number < 0), first, (size_t)(digits + sizeof digits - first));
 }
 
 char *format_scalar(const mane_text_service *text, char *to, const mane_array *array,

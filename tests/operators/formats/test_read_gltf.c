@@ -137,6 +137,7 @@ START_TEST(faults_are_named) {
         {"'VEC3', 'count': 4}", "'VEC3', 'count': 2000000000}", "too short to hold"},
         {"'count': 4, 'sparse'", "'count': 2000000000, 'sparse'", "too short to hold"},
         {"0, 'byteLength': 400", "0, 'byteLength': 404", "does not fit"},
+        {"'mode': 5", "'mode': 1", "holds no triangles"},
         {"LINEAR", "CUBICSPLINE", "2 times but 2 values"},
     };
     for (size_t i = 0; i < MANE_COUNT(cases); i++) {

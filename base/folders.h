@@ -1,5 +1,5 @@
-#ifndef MANE_OS_FOLDERS_H
-#define MANE_OS_FOLDERS_H
+#ifndef MANE_BASE_FOLDERS_H
+#define MANE_BASE_FOLDERS_H
 
 #include <stdbool.h>
 
