@@ -2,6 +2,7 @@ import {
   Background,
   ReactFlow,
   useReactFlow,
+  useStore as useFlowStore,
   type Connection,
   type EdgeChange,
   type FinalConnectionState,
@@ -23,13 +24,16 @@ import { freeSpot, NODE_WIDTH } from "./layout";
 import { OperatorNode, toSocket } from "./OperatorNode";
 
 const NODE_TYPES = { default: OperatorNode };
-const FIT = { padding: 0.04, maxZoom: 1 };
+const FIT = { padding: { y: "12px", left: "52px", right: "16px" }, maxZoom: 1 } as const;
 const NEW_NODE_HEIGHT = 100;
+/** Below this zoom the small print cannot be read, and gives its room to the names. */
+const FAR_ZOOM = 0.6;
 
 export function NodeEditor() {
   const graph = useStore((state) => state.graph);
   const selection = useStore((state) => state.selection);
   const flow = useReactFlow();
+  const isFar = useFlowStore(({ transform }) => transform[2] < FAR_ZOOM);
   const { nodes, places, onNodesChange, arrange } = useNodes(graph);
   const [fitsAtFirst] = useState(nodes.length > 0);
   const [chosenWires, setChosenWires] = useState<ReadonlySet<string>>(new Set());
@@ -102,7 +106,7 @@ export function NodeEditor() {
   });
 
   return (
-    <section className="graph" aria-label="Node graph" ref={pane}>
+    <section className={isFar ? "graph far" : "graph"} aria-label="Node graph" ref={pane}>
       <ReactFlow<(typeof nodes)[number], Wire>
         nodes={nodes}
         edges={wires}

@@ -5,7 +5,7 @@ import { allLinks, type Graph, type GraphNode, type Point } from "../graph/model
 /** These match style/nodes.css. */
 export const NODE_WIDTH = 148;
 const [HEAD_HEIGHT, ROW_HEIGHT] = [44, 18];
-const GAP = { across: 16, along: 44 };
+const GAP = { across: 16, along: 36 };
 
 /** Dagre takes seconds beyond this; such graphs get plain columns. */
 const MOST_FOR_DAGRE = 300;

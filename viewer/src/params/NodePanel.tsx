@@ -59,7 +59,13 @@ function Group({ title, node, params, startsOpen }: GroupProps) {
     .filter((param) => !nested.includes(param))
     .map((param) => {
       const maps = mapsOf(param, params);
-      const mapRows = maps.map((map) => <ParamRow key={map.name} {...row(map)} />);
+      const mapRows = maps.map((map) => (
+        <ParamRow
+          key={map.name}
+          {...row(map)}
+          caption={map.type === "ramp" ? "Along the strand" : "By channel"}
+        />
+      ));
       return (
         <ParamRow
           key={param.name}

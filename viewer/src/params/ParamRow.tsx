@@ -74,7 +74,9 @@ function KeyList({ param, written, onChange, keyed }: RowProps & { keyed: Keyed 
 }
 
 /** `maps` are the rows of the ramp and channel that multiply the parameter, folded until wanted. */
-export function ParamRow(props: RowProps & { maps?: ReactNode; mapped?: boolean }) {
+export function ParamRow(
+  props: RowProps & { maps?: ReactNode; mapped?: boolean; caption?: string },
+) {
   const { param, written, onChange, maps, mapped = false } = props;
   const scene = useStore((state) => state.scene);
   const keyed = readKeys(param, written);
@@ -98,11 +100,11 @@ export function ParamRow(props: RowProps & { maps?: ReactNode; mapped?: boolean 
   return (
     <>
       <div
-        className={`row ${param.type} ${written === undefined ? "" : "set"} ${keyed ? "keyed" : ""}`}
+        className={`row of-${param.type} ${written === undefined ? "" : "set"} ${keyed ? "keyed" : ""}`}
         data-param={param.name}
       >
         <span className="label" title={`${label}${unit && ` (${unit})`}`}>
-          {label}
+          {props.caption ?? label}
         </span>
         <div className="fields">
           <ValueEditor {...{ param, label, value, unit }} onChange={setValue} />

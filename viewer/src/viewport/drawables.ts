@@ -25,7 +25,7 @@ import strandsVertex from "./shaders/strands.vert";
 import surfaceFragment from "./shaders/surface.frag";
 import surfaceVertex from "./shaders/surface.vert";
 import { owners, Table } from "./table";
-import { faceIndices, pointNormals, ribbonIndices, STRAND_SETS } from "./topology";
+import { faceIndices, pointNormals, MOST_THINNING, ribbonsOf } from "./topology";
 
 type Shape = (Mesh | Points | LineSegments) & { material: ShaderMaterial };
 
@@ -34,10 +34,15 @@ export interface Drawable {
   /** What the lights see of it. */
   caster?: Shape;
   load: (item: Item, pixelRatio: number) => void;
+  /** Draws only one strand in so many, where there are enough. Returns whether it left any out. */
+  thin?: (thinning: number) => boolean;
 }
 
 /** From this many strands on, hair is dense enough to be seen at its true width. */
 const DENSE_STRANDS = 30_000;
+/** Thinning leaves this many strands, and the lights see a quarter of those that are drawn. */
+const FEWEST_STRANDS = 500;
+const SHADOW_THINNING = 4;
 
 export function dispose({ shape, caster }: Drawable): void {
   for (const each of caster ? [shape, caster] : [shape]) {
@@ -70,9 +75,12 @@ function behindMarks<T extends Shape>(shape: T): T {
   return shape;
 }
 
-function setIndices(geometry: BufferGeometry, indices: Uint32Array): void {
-  geometry.dispose();
-  geometry.setIndex(new BufferAttribute(indices, 1)).setDrawRange(0, indices.length);
+function setIndices(indices: Uint32Array, geometries: BufferGeometry[]): void {
+  const index = new BufferAttribute(indices, 1);
+  for (const geometry of geometries) {
+    geometry.dispose();
+    geometry.setIndex(index).setDrawRange(0, indices.length);
+  }
 }
 
 function loadPoints(table: Table, value: Value): number {
@@ -99,7 +107,7 @@ function strands(shared: Uniforms, lit: boolean): Drawable {
     ids: new Table(),
     clumps: new Table(),
     hasIds: { value: false },
-    widthScale: { value: 1 },
+    widthScale: { value: 0 },
     leastPixels: { value: 1 },
     rootColour: colourUniform(),
     tipColour: colourUniform(),
@@ -114,14 +122,30 @@ function strands(shared: Uniforms, lit: boolean): Drawable {
   const shadow = material(strandsVertex, depthFragment, shadowUniforms, "PLAIN");
   const caster = lit ? new Mesh(bareGeometry(), shadow) : undefined;
 
+  let ribbons = ribbonsOf(new Int32Array(1));
+  let [count, total] = [1, 1];
+
+  /** Thinned hair is widened to stay nearly as full. */
+  function thin(wanted: number): boolean {
+    const most = Math.min(
+      2 ** Math.floor(Math.log2(Math.max(count / FEWEST_STRANDS, 1))),
+      MOST_THINNING,
+    );
+    const [seen, lighted] = [Math.min(wanted, most), Math.min(wanted * SHADOW_THINNING, most)];
+    shape.geometry.setDrawRange(0, ribbons.countFor(seen));
+    caster?.geometry.setDrawRange(0, ribbons.countFor(lighted));
+    own.widthScale.value = Math.max((seen * total) / count, 1) ** 0.8;
+    inShadow.widthScale.value = (own.widthScale.value * lighted) / seen;
+    return seen > 1;
+  }
+
   function load({ value, painting, colour, tipColour }: Item, pixelRatio: number): void {
     const offsets = findArray(value, "offsets")?.data ?? new Int32Array(1);
-    const count = Math.max(offsets.length - 1, 1);
+    [count, total] = [Math.max(offsets.length - 1, 1), value.total];
     if (own.offsets.load(offsets)) {
-      const { indices, firstSet } = ribbonIndices(offsets);
+      ribbons = ribbonsOf(offsets);
       own.strandOfPoint.load(owners(offsets));
-      setIndices(shape.geometry, indices);
-      if (caster) setIndices(caster.geometry, indices.subarray(0, firstSet));
+      setIndices(ribbons.indices, caster ? [shape.geometry, caster.geometry] : [shape.geometry]);
     }
     const ids = findArray(value, "id", "curve")?.data;
     loadPoints(own.points, value);
@@ -129,16 +153,14 @@ function strands(shared: Uniforms, lit: boolean): Drawable {
     own.ids.load(ids);
     own.clumps.load(findArray(value, "clump_id", "curve")?.data);
     own.hasIds.value = ids !== undefined;
-    // Thinned hair is widened to stay as full, and a few guides are kept from vanishing.
-    own.widthScale.value = lit ? Math.max(value.total / count, 1) ** 0.8 : 0;
-    inShadow.widthScale.value = own.widthScale.value * STRAND_SETS;
+    // A few guides are kept from vanishing.
     const sparseness = 1 - Math.min(value.total / DENSE_STRANDS, 1) ** 0.5;
     own.leastPixels.value = lit ? 0.2 + 1.2 * sparseness * pixelRatio : 1.6 * pixelRatio;
     setColour(own.rootColour, colour);
     setColour(own.tipColour, tipColour ?? colour);
     paint.load(painting);
   }
-  return { shape, caster, load };
+  return { shape, caster, load, thin: lit ? thin : undefined };
 }
 
 function surface(shared: Uniforms): Drawable {
@@ -164,7 +186,7 @@ function surface(shared: Uniforms): Drawable {
     faces = offsets;
     if (rebuilt) {
       own.faceOfCorner.load(owners(offsets));
-      setIndices(geometry, faceIndices(mesh));
+      setIndices(faceIndices(mesh), [geometry]);
     }
     if (own.points.load(points, 3) || rebuilt) own.normals.load(pointNormals(mesh), 3);
     setColour(own.plainColour, colour);

@@ -1,20 +1,15 @@
 // Draws a plan. A picture that stands still is drawn again with the camera and lights nudged, and
-// the passes are averaged: that smooths hairs thinner than a pixel and softens the shadows. No pass
-// starts before the GPU has finished the last, so a slow one costs frames, not responsiveness.
+// the passes are averaged: that smooths hairs thinner than a pixel and softens the shadows.
 import { Box3, Matrix4, Mesh, Quaternion, Scene, WebGLRenderer, WebGLRenderTarget } from "three";
 import { boundsOf, Orbit, sphereAround } from "./camera";
 import { dispose, DRAWABLES, type Drawable } from "./drawables";
 import { Lights } from "./lights";
 import { bareGeometry, material, type Uniforms } from "./material";
+import { Pacing } from "./pacing";
 import type { Plan } from "./plan";
 import backdropFragment from "./shaders/backdrop.frag";
 import blendFragment from "./shaders/blend.frag";
 import screenVertex from "./shaders/screen.vert";
-
-const PASSES = 16;
-/** Stillness before refining starts, and the longest pass that is worth repeating. */
-const SETTLE_MILLISECONDS = 120;
-const SLOW_MILLISECONDS = 150;
 
 export interface Setting {
   plan: Plan;
@@ -39,6 +34,7 @@ function screenQuad(fragment: string, uniforms: Uniforms, transparent: boolean):
 export class Stage {
   private readonly renderer: WebGLRenderer;
   private readonly gl: WebGL2RenderingContext;
+  private readonly pacing: Pacing;
   private readonly orbit: Orbit;
   private readonly lights = new Lights();
   private readonly scene = new Scene();
@@ -60,10 +56,6 @@ export class Stage {
   private bounds = { all: new Box3(), framed: new Box3(), shadowed: new Box3() };
   private framedSubject: string | undefined;
 
-  private pass = 0;
-  private passStart = 0;
-  private passTime = 0;
-  private fence: WebGLSync | null = null;
   private tickRequest = 0;
 
   constructor(
@@ -73,12 +65,10 @@ export class Stage {
     this.renderer = new WebGLRenderer({ canvas, depth: false, preserveDrawingBuffer: true });
     this.renderer.autoClear = false;
     this.gl = this.renderer.getContext() as WebGL2RenderingContext;
+    this.pacing = new Pacing(this.gl);
     this.orbit = new Orbit(canvas, this.redraw);
     this.scene.add(screenQuad(backdropFragment, this.uniforms, false));
-    canvas.addEventListener("webglcontextrestored", () => {
-      this.fence = null;
-      this.redraw();
-    });
+    canvas.addEventListener("webglcontextrestored", this.redraw);
   }
 
   get isSoftware(): boolean {
@@ -97,7 +87,7 @@ export class Stage {
   }
 
   readonly redraw = (): void => {
-    this.pass = 0;
+    this.pacing.invalidate();
     this.tickRequest ||= requestAnimationFrame(this.tick);
   };
 
@@ -109,23 +99,16 @@ export class Stage {
   }
 
   private readonly tick = (): void => {
-    this.tickRequest = 0;
-    if (!this.isBusy()) {
-      if (this.pass >= PASSES || (this.pass > 0 && this.passTime > SLOW_MILLISECONDS)) return;
-      if (this.pass !== 1 || performance.now() - this.passStart > SETTLE_MILLISECONDS) this.draw();
+    if (!this.pacing.isDrawing()) {
+      if (this.loaded) this.events.onDrawn(this.loaded.plan);
+      if (this.pacing.isFinished) {
+        this.tickRequest = 0;
+        return;
+      }
+      this.pacing.step((pass, thinning) => this.draw(pass, thinning));
     }
-    this.tickRequest ||= requestAnimationFrame(this.tick);
+    this.tickRequest = requestAnimationFrame(this.tick);
   };
-
-  private isBusy(): boolean {
-    if (!this.fence) return false;
-    if (this.gl.clientWaitSync(this.fence, 0, 0) === this.gl.TIMEOUT_EXPIRED) return true;
-    this.gl.deleteSync(this.fence);
-    this.fence = null;
-    this.passTime = performance.now() - this.passStart;
-    if (this.loaded) this.events.onDrawn(this.loaded.plan);
-    return false;
-  }
 
   private resize(): void {
     const [width, height] = [this.canvas.clientWidth, this.canvas.clientHeight].map((size) =>
@@ -183,12 +166,12 @@ export class Stage {
     if (isFirst || (isNew && this.orbit.hasLost(this.bounds.framed))) this.frameAll();
   }
 
-  private draw(): void {
+  private draw(pass: number, thinning: number): boolean {
     const { renderer, target, orbit, uniforms } = this;
     const { camera } = orbit;
     this.resize();
     if (this.wanted && this.wanted !== this.loaded) this.load(this.wanted);
-    const pass = this.pass++;
+    const thinned = [...this.drawables.values()].map(({ thin }) => thin?.(thinning));
 
     // A low-discrepancy walk over the pixel, starting at its middle.
     const [x, y] = [((0.5 + pass * 0.7549) % 1) - 0.5, ((0.5 + pass * 0.5698) % 1) - 0.5];
@@ -208,10 +191,8 @@ export class Stage {
     renderer.setRenderTarget(null);
     renderer.render(this.blender, camera);
 
-    this.passStart = performance.now();
-    this.fence = this.gl.fenceSync(this.gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
-    this.gl.flush();
     if (pass === 0)
       this.events.onTurn(camera.quaternion.clone().invert().multiply(this.scene.quaternion));
+    return thinned.includes(true);
   }
 }

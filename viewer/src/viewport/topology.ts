@@ -2,15 +2,23 @@
 import { ShapeUtils, Vector2, Vector3 } from "three";
 import type { Numbers } from "../session/protocol";
 
-/** Strands are laid out in this many interleaved sets, so the first set is a fair sample. */
-export const STRAND_SETS = 4;
+/** Every sixteenth strand makes a set. In this order, the first 1, 2, 4 or 8 sets are fair samples. */
+const SETS = [0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15];
+export const MOST_THINNING = SETS.length;
+
+export interface Ribbons {
+  indices: Uint32Array;
+  /** How many of the indices draw one strand in `thinning`. */
+  countFor: (thinning: number) => number;
+}
 
 /** Two triangles to a segment. The vertices of point p are 2p and 2p + 1. */
-export function ribbonIndices(offsets: Numbers): { indices: Uint32Array; firstSet: number } {
+export function ribbonsOf(offsets: Numbers): Ribbons {
   const indices = new Uint32Array(6 * (offsets.at(-1) ?? 0));
-  let [count, firstSet] = [0, 0];
-  for (let set = 0; set < STRAND_SETS; set++) {
-    for (let strand = set; strand + 1 < offsets.length; strand += STRAND_SETS) {
+  const ends: number[] = [];
+  let count = 0;
+  for (const set of SETS) {
+    for (let strand = set; strand + 1 < offsets.length; strand += SETS.length) {
       const last = 2 * ((offsets[strand + 1] ?? 0) - 1);
       for (let vertex = 2 * (offsets[strand] ?? 0); vertex < last; vertex += 2, count += 6) {
         indices[count] = vertex;
@@ -19,9 +27,10 @@ export function ribbonIndices(offsets: Numbers): { indices: Uint32Array; firstSe
         indices[count + 5] = vertex + 3;
       }
     }
-    if (set === 0) firstSet = count;
+    ends.push(count);
   }
-  return { indices: indices.subarray(0, count), firstSet };
+  const countFor = (thinning: number) => ends[Math.ceil(SETS.length / thinning) - 1] ?? count;
+  return { indices: indices.subarray(0, count), countFor };
 }
 
 export interface Polygons {

@@ -30,7 +30,7 @@ void main() {
 #ifdef LIT
   vec3 own = random3(hasIds ? row(ids, strand).x : float(strand));
   vec3 lock = random3(row(clumps, strand).x + 7.0);
-  float pigment = paintMode == 0 ? 0.74 + 0.36 * own.x + 0.16 * lock.x : 1.0;
+  float pigment = paintMode == 0 ? 0.8 + 0.32 * own.x + 0.14 * lock.x : 1.0;
   colour = pow(toLinear(colour), vec3(pigment));
   sheen = vec2(0.14 * own.y + 0.08 * lock.y - 0.11, 0.45 + 1.1 * own.z * own.z);
   if (paintMode != 0) sheen.y *= 0.25;

@@ -13,8 +13,8 @@ void main() {
   vec3 eye = normalize(cameraPosition - place);
   vec3 normal = shadingNormal(eye);
   vec3 albedo = toLinear(colour);
-  vec3 lifted = place + normal * shadowRadius * 0.02;
-  float turn = random3(gl_FragCoord.x + 4099.0 * floor(gl_FragCoord.y)).x;
+  vec3 lifted = place + normal * shadowRadius * 0.028;
+  float turn = dot(floor(gl_FragCoord.xy), vec2(0.7549, 0.5698));
   vec3 total = vec3(0.0);
   float open = 0.0;
   for (int light = 0; light < LIGHTS; light++) {

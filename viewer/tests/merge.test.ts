@@ -1,0 +1,59 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { merge } from "../src/graph/merge";
+
+const BASE = `{"mane": 1, "nodes": {
+  "ball": {"op": "primitive"},
+  "roots": {"op": "scatter", "inputs": {"mesh": "ball"}, "params": {"count": 5}}
+}}`;
+
+const withCount = (count: number, text = BASE) => text.replace(`"count": 5`, `"count": ${count}`);
+const withBallParams = (params: string, text = BASE) =>
+  text.replace(`"primitive"`, `"primitive", "params": {${params}}`);
+const withoutRoots = BASE.replace(/,\n.*"roots".*/, "");
+
+test("changes in different places are joined, with the other side's comments", () => {
+  const theirs = `// new\n${withBallParams(`"size": 3`)}`;
+  assert.deepEqual(merge(BASE, withCount(9), theirs), {
+    text: withCount(9, theirs),
+    conflicts: [],
+  });
+});
+
+test("both sides may give a node its first parameter", () => {
+  const merged = merge(BASE, withBallParams(`"size": 3`), withBallParams(`"segments": 4`));
+  assert.deepEqual(merged, { text: withBallParams(`"segments": 4, "size": 3`), conflicts: [] });
+});
+
+test("resetting the last parameter keeps one that the other side added", () => {
+  const [mine, theirs] = [
+    BASE.replace(`, "params": {"count": 5}`, ""),
+    BASE.replace("5", `5, "seed": 1`),
+  ];
+  assert.equal(merge(BASE, mine, theirs)?.text, BASE.replace(`"count": 5`, `"seed": 1`));
+});
+
+test("where both change one value, mine stands and is reported", () => {
+  const conflicts = [["nodes", "roots", "params", "count"]];
+  assert.deepEqual(merge(BASE, withCount(6), withCount(7)), { text: withCount(6), conflicts });
+});
+
+test("a node that one side deletes and the other edits is kept", () => {
+  const kept = { text: withCount(6), conflicts: [["nodes", "roots"]] };
+  assert.deepEqual(merge(BASE, withoutRoots, withCount(6)), kept);
+  assert.deepEqual(merge(BASE, withCount(6), withoutRoots), kept);
+});
+
+test("a node renamed here takes the other side's changes and links", () => {
+  const theirs = withBallParams(`/* big */ "size": 30`).replace(
+    "\n}}",
+    `,\n  "smooth": {"op": "subdivide", "inputs": {"geometry": "ball.mesh"}}\n}}`,
+  );
+  const rename = (text: string) => text.replaceAll(`"ball`, `"head`);
+  assert.deepEqual(merge(BASE, rename(BASE), theirs), { text: rename(theirs), conflicts: [] });
+});
+
+test("text that does not parse is taken only when there is nothing to lose", () => {
+  assert.equal(merge(BASE, withCount(6), "{ half"), undefined);
+  assert.equal(merge(BASE, BASE, "{ half")?.text, "{ half");
+});
