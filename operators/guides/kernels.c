@@ -43,13 +43,17 @@ LANE_INLINE void place_segments(const strand_batch *batch, float sample_count, v
     }
 }
 
+LANE_INLINE const vfloat *row_of(const guide_table *table, guide_link link) {
+    return (const vfloat *)(table->rows + link.guide * (ptrdiff_t)table->row_size);
+}
+
 LANE_INLINE void blend_rows(const guide_table *table, const guide_link *link, size_t link_count,
                             vfloat *blended) {
-    const vfloat *rows[MAX_GUIDES_PER_STRAND] = {0};
-    float weights[MAX_GUIDES_PER_STRAND] = {0};
-#pragma GCC unroll 3
-    for (size_t k = 0; k < link_count; k++) {
-        rows[k] = (const vfloat *)(table->rows + link[k].guide * (ptrdiff_t)table->row_size);
+    const vfloat *rows[MAX_GUIDES_PER_STRAND] = {row_of(table, link[0])};
+    float weights[MAX_GUIDES_PER_STRAND] = {link[0].weight};
+#pragma GCC unroll 2
+    for (size_t k = 1; k < link_count; k++) {
+        rows[k] = row_of(table, link[k]);
         weights[k] = link[k].weight;
     }
     for (size_t i = 0; i < table->row_size / QUADS_PER_VECTOR; i++) {

@@ -79,16 +79,17 @@ static float choose_place(const placing *job, size_t id) {
     anchor draws[MAX_ATTEMPTS];
     candidate candidates[MAX_ATTEMPTS];
     draw_places(job->from, (int32_t)id, job->attempts, draws);
-    for (size_t i = 0; i < job->attempts; i++) {
-        candidates[i] = candidate_at(job, id, draws[i]);
-        prefetch_root_cell(&job->all, candidates[i].position);
-    }
-    for (candidate *next = candidates; next < candidates + job->attempts; next++) {
+    size_t count = 0;
+    do {
+        candidates[count] = candidate_at(job, id, draws[count]);
+        prefetch_root_cell(&job->all, candidates[count].position);
+    } while (++count < job->attempts);
+    for (candidate *next = candidates; next < candidates + count; next++) {
         set_distance(next,
                      nearest_in_cell(&job->all, next->position, AMPLE_ROOM * next->area_each));
     }
     for (;;) {
-        candidate *best = &candidates[first_roomiest(candidates, job->attempts)];
+        candidate *best = &candidates[first_roomiest(candidates, count)];
         if (best->measured) {
             job->places[id] = draws[best - candidates];
             job->positions[id] = best->position;

@@ -16,7 +16,8 @@ static mane_graph *load_mapper(const char *sources, const char *params) {
     return load_nodes("'frames': [1, 5]", "%s", mapper(sources, params));
 }
 
-/* Writes "driven.json": points without faces, at random in a cube of that size. */
+/* Writes "driven.json": points without faces, at random in a cube of that size. Their normals
+ * equal their positions. */
 static void write_cloud(int count, vec3 center, float size) {
     const char *points = "";
     for (int i = 0; i < count; i++) {
@@ -26,7 +27,9 @@ static void write_cloud(int count, vec3 center, float size) {
     }
     write_json(
         "driven.json",
-        format("{'type': 'mesh', 'offsets': [0], 'vertices': [], 'point': {'P': [%s]}}", points));
+        format(
+            "{'type': 'mesh', 'offsets': [0], 'vertices': [], 'point': {'P': [%1$s], 'N': [%1$s]}}",
+            points));
 }
 
 static size_t bound_count(const mane_value *mapped) {
@@ -218,6 +221,30 @@ START_TEST(normals_turn_and_other_attributes_pass) {
 }
 END_TEST
 
+START_TEST(bound_and_unbound_vertices_share_the_lanes) {
+    write_cloud(333, (vec3){0, 0, 0}, 4);
+    const char *nodes =
+        mapper(FILE_NODE("driven") "'plane': {'op': 'primitive', 'params': {'shape': 'plane'}},"
+                                   "'guide': {'op': 'transform', 'inputs': {'geometry': 'plane'},"
+                                   "  'params': {" RIGID_BY_FRAME_5 "}},",
+               "'falloff': 0.5");
+    mane_graph *graph = load_nodes("'frames': [1, 5]", "%s", nodes);
+    const vec3 *rest = points_of(evaluate(graph, "driven", 1));
+    const mane_value *mapped = evaluate(graph, "mapped", 5);
+    const vec3 *normals = (const vec3 *)floats_of(mapped, "point", "N");
+    const float *weights = floats_of(mapped, "point", "bound");
+    for (size_t i = 0; i < 333; i++) {
+        vec3 point = vec3_lerp(rest[i], rigid_point(rest[i]), weights[i]);
+        vec3 turned = vec3_normalize_or(rigid_vector(rest[i]), rest[i]);
+        vec3 normal = vec3_normalize_or(vec3_lerp(rest[i], turned, weights[i]), turned);
+        assert_near(vec3_distance(points_of(mapped)[i], point), 0, 2e-5);
+        assert_near(vec3_distance(normals[i], weights[i] > 0 ? normal : rest[i]), 0, 2e-5);
+    }
+    assert_near((double)bound_count(mapped), 333 / 2.0, 30);
+    assert_deterministic("'frames': [1, 5]", nodes, "mapped", 5);
+}
+END_TEST
+
 START_TEST(mismatched_counts_give_both_numbers) {
     mane_graph *graph = load_nodes(
         "'frames': [1, 2]",
@@ -341,6 +368,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, collapsing_triangles_give_finite_results, 0, 2);
     tcase_add_test(tests, normals_turn_and_other_attributes_pass);
     tcase_add_test(tests, a_body_without_head_and_hands_drives_a_whole_one);
+    tcase_add_test(tests, bound_and_unbound_vertices_share_the_lanes);
     tcase_add_test(tests, mismatched_counts_give_both_numbers);
     tcase_add_loop_test(tests, an_empty_guide_or_driven_mesh_is_ordinary, 0, 2);
 }
