@@ -112,6 +112,9 @@ static void on_patience_ended(uv_timer_t *timer) {
 
 static void take_edit(page *editor, cJSON *request) {
     server *self = editor->server;
+    if (!cJSON_GetObjectItemCaseSensitive(request, "text")) {
+        cJSON_AddStringToObject(request, "text", document_text(&self->graph));
+    }
     const char *text = text_member(request, "text");
     if (document_edit(&self->graph, text)) {
         cJSON *message = new_message("draft", NULL);

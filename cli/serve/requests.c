@@ -55,7 +55,7 @@ static const struct field {
     const char *type, *name;
     const form *form;
     bool optional;
-} fields[] = {{"edit", "revision", &number, false},  {"edit", "text", &text, false},
+} fields[] = {{"edit", "revision", &number, false},  {"edit", "text", &text, true},
               {"view", "outputs", &names, false},    {"view", "frame", &frame, false},
               {"view", "density", &share, true},     {"view", "attributes", &names, true},
               {"view", "max_points", &number, true}, {"view", "live", &flag, true},

@@ -68,6 +68,11 @@ test("edits made while the connection is down are kept, with what changed on dis
   await editor.type("Count", 25);
   await editor.click("Save");
   await editor.see("was not saved");
+  const [download] = await Promise.all([
+    editor.page.waitForEvent("download"),
+    editor.click("Download the graph"),
+  ]);
+  assert.equal(readFileSync(await download.path(), "utf8"), COMMENTED.replace("40", "25"));
   replaceFile(served.file, COMMENTED.replace("10.0", "12"));
   relay.mend();
   await editor.see("25 roots");
@@ -100,4 +105,16 @@ test("a slow page holds up no other, stays usable, and gets no backlog", async (
   await slow.see("14 roots");
   await other.see("14 strands");
   assert(slow.pictures.length - seen <= 4);
+
+  // Catching up on the other page's edits must not take that page back to the first of them.
+  relay.stall();
+  await other.select("roots");
+  for (const count of [21, 22]) {
+    await other.type("Count", count);
+    await other.see(`${count} roots`);
+  }
+  const caughtUp = slow.sent.length;
+  relay.resume();
+  await slow.see("22 roots");
+  assert(slow.sent.slice(caughtUp).every((message) => !("text" in message)));
 });

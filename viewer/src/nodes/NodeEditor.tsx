@@ -37,7 +37,10 @@ export function NodeEditor() {
   const { nodes, places, onNodesChange, arrange } = useNodes(graph);
   const [fitsAtFirst] = useState(nodes.length > 0);
   const [chosenWires, setChosenWires] = useState<ReadonlySet<string>>(new Set());
-  const wires = useMemo(() => wiresOf(graph, chosenWires), [graph, chosenWires]);
+  const wires = useMemo(
+    () => wiresOf(graph, chosenWires, selection),
+    [graph, chosenWires, selection],
+  );
   const [menu, setMenu] = useState<{ at: Point; end?: LooseEnd }>();
   const pane = useRef<HTMLDivElement>(null);
   const pointer = useRef<Point>(undefined);

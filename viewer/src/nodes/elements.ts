@@ -12,7 +12,11 @@ import { toId, toName } from "./OperatorNode";
 
 export type Wire = Edge<{ link: Link }>;
 
-export function wiresOf(graph: Graph, selected: ReadonlySet<string>): Wire[] {
+export function wiresOf(
+  graph: Graph,
+  selected: ReadonlySet<string>,
+  selectedNodes: string[],
+): Wire[] {
   return allLinks(graph).map((link) => {
     const { from, to, index } = link;
     const id = [from.node, from.port, to.node, to.port, String(index)].map(toId).join("/");
@@ -24,6 +28,7 @@ export function wiresOf(graph: Graph, selected: ReadonlySet<string>): Wire[] {
       targetHandle: toId(to.port),
       selected: selected.has(id),
       reconnectable: "target",
+      className: selectedNodes.some((name) => name === from.node || name === to.node) ? "near" : "",
       ariaLabel: `Wire from ${from.node}.${from.port} to ${to.node}.${to.port}`,
       style: { stroke: typeColour(graph.catalogue, outputType(graph, from)) },
       data: { link },

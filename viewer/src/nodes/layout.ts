@@ -3,7 +3,7 @@ import dagre from "@dagrejs/dagre";
 import { allLinks, type Graph, type GraphNode, type Point } from "../graph/model";
 
 /** These match style/nodes.css. */
-export const NODE_WIDTH = 148;
+export const NODE_WIDTH = 160;
 const [HEAD_HEIGHT, ROW_HEIGHT] = [44, 18];
 const GAP = { across: 16, along: 36 };
 

@@ -3,8 +3,8 @@ import { setNodeKey, setParam } from "../graph/edits";
 import { member, members } from "../graph/json";
 import type { GraphNode } from "../graph/model";
 import { labelOf, type Param } from "../graph/operators";
-import { ask } from "../session/connection";
 import { apply, rename } from "../session/document";
+import { digestOf } from "../session/jobs";
 import { errorsOf, notify, reason, useStore } from "../session/store";
 import { ParamRow, type RowProps } from "./ParamRow";
 import { TextField } from "./TextField";
@@ -92,8 +92,8 @@ function Digest({ output }: { output: string }) {
   const text = useStore((state) => state.text);
   const [found, setFound] = useState<{ frame: number; text: string; digest: string }>();
   const fetchDigest = () =>
-    ask({ type: "digest", output, frame }).then(
-      ({ digest }) => setFound({ frame, text, digest }),
+    digestOf(output, frame).then(
+      (digest) => setFound({ frame, text, digest }),
       (error: unknown) => notify("error", reason(error)),
     );
   return (

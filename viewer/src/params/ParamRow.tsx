@@ -7,6 +7,7 @@ import {
   INTERPOLATIONS,
   putKey,
   readKeys,
+  tidy,
   unitOf,
   valueAt,
   withKeys,
@@ -23,6 +24,15 @@ export interface RowProps {
   /** As the graph has it. */
   written: Json | undefined;
   onChange: (value: Json | undefined) => void;
+}
+
+/** Between keys, rounded to what the fields show, since it may become a key itself. */
+function valueToEdit(param: Param, keyed: Keyed, frame: number): Json {
+  const value = valueAt(param, keyed, frame);
+  const round = (number: Json) =>
+    typeof number === "number" && param.type !== "int" ? tidy(number, 6) : number;
+  if (keyed.keys.some(([, held]) => held === value)) return value;
+  return Array.isArray(value) ? value.map(round) : round(value);
 }
 
 function KeyList({ param, written, onChange, keyed }: RowProps & { keyed: Keyed }) {
@@ -85,7 +95,7 @@ export function ParamRow(
   const [mapsOpen, setMapsOpen] = useState(mapped);
   const label = labelOf(param);
   const unit = unitOf(param, scene);
-  const value = keyed ? valueAt(param, keyed, frame) : (written ?? defaultOf(param, scene));
+  const value = keyed ? valueToEdit(param, keyed, frame) : (written ?? defaultOf(param, scene));
   const onKey = keyed?.keys.some(([at]) => at === frame) ?? false;
 
   const setKey = (next: Json) =>

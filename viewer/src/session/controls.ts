@@ -1,7 +1,6 @@
-// What the user can do besides editing: choose what is shown, move in time, and run the graph.
+// What the user can do besides editing: choose what is shown, and move in time.
 import { subjectsOf } from "./cast";
-import { ask, send } from "./connection";
-import { get, notify, reason, set, type Layer, type State } from "./store";
+import { get, set, type Layer, type State } from "./store";
 
 /** The viewport follows the selection, unless it is pinned or a live simulation is running. */
 export function selecting(selection: string[], state: State): Partial<State> {
@@ -52,19 +51,4 @@ export function togglePlay(): void {
 
 export function toggleLive(): void {
   set(({ live }) => ({ live: !live, playing: false }));
-}
-
-export async function runSinks(): Promise<void> {
-  set({ run: { done: 0, total: 1 }, playing: false, live: false });
-  try {
-    await ask({ type: "run" });
-    notify("info", "The run is complete");
-  } catch (error) {
-    notify("error", `The run stopped: ${reason(error)}`);
-  }
-  set({ run: undefined });
-}
-
-export function cancelRun(): void {
-  send({ type: "cancel" });
 }

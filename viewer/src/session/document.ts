@@ -12,6 +12,8 @@ const HISTORY = 200;
 
 /** Whether the drag under way has made its step in the history. */
 let dragRecorded = false;
+/** A save needs the stamp that the one before it gets. */
+let saving = Promise.resolve();
 
 export function isDirty({ text, disk }: State): boolean {
   return text !== disk.text;
@@ -128,7 +130,7 @@ async function write(): Promise<void> {
 
 export function save(): void {
   const { base, disk, file } = get();
-  const proceed = () => void write();
+  const proceed = () => void (saving = saving.then(write));
   if (base === disk.text) {
     proceed();
     return;

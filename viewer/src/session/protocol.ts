@@ -14,7 +14,7 @@ export interface View {
 }
 
 export type Request =
-  | { type: "edit"; revision: number; text: string }
+  | { type: "edit"; revision: number; text?: string }
   | ({ type: "view"; id: number } & View)
   | { type: "digest"; id: number; output: string; frame: number }
   | { type: "run"; id: number }

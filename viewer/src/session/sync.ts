@@ -17,6 +17,8 @@ let revision = 0;
 /** The last text sent on this connection, and the last that the server is known to hold. */
 let sentText: string | undefined;
 let agreedText = "";
+/** Another page's text. Sending it back could undo what that page has done since. */
+let followedText: string | undefined;
 let awaitingVerdict = false;
 /** The last view asked for. Cleared to ask again. */
 let askedView = "";
@@ -46,12 +48,18 @@ function sync(): void {
   if (state.dragging && patience > 0) {
     syncTimer = window.setTimeout(sync, patience);
   } else if (state.text !== sentText) {
-    sentText = state.text;
-    awaitingVerdict = true;
-    send({ type: "edit", revision: ++revision, text: state.text });
+    sendEdit();
   } else {
     askForView();
   }
+}
+
+/** Hands the server the text, if it does not have it yet. */
+export function sendEdit(): void {
+  const { text } = get();
+  if (text === sentText) return;
+  send({ type: "edit", revision: ++revision, text: text === followedText ? undefined : text });
+  [sentText, followedText, awaitingVerdict] = [text, undefined, true];
 }
 
 function askForView(): void {
@@ -129,13 +137,14 @@ function takeVerdict(verdict: Verdict): void {
 function takePlugins({ operators, types = {} }: Plugins): void {
   const catalogue: Catalogue = { operators, bases: new Map(Object.entries(types)) };
   const state = get();
+  sentText = undefined;
   set(reading(state.text, { ...state, graph: { ...state.graph, catalogue } }));
 }
 
 /** Joins the server's draft, which another page may have edited, with what was done here since. */
 function takeDraft(draft: string): void {
   commit(merge(agreedText, get().text, draft)?.text ?? get().text);
-  agreedText = draft;
+  agreedText = followedText = draft;
 }
 
 function greet(hello: Hello): void {
@@ -152,7 +161,6 @@ function greet(hello: Hello): void {
     takeDraft(orEmpty(hello.draft));
   }
   takeDisk(hello.disk);
-  sentText = undefined;
   awaitingVerdict = false;
   set({ connection: "open", messageBytes: hello.limits.message_bytes });
 }
@@ -178,10 +186,7 @@ function receive(message: Message): void {
       if (get().run) set({ run: message });
       break;
     case "message":
-      notify(
-        message.level === "warning" || message.level === "error" ? message.level : "info",
-        message.text,
-      );
+      notify(message.level === "note" ? "info" : "warning", message.text);
       break;
     case "draft":
       takeDraft(message.text);
@@ -191,8 +196,8 @@ function receive(message: Message): void {
       break;
     case "reload":
       if (message.operators) takePlugins({ ...message, operators: message.operators });
-      sentText = undefined;
-      notify("info", message.reason);
+      askedView = "";
+      notify("info", `Reloaded: ${message.reason}`);
       break;
   }
 }

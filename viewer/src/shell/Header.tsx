@@ -1,8 +1,8 @@
 import { Redo2, Undo2 } from "lucide-react";
 import { useEffect } from "react";
-import { cancelRun, runSinks } from "../session/controls";
+import { cancelRun, runSinks } from "../session/jobs";
 import { isDirty, redo, save, undo } from "../session/document";
-import { useStore } from "../session/store";
+import { get, useStore } from "../session/store";
 import { IconButton } from "./IconButton";
 import { useShortcuts } from "./shortcuts";
 
@@ -35,6 +35,13 @@ function saveWithTyping(): void {
   save();
 }
 
+function download(): void {
+  const { text, file } = get();
+  const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
+  Object.assign(document.createElement("a"), { href, download: file }).click();
+  URL.revokeObjectURL(href);
+}
+
 export function Header() {
   const file = useStore((state) => state.file);
   const dirty = useStore(isDirty);
@@ -64,6 +71,11 @@ export function Header() {
         <span className="dropped" role="status">
           Connection lost. Reconnecting; your edits are kept.
         </span>
+      )}
+      {connection === "dropped" && dirty && (
+        <button title="In case the server is gone for good" onClick={download}>
+          Download the graph
+        </button>
       )}
       <IconButton icon={Undo2} label="Undo" shortcut="Ctrl+Z" disabled={!canUndo} onClick={undo} />
       <IconButton

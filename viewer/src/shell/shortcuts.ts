@@ -12,7 +12,7 @@ function isClaimed(target: EventTarget | null, keys: string): boolean {
   if (!(target instanceof Element) || keys === "mod+s") return false;
   if (target.matches("textarea, input:not([type=checkbox], [type=color], [readonly])")) return true;
   if (target.matches("select")) return !keys.startsWith("mod+");
-  if (keys === "tab") return target !== document.body && !target.closest(".react-flow");
+  if (keys === "tab") return target !== document.body && !document.querySelector(".graph:hover");
   return (
     keys === "space" && target.matches("input[type=checkbox]:focus-visible, summary:focus-visible")
   );

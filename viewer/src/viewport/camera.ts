@@ -56,7 +56,7 @@ export class Orbit {
   private fittingDistance(box: Box3): number {
     const halfAngle = MathUtils.degToRad(this.camera.fov / 2);
     return (
-      (0.8 * sphereAround(box).radius) / (Math.tan(halfAngle) * Math.min(this.camera.aspect, 1))
+      (0.85 * sphereAround(box).radius) / (Math.tan(halfAngle) * Math.min(this.camera.aspect, 1))
     );
   }
 

@@ -22,7 +22,7 @@ void main() {
 
     vec3 shine = vec3(0.1 * sheen.y * lobe(angle + 0.07, 0.075) * (1.15 - 0.4 * around));
     shine += 0.4 * sheen.y * colour * lobe(angle - 0.16, 0.2) * smoothstep(-0.3, 1.0, around);
-    shine += 0.5 * colour * lobe(angle, 0.35) * smoothstep(0.2, -1.0, around);
+    shine += 0.35 * colour * lobe(angle, 0.35) * smoothstep(0.2, -1.0, around);
     vec3 deep = colour / max(max(colour.r, colour.g), max(colour.b, 1e-4));
     vec3 inside = mix(deep, vec3(1.0), scattered[light]) * scattered[light];
     vec3 diffuse = 0.15 * colour * cosine * (direct[light] + inside);
