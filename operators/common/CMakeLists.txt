@@ -2,7 +2,7 @@ add_library(mane_common_headers INTERFACE)
 target_include_directories(mane_common_headers INTERFACE .. ../include)
 target_link_libraries(mane_common_headers INTERFACE mane_headers)
 
-set(kernels surface_frames.c)
+set(kernels surface_frames.c surface_gauge.c)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
 list(REMOVE_ITEM sources ${kernels})
 add_library(mane_common STATIC ${sources})

@@ -26,8 +26,11 @@ static void set_gauge(gauges *group, size_t lane, const vec3 *P, triangle points
     group->y_of_first[lane] = -vec3_dot(x, second) / area;
     group->y_of_second[lane] = length / area;
     group->area[lane] = area;
-    vvec3_set_lane(&group->x, lane, x);
-    vvec3_set_lane(&group->y, lane, vec3_normalize_or(vec3_cross(vec3_cross(first, second), x), x));
+    vec3 y = vec3_normalize_or(vec3_cross(vec3_cross(first, second), x), x);
+    for (int axis = 0; axis < 3; axis++) {
+        group->x[axis][lane] = vec3_axis(x, axis);
+        group->y[axis][lane] = vec3_axis(y, axis);
+    }
 }
 
 static int32_t *unnumbered(mane_call *call, size_t count) {
@@ -106,14 +109,14 @@ static size_t choose_gauges(const vec3 *P, const triangulation *triangles, const
 /* The largest comes last; without one, that lane is left unused. */
 static bool bind_gauges(mane_call *call, mane_value *binding, const vec3 *P, const triangle *chosen,
                         size_t count, const triangle *largest) {
-    size_t group_count = count / LANES + 1;
+    size_t group_count = count / MAX_LANES + 1;
     gauges *groups = add_table(call, binding, "surface_gauges", group_count, sizeof *groups);
     if (!groups) {
         return false;
     }
     memset(groups, 0, group_count * sizeof *groups);
     for (size_t g = 0; g < count + (largest != NULL); g++) {
-        set_gauge(&groups[g / LANES], g % LANES, P, g < count ? chosen[g] : *largest);
+        set_gauge(&groups[g / MAX_LANES], g % MAX_LANES, P, g < count ? chosen[g] : *largest);
     }
     return true;
 }

@@ -26,8 +26,8 @@ LANE_INLINE void blend_joints(const surface_pose *pose, const anchor *at, float 
 #pragma GCC unroll 4
     for (size_t i = 0; i < AFFINE_FLOATS; i += LANES) {
         vfloat first = vfloat_load(a + i);
-        vfloat_store(map + i,
-                     first + ((vfloat_load(b + i) - first) * u + (vfloat_load(c + i) - first) * v));
+        vfloat back = (first - vfloat_load(b + i)) * u + (first - vfloat_load(c + i)) * v;
+        vfloat_store(map + i, first - back);
     }
 }
 
@@ -43,6 +43,7 @@ typedef struct posed_block {
 LANE_INLINE void pose_block(const surface_pose *pose, const anchor *anchors, size_t count,
                             posed_block *block) {
     const surface_pose posed = *pose;
+#pragma GCC unroll 2
     for (size_t i = 0; i < count; i++) {
         blend_joints(&posed, &anchors[i], (float *)&block->maps[i]);
     }
