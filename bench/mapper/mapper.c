@@ -1,5 +1,5 @@
 /* mesh_motion_mapper beside Blender's Surface Deform: a bumpy grid of 20,000 triangles, bent over
- * ten frames, drives a grid of 500,000 vertices just above it. Neither side's time includes reading
+ * 24 frames, drives a grid of 500,000 vertices just above it. Neither side's time includes reading
  * the meshes. Mane's bind includes its first frame. `--alone` leaves Blender out. */
 #include "bench.h"
 
@@ -9,7 +9,7 @@
 
 #define GUIDE_SIDE 101
 #define DRIVEN_SIDE 707
-#define FRAMES 10
+#define FRAMES 24
 #define RUNS 3
 #define THREADS 2
 
