@@ -62,6 +62,17 @@ bool bvh_closest_from(const bvh *tree, vec3 point, float radius, bvh_hit *hit);
 bool bvh_closest_between(const bvh *from, const bvh *to, float blend, vec3 point, float radius,
                          bvh_hit *hit);
 
+/* What a ball has in front of a plane that lies `depth` behind its centre. */
+typedef struct bvh_half_ball {
+    vec3 centre, normal;
+    float depth;
+    float least, largest; /* the radii of interest */
+} bvh_half_ball;
+
+/* A radius at which that holds no triangle, or 0. It is seldom the largest, and depends on the
+ * tree's shape. `from` and `to` may be one tree. */
+float bvh_open_radius(const bvh *from, const bvh *to, float blend, const bvh_half_ball *wanted);
+
 /* Lists the triangles of each leaf whose box touches `box`, as many as fit, and returns how many
  * there are. They include every triangle that touches it, in an order that follows the tree. */
 size_t bvh_overlap(const bvh *tree, bounds box, int32_t *triangles, size_t capacity);

@@ -9,6 +9,9 @@ _Static_assert(LANES == BVH_WIDTH, "a node fills the baseline's lanes");
 #define STACK_SIZE 128
 /* A box is skipped only when rounding cannot make a triangle in it a tie. */
 #define ROUNDING_ALLOWANCE 1.00001f
+/* After so many nodes and leaves, an open radius is cut to a share with each further one. */
+#define PATIENCE 32
+#define GIVING_UP 0.85f
 
 /* `moves` is a constant wherever this is made, so a still mesh pays nothing for it. */
 typedef struct source {
@@ -60,14 +63,19 @@ LANE_INLINE void search_leaf(source mesh, int32_t index, search *best) {
     }
 }
 
+LANE_INLINE vfloat squared_to_children(source mesh, int32_t index, vvec3 point) {
+    const bvh_node *node = &mesh.from->nodes[index];
+    const bvh_node *later = &mesh.to->nodes[index];
+    vvec3 below = vvec3_sub(blended(mesh, node->low, later->low), point);
+    vvec3 above = vvec3_sub(point, blended(mesh, node->high, later->high));
+    vvec3 gap = vvec3_max((vvec3){0}, vvec3_max(below, above));
+    return vvec3_dot(gap, gap);
+}
+
 /* Pushes the children within reach, the nearest last. Returns the new top of the stack. */
 LANE_INLINE pending *push_children(source mesh, int32_t index, const search *best, pending *top) {
     const bvh_node *node = &mesh.from->nodes[index];
-    const bvh_node *later = &mesh.to->nodes[index];
-    vvec3 below = vvec3_sub(blended(mesh, node->low, later->low), best->point);
-    vvec3 above = vvec3_sub(best->point, blended(mesh, node->high, later->high));
-    vvec3 gap = vvec3_max((vvec3){0}, vvec3_max(below, above));
-    vfloat squared = vvec3_dot(gap, gap);
+    vfloat squared = squared_to_children(mesh, index, best->point);
     uint32_t slots =
         vint_bits((squared <= best->distance_squared * ROUNDING_ALLOWANCE) & (squared < INFINITY));
     const pending *first = top;
@@ -136,6 +144,60 @@ bool bvh_closest_from(const bvh *tree, vec3 point, float radius, bvh_hit *hit) {
 bool bvh_closest_between(const bvh *from, const bvh *to, float blend, vec3 point, float radius,
                          bvh_hit *hit) {
     return closest((source){from, to, blend, true}, point, radius, hit->leaf, hit);
+}
+
+LANE_INLINE uint32_t children_in_front(source mesh, int32_t index, vvec3 normal, float offset) {
+    const bvh_node *node = &mesh.from->nodes[index];
+    const bvh_node *later = &mesh.to->nodes[index];
+    vvec3 low = blended(mesh, node->low, later->low);
+    vvec3 high = blended(mesh, node->high, later->high);
+    return vint_bits(vfloat_max(low.x * normal.x, high.x * normal.x) +
+                         vfloat_max(low.y * normal.y, high.y * normal.y) +
+                         vfloat_max(low.z * normal.z, high.z * normal.z) >
+                     offset);
+}
+
+LANE_INLINE bool leaf_is_in_front(source mesh, int32_t leaf, vvec3 normal, float offset) {
+    return vint_any(vfloat_max(vfloat_max(vvec3_dot(corners_of(mesh, leaf, 0), normal),
+                                          vvec3_dot(corners_of(mesh, leaf, 1), normal)),
+                               vvec3_dot(corners_of(mesh, leaf, 2), normal)) > offset);
+}
+
+LANE_INLINE float open_radius(source mesh, const bvh_half_ball *wanted) {
+    vvec3 centre = vvec3_all(wanted->centre);
+    vvec3 normal = vvec3_all(wanted->normal);
+    float offset = vec3_dot(wanted->centre, wanted->normal) - wanted->depth;
+    float squared = wanted->largest * wanted->largest;
+    float least = wanted->least * wanted->least;
+    int visits = 0;
+    pending stack[STACK_SIZE];
+    pending *top = stack;
+    *top = (pending){0, 0};
+    for (top += mesh.from->node_count > 0; top > stack && squared > least;) {
+        pending next = *--top;
+        if (next.distance_squared >= squared) {
+            continue;
+        }
+        squared *= ++visits > PATIENCE ? GIVING_UP * GIVING_UP : 1;
+        if (next.child < 0) {
+            bool blocks = leaf_is_in_front(mesh, ~next.child, normal, offset);
+            squared = blocks ? min_float(next.distance_squared, squared) : squared;
+            continue;
+        }
+        vfloat distances = squared_to_children(mesh, next.child, centre);
+        uint32_t slots =
+            vint_bits(distances < squared) & children_in_front(mesh, next.child, normal, offset);
+        for (; slots; slots &= slots - 1) {
+            int slot = __builtin_ctz(slots);
+            *top++ = (pending){mesh.from->nodes[next.child].child[slot], distances[slot]};
+        }
+    }
+    return squared > least ? sqrtf(squared) : 0;
+}
+
+float bvh_open_radius(const bvh *from, const bvh *to, float blend, const bvh_half_ball *wanted) {
+    return from == to ? open_radius((source){from, to, 0, false}, wanted)
+                      : open_radius((source){from, to, blend, true}, wanted);
 }
 
 size_t bvh_overlap(const bvh *tree, bounds box, int32_t *triangles, size_t capacity) {

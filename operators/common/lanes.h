@@ -71,7 +71,7 @@ LANE_INLINE vint vint_all(int32_t value) {
     return value - (vint){0};
 }
 
-/* Neither needs alignment. */
+/* Loads and stores need no alignment. */
 LANE_INLINE vfloat vfloat_load(const float *from) {
     vfloat value;
     memcpy(&value, from, sizeof value);
@@ -80,6 +80,23 @@ LANE_INLINE vfloat vfloat_load(const float *from) {
 
 LANE_INLINE void vfloat_store(float *to, vfloat value) {
     memcpy(to, &value, sizeof value);
+}
+
+LANE_INLINE vint vint_load(const int32_t *from) {
+    vint value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+LANE_INLINE void vint_store(int32_t *to, vint value) {
+    memcpy(to, &value, sizeof value);
+}
+
+/* 0, 1, 2 and so on. */
+LANE_INLINE vint lane_numbers(void) {
+    static const int32_t numbers[MAX_LANES] = {0, 1, 2,  3,  4,  5,  6,  7,
+                                               8, 9, 10, 11, 12, 13, 14, 15};
+    return vint_load(numbers);
 }
 
 LANE_INLINE vfloat vfloat_from_ints(vint value) {

@@ -7,6 +7,8 @@
  * search for one group passes over the others without visiting their points. */
 #include "common/point_search.h"
 
+#include "common/quad.h"
+
 #define LEAF_SIZE 8
 #define MAX_LEVELS 32
 #define ENTRIES_PER_TASK 8192
@@ -29,45 +31,52 @@ static size_t share_start(const point_search *search, uint32_t level, size_t sha
     return (size_t)(((uint64_t)share * search->count) >> level);
 }
 
+/* Brings the entries that lie below `limit` to the front, and returns where they end. It swaps
+ * every entry rather than branch on a coin's toss. */
+static inline size_t partition(search_entry *entries, size_t first, size_t end, int axis,
+                               float limit, bool inclusive) {
+    for (size_t i = first; i < end; i++) {
+        search_entry entry = entries[i];
+        float along = (&entries[i].at.x)[axis];
+        entries[i] = entries[first];
+        entries[first] = entry;
+        first += inclusive ? !(along > limit) : along < limit;
+    }
+    return first;
+}
+
 /* Quickselect: afterwards no entry before `nth` lies further along the axis, and none after it
  * less far. */
-static void select_nth(search_entry *entries, ptrdiff_t count, ptrdiff_t nth, int axis) {
-    ptrdiff_t low = 0;
-    ptrdiff_t high = count - 1;
-    for (uint64_t draw = 1; low < high;) {
+static void select_nth(search_entry *entries, size_t count, size_t nth, int axis) {
+    size_t first = 0;
+    size_t end = count;
+    for (uint64_t draw = 1; first < nth && nth < end;) {
         /* Scattered pivots keep sorted and periodic input from taking quadratic time. */
         draw = draw * 6364136223846793005u + 1;
-        ptrdiff_t chosen = low + (ptrdiff_t)(((draw >> 32) * (uint64_t)(high - low + 1)) >> 32);
-        float pivot = vec3_axis(entries[chosen].at, axis);
-        ptrdiff_t left = low;
-        ptrdiff_t right = high;
-        while (left <= right) {
-            while (vec3_axis(entries[left].at, axis) < pivot) {
-                left++;
-            }
-            while (vec3_axis(entries[right].at, axis) > pivot) {
-                right--;
-            }
-            if (left <= right) {
-                search_entry swapped = entries[left];
-                entries[left++] = entries[right];
-                entries[right--] = swapped;
-            }
+        float pivot = vec3_axis(entries[first + ((draw >> 32) * (end - first) >> 32)].at, axis);
+        size_t split = partition(entries, first, end, axis, pivot, false);
+        if (split == first) {
+            first = partition(entries, first, end, axis, pivot, true);
+        } else if (split <= nth) {
+            first = split;
+        } else {
+            end = split;
         }
-        low = nth > right ? left : low;
-        high = nth < left ? right : high;
     }
 }
 
 static search_node enclose(const point_search *search, size_t first, size_t end) {
-    search_node node = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}, 0};
+    quad low = quad_all(INFINITY);
+    quad high = -low;
+    uint64_t group_bits = search->groups ? 0 : UINT64_MAX;
     for (size_t i = first; i < end; i++) {
-        const search_entry *entry = &search->entries[i];
-        node.low = vec3_min(node.low, entry->at);
-        node.high = vec3_max(node.high, entry->at);
-        node.group_bits |= search->groups ? group_bit(search->groups[entry->index]) : UINT64_MAX;
+        low = quad_min(quad_load_vec3(&search->entries[i].at), low);
+        high = quad_max(quad_load_vec3(&search->entries[i].at), high);
     }
-    return node;
+    for (size_t i = first; search->groups && i < end; i++) {
+        group_bits |= group_bit(search->groups[search->entries[i].index]);
+    }
+    return (search_node){quad_to_vec3(low), quad_to_vec3(high), group_bits};
 }
 
 typedef struct level_job {
@@ -88,8 +97,7 @@ static void build_level(void *user, size_t begin, size_t end, uint32_t thread) {
             vec3 size = vec3_sub(node.high, node.low);
             int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
             size_t middle = share_start(search, job->level + 1, 2 * share + 1);
-            select_nth(search->entries + first, (ptrdiff_t)(last - first),
-                       (ptrdiff_t)(middle - first), axis);
+            select_nth(search->entries + first, last - first, middle - first, axis);
         }
     }
 }
@@ -132,6 +140,7 @@ typedef struct pending_node {
 typedef struct leaf_walk {
     const point_search *search;
     const point_query *query;
+    quad at;
     float reach_squared; /* may shrink during the walk */
     size_t pending_count;
     pending_node pending[MAX_LEVELS];
@@ -140,14 +149,16 @@ typedef struct leaf_walk {
 /* Rounding is monotonic, so no point of the node measures nearer than its box. */
 static inline pending_node measure(const leaf_walk *walk, uint32_t index) {
     const search_node *node = &walk->search->nodes[index];
-    vec3 at = walk->query->at;
-    return (pending_node){index,
-                          vec3_distance_squared(vec3_min(vec3_max(at, node->low), node->high), at)};
+    quad gap =
+        quad_min(quad_max(walk->at, quad_load(&node->low)), quad_load_vec3(&node->high)) - walk->at;
+    gap *= gap;
+    return (pending_node){index, gap[0] + gap[1] + gap[2]};
 }
 
 static void start_walk(leaf_walk *walk, const point_search *search, const point_query *query) {
     walk->search = search;
     walk->query = query;
+    walk->at = quad_from_vec3(query->at);
     walk->reach_squared = query->radius * query->radius;
     walk->pending_count = 1;
     walk->pending[0] = (pending_node){1, 0};
@@ -171,7 +182,9 @@ static inline bool next_leaf(leaf_walk *walk, const search_entry **first,
             pending_node children[2] = {measure(walk, 2 * next.node),
                                         measure(walk, 2 * next.node + 1)};
             bool second_is_nearer = children[1].distance_squared < children[0].distance_squared;
-            walk->pending[walk->pending_count++] = children[!second_is_nearer];
+            walk->pending[walk->pending_count] = children[!second_is_nearer];
+            walk->pending_count += max_float(children[0].distance_squared,
+                                             children[1].distance_squared) <= walk->reach_squared;
             next = children[second_is_nearer];
         }
     }
