@@ -2,7 +2,7 @@
 
 #include "space_order.h"
 
-#define MAX_ROWS (INT32_MAX / BLOCK_WIDTH)
+#define MAX_ROWS (INT32_MAX / 2 / BLOCK_WIDTH)
 
 /* Returns how many blocks the sorted strands make, and fills them unless `blocks` is NULL. */
 static size_t deal_strands(const placed_item *strands, size_t count, strand_block *blocks,

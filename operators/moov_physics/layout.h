@@ -20,9 +20,14 @@ typedef struct layout {
     size_t block_count, row_count, longest;
 } layout;
 
-/* A point's place among all rows. The next point of its strand is BLOCK_WIDTH further. */
+/* A point's number among those of all blocks. A strand's points follow each other, and a block has
+ * the BLOCK_WIDTH slots of each of its rows. */
 static inline int32_t slot_of(const strand_block *block, size_t lane, size_t point) {
-    return (block->first_row + (int32_t)point) * BLOCK_WIDTH + (int32_t)lane;
+    return block->first_row * BLOCK_WIDTH + (int32_t)lane * block->point_count + (int32_t)point;
+}
+
+static inline size_t slot_count(const layout *blocks) {
+    return blocks->row_count * BLOCK_WIDTH;
 }
 
 static inline const strand_block *block_of(const layout *blocks, int32_t slot) {
@@ -30,12 +35,14 @@ static inline const strand_block *block_of(const layout *blocks, int32_t slot) {
 }
 
 static inline size_t strand_of(const layout *blocks, int32_t slot) {
-    return (size_t)block_of(blocks, slot)->strand[slot % BLOCK_WIDTH];
+    const strand_block *block = block_of(blocks, slot);
+    return (size_t)block->strand[(slot - slot_of(block, 0, 0)) / block->point_count];
 }
 
 /* The slot's index among the hair's points. */
 static inline size_t point_of(const layout *blocks, const int32_t *offsets, int32_t slot) {
-    int32_t along = slot / BLOCK_WIDTH - block_of(blocks, slot)->first_row;
+    const strand_block *block = block_of(blocks, slot);
+    int32_t along = (slot - slot_of(block, 0, 0)) % block->point_count;
     return (size_t)offsets[strand_of(blocks, slot)] + (size_t)along;
 }
 

@@ -63,14 +63,15 @@ static void draw_pairs(const shown_state *shown, const char *name, line_set *lin
 static size_t draw_touches(const shown_state *shown, const stored_touch *touch, size_t row,
                            line_set *lines) {
     float to_scene = (float)shown->call->scene->units_per_cm;
-    int32_t first = (int32_t)row * BLOCK_WIDTH;
+    const strand_block *block = &shown->layout.blocks[shown->layout.block_of_row[row]];
     size_t count = 0;
-    for (int32_t lane = 0; lane < block_of(&shown->layout, first)->strand_count; lane++) {
+    for (size_t lane = 0; lane < (size_t)block->strand_count; lane++) {
         vec3 normal = {touch->normal[0][lane], touch->normal[1][lane], touch->normal[2][lane]};
         vec3 force = {touch->force[0][lane], touch->force[1][lane], touch->force[2][lane]};
         float load = vec3_dot(normal, force) / STANDARD_GRAVITY;
         if (load > 0 && lines) {
-            vec3 point = *point_in_slot(shown, first + lane);
+            vec3 point =
+                *point_in_slot(shown, slot_of(block, lane, row - (size_t)block->first_row));
             add_line(lines, point,
                      vec3_add_scaled(point, normal, -touch->distance[lane] * to_scene), load);
         }

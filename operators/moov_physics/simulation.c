@@ -9,7 +9,7 @@ typedef struct block_job {
     const rod_kernels *kernels;
     int32_t substeps;
     char *memory;
-    size_t memory_size; /* for each thread */
+    size_t memory_size, workspace_size; /* for each thread, one after the other */
 } block_job;
 
 bool check_same_strands(mane_call *call, const mane_value *state, const curves_view *hair) {
@@ -104,9 +104,9 @@ void continue_in_place(simulation *sim) {
 
 static void advance_blocks(void *user, size_t begin, size_t end, uint32_t thread) {
     const block_job *job = user;
+    char *memory = job->memory + thread * (job->memory_size + job->workspace_size);
     for (size_t block = begin; block < end; block++) {
-        job->kernels->advance(job->sim, block, job->substeps,
-                              job->memory + thread * job->memory_size);
+        job->kernels->advance(job->sim, block, job->substeps, memory, memory + job->memory_size);
     }
 }
 
@@ -115,7 +115,9 @@ static bool advance_apart(simulation *sim, int32_t frames) {
     block_job job = {sim, &PICK_KERNEL(sim->call, rod_kernels),
                      .substeps = frames > 0 ? sim->settings.solver.substeps : 0};
     job.memory_size = job.kernels->memory_size(sim, sim->layout.longest);
-    job.memory = mane_scratch(sim->call, sim->call->thread_count, job.memory_size);
+    job.workspace_size = job.kernels->workspace_size(sim, sim->layout.longest);
+    job.memory =
+        mane_scratch(sim->call, sim->call->thread_count, job.memory_size + job.workspace_size);
     for (int32_t frame = 0; frame == 0 || frame < frames; frame++) {
         if (!job.memory ||
             !mane_parallel_for(sim->call, sim->layout.block_count, 1, advance_blocks, &job)) {

@@ -3,9 +3,9 @@
 #define MOOV_SIMULATION_H
 
 #include "mesh/collider.h"
-#include "quad.h"
 #include "script.h"
 #include "settings.h"
+#include "shared_points.h"
 #include "state.h"
 
 #include <stdatomic.h>
@@ -20,15 +20,6 @@ typedef struct force_field {
     const mane_value *value;
     const mane_force *force;
 } force_field;
-
-#define ROOT_END 1.0f
-#define TIP_END 2.0f
-
-/* Every slot's substep in solver space, for the constraints between strands. */
-typedef struct shared_points {
-    quad *start; /* with ROOT_END, TIP_END or 0 */
-    quad *move;  /* with the inverse mass */
-} shared_points;
 
 typedef struct simulation {
     mane_call *call;
@@ -52,7 +43,7 @@ typedef struct simulation {
     force_field *forces;
     size_t force_count;
     script_controls script;
-    shared_points shared; /* NULL while strands do not act on each other */
+    shared_points shared;
 } simulation;
 
 /* Keeps the state at the current frame. */

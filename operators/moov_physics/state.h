@@ -21,7 +21,7 @@ typedef struct stored_motion {
 typedef struct stored_touch {
     block_floats force[3]; /* per unit of mass */
     block_floats normal[3];
-    block_floats distance, side;
+    block_floats distance, side, shelter;
 } stored_touch;
 
 /* A bond, a tie or a contact between strands: each end lies `along` the segment after a slot. */

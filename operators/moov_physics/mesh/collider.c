@@ -16,6 +16,14 @@ static const vec3 *points_in(mane_call *call, const mesh_view *mesh, solver_spac
     return points;
 }
 
+static bounds bounds_of(const vec3 *points, size_t count) {
+    bounds box = {count ? points[0] : (vec3){0}, count ? points[0] : (vec3){0}};
+    for (size_t i = 1; i < count; i++) {
+        box = (bounds){vec3_min(box.low, points[i]), vec3_max(box.high, points[i])};
+    }
+    return box;
+}
+
 static void measure_motion(collider *mesh, size_t point_count) {
     vec3 low = point_count ? vec3_sub(mesh->to[0], mesh->from[0]) : (vec3){0};
     vec3 high = low;
@@ -64,6 +72,8 @@ bool pose_collider(mane_call *call, const mane_value *shape, const mesh_view *fr
         return false;
     }
     measure_motion(out, to->point_count);
+    out->box_from = bounds_of(out->from, to->point_count);
+    out->box_to = bounds_of(out->to, to->point_count);
     out->outward = outward_sign(out);
     out->tree_from = out->tree_to;
     out->tree_swept = out->tree_to;
@@ -122,13 +132,27 @@ static float side_at_border(const collider *mesh, const bvh_hit *hit, float time
     return vec3_dot(away, vec3_add(normal, face_normal(mesh, mesh->opposite[edge], time)));
 }
 
+static bool deforms(const collider *mesh) {
+    return mesh->spread > ON_SURFACE;
+}
+
+/* A mesh that only travels is searched where it arrives. */
+static vec3 searched_place(const collider *mesh, vec3 place, float time) {
+    return deforms(mesh) ? place : vec3_add_scaled(place, mesh->mean_motion, 1 - time);
+}
+
+float open_radius(const collider *mesh, float time, bvh_half_ball wanted) {
+    wanted.centre = searched_place(mesh, wanted.centre, time);
+    return bvh_open_radius(deforms(mesh) ? &mesh->tree_from : &mesh->tree_to, &mesh->tree_to, time,
+                           &wanted);
+}
+
 bool nearest_surface(const collider *mesh, vec3 place, float time, float radius, bvh_hit *hint,
                      surface_point *out) {
-    bool deforms = mesh->spread > ON_SURFACE;
-    /* A mesh that only travels is searched where it arrives. */
-    place = deforms ? place : vec3_add_scaled(place, mesh->mean_motion, 1 - time);
-    if (!(deforms ? bvh_closest_between(&mesh->tree_from, &mesh->tree_to, time, place, radius, hint)
-                  : bvh_closest_from(&mesh->tree_to, place, radius, hint))) {
+    place = searched_place(mesh, place, time);
+    if (!(deforms(mesh)
+              ? bvh_closest_between(&mesh->tree_from, &mesh->tree_to, time, place, radius, hint)
+              : bvh_closest_from(&mesh->tree_to, place, radius, hint))) {
         return false;
     }
     const float *weight = hint->weights;

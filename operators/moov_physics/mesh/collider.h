@@ -16,6 +16,7 @@ typedef struct collider {
     const uint8_t *solid;    /* for each triangle */
     float outward;           /* -1 where the winding is mirrored */
     const vec3 *from, *to;
+    bounds box_from, box_to;
     bvh tree_from, tree_to;
     bvh tree_swept; /* only for contact with segments */
     bool moves;
@@ -51,6 +52,13 @@ static inline vec3 edge_corner(const collider *mesh, int32_t edge, float time) {
     return vec3_lerp(mesh->from[point], mesh->to[point], time);
 }
 
+/* The shortest way to a place from the box around the whole mesh. */
+static inline vec3 way_from_box(const collider *mesh, vec3 place, float time) {
+    vec3 low = vec3_lerp(mesh->box_from.low, mesh->box_to.low, time);
+    vec3 high = vec3_lerp(mesh->box_from.high, mesh->box_to.high, time);
+    return vec3_sub(place, vec3_min(vec3_max(place, low), high));
+}
+
 /* What lasts while a mesh deforms: its triangles, their neighbours and the shape of their tree. */
 const mane_value *make_collider_shape(mane_call *call, const mesh_view *mesh);
 
@@ -59,6 +67,9 @@ bool shape_fits(const mane_call *call, const mane_value *shape, const mesh_view 
 
 bool pose_collider(mane_call *call, const mane_value *shape, const mesh_view *from,
                    const mesh_view *to, solver_space space, bool swept, collider *out);
+
+/* As bvh_open_radius(). */
+float open_radius(const collider *mesh, float time, bvh_half_ball wanted);
 
 /* False when the surface is further than `radius`. `hint` is as for bvh_closest_from(). */
 bool nearest_surface(const collider *mesh, vec3 place, float time, float radius, bvh_hit *hint,

@@ -2,6 +2,10 @@
 
 /* In cm. A longer sight makes searches rarer, and each one dearer. */
 #define SIGHT 2.0f
+/* In cm, and the share of a gap that is given up so that a slightly bumpy mesh shelters too. */
+#define WIDEST_SHELTER 100.0f
+#define SHELTER_SLACK 0.1f
+#define LEAST_SHELTERED_SUBSTEPS 3
 #define MAX_STRIDES 8
 #define CREASE_SHARE 0.125f
 /* A stride along the surface, in reaches. */
@@ -23,10 +27,46 @@ static void assume_clear(const prober *with, float distance, probe *point) {
                      .standoff = point->radius};
 }
 
+/* All of the mesh lies behind a plane that touches its box. */
+static bool shelter_beyond_box(const prober *with, vec3 place, float time, float travel,
+                               probe *point) {
+    vec3 way = way_from_box(with->mesh, place, time);
+    float distance = vec3_length(way);
+    if (!(distance > with->settings->radius + SIGHT / 2 + travel + with->mesh->spread)) {
+        return false;
+    }
+    assume_clear(with, distance, point);
+    point->normal = vec3_scale(way, 1 / distance);
+    point->shelter = WIDEST_SHELTER;
+    return true;
+}
+
+/* Lets a point that is `gap` off the surface go on unwatched, if the mesh curves away. */
+static void seek_shelter(const prober *with, vec3 place, float time, float gap, probe *point) {
+    float reach = with->settings->reach;
+    float room = gap * (1 - SHELTER_SLACK);
+    if (gap < SHELTERED_GAP * reach ||
+        room < LEAST_SHELTERED_SUBSTEPS * with->mesh->spread * with->substep_share) {
+        return;
+    }
+    float depth = point->distance - gap + room;
+    float open = open_radius(with->mesh, time,
+                             (bvh_half_ball){place, point->normal, depth,
+                                             2 * point->distance + 2 * reach, WIDEST_SHELTER});
+    if (open > 0) {
+        point->near = false;
+        point->room = room;
+        point->shelter = open - depth;
+    }
+}
+
 /* `travel` bounds how far the point has come since the last search: one that shows up no further
  * than that behind a sheet has slipped through, and still belongs where it was. */
 static void search(prober *with, vec3 place, float time, float travel, probe *point) {
     const collider *mesh = with->mesh;
+    if (shelter_beyond_box(with, place, time, travel, point)) {
+        return;
+    }
     float sight = point->distance < 0 ? INFINITY : sight_of(with, travel);
     surface_point found;
     if (!nearest_surface(mesh, place, time, sight, &with->hint, &found)) {
@@ -49,19 +89,16 @@ static void search(prober *with, vec3 place, float time, float travel, probe *po
     /* A surface that the plane did not foresee makes a crease with it, where neither holds far. */
     bool creased = point->distance < point->standoff - CREASE_SHARE * with->settings->reach / 2;
     point->room = max_float(gap, with->settings->reach * (creased ? CREASE_SHARE : 1));
+    point->shelter = 0;
+    seek_shelter(with, place, time, gap, point);
     point->shrink = mesh->spread * with->substep_share * (point->near ? PLANE_WEAR : 1);
     point->surface_move =
         vec3_scale(point->near ? found.motion : mesh->mean_motion, with->substep_share);
 }
 
 void start_probe(prober *with, vec3 place, probe *point) {
-    float reach = with->settings->reach;
-    if (point->distance - max_float(point->radius, 0) > 2 * reach) {
-        assume_clear(with, point->distance, point);
-        return;
-    }
     point->standoff = point->radius;
-    search(with, place, 0, reach, point);
+    search(with, place, 0, with->settings->reach, point);
     point->standoff = min_float(point->standoff, point->distance);
 }
 
@@ -87,8 +124,11 @@ static float stride_share(const prober *with, const probe *point, vec3 relative,
         float slide = vec3_length(vec3_add(relative, plane_push(point, relative)));
         return SLIDING_STRIDE * with->settings->reach / slide;
     }
-    float clear = max_float(point->room - vec3_length(point->drift), 0);
-    return clear / (vec3_length(relative) + point->shrink * left);
+    float wear = point->shrink * left;
+    float to_ball = max_float(point->room + point->shelter - vec3_length(point->drift), 0);
+    float to_plane = max_float(point->room + vec3_dot(point->normal, point->drift), 0);
+    float descent = max_float(-vec3_dot(point->normal, relative), 0);
+    return min_float(to_plane / (descent + wear), to_ball / (vec3_length(relative) + wear));
 }
 
 vec3 walk_probe(prober *with, vec3 place, vec3 move, float time, probe *point) {
@@ -96,19 +136,21 @@ vec3 walk_probe(prober *with, vec3 place, vec3 move, float time, probe *point) {
     float left = 1;
     for (int stride = 0; stride < MAX_STRIDES && left > 0; stride++) {
         vec3 relative = vec3_sub(move, point->surface_move);
-        float reached = vec3_length(vec3_add_scaled(point->drift, relative, left));
-        if (stride > 0 && !point->near && reached + point->shrink * left < point->room) {
+        float safe = stride_share(with, point, vec3_scale(relative, left), left);
+        if (stride > 0 && !point->near && safe > 1) {
             point->room -= point->shrink * left;
             point->drift = vec3_add_scaled(point->drift, relative, left);
             break;
         }
         float least = stride == 0 ? 0 : 1.0f / (float)(MAX_STRIDES - stride);
-        float share =
-            left *
-            clamp_float(stride_share(with, point, vec3_scale(relative, left), left), least, 1);
+        float share = left * clamp_float(safe, least, 1);
+        /* A point that stays in its empty ball has crossed nothing, wherever it comes out. */
+        bool in_the_open = !point->near && safe > least;
+        point->side = in_the_open ? 0 : point->side;
         relative = vec3_scale(relative, share);
-        vec3 push = point->near || share == left * least ? plane_push(point, relative) : (vec3){0};
-        float travel = vec3_length(vec3_add(vec3_add(point->drift, relative), push));
+        vec3 push = in_the_open ? (vec3){0} : plane_push(point, relative);
+        float travel =
+            in_the_open ? 0 : vec3_length(vec3_add(vec3_add(point->drift, relative), push));
         place = vec3_add(vec3_add_scaled(place, move, share), push);
         left -= share;
 

@@ -1,14 +1,18 @@
 /* What a hair point knows of one collider, and how it learns more.
  *
  * A search of the mesh costs as much as several substeps, so its answer is used for as long as it
- * holds. Far from the surface that is a ball known to be empty; near it, a plane that is trusted
- * within a small ball. Both ride along with the surface. A point that leaves its ball walks its
- * substep in strides, searching after each, so that it passes through nothing however fast. */
+ * holds. Off the surface that is a ball known to be empty. Where the mesh curves away, as a head
+ * does, the ball is much wider but empty only in front of a plane. On the surface it is a plane
+ * that is trusted within a small ball. All ride along with the surface. A point that leaves its
+ * ball walks its substep in strides, searching after each, so that it passes through nothing. */
 #ifndef MOOV_PROBE_H
 #define MOOV_PROBE_H
 
 #include "../settings.h"
 #include "collider.h"
+
+/* In reaches: a sheltered point follows the surface only when it is this near. */
+#define SHELTERED_GAP 0.3f
 
 typedef struct probe {
     vec3 normal;        /* out of the surface; zero when none is in sight */
@@ -17,6 +21,7 @@ typedef struct probe {
     vec3 surface_move;  /* in a substep */
     vec3 drift;         /* the point's travel since the search, as the surface sees it */
     float room, shrink; /* the ball's radius, and what it loses in a substep */
+    float shelter;      /* how much wider the ball is, down to a plane `room` behind its centre */
     float radius;       /* the distance to keep */
     float standoff;     /* the distance kept for now, while the point eases out */
     bool near;
@@ -29,8 +34,8 @@ typedef struct prober {
     bvh_hit hint;
 } prober;
 
-/* Starts a frame from `distance` and `side` as the last one left them, and from `radius`. A
- * distance of -INFINITY says that nothing is known. */
+/* Starts a frame with a search, from `radius`, and from `distance` and `side` as the last frame
+ * left them. A distance of -INFINITY says that nothing is known. */
 void start_probe(prober *with, vec3 place, probe *point);
 
 /* The signed distance of a point that the input moves, given the same a frame earlier. */

@@ -5,9 +5,9 @@
 #include "common/point_search.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define PROPOSALS 4
+#define ROUNDS 3
 #define NO_END (-1)
 
 typedef struct proposal {
@@ -26,12 +26,15 @@ typedef struct capture {
     int32_t *slots, *groups;
     vec3 *places;
     point_search search;
+
+    size_t suitor_count; /* those of them that propose in this round */
+    int32_t *suitors;
     proposal *proposals;
 } capture;
 
 typedef struct suitor {
     const capture *job;
-    int32_t slot;
+    int32_t slot, root, tip;
 } suitor;
 
 static bool are_bonded(const capture *job, slot_pair slots) {
@@ -64,41 +67,42 @@ static bool may_bond(const capture *job, int32_t slot) {
 static void list_points(capture *job) {
     const simulation *sim = job->all->sim;
     job->count = 0;
-    for (int32_t slot = 0; (size_t)slot < sim->layout.row_count * BLOCK_WIDTH; slot++) {
-        quad place = sim->shared.start[slot];
+    for (int32_t slot = 0; (size_t)slot < slot_count(&sim->layout); slot++) {
+        quad place = sim->shared.points[slot].start;
         if (may_bond(job, slot) && quad_dot(place, place) < INFINITY) {
-            /* Adding zero gives both zeros the same bits. */
-            float group = channel_at(sim->settings.cohesion.group, strand_of(&sim->layout, slot),
-                                     point_of(&sim->layout, sim->hair.offsets, slot), 0) +
-                          0.0f;
-            memcpy(&job->groups[job->count], &group, sizeof group);
-            job->places[job->count] = quad_vector(place);
+            job->groups[job->count] = group_in_slot(sim, sim->settings.cohesion.group, slot);
+            job->places[job->count] = quad_to_vec3(place);
+            job->suitors[job->count] = (int32_t)job->count;
             job->slots[job->count++] = slot;
         }
     }
+    job->suitor_count = job->count;
 }
 
 static bool is_partner(const void *user, int32_t index) {
     const suitor *from = user;
-    const layout *blocks = &from->job->all->sim->layout;
-    slot_pair slots = {from->slot, from->job->slots[index]};
-    return strand_of(blocks, slots.a) != strand_of(blocks, slots.b) &&
-           !are_bonded(from->job, slots);
+    int32_t slot = from->job->slots[index];
+    return (slot < from->root || slot > from->tip) && from->job->room[slot] > 0 &&
+           !are_bonded(from->job, (slot_pair){from->slot, slot});
 }
 
 static void propose(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
     const capture *job = user;
+    const simulation *sim = job->all->sim;
     for (size_t i = begin; i < end; i++) {
-        suitor from = {job, job->slots[i]};
-        point_query query = {job->places[i], job->all->sim->settings.cohesion.capture,
-                             job->groups[i], is_partner, &from};
+        int32_t index = job->suitors[i];
+        int32_t slot = job->slots[index];
+        int32_t root = slot - (int32_t)fabsf(sim->shared.points[slot].start[3]);
+        suitor from = {job, slot, root, root + block_of(&sim->layout, slot)->point_count - 1};
+        point_query query = {job->places[index], sim->settings.cohesion.capture, job->groups[index],
+                             is_partner, &from};
         neighbour found[PROPOSALS];
         size_t count = find_nearest_points(&job->search, &query, PROPOSALS, found);
         for (size_t k = 0; k < PROPOSALS; k++) {
             job->proposals[i * PROPOSALS + k] =
                 k < count
-                    ? (proposal){found[k].distance_squared, {from.slot, job->slots[found[k].index]}}
+                    ? (proposal){found[k].distance_squared, {slot, job->slots[found[k].index]}}
                     : (proposal){.distance_squared = -1};
         }
     }
@@ -119,16 +123,16 @@ static float bond_length(const settings *set, float distance) {
     return max_float(distance * (1 - set->cohesion.pull), touching);
 }
 
-/* Sets `more` when a point that still has room may have partners beyond those it proposed. */
-static bool accept_proposals(capture *job, bool *more) {
+/* A point stays a suitor while it has room, and may have partners beyond those it proposed. */
+static bool accept_proposals(capture *job) {
     links *all = job->all;
     size_t count = 0;
     size_t crowded = 0;
-    for (size_t i = 0; i < job->count * PROPOSALS; i++) {
+    for (size_t i = 0; i < job->suitor_count * PROPOSALS; i++) {
         if (job->proposals[i].distance_squared >= 0) {
             job->proposals[count++] = job->proposals[i];
             if (i % PROPOSALS == PROPOSALS - 1) {
-                job->slots[crowded++] = job->proposals[i].slots.a;
+                job->suitors[crowded++] = job->suitors[i / PROPOSALS];
             }
         }
     }
@@ -146,34 +150,42 @@ static bool accept_proposals(capture *job, bool *more) {
             note_bond(job, all->count - 1);
         }
     }
-    *more = false;
+    job->suitor_count = 0;
     for (size_t i = 0; i < crowded; i++) {
-        *more |= job->room[job->slots[i]] > 0;
+        job->suitors[job->suitor_count] = job->suitors[i];
+        job->suitor_count += job->room[job->slots[job->suitors[i]]] > 0;
     }
     return job->next_end != NULL;
 }
 
-static bool capture_round(capture *job, bool *more) {
+/* A crowd that a few rounds do not sort out goes on in the next frame. */
+static bool match_points(capture *job) {
     mane_call *call = job->all->sim->call;
     channel groups = job->all->sim->settings.cohesion.group;
     list_points(job);
     if (!build_point_search(call, job->places, channel_is_set(groups) ? job->groups : NULL,
-                            job->count, &job->search) ||
-        !mane_parallel_for(call, job->count, 512, propose, job)) {
+                            job->count, &job->search)) {
         return false;
     }
+    for (int round = 0; job->suitor_count > 0 && round < ROUNDS; round++) {
+        if (!mane_parallel_for(call, job->suitor_count, 512, propose, job) ||
+            !accept_proposals(job)) {
+            return false;
+        }
+    }
     free_point_search(call, &job->search);
-    return accept_proposals(job, more);
+    return true;
 }
 
 bool capture_bonds(links *all) {
     mane_call *call = all->sim->call;
-    size_t slots = all->sim->layout.row_count * BLOCK_WIDTH;
+    size_t slots = slot_count(&all->sim->layout);
     capture job = {.all = all,
                    .first_end = mane_scratch(call, slots, sizeof(int32_t)),
                    .next_end = mane_scratch(call, 2 * all->count, sizeof(int32_t)),
                    .room = mane_scratch(call, slots, sizeof(int32_t)),
                    .slots = mane_scratch(call, slots, sizeof(int32_t)),
+                   .suitors = mane_scratch(call, slots, sizeof(int32_t)),
                    .groups = mane_scratch(call, slots, sizeof(int32_t)),
                    .places = mane_scratch(call, slots, sizeof(vec3)),
                    .proposals = mane_scratch(call, slots * PROPOSALS, sizeof(proposal))};
@@ -189,15 +201,11 @@ bool capture_bonds(links *all) {
             note_bond(&job, i);
         }
     }
-    /* A crowd that a few rounds do not sort out goes on in the next frame. */
-    bool more = true;
-    for (int round = 0; more && round < 3; round++) {
-        if (!capture_round(&job, &more)) {
-            return false;
-        }
+    if (!match_points(&job)) {
+        return false;
     }
-    void *buffers[] = {job.first_end, job.next_end, job.room,     job.slots,
-                       job.groups,    job.places,   job.proposals};
+    void *buffers[] = {job.first_end, job.next_end, job.room,    job.slots,
+                       job.groups,    job.places,   job.suitors, job.proposals};
     for (size_t i = 0; i < MANE_COUNT(buffers); i++) {
         mane_scratch_free(call, buffers[i]);
     }

@@ -1,58 +1,49 @@
-/* The SIMD half of hair contact: finding the segments that may meet, and how they do. A segment
- * goes by the slot of its first point. */
+/* The SIMD half of hair contact: which pairs of segments touch in a substep, and their impulses.
+ * An impulse is a mass times a move, given to segment a and taken from segment b. */
 #ifndef MOOV_CONTACT_KERNELS_H
 #define MOOV_CONTACT_KERNELS_H
 
 #include "../simulation.h"
-#include "common/lanes.h"
-#include "schedule.h"
 
-#define FAN 16
-#define MAX_LEVELS 9
+#define RUN_PAIRS 4096
+/* A vector that starts at the last item stays within the array. */
+#define RUN_ROOM (RUN_PAIRS + MAX_LANES)
 
-/* Boxes now and at the horizon, each moving evenly in between. Two are apart throughout if one
- * side of one axis parts them at both times, so hair that moves together costs no more than hair
- * at rest. Absent boxes are inverted. */
-typedef struct box_node {
-    float low[2][3][FAN], high[2][3][FAN];
-} box_node;
+typedef float run_floats[RUN_ROOM];
+typedef int32_t run_ints[RUN_ROOM];
 
-/* Box k of node n on one level holds node n * FAN + k on the level below. Level 0 has segments. */
-typedef struct segment_tree {
-    const int32_t *segments; /* in spatial order, the last repeated to fill its node */
-    size_t segment_count, level_count;
-    box_node *levels[MAX_LEVELS];
-    size_t node_counts[MAX_LEVELS];
-} segment_tree;
+typedef struct run_pairs {
+    size_t count;
+    uint16_t colour_end[RUN_PAIRS];
+    run_ints slots[2];
+    run_floats carried[3]; /* the impulse that the rods have already taken as a load */
+} run_pairs;
 
-typedef struct pair_list {
-    slot_pair *pairs;
-    size_t count, capacity;
-} pair_list;
+typedef struct run_contacts {
+    size_t count;
+    uint16_t colour_end[RUN_PAIRS];
+    run_ints slots[2], pair;
+    run_floats along[2];
+    run_floats normal[3];         /* from b to a */
+    run_floats gap;               /* at the start of the substep */
+    run_floats mass, normal_mass; /* that an impulse across the normal moves, and one along it */
+    run_floats give[2]; /* each side's inverse mass, and then the share that a mesh bears for it */
+    run_floats impulse[3];
+} run_contacts;
 
-typedef struct contact_search {
-    const simulation *sim;
-    segment_tree tree;
-    float horizon; /* in substeps like the present one */
-    float reach;   /* between axes */
-} contact_search;
-
-typedef struct hair_contact {
-    quad normal;  /* from b to a */
-    quad applied; /* the correction so far in this substep */
-    slot_pair slots;
-    float along[2];
-    float gap;  /* at the start of the substep */
-    float mass; /* that the correction moves */
-} hair_contact;
+/* Nearby pairs of one node of the schedule. They are sorted into colours, within which no two
+ * share a point, so a colour gives the same result at any number of lanes. */
+typedef struct contact_run {
+    size_t colour_count, sweeps;
+    int32_t idle_slot; /* of a segment that is nobody's, for lanes beyond a colour's end */
+    run_pairs pairs;
+    run_contacts contacts;
+} contact_run;
 
 typedef struct contact_kernels {
-    void (*fit_leaf)(const contact_search *search, size_t leaf);
-    /* Appends the pairs that a leaf's segments make with later ones. */
-    bool (*find_pairs)(const contact_search *search, size_t leaf, pair_list *found);
-    /* Returns how many of the pairs touch in this substep. */
-    size_t (*make_contacts)(const simulation *sim, const slot_pair *pairs, size_t count,
-                            hair_contact *contacts);
+    void (*find_contacts)(const simulation *sim, contact_run *run);
+    /* One sweep of Gauss-Seidel over the shared moves. */
+    void (*solve_contacts)(const simulation *sim, contact_run *run);
 } contact_kernels;
 
 DECLARE_KERNEL(const contact_kernels, contact_kernels);

@@ -9,6 +9,8 @@ typedef struct coupling {
     const rod_kernels *kernels;
     char *memory;
     size_t *offsets; /* of each block's memory */
+    char *workspace;
+    size_t workspace_size; /* for each thread */
     schedule plan;
     links links;
     hair_contacts contacts;
@@ -19,7 +21,6 @@ typedef struct coupling {
 
 /* Takes blocks from one exchange between strands to the next, while they are in the cache. */
 static void run_blocks(void *user, size_t begin, size_t end, uint32_t thread) {
-    (void)thread;
     const coupling *job = user;
     for (size_t block = begin; block < end; block++) {
         void *memory = job->memory + job->offsets[block];
@@ -29,7 +30,8 @@ static void run_blocks(void *user, size_t begin, size_t end, uint32_t thread) {
             job->kernels->settle(memory, job->substep - 1);
         }
         if (job->substep < job->substeps) {
-            job->kernels->solve(memory, job->substep);
+            job->kernels->solve(memory, job->workspace + thread * job->workspace_size,
+                                job->substep);
         } else {
             job->kernels->end(memory);
         }
@@ -56,7 +58,7 @@ static bool exchange(coupling *job) {
             return false;
         }
     }
-    return true;
+    return !job->colliding || finish_hair_contacts(&job->contacts, job->substep);
 }
 
 static bool run_frame(coupling *job, int32_t substeps) {
@@ -85,9 +87,23 @@ static bool lend_memory(coupling *job) {
         total += job->kernels->memory_size(sim, (size_t)sim->layout.blocks[block].point_count);
     }
     job->memory = mane_scratch(sim->call, total / MANE_ALIGNMENT + 1, MANE_ALIGNMENT);
-    sim->shared.start = mane_scratch(sim->call, sim->layout.row_count, BLOCK_WIDTH * sizeof(quad));
-    sim->shared.move = mane_scratch(sim->call, sim->layout.row_count, BLOCK_WIDTH * sizeof(quad));
+    job->workspace_size = job->kernels->workspace_size(sim, sim->layout.longest);
+    job->workspace = mane_scratch(sim->call, sim->call->thread_count, job->workspace_size);
     return !mane_stopped(sim->call);
+}
+
+static bool make_shared_points(simulation *sim, bool colliding) {
+    size_t slots = slot_count(&sim->layout);
+    shared_points *shared = &sim->shared;
+    shared->points = mane_scratch(sim->call, slots + IDLE_SLOTS, sizeof *shared->points);
+    if (colliding) {
+        shared->load = mane_scratch(sim->call, slots, sizeof *shared->load);
+    }
+    if (colliding && sim->obstacle_count > 0) {
+        shared->support = mane_scratch(sim->call, slots, sizeof *shared->support);
+    }
+    return !mane_stopped(sim->call) &&
+           memset(shared->points + slots, 0, IDLE_SLOTS * sizeof *shared->points);
 }
 
 bool advance_together(simulation *sim, int32_t frames, const mane_value *before,
@@ -97,9 +113,10 @@ bool advance_together(simulation *sim, int32_t frames, const mane_value *before,
                     .linking = sim->settings.cohesion.on || sim->settings.holder.on ||
                                sim->script.spring_count,
                     .colliding = sim->settings.hair_contact.on};
-    if (!lend_memory(&job) || !make_schedule(sim->call, &sim->layout, &job.plan) ||
+    if (!lend_memory(&job) || !make_shared_points(sim, job.colliding) ||
+        !make_schedule(sim->call, &sim->layout, &job.plan) ||
         (job.linking && !(load_links(sim, before, &job.links) && add_script_springs(&job.links))) ||
-        (job.colliding && !make_hair_contacts(sim, &job.plan, &job.contacts)) ||
+        (job.colliding && !load_hair_contacts(sim, &job.plan, before, &job.contacts)) ||
         (!before && !run_frame(&job, 0))) {
         return false;
     }

@@ -4,34 +4,33 @@
 #ifndef MOOV_HAIR_CONTACTS_H
 #define MOOV_HAIR_CONTACTS_H
 
-#include "contact_kernels.h"
+#include "pair_search.h"
+#include "resting.h"
 
-/* Pairs of one node of the schedule, measured together. Their contacts start at `first` too. */
-typedef struct pair_run {
-    size_t first, count, touching;
-} pair_run;
+/* The shared points have room for this many beyond the layout's slots: a segment for each node. */
+#define IDLE_SLOTS ((size_t)2 * MAX_NODES)
 
 typedef struct hair_contacts {
+    const simulation *sim;
     const contact_kernels *kernels;
-    const schedule *plan;
-    contact_search search;
-    int32_t *segments;
-    struct found_pairs *found; /* for each chunk of leaves */
-    size_t capacity;
-    slot_pair *pairs;
-    hair_contact *contacts;
-    pair_run *runs;
+    pair_search search;
+    resting_contacts resting;
+    contact_run *runs;
+    size_t run_count, run_capacity;
     size_t first_run[MAX_NODES + 1];
+    int32_t searched_at, search_due; /* substeps */
+    bool new_pairs;
 } hair_contacts;
 
-bool make_hair_contacts(const simulation *sim, const schedule *plan, hair_contacts *out);
+bool load_hair_contacts(const simulation *sim, const schedule *plan, const mane_value *before,
+                        hair_contacts *out);
 
-/* Finds the contacts of the substep that the shared points hold. */
+/* The three parts of a substep, on the shared points. */
 bool find_hair_contacts(hair_contacts *all, int32_t substep);
-
 void solve_hair_contacts(const hair_contacts *all, size_t node);
+bool finish_hair_contacts(hair_contacts *all, int32_t substep);
 
-/* Adds the last substep's contacts to the state, for the `contacts` output. */
+/* Also lists the last substep's contacts, for the `contacts` output. */
 bool store_hair_contacts(const hair_contacts *all, mane_value *state);
 
 #endif

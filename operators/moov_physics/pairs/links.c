@@ -53,9 +53,22 @@ bool add_link(links *all, link added) {
     return true;
 }
 
+int32_t group_in_slot(const simulation *sim, channel groups, int32_t slot) {
+    if (!channel_is_set(groups)) {
+        return 0;
+    }
+    /* Adding zero gives both zeros the same bits. */
+    float group = channel_at(groups, strand_of(&sim->layout, slot),
+                             point_of(&sim->layout, sim->hair.offsets, slot), 0) +
+                  0.0f;
+    int32_t bits = 0;
+    memcpy(&bits, &group, sizeof bits);
+    return bits;
+}
+
 bool load_links(const simulation *sim, const mane_value *before, links *out) {
     mane_call *call = sim->call;
-    size_t slots = sim->layout.row_count * BLOCK_WIDTH;
+    size_t slots = slot_count(&sim->layout);
     const mane_array *kept = before ? mane_get(call, before, MANE_WHOLE, "links") : NULL;
     *out = (links){.sim = sim,
                    .tied = kept && sim->settings.holder.on &&
@@ -91,7 +104,7 @@ bool load_links(const simulation *sim, const mane_value *before, links *out) {
 bool store_links(const links *all, mane_value *state) {
     const simulation *sim = all->sim;
     mane_call *call = sim->call;
-    size_t slots = sim->layout.row_count * BLOCK_WIDTH;
+    size_t slots = slot_count(&sim->layout);
     link *kept = mane_add(call, state, MANE_WHOLE, "links", MANE_I32, sizeof *kept / 4, all->count);
     int32_t *unbonded = add_ints(call, state, MANE_WHOLE, "unbonded", slots);
     shown_pair *shown = add_shown_pairs(call, state, "bonds", all->count);
@@ -109,8 +122,8 @@ bool store_links(const links *all, mane_value *state) {
 
 /* The mean of the ends that can move, or 0. */
 static float point_mass(const simulation *sim, slot_pair slots) {
-    float a = sim->shared.move[slots.a][3];
-    float b = sim->shared.move[slots.b][3];
+    float a = sim->shared.points[slots.a].move[3];
+    float b = sim->shared.points[slots.b].move[3];
     return a > 0 && b > 0 ? (1 / a + 1 / b) / 2 : a + b > 0 ? 1 / (a + b) : 0;
 }
 
@@ -143,14 +156,13 @@ bool prepare_springs(links *all, const schedule *plan) {
 }
 
 void solve_springs(links *all, size_t node, bool first_pass) {
-    const quad *start = all->sim->shared.start;
-    quad *move = all->sim->shared.move;
+    shared_point *points = all->sim->shared.points;
     link_spring *end = all->springs + all->first_spring[node + 1];
     for (link_spring *spring = all->springs + all->first_spring[node]; spring < end; spring++) {
-        quad a = move[spring->slots.a];
-        quad b = move[spring->slots.b];
-        quad apart =
-            quad_without_weight((start[spring->slots.a] - start[spring->slots.b]) + (a - b));
+        quad a = points[spring->slots.a].move;
+        quad b = points[spring->slots.b].move;
+        quad apart = quad_without_weight(
+            (points[spring->slots.a].start - points[spring->slots.b].start) + (a - b));
         float distance = sqrtf(quad_dot(apart, apart)) + 1e-20f;
         float earlier = first_pass ? 0 : spring->impulse;
         float impulse = (distance - spring->length - spring->compliance * earlier) /
@@ -158,15 +170,16 @@ void solve_springs(links *all, size_t node, bool first_pass) {
         quad pull = apart * (impulse / distance);
         spring->impulse = earlier + impulse;
         spring->total += impulse;
-        move[spring->slots.a] = a - pull * a[3];
-        move[spring->slots.b] = b + pull * b[3];
+        points[spring->slots.a].move = a - pull * a[3];
+        points[spring->slots.b].move = b + pull * b[3];
     }
 }
 
 static bool gives_way(const links *all, link *one) {
     const settings *set = &all->sim->settings;
     const break_rule *rule = one->is_tie ? &set->holder.breaking : &set->cohesion.breaking;
-    quad apart = all->sim->shared.start[one->slots.a] - all->sim->shared.start[one->slots.b];
+    quad apart =
+        all->sim->shared.points[one->slots.a].start - all->sim->shared.points[one->slots.b].start;
     float distance = sqrtf(quad_dot(apart, apart));
     float strain = (distance - one->length) / max_float(one->length, LEAST_TIE);
     bool overloaded =
@@ -185,7 +198,7 @@ void break_links(links *all) {
         float pull = spring->total / (solver->h * solver->h * (float)solver->substeps);
         all->all[spring->link].load = weight > 0 ? clamp_float(pull / weight, 0, 1e30f) : 0;
     }
-    for (size_t slot = 0; slot < sim->layout.row_count * BLOCK_WIDTH; slot++) {
+    for (size_t slot = 0; slot < slot_count(&sim->layout); slot++) {
         all->unbonded[slot] += all->unbonded[slot] > 0;
     }
     size_t kept = 0;

@@ -52,4 +52,7 @@ bool make_ties(links *all);
 
 bool add_link(links *all, link added);
 
+/* The bits of a group channel's value, which are negative where it is. */
+int32_t group_in_slot(const simulation *sim, channel groups, int32_t slot);
+
 #endif

@@ -14,6 +14,11 @@ typedef struct slot_pair {
     int32_t a, b;
 } slot_pair;
 
+/* A capacity that stays the same from frame to frame, so that the host can recycle the memory. */
+static inline size_t roomy(size_t count) {
+    return (size_t)2 << (63 - __builtin_clzll(count | 1));
+}
+
 /* Node 1 is the root, and node n has the children 2n and 2n + 1. */
 typedef struct schedule {
     size_t group_count;
@@ -25,7 +30,7 @@ bool make_schedule(mane_call *call, const layout *blocks, schedule *out);
 static inline size_t node_of(const schedule *plan, slot_pair pair) {
     unsigned a = plan->leaf_of_row[pair.a / BLOCK_WIDTH];
     unsigned b = plan->leaf_of_row[pair.b / BLOCK_WIDTH];
-    return a == b ? a : a >> (32 - __builtin_clz(a ^ b));
+    return a >> (31 - __builtin_clz((a ^ b) << 1 | 1));
 }
 
 /* Calls `solve` for every node, from the leaves up. */

@@ -5,8 +5,6 @@
 
 #include "../space_order.h"
 
-#include <string.h>
-
 /* A strand's points within the holder's range. */
 typedef struct held_part {
     int32_t first, last;
@@ -14,7 +12,7 @@ typedef struct held_part {
 
 static int32_t nearest_to_u(const links *all, held_part part, float u) {
     int32_t best = part.first;
-    for (int32_t slot = part.first; slot <= part.last; slot += BLOCK_WIDTH) {
+    for (int32_t slot = part.first; slot <= part.last; slot++) {
         best = fabsf(all->u[slot] - u) < fabsf(all->u[best] - u) ? slot : best;
     }
     return best;
@@ -24,27 +22,26 @@ static int32_t nearest_to_u(const links *all, held_part part, float u) {
 static held_part held_part_of(const links *all, int32_t root) {
     const holder_settings *holder = &all->sim->settings.holder;
     const strand_block *block = block_of(&all->sim->layout, root);
-    held_part whole = {root, root + (block->point_count - 1) * BLOCK_WIDTH};
+    held_part whole = {root, root + block->point_count - 1};
     int32_t middle = nearest_to_u(all, whole, (holder->from + holder->to) / 2);
     held_part part = {middle, middle};
     const float rounding = 1e-5f;
-    while (part.first > whole.first &&
-           all->u[part.first - BLOCK_WIDTH] >= holder->from - rounding) {
-        part.first -= BLOCK_WIDTH;
+    while (part.first > whole.first && all->u[part.first - 1] >= holder->from - rounding) {
+        part.first--;
     }
-    while (part.last < whole.last && all->u[part.last + BLOCK_WIDTH] <= holder->to + rounding) {
-        part.last += BLOCK_WIDTH;
+    while (part.last < whole.last && all->u[part.last + 1] <= holder->to + rounding) {
+        part.last++;
     }
     return part;
 }
 
 static bool tie_strands(links *all, int32_t root, int32_t other_root) {
-    const quad *place = all->sim->shared.start;
+    const shared_point *points = all->sim->shared.points;
     held_part part = held_part_of(all, root);
     held_part other = held_part_of(all, other_root);
-    for (int32_t slot = part.first; slot <= part.last; slot += BLOCK_WIDTH) {
+    for (int32_t slot = part.first; slot <= part.last; slot++) {
         slot_pair slots = {slot, nearest_to_u(all, other, all->u[slot])};
-        quad apart = place[slots.a] - place[slots.b];
+        quad apart = points[slots.a].start - points[slots.b].start;
         if (!add_link(all,
                       (link){slots, .is_tie = true, .length = sqrtf(quad_dot(apart, apart))})) {
             return false;
@@ -61,12 +58,10 @@ static size_t list_strands(const links *all, placed_item *strands) {
         for (size_t lane = 0; lane < (size_t)block->strand_count; lane++) {
             int32_t root = slot_of(block, lane, 0);
             int32_t held = held_part_of(all, root).first;
-            float group = channel_at(sim->settings.holder.group, (size_t)block->strand[lane],
-                                     point_of(&sim->layout, sim->hair.offsets, held), 0) +
-                          0.0f;
+            int32_t group = group_in_slot(sim, sim->settings.holder.group, held);
             if (group >= 0) {
-                strands[count] = (placed_item){quad_vector(sim->shared.start[held]), .item = root};
-                memcpy(&strands[count++].group, &group, sizeof group);
+                strands[count++] = (placed_item){quad_to_vec3(sim->shared.points[held].start),
+                                                 (uint32_t)group, root};
             }
         }
     }

@@ -11,6 +11,8 @@
 
 /* A contact's spring, in masses of its point. Stiffer ones would lose their force to rounding. */
 #define CONTACT_SPRING 2000.0f
+/* The same for friction. Stiffer ones would pass a load back and forth along the rod. */
+#define FRICTION_SPRING 6.0f
 /* In cm/s: how fast a point leaves a collider that it began in, and the slowest that bounces. */
 #define EASING_SPEED 15.0f
 #define BOUNCE_SPEED 10.0f
@@ -24,29 +26,39 @@ LANE_INLINE vvec3 along_surface(const rod_touch *touch, vvec3 v) {
     return vvec3_sub_scaled(v, touch->normal, vvec3_dot(touch->normal, v));
 }
 
-LANE_INLINE vfloat depth_after(const rod_touch *touch, vvec3 relative_move) {
-    return touch->standoff - touch->distance -
-           vvec3_dot(touch->normal, vvec3_add(touch->drift, relative_move));
+/* Friction starts from its last force and what the expected slip adds, as far as the grip allows.
+ * A soft spring answers any other slip, so a point that holds comes to rest, and does not creep. */
+LANE_INLINE void choose_friction(vvec3 last_push, vvec3 expected, vfloat grip, vfloat stiffest,
+                                 rod_touch *touch) {
+    vvec3 slip = along_surface(touch, expected);
+    vfloat spring = vfloat_min(grip / (vvec3_length(slip) + 1e-20f), stiffest);
+    vvec3 push = vvec3_sub_scaled(along_surface(touch, last_push), slip, spring);
+    vfloat allowed = vfloat_min(grip / vvec3_length(push), vfloat_all(1));
+    touch->friction_spring = spring;
+    touch->spring_rest = vvec3_add_scaled(vvec3_add(touch->spring_rest, slip), push,
+                                          vfloat_where(spring > 1e-12f, allowed / spring));
 }
 
-/* Sliding friction is a spring just stiff enough to give its force at the slip expected. */
 LANE_INLINE void choose_springs(const settings *set, const rod_point *point, rod_touch *touch) {
     vfloat squared_step = vfloat_all(set->solver.step * set->solver.step);
     vvec3 last_push = vvec3_scale(touch->force, squared_step);
     vvec3 trend = vvec3_lerp(point->motion.trend, point->motion.velocity, vfloat_all(2));
     vvec3 expected = vvec3_sub(vvec3_scale(trend, vfloat_all(set->solver.h)), touch->surface_move);
+    /* A point that has only been laid down presses with its own weight. */
     vfloat pressure = vvec3_dot(touch->normal, last_push);
+    vint laid_down =
+        (pressure == 0) & (vvec3_dot(point->motion.velocity, point->motion.velocity) == 0);
+    pressure = vfloat_select(laid_down, -vvec3_dot(touch->normal, point->fall), pressure);
     vint pressed = touch->near & (pressure + depth_after(touch, expected) > 0);
-    vfloat grip = vfloat_max(pressure, (vfloat){0}) * set->meshes.friction;
-    vfloat slip = vvec3_length(along_surface(touch, vvec3_sub(last_push, expected))) - grip;
-    vfloat sunk = vfloat_max(depth_after(touch, (vvec3){0}), vfloat_all(1e-9f));
-    vfloat stiffness =
-        vfloat_clamp(EASING_LOAD * STANDARD_GRAVITY * squared_step / sunk, 1, CONTACT_SPRING);
+    vfloat sunk = depth_after(touch, (vvec3){0});
+    vfloat stiffness = vfloat_clamp(EASING_LOAD * STANDARD_GRAVITY * squared_step /
+                                        vfloat_max(sunk, vfloat_all(1e-9f)),
+                                    1, CONTACT_SPRING);
     touch->normal_spring = vfloat_where(pressed, stiffness);
-    touch->friction_spring =
-        vfloat_where(pressed, grip / vfloat_max(slip, grip / stiffness + 1e-20f));
-    touch->spring_rest =
-        vvec3_add_scaled(touch->surface_move, touch->normal, depth_after(touch, (vvec3){0}));
+    touch->spring_rest = vvec3_add_scaled(touch->surface_move, touch->normal, sunk);
+    choose_friction(last_push, expected, vfloat_max(pressure, (vfloat){0}) * set->meshes.friction,
+                    vfloat_min(stiffness, vfloat_all(FRICTION_SPRING)), touch);
+    touch->friction_spring = vfloat_where(pressed, touch->friction_spring);
 }
 
 LANE_INLINE vsym3 springs_of(const rod_touch *touch) {
@@ -68,11 +80,13 @@ void add_contact_springs(rod *rods) {
             choose_springs(&rods->sim->settings, point, touch);
             vint pressed = touch->normal_spring > 0;
             vmat3 springs = vmat3_scale(vsym3_full(springs_of(touch)), point->mass);
-            vmat3 mass = vmat3_add(vsym3_full(stage->mass), springs);
-            stage->mass = vsym3_of(mass);
-            stage->load = vvec3_select(
-                pressed, vvec3_add(stage->load, vmat3_apply(springs, touch->spring_rest)),
-                stage->load);
+            vsym3 sum = vsym3_add(vsym3_select(stage->pressed, stage->springs, (vsym3){0}),
+                                  vsym3_of(springs));
+            vvec3 load = vvec3_add(vvec3_where(stage->pressed, stage->spring_load),
+                                   vmat3_apply(springs, touch->spring_rest));
+            stage->springs = vsym3_select(pressed, sum, stage->springs);
+            stage->spring_load = vvec3_select(pressed, load, stage->spring_load);
+            stage->pressed |= pressed;
         }
     }
 }
@@ -96,7 +110,9 @@ static vvec3 walk_lanes(const rod *rods, prober *with, size_t i, float time, uin
 LANE_INLINE vint leaves_ball(const rod_point *point, const rod_touch *touch, vvec3 relative_move) {
     vvec3 drift = vvec3_add(touch->drift, relative_move);
     vfloat room = touch->room - touch->shrink;
-    return (point->inverse_mass > 0) & (vvec3_dot(drift, drift) > room * vfloat_abs(room));
+    vfloat radius = room + touch->shelter;
+    return (point->inverse_mass > 0) & ((vvec3_dot(drift, drift) > radius * vfloat_abs(radius)) |
+                                        (room + vvec3_dot(touch->normal, drift) < 0));
 }
 
 /* Walks the predicted move of points that come from afar, so that the solve has their plane. */
@@ -161,7 +177,7 @@ LANE_INLINE vint is_tethered(const rod *rods, const rod_point *point, const rod_
 /* A point that the solve could not lift stays where it is: forcing it would stretch the rod and
  * fling the strand. Only a tethered one is let into the surface. */
 LANE_INLINE void yield_to_rod(const rod *rods, size_t i, rod_touch *touch, vint sprung) {
-    vfloat depth = depth_after(touch, vvec3_sub(rods->stages[i].solved, touch->surface_move));
+    vfloat depth = depth_after(touch, vvec3_sub(rods->points[i].solved, touch->surface_move));
     vint yields = sprung & (depth > SPRING_TRAVEL);
     if (vint_any(yields)) {
         vfloat lowest =
@@ -183,7 +199,7 @@ static void resolve_points(rod *rods, size_t obstacle_index, float time) {
         vint sprung = touch->normal_spring > 0;
         touch->force = (vvec3){0};
         if (vint_any(sprung)) {
-            vvec3 strain = vvec3_sub(touch->spring_rest, rods->stages[i].solved);
+            vvec3 strain = vvec3_sub(touch->spring_rest, rods->points[i].solved);
             vvec3 force = vvec3_scale(vsym3_apply(springs_of(touch), strain),
                                       vfloat_all(1 / (solver->step * solver->step)));
             touch->force = vvec3_where(sprung, force);
@@ -227,9 +243,8 @@ static bool resolve_span(rod *rods, const prober *with, const rod_touch *touches
 
 /* How far from a point nothing can be in the way, through this substep. */
 LANE_INLINE vfloat clearance(const rod_point *point, const rod_touch *touch) {
-    vfloat travel =
-        vvec3_length(touch->drift) + vvec3_length(vvec3_sub(point->move, touch->surface_move));
-    return vfloat_where(~touch->near, touch->room - touch->shrink - travel);
+    vfloat travel = vvec3_length(vvec3_sub(point->move, touch->surface_move));
+    return vfloat_where(~touch->near, room_left(touch) - touch->shrink - travel);
 }
 
 /* Pushing one span disturbs the one before, so a rod that was pushed is gone over again. */

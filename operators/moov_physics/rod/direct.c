@@ -49,13 +49,13 @@ LANE_INLINE void chain_up(const rod *rods) {
 
 LANE_INLINE void add_point(body *beyond, const rod_point *point, const rod_stage *stage,
                            bool springs) {
-    if (springs) {
-        beyond->A = vsym3_add(beyond->A, stage->mass);
-        beyond->a =
-            vvec3_add(beyond->a, vvec3_sub(stage->load, vsym3_apply(stage->mass, stage->chain)));
-    } else {
-        beyond->A = vsym3_add_diagonal(beyond->A, point->mass);
-        beyond->a = vvec3_add_scaled(beyond->a, vvec3_sub(point->move, stage->chain), point->mass);
+    beyond->A = vsym3_add_diagonal(beyond->A, point->mass);
+    vvec3 alone = springs ? stage->alone : point->move;
+    beyond->a = vvec3_add_scaled(beyond->a, vvec3_sub(alone, stage->chain), point->mass);
+    if (springs && vint_any(stage->pressed)) {
+        vvec3 load = vvec3_sub(stage->spring_load, vsym3_apply(stage->springs, stage->chain));
+        beyond->A = vsym3_select(stage->pressed, vsym3_add(beyond->A, stage->springs), beyond->A);
+        beyond->a = vvec3_select(stage->pressed, vvec3_add(beyond->a, load), beyond->a);
     }
 }
 
@@ -182,7 +182,7 @@ static void sweep_to_tip(const rod *rods, vvec3 shift) {
     vvec3 move = vvec3_add(rods->stages[first].chain, shift);
     vvec3 turn = {0};
     rods->points[first].move = move;
-    rods->stages[first].solved = move;
+    rods->points[first].solved = move;
     for (size_t j = first; j + 1 < rods->count; j++) {
         rod_point *point = &rods->points[j];
         rod_stage *stage = &rods->stages[j];
@@ -197,8 +197,8 @@ static void sweep_to_tip(const rod *rods, vvec3 shift) {
         point->motion.stretch += stretch;
         point->motion.frame =
             turned_by_half(point->motion.frame, vvec3_scale(turn, vfloat_all(0.5f)));
-        stage[1].solved = vvec3_add(stage[1].chain, shift);
-        move = move_at_true_length(point, move, stage[1].solved);
+        point[1].solved = vvec3_add(stage[1].chain, shift);
+        move = move_at_true_length(point, move, point[1].solved);
         point[1].move = move;
     }
 }
@@ -218,9 +218,8 @@ void solve_directly(rod *rods) {
         return;
     }
     for (size_t i = rods->held; i < rods->count; i++) {
-        const rod_point *point = &rods->points[i];
-        rods->stages[i].mass = (vsym3){.xx = point->mass, .yy = point->mass, .zz = point->mass};
-        rods->stages[i].load = vvec3_scale(point->move, point->mass);
+        rods->stages[i].alone = rods->points[i].move;
+        rods->stages[i].pressed = (vint){0};
     }
     add_contact_springs(rods);
     for (int32_t pass = 0; pass < iterations; pass++) {

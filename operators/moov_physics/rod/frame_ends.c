@@ -216,6 +216,30 @@ static void update_held_points(rod *rods) {
     }
 }
 
+/* A whole quad overlaps the next point, which is written later. The tip has none to overlap. */
+LANE_INLINE void store_points(const rod *rods, size_t i, size_t strands, vvec3 place,
+                              vvec3 velocity, vfloat strain) {
+    hair_result result = rods->sim->result;
+    if (strands == LANES && i + 1 < rods->count) {
+        slot_offsets offsets;
+        EACH_LANE
+        for (size_t lane = 0; lane < LANES; lane++) {
+            offsets.at[lane] = 3 * rods->first_point[lane];
+            result.strain[rods->first_point[lane] + i] = strain[lane];
+        }
+        scatter_quads(&result.P[i].x, offsets.at, (vfloat[]){place.x, place.y, place.z, strain});
+        scatter_quads(&result.velocity[i].x, offsets.at,
+                      (vfloat[]){velocity.x, velocity.y, velocity.z, strain});
+        return;
+    }
+    for (size_t lane = 0; lane < strands; lane++) {
+        size_t index = rods->first_point[lane] + i;
+        result.P[index] = vvec3_lane(&place, lane);
+        result.velocity[index] = vvec3_lane(&velocity, lane);
+        result.strain[index] = strain[lane];
+    }
+}
+
 static void store_results(const rod *rods) {
     const simulation *sim = rods->sim;
     size_t strands = strands_in(rods);
@@ -233,12 +257,7 @@ static void store_results(const rod *rods) {
             const vec3 *goals = sim->script.goals ? sim->script.goals : sim->hair.P;
             place = vvec3_select(point->inverse_mass == 0, gather_points(rods, goals, i), place);
         }
-        for (size_t lane = 0; lane < strands; lane++) {
-            size_t index = rods->first_point[lane] + i;
-            sim->result.P[index] = vvec3_lane(&place, lane);
-            sim->result.velocity[index] = vvec3_lane(&velocity, lane);
-            sim->result.strain[index] = strain[lane];
-        }
+        store_points(rods, i, strands, place, velocity, strain);
     }
 }
 

@@ -40,6 +40,8 @@ typedef struct rod_point {
     vfloat inverse_inertia, stretch_compliance, bend_compliance;
     rod_motion motion;
     vfloat mass, inertia, stretch_stiffness, bend_stiffness;
+    vvec3 solved;          /* the move that solves the direct solver's linear step */
+    vvec3 offered;         /* the move that other strands were shown */
     vvec3 goal, goal_move; /* the input at the start of the frame, and its move through it */
     vfloat pull;           /* the share of the way to the goal that a substep closes */
     vvec3 air;
@@ -51,7 +53,7 @@ typedef struct rod_point {
 /* A point's contact with one collider: a `probe` in each lane, and the force that it bears. */
 typedef struct rod_touch {
     vvec3 surface_move, drift;
-    vfloat room, shrink;
+    vfloat room, shrink, shelter;
     vint near;
     vint leaf; /* where the last search ended, and the next begins */
     vvec3 normal;
@@ -64,15 +66,16 @@ typedef struct rod_touch {
 
 /* What the direct solve works out for a point and the segment after it. */
 typedef struct rod_stage {
-    vsym3 mass;   /* with contact springs */
-    vvec3 load;   /* the mass times the move that it would make alone */
-    vvec3 chain;  /* the move about which the step is linearised */
-    vvec3 solved; /* the move that solves the linear step */
+    vvec3 alone; /* the move that the point would make alone */
+    vvec3 chain; /* the move about which the step is linearised */
     vvec3 axis;
     vvec3 turn; /* first the joint's error; then the segment's own turn, before the rest adds: */
     vmat3 turn_by_move, turn_by_turn;
     vfloat stretch;
     vvec3 stretch_by_move, stretch_by_turn;
+    vint pressed; /* on a mesh. Unless some lane is, the rest is not filled in. */
+    vsym3 springs;
+    vvec3 spring_load; /* the springs times the move at which they are slack */
 } rod_stage;
 
 /* What the iterative solver has applied in a substep's earlier passes. */
@@ -94,6 +97,7 @@ typedef struct rod {
     rod_point *points;
     rod_touch *touches; /* `count` for each obstacle */
     union {
+        void *workspace; /* lasts for one solve */
         rod_stage *stages;
         rod_impulses *impulses;
     };
@@ -109,6 +113,9 @@ typedef struct rod {
 #define foresee_contacts KERNEL(foresee_contacts)
 #define add_contact_springs KERNEL(add_contact_springs)
 #define resolve_contacts KERNEL(resolve_contacts)
+#define add_resting_loads KERNEL(add_resting_loads)
+#define share_points KERNEL(share_points)
+#define take_shared_moves KERNEL(take_shared_moves)
 
 void load_rod(rod *rods);
 void store_rod(rod *rods);
@@ -123,6 +130,10 @@ void store_touches(const rod *rods);
 void foresee_contacts(rod *rods, int32_t substep);
 void add_contact_springs(rod *rods);
 void resolve_contacts(rod *rods, int32_t substep);
+
+void add_resting_loads(rod *rods);
+void share_points(const rod *rods);
+void take_shared_moves(rod *rods);
 
 LANE_INLINE size_t first_free_segment(const rod *rods) {
     return rods->held > 0 ? rods->held - 1 : 0;
@@ -157,7 +168,7 @@ LANE_INLINE vquat turned_by_half(vquat frame, vvec3 half_turn) {
  * ignores the scalar part, so a joint bent as far the opposite way round also counts as at rest. */
 LANE_INLINE vvec3 half_joint_error(vquat before, vquat frame, vquat rest, bool augmented) {
     if (!augmented) {
-        rest.w = vfloat_abs(vquat_dot(before, frame));
+        rest.w = vquat_dot(before, frame);
     }
     vquat relaxed = vquat_mul(before, rest);
     vvec3 a = vquat_vector(frame);

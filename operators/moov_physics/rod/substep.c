@@ -5,8 +5,6 @@
 
 /* Halves a predicted turn of 0.2 radians. */
 #define SPIN_DISTRUST 100.0f
-#define DENT_STRAIN 0.03f
-#define TANGLED_POINTS 6
 #define RODS_PER_BLOCK (BLOCK_WIDTH / LANES)
 
 _Static_assert(BLOCK_WIDTH == MAX_LANES, "a block is whole vectors at every width");
@@ -91,6 +89,9 @@ static void predict(rod *rods, float time) {
     } else {
         predict_moves(rods, false);
     }
+    if (rods->sim->shared.load) {
+        add_resting_loads(rods);
+    }
     if (rods->blown) {
         add_air_drag(rods);
     }
@@ -125,9 +126,9 @@ static void solve_rods(rod *rods, int32_t substep) {
         if (rods->pulled) {
             vint pinned = point->inverse_mass == 0;
             point->move = vvec3_select(pinned, move_to_goal(point, time), point->move);
-            rods->stages[i].solved = vvec3_select(pinned, point->move, rods->stages[i].solved);
+            point->solved = vvec3_select(pinned, point->move, point->solved);
         }
-        vvec3 trend = vvec3_scale(rods->stages[i].solved, rate);
+        vvec3 trend = vvec3_scale(point->solved, rate);
         point->motion.velocity =
             vvec3_add_scaled(trend, vvec3_sub(trend, point->motion.trend), vfloat_all(0.5f));
         point->motion.trend = trend;
@@ -148,60 +149,14 @@ static void settle_rods(rod *rods, int32_t substep) {
     }
 }
 
-static size_t slot_in(const rod *rods, size_t point) {
-    return (size_t)slot_of(rods->block, rods->first_lane, point);
-}
-
-static void share_points(const rod *rods) {
-    shared_points shared = rods->sim->shared;
-    for (size_t i = 0; i < rods->count; i++) {
-        const rod_point *point = &rods->points[i];
-        vvec3 start = vvec3_add(rods->base, point->motion.position);
-        store_quads(shared.start + slot_in(rods, i), start,
-                    vfloat_all(i == 0                 ? ROOT_END
-                               : i + 1 == rods->count ? TIP_END
-                                                      : 0));
-        store_quads(shared.move + slot_in(rods, i), point->move, point->inverse_mass);
-    }
-}
-
-/* Returns the lanes in which more points were pushed than a few crossings explain. */
-static vint take_shared_moves(rod *rods) {
-    vint pushed = {0};
-    for (size_t i = rods->held; i < rods->count; i++) {
-        rod_point *point = &rods->points[i];
-        vvec3 move = load_quads(rods->sim->shared.move + slot_in(rods, i));
-        vvec3 push = vvec3_sub(move, point->move);
-        vint moved = vvec3_dot(push, push) > 0;
-        nudge(rods, point, moved, push);
-        pushed -= moved;
-    }
-    return pushed > TANGLED_POINTS;
-}
-
-/* Other strands push single points, and the next solve would undo that with the whole rod's force.
- * In a tangle the two would wind each other up, so a dent may change a length only so much. */
-static void limit_dents(rod *rods, vint tangled) {
-    for (size_t j = first_free_segment(rods); j + 1 < rods->count; j++) {
-        rod_point *point = &rods->points[j];
-        vvec3 segment = vvec3_add(vvec3_sub(point[1].motion.position, point->motion.position),
-                                  vvec3_sub(point[1].move, point->move));
-        vfloat share = (point->length + point->motion.stretch) / vvec3_length(segment);
-        vfloat change = vfloat_min(vfloat_max(vfloat_all(1), share * (1 - DENT_STRAIN)),
-                                   share * (1 + DENT_STRAIN)) -
-                        1;
-        vint dented =
-            tangled & (change != 0) & (vfloat_abs(change) < 1e3f) & (point[1].inverse_mass > 0);
-        point[1].move =
-            vvec3_select(dented, vvec3_add_scaled(point[1].move, segment, change), point[1].move);
-    }
-}
-
 /* ---- Blocks ---------------------------------------------------------------------------------- */
 
 static size_t rod_size(const simulation *sim, size_t point_count) {
-    size_t solver = sim->settings.solver.direct ? sizeof(rod_stage) : sizeof(rod_impulses);
-    return point_count * (sizeof(rod_point) + solver + sim->obstacle_count * sizeof(rod_touch));
+    return point_count * (sizeof(rod_point) + sim->obstacle_count * sizeof(rod_touch));
+}
+
+static size_t workspace_size(const simulation *sim, size_t point_count) {
+    return point_count * (sim->settings.solver.direct ? sizeof(rod_stage) : sizeof(rod_impulses));
 }
 
 static size_t memory_size(const simulation *sim, size_t point_count) {
@@ -220,7 +175,6 @@ static void begin_rods(const simulation *sim, size_t block, size_t first_lane, v
                   .held = held < count ? held : count,
                   .points = arrays};
     rods->touches = (rod_touch *)(rods->points + count);
-    rods->stages = (rod_stage *)(rods->touches + count * sim->obstacle_count);
     load_rod(rods);
     load_material(rods);
     load_touches(rods);
@@ -232,10 +186,12 @@ static void end_rods(rod *rods) {
 }
 
 /* One vector of strands at a time takes all its substeps, while it sits in the cache. */
-static void advance(const simulation *sim, size_t block, int32_t substeps, void *memory) {
+static void advance(const simulation *sim, size_t block, int32_t substeps, void *memory,
+                    void *workspace) {
     for (size_t first_lane = 0; first_lane < BLOCK_WIDTH; first_lane += LANES) {
         rod rods;
         begin_rods(sim, block, first_lane, memory, &rods);
+        rods.workspace = workspace;
         for (int32_t substep = 0; substep < substeps; substep++) {
             solve_rods(&rods, substep);
             settle_rods(&rods, substep);
@@ -253,8 +209,9 @@ static void begin(const simulation *sim, size_t block, void *memory) {
     }
 }
 
-static void solve(void *memory, int32_t substep) {
+static void solve(void *memory, void *workspace, int32_t substep) {
     for (rod *rods = memory; rods < (rod *)memory + RODS_PER_BLOCK; rods++) {
+        rods->workspace = workspace;
         solve_rods(rods, substep);
         share_points(rods);
     }
@@ -262,10 +219,7 @@ static void solve(void *memory, int32_t substep) {
 
 static void settle(void *memory, int32_t substep) {
     for (rod *rods = memory; rods < (rod *)memory + RODS_PER_BLOCK; rods++) {
-        vint tangled = take_shared_moves(rods);
-        if (rods->sim->settings.solver.direct && vint_any(tangled)) {
-            limit_dents(rods, tangled);
-        }
+        take_shared_moves(rods);
         settle_rods(rods, substep);
     }
 }
@@ -277,4 +231,5 @@ static void end(void *memory) {
     }
 }
 
-const rod_kernels KERNEL(rod_kernels) = {memory_size, advance, begin, solve, settle, end};
+const rod_kernels KERNEL(rod_kernels) = {memory_size, workspace_size, advance, begin,
+                                         solve,       settle,         end};

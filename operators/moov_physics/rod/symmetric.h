@@ -68,6 +68,13 @@ LANE_INLINE vsym3 vsym3_add(vsym3 a, vsym3 b) {
     return vsym3_of(vmat3_add(vsym3_full(a), vsym3_full(b)));
 }
 
+LANE_INLINE vsym3 vsym3_select(vint mask, vsym3 yes, vsym3 no) {
+    vmat3 a = vsym3_full(yes);
+    vmat3 b = vsym3_full(no);
+    return vsym3_of((vmat3){vvec3_select(mask, a.x, b.x), vvec3_select(mask, a.y, b.y),
+                            vvec3_select(mask, a.z, b.z)});
+}
+
 LANE_INLINE vsym3 vsym3_add_diagonal(vsym3 m, vfloat s) {
     return (vsym3){m.xx + s, m.yy + s, m.zz + s, m.xy, m.xz, m.yz};
 }

@@ -9,6 +9,8 @@ static void load_touch(const rod *rods, const stored_touch *stored, rod_touch *t
     *touch = (rod_touch){.distance = vfloat_all(-INFINITY)};
     if (stored) {
         load_fields(&touch->force, sizeof touch->force, stored->force, rods->first_lane);
+        load_fields(&touch->normal, sizeof touch->normal, stored->normal, rods->first_lane);
+        touch->shelter = vfloat_load(stored->shelter + rods->first_lane);
         touch->distance = vfloat_load(stored->distance + rods->first_lane);
         touch->side = vfloat_load(stored->side + rods->first_lane);
     }
@@ -23,6 +25,21 @@ static vfloat root_distance(const rod *rods, prober *with, rod_touch *touch) {
                                               touch->distance[lane], travel[lane]);
     }
     return touch->distance;
+}
+
+/* Returns the lanes whose empty ball still serves, and so need no search. */
+LANE_INLINE vint resume_in_the_open(const prober *with, rod_touch *touch) {
+    vfloat gap = touch->distance - vfloat_max(touch->radius, (vfloat){0});
+    vint open =
+        gap > with->settings->reach *
+                  vfloat_select(touch->shelter > 0, vfloat_all(SHELTERED_GAP), vfloat_all(2));
+    touch->surface_move = vvec3_all(vec3_scale(with->mesh->mean_motion, with->substep_share));
+    touch->shrink = vfloat_all(with->mesh->spread * with->substep_share);
+    touch->room = vfloat_where(open, gap);
+    touch->standoff = touch->radius;
+    touch->normal = vvec3_where(open & (touch->shelter > 0), touch->normal);
+    touch->side = vfloat_where(~open, touch->side);
+    return open;
 }
 
 static void load_touches_with(const rod *rods, size_t obstacle_index) {
@@ -41,7 +58,8 @@ static void load_touches_with(const rod *rods, size_t obstacle_index) {
         rod_touch *touch = &touches[i];
         touch->radius =
             vfloat_min(lowest + RISE * rods->points[i].arc, vfloat_all(with.settings->radius));
-        uint32_t lanes = vint_bits(rods->points[i].inverse_mass > 0);
+        uint32_t lanes =
+            vint_bits(~resume_in_the_open(&with, touch) & (rods->points[i].inverse_mass > 0));
         for (; lanes; lanes &= lanes - 1) {
             size_t lane = (size_t)__builtin_ctz(lanes);
             probe point = probe_in_lane(touch, lane);
@@ -62,8 +80,8 @@ static void store_touch(const rod *rods, size_t point, const rod_touch *touch,
                         stored_touch *stored) {
     vint free = rods->points[point].inverse_mass > 0;
     vfloat height = touch->distance + vvec3_dot(touch->normal, touch->drift);
-    vfloat clear =
-        touch->room - vvec3_length(touch->drift) + vfloat_max(touch->radius, (vfloat){0});
+    vfloat clear = room_left(touch) + vfloat_max(touch->radius, (vfloat){0});
+    vfloat shelter = touch->room + touch->shelter - vvec3_length(touch->drift) - room_left(touch);
     vfloat distance = vfloat_select(touch->near, height, vfloat_max(clear, (vfloat){0}));
     vfloat unknown = point + 1 == rods->held ? touch->distance : vfloat_all(-INFINITY);
     vint sound = free & (vvec3_dot(touch->force, touch->force) + vfloat_abs(height) < INFINITY);
@@ -72,6 +90,8 @@ static void store_touch(const rod *rods, size_t point, const rod_touch *touch,
     store_fields(&force, sizeof force, stored->force, rods->first_lane);
     store_fields(&normal, sizeof normal, stored->normal, rods->first_lane);
     vfloat_store(stored->distance + rods->first_lane, vfloat_select(sound, distance, unknown));
+    vfloat_store(stored->shelter + rods->first_lane,
+                 vfloat_where(sound & ~touch->near & (touch->shelter > 0), shelter));
     vfloat_store(stored->side + rods->first_lane, vfloat_where(sound, touch->side));
 }
 

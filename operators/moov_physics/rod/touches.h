@@ -1,4 +1,4 @@
-/* Moves one lane of a touch to and from the scalar code that searches meshes. */
+/* Reads touches, and moves one lane of them to and from the scalar code that searches meshes. */
 #ifndef MOOV_ROD_TOUCHES_H
 #define MOOV_ROD_TOUCHES_H
 
@@ -16,6 +16,17 @@ static inline rod_touch *touches_with(const rod *rods, size_t obstacle_index) {
     return &rods->touches[obstacle_index * rods->count];
 }
 
+LANE_INLINE vfloat depth_after(const rod_touch *touch, vvec3 relative_move) {
+    return touch->standoff - touch->distance -
+           vvec3_dot(touch->normal, vvec3_add(touch->drift, relative_move));
+}
+
+/* How far a point that is not `near` may go in any direction. */
+LANE_INLINE vfloat room_left(const rod_touch *touch) {
+    return vfloat_min(touch->room + touch->shelter - vvec3_length(touch->drift),
+                      touch->room + vvec3_dot(touch->normal, touch->drift));
+}
+
 /* In solver space, at the start of the substep. */
 static inline vec3 place_in_lane(const rod *rods, size_t point, size_t lane) {
     return vec3_add(vvec3_lane(&rods->base, lane),
@@ -30,6 +41,7 @@ static inline probe probe_in_lane(const rod_touch *touch, size_t lane) {
                    .drift = vvec3_lane(&touch->drift, lane),
                    .room = touch->room[lane],
                    .shrink = touch->shrink[lane],
+                   .shelter = touch->shelter[lane],
                    .radius = touch->radius[lane],
                    .standoff = touch->standoff[lane],
                    .near = touch->near[lane] != 0};
@@ -43,6 +55,7 @@ static inline void set_probe_in_lane(rod_touch *touch, size_t lane, const probe 
     touch->side[lane] = point->side;
     touch->room[lane] = point->room;
     touch->shrink[lane] = point->shrink;
+    touch->shelter[lane] = point->shelter;
     touch->standoff[lane] = point->standoff;
     touch->near[lane] = -(int32_t)point->near;
 }

@@ -40,9 +40,9 @@ static float distance_to(body mesh, vec3 point) {
     return sqrtf(squared);
 }
 
-/* Whether two parts of the body overlap within 3 cm along each axis. */
+/* Whether two parts of the body overlap within 1 cm along each axis. */
 static bool is_by_a_crossing(body mesh, vec3 point) {
-    static const float steps[] = {-3, 0, 3};
+    static const float steps[] = {-1, 0, 1};
     for (int i = 0; i < 27; i++) {
         if (winding(mesh, vec3_add(point, (vec3){steps[i % 3], steps[i / 3 % 3], steps[i / 9]})) >
             1.5) {

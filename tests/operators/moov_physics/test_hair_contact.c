@@ -54,7 +54,7 @@ START_TEST(friction_is_coulombs_at_any_substep_count) {
         set_param(graph, "sim.hair_friction_coefficient=%g", slopes[i % 2].slides);
         double theory = GRAVITY * (sin(angle) - slopes[i % 2].slides * cos(angle)) / 2;
         double slid = mean_x_of_last(graph, hair, 25) / theory;
-        ck_assert_msg(fabs(crept) < 0.05 && fabs(slid - 1) < 0.25,
+        ck_assert_msg(fabs(crept) < 0.002 && fabs(slid - 1) < 0.03,
                       "case %zu: crept %g cm, slid %g of the way", i, crept, slid);
     }
 }
@@ -72,25 +72,43 @@ START_TEST(friction_that_is_not_position_based_only_slows) {
 }
 END_TEST
 
-START_TEST(a_pile_rests_in_layers_without_jitter) {
+/* Layers of strands, each across the one below, dropped from a little apart. */
+static groom *pile(int layers, int side) {
     groom *hair = new_groom();
-    for (int layer = 0; layer < 4; layer++) {
-        for (int i = 0; i < 5; i++) {
-            float across = 1.3f * (float)(i - 2) + 0.15f;
-            float y = 0.1f + 0.3f * (float)layer;
-            add_strand(hair, layer % 2 ? (vec3){-3, y, across} : (vec3){across, y, -3},
-                       layer % 2 ? (vec3){3, y, across} : (vec3){across, y, 3}, 7);
+    float half = 0.6f * (float)side;
+    for (int i = 0; i < layers * side; i++) {
+        int layer = i / side;
+        float across = 1.2f * (float)(i % side) - half + 0.75f;
+        float y = 0.1f + 0.3f * (float)layer;
+        add_strand(hair, layer % 2 ? (vec3){-half, y, across} : (vec3){across, y, -half},
+                   layer % 2 ? (vec3){half, y, across} : (vec3){across, y, half}, (size_t)side + 2);
+    }
+    return hair;
+}
+
+START_TEST(a_pile_rests_in_layers_without_jitter) {
+    static const int shapes[][2] = {{4, 5}, {6, 12}};
+    for (size_t i = 0; i < MANE_COUNT(shapes); i++) {
+        groom *hair = pile(shapes[i][0], shapes[i][1]);
+        mane_graph *graph =
+            simulate_with(hair, _i, LOOSE "'particle_radius': 0.1", "'shape': 'plane', 'size': 50");
+        const vec3 *P = points_at(graph, 49);
+        assert_near(furthest_apart(points_at(graph, 48), P, hair->point_count), 0, 0.002);
+        for (size_t strand = 0; strand < hair->strand_count; strand++) {
+            size_t layer = strand / (size_t)shapes[i][1];
+            assert_near(P[hair->offsets[strand] + 3].y, 0.1 + 0.2 * (double)layer, 0.01);
         }
     }
-    mane_graph *graph =
-        simulate_with(hair, _i, LOOSE "'particle_radius': 0.1", "'shape': 'plane', 'size': 50");
-    /* Ten substeps leave a slow creep. */
-    assert_near(furthest_apart(points_at(graph, 48), points_at(graph, 49), hair->point_count), 0,
-                _i == DIRECT ? 0.03 : 0.002);
-    set_param(graph, "sim.substep_count=%d", _i == DIRECT ? 20 : 50);
-    assert_near(furthest_apart(points_at(graph, 48), points_at(graph, 49), hair->point_count), 0,
-                0.002);
-    assert_near(points_at(graph, 49)[hair->point_count - 18].y, 0.7, 0.06);
+}
+END_TEST
+
+/* The search looks ahead by the motion so far, which at rest foretells nothing of a fall. */
+START_TEST(a_thin_strand_is_caught_from_any_small_height) {
+    for (int mm = 1; mm <= 6; mm++) {
+        mane_graph *graph =
+            simulate(rails(5, 0.1f * (float)mm), _i, LOOSE "'collide_with_hair_radius': 0.005");
+        assert_near(tip_at(graph, 25).y, 0.01, 0.3);
+    }
 }
 END_TEST
 
@@ -122,6 +140,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, friction_is_coulombs_at_any_substep_count, 0, SOLVER_COUNT);
     tcase_add_loop_test(tests, friction_that_is_not_position_based_only_slows, 0, SOLVER_COUNT);
     tcase_add_loop_test(tests, a_pile_rests_in_layers_without_jitter, 0, SOLVER_COUNT);
+    tcase_add_loop_test(tests, a_thin_strand_is_caught_from_any_small_height, 0, SOLVER_COUNT);
     tcase_add_loop_test(tests, strands_that_overlap_at_first_part_gently, 0, SOLVER_COUNT);
     tcase_add_loop_test(tests, a_fast_strand_sweeps_others_along, 0, SOLVER_COUNT);
 }

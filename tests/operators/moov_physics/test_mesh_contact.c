@@ -42,8 +42,11 @@ START_TEST(hair_drapes_over_a_ball_and_comes_to_rest) {
         assert_near(vec3_length(points_of(contacts)[2 * i]), 10.4, 0.02);
     }
     assert_near(stretch_at(graph, hair, 73), 0, _i == DIRECT ? 1e-4 : 1e-2);
-    assert_near(furthest_apart(points_at(graph, 145), points_at(graph, 146), hair->point_count), 0,
-                0.01);
+    /* The iterative solver's limper hair swings for longer. */
+    int settled = _i == DIRECT ? 73 : 145;
+    assert_near(
+        furthest_apart(points_at(graph, settled), points_at(graph, settled + 1), hair->point_count),
+        0, 0.01);
 }
 END_TEST
 
@@ -54,8 +57,8 @@ START_TEST(a_strand_on_a_slope_holds_or_slides_by_coulombs_law) {
     mane_graph *graph =
         simulate_with(hair, _i, LOOSE "'particle_radius': 0.1, 'friction_coefficient': 0.5", FLOOR);
     set_param(graph, "sim.gravity=[%g, %g, 0]", GRAVITY * sine, -GRAVITY * cosine);
-    assert_near(tip_at(graph, 13).x, 6, 0.2);
-    assert_near(tip_at(graph, 37).x, tip_at(graph, 13).x, 0.1);
+    assert_near(tip_at(graph, 13).x, 6, 0.02);
+    assert_near(tip_at(graph, 61).x, tip_at(graph, 13).x, 0.002);
     static const double slippery[] = {0.43, 0.2, 0};
     for (size_t i = 0; i < MANE_COUNT(slippery); i++) {
         set_param(graph, "sim.friction_coefficient=%g", slippery[i]);
@@ -66,11 +69,11 @@ START_TEST(a_strand_on_a_slope_holds_or_slides_by_coulombs_law) {
 END_TEST
 
 START_TEST(friction_carries_hair_with_a_moving_mesh) {
-    groom *hair = one_strand((vec3){0, 0.01f, 0}, (vec3){0, 0.01f, 6}, 8);
-    mane_graph *graph = simulate_with(hair, _i, LOOSE "'friction_coefficient': 0.5", FLOOR);
+    groom *hair = one_strand((vec3){0, 0.1f, 0}, (vec3){0, 0.1f, 6}, 8);
+    mane_graph *graph =
+        simulate_with(hair, _i, LOOSE "'particle_radius': 0.1, 'friction_coefficient': 0.5", FLOOR);
     set_param(graph, "collider.translate={'keys': [[1, [0, 0, 0]], [25, [100, 0, 0]]]}");
-    assert_near(tip_at(graph, 25).x, 100 - 100 * 100 / (2 * 0.5 * GRAVITY),
-                _i == DIRECT ? 1.2 : 0.3);
+    assert_near(tip_at(graph, 25).x, 100 - 100 * 100 / (2 * 0.5 * GRAVITY), 0.3);
 }
 END_TEST
 

@@ -76,7 +76,7 @@ START_TEST(a_stiff_rod_on_a_pivot_swings_like_a_pendulum) {
     mane_graph *graph = simulate(one_strand(ORIGIN, tip, 16), _i,
                                  "'drag': 0, 'root_vertex_count': 1, 'bending_stiffness': 1e4");
     double period = 2 * PI * sqrt(2 * 20 / (3 * GRAVITY));
-    assert_near(tip_at(graph, 1 + 24 * 1.25 * period).x, 0, _i == DIRECT ? 0.15 : 0.25);
+    assert_near(tip_at(graph, 1 + 24 * 1.25 * period).x, 0, _i == DIRECT ? 0.1 : 0.2);
     assert_near(tip_at(graph, 1 + 24 * 2 * period).x, tip.x, _i == DIRECT ? 0.04 : 0.2);
 }
 END_TEST
@@ -183,11 +183,26 @@ START_TEST(tight_curls_return_after_a_violent_shake) {
     set_param(graph, "hair.translate=%s", swinging((vec3){25, 40, 10}, 6, 24));
     ck_assert_double_gt(vec3_distance(tip_at(graph, 25), hair->P[23]), 1);
     assert_near(furthest_apart(points_at(graph, 200), hair->P, 24), 0, 0.02);
-    const char *augmented = digest_at(graph, "sim", 25);
     set_param(graph, "sim.augmented_darboux_vector=false");
-    ck_assert_str_ne(digest_at(graph, "sim", 25), augmented);
     set_param(graph, "hair.translate=%s", swinging((vec3){0.3f, 0, 0}, 6, 8));
     assert_near(furthest_apart(points_at(graph, 200), hair->P, 24), 0, 0.02);
+}
+END_TEST
+
+/* A hairpin is pushed shut and beyond, and let go. The plain measure takes its mirror image for it.
+ */
+START_TEST(only_the_augmented_measure_undoes_a_flipped_joint) {
+    groom *hair = new_groom();
+    add_point(hair, ORIGIN);
+    add_point(hair, (vec3){5, 0, 0});
+    add_point(hair, (vec3){1, 3, 0});
+    end_strand(hair);
+    mane_graph *graph = simulate(hair, _i, "'drag': 0.5");
+    set_param(graph, "sim.gravity={'keys': [[6, [-2000, -3000, 0]], [18, [0, 0, 0]]]}");
+    ck_assert_float_lt(tip_at(graph, 7).y, -1);
+    assert_near(vec3_distance(tip_at(graph, 97), hair->P[2]), 0, 0.01);
+    set_param(graph, "sim.augmented_darboux_vector=false");
+    assert_near(vec3_distance(tip_at(graph, 97), (vec3){1, -3, 0}), 0, 0.01);
 }
 END_TEST
 
@@ -280,6 +295,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, twisting_stiffness_resists_torsion, 0, SOLVER_COUNT);
     tcase_add_test(tests, stiffness_follows_the_substep_only_when_asked);
     tcase_add_loop_test(tests, tight_curls_return_after_a_violent_shake, 0, SOLVER_COUNT);
+    tcase_add_loop_test(tests, only_the_augmented_measure_undoes_a_flipped_joint, 0, SOLVER_COUNT);
     tcase_add_loop_test(tests, wet_hair_is_heavier_and_limper_but_no_longer, 0, SOLVER_COUNT);
     tcase_add_loop_test(tests, wet_drag_is_lost_besides_drag, 0, SOLVER_COUNT);
     tcase_add_loop_test(tests, no_wetness_gives_the_bytes_of_dry_hair, 0, SOLVER_COUNT);

@@ -143,7 +143,8 @@ START_TEST(a_teleport_carries_the_hair_along) {
 }
 END_TEST
 
-static const vec3 *sway(int solver, const char *scene, float scale, bool z_up, float away) {
+static const vec3 *sway(int solver, const char *params, const char *scene, float scale, bool z_up,
+                        float away) {
     groom *hair = tuft(8, 5, 20);
     for (size_t i = 0; i < hair->point_count; i++) {
         vec3 point = vec3_scale(hair->P[i], scale);
@@ -154,8 +155,8 @@ static const vec3 *sway(int solver, const char *scene, float scale, bool z_up, f
     vec3 *P = test_alloc(hair->point_count, sizeof *P);
     const vec3 *found =
         points_at(load_nodes(scene, "%s",
-                             simulation_nodes(hair, solver, "'drag': 0.1, 'bending_stiffness': 3",
-                                              motion, format("'size': %g", 10 * scale), motion)),
+                             simulation_nodes(hair, solver, params, motion,
+                                              format("'size': %g", 10 * scale), motion)),
                   25);
     for (size_t i = 0; i < hair->point_count; i++) {
         vec3 point = vec3_scale((vec3){found[i].x - away, found[i].y, found[i].z}, 1 / scale);
@@ -164,12 +165,19 @@ static const vec3 *sway(int solver, const char *scene, float scale, bool z_up, f
     return P;
 }
 
+/* Limp hair that tumbles over a mesh is chaotic, so it swings freely here. */
 START_TEST(motion_is_the_same_in_any_units_axes_and_place) {
+    static const char *const kinds[] = {"'drag': 0.1, 'bending_stiffness': 3",
+                                        "'collide_with_meshes': false",
+                                        "'collide_with_meshes': false, 'bending_stiffness': 0.1"};
     size_t count = tuft(8, 5, 20)->point_count;
-    const vec3 *P = sway(_i, "", 1, false, 0);
-    assert_near(furthest_apart(P, sway(_i, "'units': 'm'", 0.01f, false, 0), count), 0, 0.1);
-    assert_near(furthest_apart(P, sway(_i, "'up': 'z'", 1, true, 0), count), 0, 0.1);
-    assert_near(furthest_apart(P, sway(_i, "", 1, false, 10000), count), 0, 0.1);
+    for (size_t i = 0; i < MANE_COUNT(kinds); i++) {
+        const vec3 *P = sway(_i, kinds[i], "", 1, false, 0);
+        assert_near(furthest_apart(P, sway(_i, kinds[i], "'units': 'm'", 0.01f, false, 0), count),
+                    0, 0.1);
+        assert_near(furthest_apart(P, sway(_i, kinds[i], "'up': 'z'", 1, true, 0), count), 0, 0.1);
+        assert_near(furthest_apart(P, sway(_i, kinds[i], "", 1, false, 10000), count), 0, 0.1);
+    }
 }
 END_TEST
 

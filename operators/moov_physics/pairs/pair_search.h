@@ -1,0 +1,27 @@
+/* Finds the pairs of segments that may meet within the next few substeps, through a tree over the
+ * segments in spatial order, and sorts them by the nodes of the schedule. */
+#ifndef MOOV_PAIR_SEARCH_H
+#define MOOV_PAIR_SEARCH_H
+
+#include "../simulation.h"
+#include "search_kernels.h"
+
+typedef struct pair_search {
+    const simulation *sim;
+    const search_kernels *kernels;
+    const schedule *plan;
+    segment_tree tree;
+    struct found_pairs *found; /* for each chunk of leaves */
+
+    slot_pair *pairs;
+    size_t capacity;
+    size_t first_pair[MAX_NODES + 1];
+} pair_search;
+
+bool make_pair_search(const simulation *sim, const schedule *plan, pair_search *out);
+
+/* Both look at the shared points. One order serves for a frame's searches. */
+bool order_segments(pair_search *search);
+bool search_pairs(pair_search *search, int32_t substeps_ahead);
+
+#endif

@@ -1,0 +1,140 @@
+#include "resting.h"
+
+/* The share of a correction that joins the load, in a substep and at most at once. A pile answers
+ * late, so more would set it bouncing. A load that is too great goes at once. */
+#define SUBSTEP_SHARE 0.045f
+#define LARGEST_SHARE 0.18f
+/* In cm/s. A greater correction is a blow, which is not to be repeated, and counts as this much. */
+#define PRESSING_SPEED 5.0f
+
+/* The contacts whose lower slot is one slot. They are numbered from 1, and 0 ends a list. */
+typedef struct resting_list {
+    uint32_t first;
+    uint32_t partners; /* a bit for each, which spares most pairs the walk */
+} resting_list;
+
+static uint32_t partner_bit(int32_t slot) {
+    return 1u << ((uint32_t)slot * 0x9e3779b1u >> 27);
+}
+
+static bool make_room(resting_contacts *resting, size_t count) {
+    mane_call *call = resting->sim->call;
+    if (!resting->all || count > resting->capacity) {
+        mane_scratch_free(call, resting->all);
+        mane_scratch_free(call, resting->next);
+        resting->capacity = roomy(count);
+        resting->all = mane_scratch(call, resting->capacity, sizeof *resting->all);
+        resting->next = mane_scratch(call, resting->capacity, sizeof *resting->next);
+    }
+    return resting->all && resting->next;
+}
+
+static void spread_forces(const resting_contacts *resting) {
+    size_t slots = slot_count(&resting->sim->layout);
+    quad *load = resting->sim->shared.load;
+    memset(load, 0, slots * sizeof *load);
+    memset(resting->lists, 0, slots * sizeof *resting->lists);
+    for (size_t i = 0; i < resting->count; i++) {
+        const resting_contact *one = &resting->all[i];
+        quad force = quad_from_vec3(one->force);
+        load[one->slots.a] += force * (1 - one->along[0]);
+        load[one->slots.a + 1] += force * one->along[0];
+        load[one->slots.b] -= force * (1 - one->along[1]);
+        load[one->slots.b + 1] -= force * one->along[1];
+        resting_list *list = &resting->lists[one->slots.a];
+        resting->next[i] = list->first;
+        *list = (resting_list){(uint32_t)i + 1, list->partners | partner_bit(one->slots.b)};
+    }
+}
+
+bool load_resting_contacts(const simulation *sim, const mane_value *before, resting_contacts *out) {
+    const mane_array *kept =
+        before && !sim->teleported ? mane_get(sim->call, before, MANE_WHOLE, "resting") : NULL;
+    *out = (resting_contacts){
+        .sim = sim,
+        .count = kept ? kept->count : 0,
+        .lists = mane_scratch(sim->call, slot_count(&sim->layout), sizeof *out->lists)};
+    if (!out->lists || !make_room(out, out->count)) {
+        return false;
+    }
+    if (kept) {
+        memcpy(out->all, kept->data, kept->count * sizeof *out->all);
+    }
+    spread_forces(out);
+    return true;
+}
+
+static vec3 row_vector(const run_floats rows[3], size_t at) {
+    return (vec3){rows[0][at], rows[1][at], rows[2][at]};
+}
+
+static size_t learn_run(const contact_run *run, float share, float h, resting_contact *learnt) {
+    const run_contacts *contacts = &run->contacts;
+    size_t count = 0;
+    for (size_t i = 0; i < contacts->count; i++) {
+        vec3 normal = row_vector(contacts->normal, i);
+        vec3 impulse = row_vector(contacts->impulse, i);
+        vec3 carried = row_vector(run->pairs.carried, (size_t)contacts->pair[i]);
+        float push = vec3_dot(impulse, normal);
+        float gentle = PRESSING_SPEED * h * contacts->mass[i] / vec3_distance(impulse, carried);
+        vec3 kept = vec3_lerp(carried, impulse,
+                              push < vec3_dot(carried, normal) ? 1 : share * min_float(gentle, 1));
+        learnt[count] = (resting_contact){{contacts->slots[0][i], contacts->slots[1][i]},
+                                          {contacts->along[0][i], contacts->along[1][i]},
+                                          vec3_scale(kept, 1 / (h * h))};
+        count += (push > 0) & (push < 1e15f);
+    }
+    return count;
+}
+
+bool learn_resting_contacts(resting_contacts *resting, const contact_run *runs, size_t run_count,
+                            int32_t substeps_since) {
+    size_t most = 0;
+    for (size_t run = 0; run < run_count; run++) {
+        most += runs[run].contacts.count;
+    }
+    if (!make_room(resting, most)) {
+        return false;
+    }
+    float share = min_float(SUBSTEP_SHARE * (float)substeps_since, LARGEST_SHARE);
+    resting->count = 0;
+    for (size_t run = 0; run < run_count; run++) {
+        resting->count += learn_run(&runs[run], share, resting->sim->settings.solver.h,
+                                    resting->all + resting->count);
+    }
+    spread_forces(resting);
+    return true;
+}
+
+void recall_resting_contacts(const resting_contacts *resting, run_pairs *pairs) {
+    float h = resting->sim->settings.solver.h;
+    for (size_t axis = 0; axis < 3; axis++) {
+        memset(pairs->carried[axis], 0, (pairs->count + MAX_LANES) * sizeof(float));
+    }
+    uint16_t likely[RUN_PAIRS];
+    size_t count = 0;
+    for (size_t i = 0; i < pairs->count; i++) {
+        likely[count] = (uint16_t)i;
+        count +=
+            (resting->lists[pairs->slots[0][i]].partners & partner_bit(pairs->slots[1][i])) != 0;
+    }
+    for (size_t k = 0; k < count; k++) {
+        size_t i = likely[k];
+        uint32_t known = resting->lists[pairs->slots[0][i]].first;
+        while (known && resting->all[known - 1].slots.b != pairs->slots[1][i]) {
+            known = resting->next[known - 1];
+        }
+        if (known) {
+            vec3 impulse = vec3_scale(resting->all[known - 1].force, h * h);
+            pairs->carried[0][i] = impulse.x;
+            pairs->carried[1][i] = impulse.y;
+            pairs->carried[2][i] = impulse.z;
+        }
+    }
+}
+
+bool store_resting_contacts(const resting_contacts *resting, mane_value *state) {
+    resting_contact *kept = mane_add(resting->sim->call, state, MANE_WHOLE, "resting", MANE_I32,
+                                     sizeof *kept / sizeof(int32_t), resting->count);
+    return kept && memcpy(kept, resting->all, resting->count * sizeof *kept);
+}

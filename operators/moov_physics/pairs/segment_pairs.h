@@ -1,0 +1,86 @@
+/* Where two segments are nearest, a pair in each lane. A segment goes by its first point's slot.
+ *
+ * Each step takes a batch of vectors before the next begins. One vector's steps make a chain too
+ * long for the processor to start on the next vector meanwhile, and would take twice the time. */
+#ifndef MOOV_SEGMENT_PAIRS_H
+#define MOOV_SEGMENT_PAIRS_H
+
+#include "../shared_points.h"
+
+#define BATCH_PAIRS 64
+#define BATCH_VECTORS (BATCH_PAIRS / LANES)
+
+typedef struct segments {
+    vquat start[2], move[2]; /* of both ends, as shared */
+    vvec3 run;
+    vfloat squared_length;
+    vfloat along; /* where it is nearest to the other */
+} segments;
+
+typedef struct segment_pairs {
+    segments side[2];
+    vvec3 apart;         /* from the second side to the first, where they are nearest */
+    vfloat distance;     /* its length */
+    vfloat squared_area; /* that the two runs span */
+    vfloat runs_dot, offset_dot[2];
+} segment_pairs;
+
+/* How many vectors the next batch has, with `left` pairs to go. */
+LANE_INLINE size_t batch_vectors(size_t left) {
+    return left < BATCH_PAIRS ? (left + LANES - 1) / LANES : BATCH_VECTORS;
+}
+
+LANE_INLINE void gather_segments(const shared_point *points, const int32_t *slots, segments *out) {
+    slot_offsets offsets = offsets_of(slots, SHARED_FLOATS);
+    out->start[0] = pick_quads(&points[0].start, &offsets);
+    out->move[0] = pick_quads(&points[0].move, &offsets);
+    out->start[1] = pick_quads(&points[1].start, &offsets);
+    out->move[1] = pick_quads(&points[1].move, &offsets);
+}
+
+LANE_INLINE void compare_runs(segment_pairs *pair) {
+    segments *a = &pair->side[0];
+    segments *b = &pair->side[1];
+    a->run = vvec3_sub(vquat_vector(a->start[1]), vquat_vector(a->start[0]));
+    b->run = vvec3_sub(vquat_vector(b->start[1]), vquat_vector(b->start[0]));
+    a->squared_length = vvec3_dot(a->run, a->run);
+    b->squared_length = vvec3_dot(b->run, b->run);
+    pair->apart = vvec3_sub(vquat_vector(a->start[0]), vquat_vector(b->start[0]));
+    pair->runs_dot = vvec3_dot(a->run, b->run);
+    pair->offset_dot[0] = vvec3_dot(a->run, pair->apart);
+    pair->offset_dot[1] = vvec3_dot(b->run, pair->apart);
+    pair->squared_area = vfloat_max(
+        a->squared_length * b->squared_length - pair->runs_dot * pair->runs_dot, (vfloat){0});
+}
+
+LANE_INLINE void find_nearest(segment_pairs *pair) {
+    segments *a = &pair->side[0];
+    segments *b = &pair->side[1];
+    vfloat ab = pair->runs_dot;
+    vfloat crossing = ab * pair->offset_dot[1] - b->squared_length * pair->offset_dot[0];
+    vfloat along = vfloat_clamp(crossing / pair->squared_area, 0, 1);
+    b->along = vfloat_clamp((ab * along + pair->offset_dot[1]) * (1 / b->squared_length), 0, 1);
+    a->along = vfloat_clamp((ab * b->along - pair->offset_dot[0]) * (1 / a->squared_length), 0, 1);
+}
+
+LANE_INLINE void measure_pairs(const shared_point *points, const int32_t *const slots[2],
+                               size_t vectors, segment_pairs *batch) {
+    for (size_t side = 0; side < 2; side++) {
+        for (size_t v = 0; v < vectors; v++) {
+            gather_segments(points, slots[side] + v * LANES, &batch[v].side[side]);
+        }
+    }
+    for (size_t v = 0; v < vectors; v++) {
+        compare_runs(&batch[v]);
+    }
+    for (size_t v = 0; v < vectors; v++) {
+        find_nearest(&batch[v]);
+    }
+    for (segment_pairs *pair = batch; pair < batch + vectors; pair++) {
+        pair->apart = vvec3_add_scaled(pair->apart, pair->side[0].run, pair->side[0].along);
+        pair->apart = vvec3_sub_scaled(pair->apart, pair->side[1].run, pair->side[1].along);
+        pair->distance = vvec3_length(pair->apart);
+    }
+}
+
+#endif

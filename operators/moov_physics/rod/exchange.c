@@ -1,0 +1,98 @@
+/* Between a substep's solve and its end, rods show their points to other strands, and take back
+ * what those did to them. */
+#include "touches.h"
+
+#define DENT_STRAIN 0.03f
+#define TANGLED_POINTS 6
+/* In radii of a strand: a point that is no higher lies on a mesh. */
+#define LYING_HEIGHT 0.25f
+
+/* Of each strand's root, in an array with `floats` to a slot. */
+LANE_INLINE slot_offsets root_offsets(const rod *rods, size_t floats) {
+    int32_t slots[LANES];
+    EACH_LANE
+    for (size_t lane = 0; lane < LANES; lane++) {
+        slots[lane] = slot_of(rods->block, rods->first_lane + lane, 0);
+    }
+    return offsets_of(slots, floats);
+}
+
+void add_resting_loads(rod *rods) {
+    slot_offsets roots = root_offsets(rods, 4);
+    float step = rods->sim->settings.solver.step;
+    for (size_t i = rods->held; i < rods->count; i++) {
+        rod_point *point = &rods->points[i];
+        vvec3 force = vquat_vector(pick_quads(rods->sim->shared.load + i, &roots));
+        point->move = vvec3_add_scaled(point->move, force, point->inverse_mass * (step * step));
+    }
+}
+
+/* Meshes have their say after other strands, which must already see the point where it will lie. */
+LANE_INLINE vvec3 find_support(const rod *rods, size_t i) {
+    rod_point *point = &rods->points[i];
+    float height = LYING_HEIGHT * rods->sim->settings.hair_contact.radius;
+    vvec3 support = {0};
+    for (size_t k = 0; i >= rods->held && k < rods->sim->obstacle_count; k++) {
+        const rod_touch *touch = &touches_with(rods, k)[i];
+        if (vint_any(touch->near)) {
+            vfloat depth = depth_after(touch, vvec3_sub(point->offered, touch->surface_move));
+            support = vvec3_select(touch->near & (depth > -height), touch->normal, support);
+            point->offered = vvec3_select(touch->near & (depth > 0),
+                                          vvec3_add_scaled(point->offered, touch->normal, depth),
+                                          point->offered);
+        }
+    }
+    return support;
+}
+
+void share_points(const rod *rods) {
+    shared_points shared = rods->sim->shared;
+    slot_offsets roots = root_offsets(rods, SHARED_FLOATS);
+    slot_offsets root_quads = root_offsets(rods, 4);
+    for (size_t i = 0; i < rods->count; i++) {
+        rod_point *point = &rods->points[i];
+        point->offered = point->move;
+        if (shared.support) {
+            place_quads(shared.support + i, &root_quads, find_support(rods, i), (vfloat){0});
+        }
+        place_quads(&shared.points[i].start, &roots, vvec3_add(rods->base, point->motion.position),
+                    vfloat_all(i + 1 == rods->count ? -(float)i : (float)i));
+        place_quads(&shared.points[i].move, &roots, point->offered, point->inverse_mass);
+    }
+}
+
+/* Other strands push single points, and the next solve would undo that with the whole rod's force.
+ * In a tangle the two would wind each other up, so a dent may change a length only so much. */
+static void limit_dents(rod *rods, vint tangled) {
+    for (size_t j = first_free_segment(rods); j + 1 < rods->count; j++) {
+        rod_point *point = &rods->points[j];
+        vvec3 segment = vvec3_add(vvec3_sub(point[1].motion.position, point->motion.position),
+                                  vvec3_sub(point[1].move, point->move));
+        vfloat share = (point->length + point->motion.stretch) / vvec3_length(segment);
+        vfloat change = vfloat_min(vfloat_max(vfloat_all(1), share * (1 - DENT_STRAIN)),
+                                   share * (1 + DENT_STRAIN)) -
+                        1;
+        vint dented =
+            tangled & (change != 0) & (vfloat_abs(change) < 1e3f) & (point[1].inverse_mass > 0);
+        point[1].move =
+            vvec3_select(dented, vvec3_add_scaled(point[1].move, segment, change), point[1].move);
+    }
+}
+
+void take_shared_moves(rod *rods) {
+    slot_offsets roots = root_offsets(rods, SHARED_FLOATS);
+    vint pushed_points = {0};
+    for (size_t i = rods->held; i < rods->count; i++) {
+        rod_point *point = &rods->points[i];
+        vvec3 move = vquat_vector(pick_quads(&rods->sim->shared.points[i].move, &roots));
+        vvec3 push = vvec3_sub(move, point->offered);
+        vint moved = vvec3_dot(push, push) > 0;
+        nudge(rods, point, moved, push);
+        pushed_points -= moved;
+    }
+    /* More points were pushed than a few crossings explain. */
+    vint tangled = pushed_points > TANGLED_POINTS;
+    if (rods->sim->settings.solver.direct && vint_any(tangled)) {
+        limit_dents(rods, tangled);
+    }
+}
