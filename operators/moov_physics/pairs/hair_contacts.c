@@ -21,11 +21,11 @@ bool load_hair_contacts(const simulation *sim, const schedule *plan, const mane_
 /* Gives each node as many runs as its pairs need. */
 static bool make_runs(hair_contacts *all) {
     const size_t *first_pair = all->search.first_pair;
-    for (size_t node = 0; node < (size_t)MAX_NODES; node++) {
+    for (size_t node = 0; node < MAX_NODES; node++) {
         size_t pairs = first_pair[node + 1] - first_pair[node];
         all->first_run[node + 1] = all->first_run[node] + (pairs + RUN_PAIRS - 1) / RUN_PAIRS;
     }
-    all->run_count = all->first_run[(size_t)MAX_NODES];
+    all->run_count = all->first_run[MAX_NODES];
     if (!all->runs || all->run_count > all->run_capacity) {
         mane_scratch_free(all->sim->call, all->runs);
         all->run_capacity = roomy(all->run_count);

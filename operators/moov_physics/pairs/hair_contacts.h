@@ -8,7 +8,7 @@
 #include "resting.h"
 
 /* The shared points have room for this many beyond the layout's slots: a segment for each node. */
-#define IDLE_SLOTS ((size_t)2 * MAX_NODES)
+#define IDLE_SLOTS (2 * MAX_NODES)
 
 typedef struct hair_contacts {
     const simulation *sim;

@@ -139,7 +139,7 @@ bool prepare_springs(links *all, const schedule *plan) {
     for (size_t i = 0; i < all->count; i++) {
         next[node_of(plan, all->all[i].slots) + 1]++;
     }
-    for (size_t node = 1; node <= (size_t)MAX_NODES; node++) {
+    for (size_t node = 1; node <= MAX_NODES; node++) {
         next[node] += next[node - 1];
     }
     memcpy(all->first_spring, next, sizeof next);

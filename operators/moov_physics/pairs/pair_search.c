@@ -125,7 +125,7 @@ static void place_pairs(void *user, size_t begin, size_t end, uint32_t thread) {
 static bool sort_by_node(pair_search *search, size_t chunks) {
     mane_call *call = search->sim->call;
     size_t total = 0;
-    for (size_t node = 0; node < (size_t)MAX_NODES; node++) {
+    for (size_t node = 0; node < MAX_NODES; node++) {
         for (size_t chunk = 0; node < 2 * search->plan->group_count && chunk < chunks; chunk++) {
             size_t count = search->found[chunk].place[node];
             search->found[chunk].place[node] = total;

@@ -8,7 +8,7 @@
 #include "../layout.h"
 
 #define MAX_GROUPS 64
-#define MAX_NODES (2 * MAX_GROUPS)
+#define MAX_NODES ((size_t)2 * MAX_GROUPS)
 
 typedef struct slot_pair {
     int32_t a, b;
