@@ -111,6 +111,9 @@ test("nodes are wired, bypassed, renamed, moved and deleted, and each step can b
   await editor.wire("tips.hair", "fuzz.hair");
   await editor.see("would make a cycle");
   assert(await editor.labelled("Undo").isDisabled());
+  await editor.drag(editor.labelled("Input tips.hair"), { x: 600, y: 600 });
+  assert.deepEqual((await editor.savedNodes()).tips, { op: "width" });
+  await editor.click("Undo");
 
   await editor.select("fuzz");
   await editor.page.keyboard.press("b");

@@ -17,7 +17,7 @@ import { select, togglePin } from "../session/controls";
 import { useStore } from "../session/store";
 import { IconButton } from "../shell/IconButton";
 import { useShortcuts } from "../shell/shortcuts";
-import { add, operatorsFor, remove, toggleBypass, wire, type LooseEnd } from "./actions";
+import { add, dropWire, operatorsFor, remove, toggleBypass, type LooseEnd } from "./actions";
 import { AddMenu } from "./AddMenu";
 import { useNodes, wiresOf, type Wire } from "./elements";
 import { freeSpot, NODE_WIDTH } from "./layout";
@@ -66,20 +66,16 @@ export function NodeEditor() {
   }
 
   function onConnectEnd(event: MouseEvent | TouchEvent, state: FinalConnectionState): void {
-    const { fromHandle: from, toHandle: to } = state;
-    const old = lifted.current;
+    const [start, end] = [state.fromHandle, state.toHandle].map(
+      (handle) =>
+        handle && {
+          socket: toSocket(handle.nodeId, handle.id),
+          isOutput: handle.type === "source",
+        },
+    );
+    const taken = start && dropWire(start, end ?? undefined, lifted.current);
     lifted.current = undefined;
-    if (!from) return;
-    const start = { socket: toSocket(from.nodeId, from.id), isOutput: from.type === "source" };
-    if (to) {
-      const end = toSocket(to.nodeId, to.id);
-      const putBack = old?.to.node === end.node && old.to.port === end.port;
-      if (to.type === from.type || putBack) return;
-      if (start.isOutput) wire(start.socket, end, old ? [old] : []);
-      else wire(end, start.socket);
-    } else if (old) {
-      remove([], [old]);
-    } else if (event instanceof MouseEvent && isPane(event.target)) {
+    if (start && !taken && event instanceof MouseEvent && isPane(event.target)) {
       setMenu({ at: { x: event.clientX, y: event.clientY }, end: start });
     }
   }

@@ -1,12 +1,6 @@
-import {
-  Handle,
-  Position,
-  useConnection,
-  useUpdateNodeInternals,
-  type NodeProps,
-} from "@xyflow/react";
+import { Handle, Position, useConnection, type NodeProps } from "@xyflow/react";
 import { Eye, Pin, TriangleAlert } from "lucide-react";
-import { memo, useEffect } from "react";
+import { memo } from "react";
 import { refusal } from "../graph/edits";
 import { outputType, type Graph, type GraphNode, type Socket } from "../graph/model";
 import type { Port } from "../graph/operators";
@@ -86,8 +80,7 @@ export const OperatorNode = memo(function OperatorNode({ id }: NodeProps) {
   const viewed = useStore((state) => state.viewed === name);
   const pinned = useStore((state) => state.pinned) && viewed;
   const node = graph.nodes.get(name);
-  const measurePorts = useUpdateNodeInternals();
-  useEffect(() => measurePorts(id), [measurePorts, id, node?.op]);
+
   if (!node) return null;
 
   const [shown] = subjectsOf(graph, name);

@@ -22,10 +22,35 @@ export interface LooseEnd {
   isOutput: boolean;
 }
 
-export function wire(from: Socket, to: Socket, replacing: Link[] = []): void {
+function wire(from: Socket, to: Socket, replacing: Link[] = []): void {
   const why = refusal(get().graph, from, to);
   if (why) notify("warning", why);
   else apply(inTurn([disconnect(replacing), connect(from, to)]));
+}
+
+/** The one wire at an input that takes only one. */
+function soleLink({ socket, isOutput }: LooseEnd): Link | undefined {
+  const node = get().graph.nodes.get(socket.node);
+  const isList = node?.op?.inputs.find(({ name }) => name === socket.port)?.list;
+  return isOutput || isList ? undefined : node?.links.find(({ to }) => to.port === socket.port);
+}
+
+/** Ends a drag from a port, or of a `lifted` wire. Returns false if that leaves a loose end. */
+export function dropWire(
+  start: LooseEnd,
+  end: LooseEnd | undefined,
+  lifted: Link | undefined,
+): boolean {
+  const held = lifted ?? soleLink(start);
+  if (!end) {
+    if (held) remove([], [held]);
+    return held !== undefined;
+  }
+  const isPutBack = held?.to.node === end.socket.node && held.to.port === end.socket.port;
+  if (end.isOutput && !start.isOutput) wire(end.socket, start.socket);
+  else if (!end.isOutput && held && !isPutBack) wire(held.from, end.socket, [held]);
+  else if (!end.isOutput && !held && start.isOutput) wire(start.socket, end.socket);
+  return true;
 }
 
 /** The port of `op` that fits the wire. */

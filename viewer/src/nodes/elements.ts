@@ -1,13 +1,20 @@
 // The graph as React Flow's nodes and edges.
-import type { Edge, Node, NodeChange } from "@xyflow/react";
+import { Position, type Edge, type Node, type NodeChange } from "@xyflow/react";
 import { useMemo, useRef, useState } from "react";
 import { inTurn, moveNode, setNodeKey } from "../graph/edits";
-import { allLinks, outputType, type Graph, type Link, type Point } from "../graph/model";
+import {
+  allLinks,
+  outputType,
+  type Graph,
+  type GraphNode,
+  type Link,
+  type Point,
+} from "../graph/model";
 import { select } from "../session/controls";
 import { apply } from "../session/document";
 import { get, useStore } from "../session/store";
 import { typeColour } from "./colours";
-import { NODE_WIDTH, nodeHeight, placeNodes, type Places } from "./layout";
+import { NODE_WIDTH, nodeHeight, placeNodes, PORT_SIZE, portDrop, type Places } from "./layout";
 import { toId, toName } from "./OperatorNode";
 
 export type Wire = Edge<{ link: Link }>;
@@ -34,6 +41,24 @@ export function wiresOf(
       data: { link },
     };
   });
+}
+
+/** Given where the ports are, React Flow need not render a node that is out of sight. */
+function handlesOf({ op }: GraphNode): Node["handles"] {
+  const sides = [
+    { ports: op?.inputs, type: "target", position: Position.Left, x: 0 },
+    { ports: op?.outputs, type: "source", position: Position.Right, x: NODE_WIDTH },
+  ] as const;
+  return sides.flatMap(({ ports = [], x, ...side }) =>
+    ports.map(({ name }, index) => ({
+      ...side,
+      id: toId(name),
+      x: x - PORT_SIZE / 2,
+      y: portDrop(index) - PORT_SIZE / 2,
+      width: PORT_SIZE,
+      height: PORT_SIZE,
+    })),
+  );
 }
 
 /** A node that has only been renamed stays where it was. */
@@ -71,6 +96,7 @@ export function useNodes(graph: Graph) {
           selected: selection.includes(node.name),
           ariaLabel: `Node ${node.name}`,
           data: {},
+          handles: handlesOf(node),
           measured: size,
           ...size,
         };

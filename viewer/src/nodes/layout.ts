@@ -4,7 +4,8 @@ import { allLinks, type Graph, type GraphNode, type Point } from "../graph/model
 
 /** These match style/nodes.css. */
 export const NODE_WIDTH = 160;
-const [HEAD_HEIGHT, ROW_HEIGHT] = [44, 18];
+export const PORT_SIZE = 10;
+const [HEAD_HEIGHT, ROW_HEIGHT, FOOT_HEIGHT] = [40, 18, 4];
 const GAP = { across: 16, along: 36 };
 
 /** Dagre takes seconds beyond this; such graphs get plain columns. */
@@ -13,7 +14,16 @@ const MOST_FOR_DAGRE = 300;
 export type Places = ReadonlyMap<string, Point>;
 
 export function nodeHeight({ op }: GraphNode): number {
-  return HEAD_HEIGHT + ROW_HEIGHT * Math.max(op?.inputs.length ?? 0, op?.outputs.length ?? 0);
+  return (
+    HEAD_HEIGHT +
+    FOOT_HEIGHT +
+    ROW_HEIGHT * Math.max(op?.inputs.length ?? 0, op?.outputs.length ?? 0)
+  );
+}
+
+/** How far below the top of its node a port's middle is. */
+export function portDrop(index: number): number {
+  return HEAD_HEIGHT + ROW_HEIGHT * (index + 0.5);
 }
 
 function layered(graph: Graph): Places {

@@ -75,6 +75,7 @@ export function ScenePanel() {
       </div>
       {problems.map(({ node, message }, index) => (
         <p key={index} className="problem" onClick={() => select(node === null ? [] : [node])}>
+          {node !== null && <b>{node}: </b>}
           {message}
         </p>
       ))}

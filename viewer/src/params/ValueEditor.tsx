@@ -119,6 +119,9 @@ export function ValueEditor(props: Props) {
           type="checkbox"
           aria-label={label}
           checked={value === true}
+          ref={(box) => {
+            if (box) box.indeterminate = value === null;
+          }}
           onChange={({ target }) => onChange(target.checked)}
         />
       );

@@ -37,8 +37,13 @@ function ticksOf([first, last]: Span): number[] {
   const rough = Math.max((last - first) / 14, 1);
   const power = 10 ** Math.floor(Math.log10(rough));
   const gap = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
-  const start = Math.ceil(first / gap) * gap;
-  return Array.from({ length: Math.floor((last - start) / gap) + 1 }, (_, i) => start + i * gap);
+  // The very ends are left out: the range's tabs would cover them.
+  const margin = gap > 1 ? rough / 4 : 0;
+  const start = Math.ceil((first + margin) / gap) * gap;
+  return Array.from(
+    { length: Math.floor((last - margin - start) / gap) + 1 },
+    (_, i) => start + i * gap,
+  );
 }
 
 function Track() {

@@ -87,7 +87,7 @@ function obstacle(state: State): string {
   if (shown) return "";
   const blocking = upstream(graph, [viewed ?? ""]).findLast(({ name }) => errorsOf(state, name));
   return blocking
-    ? errorsOf(state, blocking.name)
+    ? `${blocking.name}: ${errorsOf(state, blocking.name)}`
     : (problems.find(({ node }) => !node)?.message ?? "");
 }
 

@@ -25,7 +25,7 @@ import strandsVertex from "./shaders/strands.vert";
 import surfaceFragment from "./shaders/surface.frag";
 import surfaceVertex from "./shaders/surface.vert";
 import { owners, Table } from "./table";
-import { faceIndices, pointNormals, MOST_THINNING, ribbonsOf } from "./topology";
+import { faceIndices, normalsOf, MOST_THINNING, ribbonsOf } from "./topology";
 
 type Shape = (Mesh | Points | LineSegments) & { material: ShaderMaterial };
 
@@ -167,7 +167,8 @@ function surface(shared: Uniforms): Drawable {
   const paint = new Paint();
   const own = {
     points: new Table(),
-    normals: new Table(),
+    pointNormals: new Table(),
+    faceNormals: new Table(),
     pointOfCorner: new Table(),
     faceOfCorner: new Table(),
     plainColour: colourUniform(),
@@ -188,7 +189,11 @@ function surface(shared: Uniforms): Drawable {
       own.faceOfCorner.load(owners(offsets));
       setIndices(faceIndices(mesh), [geometry]);
     }
-    if (own.points.load(points, 3) || rebuilt) own.normals.load(pointNormals(mesh), 3);
+    if (own.points.load(points, 3) || rebuilt) {
+      const normals = normalsOf(mesh);
+      own.pointNormals.load(normals.points, 3);
+      own.faceNormals.load(normals.faces, 3);
+    }
     setColour(own.plainColour, colour);
     paint.load(painting);
   }

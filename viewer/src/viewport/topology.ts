@@ -95,18 +95,19 @@ function clipEars(mesh: Polygons, first: number, end: number, normal: Vector3): 
   return ShapeUtils.triangulateShape(outline, []).flat();
 }
 
-/** The sum of the unit normals of the faces around each point. */
-export function pointNormals(mesh: Polygons): Float32Array {
-  const normals = new Float32Array(mesh.points.length);
+/** The unit normal of each face, and the sum of those around each point. */
+export function normalsOf(mesh: Polygons): { faces: Float32Array; points: Float32Array } {
+  const faces = new Float32Array(3 * mesh.offsets.length);
+  const points = new Float32Array(mesh.points.length);
   const normal = new Vector3();
   for (let face = 0; face + 1 < mesh.offsets.length; face++) {
     const [first, end] = [mesh.offsets[face] ?? 0, mesh.offsets[face + 1] ?? 0];
     faceNormal(mesh, first, end, normal);
-    normal.normalize();
+    normal.normalize().toArray(faces, 3 * face);
     for (let index = first; index < end; index++) {
       const at = 3 * (mesh.vertices[index] ?? 0);
-      a.fromArray(normals, at).add(normal).toArray(normals, at);
+      a.fromArray(points, at).add(normal).toArray(points, at);
     }
   }
-  return normals;
+  return { faces, points };
 }

@@ -1,17 +1,8 @@
-in vec3 colour, place, smoothNormal;
-
-// Smooth, except across edges so sharp that the mesh must mean them.
-vec3 shadingNormal(vec3 eye) {
-  vec3 facet = normalize(cross(normalize(dFdx(place)), normalize(dFdy(place))));
-  facet *= dot(facet, eye) < 0.0 ? -1.0 : 1.0;
-  vec3 smoothed = smoothNormal / max(length(smoothNormal), 1e-9);
-  smoothed *= dot(smoothed, facet) < 0.0 ? -1.0 : 1.0;
-  return normalize(mix(facet, smoothed, smoothstep(0.7, 0.85, dot(facet, smoothed))));
-}
+in vec3 colour, place, cornerNormal;
 
 void main() {
   vec3 eye = normalize(cameraPosition - place);
-  vec3 normal = shadingNormal(eye);
+  vec3 normal = (gl_FrontFacing ? 1.0 : -1.0) * cornerNormal / max(length(cornerNormal), 1e-9);
   vec3 albedo = toLinear(colour);
   vec3 lifted = place + normal * shadowRadius * 0.028;
   float turn = dot(floor(gl_FragCoord.xy), vec2(0.7549, 0.5698));

@@ -1,15 +1,20 @@
 // A vertex is a face's corner, so attributes of points, faces and corners can all be shown.
-uniform sampler2D points, normals, pointOfCorner, faceOfCorner;
+uniform sampler2D points, pointNormals, faceNormals, pointOfCorner, faceOfCorner;
 uniform vec3 plainColour;
 
-out vec3 colour, place, smoothNormal;
+out vec3 colour, place, cornerNormal;
 
 void main() {
   int point = indexAt(pointOfCorner, gl_VertexID);
   place = (modelMatrix * vec4(row(points, point).xyz, 1.0)).xyz;
   gl_Position = projectionMatrix * viewMatrix * vec4(place, 1.0);
 #ifndef PLAIN
-  smoothNormal = mat3(modelMatrix) * row(normals, point).xyz;
-  colour = paint(ivec3(point, indexAt(faceOfCorner, gl_VertexID), gl_VertexID), plainColour);
+  int face = indexAt(faceOfCorner, gl_VertexID);
+  vec3 smoothed = row(pointNormals, point).xyz;
+  vec3 facet = row(faceNormals, face).xyz;
+  // Smooth, except across edges so sharp that the mesh must mean them.
+  bool isSmooth = dot(smoothed, facet) > 0.76 * length(smoothed);
+  cornerNormal = mat3(modelMatrix) * (isSmooth ? normalize(smoothed) : facet);
+  colour = paint(ivec3(point, face, gl_VertexID), plainColour);
 #endif
 }
