@@ -9,7 +9,8 @@
 
 #include "common/quad.h"
 
-#define LEAF_SIZE 8
+#define LEAF_SIZE 12
+#define PIVOT_SAMPLES 11
 #define MAX_LEVELS 32
 #define ENTRIES_PER_TASK 8192
 
@@ -45,15 +46,32 @@ static inline size_t partition(search_entry *entries, size_t first, size_t end, 
     return first;
 }
 
+/* Of a few entries, the one that ranks as `nth` should. Scattered draws keep sorted and periodic
+ * input from taking quadratic time. */
+static float choose_pivot(const search_entry *entries, size_t count, size_t nth, int axis,
+                          uint64_t *draw) {
+    float samples[PIVOT_SAMPLES];
+    size_t taken = count > 64 ? PIVOT_SAMPLES : 3;
+    for (size_t i = 0; i < taken; i++) {
+        *draw = *draw * 6364136223846793005u + 1;
+        float sample = (&entries[(*draw >> 32) * count >> 32].at.x)[axis];
+        for (size_t k = 0; k < i; k++) {
+            float lower = min_float(samples[k], sample);
+            sample = max_float(samples[k], sample);
+            samples[k] = lower;
+        }
+        samples[i] = sample;
+    }
+    return samples[nth * taken / count];
+}
+
 /* Quickselect: afterwards no entry before `nth` lies further along the axis, and none after it
  * less far. */
 static void select_nth(search_entry *entries, size_t count, size_t nth, int axis) {
     size_t first = 0;
     size_t end = count;
     for (uint64_t draw = 1; first < nth && nth < end;) {
-        /* Scattered pivots keep sorted and periodic input from taking quadratic time. */
-        draw = draw * 6364136223846793005u + 1;
-        float pivot = vec3_axis(entries[first + ((draw >> 32) * (end - first) >> 32)].at, axis);
+        float pivot = choose_pivot(entries + first, end - first, nth - first, axis, &draw);
         size_t split = partition(entries, first, end, axis, pivot, false);
         if (split == first) {
             first = partition(entries, first, end, axis, pivot, true);

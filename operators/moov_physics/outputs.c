@@ -44,19 +44,33 @@ static size_t count_pairs(const shown_state *shown, const char *name) {
     return shown->state ? array_count(shown->call, shown->state, MANE_WHOLE, name) : 0;
 }
 
-static void draw_pairs(const shown_state *shown, const char *name, line_set *lines) {
-    size_t count = count_pairs(shown, name);
-    const shown_pair *pairs =
-        count ? array_data(shown->call, shown->state, MANE_WHOLE, name) : NULL;
-    for (size_t i = 0; i < count; i++) {
+typedef struct pair_drawing {
+    const shown_state *shown;
+    const shown_pair *pairs;
+    const line_set *lines;
+} pair_drawing;
+
+static void draw_some_pairs(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const pair_drawing *job = user;
+    line_set lines = *job->lines;
+    lines.count += begin;
+    for (const shown_pair *pair = job->pairs + begin; pair < job->pairs + end; pair++) {
         vec3 ends[2];
-        for (size_t end = 0; end < 2; end++) {
-            const vec3 *point = point_in_slot(shown, pairs[i].slot[end]);
-            float along = pairs[i].along[end];
-            ends[end] = along > 0 ? vec3_lerp(point[0], point[1], along) : point[0];
+        for (size_t side = 0; side < 2; side++) {
+            const vec3 *point = point_in_slot(job->shown, pair->slot[side]);
+            ends[side] = vec3_lerp(point[0], point[pair->along[side] > 0], pair->along[side]);
         }
-        add_line(lines, ends[0], ends[1], pairs[i].load);
+        add_line(&lines, ends[0], ends[1], pair->load);
     }
+}
+
+/* They are the last lines of their set. */
+static bool draw_pairs(const shown_state *shown, const char *name, const line_set *lines) {
+    size_t count = count_pairs(shown, name);
+    pair_drawing job = {
+        shown, count ? array_data(shown->call, shown->state, MANE_WHOLE, name) : NULL, lines};
+    return mane_parallel_for(shown->call, count, 4096, draw_some_pairs, &job);
 }
 
 /* Returns how many points of a row press on the collider, and draws them unless `lines` is NULL. */
@@ -64,8 +78,16 @@ static size_t draw_touches(const shown_state *shown, const stored_touch *touch, 
                            line_set *lines) {
     float to_scene = (float)shown->call->scene->units_per_cm;
     const strand_block *block = &shown->layout.blocks[shown->layout.block_of_row[row]];
+    uint32_t pushed = 0;
+    for (size_t lane = 0; lane < BLOCK_WIDTH; lane += LANES) {
+        pushed |= vint_bits((vfloat_load(touch->force[0] + lane) != 0) |
+                            (vfloat_load(touch->force[1] + lane) != 0) |
+                            (vfloat_load(touch->force[2] + lane) != 0))
+                  << lane;
+    }
     size_t count = 0;
-    for (size_t lane = 0; lane < (size_t)block->strand_count; lane++) {
+    for (pushed &= (1u << block->strand_count) - 1; pushed; pushed &= pushed - 1) {
+        size_t lane = (size_t)__builtin_ctz(pushed);
         vec3 normal = {touch->normal[0][lane], touch->normal[1][lane], touch->normal[2][lane]};
         vec3 force = {touch->force[0][lane], touch->force[1][lane], touch->force[2][lane]};
         float load = vec3_dot(normal, force) / STANDARD_GRAVITY;
@@ -101,10 +123,9 @@ static bool output_lines(const shown_state *shown) {
                     &contacts)) {
         return false;
     }
-    draw_pairs(shown, "bonds", &bonds);
     draw_mesh_contacts(shown, &contacts);
-    draw_pairs(shown, "contacts", &contacts);
-    return mane_output(shown->call, "bonds", bonds.value) &&
+    return draw_pairs(shown, "bonds", &bonds) && draw_pairs(shown, "contacts", &contacts) &&
+           mane_output(shown->call, "bonds", bonds.value) &&
            mane_output(shown->call, "contacts", contacts.value);
 }
 

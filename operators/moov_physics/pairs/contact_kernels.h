@@ -34,7 +34,8 @@ typedef struct run_contacts {
 /* Nearby pairs of one node of the schedule. They are sorted into colours, within which no two
  * share a point, so a colour gives the same result at any number of lanes. */
 typedef struct contact_run {
-    size_t colour_count, sweeps;
+    size_t colour_count;
+    bool calm;         /* whether its hair is nearly still */
     int32_t idle_slot; /* of a segment that is nobody's, for lanes beyond a colour's end */
     run_pairs pairs;
     run_contacts contacts;

@@ -126,5 +126,5 @@ bool advance_together(simulation *sim, int32_t frames, const mane_value *before,
         }
     }
     return (!job.linking || store_links(&job.links, state)) &&
-           (!job.colliding || store_hair_contacts(&job.contacts, state));
+           (!job.colliding || store_resting_contacts(&job.contacts.resting, state));
 }

@@ -15,8 +15,8 @@ typedef struct hair_contacts {
     const contact_kernels *kernels;
     pair_search search;
     resting_contacts resting;
-    contact_run *runs;
-    size_t run_count, run_capacity;
+    contact_run **runs; /* all of one size, which the host recycles best */
+    size_t run_count, runs_made, contact_count;
     size_t first_run[MAX_NODES + 1];
     int32_t searched_at, search_due; /* substeps */
     bool new_pairs;
@@ -29,8 +29,5 @@ bool load_hair_contacts(const simulation *sim, const schedule *plan, const mane_
 bool find_hair_contacts(hair_contacts *all, int32_t substep);
 void solve_hair_contacts(const hair_contacts *all, size_t node);
 bool finish_hair_contacts(hair_contacts *all, int32_t substep);
-
-/* Also lists the last substep's contacts, for the `contacts` output. */
-bool store_hair_contacts(const hair_contacts *all, mane_value *state);
 
 #endif

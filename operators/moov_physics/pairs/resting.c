@@ -81,27 +81,54 @@ static size_t learn_run(const contact_run *run, float share, float h, resting_co
                               push < vec3_dot(carried, normal) ? 1 : share * min_float(gentle, 1));
         learnt[count] = (resting_contact){{contacts->slots[0][i], contacts->slots[1][i]},
                                           {contacts->along[0][i], contacts->along[1][i]},
-                                          vec3_scale(kept, 1 / (h * h))};
+                                          vec3_scale(kept, 1 / (h * h)),
+                                          push / (h * h)};
         count += (push > 0) & (push < 1e15f);
     }
     return count;
 }
 
-bool learn_resting_contacts(resting_contacts *resting, const contact_run *runs, size_t run_count,
-                            int32_t substeps_since) {
-    size_t most = 0;
-    for (size_t run = 0; run < run_count; run++) {
-        most += runs[run].contacts.count;
+typedef struct lesson {
+    const resting_contacts *resting;
+    contact_run *const *runs;
+    float share;
+    size_t *firsts, *counts; /* of each run's entries */
+} lesson;
+
+static void learn_runs(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const lesson *job = user;
+    for (size_t run = begin; run < end; run++) {
+        job->counts[run] =
+            learn_run(job->runs[run], job->share, job->resting->sim->settings.solver.h,
+                      job->resting->all + job->firsts[run]);
     }
-    if (!make_room(resting, most)) {
+}
+
+bool learn_resting_contacts(resting_contacts *resting, contact_run *const *runs, size_t run_count,
+                            int32_t substeps_since) {
+    mane_call *call = resting->sim->call;
+    size_t *table = mane_scratch(call, run_count, 2 * sizeof *table);
+    if (!table) {
         return false;
     }
-    float share = min_float(SUBSTEP_SHARE * (float)substeps_since, LARGEST_SHARE);
+    lesson job = {resting, runs, min_float(SUBSTEP_SHARE * (float)substeps_since, LARGEST_SHARE),
+                  table, table + run_count};
+    size_t most = 0;
+    for (size_t run = 0; run < run_count; run++) {
+        job.firsts[run] = most;
+        most += runs[run]->contacts.count;
+    }
+    if (!make_room(resting, most) || !mane_parallel_for(call, run_count, 1, learn_runs, &job)) {
+        return false;
+    }
     resting->count = 0;
     for (size_t run = 0; run < run_count; run++) {
-        resting->count += learn_run(&runs[run], share, resting->sim->settings.solver.h,
-                                    resting->all + resting->count);
+        memmove(resting->all + resting->count, resting->all + job.firsts[run],
+                job.counts[run] * sizeof *resting->all);
+        resting->count += job.counts[run];
     }
+    mane_scratch_free(call, table);
     spread_forces(resting);
     return true;
 }
@@ -133,8 +160,24 @@ void recall_resting_contacts(const resting_contacts *resting, run_pairs *pairs) 
     }
 }
 
+/* The load is in weights of the lightest of its four points. */
+static shown_pair show_contact(const shared_point *points, const resting_contact *one) {
+    const shared_point *a = &points[one->slots.a];
+    const shared_point *b = &points[one->slots.b];
+    float lightest = quad_max(quad_max(a[0].move, a[1].move), quad_max(b[0].move, b[1].move))[3];
+    return (shown_pair){{one->slots.a, one->slots.b},
+                        {one->along[0], one->along[1]},
+                        min_float(one->push * lightest / STANDARD_GRAVITY, 1e30f)};
+}
+
 bool store_resting_contacts(const resting_contacts *resting, mane_value *state) {
-    resting_contact *kept = mane_add(resting->sim->call, state, MANE_WHOLE, "resting", MANE_I32,
+    mane_call *call = resting->sim->call;
+    resting_contact *kept = mane_add(call, state, MANE_WHOLE, "resting", MANE_I32,
                                      sizeof *kept / sizeof(int32_t), resting->count);
-    return kept && memcpy(kept, resting->all, resting->count * sizeof *kept);
+    shown_pair *shown = add_shown_pairs(call, state, "contacts", resting->count);
+    for (size_t i = 0; kept && shown && i < resting->count; i++) {
+        kept[i] = resting->all[i];
+        shown[i] = show_contact(resting->sim->shared.points, &kept[i]);
+    }
+    return kept && shown;
 }

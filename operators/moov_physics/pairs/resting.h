@@ -14,6 +14,7 @@ typedef struct resting_contact {
     slot_pair slots;
     float along[2];
     vec3 force;
+    float push; /* the whole force along the normal, when it was last learnt */
 } resting_contact;
 
 typedef struct resting_contacts {
@@ -26,12 +27,13 @@ typedef struct resting_contacts {
 
 /* These two also put the forces into the shared loads. `before` may be NULL. */
 bool load_resting_contacts(const simulation *sim, const mane_value *before, resting_contacts *out);
-bool learn_resting_contacts(resting_contacts *resting, const contact_run *runs, size_t run_count,
+bool learn_resting_contacts(resting_contacts *resting, contact_run *const *runs, size_t run_count,
                             int32_t substeps_since);
 
 /* Tells newly found pairs what they carry. */
 void recall_resting_contacts(const resting_contacts *resting, run_pairs *pairs);
 
+/* Also lists them for the `contacts` output. */
 bool store_resting_contacts(const resting_contacts *resting, mane_value *state);
 
 #endif
