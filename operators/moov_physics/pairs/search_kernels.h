@@ -9,7 +9,7 @@
 #define MAX_LEVELS 9
 /* Where locks crash together, every segment may meet every other. So that this does not cost the
  * square of their number, a leaf looks at so many pairs and keeps the nearest few. */
-#define SEEN_LEAF_PAIRS 768
+#define SEEN_LEAF_PAIRS 1024
 #define KEPT_LEAF_PAIRS 128
 
 /* Boxes now and at the horizon, each moving evenly in between. Two are apart throughout if one
