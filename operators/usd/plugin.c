@@ -33,8 +33,11 @@ static const usd_functions *load(mane_call *call, const char *path, bool declari
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, open_library);
     if (!functions) {
-        mane_fail(call, "cannot load OpenUSD: %s; run `scripts/build --with-usd` again",
-                  load_error);
+        mane_fail(call, "cannot load OpenUSD: %s; %s", load_error,
+                  strstr(load_error, "libstdc++")
+                      ? "this program has loaded an older C++ runtime, so start it with the "
+                        "libstdc++.so.6 of OpenUSD's folder in LD_PRELOAD"
+                      : "run `scripts/build --with-usd` again");
     } else if (declaring) {
         mane_need_file(call, library_path);
     }

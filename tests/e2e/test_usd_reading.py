@@ -1,8 +1,9 @@
 """The optional OpenUSD module reads stages as OpenUSD composes them."""
 
 import math
+import subprocess
 
-from command import CommandTest, node
+from command import BUILD, ROOT, CommandTest, node
 from outside import DATA, needs_data, needs_usd_module
 
 TRIANGLE = """
@@ -149,6 +150,14 @@ class ReadingTest(CommandTest):
         self.layer('def Mesh "m" {\nint[] faceVertexCounts = [')
         graph = self.save({"file": node("read_mesh", path="in.usda")})
         self.assertIn("in.usda", self.mane("dump", graph, "file", status=1).stderr)
+
+    def test_it_loads_after_a_plugin_that_uses_the_systems_cpp_runtime(self):
+        source = ROOT / "plugins/examples/ceiling.c"
+        command = ["cc", "-shared", "-fPIC", f"-I{BUILD}/include", source, "-o", "ceiling.so"]
+        subprocess.run([*command, "-Wl,--no-as-needed", "-lstdc++"], cwd=self.folder, check=True)
+        self.environment["MANE_PLUGIN_PATH"] = str(self.folder)
+        self.layer(f'def Mesh "m" {{{TRIANGLE}}}')
+        self.assertEqual(self.read("mesh")["offsets"], [0, 3])
 
     def test_a_package_in_upper_case_is_refused_with_the_cause(self):
         (self.folder / "in.USDZ").write_bytes(b"PK")
