@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #define BAD_CHARACTER UINT32_MAX
+#define BYTE_ORDER_MARK 0xfeffu
 
 typedef struct decoder {
     const unsigned char *at, *end;

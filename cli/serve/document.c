@@ -1,50 +1,61 @@
 #include "serve/document.h"
 
 #include "serve/packets.h"
+#include "unicode.h"
 
 #include <errno.h>
-#include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct encoding {
-    const char *name, *mark;
-} encoding;
-
-static const encoding encodings[] = {{"UTF-8", "\xef\xbb\xbf"}, {"UTF-16LE", "\xff\xfe"},
-                                     {"UTF-16BE", "\xfe\xff"},  {"UTF-16LE", ""},
-                                     {"UTF-16BE", ""},          {"UTF-8", ""}};
-enum { BARE_UTF_16LE = 3, BARE_UTF_16BE, BARE_UTF_8 };
-
-static const encoding *encoding_of(file_bytes file) {
-    for (const encoding *each = encodings; each->mark[0]; each++) {
-        if (strncmp(file.bytes, each->mark, strlen(each->mark)) == 0) {
-            return each;
+/* To free; NULL when the file is no text. */
+static char *decode(file_bytes file, encoding *found) {
+    decoder in = start_decoder(file.bytes, file.size);
+    *found =
+        (encoding){.is_wide = in.encoding != UTF_8, .is_big_endian = in.encoding == UTF_16_BIG};
+    char *text = resized(NULL, file.size + 1, 2);
+    char *end = text;
+    while (in.at < in.end) {
+        uint32_t code = next_character(&in);
+        if (code == BAD_CHARACTER || code == 0) {
+            free(text);
+            return NULL;
         }
-    }
-    bool wide = file.size >= 2 && !(file.bytes[0] && file.bytes[1]);
-    return &encodings[!wide ? BARE_UTF_8 : file.bytes[0] ? BARE_UTF_16LE : BARE_UTF_16BE];
-}
-
-/* The result starts with `mark`. It has no bytes when the input is not in that encoding. */
-static file_bytes convert(const char *bytes, size_t size, const char *from, const char *to,
-                          const char *mark) {
-    size_t room = 2 * size;
-    char *start = resized(NULL, strlen(mark) + room + 1, 1);
-    char *end = stpcpy(start, mark);
-    iconv_t converter = iconv_open(to, from);
-    bool opened = (intptr_t)converter != -1;
-    bool converted = opened && iconv(converter, (char **)&bytes, &size, &end, &room) != (size_t)-1;
-    if (opened) {
-        (void)iconv_close(converter);
-    }
-    if (!converted) {
-        free(start);
-        return (file_bytes){0};
+        bool is_mark = code == BYTE_ORDER_MARK && end == text;
+        found->has_mark |= is_mark;
+        end = is_mark ? end : put_utf8(end, code);
     }
     *end = '\0';
-    return (file_bytes){start, (size_t)(end - start)};
+    return text;
+}
+
+static char *put_unit(char *to, uint32_t unit, encoding form) {
+    to[form.is_big_endian] = (char)unit;
+    to[!form.is_big_endian] = (char)(unit >> 8);
+    return to + 2;
+}
+
+static char *put_character(char *to, uint32_t code, encoding form) {
+    if (!form.is_wide) {
+        return put_utf8(to, code);
+    }
+    if (code > 0xffff) {
+        to = put_unit(to, 0xd800 | (code - 0x10000) >> 10, form);
+        code = 0xdc00 | (code & 0x3ff);
+    }
+    return put_unit(to, code, form);
+}
+
+/* The transport has seen to it that `text` is UTF-8. */
+static file_bytes encode(const char *text, encoding form) {
+    char *bytes = resized(NULL, strlen(text) + 2, 2);
+    char *end = form.has_mark ? put_character(bytes, BYTE_ORDER_MARK, form) : bytes;
+    const unsigned char *start = (const unsigned char *)text;
+    for (decoder in = {start, start + strlen(text), UTF_8}; in.at < in.end;) {
+        end = put_character(end, next_character(&in), form);
+    }
+    *end = '\0';
+    return (file_bytes){bytes, (size_t)(end - bytes)};
 }
 
 static void copy_edition(edition *to, const edition *from) {
@@ -74,27 +85,26 @@ static void set_disk_text(document *self, char *text) {
 static const char *take_file(document *self, file_bytes file) {
     free(self->file.bytes);
     self->file = file;
-    const encoding *found = encoding_of(file);
-    size_t skipped = strlen(found->mark);
-    file_bytes text = convert(file.bytes + skipped, file.size - skipped, found->name, "UTF-8", "");
+    encoding found;
+    char *text = decode(file, &found);
     const char *why_not = NULL;
-    if (!text.bytes || strlen(text.bytes) != text.size || mend_utf8(text.bytes)) {
+    if (!text) {
         why_not = "this is not UTF-8 or UTF-16 text; save it as UTF-8";
-    } else if (text.size > LARGEST_MESSAGE / 2) {
+    } else if (strlen(text) > LARGEST_MESSAGE / 2) {
         why_not = "the graph is larger than the viewer's limit of 8 MB";
     }
     self->is_unusable = why_not != NULL;
     if (why_not) {
-        free(text.bytes);
+        free(text);
     } else {
-        self->encoding = found;
-        set_disk_text(self, text.bytes);
+        self->form = found;
+        set_disk_text(self, text);
     }
     return why_not;
 }
 
 const char *document_open(document *self, const char *path) {
-    *self = (document){.path = path, .encoding = &encodings[BARE_UTF_8]};
+    *self = (document){.path = path};
     file_bytes file = read_small_file(path);
     if (file.bytes) {
         return take_file(self, file);
@@ -132,9 +142,8 @@ bool document_reread(document *self, const char **why_not) {
 }
 
 bool document_save(document *self, const char *text) {
-    file_bytes file =
-        convert(text, strlen(text), "UTF-8", self->encoding->name, self->encoding->mark);
-    if (!file.bytes || !replace_file(self->path, file)) {
+    file_bytes file = encode(text, self->form);
+    if (!replace_file(self->path, file)) {
         free(file.bytes);
         return false;
     }

@@ -5,6 +5,10 @@
 
 #include "cli.h"
 
+typedef struct encoding {
+    bool has_mark, is_wide, is_big_endian;
+} encoding;
+
 typedef struct edition {
     char *text;
     char stamp[24];
@@ -13,7 +17,7 @@ typedef struct edition {
 typedef struct document {
     const char *path;
     file_bytes file; /* as last read or written */
-    const struct encoding *encoding;
+    encoding form;
     bool is_unusable; /* the file holds something else than `disk`, which saving would lose */
     unsigned long editions;
     edition disk;

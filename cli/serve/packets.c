@@ -1,5 +1,7 @@
 #include "serve/packets.h"
 
+#include "unicode.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,36 +18,14 @@ packet *text_packet(const char *text) {
     return made;
 }
 
-/* 0 when no character starts there. */
-static size_t character_length(const unsigned char *at) {
-    size_t length = at[0] < 0x80   ? 1
-                    : at[0] < 0xc2 ? 0
-                    : at[0] < 0xe0 ? 2
-                    : at[0] < 0xf0 ? 3
-                    : at[0] < 0xf5 ? 4
-                                   : 0;
-    /* The second byte tells of a longer form than needed, a surrogate, or a number out of range. */
-    unsigned low = at[0] == 0xe0 ? 0xa0 : at[0] == 0xf0 ? 0x90 : 0x80;
-    unsigned high = at[0] == 0xed ? 0x9f : at[0] == 0xf4 ? 0x8f : 0xbf;
-    for (size_t i = 1; i < length; i++, low = 0x80, high = 0xbf) {
-        if (at[i] < low || at[i] > high) {
-            return 0;
+static void mend_utf8(char *text) {
+    const unsigned char *start = (const unsigned char *)text;
+    for (decoder in = {start, start + strlen(text), UTF_8}; in.at < in.end;) {
+        const unsigned char *character = in.at;
+        if (next_character(&in) == BAD_CHARACTER) {
+            memset(text + (character - start), '?', (size_t)(in.at - character));
         }
     }
-    return length;
-}
-
-bool mend_utf8(char *text) {
-    bool mended = false;
-    while (*text) {
-        size_t length = character_length((unsigned char *)text);
-        if (length == 0) {
-            *text = '?';
-            mended = true;
-        }
-        text += length;
-    }
-    return mended;
 }
 
 /* Errors quote files, and a browser hangs up on text that is not UTF-8. */

@@ -19,9 +19,6 @@ cJSON *new_message(const char *type, const cJSON *request);
 cJSON *new_failure(const cJSON *request, const char *reason);
 cJSON *new_notice(mane_level level, const char *text);
 
-/* Replaces each byte that is not part of a UTF-8 character with `?`. Returns whether any was. */
-bool mend_utf8(char *text);
-
 /* The strings of an array, or none of NULL. Free the list's `items`. */
 string_list strings_of(const cJSON *array);
 

@@ -70,11 +70,13 @@ static bool bind(mane_call *call) {
     }
     mane_value *binding = mane_create(call, MANE_RECORD);
     job.space = find_noise_space(call, hair);
-    job.pass.result = add_vec3s(call, binding, MANE_POINT, "noise", hair->point_count);
+    job.pass.result = mane_scratch(call, hair->point_count, sizeof(vec3));
+    express_job framing = {job.pass, job.pass.result};
+    framing.pass.result = add_vec3s(call, binding, MANE_POINT, "noise", hair->point_count);
     job.stray = add_floats(call, binding, MANE_CURVE, "stray", hair->curve_count);
-    return job.pass.result && job.stray &&
+    return job.pass.result && framing.pass.result && job.stray &&
            mane_parallel_for(call, hair->curve_count, STRANDS_PER_TASK, sample_noise, &job) &&
-           run_strand_pass(call, &job.pass, PICK_KERNEL(call, express_in_frames), &job.pass) &&
+           run_strand_pass(call, &framing.pass, PICK_KERNEL(call, express_in_frames), &framing) &&
            mane_keep(call, binding);
 }
 

@@ -22,10 +22,10 @@ void KERNEL(droop_strands)(void *user, size_t begin, size_t end, uint32_t thread
 }
 
 void KERNEL(express_in_frames)(void *user, size_t begin, size_t end, uint32_t thread) {
-    const strand_pass *pass = user;
-    strand_batch batch = start_batches(pass, begin, end, thread);
+    const express_job *job = user;
+    strand_batch batch = start_batches(&job->pass, begin, end, thread);
     while (next_batch(&batch)) {
-        load_points(&batch, pass->result, batch.result);
+        load_points(&batch, job->vectors, batch.result);
         strand_frame frame = frame_at_root(&batch, X_AXIS);
         for (size_t i = 0; i < batch.point_count; i++) {
             frame = advance_frame(&batch, frame, i);
@@ -33,7 +33,7 @@ void KERNEL(express_in_frames)(void *user, size_t begin, size_t end, uint32_t th
             batch.result[i] = (vvec3){vvec3_dot(v, frame.normal), vvec3_dot(v, binormal_of(frame)),
                                       vvec3_dot(v, frame.tangent)};
         }
-        store_points(&batch, batch.result, pass->result);
+        store_points(&batch, batch.result, job->pass.result);
     }
 }
 

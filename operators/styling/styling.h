@@ -23,7 +23,13 @@ typedef struct droop_job {
     vec3 direction;
 } droop_job;
 
-/* Re-expresses the pass's `result`, a vector for each point, in the frame of the strand there. */
+/* A vector for each point, which the pass's `result` gets in the frame of the strand there. It is
+ * not done in place, since loading a strand reads a little into the next. */
+typedef struct express_job {
+    strand_pass pass;
+    const vec3 *vectors;
+} express_job;
+
 DECLARE_KERNEL(mane_range_fn, express_in_frames);
 
 typedef struct frizz_job {

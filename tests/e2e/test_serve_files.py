@@ -35,7 +35,7 @@ class Saving(OnDisk):
         )
 
     def test_saving_renames_and_keeps_the_link_the_permissions_and_the_encoding(self):
-        text = "// 毛\n" + graph_text({})
+        text = "// 毛 \U0001f981\n" + graph_text({})
         for mark, encoding in (("\ufeff", "utf-8"), ("\ufeff", "utf-16-le"), ("", "utf-16-be")):
             real, link = self.folder / f"{encoding}.json", self.folder / f"{encoding}.link"
             real.write_bytes((mark + text).encode(encoding))

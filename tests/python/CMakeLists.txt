@@ -6,11 +6,11 @@ get_directory_property(python DIRECTORY ${PROJECT_SOURCE_DIR}/operators/python
                        DEFINITION Python3_EXECUTABLE)
 set(environment MANE=$<TARGET_FILE:mane> MANE_TEST_PLUGINS=${MANE_TEST_PLUGINS}
     PYTHONPATH=${MANE_OPERATOR_DIRECTORY}/python:${PROJECT_SOURCE_DIR}/tests/e2e)
-if(MANE_SANITIZE MATCHES address)
+if(MANE_SANITIZE MATCHES "(a)ddress|(t)hread")
   # The sanitizer must load first. Leaks are looked for in the command, but not in python itself.
-  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so OUTPUT_VARIABLE asan
-                  OUTPUT_STRIP_TRAILING_WHITESPACE)
-  list(APPEND environment LD_PRELOAD=${asan} ASAN_OPTIONS=detect_leaks=0)
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=lib${CMAKE_MATCH_1}${CMAKE_MATCH_2}san.so
+                  OUTPUT_VARIABLE sanitizer OUTPUT_STRIP_TRAILING_WHITESPACE)
+  list(APPEND environment LD_PRELOAD=${sanitizer} ASAN_OPTIONS=detect_leaks=0)
 endif()
 
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)

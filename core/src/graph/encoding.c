@@ -2,8 +2,6 @@
 
 #include "unicode.h"
 
-enum { BYTE_ORDER_MARK = 0xfeff };
-
 bool decode_text(const char *bytes, size_t size, text *to, problems *found) {
     decoder in = start_decoder(bytes, size);
     int line = 1;
