@@ -114,54 +114,43 @@ LANE_INLINE void vectors_to_quads(vvec3 lanes, quad quads[LANES]) {
 
 /* The next quaternions of an array that has `left`. Lanes beyond its end get the identity. */
 LANE_INLINE vquat load_quats(const quat *from, size_t left) {
-    if (left >= LANES) {
-        return quads_to_lanes(from);
-    }
     quat padded[LANES];
-    for (size_t lane = 0; lane < LANES; lane++) {
+    for (size_t lane = 0; left < LANES && lane < LANES; lane++) {
         padded[lane] = lane < left ? from[lane] : QUAT_IDENTITY;
     }
-    return quads_to_lanes(padded);
+    return quads_to_lanes(left < LANES ? padded : from);
 }
 
 /* The same for vectors, in an array or scratch memory. Lanes beyond its end get zero. */
 LANE_INLINE vvec3 load_vec3s(const vec3 *from, size_t left) {
-    if (left >= LANES) {
-        return vquat_vector(load_spaced(from, 3));
+    vec3 padded[LANES + 1];
+    if (left < LANES) {
+        memset(padded, 0, sizeof padded);
+        from = memcpy(padded, from, left * sizeof *from);
     }
-    quad padded[LANES];
-    for (size_t lane = 0; lane < LANES; lane++) {
-        padded[lane] = lane < left ? quad_load(&from[lane]) : (quad){0};
-    }
-    return vquat_vector(quads_to_lanes(padded));
+    return vquat_vector(load_spaced(from, 3));
 }
 
 LANE_INLINE void store_quats(quat *to, size_t left, vquat lanes) {
-    if (left >= LANES) {
-        lanes_to_quads(lanes, to);
-        return;
+    quat padded[LANES];
+    lanes_to_quads(lanes, left < LANES ? padded : to);
+    if (left < LANES) {
+        memcpy(to, padded, left * sizeof *to);
     }
-    quat all[LANES];
-    lanes_to_quads(lanes, all);
-    memcpy(to, all, left * sizeof *to);
 }
 
 /* Call it in rising order: it may overwrite the next vector, but none beyond the `left`. */
 LANE_INLINE void store_vec3s(vec3 *to, size_t left, vvec3 lanes) {
     quad all[LANES];
     vectors_to_quads(lanes, all);
-    if (left > LANES) {
-        EACH_LANE
-        for (size_t lane = 0; lane < LANES; lane++) {
-            quad_store(&to[lane], all[lane]);
-        }
-        return;
-    }
+    vec3 padded[LANES + 1];
+    vec3 *target = left > LANES ? to : padded;
     EACH_LANE
     for (size_t lane = 0; lane < LANES; lane++) {
-        if (lane < left) {
-            quad_store_vec3(&to[lane], all[lane]);
-        }
+        quad_store(&target[lane], all[lane]);
+    }
+    if (left <= LANES) {
+        memcpy(to, padded, left * sizeof *to);
     }
 }
 
