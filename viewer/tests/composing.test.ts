@@ -132,7 +132,10 @@ test("nodes are wired, bypassed, renamed, moved and deleted, and each step can b
   for (let step = 0; step < 5; step++) await editor.page.keyboard.press("Control+z");
   assert.equal(await editor.save(), text);
   await editor.click("Redo");
-  assert.equal((await editor.savedNodes()).fuzz?.bypass, true);
+  await editor.select("fuzz");
+  for (const key of ["c", "v", "d"]) await editor.page.keyboard.press(`Control+${key}`);
+  const { fuzz, fuzz2, fuzz3 } = await editor.savedNodes();
+  assert.deepEqual([fuzz?.bypass, fuzz2?.bypass, fuzz3?.inputs], [true, true, { hair: "hair" }]);
 });
 
 test("a plugin's operator gets a panel with help, keys, ramps and defaults", async (t) => {

@@ -31,6 +31,12 @@ test("saving keeps comments, and a change on disk joins unsaved edits", async (t
 
   replaceFile(served.file, COMMENTED.replace("40", "30"));
   await editor.see("30 strands");
+  await editor.click("Undo");
+  assert.equal(await editor.save(), COMMENTED.replace("40", "30"));
+  await editor.click("Redo");
+  await editor.see("unsaved");
+  await editor.click("Digest");
+  await editor.labelled("Digest").waitFor();
   await editor.page.reload();
   await editor.see("unsaved");
   assert.equal(await editor.save(), COMMENTED.replace("40", "30").replace("5 /*", "7 /*"));

@@ -3,7 +3,15 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { connect, deleteNode, disconnect, inTurn, refusal, renameNode } from "../src/graph/edits";
+import {
+  addCopies,
+  connect,
+  deleteNode,
+  disconnect,
+  inTurn,
+  refusal,
+  renameNode,
+} from "../src/graph/edits";
 import type { Edit } from "../src/graph/edits";
 import type { Json } from "../src/graph/json";
 import { allLinks, findOutput, readGraph, type Socket } from "../src/graph/model";
@@ -62,6 +70,15 @@ test("renaming a node changes its name and its links, and nothing else", () => {
   const renamed = renameNode("turn", "a.b")(DEMO, demo);
   assert.equal(renamed, DEMO.replaceAll(`"turn"`, `"a.b"`));
   assert.equal(allLinks(readGraph(renamed, CATALOGUE)).length, allLinks(demo).length);
+});
+
+test("copies are wired to each other, and to what their originals took from outside", () => {
+  const copied = Object.fromEntries(
+    ["roots", "stems"].map((name) => [name, demo.nodes.get(name)?.json]),
+  );
+  assert.deepEqual(sourcesAfter(addCopies(copied, 0), "roots2"), ["head"]);
+  assert.deepEqual(sourcesAfter(addCopies(copied, 0), "stems2"), ["roots2"]);
+  assert.deepEqual(sourcesAfter(addCopies(copied, 0), "stems"), ["roots"]);
 });
 
 test("the automatic layout runs left to right without overlaps, also for a huge graph", () => {

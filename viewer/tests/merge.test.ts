@@ -57,3 +57,11 @@ test("text that does not parse is taken only when there is nothing to lose", () 
   assert.equal(merge(BASE, withCount(6), "{ half"), undefined);
   assert.equal(merge(BASE, BASE, "{ half")?.text, "{ half");
 });
+
+test("an edit follows a node that the other side renamed", () => {
+  const theirs = BASE.replace(`"roots"`, `"seeds"`);
+  assert.deepEqual(merge(BASE, withCount(6), theirs), {
+    text: withCount(6, theirs),
+    conflicts: [],
+  });
+});

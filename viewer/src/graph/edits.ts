@@ -59,15 +59,37 @@ export function moveNode(node: string, to: Point): Edit {
   return setNodeKey(node, "position", written(to));
 }
 
-export function freeName(graph: Graph, stem: string): string {
+export function freeName(taken: { has: (name: string) => boolean }, stem: string): string {
   let name = stem;
-  for (let number = 2; graph.nodes.has(name); number++) name = `${stem}${number}`;
+  for (let number = 2; taken.has(name); number++) name = `${stem}${number}`;
   return name;
 }
 
 export function addNode(name: string, op: Operator, at: Point): Edit {
   const version = op.version === 1 ? undefined : op.version;
   return (text) => setValue(text, ["nodes", name], { op: op.name, version, position: written(at) });
+}
+
+/** Adds copies of nodes under free names. Links among them join the copies. */
+export function addCopies(copied: Json, offset: number): Edit {
+  return (text, graph) => {
+    const scrap = setValue(EMPTY_GRAPH, ["nodes"], copied);
+    const originals = readGraph(scrap, graph.catalogue);
+    const taken = new Set([...graph.nodes.keys(), ...originals.nodes.keys()]);
+    const changes = [...originals.nodes.values()].flatMap(({ name, position }) => {
+      const free = graph.nodes.has(name) ? freeName(taken, name.replace(/(?<=\D)\d+$/, "")) : name;
+      taken.add(free);
+      const moved = position
+        ? [moveNode(name, { x: position.x + offset, y: position.y + offset })]
+        : [];
+      return [...moved, renameNode(name, free)];
+    });
+    const copies = member(parse(inTurn(changes)(scrap, originals)).value, "nodes");
+    return members(copies).reduce(
+      (result, [name, node]) => setValue(result, ["nodes", name], node),
+      text,
+    );
+  };
 }
 
 function inputPort(graph: Graph, { node, port }: Socket): Port | undefined {

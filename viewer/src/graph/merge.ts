@@ -19,17 +19,25 @@ const NO_OPERATORS = { operators: [], bases: new Map<string, string>() };
 export function merge(base: string, mine: string, theirs: string): Merged | undefined {
   if (mine === base || mine === theirs) return { text: theirs, conflicts: [] };
   if (theirs === base) return { text: mine, conflicts: [] };
-  const [ours, other] = [parse(mine).value, parse(theirs).value];
-  if (!isObject(ours) || !isObject(other)) return undefined;
+  if (!isObject(parse(mine).value) || !isObject(parse(theirs).value)) return undefined;
 
-  const renames = findRenames(member(parse(base).value, "nodes"), member(ours, "nodes")).filter(
-    ([, to]) => member(member(other, "nodes"), to) === undefined,
-  );
-  const renaming = inTurn(renames.map(([from, to]) => renameNode(from, to)));
-  const renamed = (text: string) => renaming(text, readGraph(text, NO_OPERATORS));
-  const merged: Merged = { text: renamed(theirs), conflicts: [] };
-  mergeAt(merged, [], parse(renamed(base)).value, ours, parse(merged.text).value);
+  [base, theirs] = followRenames(base, mine, theirs);
+  [base, mine] = followRenames(base, theirs, mine);
+  const merged: Merged = { text: theirs, conflicts: [] };
+  mergeAt(merged, [], parse(base).value, parse(mine).value, parse(theirs).value);
   return merged;
+}
+
+/** The base and the follower, with the names that the leader has given to nodes. */
+function followRenames(base: string, leader: string, follower: string): [string, string] {
+  const [before, after, other] = [base, leader, follower].map((text) =>
+    member(parse(text).value, "nodes"),
+  );
+  const renames = findRenames(before, after).filter(([, to]) => member(other, to) === undefined);
+  const renaming = inTurn(renames.map(([from, to]) => renameNode(from, to)));
+  const renamed = (text: string) =>
+    renames.length ? renaming(text, readGraph(text, NO_OPERATORS)) : text;
+  return [renamed(base), renamed(follower)];
 }
 
 /** A rename keeps a node's place in the file: a new name with the operator of one that went. */

@@ -3,6 +3,7 @@ import type { Point } from "../graph/model";
 import { labelOf, type Operator } from "../graph/operators";
 import { clamp } from "../session/controls";
 import { useStore } from "../session/store";
+import { Prose } from "../shell/Prose";
 import { typeColour } from "./colours";
 
 const SIZE = { width: 340, height: 320 };
@@ -14,7 +15,7 @@ interface Props {
   onClose: () => void;
 }
 
-/** Names that start with the words come first, then names that hold them, then descriptions. */
+/** Names that start with the words come first, then names that hold them, then those whose help says them soonest. */
 function search(operators: Operator[], query: string): Operator[] {
   const words = query
     .toLowerCase()
@@ -24,7 +25,8 @@ function search(operators: Operator[], query: string): Operator[] {
     const name = `${op.name} ${labelOf(op)}`.toLowerCase();
     const holds = (text: string) => words.every((word) => text.includes(word));
     if (holds(name)) return name.startsWith(words[0] ?? "") ? 3 : 2;
-    return holds(`${name} ${op.help ?? ""}`.toLowerCase()) ? 1 : 0;
+    const whole = `${op.help ?? ""} ${name}`.toLowerCase();
+    return holds(whole) ? 1 / (1 + whole.indexOf(words[0] ?? "")) : 0;
   };
   return operators.filter(rank).sort((a, b) => rank(b) - rank(a));
 }
@@ -80,7 +82,7 @@ export function AddMenu({ operators, at, onPick, onClose }: Props) {
           </li>
         ))}
       </ul>
-      <p>{current ? current.help : "No operator matches."}</p>
+      <Prose text={current ? current.help : "No operator matches."} />
     </div>
   );
 }

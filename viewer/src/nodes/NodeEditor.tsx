@@ -19,6 +19,7 @@ import { IconButton } from "../shell/IconButton";
 import { useShortcuts } from "../shell/shortcuts";
 import { add, dropWire, operatorsFor, remove, toggleBypass, type LooseEnd } from "./actions";
 import { AddMenu } from "./AddMenu";
+import { useClipboard } from "./clipboard";
 import { useNodes, wiresOf, type Wire } from "./elements";
 import { freeSpot, NODE_WIDTH } from "./layout";
 import { OperatorNode, toSocket } from "./OperatorNode";
@@ -91,6 +92,7 @@ export function NodeEditor() {
   const fits = ({ source, sourceHandle, target, targetHandle }: Connection | Wire) =>
     !refusal(graph, toSocket(source, sourceHandle), toSocket(target, targetHandle));
 
+  useClipboard(places);
   useShortcuts({
     tab: openMenu,
     delete: removeChosen,

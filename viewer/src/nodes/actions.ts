@@ -74,7 +74,7 @@ export function operatorsFor(graph: Graph, end: LooseEnd | undefined): Operator[
 
 export function add(op: Operator, at: Point, end: LooseEnd | undefined): void {
   const { graph } = get();
-  const node = freeName(graph, op.name);
+  const node = freeName(graph.nodes, op.name);
   const edits: Edit[] = [addNode(node, op, at)];
   const port = end && fittingPort(graph, op, end);
   if (port) {

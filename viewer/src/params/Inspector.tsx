@@ -4,10 +4,14 @@ import { print } from "../graph/json";
 import type { Param } from "../graph/operators";
 import { defaultOf, unitOf } from "../graph/params";
 import { useStore } from "../session/store";
+import { Prose } from "../shell/Prose";
 import { attributeNames } from "../viewport/ViewportBar";
 import { NodePanel } from "./NodePanel";
 import { SCENE_PARAMS, ScenePanel } from "./ScenePanel";
 import { ATTRIBUTE_LIST } from "./ValueEditor";
+
+/** A limit that nobody meets is not worth mentioning. */
+const VAST = 1e6;
 
 function Help({ param }: { param: Param | undefined }) {
   const scene = useStore((state) => state.scene);
@@ -17,12 +21,12 @@ function Help({ param }: { param: Param | undefined }) {
     param.default !== null &&
       `default ${print(defaultOf(param, scene))} ${unitOf(param, scene)}`.trim(),
     param.min !== undefined && `${param.above_min ? "above" : "from"} ${param.min}`,
-    param.max !== undefined && `up to ${param.max}`,
+    param.max !== undefined && param.max < VAST && `up to ${param.max}`,
   ];
   return (
     <footer aria-label="Help">
       <code>{param.name}</code> <small>{facts.filter(Boolean).join(", ")}</small>
-      <p>{param.help}</p>
+      <Prose text={param.help} />
     </footer>
   );
 }

@@ -6,6 +6,7 @@ import { labelOf, type Param } from "../graph/operators";
 import { apply, rename } from "../session/document";
 import { digestOf } from "../session/jobs";
 import { errorsOf, notify, reason, useStore } from "../session/store";
+import { Prose } from "../shell/Prose";
 import { ParamRow, type RowProps } from "./ParamRow";
 import { TextField } from "./TextField";
 
@@ -132,7 +133,7 @@ export function NodePanel({ node }: { node: GraphNode }) {
           />
           <span>{node.op ? labelOf(node.op) : node.opName}</span>
         </div>
-        <p>{node.op?.help}</p>
+        <Prose text={node.op?.help} />
         <TextField
           multiline
           label="Note"

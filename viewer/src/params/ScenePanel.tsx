@@ -2,10 +2,12 @@ import { setScene } from "../graph/edits";
 import { member } from "../graph/json";
 import type { Param } from "../graph/operators";
 import { UNITS_PER_CM } from "../graph/params";
-import { select } from "../session/controls";
+import { clamp, select } from "../session/controls";
 import { apply } from "../session/document";
 import { get, useStore } from "../session/store";
 import { ParamRow } from "./ParamRow";
+
+const FRAME_LIMIT = 1e6;
 
 export const SCENE_PARAMS: Param[] = [
   {
@@ -49,7 +51,8 @@ export const SCENE_PARAMS: Param[] = [
 ];
 
 /** Sets the scene's first (0) or last (1) frame, pushing the other along if it must. */
-export function setFrames(end: 0 | 1, frame: number): void {
+export function setFrames(end: 0 | 1, wanted: number): void {
+  const frame = clamp(wanted, [-FRAME_LIMIT, FRAME_LIMIT]);
   const [first, last] = get().scene.frames;
   apply(setScene("frames", end ? [Math.min(first, frame), frame] : [frame, Math.max(last, frame)]));
 }

@@ -3,7 +3,7 @@ import { print, type Json } from "../graph/json";
 import type { Param } from "../graph/operators";
 import { component, constrain, findChoice } from "../graph/params";
 import { parse } from "../graph/text";
-import { notify } from "../session/store";
+import { get, notify } from "../session/store";
 import { NumberField } from "./NumberField";
 import { RampEditor } from "./RampEditor";
 import { TextField } from "./TextField";
@@ -24,13 +24,19 @@ interface Props {
 
 function Scalar({ param, label, value, unit, onChange }: Props) {
   const { min = -Infinity, max = Infinity } = param;
+  const take = (number: number) => {
+    const allowed = constrain(param, number);
+    if (allowed !== number && !get().dragging)
+      notify("warning", `${label} cannot be ${number}, so it is ${allowed}`);
+    onChange(allowed);
+  };
   return (
     <NumberField
       {...{ label, unit }}
       value={typeof value === "number" ? value : undefined}
       whole={param.type === "int"}
       span={max - min <= WIDEST_SPAN ? [min, max] : undefined}
-      onChange={(number) => onChange(constrain(param, number))}
+      onChange={take}
       onClear={() => onChange(undefined)}
     />
   );

@@ -38,12 +38,21 @@ export function reading(text: string, state = get()): Partial<State> {
 }
 
 /** Replaces the text, as a step that can be undone. */
-export function commit(next: string, state = get()): void {
+function commit(next: string, state: State): void {
   if (next === state.text) return;
   const continues = state.dragging && dragRecorded;
   dragRecorded = state.dragging;
   const past = continues ? state.past : [...state.past, state.text].slice(-HISTORY);
   set({ ...reading(next, state), past, future: [] });
+}
+
+/** Takes a change from elsewhere. It joins every step of the history, so that no undo discards it. */
+export function adopt(next: string): void {
+  const { text, past, future, graph } = get();
+  if (next === text) return;
+  const rebased = (steps: string[]) =>
+    graph.error ? [] : steps.flatMap((step) => merge(text, step, next)?.text ?? []);
+  set({ ...reading(next), past: rebased(past), future: rebased(future) });
 }
 
 export function setDragging(dragging: boolean): void {
@@ -103,12 +112,14 @@ export function takeDisk({ text: written, stamp }: DiskText): void {
   const { base, text, file } = get();
   const disk = { text: orEmpty(written), stamp };
   const merged = merge(base, text, disk.text);
-  set({ disk, base: merged ? disk.text : base });
+  const unreadable = `${file} changed on disk and cannot be read. Your edits are kept.`;
+  const notices = get().notices.filter((notice) => notice.text !== unreadable);
+  set({ disk, base: merged ? disk.text : base, notices });
   if (!merged) {
-    notify("warning", `${file} changed on disk and cannot be read. Your edits are kept.`);
+    notify("warning", unreadable);
     return;
   }
-  commit(merged.text);
+  adopt(merged.text);
   if (merged.conflicts.length) {
     const places = merged.conflicts.map((path) => path.join(".")).join(", ");
     notify("error", `${file} changed on disk where you have unsaved edits. Check ${places}.`);

@@ -5,7 +5,7 @@ import type { Catalogue } from "../graph/operators";
 import { castOf, viewOf } from "./cast";
 import { connect, nextId, send } from "./connection";
 import { clamp, playRange } from "./controls";
-import { commit, orEmpty, reading, takeDisk } from "./document";
+import { adopt, orEmpty, reading, takeDisk } from "./document";
 import { PROTOCOL } from "./protocol";
 import type { Failure, Hello, Message, Picture, Plugins, Verdict } from "./protocol";
 import { get, notify, set, useStore, type Cast } from "./store";
@@ -143,7 +143,7 @@ function takePlugins({ operators, types = {} }: Plugins): void {
 
 /** Joins the server's draft, which another page may have edited, with what was done here since. */
 function takeDraft(draft: string): void {
-  commit(merge(agreedText, get().text, draft)?.text ?? get().text);
+  adopt(merge(agreedText, get().text, draft)?.text ?? get().text);
   agreedText = followedText = draft;
 }
 

@@ -1,10 +1,26 @@
 import { Redo2, Undo2 } from "lucide-react";
 import { useEffect } from "react";
+import { select } from "../session/controls";
 import { cancelRun, runSinks } from "../session/jobs";
 import { isDirty, redo, save, undo } from "../session/document";
 import { get, useStore } from "../session/store";
 import { IconButton } from "./IconButton";
 import { useShortcuts } from "./shortcuts";
+
+/** With nothing selected, the panel lists them. */
+function Problems() {
+  const count = useStore((state) => state.problems.length);
+  if (count === 0) return null;
+  return (
+    <button
+      className="problems"
+      title="mane run would refuse this graph"
+      onClick={() => select([])}
+    >
+      {count} {count === 1 ? "problem" : "problems"}
+    </button>
+  );
+}
 
 function RunButton() {
   const run = useStore((state) => state.run);
@@ -54,18 +70,18 @@ export function Header() {
     document.title = `${dirty ? "• " : ""}${file} – Mane`;
   }, [file, dirty]);
   useEffect(() => {
-    // The server keeps the draft, so closing the page loses edits only while it is out of reach.
-    if (!dirty || connection === "open") return;
+    if (!dirty) return;
     const warn = (event: Event) => event.preventDefault();
     addEventListener("beforeunload", warn);
     return () => removeEventListener("beforeunload", warn);
-  }, [dirty, connection]);
+  }, [dirty]);
 
   return (
     <header className="bar">
       <h1>Mane</h1>
       <span className="file">{file}</span>
       {dirty && <span className="unsaved">unsaved</span>}
+      <Problems />
       <span className="spacer" />
       {connection === "dropped" && (
         <span className="dropped" role="status">

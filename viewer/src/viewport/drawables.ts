@@ -134,7 +134,7 @@ function strands(shared: Uniforms, lit: boolean): Drawable {
     const [seen, lighted] = [Math.min(wanted, most), Math.min(wanted * SHADOW_THINNING, most)];
     shape.geometry.setDrawRange(0, ribbons.countFor(seen));
     caster?.geometry.setDrawRange(0, ribbons.countFor(lighted));
-    own.widthScale.value = Math.max((seen * total) / count, 1) ** 0.8;
+    own.widthScale.value = Math.max((seen * total) / count, 1) ** 0.65;
     inShadow.widthScale.value = (own.widthScale.value * lighted) / seen;
     return seen > 1;
   }

@@ -11,14 +11,14 @@ import {
   type WebGLRenderer,
 } from "three";
 
-export const SHADOW_SIZE = 768;
+export const SHADOW_SIZE = 1024;
 /** The depth of a shadow map, in radii of what it covers. */
 export const SHADOW_DEPTH = 6;
 
 /** Directions are the camera's; `size` is how far a light wanders as the picture is refined. */
 export const LIGHTS = [
-  { direction: new Vector3(-0.55, 0.62, 0.62), colour: new Vector3(2.9, 2.7, 2.45), size: 0.1 },
-  { direction: new Vector3(0.75, 0.1, 0.7), colour: new Vector3(0.95, 1.05, 1.25), size: 0.3 },
+  { direction: new Vector3(-0.4, 0.75, 0.55), colour: new Vector3(3.2, 3.0, 2.7), size: 0.1 },
+  { direction: new Vector3(0.85, 0.05, 0.5), colour: new Vector3(0.85, 0.9, 1.0), size: 0.22 },
   { direction: new Vector3(0.6, 0.55, -0.7), colour: new Vector3(2.0, 2.0, 2.1), size: 0.12 },
 ];
 

@@ -95,7 +95,9 @@ function overlayItems({ layers, scene, shown }: Inputs, valuesOf: (name?: string
   return [
     ...(layers.has("particles") ? guides("dots") : []),
     ...(layers.has("strain") ? painted(guides("lines"), "strain") : []),
-    ...(layers.has("velocities") ? painted(guides("arrows"), "velocity") : []),
+    ...(layers.has("velocities")
+      ? painted(guides("arrows"), "velocity", `velocity, ${scene.units}/s`)
+      : []),
     ...(layers.has("contacts") ? valuesOf(contacts).flatMap(loadItems) : []),
     ...(layers.has("bonds") ? valuesOf(bonds).flatMap(loadItems) : []),
   ];

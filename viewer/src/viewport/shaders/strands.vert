@@ -30,13 +30,13 @@ void main() {
 #ifdef LIT
   vec3 own = random3(hasIds ? row(ids, strand).x : float(strand));
   vec3 lock = random3(row(clumps, strand).x + 7.0);
-  float pigment = paintMode == 0 ? 0.8 + 0.32 * own.x + 0.14 * lock.x : 1.0;
+  float pigment = paintMode == 0 ? 0.8 + 0.24 * own.x + 0.26 * lock.x : 1.0;
   colour = pow(toLinear(colour), vec3(pigment));
-  sheen = vec2(0.14 * own.y + 0.08 * lock.y - 0.11, 0.45 + 1.1 * own.z * own.z);
+  sheen = vec2(0.07 * own.y + 0.13 * lock.y - 0.1, 0.3 + 0.8 * own.z * own.z + 0.8 * lock.z);
   if (paintMode != 0) sheen.y *= 0.25;
   toEye = cameraPosition - place;
   for (int light = 0; light < LIGHTS; light++) {
-    vec2 arriving = visibility(light, place, own.y + 0.618 * float(point - first), 3);
+    vec2 arriving = visibility(light, place, own.y + 0.618 * float(point - first), 3, 0.0035);
     direct[light] = arriving.x;
     scattered[light] = arriving.y;
   }

@@ -9,7 +9,7 @@ void main() {
   vec3 total = vec3(0.0);
   float open = 0.0;
   for (int light = 0; light < LIGHTS; light++) {
-    vec2 arriving = visibility(light, lifted, turn, light == 0 ? 8 : 4);
+    vec2 arriving = visibility(light, lifted, turn, light == 0 ? 8 : 4, 0.008);
     float facing = max(dot(normal, lightDirection[light]), 0.0);
     float gloss = pow(max(dot(normal, normalize(lightDirection[light] + eye)), 0.0), 24.0);
     float lit = mix(arriving.x, arriving.y, 0.35);
