@@ -280,10 +280,6 @@ LANE_INLINE vquat vquat_all(quat q) {
     return (vquat){vfloat_all(q.x), vfloat_all(q.y), vfloat_all(q.z), vfloat_all(q.w)};
 }
 
-LANE_INLINE quat vquat_lane(const vquat *q, size_t lane) {
-    return (quat){q->x[lane], q->y[lane], q->z[lane], q->w[lane]};
-}
-
 LANE_INLINE void vquat_set_lane(vquat *q, size_t lane, quat value) {
     q->x[lane] = value.x;
     q->y[lane] = value.y;

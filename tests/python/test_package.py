@@ -54,6 +54,7 @@ class Package(PythonTest):
             np.testing.assert_array_equal(twin.P, hair.P)
             np.testing.assert_array_equal(twin.references["mesh"].P, hair.references["mesh"].P)
             self.assertFalse(np.shares_memory(twin.P, hair.P))
+        self.assertEqual(twin.with_references(mesh=None).references, {})
         self.assertRaisesRegex(TypeError, "load it again", copy.copy, graph)
 
     def test_a_live_simulation_carries_on_through_a_change(self):

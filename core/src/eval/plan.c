@@ -95,7 +95,7 @@ static bool find_start_frame(mane_graph *graph, node *at) {
 
 /* The states that show this frame: none before the start, and two between frames. */
 static void add_exact_states(task *self) {
-    /* With a fractional start, a whole number of steps can come out a hair short or long. */
+    /* With a fractional start, a whole number of steps can come out just short or long. */
     const double rounding = 1e-9;
     double elapsed = self->frame - memo_of(self->graph, self->at)->start_frame;
     if (elapsed < -rounding) {

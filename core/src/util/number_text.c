@@ -1,4 +1,4 @@
-/* Writing a groom as text is mostly formatting floats, and printf takes ten times too long.
+/* Writing a value as text is mostly formatting floats, and printf takes ten times too long.
  *
  * Every decimal strictly between the midpoints to a float's two neighbours reads back as that
  * float. A double has 29 bits to spare, so it can scale those midpoints to nine or ten digits with
