@@ -54,7 +54,7 @@ vec3 noise_vector_at(int32_t seed, vec3 position) {
     return quad_to_vec3(quad_clamp(values * (GAIN / GRADIENT_MASK), -1, 1));
 }
 
-float noise_at(int32_t seed, vec3 position) {
+static float noise_at(int32_t seed, vec3 position) {
     return noise_vector_at(seed, position).x;
 }
 

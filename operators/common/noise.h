@@ -7,8 +7,6 @@
 
 #include <stdint.h>
 
-float noise_at(int32_t seed, vec3 position);
-
 /* Three unrelated noises, for the cost of one. */
 vec3 noise_vector_at(int32_t seed, vec3 position);
 
