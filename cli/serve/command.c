@@ -3,8 +3,10 @@
 #include "serve/server.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const transport *load_transport(void) {
     char *path = formatted("%s/../lib/libmane_transport.so", program_folder());
@@ -40,6 +42,21 @@ static void turn_until_stopped(server *self) {
     }
 }
 
+static void rescue_draft(const document *graph, session *work) {
+    if (!graph->draft) {
+        return;
+    }
+    char *path = formatted("%s.unsaved", graph->path);
+    if (replace_file(path, (file_bytes){graph->draft, strlen(graph->draft)})) {
+        char *note = formatted("the edits that were not saved are in %s", path);
+        show_message(work, MANE_NOTE, note);
+        free(note);
+    } else {
+        complain(MANE_FAILED, "cannot keep the unsaved edits in %s: %s", path, strerror(errno));
+    }
+    free(path);
+}
+
 static void serve_pages(server *self, listener *socket, session *work, confinement *rules) {
     jobs_init(&self->jobs, &self->loop, on_news, self);
     (void)uv_timer_init(&self->loop, &self->patience);
@@ -52,10 +69,11 @@ static void serve_pages(server *self, listener *socket, session *work, confineme
         self->status = complain(MANE_FAILED, "cannot start a thread: %s", uv_strerror(problem));
     } else {
         turn_until_stopped(self);
+        rescue_draft(&self->graph, work);
+        if (jobs_are_running(&self->jobs)) {
+            show_message(work, MANE_NOTE, "waiting for an operator to stop; Ctrl-C again ends it");
+        }
         evaluator_stop(&worker);
-    }
-    if (self->graph.draft) {
-        show_message(work, MANE_NOTE, "there were unsaved edits, which only an open page has now");
     }
     watcher_stop(&self->files);
     uv_close((uv_handle_t *)&self->patience, NULL);
@@ -88,17 +106,21 @@ static mane_status listen_and_serve(server *self, session *work, confinement *ru
 
 static mane_status serve(session *work) {
     const char *path = work->given.operands.items[0];
-    server self = {.port = (int)work->given.port, .status = MANE_CANCELLED};
-    confinement rules = {0};
+    server self = {.port = (int)work->given.port,
+                   .overrides = &work->given.overrides,
+                   .status = MANE_CANCELLED};
     work->given.watch = true;
     const char *why_not = document_open(&self.graph, path);
     mane_status status = MANE_INVALID;
     if (why_not) {
         complain(status, "%s: cannot read the graph: %s", path, why_not);
-    } else if (confinement_init(&rules, path, work->given.out)) {
-        status = listen_and_serve(&self, work, &rules);
+    } else {
+        confinement rules;
+        if (confinement_init(&rules, path, work->given.out)) {
+            status = listen_and_serve(&self, work, &rules);
+        }
+        confinement_free(&rules);
     }
-    confinement_free(&rules);
     document_close(&self.graph);
     return status;
 }

@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -95,7 +96,23 @@ static bool is_code(const confinement *self, const char *real) {
     return is_script(self, real);
 }
 
-static const char *refuse_writing(const confinement *self, const char *real) {
+static int by_name(const void *a, const void *b) {
+    return strcmp(a, b);
+}
+
+/* False when the file is there, and is not one that a page has written. */
+static bool claim(confinement *self, const char *real) {
+    struct stat existing;
+    uv_mutex_lock(&self->lock);
+    bool own = tfind(real, &self->own_files, by_name) != NULL;
+    if (!own && lstat(real, &existing) != 0) {
+        own = must_have(tsearch(formatted("%s", real), &self->own_files, by_name)) != NULL;
+    }
+    uv_mutex_unlock(&self->lock);
+    return own;
+}
+
+static const char *refuse_writing(confinement *self, const char *real, bool granted) {
     const char *below = part_below(self->output_folder, real);
     if (!below) {
         return "the viewer writes only below the output folder; choose that with --out";
@@ -103,7 +120,9 @@ static const char *refuse_writing(const confinement *self, const char *real) {
     if (strstr(below, "/.") || strcmp(real, self->graph_file) == 0 || is_code(self, real)) {
         return "the viewer writes no hidden file, no code, and not over the graph";
     }
-    return NULL;
+    return granted || claim(self, real) ? NULL
+                                        : "the file exists, and is not an output of this graph; "
+                                          "choose another name, or remove it";
 }
 
 /* The USD operators name the library that they load, to have it in their keys. */
@@ -138,8 +157,8 @@ const char *confinement_guard(void *user, mane_access access, const char *subjec
         return "the viewer cannot add one; name it in the graph's file with a text editor";
     }
     char *real = resolve(subject);
-    const char *reason =
-        access == MANE_ACCESS_READ ? refuse_reading(self, real) : refuse_writing(self, real);
+    const char *reason = access == MANE_ACCESS_READ ? refuse_reading(self, real)
+                                                    : refuse_writing(self, real, granted);
     free(real);
     return reason;
 }
@@ -168,8 +187,10 @@ char *confinement_vet(confinement *self, mane_engine *engine, const char *path, 
                                  .tolerant = true,
                                  .guard = note_refusal,
                                  .user = &found};
-    mane_graph_destroy(mane_graph_parse(engine, text, strlen(text), path, &wanted, NULL));
-    return found.refusal;
+    mane_graph *graph = mane_graph_parse(engine, text, strlen(text), path, &wanted, NULL);
+    bool inspected = graph && mane_graph_inspect(graph, NULL) != MANE_CANCELLED;
+    mane_graph_destroy(graph);
+    return found.refusal || inspected ? found.refusal : formatted("interrupted; save again");
 }
 
 bool confinement_init(confinement *self, const char *graph_path, const char *output_folder) {
@@ -178,6 +199,7 @@ bool confinement_init(confinement *self, const char *graph_path, const char *out
                           .graph_folder = resolve(folder),
                           .output_folder = resolve(output_folder ? output_folder : folder)};
     free(folder);
+    (void)uv_mutex_init(&self->lock);
     bool has_graph = self->graph_file && self->graph_folder;
     if (!has_graph || !self->output_folder) {
         complain(MANE_INVALID, "%s leads nowhere", has_graph ? output_folder : graph_path);
@@ -189,6 +211,8 @@ void confinement_free(confinement *self) {
     for (size_t access = 0; access < MANE_COUNT(self->granted); access++) {
         free_strings(&self->granted[access]);
     }
+    tdestroy(self->own_files, free);
+    uv_mutex_destroy(&self->lock);
     free(self->graph_file);
     free(self->graph_folder);
     free(self->output_folder);

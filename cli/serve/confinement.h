@@ -4,10 +4,14 @@
 
 #include "cli.h"
 
+#include <uv.h>
+
 typedef struct confinement {
     char *graph_file, *graph_folder, *output_folder; /* absolute, and free of links */
     string_list granted[MANE_ACCESS_VARIABLE + 1];   /* what the user's own text has named */
     bool trusting; /* while that text is being loaded: allow all, and grant it from then on */
+    uv_mutex_t lock;
+    void *own_files; /* a tsearch() tree of those that were first written by a page */
 } confinement;
 
 /* False, after complaining, when a path leads nowhere. Free it either way. */

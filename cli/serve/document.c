@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* To free; NULL when the file is no text. */
 static char *decode(file_bytes file, encoding *found) {
@@ -132,7 +133,8 @@ bool document_edit(document *self, const char *text) {
 /* An editor may take the file away, or empty it, for a moment while it saves. */
 bool document_reread(document *self, const char **why_not) {
     file_bytes file = read_small_file(self->path);
-    *why_not = NULL;
+    self->absences = !file.bytes && self->file.bytes ? self->absences + 1 : 0;
+    *why_not = self->absences == 2 ? "the file has gone; saving creates it again" : NULL;
     if (file.size == 0 || same_bytes(file, self->file)) {
         free(file.bytes);
         return false;
@@ -141,7 +143,13 @@ bool document_reread(document *self, const char **why_not) {
     return !*why_not;
 }
 
+/* A rename would not mind a file's being read-only, as version control may leave it. */
 bool document_save(document *self, const char *text) {
+    struct stat status;
+    if (stat(self->path, &status) == 0 && !(status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH))) {
+        errno = EACCES;
+        return false;
+    }
     file_bytes file = encode(text, self->form);
     if (!replace_file(self->path, file)) {
         free(file.bytes);

@@ -18,7 +18,8 @@ typedef struct document {
     const char *path;
     file_bytes file; /* as last read or written */
     encoding form;
-    bool is_unusable; /* the file holds something else than `disk`, which saving would lose */
+    bool is_unusable;       /* the file holds something else than `disk`, which saving would lose */
+    unsigned long absences; /* looks in a row that have not found the file */
     unsigned long editions;
     edition disk;
     edition base; /* that the draft grew from */
@@ -37,7 +38,8 @@ static inline const char *document_text(const document *self) {
 /* Whether that makes a difference. */
 bool document_edit(document *self, const char *text);
 
-/* Whether the disk has another text now. A changed file that is no text is told in `why_not`. */
+/* Whether the disk has another text now. A file that has gone, or is no text, is told in `why_not`.
+ */
 bool document_reread(document *self, const char **why_not);
 
 /* Sets errno. */

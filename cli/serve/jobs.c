@@ -139,6 +139,13 @@ void jobs_hurry(job_queue *self) {
     uv_mutex_unlock(&self->lock);
 }
 
+bool jobs_are_running(job_queue *self) {
+    uv_mutex_lock(&self->lock);
+    bool running = self->current && !is_quick(self->current);
+    uv_mutex_unlock(&self->lock);
+    return running;
+}
+
 void jobs_close(job_queue *self) {
     uv_mutex_lock(&self->lock);
     self->closing = true;

@@ -73,6 +73,7 @@ void jobs_withdraw(job_queue *self, job_kind kind, page_id page, bool answered);
  * stream of them does not bring the simulation to a halt. */
 void jobs_hurry(job_queue *self);
 
+bool jobs_are_running(job_queue *self);
 void jobs_close(job_queue *self);
 
 /* All so far, in order. Free each, and what it holds. */

@@ -69,7 +69,7 @@ static void take_catalog(server *self, cJSON *catalog) {
     if (is_first) {
         printf("http://127.0.0.1:%d/?token=%s\n", self->port, self->token);
         (void)fflush(stdout);
-        greet_pages(self);
+        greet(self, ALL_PAGES);
         return;
     }
     cJSON *message = new_message("reload", NULL);

@@ -47,8 +47,14 @@ static packet *greeting(const server *self) {
     return json_packet(message);
 }
 
-void greet_pages(server *self) {
-    send_to(self, ALL_PAGES, greeting(self));
+void greet(server *self, page_id id) {
+    send_to(self, id, greeting(self));
+    for (size_t i = 0; i < self->overrides->count; i++) {
+        char *warning = formatted("--set %s overrides what the page shows and saves",
+                                  self->overrides->items[i]);
+        send_to(self, id, json_packet(new_notice(MANE_WARNING, warning)));
+        free(warning);
+    }
 }
 
 static void *on_opened(void *user, connection *link) {
@@ -57,7 +63,7 @@ static void *on_opened(void *user, connection *link) {
         if (!each->id) {
             *each = (page){.server = self, .id = ++self->latest_page, .link = link};
             if (self->catalog) {
-                self->network->send(link, greeting(self));
+                greet(self, each->id);
             }
             return each;
         }

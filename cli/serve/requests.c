@@ -64,11 +64,24 @@ static const struct field {
               {"save", "text", &text, false},        {"save", "base", &text, false},
               {"cancel", "id", &number, true}};
 
+/* cJSON would end the string there. */
+static bool holds_zero(const char *bytes) {
+    for (const char *at = strchr(bytes, '\\'); at && at[1]; at = strchr(at + 2, '\\')) {
+        if (strncmp(at + 1, "u0000", strlen("u0000")) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 char *read_request(const char *bytes, size_t size, cJSON **request) {
     *request = cJSON_ParseWithLengthOpts(bytes, size + 1, NULL, true);
     const char *type = cJSON_IsObject(*request) ? text_member(*request, "type") : NULL;
     if (!type) {
         return formatted("a message is a JSON object with a \"type\"");
+    }
+    if (strlen(bytes) != size || holds_zero(bytes)) {
+        return formatted("a string cannot hold \\u0000");
     }
     bool known = false;
     for (const struct field *each = fields; each < fields + MANE_COUNT(fields); each++) {

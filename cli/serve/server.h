@@ -19,6 +19,7 @@ typedef struct server {
     const transport *network;
     char token[SECRET_LENGTH + 1];
     int port;
+    const string_list *overrides;
     document graph;
     cJSON *catalog; /* NULL until the engine is ready */
     page pages[MOST_PAGES];
@@ -31,7 +32,7 @@ typedef struct server {
 
 /* pages.c */
 transport_host page_callbacks(server *self);
-void greet_pages(server *self);
+void greet(server *self, page_id id);
 
 /* These take the message. A page that has gone gets nothing. */
 void send_to(server *self, page_id id, packet *message);

@@ -10,7 +10,7 @@ static mane_status evaluate(session *work, viewer *asker, const cJSON *request,
                             const string_list *outputs, const mane_value **values) {
     double frame = member(request, "frame")->valuedouble;
     if (cJSON_IsTrue(member(request, "live"))) {
-        asker->live = asker->live ? asker->live : mane_live_create();
+        asker->live = asker->live ? asker->live : mane_live_create(work->engine);
         return mane_live_step(asker->live, work->graph, frame, outputs->items, outputs->count,
                               values, &work->error);
     }

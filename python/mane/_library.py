@@ -118,7 +118,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "graph_evaluate": (_value, _graph, c_char_p, c_double, _error),
     "graph_run": (c_int, _graph, POINTER(RunOptions), _error),
     "graph_bake": (c_int, _graph, c_char_p, c_char_p, POINTER(RunOptions), _error),
-    "live_create": (c_void_p,),
+    "live_create": (c_void_p, _engine),
     "live_destroy": (None, c_void_p),
     "live_step": (
         c_int,

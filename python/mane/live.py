@@ -16,7 +16,7 @@ class Live:
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self._address: int = library().mane_live_create()
+        self._address: int = library().mane_live_create(graph.engine.handle.address)
         weakref.finalize(self, _destroy, self._address, graph.engine.handle).atexit = False
 
     def step(self, frame: float, *outputs: str) -> list[Value]:

@@ -26,8 +26,8 @@ static void release_value(void *value) {
     mane_value_release(value);
 }
 
-static mane_live *new_live(void) {
-    return at_test_end(destroy_live, mane_live_create());
+static mane_live *new_live(mane_engine *engine) {
+    return at_test_end(destroy_live, mane_live_create(engine));
 }
 
 static const mane_value *step(mane_live *live, mane_graph *graph, const char *output,
@@ -49,10 +49,11 @@ static bool same_points(const mane_value *a, const mane_value *b) {
 }
 
 START_TEST(left_alone_it_gives_the_exact_frames_also_past_the_last) {
+    mane_engine *engine = use_engine(2, 0, NULL);
     mane_graph *graph =
         load_nodes("'frames': [1, 4]", HAIR SIMULATED(", 'collision_meshes': 'ball'"));
     set_param(graph, "ball.center={'keys': [[1, [6, -9, 0]], [9, [6, -2, 0]]]}");
-    mane_live *live = new_live();
+    mane_live *live = new_live(engine);
     for (int frame = 3; frame < 9; frame++) {
         const mane_value *hair = step(live, graph, "sim", frame);
         ck_assert_str_eq(mane_value_digest(hair).hex, digest_at(graph, "sim", frame));
@@ -60,8 +61,9 @@ START_TEST(left_alone_it_gives_the_exact_frames_also_past_the_last) {
 }
 
 START_TEST(an_edit_upstream_arrives_as_a_motion) {
+    mane_engine *engine = use_engine(2, 0, NULL);
     mane_graph *graph = load_nodes("", TWO SUMMED("c"));
-    mane_live *live = new_live();
+    mane_live *live = new_live(engine);
     assert_near(step_number(live, graph, "sim", 4), 6, 0);
     assert_near(step_number(live, graph, "sim", 4), 8, 0);
     set_param(graph, "c.value=10");
@@ -75,7 +77,7 @@ START_TEST(nothing_live_enters_the_cache) {
     mane_engine *engine = use_engine(2, 0, NULL);
     mane_graph *graph =
         load_nodes("", TWO SUMMED("c") ", 'after': {'op': 'sum', 'inputs': {'in': 'sim'}}");
-    mane_live *live = new_live();
+    mane_live *live = new_live(engine);
     step(live, graph, "after", 1);
     size_t cached = mane_engine_cache_bytes(engine);
     for (int steps = 1; steps < 5; steps++) {
@@ -95,7 +97,7 @@ START_TEST(nothing_live_reaches_the_disk) {
     mane_engine *engine = mane_engine_create(&options, NULL);
     const char *text = with_double_quotes("{'mane': 1, 'nodes': {" TWO SUMMED("c") "}}");
     mane_graph *graph = mane_graph_parse(engine, text, strlen(text), "test.json", NULL, NULL);
-    mane_live *live = mane_live_create();
+    mane_live *live = mane_live_create(engine);
     mane_cache_survey surveys[2] = {{.struct_size = sizeof *surveys},
                                     {.struct_size = sizeof *surveys}};
     for (int i = 0; i < 6; i++) {
@@ -113,9 +115,10 @@ START_TEST(nothing_live_reaches_the_disk) {
 }
 
 START_TEST(bindings_stay_exact) {
+    mane_engine *engine = use_engine(2, 0, NULL);
     mane_graph *graph =
         load_nodes("", TWO SUMMED("c") ", 'moved': {'op': 'offset', 'inputs': {'in': 'sim'}}");
-    mane_live *live = new_live();
+    mane_live *live = new_live(engine);
     for (int steps = 0; steps < 4; steps++) {
         assert_near(step_number(live, graph, "moved", 1), 2 * steps, 0);
     }
@@ -123,10 +126,11 @@ START_TEST(bindings_stay_exact) {
 }
 
 START_TEST(several_outputs_take_one_step_and_equal_simulations_stay_apart) {
+    mane_engine *engine = use_engine(2, 0, NULL);
     mane_graph *graph =
         load_nodes("", TWO SUMMED("c") ", 'twin': {'op': 'integral', 'inputs': {'in': 'c'}},"
                                        "'chained': {'op': 'integral', 'inputs': {'in': 'sim'}}");
-    mane_live *live = new_live();
+    mane_live *live = new_live(engine);
     step(live, graph, "sim", 3);
     const char *outputs[] = {"sim", "twin", "chained", "sim.out"};
     const double expected[2][4] = {{6, 0, 0, 6}, {8, 2, 7, 8}};
@@ -141,9 +145,10 @@ START_TEST(several_outputs_take_one_step_and_equal_simulations_stay_apart) {
 }
 
 START_TEST(a_simulation_waits_for_its_start_frame) {
+    mane_engine *engine = use_engine(2, 0, NULL);
     mane_graph *graph = load_nodes("", TWO SUMMED("c"));
     set_param(graph, "sim.start_frame=3");
-    mane_live *live = new_live();
+    mane_live *live = new_live(engine);
     const double expected[] = {2, 2, 0, 2, 4};
     for (int i = 0; i < 5; i++) {
         assert_near(step_number(live, graph, "sim", 1 + i), expected[i], 0);
@@ -154,7 +159,7 @@ START_TEST(a_failure_or_a_cancellation_loses_no_state) {
     mane_engine *engine = use_engine(2, 0, NULL);
     mane_graph *graph =
         load_nodes("", TWO SUMMED("c") ", 'after': {'op': 'sum', 'inputs': {'in': 'sim'}}");
-    mane_live *live = new_live();
+    mane_live *live = new_live(engine);
     step(live, graph, "after", 3);
     const mane_value *value = NULL;
     const char *output = "after";
@@ -163,13 +168,17 @@ START_TEST(a_failure_or_a_cancellation_loses_no_state) {
     mane_engine_cancel(engine, true);
     ck_assert_int_eq(mane_live_step(live, graph, 3, &output, 1, &value, NULL), MANE_CANCELLED);
     mane_engine_cancel(engine, false);
+    ck_assert_int_eq(
+        mane_live_step(new_live(use_engine(1, 0, NULL)), graph, 3, &output, 1, &value, NULL),
+        MANE_INVALID);
     ck_assert_ptr_null(value);
     assert_near(step_number(live, graph, "after", 3), 6, 0);
 }
 
 START_TEST(hair_restarts_only_when_its_strands_change) {
+    mane_engine *engine = use_engine(2, 0, NULL);
     mane_graph *graph = load_nodes("", HAIR SIMULATED(""));
-    mane_live *live = new_live();
+    mane_live *live = new_live(engine);
     step(live, graph, "sim", 8);
     replace_nodes(graph, "", HAIR SIMULATED(", 'collision_meshes': 'ball'"));
     const char *edits[] = {"sim.bending_stiffness=50", "hair.length=11", "ball.segments=9",

@@ -62,6 +62,20 @@ class Saving(OnDisk):
         self.assertEqual(page.ask("save", text=theirs, base=disk["stamp"])["type"], "failed")
         self.assertIn("not UTF-8", page.next("message")["text"])
 
+    def test_nothing_is_lost_without_a_word(self):
+        page = self.open({}, "--set", "scene.fps=30")
+        self.assertIn("--set scene.fps=30", page.next("message")["text"])
+        text, stamp = graph_text({"p": node("primitive")}), page.hello["disk"]["stamp"]
+        self.assertIn("u0000", page.ask("save", text="\0" + text, base=stamp)["message"])
+        (self.folder / "graph.json").chmod(0o444)
+        self.assertIn("denied", page.ask("save", text="//\\u0000\n" + text, base=stamp)["message"])
+        (self.folder / "graph.json").unlink()
+        self.assertIn("has gone", page.next("message")["text"])
+        page.edit(text)
+        self.server.send_signal(signal.SIGINT)
+        self.server.wait(PATIENCE)
+        self.assertEqual((self.folder / "graph.json.unsaved").read_text(), text)
+
     def test_other_pages_follow(self):
         first, second = self.open({}), self.connect()
         text = graph_text({"p": node("primitive")})

@@ -219,6 +219,9 @@ class Confinement(ServerTest):
         for index, uri in enumerate(uris):
             (self.shot / f"{index}.gltf").write_text(gltf_naming(uri))
             self.assertEqual("may not read" in (self.reading(f"{index}.gltf") or ""), index >= 2)
+        text = graph_text({"in": node("read_mesh", path="2.gltf")})
+        failed = self.page.ask("save", text=text, base=self.page.hello["disk"]["stamp"])
+        self.assertIn("not saved", failed["message"])
 
     @needs_usd_module
     def test_usd_layers_are_confined(self):
@@ -246,6 +249,16 @@ class Confinement(ServerTest):
         for path in (*outside, "hair.####.obj", "new/../../library/new.obj"):
             self.assertIn("may not write", self.writing(path, "write") or "", path)
         self.assertEqual(self.files_in("library"), before)
+
+    def test_only_the_graphs_own_outputs_are_written_over(self):
+        self.open_shot(
+            {"p": node("primitive"), "w": node("write", {"geometry": "p"}, path="b.obj")}
+        )
+        for path in ("b.obj", "new.obj", "new.obj"):
+            self.assertIsNone(self.writing(path, "write"))
+        for path in ("a.obj", "seq.####.obj"):
+            self.assertIn("the file exists", self.writing(path, "write") or "", path)
+        self.assertEqual((self.shot / "seq.0001.obj").read_text(), TRIANGLE)
 
     def test_no_code_is_written_and_not_the_graph(self):
         (self.shot / "hooks.txt").write_text("")

@@ -76,6 +76,7 @@ typedef struct mane_scene {
     double units_per_cm; /* 1 in a cm scene, 0.01 in a metre scene */
     const char *units;   /* "cm", "mm", "m" or "in" */
     mane_axis up;
+    uint32_t reserved; /* zero; padding here would hide a later field from `struct_size` */
 } mane_scene;
 
 /* ---- Messages -------------------------------------------------------------------------------- */

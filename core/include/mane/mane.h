@@ -44,7 +44,10 @@ typedef struct mane_engine mane_engine;
 /* Zero stands for the default in every field but `struct_size`. */
 typedef struct mane_engine_options {
     size_t struct_size;
-    uint32_t threads;    /* default: the processors that this process may use */
+    uint32_t threads; /* default: the processors that this process may use */
+    /* For a host that outlasts the rebuilding of plugins. Each that is not Mane's own is loaded
+     * from a passing copy in its folder, since writing over a loaded library crashes. */
+    bool copy_plugins;
     size_t memory_bytes; /* the cache's budget; default 1 GB */
     /* Searched after Mane's own folder and MANE_PLUGIN_PATH. Each is a folder or one plugin. */
     const char *const *plugin_paths;
@@ -55,9 +58,6 @@ typedef struct mane_engine_options {
     /* Where results are kept between runs. Processes and machines may share it. Default: none. */
     const char *cache_folder;
     uint64_t cache_folder_bytes; /* its budget; default MANE_DEFAULT_CACHE_FOLDER_BYTES */
-    /* For a host that outlasts the rebuilding of plugins. Each that is not Mane's own is loaded
-     * from a passing copy in its folder, since writing over a loaded library crashes. */
-    bool copy_plugins;
 } mane_engine_options;
 
 #define MANE_DEFAULT_CACHE_FOLDER_BYTES ((uint64_t)20 << 30)
@@ -82,6 +82,7 @@ typedef struct mane_ordeal {
     size_t failing_allocation; /* the nth that operators make from now on fails, counting from 1 */
     size_t largest_allocation; /* any of more bytes fails */
     uint8_t fill;              /* new memory holds this byte */
+    uint8_t reserved[7];
 } mane_ordeal;
 
 MANE_VISIBLE void mane_engine_set_ordeal(mane_engine *engine, const mane_ordeal *ordeal);
@@ -282,6 +283,7 @@ typedef struct mane_run_options {
     void *user;
     /* The frames will not be asked for again, so those left behind need not stay in memory. */
     bool one_pass;
+    uint8_t reserved[7]; /* zero; padding here would hide a later field from `struct_size` */
 } mane_run_options;
 
 /* Evaluates nodes over frames. `options` may be NULL. */
@@ -303,10 +305,10 @@ MANE_VISIBLE mane_status mane_graph_bake(mane_graph *graph, const char *output, 
 /* ---- Live simulation ------------------------------------------------------------------------- */
 
 /* The present states of running simulations, by node name. They carry on from one graph, or one
- * edit of it, to the next. Use it with the graphs of one engine, and destroy it before that. */
+ * edit of it, to the next. Use it with the graphs of its engine, and destroy it before that. */
 typedef struct mane_live mane_live;
 
-MANE_VISIBLE mane_live *mane_live_create(void);
+MANE_VISIBLE mane_live *mane_live_create(mane_engine *engine);
 MANE_VISIBLE void mane_live_destroy(mane_live *live);
 
 /* Steps each simulation that the outputs need one frame on, with the inputs and parameters that the

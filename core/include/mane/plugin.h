@@ -61,6 +61,7 @@ struct mane_call {
     uint32_t version;      /* of the operator */
     uint32_t thread_count; /* bounds `thread` in mane_range_fn */
     mane_simd simd;        /* the widest instruction set allowed; AVX2 includes FMA */
+    uint32_t reserved;
 };
 
 /* Pairs of (u, value), sorted by u. Never empty. */

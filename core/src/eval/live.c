@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 struct mane_live {
+    const mane_engine *engine;
     bool has_stepped;
     table by_name;
     LIST(live_node *) stepped; /* by the call under way; they count once all of it has succeeded */
@@ -26,8 +27,10 @@ static void free_node(live_node *held) {
     }
 }
 
-mane_live *mane_live_create(void) {
-    return alloc_zeroed(1, sizeof(mane_live));
+mane_live *mane_live_create(mane_engine *engine) {
+    mane_live *live = alloc_zeroed(1, sizeof *live);
+    live->engine = engine;
+    return live;
 }
 
 void mane_live_destroy(mane_live *live) {
@@ -108,18 +111,16 @@ const mane_value *live_input_before(const task *self, size_t port, size_t link,
     return now;
 }
 
-/* Only the operator can tell whether its state fits new inputs, and it says so by failing. */
-static bool start_afresh(task *self, char **failure) {
-    char *misfit = *failure;
+static bool start_afresh(task *self, const char *reason, char **failure) {
+    free(*failure);
     *failure = NULL;
     self->carried = NULL;
     bool started = call_task(self, failure);
     if (started) {
-        char *note = string_format("%s (live: it starts afresh)", misfit);
+        char *note = string_format("node \"%s\" starts afresh: %s", self->at->info.name, reason);
         graph_tell(self->graph, MANE_NOTE, note, NULL);
         free(note);
     }
-    free(misfit);
     return started;
 }
 
@@ -130,8 +131,13 @@ bool live_run_step(task *self, char **failure) {
         return true;
     }
     const live_node *held = find_node(self->graph->live, self->at);
-    self->carried = held && hash_equal(held->fit, fit_of(self)) ? held : NULL;
-    return call_task(self, failure) || (self->carried && start_afresh(self, failure));
+    if (held && !hash_equal(held->fit, fit_of(self))) {
+        return start_afresh(self, "a setting has changed that holds for a whole shot", failure);
+    }
+    /* Only the operator can tell whether its state fits new inputs, and it says so by failing. */
+    self->carried = held;
+    return call_task(self, failure) ||
+           (held && start_afresh(self, "its state no longer fits its inputs", failure));
 }
 
 void live_note_step(const task *self) {
@@ -168,6 +174,10 @@ static void settle_steps(mane_live *live, bool keep) {
 mane_status mane_live_step(mane_live *live, mane_graph *graph, double frame,
                            const char *const *outputs, size_t count, const mane_value **values,
                            mane_error *error) {
+    if (live->engine != graph->engine) {
+        memset(values, 0, count * sizeof(const mane_value *));
+        return error_set(error, MANE_INVALID, "the live states belong to another engine");
+    }
     graph->live = live;
     mane_status status = evaluate_outputs(graph, frame, outputs, count, values, error);
     graph->live = NULL;

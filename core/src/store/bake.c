@@ -98,7 +98,7 @@ static void fail_to_read(mane_call *api, const char *path, text why_not) {
 
 static bool show_scene(open_bake *self, text *why_not) {
     const archive_scene *stored = &self->file.scene;
-    self->scene = (mane_scene){sizeof(mane_scene),
+    self->scene = (mane_scene){.struct_size = sizeof(mane_scene),
                                stored->fps,
                                stored->first_frame,
                                stored->rest_frame,
