@@ -15,7 +15,7 @@ export const SHADOW_SIZE = 1024;
 /** The depth of a shadow map, in radii of what it covers. */
 export const SHADOW_DEPTH = 6;
 
-/** Directions are the camera's; `size` is how far a light wanders as the picture is refined. */
+/** Directions are the camera's; `size` is how far a shadow wanders as the picture is refined. */
 export const LIGHTS = [
   { direction: new Vector3(-0.4, 0.75, 0.55), colour: new Vector3(3.2, 3.0, 2.7), size: 0.1 },
   { direction: new Vector3(0.85, 0.05, 0.5), colour: new Vector3(0.85, 0.9, 1.0), size: 0.22 },
@@ -58,7 +58,10 @@ export class Lights {
       eye.position.copy(center).addScaledVector(towards, (SHADOW_DEPTH * radius) / 2);
       eye.lookAt(center);
       eye.updateMatrixWorld();
-      uniforms.lightDirection.value[index]?.copy(towards);
+      uniforms.lightDirection.value[index]
+        ?.copy(direction)
+        .normalize()
+        .applyQuaternion(camera.quaternion);
       uniforms.shadowMatrix.value[index]
         ?.copy(eye.projectionMatrix)
         .multiply(eye.matrixWorldInverse);
