@@ -75,7 +75,8 @@ class DiskCache(CommandTest):
         fresh = self.digests("--cache=cache")
         dice = random.Random(1)
         for _ in range(4):
-            entries = self.entries()
+            # One that was emptied stays so if no run has needed it since.
+            entries = [path for path in self.entries() if path.stat().st_size]
             for path in dice.sample(entries, 20):
                 data = bytearray(path.read_bytes())
                 flipped = data.copy()

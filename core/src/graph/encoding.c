@@ -6,7 +6,7 @@ bool decode_text(const char *bytes, size_t size, text *to, problems *found) {
     decoder in = start_decoder(bytes, size);
     int line = 1;
     uint32_t previous = 0;
-    text_add(to, "");
+    *to = (text){.chars = alloc_zeroed(size + 1, 2), .capacity = 2 * (size + 1)};
     while (in.at < in.end) {
         uint32_t code = next_character(&in);
         if (code == BAD_CHARACTER || code == 0) {
@@ -16,8 +16,8 @@ bool decode_text(const char *bytes, size_t size, text *to, problems *found) {
             (code == BYTE_ORDER_MARK && !to->length) || (code == '\n' && previous == '\r');
         if (!skipped) {
             line += code == '\r' || code == '\n';
-            char utf8[4];
-            text_add_bytes(to, utf8, (size_t)(put_utf8(utf8, code == '\r' ? '\n' : code) - utf8));
+            char *end = put_utf8(to->chars + to->length, code == '\r' ? '\n' : code);
+            to->length = (size_t)(end - to->chars);
         }
         previous = code;
     }

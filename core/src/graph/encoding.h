@@ -4,7 +4,7 @@
 
 #include "graph/problems.h"
 
-/* Adds UTF-8 or UTF-16 text, with or without a byte order mark, to `to` as plain UTF-8 whose
+/* Sets `to` to UTF-8 or UTF-16 text, with or without a byte order mark, as plain UTF-8 whose
  * lines end in LF. */
 bool decode_text(const char *bytes, size_t size, text *to, problems *found);
 

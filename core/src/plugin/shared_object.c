@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,6 +39,14 @@ static bool refuse_with(mane_registrar *registrar, char *reason) {
     return false;
 }
 
+/* The loader has a lock of its own, but the thread sanitizer cannot see that one. */
+static void close_library(void *library) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    (void)pthread_mutex_lock(&lock);
+    (void)dlclose(library);
+    (void)pthread_mutex_unlock(&lock);
+}
+
 /* dlopen knows a library by its name first, and would hand a second engine the code of a plugin
  * that has since been rebuilt. A spelling of the path that it has not seen makes it compare files.
  */
@@ -54,14 +63,10 @@ static void *open_library(const char *path) {
         text_add(&spelling, bits & 1 ? "./" : ".//");
     }
     text_add(&spelling, name);
-    (void)dlclose(loaded);
+    close_library(loaded);
     void *library = dlopen(spelling.chars, RTLD_NOW | RTLD_LOCAL);
     free(spelling.chars);
     return library;
-}
-
-static void close_library(void *library) {
-    (void)dlclose(library);
 }
 
 bool load_shared_object(mane_registrar *registrar, const char *path, void *unused) {
