@@ -21,7 +21,8 @@ typedef struct stored_motion {
 typedef struct stored_touch {
     block_floats force[3]; /* per unit of mass */
     block_floats normal[3];
-    block_floats distance, side, shelter;
+    block_floats distance, side;
+    block_floats shelter; /* or, negated, how far a near plane was trusted */
 } stored_touch;
 
 /* A bond, a tie or a contact between strands: each end lies `along` the segment after a slot. */

@@ -2,6 +2,8 @@
 
 #include "common/portable_math.h"
 
+#include <string.h>
+
 /* Nearer than this, in cm, rounding hides the direction from the surface. */
 #define ON_SURFACE 1e-4f
 /* A weight below this puts a point on an edge. */
@@ -42,20 +44,27 @@ static void measure_motion(collider *mesh, size_t point_count) {
     mesh->moves = vec3_dot(low, low) + vec3_dot(high, high) > 0;
 }
 
-/* The sign of the solids' volume, taken from a point of theirs so that holes matter little. */
-static float outward_sign(const collider *mesh) {
-    const vec3 *apex = NULL;
-    double volume = 0;
-    for (size_t t = 0; t < mesh->triangle_count; t++) {
+/* Taken from a point of each part, so that holes matter little. */
+static const double *measure_volumes(mane_call *call, const collider *mesh) {
+    double *volumes = mane_scratch(call, mesh->triangle_count, sizeof *volumes);
+    if (volumes) {
+        memset(volumes, 0, mesh->triangle_count * sizeof *volumes);
+    }
+    for (size_t t = 0; volumes && t < mesh->triangle_count; t++) {
         if (mesh->solid[t]) {
             const int32_t *at = mesh->triangles[t].at;
-            apex = apex ? apex : &mesh->to[at[0]];
-            volume += vec3_dot(
-                vec3_sub(mesh->to[at[0]], *apex),
-                vec3_cross(vec3_sub(mesh->to[at[1]], *apex), vec3_sub(mesh->to[at[2]], *apex)));
+            vec3 apex = mesh->to[mesh->triangles[mesh->parts[t]].at[0]];
+            volumes[mesh->parts[t]] += vec3_dot(
+                vec3_sub(mesh->to[at[0]], apex),
+                vec3_cross(vec3_sub(mesh->to[at[1]], apex), vec3_sub(mesh->to[at[2]], apex)));
         }
     }
-    return volume < 0 ? -1 : 1;
+    return volumes;
+}
+
+/* -1 for a triangle of a solid that is wound inside out. */
+static float outward_sign(const collider *mesh, int32_t index) {
+    return mesh->volumes[mesh->parts[index]] < 0 ? -1 : 1;
 }
 
 bool pose_collider(mane_call *call, const mane_value *shape, const mesh_view *from,
@@ -64,6 +73,7 @@ bool pose_collider(mane_call *call, const mane_value *shape, const mesh_view *fr
                       .triangle_count = array_count(call, shape, MANE_WHOLE, "triangles"),
                       .opposite = array_data(call, shape, MANE_WHOLE, "opposite"),
                       .solid = array_data(call, shape, MANE_WHOLE, "solid"),
+                      .parts = array_data(call, shape, MANE_WHOLE, "parts"),
                       .from = points_in(call, from, space),
                       .to = points_in(call, to, space)};
     bvh tree = bvh_view(call, shape);
@@ -74,7 +84,10 @@ bool pose_collider(mane_call *call, const mane_value *shape, const mesh_view *fr
     measure_motion(out, to->point_count);
     out->box_from = bounds_of(out->from, to->point_count);
     out->box_to = bounds_of(out->to, to->point_count);
-    out->outward = outward_sign(out);
+    out->volumes = measure_volumes(call, out);
+    if (!out->volumes) {
+        return false;
+    }
     out->tree_from = out->tree_to;
     out->tree_swept = out->tree_to;
     return !out->moves ||
@@ -122,8 +135,9 @@ static float side_at_border(const collider *mesh, const bvh_hit *hit, float time
         return 0;
     }
     /* Only the walls of a narrow crack could contradict a face that agrees this well. */
-    if (vec3_dot(away, normal) * mesh->outward > 0.9f && mesh->solid[hit->triangle]) {
-        return mesh->outward;
+    float outward = outward_sign(mesh, hit->triangle);
+    if (vec3_dot(away, normal) * outward > 0.9f && mesh->solid[hit->triangle]) {
+        return outward;
     }
     if (weight[edge - first] < ON_EDGE || weight[next_edge(edge) - first] < ON_EDGE) {
         int32_t corner = weight[edge - first] < ON_EDGE ? next_edge(edge) : edge;
@@ -157,6 +171,7 @@ bool nearest_surface(const collider *mesh, vec3 place, float time, float radius,
     }
     const float *weight = hint->weights;
     *out = (surface_point){.distance = sqrtf(hint->distance_squared),
+                           .part = mesh->parts[hint->triangle],
                            .solid = mesh->solid[hint->triangle]};
     for (int corner = 0; corner < 3; corner++) {
         int32_t point = mesh->triangles[hint->triangle].at[corner];
@@ -166,7 +181,7 @@ bool nearest_surface(const collider *mesh, vec3 place, float time, float radius,
     vec3 offset = vec3_sub(place, hint->point);
     vec3 normal = face_normal(mesh, 3 * hint->triangle, time);
     bool in_face = min_float(weight[0], min_float(weight[1], weight[2])) > ON_EDGE;
-    float outward = out->solid ? mesh->outward : 1;
+    float outward = outward_sign(mesh, hint->triangle);
     float side = 0;
     if (out->distance < ON_SURFACE) {
         side = outward;

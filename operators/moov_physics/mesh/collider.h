@@ -14,7 +14,9 @@ typedef struct collider {
     size_t triangle_count;
     const int32_t *opposite; /* each edge's twin in the neighbouring triangle, or NO_EDGE */
     const uint8_t *solid;    /* for each triangle */
-    float outward;           /* -1 where the winding is mirrored */
+    const int32_t *parts;    /* for each triangle, one that stands for its connected part */
+    const double
+        *volumes; /* of solid parts, under that one; negative where the winding is mirrored */
     const vec3 *from, *to;
     bounds box_from, box_to;
     bvh tree_from, tree_to;
@@ -29,6 +31,7 @@ typedef struct surface_point {
     vec3 away; /* unit, from the surface to the place asked about */
     vec3 motion;
     int side; /* 1 in front, -1 behind, 0 beyond a rim */
+    int32_t part;
     bool solid;
 } surface_point;
 

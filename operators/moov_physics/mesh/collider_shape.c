@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A part is solid while its holes are smaller than this share of its area. A hemisphere has 0.5. */
+/* A part is solid while its holes are smaller than this share of its area. A hemisphere has 0.5.
+ * A hole counts as a fan from a point of its rim, so the open ends of a fold do not cancel. */
 #define SOLID_HOLE_SHARE 0.2
 
 typedef struct sorted_point {
@@ -21,11 +22,6 @@ typedef struct sorted_edge {
 typedef struct part {
     double area, holes;
 } part;
-
-typedef struct hole {
-    vec3 area;
-    int32_t part;
-} hole;
 
 typedef struct topology {
     const mesh_view *mesh;
@@ -140,18 +136,19 @@ static vec3 doubled_area(const topology *mesh, int32_t edge, int32_t apex) {
                       vec3_sub(P[start_of(mesh, next_edge(edge))], P[apex]));
 }
 
-static bool find_solids(mane_call *call, const topology *mesh, uint8_t *solid) {
+/* Leaves each triangle in `part_sets` with the one that stands for its part. */
+static bool find_solids(mane_call *call, const topology *mesh, int32_t *part_sets, uint8_t *solid) {
     int32_t count = (int32_t)mesh->split.count;
     size_t point_count = mesh->mesh->point_count;
-    int32_t *part_sets = make_sets(call, mesh->split.count);
     int32_t *hole_sets = make_sets(call, point_count);
     part *parts = mane_scratch(call, mesh->split.count, sizeof *parts);
-    hole *holes = mane_scratch(call, point_count, sizeof *holes);
-    if (!part_sets || !hole_sets || !parts || !holes) {
+    if (!hole_sets || !parts) {
         return false;
     }
     memset(parts, 0, mesh->split.count * sizeof *parts);
-    memset(holes, 0, point_count * sizeof *holes);
+    for (int32_t t = 0; t < count; t++) {
+        part_sets[t] = t;
+    }
     for (int32_t edge = 0; edge < 3 * count; edge++) {
         if (mesh->opposite[edge] != NO_EDGE) {
             join_sets(part_sets, edge / 3, mesh->opposite[edge] / 3);
@@ -166,19 +163,12 @@ static bool find_solids(mane_call *call, const topology *mesh, uint8_t *solid) {
         }
         if (mesh->opposite[edge] == NO_EDGE && !is_collapsed(mesh, edge)) {
             int32_t rim = set_of(hole_sets, start_of(mesh, edge));
-            /* Where parts meet at a rim, their areas could cancel: settle each as it ends. */
-            if (holes[rim].part != owner) {
-                parts[holes[rim].part].holes += vec3_length(holes[rim].area);
-                holes[rim] = (hole){.part = owner};
-            }
-            holes[rim].area = vec3_add(holes[rim].area, doubled_area(mesh, edge, rim));
+            parts[owner].holes += vec3_length(doubled_area(mesh, edge, rim));
         }
     }
-    for (size_t rim = 0; count > 0 && rim < point_count; rim++) {
-        parts[holes[rim].part].holes += vec3_length(holes[rim].area);
-    }
     for (int32_t t = 0; t < count; t++) {
-        const part *owner = &parts[set_of(part_sets, t)];
+        part_sets[t] = set_of(part_sets, t);
+        const part *owner = &parts[part_sets[t]];
         solid[t] = owner->holes < SOLID_HOLE_SHARE * owner->area;
     }
     return true;
@@ -194,9 +184,10 @@ const mane_value *make_collider_shape(mane_call *call, const mesh_view *mesh) {
     found.opposite = add_ints(call, shape, MANE_WHOLE, "opposite", 3 * count);
     triangle *triangles = mane_add(call, shape, MANE_WHOLE, "triangles", MANE_I32, 3, count);
     uint8_t *solid = mane_add(call, shape, MANE_WHOLE, "solid", MANE_U8, 1, count);
+    int32_t *parts = add_ints(call, shape, MANE_WHOLE, "parts", count);
     bvh tree;
-    if (!found.opposite || !triangles || !solid || !pair_edges(call, &found) ||
-        !find_solids(call, &found, solid) ||
+    if (!found.opposite || !triangles || !solid || !parts || !pair_edges(call, &found) ||
+        !find_solids(call, &found, parts, solid) ||
         !bvh_build(call, found.split.points, count, mesh->P, &tree) ||
         !bvh_store(call, shape, &tree) || !mane_refer(call, shape, "mesh", mesh->value)) {
         return NULL;

@@ -7,7 +7,11 @@
 #define SHELTER_SLACK 0.1f
 #define LEAST_SHELTERED_SUBSTEPS 3
 #define MAX_STRIDES 8
+/* In reaches: how far a plane is trusted in a crease, and how that grows with each search after. */
 #define CREASE_SHARE 0.125f
+#define TRUST_GROWTH 1.5f
+/* The sine of its angle. */
+#define NARROWEST_CREASE 0.15f
 /* A stride along the surface, in reaches. */
 #define SLIDING_STRIDE 3
 /* A plane goes stale as the mesh turns and deforms, by about this share of its uneven motion. */
@@ -60,8 +64,28 @@ static void seek_shelter(const prober *with, vec3 place, float time, float gap, 
     }
 }
 
-/* `travel` bounds how far the point has come since the last search: one that shows up no further
- * than that behind a sheet has slipped through, and still belongs where it was. */
+static float side_number(const surface_point *found) {
+    return (float)found->side * ((float)found->part + 1);
+}
+
+/* Whether the point has passed the sheet that it is now nearest to. Faces of one part agree on
+ * their front, so it tells; but sheets may lie in layers, or meet the other way round, and the
+ * way that the point came has to agree. Without a `drift`, that way is not known. */
+static bool has_slipped_through(const probe *point, const surface_point *found, float travel) {
+    if (point->side == 0 || found->side == 0 ||
+        found->distance > 2 * travel - min_float(point->distance, 0)) {
+        return false;
+    }
+    bool came_across = vec3_dot(point->drift, found->away) > found->distance;
+    if (fabsf(point->side) != fabsf(side_number(found))) {
+        return came_across && point->distance >= 0;
+    }
+    return point->side != side_number(found) &&
+           (came_across || point->distance < 0 || vec3_dot(point->drift, point->drift) == 0);
+}
+
+/* `travel` bounds how far the point has come since the last search. One that has slipped through a
+ * sheet still belongs where it was. */
 static void search(prober *with, vec3 place, float time, float travel, probe *point) {
     const collider *mesh = with->mesh;
     if (shelter_beyond_box(with, place, time, travel, point)) {
@@ -73,22 +97,23 @@ static void search(prober *with, vec3 place, float time, float travel, probe *po
         assume_clear(with, sight_of(with, travel), point);
         return;
     }
-    bool remembers =
-        point->side != 0 && found.distance <= 2 * travel - min_float(point->distance, 0);
-    float home = found.solid ? 1 : remembers ? point->side : (float)found.side;
-    float sign = (float)found.side * home < 0 ? -1 : 1;
+    bool behind = found.solid ? found.side < 0 : has_slipped_through(point, &found, travel);
+    float sign = behind ? -1 : 1;
     point->normal = vec3_scale(found.away, sign);
     point->distance = found.distance * sign;
-    point->side = found.side != 0 && !found.solid ? home : 0;
+    point->side = found.solid ? 0 : side_number(&found) * sign;
     point->drift = (vec3){0};
     /* What lies deeper than the point can have gone is left gently. */
     point->standoff = min_float(point->standoff, point->distance + travel);
 
     float gap = point->distance - max_float(point->radius, 0);
-    point->near = gap < with->settings->reach;
+    float reach = with->settings->reach;
+    float trusted = point->near ? min_float(point->trusted * TRUST_GROWTH, reach) : reach;
+    point->near = gap < reach;
     /* A surface that the plane did not foresee makes a crease with it, where neither holds far. */
-    bool creased = point->distance < point->standoff - CREASE_SHARE * with->settings->reach / 2;
-    point->room = max_float(gap, with->settings->reach * (creased ? CREASE_SHARE : 1));
+    bool creased = point->distance < point->standoff - CREASE_SHARE * reach / 4;
+    point->trusted = creased ? CREASE_SHARE * reach : trusted;
+    point->room = max_float(gap, point->trusted);
     point->shelter = 0;
     seek_shelter(with, place, time, gap, point);
     point->shrink = mesh->spread * with->substep_share * (point->near ? PLANE_WEAR : 1);
@@ -112,10 +137,24 @@ float held_distance(prober *with, vec3 place, float earlier, float travel) {
     return found.solid && found.side < 0 ? -found.distance : found.distance;
 }
 
+static float plane_height(const probe *point, vec3 relative) {
+    return point->distance + vec3_dot(point->normal, vec3_add(point->drift, relative));
+}
+
 /* The push that keeps the point in front of its plane after a further relative move. */
 static vec3 plane_push(const probe *point, vec3 relative) {
-    float height = point->distance + vec3_dot(point->normal, vec3_add(point->drift, relative));
-    return vec3_scale(point->normal, max_float(point->standoff - height, 0));
+    return vec3_scale(point->normal, max_float(point->standoff - plane_height(point, relative), 0));
+}
+
+/* In a narrow crease, a push along one wall's normal would go through the other. This one does as
+ * much, but slides along that wall, unless the two are too near to parallel. */
+static vec3 along_wall(vec3 push, vec3 normal, vec3 wall) {
+    float cosine = vec3_dot(normal, wall);
+    float squared_sine = 1 - cosine * cosine;
+    if (cosine >= 0 || squared_sine < NARROWEST_CREASE * NARROWEST_CREASE) {
+        return push;
+    }
+    return vec3_scale(vec3_add_scaled(push, wall, -vec3_dot(push, wall)), 1 / squared_sine);
 }
 
 /* The share of what is left of the substep that the next stride may cover. */
@@ -149,14 +188,17 @@ vec3 walk_probe(prober *with, vec3 place, vec3 move, float time, probe *point) {
         point->side = in_the_open ? 0 : point->side;
         relative = vec3_scale(relative, share);
         vec3 push = in_the_open ? (vec3){0} : plane_push(point, relative);
-        float travel =
-            in_the_open ? 0 : vec3_length(vec3_add(vec3_add(point->drift, relative), push));
+        point->drift = vec3_add(vec3_add(point->drift, relative), push);
+        float travel = in_the_open ? 0 : vec3_length(point->drift);
+        bool pressed = point->near && plane_height(point, (vec3){0}) <
+                                          point->standoff + CREASE_SHARE * with->settings->reach;
+        vec3 wall = pressed ? point->normal : (vec3){0};
         place = vec3_add(vec3_add_scaled(place, move, share), push);
         left -= share;
 
         search(with, place, time + (1 - left) * with->substep_share, travel + with->settings->reach,
                point);
-        point->drift = plane_push(point, (vec3){0});
+        point->drift = along_wall(plane_push(point, (vec3){0}), point->normal, wall);
         place = vec3_add(place, point->drift);
         pushed = vec3_add(pushed, vec3_add(push, point->drift));
     }

@@ -15,13 +15,15 @@
 #define SHELTERED_GAP 0.3f
 
 typedef struct probe {
-    vec3 normal;        /* out of the surface; zero when none is in sight */
-    float distance;     /* at the last search; negative inside */
-    float side;         /* of a sheet, where the point belongs: 1, -1, or 0 for either */
+    vec3 normal;    /* out of the surface; zero when none is in sight */
+    float distance; /* at the last search; negative inside */
+    float side; /* of a sheet, where the point belongs: its part's number from 1, negated behind; or
+                   0 */
     vec3 surface_move;  /* in a substep */
     vec3 drift;         /* the point's travel since the search, as the surface sees it */
     float room, shrink; /* the ball's radius, and what it loses in a substep */
     float shelter;      /* how much wider the ball is, down to a plane `room` behind its centre */
+    float trusted;      /* the room that a near plane was given */
     float radius;       /* the distance to keep */
     float standoff;     /* the distance kept for now, while the point eases out */
     bool near;

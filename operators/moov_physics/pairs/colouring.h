@@ -2,7 +2,7 @@
 #ifndef MOOV_COLOURING_H
 #define MOOV_COLOURING_H
 
-#include "contact_kernels.h"
+#include "contact_run.h"
 #include "schedule.h"
 
 /* Fills the run's slots and colours from at most RUN_PAIRS pairs, which it leaves in disorder. */

@@ -98,6 +98,7 @@ static bool make_shared_points(simulation *sim, bool colliding) {
     shared->points = mane_scratch(sim->call, slots + IDLE_SLOTS, sizeof *shared->points);
     if (colliding) {
         shared->load = mane_scratch(sim->call, slots, sizeof *shared->load);
+        shared->anchored = mane_scratch(sim->call, slots, sizeof *shared->anchored);
     }
     if (colliding && sim->obstacle_count > 0) {
         shared->support = mane_scratch(sim->call, slots, sizeof *shared->support);

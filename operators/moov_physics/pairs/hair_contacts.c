@@ -1,8 +1,14 @@
 #include "hair_contacts.h"
 
 #include "colouring.h"
+#include "hard_hits.h"
 
+/* Hair that strikes or slides soon leaves the path that a search foresaw. While it has few pairs, a
+ * search costs little, and a crossing would show; so there are more searches, and in a small scene
+ * even between contacts. */
 #define SEARCHES_PER_SECOND 48
+#define SPARSE_SEARCHES_PER_SECOND 240
+#define SPARSE_PAIRS 4096
 /* Few contacts cost little to go over again, until so many are solved. Where hair is nearly still,
  * in cm/s, each run has a share of its own, since what is left over would show as jitter. */
 #define MAX_SWEEPS 8
@@ -13,7 +19,7 @@
 
 bool load_hair_contacts(const simulation *sim, const schedule *plan, const mane_value *before,
                         hair_contacts *out) {
-    *out = (hair_contacts){.sim = sim, .kernels = &PICK_KERNEL(sim->call, contact_kernels)};
+    *out = (hair_contacts){.sim = sim};
     return make_pair_search(sim, plan, &out->search) &&
            load_resting_contacts(sim, before, &out->resting);
 }
@@ -36,6 +42,10 @@ static bool make_runs(hair_contacts *all) {
     return !mane_stopped(call);
 }
 
+static bool is_crowded(const hair_contacts *all) {
+    return all->search.first_pair[MAX_NODES] > all->search.tree.segment_count + SPARSE_PAIRS;
+}
+
 /* A node's pairs are shared evenly among its runs. */
 static void fill_run(const hair_contacts *all, size_t index) {
     size_t node = 0;
@@ -47,6 +57,7 @@ static void fill_run(const hair_contacts *all, size_t index) {
     size_t first = (index - all->first_run[node]) * pairs / runs;
     size_t end = (index - all->first_run[node] + 1) * pairs / runs;
     contact_run *run = all->runs[index];
+    run->crowded = is_crowded(all);
     run->idle_slot = (int32_t)(slot_count(&all->sim->layout) + 2 * node);
     colour_pairs(all->search.pairs + all->search.first_pair[node] + first, end - first, run);
     recall_resting_contacts(&all->resting, &run->pairs);
@@ -61,10 +72,12 @@ static bool is_calm(const simulation *sim, const run_contacts *contacts) {
     float calm_move = CALM_SPEED * sim->settings.solver.h;
     size_t moving = 0;
     for (size_t i = 0; i < contacts->count; i += CALM_SAMPLING) {
-        quad move = sim->shared.points[contacts->slots[0][i]].move;
-        moving += quad_dot(move, move) > calm_move * calm_move ? CALM_SAMPLING : 0;
+        quad a = sim->shared.points[contacts->slots[0][i]].move;
+        quad b = sim->shared.points[contacts->slots[1][i]].move;
+        moving +=
+            max_float(quad_dot(a, a), quad_dot(b, b)) > calm_move * calm_move ? CALM_SAMPLING : 0;
     }
-    return 4 * moving < contacts->count;
+    return 4 * moving <= contacts->count && contacts->hard_count == 0;
 }
 
 static void measure_runs(void *user, size_t begin, size_t end, uint32_t thread) {
@@ -74,14 +87,14 @@ static void measure_runs(void *user, size_t begin, size_t end, uint32_t thread) 
         if (all->new_pairs) {
             fill_run(all, run);
         }
-        all->kernels->find_contacts(all->sim, all->runs[run]);
+        PICK_KERNEL(all->sim->call, find_contacts)(all->sim, all->runs[run]);
         all->runs[run]->calm = is_calm(all->sim, &all->runs[run]->contacts);
     }
 }
 
-static int32_t next_search(const simulation *sim, int32_t substep) {
+static int32_t next_search(const simulation *sim, int32_t substep, double per_second) {
     int32_t substeps = sim->settings.solver.substeps;
-    double searches = ceil(SEARCHES_PER_SECOND / sim->call->scene->fps);
+    double searches = ceil(per_second / sim->call->scene->fps);
     int32_t next = substep + (int32_t)ceil(substeps / searches);
     return next < substeps ? next : substeps;
 }
@@ -93,7 +106,7 @@ bool find_hair_contacts(hair_contacts *all, int32_t substep) {
     all->new_pairs = substep == 0 || substep == all->search_due;
     if (all->new_pairs) {
         all->searched_at = substep;
-        all->search_due = next_search(all->sim, substep);
+        all->search_due = next_search(all->sim, substep, SEARCHES_PER_SECOND);
         if (!search_pairs(&all->search, all->search_due - substep) || !make_runs(all)) {
             return false;
         }
@@ -114,12 +127,29 @@ void solve_hair_contacts(const hair_contacts *all, size_t node) {
                             ? sweeps_within(SWEPT_CALM_CONTACTS, all->runs[run]->contacts.count)
                             : sweeps_within(SWEPT_CONTACTS, all->contact_count);
         for (size_t sweep = 0; sweep < sweeps; sweep++) {
-            all->kernels->solve_contacts(all->sim, all->runs[run]);
+            PICK_KERNEL(all->sim->call, solve_contacts)(all->sim, all->runs[run]);
+            guard_hard_hits(all->sim, &all->runs[run]->contacts);
         }
     }
 }
 
+static bool is_sparse_and_lively(const hair_contacts *all) {
+    bool lively = all->search.tree.segment_count < SPARSE_PAIRS;
+    for (size_t run = 0; run < all->run_count; run++) {
+        lively |= !all->runs[run]->calm;
+    }
+    return lively && !is_crowded(all);
+}
+
 bool finish_hair_contacts(hair_contacts *all, int32_t substep) {
+    memset(all->sim->shared.anchored, 0, slot_count(&all->sim->layout) * sizeof(bool));
+    for (size_t run = 0; !is_crowded(all) && run < all->run_count; run++) {
+        mark_anchored_points(all->sim, &all->runs[run]->contacts);
+    }
+    if (is_sparse_and_lively(all) &&
+        substep + 1 >= next_search(all->sim, all->searched_at, SPARSE_SEARCHES_PER_SECOND)) {
+        all->search_due = substep + 1;
+    }
     return substep + 1 < all->search_due ||
            learn_resting_contacts(&all->resting, all->runs, all->run_count,
                                   all->search_due - all->searched_at);

@@ -12,7 +12,6 @@
 
 typedef struct hair_contacts {
     const simulation *sim;
-    const contact_kernels *kernels;
     pair_search search;
     resting_contacts resting;
     contact_run **runs; /* all of one size, which the host recycles best */

@@ -5,6 +5,8 @@
 /* In cm, for what neither the motion so far nor gravity foretells. */
 #define SPARE_DISTANCE 0.04f
 #define CHUNK_LEAVES 32
+/* In mean lengths. Longer segments come last, so their many pairs fall to the others to keep. */
+#define LONG_SEGMENT 3.0f
 
 typedef struct found_pairs {
     size_t count;
@@ -43,6 +45,22 @@ bool make_pair_search(const simulation *sim, const schedule *plan, pair_search *
     return !mane_stopped(sim->call);
 }
 
+static float squared_length_of(const shared_point *points, int32_t slot) {
+    quad run = points[slot + 1].start - points[slot].start;
+    return quad_dot(run, run);
+}
+
+static void mark_long_segments(const shared_point *points, placed_item *items, size_t count) {
+    float sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        sum += sqrtf(squared_length_of(points, items[i].item));
+    }
+    float limit = LONG_SEGMENT * sum / (float)count;
+    for (size_t i = 0; i < count; i++) {
+        items[i].group = squared_length_of(points, items[i].item) > limit * limit;
+    }
+}
+
 bool order_segments(pair_search *search) {
     const simulation *sim = search->sim;
     placed_item *items = mane_scratch(sim->call, search->tree.segment_count, sizeof *items);
@@ -57,6 +75,7 @@ bool order_segments(pair_search *search) {
             }
         }
     }
+    mark_long_segments(sim->shared.points, items, count);
     if (!items || !sort_in_space(sim->call, items, count)) {
         return false;
     }

@@ -1,9 +1,11 @@
 #include "resting.h"
 
-/* The share of a correction that joins the load, in a substep and at most at once. A pile answers
- * late, so more would set it bouncing. A load that is too great goes at once. */
+/* The most of a correction that joins the load, in a substep and at once. A pile answers late, so
+ * more would set it bouncing. Substeps shorter than LONG_SUBSTEP seconds leave less to correct, by
+ * their square, and learn as much less. A load that is too great goes at once. */
 #define SUBSTEP_SHARE 0.045f
 #define LARGEST_SHARE 0.18f
+#define LONG_SUBSTEP (1.0f / 240)
 /* In cm/s. A greater correction is a blow, which is not to be repeated, and counts as this much. */
 #define PRESSING_SPEED 5.0f
 
@@ -112,8 +114,10 @@ bool learn_resting_contacts(resting_contacts *resting, contact_run *const *runs,
     if (!table) {
         return false;
     }
-    lesson job = {resting, runs, min_float(SUBSTEP_SHARE * (float)substeps_since, LARGEST_SHARE),
-                  table, table + run_count};
+    float length = min_float(resting->sim->settings.solver.h / LONG_SUBSTEP, 1);
+    float share = SUBSTEP_SHARE * length * length;
+    lesson job = {resting, runs, min_float(share * (float)substeps_since, LARGEST_SHARE), table,
+                  table + run_count};
     size_t most = 0;
     for (size_t run = 0; run < run_count; run++) {
         job.firsts[run] = most;

@@ -6,7 +6,7 @@
 #ifndef MOOV_RESTING_H
 #define MOOV_RESTING_H
 
-#include "contact_kernels.h"
+#include "contact_run.h"
 #include "schedule.h"
 
 /* As the state keeps it. */

@@ -38,6 +38,10 @@ LANE_INLINE void gather_segments(const shared_point *points, const int32_t *slot
     out->move[1] = pick_quads(&points[1].move, &offsets);
 }
 
+LANE_INLINE vvec3 nearest_move(const vquat move[2], vfloat along) {
+    return vvec3_lerp(vquat_vector(move[0]), vquat_vector(move[1]), along);
+}
+
 LANE_INLINE void compare_runs(segment_pairs *pair) {
     segments *a = &pair->side[0];
     segments *b = &pair->side[1];

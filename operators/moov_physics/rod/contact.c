@@ -32,11 +32,14 @@ LANE_INLINE void choose_friction(vvec3 last_push, vvec3 expected, vfloat grip, v
                                  rod_touch *touch) {
     vvec3 slip = along_surface(touch, expected);
     vfloat spring = vfloat_min(grip / (vvec3_length(slip) + 1e-20f), stiffest);
-    vvec3 push = vvec3_sub_scaled(along_surface(touch, last_push), slip, spring);
-    vfloat allowed = vfloat_min(grip / vvec3_length(push), vfloat_all(1));
+    vvec3 last = along_surface(touch, last_push);
+    vvec3 push = vvec3_sub_scaled(last, slip, spring);
+    push = vvec3_scale(push, vfloat_min(grip / vvec3_length(push), vfloat_all(1)));
+    /* A sliding point is slowed by what the push has grown, which the spring is not to undo. */
+    slip = vvec3_add_scaled(slip, vvec3_sub(push, last), 1 - spring / stiffest);
     touch->friction_spring = spring;
     touch->spring_rest = vvec3_add_scaled(vvec3_add(touch->spring_rest, slip), push,
-                                          vfloat_where(spring > 1e-12f, allowed / spring));
+                                          vfloat_where(spring > 1e-12f, 1 / spring));
 }
 
 LANE_INLINE void choose_springs(const settings *set, const rod_point *point, rod_touch *touch) {
@@ -138,8 +141,34 @@ LANE_INLINE vvec3 with_normal_speed(const rod_touch *touch, vint where, vvec3 v,
                         vvec3_add_scaled(v, touch->normal, speed - vvec3_dot(touch->normal, v)), v);
 }
 
-/* A point in contact leaves with the surface's speed plus its rebound, however far it was pushed.
- */
+/* Moves a point out, and stops it from going back that way; a deep push must not launch it. */
+LANE_INLINE void lift(const settings *set, const rod_touch *touch, vint where, vvec3 push,
+                      rod_point *point) {
+    vvec3 relative =
+        vvec3_sub_scaled(touch->surface_move, point->motion.velocity, vfloat_all(set->solver.h));
+    vfloat stopping = vfloat_clamp(vvec3_dot(relative, push) / vvec3_dot(push, push), 0, 1);
+    point->move = vvec3_select(where, vvec3_add(point->move, push), point->move);
+    boost(&point->motion, where, vvec3_scale(push, stopping / set->solver.h));
+}
+
+/* `blow` is a change of speed along the normal. */
+LANE_INLINE void rub_on_impact(const settings *set, const rod_touch *touch, vint where, vfloat blow,
+                               rod_motion *motion) {
+    vvec3 slide = along_surface(touch, vvec3_sub_scaled(motion->velocity, touch->surface_move,
+                                                        vfloat_all(1 / set->solver.h)));
+    vfloat held = vfloat_min(set->meshes.friction * blow / vvec3_length(slide), vfloat_all(1));
+    boost(motion, where & (blow > 0), vvec3_scale(slide, -held));
+}
+
+/* An impact has all its friction at once, so it is left out of the force that rubs next time. */
+LANE_INLINE vvec3 force_without_impact(const settings *set, const rod_touch *touch,
+                                       vfloat approach) {
+    vfloat impact = approach * (set->solver.h / (set->solver.step * set->solver.step));
+    vfloat pressure = vvec3_dot(touch->force, touch->normal);
+    return vvec3_where(pressure > impact, vvec3_scale(touch->force, 1 - impact / pressure));
+}
+
+/* A point in contact leaves with the surface's speed plus its rebound, however far it is pushed. */
 LANE_INLINE void respond(const rod *rods, rod_point *point, rod_touch *touch, vvec3 push) {
     const settings *set = &rods->sim->settings;
     rod_motion *motion = &point->motion;
@@ -148,15 +177,20 @@ LANE_INLINE void respond(const rod *rods, rod_point *point, rod_touch *touch, vv
     vint touching = pushed | (vvec3_dot(touch->force, touch->normal) > 0);
     vfloat surface_speed = vvec3_dot(touch->normal, touch->surface_move) / set->solver.h;
     vfloat approach = surface_speed - vvec3_dot(touch->normal, motion->earlier_velocity);
-    vfloat rebound = vfloat_where(approach > BOUNCE_SPEED, approach * set->meshes.restitution);
+    vint strikes = touching & (approach > BOUNCE_SPEED);
+    vfloat rebound = vfloat_where(strikes, approach * set->meshes.restitution);
 
-    vvec3 slip = along_surface(touch, vvec3_sub(vvec3_add(point->move, push), touch->surface_move));
+    lift(set, touch, pushed, push, point);
+    vvec3 slip = along_surface(touch, vvec3_sub(point->move, touch->surface_move));
     vfloat held = vfloat_min(set->meshes.friction * depth / vvec3_length(slip), vfloat_all(1));
-    push = vvec3_sub_scaled(push, slip, held);
-    nudge(rods, point, pushed, push);
-    vvec3 force = vvec3_scale(push, vfloat_all(1 / (set->solver.h * set->solver.h)));
+    nudge(rods, point, pushed, vvec3_scale(slip, -held));
+    rub_on_impact(set, touch, strikes, approach + rebound - depth / set->solver.h, motion);
+
+    vvec3 force = vvec3_scale(vvec3_sub_scaled(push, slip, held),
+                              vfloat_all(1 / (set->solver.h * set->solver.h)));
     touch->force = vvec3_select(pushed, vvec3_add(touch->force, force), touch->force);
-    touch->force = vvec3_where(~(touching & (rebound > 0)), touch->force);
+    touch->force = vvec3_select(strikes, force_without_impact(set, touch, approach), touch->force);
+    touch->force = vvec3_where(rebound == 0, touch->force);
 
     vfloat speed = surface_speed + rebound;
     motion->velocity = with_normal_speed(touch, touching, motion->velocity, speed);

@@ -3,7 +3,7 @@
 #include "touches.h"
 
 #define DENT_STRAIN 0.03f
-#define TANGLED_POINTS 6
+#define TANGLED_POINTS 10
 /* In radii of a strand: a point that is no higher lies on a mesh. */
 #define LYING_HEIGHT 0.25f
 
@@ -61,9 +61,23 @@ void share_points(const rod *rods) {
     }
 }
 
+LANE_INLINE vint anchored_lanes(const rod *rods, const slot_offsets *roots, size_t i) {
+    const bool *anchored = rods->sim->shared.anchored;
+    vint lanes = {0};
+    if (anchored) {
+        EACH_LANE
+        for (size_t lane = 0; lane < LANES; lane++) {
+            lanes[lane] = -(int32_t)anchored[roots->at[lane] + i];
+        }
+    }
+    return lanes;
+}
+
 /* Other strands push single points, and the next solve would undo that with the whole rod's force.
- * In a tangle the two would wind each other up, so a dent may change a length only so much. */
+ * In a tangle the two would wind each other up, so a dent may change a length only so much.
+ * A pinned strand cannot be wound up, and keeps its say. */
 static void limit_dents(rod *rods, vint tangled) {
+    slot_offsets roots = root_offsets(rods, 1);
     for (size_t j = first_free_segment(rods); j + 1 < rods->count; j++) {
         rod_point *point = &rods->points[j];
         vvec3 segment = vvec3_add(vvec3_sub(point[1].motion.position, point->motion.position),
@@ -72,8 +86,8 @@ static void limit_dents(rod *rods, vint tangled) {
         vfloat change = vfloat_min(vfloat_max(vfloat_all(1), share * (1 - DENT_STRAIN)),
                                    share * (1 + DENT_STRAIN)) -
                         1;
-        vint dented =
-            tangled & (change != 0) & (vfloat_abs(change) < 1e3f) & (point[1].inverse_mass > 0);
+        vint dented = tangled & (change != 0) & (vfloat_abs(change) < 1e3f) &
+                      (point[1].inverse_mass > 0) & ~anchored_lanes(rods, &roots, j + 1);
         point[1].move =
             vvec3_select(dented, vvec3_add_scaled(point[1].move, segment, change), point[1].move);
     }

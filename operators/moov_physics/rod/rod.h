@@ -53,7 +53,7 @@ typedef struct rod_point {
 /* A point's contact with one collider: a `probe` in each lane, and the force that it bears. */
 typedef struct rod_touch {
     vvec3 surface_move, drift;
-    vfloat room, shrink, shelter;
+    vfloat room, shrink, shelter, trusted;
     vint near;
     vint leaf; /* where the last search ended, and the next begins */
     vvec3 normal;

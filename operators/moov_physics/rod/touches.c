@@ -10,7 +10,10 @@ static void load_touch(const rod *rods, const stored_touch *stored, rod_touch *t
     if (stored) {
         load_fields(&touch->force, sizeof touch->force, stored->force, rods->first_lane);
         load_fields(&touch->normal, sizeof touch->normal, stored->normal, rods->first_lane);
-        touch->shelter = vfloat_load(stored->shelter + rods->first_lane);
+        vfloat shelter = vfloat_load(stored->shelter + rods->first_lane);
+        touch->near = shelter < 0;
+        touch->trusted = -shelter;
+        touch->shelter = vfloat_where(shelter > 0, shelter);
         touch->distance = vfloat_load(stored->distance + rods->first_lane);
         touch->side = vfloat_load(stored->side + rods->first_lane);
     }
@@ -38,6 +41,7 @@ LANE_INLINE vint resume_in_the_open(const prober *with, rod_touch *touch) {
     touch->room = vfloat_where(open, gap);
     touch->standoff = touch->radius;
     touch->normal = vvec3_where(open & (touch->shelter > 0), touch->normal);
+    touch->near &= ~open;
     touch->side = vfloat_where(~open, touch->side);
     return open;
 }
@@ -48,6 +52,7 @@ static void load_touches_with(const rod *rods, size_t obstacle_index) {
     prober with = prober_for(rods, obstacle_index);
     for (size_t i = 0; i < rods->count; i++) {
         load_touch(rods, stored ? &stored[(size_t)rods->block->first_row + i] : NULL, &touches[i]);
+        touches[i].near &= rods->points[i].inverse_mass > 0;
     }
     vfloat lowest = vfloat_all(INFINITY);
     if (rods->held > 0) {
@@ -58,8 +63,8 @@ static void load_touches_with(const rod *rods, size_t obstacle_index) {
         rod_touch *touch = &touches[i];
         touch->radius =
             vfloat_min(lowest + RISE * rods->points[i].arc, vfloat_all(with.settings->radius));
-        uint32_t lanes =
-            vint_bits(~resume_in_the_open(&with, touch) & (rods->points[i].inverse_mass > 0));
+        vint free = rods->points[i].inverse_mass > 0;
+        uint32_t lanes = vint_bits(free & ~resume_in_the_open(&with, touch));
         for (; lanes; lanes &= lanes - 1) {
             size_t lane = (size_t)__builtin_ctz(lanes);
             probe point = probe_in_lane(touch, lane);
@@ -82,6 +87,8 @@ static void store_touch(const rod *rods, size_t point, const rod_touch *touch,
     vfloat height = touch->distance + vvec3_dot(touch->normal, touch->drift);
     vfloat clear = room_left(touch) + vfloat_max(touch->radius, (vfloat){0});
     vfloat shelter = touch->room + touch->shelter - vvec3_length(touch->drift) - room_left(touch);
+    shelter = vfloat_select(touch->near, -touch->trusted,
+                            vfloat_where(touch->shelter > 0, vfloat_max(shelter, (vfloat){0})));
     vfloat distance = vfloat_select(touch->near, height, vfloat_max(clear, (vfloat){0}));
     vfloat unknown = point + 1 == rods->held ? touch->distance : vfloat_all(-INFINITY);
     vint sound = free & (vvec3_dot(touch->force, touch->force) + vfloat_abs(height) < INFINITY);
@@ -90,8 +97,7 @@ static void store_touch(const rod *rods, size_t point, const rod_touch *touch,
     store_fields(&force, sizeof force, stored->force, rods->first_lane);
     store_fields(&normal, sizeof normal, stored->normal, rods->first_lane);
     vfloat_store(stored->distance + rods->first_lane, vfloat_select(sound, distance, unknown));
-    vfloat_store(stored->shelter + rods->first_lane,
-                 vfloat_where(sound & ~touch->near & (touch->shelter > 0), shelter));
+    vfloat_store(stored->shelter + rods->first_lane, vfloat_where(sound, shelter));
     vfloat_store(stored->side + rods->first_lane, vfloat_where(sound, touch->side));
 }
 

@@ -40,6 +40,7 @@ static inline probe probe_in_lane(const rod_touch *touch, size_t lane) {
                    .surface_move = vvec3_lane(&touch->surface_move, lane),
                    .drift = vvec3_lane(&touch->drift, lane),
                    .room = touch->room[lane],
+                   .trusted = touch->trusted[lane],
                    .shrink = touch->shrink[lane],
                    .shelter = touch->shelter[lane],
                    .radius = touch->radius[lane],
@@ -56,6 +57,7 @@ static inline void set_probe_in_lane(rod_touch *touch, size_t lane, const probe 
     touch->room[lane] = point->room;
     touch->shrink[lane] = point->shrink;
     touch->shelter[lane] = point->shelter;
+    touch->trusted[lane] = point->trusted;
     touch->standoff[lane] = point->standoff;
     touch->near[lane] = -(int32_t)point->near;
 }

@@ -38,6 +38,56 @@ START_TEST(a_dropped_strand_is_caught_between_points) {
 }
 END_TEST
 
+/* The turns that a strand makes about a line along x. Only a crossing changes them by a whole one.
+ */
+static double turns_about(const vec3 *P, size_t count, float z) {
+    double angle = 0;
+    for (size_t i = 0; i + 1 < count; i++) {
+        vec3 a = {0, P[i].y, P[i].z - z};
+        vec3 b = {0, P[i + 1].y, P[i + 1].z - z};
+        angle += atan2f(vec3_cross(a, b).x, vec3_dot(a, b));
+    }
+    return angle / (2 * PI);
+}
+
+START_TEST(long_strands_that_fall_hard_hang_over_a_rail) {
+    for (size_t i = 0; i < 6; i++) {
+        size_t count = (size_t)8 << i % 3;
+        groom *hair = new_groom();
+        add_pinned_strand(hair, (vec3){-60, 0, 0}, (vec3){60, 0, 0}, 60);
+        for (int k = 0; k < 15; k++) {
+            float x = 8 * (float)(k - 7);
+            float y = 4 * (float)(k + 1);
+            add_strand(hair, (vec3){x, y, -15.2f}, (vec3){x, y, 14.8f}, count);
+        }
+        mane_graph *graph =
+            simulate(hair, _i, i < 3 ? LOOSE : LOOSE "'collide_with_hair_radius': 0.02");
+        const vec3 *P = points_at(graph, 13);
+        for (size_t strand = 1; strand < hair->strand_count; strand++) {
+            assert_quietly(turns_about(P + hair->offsets[strand], count, 0) > 0.25,
+                           "case %zu: strand %zu went through", i, strand);
+        }
+    }
+}
+END_TEST
+
+START_TEST(one_long_segment_bears_many_strands) {
+    groom *hair = new_groom();
+    for (int i = 0; i < 6; i++) {
+        float z = 0.6f * (float)i - 1.5f;
+        add_pinned_strand(hair, (vec3){-32, 0, z}, (vec3){32, 0, z}, 2);
+    }
+    for (int i = 0; i < 120; i++) {
+        add_strand(hair, (vec3){0.5f * (float)i - 30, 1, -3}, (vec3){0.5f * (float)i - 30, 1, 3},
+                   4);
+    }
+    const vec3 *P = points_at(simulate(hair, _i, LOOSE), 12);
+    for (size_t strand = 6; strand < hair->strand_count; strand++) {
+        assert_near(P[hair->offsets[strand] + 1].y, 0.2, 0.1);
+    }
+}
+END_TEST
+
 START_TEST(friction_is_coulombs_at_any_substep_count) {
     static const struct {
         double degrees, holds, slides;
@@ -137,6 +187,8 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_dropped_strand_is_caught_between_points, 0, SOLVER_COUNT);
+    tcase_add_loop_test(tests, long_strands_that_fall_hard_hang_over_a_rail, 0, SOLVER_COUNT);
+    tcase_add_loop_test(tests, one_long_segment_bears_many_strands, 0, SOLVER_COUNT);
     tcase_add_loop_test(tests, friction_is_coulombs_at_any_substep_count, 0, SOLVER_COUNT);
     tcase_add_loop_test(tests, friction_that_is_not_position_based_only_slows, 0, SOLVER_COUNT);
     tcase_add_loop_test(tests, a_pile_rests_in_layers_without_jitter, 0, SOLVER_COUNT);

@@ -116,25 +116,101 @@ START_TEST(a_fast_sheet_that_misses_the_hair_leaves_it_alone) {
 }
 END_TEST
 
+/* Loose hair and a mesh in OBJ. */
+static mane_graph *simulate_on(const groom *hair, int solver, const char *params, const char *obj) {
+    write_text("mesh.obj", obj);
+    mane_graph *graph = load_nodes(
+        "",
+        "%s, 'mesh': {'op': 'read_mesh', 'params': {'path': 'mesh.obj'}},"
+        "'moved': {'op': 'transform', 'inputs': {'geometry': 'mesh'}},"
+        "'caught': {'op': 'moov_physics', 'inputs': {'hair': 'hair', 'base_mesh': 'moved'},"
+        "'params': {%s 'root_vertex_count': 0, 'collide_with_base_mesh': true}}",
+        simulation_nodes(hair, solver, "", "", NULL, ""), params);
+    set_param(graph, "caught.direct_rod_solve=%s", solver == DIRECT ? "true" : "false");
+    set_param(graph, "caught.substep_count=%d", solver == DIRECT ? 10 : 50);
+    return graph;
+}
+
+static const vec3 *caught_at(mane_graph *graph, double frame) {
+    return points_of(evaluate(graph, "caught", frame));
+}
+
+/* A quad that runs along z, between two places in the xy plane. */
+static const char *strip(float x0, float y0, float x1, float y1) {
+    return format("v %g %g -50\nv %g %g 50\nv %g %g 50\nv %g %g -50\nf -4 -3 -2 -1\n", x0, y0, x0,
+                  y0, x1, y1, x1, y1);
+}
+
 START_TEST(hair_stays_in_a_crease_of_an_open_mesh) {
-    write_text("gutter.obj",
-               "v -30 30 -50\nv 0 0 -50\nv 30 30 -50\nv -30 30 50\nv 0 0 50\nv 30 30 50\n"
-               "f 1 2 5 4\nf 2 3 6 5\n");
-    groom *hair = one_strand((vec3){-20, 26, -4}, (vec3){-15, 28, 4}, 10);
-    mane_graph *graph =
-        load_nodes("",
-                   "%s, 'gutter': {'op': 'read_mesh', 'params': {'path': 'gutter.obj'}},"
-                   "'caught': {'op': 'moov_physics', 'inputs': {'hair': 'hair', 'base_mesh': "
-                   "'gutter'}, 'params': {" LOOSE
-                   "'collide_with_base_mesh': true, 'direct_rod_solve': %s, 'substep_count': %d}}",
-                   simulation_nodes(hair, _i, "", "", NULL, ""), _i == DIRECT ? "true" : "false",
-                   _i == DIRECT ? 10 : 50);
-    for (int frame = 2; frame < 49; frame++) {
-        const vec3 *P = points_of(evaluate(graph, "caught", frame));
-        for (size_t i = 0; i < 10; i++) {
-            assert_quietly(P[i].y > fabsf(P[i].x) - 0.15f, "point %zu is through at frame %d", i,
-                           frame);
+    static const struct {
+        float slope, radius;
+    } creases[] = {{1, 0}, {0.36f, 0.3f}, {0.176f, 0.3f}};
+    for (size_t k = 0; k < MANE_COUNT(creases); k++) {
+        float slope = creases[k].slope;
+        groom *hair = one_strand((vec3){-20 * slope, 26, -4}, (vec3){-15 * slope, 28, 4}, 10);
+        add_strand(hair, (vec3){0.01f, 25, -3}, (vec3){0.01f, 25, 3}, 6);
+        mane_graph *graph =
+            simulate_on(hair, _i, format("'particle_radius': %g, 'drag': 0,", creases[k].radius),
+                        format("%s%s", strip(-30 * slope, 30, 0, 0), strip(0, 0, 30 * slope, 30)));
+        for (int frame = 2; frame < 49; frame++) {
+            const vec3 *P = caught_at(graph, frame);
+            for (size_t i = 0; i < hair->point_count; i++) {
+                assert_quietly(P[i].y * slope > fabsf(P[i].x) - 0.15f,
+                               "crease %zu: point %zu is through at frame %d", k, i, frame);
+            }
         }
+    }
+}
+END_TEST
+
+START_TEST(sheets_of_one_mesh_may_face_any_way) {
+    const char *params = "'particle_radius': 0.5, 'friction_coefficient': 0,";
+    groom *hair = one_strand((vec3){-10, 5.6f, -2}, (vec3){-10, 5.6f, 2}, 5);
+    for (int flipped = 0; flipped < 2; flipped++) {
+        const char *wall = flipped ? strip(0, 50, 0, -10) : strip(0, -10, 0, 50);
+        mane_graph *graph =
+            simulate_on(hair, _i, params, format("%s%s", strip(-40, 20, 10, -5), wall));
+        assert_near(vec3_distance(caught_at(graph, 96)[2], (vec3){-0.5f, 0.81f, 0}), 0, 0.2);
+    }
+    hair = one_strand((vec3){-5, 0.5f, -2}, (vec3){-5, 0.5f, 2}, 5);
+    mane_graph *graph =
+        simulate_on(hair, _i, params, format("%s%s", strip(-50, 0, 0, 0), strip(200, 0, 0, 0)));
+    set_param(graph, "caught.gravity=[100, -981, 0]");
+    ck_assert_float_gt(caught_at(graph, 24)[2].x, 10);
+    assert_near(caught_at(graph, 24)[2].y, 0.5, 0.01);
+
+    graph = simulate_on(hair, _i, params,
+                        format("%s%s", strip(-50, 0, 50, 0), strip(-50, 1.5f, 50, 1.5f)));
+    set_param(graph, "moved.translate=%s", swinging((vec3){0, 10, 0}, 2, 12));
+    assert_near(caught_at(graph, 24)[2].y, 0.5, 0.01);
+}
+END_TEST
+
+START_TEST(one_part_of_a_mesh_may_be_mirrored) {
+    const char *corners =
+        "v 0 0 0\nv 9 0 0\nv 0 0 9\nv 0 -9 0\nv 20 0 0\nv 25 0 0\nv 20 0 5\nv 20 -5 0\n";
+    groom *hair = one_strand((vec3){1, -0.2f, 1}, (vec3){2, -0.2f, 2}, 2);
+    add_strand(hair, (vec3){21, -0.2f, 1}, (vec3){21.5f, -0.2f, 1.5f}, 2);
+    mane_graph *graph = simulate_on(
+        hair, _i, "'particle_radius': 0.2,",
+        format("%sf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\nf 5 6 7\nf 5 8 6\nf 5 7 8\nf 6 8 7\n",
+               corners));
+    for (size_t i = 0; i < 4; i++) {
+        assert_near(caught_at(graph, 24)[i].y, 0.2, 0.01);
+    }
+}
+END_TEST
+
+START_TEST(an_impact_has_its_friction) {
+    groom *hair = one_strand((vec3){0, 20, -2}, (vec3){0, 20, 2}, 5);
+    mane_graph *graph = simulate_with(hair, _i, LOOSE "'friction_coefficient': 0.5", FLOOR);
+    set_param(
+        graph,
+        "sim.gravity={'keys': [[1, [4000, -4000, 0]], [3, [0, 0, 0]]], 'interpolation': 'step'}");
+    for (int half = 0; half < 2; half++) {
+        set_param(graph, "sim.restitution_coefficient=%g", half / 2.0);
+        assert_near(velocities_at(graph, 12)[2].x / (4000 / 24.0), 1 - 0.5 * (1 + half / 2.0),
+                    0.02);
     }
 }
 END_TEST
@@ -213,6 +289,9 @@ void add_tests(TCase *tests) {
                         SOLVER_COUNT);
     tcase_add_loop_test(tests, a_fast_sheet_that_misses_the_hair_leaves_it_alone, 0, SOLVER_COUNT);
     tcase_add_loop_test(tests, hair_stays_in_a_crease_of_an_open_mesh, 0, SOLVER_COUNT);
+    tcase_add_loop_test(tests, sheets_of_one_mesh_may_face_any_way, 0, SOLVER_COUNT);
+    tcase_add_loop_test(tests, one_part_of_a_mesh_may_be_mirrored, 0, SOLVER_COUNT);
+    tcase_add_loop_test(tests, an_impact_has_its_friction, 0, SOLVER_COUNT);
     tcase_add_loop_test(tests, hair_that_starts_inside_eases_out, 0, SOLVER_COUNT);
     tcase_add_loop_test(tests, a_buried_root_does_not_tear_its_strand, 0, SOLVER_COUNT);
     tcase_add_loop_test(tests, collide_segments_keeps_a_coarse_strand_off_a_thin_bar, 0,

@@ -1,4 +1,5 @@
-#include "contact_kernels.h"
+/* Which of a run's pairs touch in this substep, and how. */
+#include "contact_run.h"
 
 #include "segment_pairs.h"
 
@@ -8,18 +9,6 @@
 #define PARTING_SPEED 20.0f
 /* Segments whose directions have a squared sine below this lie side by side. */
 #define SIDE_BY_SIDE 0.05f
-/* Per second and unit of the coefficient, where friction only damps. */
-#define VISCOUS_FRICTION 200.0f
-
-LANE_INLINE vvec3 load_rows(run_floats rows[3], size_t at) {
-    return (vvec3){vfloat_load(rows[0] + at), vfloat_load(rows[1] + at), vfloat_load(rows[2] + at)};
-}
-
-LANE_INLINE void store_rows(run_floats rows[3], size_t at, vvec3 v) {
-    vfloat_store(rows[0] + at, v.x);
-    vfloat_store(rows[1] + at, v.y);
-    vfloat_store(rows[2] + at, v.z);
-}
 
 LANE_INLINE void append_rows(run_floats rows[3], size_t at, vvec3 v, chosen_lanes chosen) {
     append_floats(rows[0] + at, v.x, chosen);
@@ -27,13 +16,13 @@ LANE_INLINE void append_rows(run_floats rows[3], size_t at, vvec3 v, chosen_lane
     append_floats(rows[2] + at, v.z, chosen);
 }
 
-/* ---- Finding --------------------------------------------------------------------------------- */
-
 /* What is worked out for a vector of pairs, beyond where they are nearest. */
 typedef struct meeting {
     vvec3 normal;
     vfloat gap, mass, give[2];
-    vint touching;
+    vvec3 approach; /* of the second side to the first */
+    vint touching, hard;
+    vint elsewhere[2]; /* whether the contact belongs to that side's next segment */
 } meeting;
 
 LANE_INLINE vvec3 contact_normal(const segment_pairs *pair) {
@@ -48,17 +37,14 @@ LANE_INLINE vvec3 contact_normal(const segment_pairs *pair) {
     return normal;
 }
 
-LANE_INLINE vvec3 nearest_move(const vquat move[2], vfloat along) {
-    return vvec3_lerp(vquat_vector(move[0]), vquat_vector(move[1]), along);
-}
-
 /* How far a unit impulse moves the nearest point. */
 LANE_INLINE vfloat give_of(const segments *side) {
     vfloat rest = 1 - side->along;
     return rest * rest * side->move[0].w + side->along * side->along * side->move[1].w;
 }
 
-LANE_INLINE void meet(const segment_pairs *pair, float radius, float least_gap, meeting *out) {
+LANE_INLINE void meet(const segment_pairs *pair, float radius, float least_gap, float prising,
+                      meeting *out) {
     const segments *a = &pair->side[0];
     const segments *b = &pair->side[1];
     out->normal = contact_normal(pair);
@@ -68,13 +54,27 @@ LANE_INLINE void meet(const segment_pairs *pair, float radius, float least_gap, 
     vfloat lightest =
         vfloat_max(vfloat_max(a->move[0].w, a->move[1].w), vfloat_max(b->move[0].w, b->move[1].w));
     out->mass = 1 / vfloat_max(out->give[0] + out->give[1], lightest / 4);
-    vfloat closing = vvec3_dot(
-        out->normal, vvec3_sub(nearest_move(b->move, b->along), nearest_move(a->move, a->along)));
+    out->approach = vvec3_sub(nearest_move(b->move, b->along), nearest_move(a->move, a->along));
+    vfloat closing = vvec3_dot(out->normal, out->approach);
     vfloat gap = vfloat_max(pair->distance - 2 * radius, vfloat_all(least_gap));
-    /* Strands that are pressed together hard are held, but not prised apart. */
-    out->gap = vfloat_max(gap, vfloat_min(closing - radius, (vfloat){0}));
+    /* Strands that are pressed together hard are held, and prised apart only so far. */
+    out->gap = vfloat_max(gap, vfloat_min(closing - radius, vfloat_all(-prising)));
     /* Those that nearly touch may be pushed together by others. */
     out->touching = out->gap - closing < radius / 8;
+    out->hard = (vint){0};
+}
+
+LANE_INLINE vfloat squared_turn(const segments *side, vfloat push) {
+    vvec3 swing = vvec3_sub(vquat_vector(side->move[1]), vquat_vector(side->move[0]));
+    return (vvec3_dot(swing, swing) + push * push) / side->squared_length;
+}
+
+/* A contact errs by how far it slides times how far a segment turns, or is turned by it. */
+LANE_INLINE vint is_hard_hit(const segment_pairs *pair, const meeting *met, float radius) {
+    vfloat push = vfloat_max(vvec3_dot(met->normal, met->approach) - met->gap, (vfloat){0});
+    vfloat turn =
+        vfloat_max(squared_turn(&pair->side[0], push), squared_turn(&pair->side[1], push));
+    return met->touching & (vvec3_dot(met->approach, met->approach) * turn > radius * radius);
 }
 
 /* The slot beyond the end where the segment is nearest, if the strand goes on; else its own. */
@@ -98,9 +98,8 @@ LANE_INLINE vint continues_nearer(const segment_pairs *pair, size_t side, vvec3 
     return (side ? slope > 0 : slope < 0) & (slope * slope > allowance * vvec3_dot(run, run));
 }
 
-LANE_INLINE void leave_to_next_segments(const shared_point *points, const int32_t *slots,
-                                        size_t side, size_t vectors, const segment_pairs *batch,
-                                        meeting *met) {
+LANE_INLINE void look_beyond_joints(const shared_point *points, const int32_t *slots, size_t side,
+                                    size_t vectors, const segment_pairs *batch, meeting *met) {
     int32_t beyond[BATCH_PAIRS];
     for (size_t v = 0; v < vectors; v++) {
         vint_store(beyond + v * LANES,
@@ -109,9 +108,32 @@ LANE_INLINE void leave_to_next_segments(const shared_point *points, const int32_
     for (size_t v = 0; v < vectors; v++) {
         slot_offsets offsets = offsets_of(beyond + v * LANES, SHARED_FLOATS);
         vvec3 place = vquat_vector(pick_quads(&points->start, &offsets));
-        met[v].touching &= (vint_load(beyond + v * LANES) == vint_load(slots + v * LANES)) |
-                           ~continues_nearer(&batch[v], side, met[v].normal, place);
+        met[v].elsewhere[side] = (vint_load(beyond + v * LANES) != vint_load(slots + v * LANES)) &
+                                 continues_nearer(&batch[v], side, met[v].normal, place);
     }
+}
+
+/* A strand can slide so far in a substep that the contact comes round the joint. If this segment
+ * then stands in its way, it stops it with its flank, a radius short of crossing. */
+LANE_INLINE void await_round_the_joint(const segment_pairs *pair, float radius, meeting *met) {
+    vint elsewhere = met->elsewhere[0] | met->elsewhere[1];
+    vint coming = elsewhere & (vvec3_dot(met->normal, met->approach) > pair->distance - radius);
+    met->touching &= ~elsewhere;
+    if (!vint_any(coming)) {
+        return;
+    }
+    vvec3 flank = pair->apart;
+    for (size_t side = 0; side < 2; side++) {
+        const segments *own = &pair->side[side];
+        vfloat along = vvec3_dot(flank, own->run) / own->squared_length;
+        flank = vvec3_select(met->elsewhere[side] & (own->squared_length > 0),
+                             vvec3_sub_scaled(flank, own->run, along), flank);
+    }
+    vvec3 normal = vvec3_normalize_or(flank, met->normal);
+    vfloat gap = vfloat_max(vvec3_dot(normal, pair->apart) - radius, (vfloat){0});
+    met->normal = vvec3_select(coming, normal, met->normal);
+    met->gap = vfloat_select(coming, gap, met->gap);
+    met->touching |= coming;
 }
 
 /* Appends those of a vector of pairs that touch or carry a load, and lie before `end`. */
@@ -120,8 +142,8 @@ LANE_INLINE void append_contacts(contact_run *run, size_t at, size_t end, const 
     run_pairs *pairs = &run->pairs;
     run_contacts *contacts = &run->contacts;
     vvec3 carried = load_rows(pairs->carried, at);
-    vint wanted =
-        (met->touching | (vvec3_dot(carried, carried) > 0)) & (met->give[0] + met->give[1] > 0);
+    vint bears = met->touching | (vvec3_dot(carried, carried) > 0);
+    vint wanted = (bears | met->hard) & (met->give[0] + met->give[1] > 0);
     chosen_lanes chosen = choose_lanes(vint_bits(wanted) & first_lanes(end - at));
     size_t next = contacts->count;
 #pragma GCC unroll 2
@@ -132,7 +154,8 @@ LANE_INLINE void append_contacts(contact_run *run, size_t at, size_t end, const 
     }
     append_ints(contacts->pair + next, lane_numbers() + (int32_t)at, chosen);
     append_rows(contacts->normal, next, met->normal, chosen);
-    append_floats(contacts->gap + next, met->gap, chosen);
+    append_floats(contacts->gap + next, vfloat_select(bears, met->gap, vfloat_all(1e9f)), chosen);
+    append_ints(contacts->hard + next, met->hard, chosen);
     append_floats(contacts->mass + next, met->mass, chosen);
     append_rows(contacts->impulse, next, carried, chosen);
     contacts->count = next + chosen.count;
@@ -148,11 +171,15 @@ static void find_in_batch(const simulation *sim, contact_run *run, size_t at, si
     meeting met[BATCH_VECTORS];
     measure_pairs(points, slots, vectors, batch);
     for (size_t v = 0; v < vectors; v++) {
-        meet(&batch[v], radius, least_gap, &met[v]);
+        meet(&batch[v], radius, least_gap, run->crowded ? 0 : radius / 2, &met[v]);
     }
-    leave_to_next_segments(points, slots[0], 0, vectors, batch, met);
-    leave_to_next_segments(points, slots[1], 1, vectors, batch, met);
+    for (size_t v = 0; !run->crowded && v < vectors; v++) {
+        met[v].hard = is_hard_hit(&batch[v], &met[v], radius);
+    }
+    look_beyond_joints(points, slots[0], 0, vectors, batch, met);
+    look_beyond_joints(points, slots[1], 1, vectors, batch, met);
     for (size_t v = 0; v < vectors; v++) {
+        await_round_the_joint(&batch[v], radius, &met[v]);
         append_contacts(run, at + v * LANES, end, &batch[v], &met[v]);
     }
 }
@@ -192,7 +219,18 @@ static void lean_on_meshes(const simulation *sim, run_contacts *contacts) {
     }
 }
 
-static void find_contacts(const simulation *sim, contact_run *run) {
+static void list_hard_hits(run_contacts *contacts) {
+    size_t count = 0;
+    for (size_t at = 0; at < contacts->count; at += LANES) {
+        chosen_lanes chosen = choose_lanes(vint_bits(vint_load(contacts->hard + at)) &
+                                           first_lanes(contacts->count - at));
+        append_ints(contacts->hard + count, lane_numbers() + (int32_t)at, chosen);
+        count += chosen.count;
+    }
+    contacts->hard_count = count;
+}
+
+void KERNEL(find_contacts)(const simulation *sim, contact_run *run) {
     run->contacts.count = 0;
     for (size_t colour = 0, first = 0; colour < run->colour_count; colour++) {
         size_t end = run->pairs.colour_end[colour];
@@ -203,110 +241,5 @@ static void find_contacts(const simulation *sim, contact_run *run) {
         first = end;
     }
     lean_on_meshes(sim, &run->contacts);
+    list_hard_hits(&run->contacts);
 }
-
-/* ---- Solving --------------------------------------------------------------------------------- */
-
-typedef struct friction_law {
-    float coefficient;
-    float viscosity; /* the share of the slip that it takes, or negative for Coulomb's law */
-} friction_law;
-
-typedef struct contact_step {
-    vquat move[2][2]; /* of each side's ends */
-    vvec3 grip;       /* the impulse across the normal that would stop all slip */
-    vfloat push, further_push;
-    vvec3 change;
-} contact_step;
-
-LANE_INLINE void press(run_contacts *contacts, size_t at, contact_step *step) {
-    vvec3 relative = vvec3_sub(nearest_move(step->move[0], vfloat_load(contacts->along[0] + at)),
-                               nearest_move(step->move[1], vfloat_load(contacts->along[1] + at)));
-    vvec3 normal = load_rows(contacts->normal, at);
-    vvec3 earlier = load_rows(contacts->impulse, at);
-    vfloat earlier_push = vvec3_dot(earlier, normal);
-    vfloat room = vvec3_dot(relative, normal) + vfloat_load(contacts->gap + at);
-    step->push =
-        vfloat_max(earlier_push - room * vfloat_load(contacts->normal_mass + at), (vfloat){0});
-    step->further_push = step->push - earlier_push;
-    vvec3 grip = vvec3_sub_scaled(earlier, relative, vfloat_load(contacts->mass + at));
-    step->grip = vvec3_sub_scaled(grip, normal, vvec3_dot(grip, normal));
-}
-
-LANE_INLINE void rub(friction_law law, run_contacts *contacts, size_t at, vint real,
-                     contact_step *step) {
-    vfloat held =
-        law.viscosity < 0
-            ? vfloat_min(law.coefficient * step->push / vvec3_length(step->grip), vfloat_all(1))
-            : vfloat_where(step->push > 0, vfloat_all(law.viscosity));
-    vvec3 earlier = load_rows(contacts->impulse, at);
-    vvec3 impulse = vvec3_add_scaled(vvec3_scale(load_rows(contacts->normal, at), step->push),
-                                     step->grip, held);
-    store_rows(contacts->impulse, at, vvec3_select(real, impulse, earlier));
-    step->change = vvec3_sub(impulse, earlier);
-}
-
-LANE_INLINE void move_side(shared_point *points, const int32_t *slots, run_contacts *contacts,
-                           size_t side, size_t at, const contact_step *step) {
-    vvec3 impulse = vvec3_sub_scaled(step->change, load_rows(contacts->normal, at),
-                                     step->further_push * vfloat_load(contacts->give[side] + at));
-    vfloat along = vfloat_load(contacts->along[side] + at);
-    vfloat shares[] = {side ? along - 1 : 1 - along, side ? -along : along};
-    slot_offsets offsets = offsets_of(slots, SHARED_FLOATS);
-#pragma GCC unroll 2
-    for (size_t end = 0; end < 2; end++) {
-        vquat move = step->move[side][end];
-        place_quads(&points[end].move, &offsets,
-                    vvec3_add_scaled(vquat_vector(move), impulse, shares[end] * move.w), move.w);
-    }
-}
-
-static void solve_batch(shared_point *points, friction_law law, contact_run *run, size_t first,
-                        size_t end) {
-    run_contacts *contacts = &run->contacts;
-    size_t vectors = batch_vectors(end - first);
-    int32_t slots[2][BATCH_PAIRS];
-    vint real[BATCH_VECTORS];
-    contact_step steps[BATCH_VECTORS];
-    for (size_t v = 0, at = first; v < vectors; v++, at += LANES) {
-        real[v] = lane_numbers() < (int32_t)(end - at);
-        for (size_t side = 0; side < 2; side++) {
-            vint_store(slots[side] + v * LANES,
-                       vint_select(real[v], vint_load(contacts->slots[side] + at),
-                                   vint_all(run->idle_slot)));
-        }
-    }
-    for (size_t side = 0; side < 2; side++) {
-        for (size_t v = 0; v < vectors; v++) {
-            slot_offsets offsets = offsets_of(slots[side] + v * LANES, SHARED_FLOATS);
-            steps[v].move[side][0] = pick_quads(&points[0].move, &offsets);
-            steps[v].move[side][1] = pick_quads(&points[1].move, &offsets);
-        }
-    }
-    for (size_t v = 0; v < vectors; v++) {
-        press(contacts, first + v * LANES, &steps[v]);
-    }
-    for (size_t v = 0; v < vectors; v++) {
-        rub(law, contacts, first + v * LANES, real[v], &steps[v]);
-    }
-    for (size_t v = 0; v < vectors; v++) {
-        move_side(points, slots[0] + v * LANES, contacts, 0, first + v * LANES, &steps[v]);
-        move_side(points, slots[1] + v * LANES, contacts, 1, first + v * LANES, &steps[v]);
-    }
-}
-
-static void solve_contacts(const simulation *sim, contact_run *run) {
-    const hair_contact_settings *set = &sim->settings.hair_contact;
-    float damping = VISCOUS_FRICTION * set->friction * sim->settings.solver.h;
-    friction_law law = {set->friction, set->coulomb ? -1 : damping / (1 + damping)};
-    shared_point *points = sim->shared.points;
-    for (size_t colour = 0, first = 0; colour < run->colour_count; colour++) {
-        size_t end = run->contacts.colour_end[colour];
-        for (size_t at = first; at < end; at += BATCH_PAIRS) {
-            solve_batch(points, law, run, at, end);
-        }
-        first = end;
-    }
-}
-
-const contact_kernels KERNEL(contact_kernels) = {find_contacts, solve_contacts};

@@ -1,7 +1,7 @@
-/* The SIMD half of hair contact: which pairs of segments touch in a substep, and their impulses.
+/* Pairs of segments, those of them that touch in a substep, and their impulses, laid out for lanes.
  * An impulse is a mass times a move, given to segment a and taken from segment b. */
-#ifndef MOOV_CONTACT_KERNELS_H
-#define MOOV_CONTACT_KERNELS_H
+#ifndef MOOV_CONTACT_RUN_H
+#define MOOV_CONTACT_RUN_H
 
 #include "../simulation.h"
 
@@ -29,24 +29,38 @@ typedef struct run_contacts {
     run_floats mass, normal_mass; /* that an impulse across the normal moves, and one along it */
     run_floats give[2]; /* each side's inverse mass, and then the share that a mesh bears for it */
     run_floats impulse[3];
+    size_t hard_count;
+    run_ints
+        hard; /* the numbers of the hard hits; until they are listed, a mask for each contact */
 } run_contacts;
 
 /* Nearby pairs of one node of the schedule. They are sorted into colours, within which no two
  * share a point, so a colour gives the same result at any number of lanes. */
 typedef struct contact_run {
     size_t colour_count;
+    /* In a crowd, forcing two strands apart drives them into others, and does more harm than good.
+     */
+    bool crowded;
     bool calm;         /* whether its hair is nearly still */
     int32_t idle_slot; /* of a segment that is nobody's, for lanes beyond a colour's end */
     run_pairs pairs;
     run_contacts contacts;
 } contact_run;
 
-typedef struct contact_kernels {
-    void (*find_contacts)(const simulation *sim, contact_run *run);
-    /* One sweep of Gauss-Seidel over the shared moves. */
-    void (*solve_contacts)(const simulation *sim, contact_run *run);
-} contact_kernels;
+LANE_INLINE vvec3 load_rows(run_floats rows[3], size_t at) {
+    return (vvec3){vfloat_load(rows[0] + at), vfloat_load(rows[1] + at), vfloat_load(rows[2] + at)};
+}
 
-DECLARE_KERNEL(const contact_kernels, contact_kernels);
+LANE_INLINE void store_rows(run_floats rows[3], size_t at, vvec3 v) {
+    vfloat_store(rows[0] + at, v.x);
+    vfloat_store(rows[1] + at, v.y);
+    vfloat_store(rows[2] + at, v.z);
+}
+
+typedef void contact_kernel(const simulation *sim, contact_run *run);
+
+DECLARE_KERNEL(contact_kernel, find_contacts);
+/* One sweep of Gauss-Seidel over the shared moves. */
+DECLARE_KERNEL(contact_kernel, solve_contacts);
 
 #endif
