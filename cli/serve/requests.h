@@ -7,6 +7,6 @@
 /* Parses a message into `request`, which is the caller's to delete. Returns what is wrong with it,
  * to free; or NULL, and then each member that is used has its type and range, and an optional one
  * that was null is absent. */
-char *read_request(const char *text, size_t size, cJSON **request);
+char *read_request(const char *bytes, size_t size, cJSON **request);
 
 #endif

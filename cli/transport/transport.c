@@ -26,7 +26,7 @@ struct connection {
     size_t sent; /* of the first packet */
     size_t text_backlog;
     char *incoming;
-    size_t incoming_size;
+    size_t incoming_size, incoming_capacity;
 };
 
 static char library_error[256];
@@ -140,8 +140,9 @@ static bool answer_request(struct lws *socket, const transport_host *host, conne
     host->respond(host->user, &request, &response);
     link->socket = socket;
     link->host = host;
+    bool written = write_headers(socket, &response);
     send_packet(link, response.body);
-    return write_headers(socket, &response);
+    return written;
 }
 
 static bool confirm_upgrade(struct lws *socket, const transport_host *host, const char *protocol) {
@@ -158,27 +159,36 @@ static bool refuse_message(connection *link, enum lws_close_status status, const
     return false;
 }
 
+static bool make_room(connection *link, size_t size) {
+    if (size < link->incoming_capacity) {
+        return true;
+    }
+    char *grown = realloc(link->incoming, 2 * size + 1);
+    if (grown) {
+        link->incoming = grown;
+        link->incoming_capacity = 2 * size + 1;
+    }
+    return grown != NULL;
+}
+
 static bool receive_piece(connection *link, const char *bytes, size_t size) {
+    size_t limit = link->host->largest_message;
     size_t total = link->incoming_size + size;
-    size_t announced = lws_remaining_packet_payload(link->socket);
     if (lws_frame_is_binary(link->socket)) {
         return refuse_message(link, LWS_CLOSE_STATUS_UNACCEPTABLE_OPCODE, "messages are text");
     }
-    bool fits =
-        total <= link->host->largest_message && announced <= link->host->largest_message - total;
-    char *grown = fits ? realloc(link->incoming, total + 1) : NULL;
-    if (!grown) {
+    if (total > limit || lws_remaining_packet_payload(link->socket) > limit - total ||
+        !make_room(link, total)) {
         return refuse_message(link, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE, "the message is too large");
     }
     if (size) {
-        memcpy(grown + link->incoming_size, bytes, size);
+        memcpy(link->incoming + link->incoming_size, bytes, size);
     }
-    grown[total] = '\0';
+    link->incoming[total] = '\0';
     bool complete = lws_is_final_fragment(link->socket);
-    link->incoming = grown;
     link->incoming_size = complete ? 0 : total;
     if (complete) {
-        link->host->received(link->peer, grown, total);
+        link->host->received(link->peer, link->incoming, total);
     }
     return true;
 }

@@ -31,7 +31,7 @@ class Live:
         def work() -> list[Value]:
             checked(library().mane_live_step, self._address, *arguments)
             try:
-                return [engine.handle.read(address) for address in addresses]
+                return [engine.handle.read(address) for address in addresses if address]
             finally:
                 for address in addresses:
                     library().mane_value_release(address)
