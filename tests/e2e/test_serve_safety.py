@@ -103,7 +103,8 @@ class Admission(ServerTest):
                 page.receive()
             self.assertEqual(caught.exception.code, code)
         page = self.connect()
-        self.assertEqual(page.edit(graph_text({}) + " " * (limit - 200))["problems"], [])
+        page.send("edit", revision=0, text=graph_text({}), padding=" " * (limit - 200))
+        self.assertEqual(page.next("graph")["problems"], [])
         self.assertIn("at most", page.ask("view", outputs=["x" * 70000], frame=1)["message"])
 
     def test_pages_and_waiting_requests_are_bounded(self):
@@ -154,7 +155,8 @@ class Connections(ServerTest):
         deaf = self.open({})
         editor = self.connect()
         for size in range(8):
-            editor.edit(graph_text({}) + " " * (8_000_000 + size))
+            editor.send("edit", revision=0, text="!" * (8_000_000 + size))
+        editor.edit(graph_text({}))
         with self.assertRaises((Closed, ConnectionResetError)):
             while True:
                 deaf.receive()
