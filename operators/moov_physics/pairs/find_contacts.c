@@ -43,7 +43,7 @@ LANE_INLINE vfloat give_of(const segments *side) {
     return rest * rest * side->move[0].w + side->along * side->along * side->move[1].w;
 }
 
-LANE_INLINE void meet(const segment_pairs *pair, float radius, float least_gap, float prising,
+LANE_INLINE void meet(const segment_pairs *pair, float radius, float least_gap, bool crowded,
                       meeting *out) {
     const segments *a = &pair->side[0];
     const segments *b = &pair->side[1];
@@ -57,11 +57,16 @@ LANE_INLINE void meet(const segment_pairs *pair, float radius, float least_gap, 
     out->approach = vvec3_sub(nearest_move(b->move, b->along), nearest_move(a->move, a->along));
     vfloat closing = vvec3_dot(out->normal, out->approach);
     vfloat gap = vfloat_max(pair->distance - 2 * radius, vfloat_all(least_gap));
-    /* Strands that are pressed together hard are held, and prised apart only so far. */
-    out->gap = vfloat_max(gap, vfloat_min(closing - radius, vfloat_all(-prising)));
+    /* Strands that are pressed together hard are held, and prised apart only by what they may have
+     * sunk through sliding. */
+    vfloat prising = {0};
+    if (!crowded) {
+        vfloat slide = vvec3_length(vvec3_sub_scaled(out->approach, out->normal, closing));
+        prising = vfloat_min(slide, vfloat_all(radius)) / 2;
+    }
+    out->gap = vfloat_max(gap, vfloat_min(closing - radius, -prising));
     /* Those that nearly touch may be pushed together by others. */
     out->touching = out->gap - closing < radius / 8;
-    out->hard = (vint){0};
 }
 
 LANE_INLINE vfloat squared_turn(const segments *side, vfloat push) {
@@ -118,7 +123,6 @@ LANE_INLINE void look_beyond_joints(const shared_point *points, const int32_t *s
 LANE_INLINE void await_round_the_joint(const segment_pairs *pair, float radius, meeting *met) {
     vint elsewhere = met->elsewhere[0] | met->elsewhere[1];
     vint coming = elsewhere & (vvec3_dot(met->normal, met->approach) > pair->distance - radius);
-    met->touching &= ~elsewhere;
     if (!vint_any(coming)) {
         return;
     }
@@ -171,15 +175,16 @@ static void find_in_batch(const simulation *sim, contact_run *run, size_t at, si
     meeting met[BATCH_VECTORS];
     measure_pairs(points, slots, vectors, batch);
     for (size_t v = 0; v < vectors; v++) {
-        meet(&batch[v], radius, least_gap, run->crowded ? 0 : radius / 2, &met[v]);
-    }
-    for (size_t v = 0; !run->crowded && v < vectors; v++) {
-        met[v].hard = is_hard_hit(&batch[v], &met[v], radius);
+        meet(&batch[v], radius, least_gap, run->crowded, &met[v]);
     }
     look_beyond_joints(points, slots[0], 0, vectors, batch, met);
     look_beyond_joints(points, slots[1], 1, vectors, batch, met);
     for (size_t v = 0; v < vectors; v++) {
-        await_round_the_joint(&batch[v], radius, &met[v]);
+        met[v].hard = run->crowded ? (vint){0} : is_hard_hit(&batch[v], &met[v], radius);
+        met[v].touching &= ~(met[v].elsewhere[0] | met[v].elsewhere[1]);
+        if (!run->crowded) {
+            await_round_the_joint(&batch[v], radius, &met[v]);
+        }
         append_contacts(run, at + v * LANES, end, &batch[v], &met[v]);
     }
 }
