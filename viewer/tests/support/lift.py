@@ -1,8 +1,7 @@
 """An operator that the viewer has never heard of."""
 
-import numpy as np
-
 import mane
+import numpy as np
 
 
 class Lift(mane.Operator):
