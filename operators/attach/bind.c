@@ -49,7 +49,7 @@ static void search_range(void *user, size_t begin, size_t end, uint32_t thread) 
         for (int side = 0; side <= job->both_ends; side++) {
             bvh_hit *hit = &hits[side];
             ends.distance[side] = reach;
-            if (bvh_closest_from(&job->tree, end_point(hair, s, side), reach, hit)) {
+            if (bvh_closest(&job->tree, end_point(hair, s, side), reach, hit)) {
                 ends.under[side] = (anchor){hit->triangle, hit->weights[1], hit->weights[2]};
                 ends.distance[side] = sqrtf(hit->distance_squared);
             }

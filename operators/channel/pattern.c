@@ -161,7 +161,7 @@ static void distance_range(void *user, size_t begin, size_t end, uint32_t thread
         float distance = job->radius;
         if (!job->target) {
             distance = vec3_distance(job->positions[i], job->origin);
-        } else if (bvh_closest_from(job->target, job->positions[i], job->radius, &hit)) {
+        } else if (bvh_closest(job->target, job->positions[i], job->radius, &hit)) {
             distance = sqrtf(hit.distance_squared);
         }
         job->out[i] = min_float(distance / job->radius, 1);

@@ -35,7 +35,7 @@ typedef struct bvh_hit {
     float weights[3]; /* of the triangle's corners */
     vec3 point;
     float distance_squared;
-    int32_t leaf; /* see bvh_closest_from() */
+    int32_t leaf; /* see bvh_closest() */
 } bvh_hit;
 
 /* Builds the tree in scratch memory. */
@@ -51,12 +51,9 @@ bool bvh_store(mane_call *call, mane_value *value, const bvh *tree);
 bvh bvh_view(const mane_call *call, const mane_value *value);
 
 /* The nearest point no further than `radius`, which may be INFINITY; of triangles equally near,
- * the lowest. False when there is none, and `hit` is then unchanged. */
+ * the lowest. False when there is none, and `hit` is then unchanged. It starts from the earlier
+ * answer in `hit`, which speeds up points that lie close together. Zero `hit` before the first. */
 bool bvh_closest(const bvh *tree, vec3 point, float radius, bvh_hit *hit);
-
-/* The same, but faster for a run of points that lie close together: it starts from the earlier
- * answer in `hit`. Zero `hit` before the first query. */
-bool bvh_closest_from(const bvh *tree, vec3 point, float radius, bvh_hit *hit);
 
 /* The same for a mesh that is `blend` of its straight way between two refits of one tree. */
 bool bvh_closest_between(const bvh *from, const bvh *to, float blend, vec3 point, float radius,

@@ -103,7 +103,7 @@ LANE_INLINE bvh_hit hit_of(source mesh, const search *best) {
     return hit;
 }
 
-LANE_INLINE bool closest(source mesh, vec3 point, float radius, int32_t first_leaf, bvh_hit *hit) {
+LANE_INLINE bool closest(source mesh, vec3 point, float radius, bvh_hit *hit) {
     if (mesh.from->node_count == 0) {
         return false;
     }
@@ -112,9 +112,8 @@ LANE_INLINE bool closest(source mesh, vec3 point, float radius, int32_t first_le
     pending stack[STACK_SIZE];
     pending *top = stack;
     *top++ = (pending){0, 0};
-    if (first_leaf >= 0) {
-        search_leaf(mesh, first_leaf, &best);
-    }
+    int32_t first_leaf = hit->leaf;
+    search_leaf(mesh, first_leaf, &best);
     while (top > stack) {
         pending next = *--top;
         if (next.distance_squared > best.distance_squared * ROUNDING_ALLOWANCE) {
@@ -134,16 +133,12 @@ LANE_INLINE bool closest(source mesh, vec3 point, float radius, int32_t first_le
 }
 
 bool bvh_closest(const bvh *tree, vec3 point, float radius, bvh_hit *hit) {
-    return closest((source){tree, tree, 0, false}, point, radius, -1, hit);
-}
-
-bool bvh_closest_from(const bvh *tree, vec3 point, float radius, bvh_hit *hit) {
-    return closest((source){tree, tree, 0, false}, point, radius, hit->leaf, hit);
+    return closest((source){tree, tree, 0, false}, point, radius, hit);
 }
 
 bool bvh_closest_between(const bvh *from, const bvh *to, float blend, vec3 point, float radius,
                          bvh_hit *hit) {
-    return closest((source){from, to, blend, true}, point, radius, hit->leaf, hit);
+    return closest((source){from, to, blend, true}, point, radius, hit);
 }
 
 LANE_INLINE uint32_t children_in_front(source mesh, int32_t index, vvec3 normal, float offset) {

@@ -103,7 +103,7 @@ static vec3 normal_at(const obstacle *mesh, const bvh_hit *hit) {
 }
 
 bool measure_gap(const obstacle *mesh, vec3 point, float reach, bvh_hit *hint, surface_gap *gap) {
-    if (!bvh_closest_from(&mesh->tree, point, reach, hint)) {
+    if (!bvh_closest(&mesh->tree, point, reach, hint)) {
         return false;
     }
     vec3 offset = vec3_sub(point, hint->point);

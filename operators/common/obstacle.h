@@ -24,7 +24,7 @@ const mane_value *bind_obstacle(mane_call *call, const mane_value *mesh);
 bool pose_obstacle(mane_call *call, const mane_value *bound, const mane_value *mesh,
                    const char *port, obstacle *out);
 
-/* False when no face is within `reach`, which may be INFINITY. `hint` is as for bvh_closest_from().
+/* False when no face is within `reach`, which may be INFINITY. `hint` is as for bvh_closest().
  */
 bool measure_gap(const obstacle *mesh, vec3 point, float reach, bvh_hit *hint, surface_gap *gap);
 

@@ -23,9 +23,4 @@ static inline float random_unit(int32_t seed, int32_t id, uint32_t stream) {
     return (float)(random_bits(seed, id, stream) >> 40) * 0x1p-24f;
 }
 
-/* In [-1, 1). */
-static inline float random_signed(int32_t seed, int32_t id, uint32_t stream) {
-    return 2 * random_unit(seed, id, stream) - 1;
-}
-
 #endif

@@ -47,7 +47,7 @@ static void search_range(void *user, size_t begin, size_t end, uint32_t thread) 
     bvh_hit hit = {0};
     for (size_t i = begin; i < end; i++) {
         vec3 point = matrix_point(&job->to_binding_space, job->driven[i]);
-        bool found = bvh_closest_from(&job->tree, point, job->radius, &hit);
+        bool found = bvh_closest(&job->tree, point, job->radius, &hit);
         job->anchors[i] =
             found ? (anchor){hit.triangle, hit.weights[1], hit.weights[2]} : (anchor){-1, 0, 0};
         job->weights[i] = found ? weight_at(job, sqrtf(hit.distance_squared)) : 0;

@@ -6,6 +6,7 @@
 #ifndef MANE_TESTS_HARNESS_H
 #define MANE_TESTS_HARNESS_H
 
+#include "common/random.h"
 #include "common/vec.h"
 #include "mane/mane.h"
 
@@ -16,6 +17,11 @@ void add_tests(TCase *tests);
 
 /* printf into a string. */
 MANE_PRINTF(1) const char *format(const char *pattern, ...);
+
+/* In [-1, 1). */
+static inline float random_signed(int32_t seed, int32_t id, uint32_t stream) {
+    return 2 * random_unit(seed, id, stream) - 1;
+}
 
 /* Zeroed memory. */
 void *test_alloc(size_t count, size_t size);

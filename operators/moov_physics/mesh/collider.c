@@ -166,7 +166,7 @@ bool nearest_surface(const collider *mesh, vec3 place, float time, float radius,
     place = searched_place(mesh, place, time);
     if (!(deforms(mesh)
               ? bvh_closest_between(&mesh->tree_from, &mesh->tree_to, time, place, radius, hint)
-              : bvh_closest_from(&mesh->tree_to, place, radius, hint))) {
+              : bvh_closest(&mesh->tree_to, place, radius, hint))) {
         return false;
     }
     const float *weight = hint->weights;

@@ -74,7 +74,7 @@ bool pose_collider(mane_call *call, const mane_value *shape, const mesh_view *fr
 /* As bvh_open_radius(). */
 float open_radius(const collider *mesh, float time, bvh_half_ball wanted);
 
-/* False when the surface is further than `radius`. `hint` is as for bvh_closest_from(). */
+/* False when the surface is further than `radius`. `hint` is as for bvh_closest(). */
 bool nearest_surface(const collider *mesh, vec3 place, float time, float radius, bvh_hit *hint,
                      surface_point *out);
 

@@ -69,13 +69,13 @@ static void assert_finds_nearest(const bvh *tree, const soup *mesh) {
         for (size_t t = 0; t < TRIANGLE_COUNT; t++) {
             nearest = fmin(nearest, triangle_distance(point, &mesh->P[3 * t]));
         }
-        bvh_hit hit;
+        bvh_hit hit = {0};
         assert_quietly(!bvh_closest(tree, point, (float)nearest * 0.99f, &hit), "out of reach");
         assert_quietly(bvh_closest(tree, point, (float)nearest * 1.01f, &hit), "within reach");
         assert_near(sqrtf(hit.distance_squared), nearest, 1e-5);
         assert_near(vec3_distance(hit.point, point), nearest, 1e-5);
         assert_near(triangle_distance(hit.point, &mesh->P[(size_t)3 * hit.triangle]), 0, 1e-5);
-        assert_quietly(bvh_closest_from(tree, point, INFINITY, &hinted) &&
+        assert_quietly(bvh_closest(tree, point, INFINITY, &hinted) &&
                            hinted.triangle == hit.triangle && hinted.weights[1] == hit.weights[1],
                        "a hint changed the answer");
     }
@@ -116,6 +116,32 @@ START_TEST(finds_the_nearest_point_of_a_mesh_on_its_way) {
 }
 END_TEST
 
+START_TEST(an_open_half_ball_holds_no_triangle) {
+    const soup *mesh = make_soup(1);
+    bvh tree;
+    ck_assert(bvh_build(&call, mesh->triangles, TRIANGLE_COUNT, mesh->P, &tree));
+    int wider_than_a_ball = 0;
+    for (int32_t i = 0; i < 300; i++) {
+        vec3 centre = vec3_scale(random_point(3, i), 2);
+        bvh_half_ball wanted = {centre, vec3_normalize_or(centre, (vec3){1, 0, 0}),
+                                random_unit(4, i, 0), 0.01f, 50};
+        float radius = bvh_open_radius(&tree, &tree, 0, &wanted);
+        double nearest = INFINITY;
+        for (const vec3 *corner = mesh->P; corner < mesh->P + POINT_COUNT; corner += 3) {
+            double distance = triangle_distance(centre, corner);
+            nearest = fmin(nearest, distance);
+            for (int k = 0; k < 3 && distance < radius; k++) {
+                assert_quietly(dot(vec3_sub(centre, corner[k]), wanted.normal) >
+                                   wanted.depth - 1e-5,
+                               "a triangle is in half ball %d", i);
+            }
+        }
+        wider_than_a_ball += radius > 2 * nearest;
+    }
+    ck_assert_int_gt(wider_than_a_ball, 50);
+}
+END_TEST
+
 START_TEST(ties_go_to_the_lowest_triangle) {
     soup *mesh = make_soup(1);
     for (size_t i = 0; i < TRIANGLE_COUNT; i++) {
@@ -125,7 +151,7 @@ START_TEST(ties_go_to_the_lowest_triangle) {
     ck_assert(bvh_build(&call, mesh->triangles, TRIANGLE_COUNT, mesh->P, &tree));
     bvh_hit hit = {.leaf = (int32_t)tree.leaf_count - 1};
     for (int32_t i = 0; i < 100; i++) {
-        ck_assert(bvh_closest_from(&tree, random_point(3, i), INFINITY, &hit));
+        ck_assert(bvh_closest(&tree, random_point(3, i), INFINITY, &hit));
         ck_assert_int_lt(hit.triangle, 5);
     }
 }
@@ -159,7 +185,7 @@ START_TEST(an_empty_tree_finds_nothing) {
     bvh tree;
     bvh_hit hit = {0};
     ck_assert(bvh_build(&call, NULL, 0, NULL, &tree));
-    ck_assert(!bvh_closest_from(&tree, (vec3){0}, INFINITY, &hit));
+    ck_assert(!bvh_closest(&tree, (vec3){0}, INFINITY, &hit));
     ck_assert_uint_eq(bvh_overlap(&tree, (bounds){{-1, -1, -1}, {1, 1, 1}}, NULL, 0), 0);
 }
 END_TEST
@@ -167,6 +193,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, finds_the_nearest_point_also_after_a_refit);
     tcase_add_test(tests, finds_the_nearest_point_of_a_mesh_on_its_way);
+    tcase_add_test(tests, an_open_half_ball_holds_no_triangle);
     tcase_add_test(tests, ties_go_to_the_lowest_triangle);
     tcase_add_test(tests, a_box_finds_each_triangle_on_its_way_once);
     tcase_add_test(tests, an_empty_tree_finds_nothing);
