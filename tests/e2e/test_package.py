@@ -114,6 +114,12 @@ class Package(CommandTest):
         program = self.build(source, f"-DCMAKE_PREFIX_PATH={self.prefix}") / "count_points"
         arguments = [self.folder / self.save(hair_shot()), "clumps", "roots.count=5"]
         self.assertEqual(run(program, *arguments), "frame 1: curves with 30 points\n")
+        edits = ("sim.drag=0.05", "sim.drag=0.9")
+        live = run(program.with_name("tune_live"), *arguments[:2], *edits).splitlines()
+        exact = run(
+            self.program, "dump", *arguments[:2], "--digest", "--frames", "1:3"
+        ).splitlines()
+        self.assertEqual([a == b for a, b in zip(live, exact, strict=True)], [True, True, False])
         environment = {**os.environ, "PKG_CONFIG_PATH": "lib/pkgconfig", "LD_LIBRARY_PATH": "lib"}
         there = {"cwd": self.prefix, "env": environment}
         flags = run("pkg-config", "--cflags", "--libs", "mane", **there).split()
