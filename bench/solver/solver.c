@@ -137,22 +137,27 @@ static void measure_hair(const mane_value *hair, measured *out) {
     }
 }
 
-static measured run(mane_graph *(*load)(mane_engine *, const char *), const char *params,
-                    uint32_t threads, int frames) {
+typedef mane_graph *load_fn(mane_engine *engine, const char *params);
+
+static measured run_once(load_fn *load, const char *params, uint32_t threads, int frames) {
+    mane_engine *engine = bench_engine(threads);
+    mane_graph *graph = load(engine, params);
+    bench_frames(graph, "sim", 1, 1);
+    measured result = {.frame = bench_pass(graph, "sim", 2, frames)};
+    const mane_value *hair = bench_evaluate(graph, "sim", 1 + frames);
+    measure_hair(hair, &result);
+    mane_value_release(hair);
+    mane_graph_destroy(graph);
+    mane_engine_destroy(engine);
+    return result;
+}
+
+static measured run(load_fn *load, const char *params, uint32_t threads, int frames) {
     timing times[RUNS];
     measured result = {0};
     for (int i = 0; i < RUNS; i++) {
-        mane_engine *engine = bench_engine(threads);
-        mane_graph *graph = load(engine, params);
-        bench_frames(graph, "sim", 1, 1);
-        times[i] = bench_pass(graph, "sim", 2, frames);
-        if (i == 0) {
-            const mane_value *hair = bench_evaluate(graph, "sim", 1 + frames);
-            measure_hair(hair, &result);
-            mane_value_release(hair);
-        }
-        mane_graph_destroy(graph);
-        mane_engine_destroy(engine);
+        result = run_once(load, params, threads, frames);
+        times[i] = result.frame;
     }
     result.frame = bench_median(times, RUNS);
     return result;
@@ -204,12 +209,20 @@ static void compare_head(bool alone) {
     blender_free(peer);
 }
 
+/* The three take turns, so that a change in the machine's speed falls on all alike. */
 static void compare_scaling(const char *work, const char *params) {
-    write_heads(1);
-    double one_thread = run(load_heads, params, 1, HEAD_FRAMES).frame.wall;
-    double one_head = run(load_heads, params, 2, HEAD_FRAMES).frame.wall;
-    write_heads(10);
-    double ten_heads = run(load_heads, params, 2, HEAD_FRAMES).frame.wall;
+    double one_thread = 0;
+    double one_head = 0;
+    double ten_heads = 0;
+    for (int round = 0; round < RUNS; round++) {
+        write_heads(1);
+        for (int turn = 0; turn < 2; turn++) {
+            one_thread += run_once(load_heads, params, 1, HEAD_FRAMES).frame.wall / 2;
+            one_head += run_once(load_heads, params, 2, HEAD_FRAMES).frame.wall / 2;
+        }
+        write_heads(10);
+        ten_heads += run_once(load_heads, params, 2, HEAD_FRAMES).frame.wall;
+    }
     printf("%s: two threads are %.2f times as fast as one; ten heads take %.1f times as long\n",
            work, one_thread / one_head, ten_heads / one_head);
 }

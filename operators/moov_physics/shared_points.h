@@ -15,9 +15,9 @@ typedef struct shared_point {
 /* Each is NULL where it is not needed. */
 typedef struct shared_points {
     shared_point *points;
-    quad *support;  /* the normal of a mesh that the point lies on, or zero */
-    quad *load;     /* the force of resting contacts, which the rods take into their solve */
-    bool *anchored; /* whether it touches a pinned strand in this substep */
+    int32_t *support; /* the packed normal of a mesh that the point lies on, or zero */
+    quad *load;       /* the force of resting contacts, which the rods take into their solve */
+    bool *anchored;   /* whether it touches a pinned strand in this substep */
 } shared_points;
 
 static inline quad quad_without_weight(quad q) {
@@ -28,6 +28,21 @@ static inline quad quad_without_weight(quad q) {
 static inline float quad_dot(quad a, quad b) {
     quad product = a * b;
     return product[0] + product[1] + product[2];
+}
+
+/* A unit vector in ten bits an axis. Zero stays zero. */
+LANE_INLINE vint pack_normal(vvec3 normal) {
+    return (vint_from_floats(vfloat_clamp(normal.x, -1, 1) * 511) & 1023) |
+           (vint_from_floats(vfloat_clamp(normal.y, -1, 1) * 511) & 1023) << 10 |
+           (vint_from_floats(vfloat_clamp(normal.z, -1, 1) * 511) & 1023) << 20;
+}
+
+LANE_INLINE vfloat unpack_axis(vint bits) {
+    return vfloat_from_ints(((bits & 1023) ^ 512) - 512) * (1.0f / 511);
+}
+
+LANE_INLINE vvec3 unpack_normal(vint packed) {
+    return (vvec3){unpack_axis(packed), unpack_axis(packed >> 10), unpack_axis(packed >> 20)};
 }
 
 /* A slot for each lane, in an array with `floats` to a slot. */

@@ -13,7 +13,7 @@
 #define SMALLEST_POOLED ((size_t)64 << 10)
 #endif
 
-enum { HUGE_PAGE = 2 << 20, IDLE_ALLOWANCE = 64 << 20, MOST_IDLE_BUFFERS = 512 };
+enum { HUGE_PAGE = 2 << 20, IDLE_ALLOWANCE = 64 << 20, MOST_IDLE_BUFFERS = 4096 };
 
 void buffer_pool_init(buffer_pool *pool) {
     uint64_t total = uv_get_total_memory();
@@ -68,14 +68,22 @@ static void *map_fresh(buffer_pool *pool, size_t size) {
     return bytes;
 }
 
-static void *take_pooled(buffer_pool *pool, size_t size) {
+/* Arrays whose size drifts from frame to frame make do with a somewhat larger buffer. */
+static buffer take_pooled(buffer_pool *pool, size_t size) {
+    size_t best = SIZE_MAX;
+    size_t best_size = size + size / 4;
     /* The latest is the likeliest to be in the processor's cache. */
-    for (size_t i = pool->idle.count; i-- > 0;) {
-        if (pool->idle.items[i].size == size) {
-            return remove_idle(pool, i).bytes;
+    for (size_t i = pool->idle.count; best_size > size && i-- > 0;) {
+        if (pool->idle.items[i].size >= size && pool->idle.items[i].size < best_size) {
+            best = i;
+            best_size = pool->idle.items[i].size;
         }
     }
-    return pool->live_bytes + size <= pool->machine_bytes ? map_fresh(pool, size) : NULL;
+    if (best != SIZE_MAX) {
+        return remove_idle(pool, best);
+    }
+    bool fits = pool->live_bytes + size <= pool->machine_bytes;
+    return (buffer){fits ? map_fresh(pool, size) : NULL, size};
 }
 
 /* Aligned by hand, since aligned_alloc bypasses malloc's fast path. The byte before the buffer
@@ -99,13 +107,13 @@ buffer buffer_take(buffer_pool *pool, size_t size) {
     }
     size = size_class(size);
     uv_mutex_lock(&pool->lock);
-    void *bytes = take_pooled(pool, size);
-    pool->live_bytes += bytes ? size : 0;
+    buffer taken = take_pooled(pool, size);
+    pool->live_bytes += taken.bytes ? taken.size : 0;
     if (pool->live_bytes > pool->peak_live_bytes) {
         pool->peak_live_bytes = pool->live_bytes;
     }
     uv_mutex_unlock(&pool->lock);
-    return (buffer){bytes, size};
+    return taken;
 }
 
 void buffer_give_back(buffer_pool *pool, buffer used) {

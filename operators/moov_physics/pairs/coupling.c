@@ -38,8 +38,20 @@ static void run_blocks(void *user, size_t begin, size_t end, uint32_t thread) {
     }
 }
 
+/* Constraints visit a group's points in no order. Fetched in order, they come several times as
+ * fast. */
+static void fetch_group(const coupling *job, size_t group) {
+    const size_t *rows = &job->plan.first_row[group];
+    for (size_t slot = rows[0] * BLOCK_WIDTH; slot < rows[1] * BLOCK_WIDTH; slot += 2) {
+        __builtin_prefetch(&job->sim->shared.points[slot], 1, 2);
+    }
+}
+
 static void solve_node(void *user, size_t node) {
     coupling *job = user;
+    if (node >= job->plan.group_count) {
+        fetch_group(job, node - job->plan.group_count);
+    }
     if (job->linking) {
         solve_springs(&job->links, node, job->pass == 0);
     }

@@ -9,6 +9,7 @@
 #define PARTING_SPEED 20.0f
 /* Segments whose directions have a squared sine below this lie side by side. */
 #define SIDE_BY_SIDE 0.05f
+#define FETCHING_PAIRS 1024
 
 LANE_INLINE void append_rows(run_floats rows[3], size_t at, vvec3 v, chosen_lanes chosen) {
     append_floats(rows[0] + at, v.x, chosen);
@@ -173,6 +174,14 @@ static void find_in_batch(const simulation *sim, contact_run *run, size_t at, si
     size_t vectors = batch_vectors(end - at);
     segment_pairs batch[BATCH_VECTORS];
     meeting met[BATCH_VECTORS];
+    /* A run's first colours meet most of its points for the first time. */
+    for (size_t i = BATCH_PAIRS;
+         at < FETCHING_PAIRS && i < 2 * (size_t)BATCH_PAIRS && at + i < run->pairs.count; i++) {
+        __builtin_prefetch(&points[slots[0][i]].move);
+        __builtin_prefetch(&points[slots[1][i]].move);
+        __builtin_prefetch(&points[slots[0][i] + 1]);
+        __builtin_prefetch(&points[slots[1][i] + 1]);
+    }
     measure_pairs(points, slots, vectors, batch);
     for (size_t v = 0; v < vectors; v++) {
         meet(&batch[v], radius, least_gap, run->crowded, &met[v]);
@@ -190,17 +199,21 @@ static void find_in_batch(const simulation *sim, contact_run *run, size_t at, si
 }
 
 /* The share of a push along the normal that a mesh behind the side's nearer end takes. */
-LANE_INLINE vfloat borne_share(const quad *support, run_contacts *contacts, size_t side,
+LANE_INLINE vfloat borne_share(const int32_t *support, run_contacts *contacts, size_t side,
                                size_t at) {
     if (!support) {
         return (vfloat){0};
     }
-    int32_t nearer[LANES];
-    vint slots = vint_load(contacts->slots[side] + at);
-    vint_store(nearer, slots - (vfloat_load(contacts->along[side] + at) > 0.5f));
-    slot_offsets offsets = offsets_of(nearer, 4);
-    vfloat facing =
-        vvec3_dot(vquat_vector(pick_quads(support, &offsets)), load_rows(contacts->normal, at));
+    vint packed = {0};
+    EACH_LANE
+    for (size_t lane = 0; lane < LANES; lane++) {
+        packed[lane] =
+            support[contacts->slots[side][at + lane] + (contacts->along[side][at + lane] > 0.5f)];
+    }
+    if (!vint_any(packed != 0)) {
+        return (vfloat){0};
+    }
+    vfloat facing = vvec3_dot(unpack_normal(packed), load_rows(contacts->normal, at));
     facing = vfloat_clamp(side ? facing : -facing, 0, 1);
     return facing * facing;
 }

@@ -7,6 +7,7 @@
 #define LINK_SPRING 1e5f
 /* A shorter tie, in cm, measures its strain against this. */
 #define LEAST_TIE 0.01f
+#define FETCHED_AHEAD 16
 
 static void describe_strand(links *all, const strand_block *block, size_t lane) {
     const settings *set = &all->sim->settings;
@@ -159,6 +160,9 @@ void solve_springs(links *all, size_t node, bool first_pass) {
     shared_point *points = all->sim->shared.points;
     link_spring *end = all->springs + all->first_spring[node + 1];
     for (link_spring *spring = all->springs + all->first_spring[node]; spring < end; spring++) {
+        const link_spring *later = end - spring > FETCHED_AHEAD ? spring + FETCHED_AHEAD : spring;
+        __builtin_prefetch(&points[later->slots.a], 1);
+        __builtin_prefetch(&points[later->slots.b], 1);
         quad a = points[spring->slots.a].move;
         quad b = points[spring->slots.b].move;
         quad apart = quad_without_weight(

@@ -122,9 +122,8 @@ static void search_leaves(void *user, size_t begin, size_t end, uint32_t thread)
     }
     found->count = count;
     memset(found->place, 0, sizeof found->place);
-    schedule plan = *search->plan;
     for (size_t i = 0; i < count; i++) {
-        size_t node = node_of(&plan, found->pairs[i]);
+        size_t node = node_of(search->plan, found->pairs[i]);
         found->nodes[i] = (uint8_t)node;
         found->place[node]++;
     }

@@ -23,6 +23,7 @@ static inline size_t roomy(size_t count) {
 typedef struct schedule {
     size_t group_count;
     const uint8_t *leaf_of_row;
+    size_t first_row[MAX_GROUPS + 1]; /* of each group */
 } schedule;
 
 bool make_schedule(mane_call *call, const layout *blocks, schedule *out);

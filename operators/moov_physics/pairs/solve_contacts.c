@@ -5,6 +5,7 @@
 
 /* Per second and unit of the coefficient, where friction only damps. */
 #define VISCOUS_FRICTION 200.0f
+#define FETCHED_AHEAD 96
 
 typedef struct friction_law {
     float coefficient;
@@ -60,6 +61,19 @@ LANE_INLINE void move_side(shared_point *points, const int32_t *slots, run_conta
     }
 }
 
+/* The rows are too many and too short for the processor to find its own way along them. */
+LANE_INLINE void fetch_rows(const run_contacts *contacts, size_t at) {
+    const void *rows[] = {contacts->slots[0],    contacts->slots[1],   contacts->along[0],
+                          contacts->along[1],    contacts->normal[0],  contacts->normal[1],
+                          contacts->normal[2],   contacts->gap,        contacts->mass,
+                          contacts->normal_mass, contacts->give[0],    contacts->give[1],
+                          contacts->impulse[0],  contacts->impulse[1], contacts->impulse[2]};
+#pragma GCC unroll 16
+    for (size_t row = 0; row < MANE_COUNT(rows); row++) {
+        __builtin_prefetch((const float *)rows[row] + at);
+    }
+}
+
 static void solve_batch(shared_point *points, friction_law law, contact_run *run, size_t first,
                         size_t end) {
     run_contacts *contacts = &run->contacts;
@@ -84,6 +98,9 @@ static void solve_batch(shared_point *points, friction_law law, contact_run *run
     }
     for (size_t v = 0; v < vectors; v++) {
         press(contacts, first + v * LANES, &steps[v]);
+        if (v * LANES % MAX_LANES == 0 && first + v * LANES + FETCHED_AHEAD < contacts->count) {
+            fetch_rows(contacts, first + v * LANES + FETCHED_AHEAD);
+        }
     }
     for (size_t v = 0; v < vectors; v++) {
         rub(law, contacts, first + v * LANES, real[v], &steps[v]);

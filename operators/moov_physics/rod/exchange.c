@@ -48,12 +48,16 @@ LANE_INLINE vvec3 find_support(const rod *rods, size_t i) {
 void share_points(const rod *rods) {
     shared_points shared = rods->sim->shared;
     slot_offsets roots = root_offsets(rods, SHARED_FLOATS);
-    slot_offsets root_quads = root_offsets(rods, 4);
+    slot_offsets root_slots = root_offsets(rods, 1);
     for (size_t i = 0; i < rods->count; i++) {
         rod_point *point = &rods->points[i];
         point->offered = point->move;
         if (shared.support) {
-            place_quads(shared.support + i, &root_quads, find_support(rods, i), (vfloat){0});
+            vint support = pack_normal(find_support(rods, i));
+            EACH_LANE
+            for (size_t lane = 0; lane < LANES; lane++) {
+                shared.support[root_slots.at[lane] + i] = support[lane];
+            }
         }
         place_quads(&shared.points[i].start, &roots, vvec3_add(rods->base, point->motion.position),
                     vfloat_all(i + 1 == rods->count ? -(float)i : (float)i));
