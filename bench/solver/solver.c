@@ -152,14 +152,24 @@ static measured run_once(load_fn *load, const char *params, uint32_t threads, in
     return result;
 }
 
-static measured run(load_fn *load, const char *params, uint32_t threads, int frames) {
-    timing times[RUNS];
+/* Mane runs before its peer and after it, since a shared machine's speed drifts meanwhile. */
+typedef struct trial {
+    load_fn *load;
+    const char *params;
+    uint32_t threads;
+    int frames;
+    size_t count;
+    timing times[(size_t)2 * RUNS];
+} trial;
+
+/* Returns the median of all its runs so far. */
+static measured run(trial *work) {
     measured result = {0};
     for (int i = 0; i < RUNS; i++) {
-        result = run_once(load, params, threads, frames);
-        times[i] = result.frame;
+        result = run_once(work->load, work->params, work->threads, work->frames);
+        work->times[work->count++] = result.frame;
     }
-    result.frame = bench_median(times, RUNS);
+    result.frame = bench_median(work->times, work->count);
     return result;
 }
 
@@ -182,9 +192,13 @@ static measured run_bullet(void) {
 
 static void compare_ropes(bool alone) {
     write_ropes();
-    measured iterative = run(load_ropes, "", 1, W_FRAMES);
-    measured direct = run(load_ropes, DIRECT, 1, W_FRAMES);
+    trial trials[] = {{load_ropes, "", 1, .frames = W_FRAMES},
+                      {load_ropes, DIRECT, 1, .frames = W_FRAMES}};
+    run(&trials[0]);
+    run(&trials[1]);
     measured peer = alone ? (measured){0} : run_bullet();
+    measured direct = run(&trials[1]);
+    measured iterative = run(&trials[0]);
     bench_compare("Workload W, iterative", iterative.frame, "Bullet ropes", peer.frame);
     bench_compare("Workload W, direct", direct.frame, "Bullet ropes", peer.frame);
     printf("  direct costs %.2f of iterative; stretch: iterative %.2g%%, direct %.2g%%, Bullet "
@@ -195,10 +209,14 @@ static void compare_ropes(bool alone) {
 
 static void compare_head(bool alone) {
     write_heads(1);
-    measured apart = run(load_heads, DIRECT, 2, HEAD_FRAMES);
-    measured coupled = run(load_heads, DIRECT COUPLED, 2, HEAD_FRAMES);
+    trial trials[] = {{load_heads, DIRECT, 2, .frames = HEAD_FRAMES},
+                      {load_heads, DIRECT COUPLED, 2, .frames = HEAD_FRAMES}};
+    run(&trials[1]);
+    run(&trials[0]);
     const char *const arguments[] = {TEXT(W_STRANDS), TEXT(W_POINTS), TEXT(HEAD_FRAMES), NULL};
     blender_result *peer = alone ? NULL : blender_run("solver/hair_dynamics.py", 2, arguments);
+    measured apart = run(&trials[0]);
+    measured coupled = run(&trials[1]);
     bench_compare("Swaying head", apart.frame, "Hair dynamics", blender_timing(peer, "frame"));
     bench_compare("With hair contact, cohesion", coupled.frame, "Hair dynamics",
                   blender_timing(peer, "frame"));
