@@ -4,13 +4,10 @@
 #ifndef MANE_COMMON_BVH_H
 #define MANE_COMMON_BVH_H
 
+#include "common/bounds.h"
 #include "common/triangulate.h"
 
 #define BVH_WIDTH 4
-
-typedef struct bounds {
-    vec3 low, high;
-} bounds;
 
 /* A child is a later node, or leaf ~child when negative. An absent one has an inverted box. */
 typedef struct bvh_node {

@@ -38,11 +38,7 @@ bool pose_obstacle(mane_call *call, const mane_value *bound, const mane_value *m
     bvh at_rest = bvh_view(call, bound);
     *out = (obstacle){.P = posed.P,
                       .triangles = array_data(call, bound, MANE_WHOLE, "triangles"),
-                      .box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}}};
-    for (size_t i = 0; i < posed.point_count; i++) {
-        out->box =
-            (bounds){vec3_min(out->box.low, posed.P[i]), vec3_max(out->box.high, posed.P[i])};
-    }
+                      .box = bounds_of_points(posed.P, posed.point_count)};
     return check_bound_count(call, port, "points", posed.point_count, (size_t)*point_count) &&
            bvh_refit(call, &at_rest, out->triangles, posed.P, NULL, &out->tree);
 }

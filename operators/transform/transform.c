@@ -1,4 +1,5 @@
 /* `transform` moves geometry by its parameters, and `fit` scales it to a size. */
+#include "common/bounds.h"
 #include "common/move.h"
 #include "common/portable_math.h"
 
@@ -44,19 +45,14 @@ static bool bind_fit(mane_call *call) {
     const mane_value *reference = mane_input(call, "reference");
     const mane_array *points =
         mane_get(call, reference ? reference : mane_input(call, "geometry"), MANE_POINT, "P");
-    const vec3 *P = points->data;
-    vec3 low = points->count > 0 ? P[0] : (vec3){0, 0, 0};
-    vec3 high = low;
-    for (size_t i = 0; i < points->count; i++) {
-        low = vec3_min(low, P[i]);
-        high = vec3_max(high, P[i]);
-    }
+    bounds box = bounds_of_points(points->data, points->count);
+    vec3 size = vec3_sub(box.high, box.low);
     mane_value *binding = mane_create(call, MANE_RECORD);
     float *longest = add_floats(call, binding, MANE_WHOLE, "longest", 1);
     if (!longest) {
         return false;
     }
-    *longest = max_float(max_float(high.x - low.x, high.y - low.y), high.z - low.z);
+    *longest = max_float(max_float(size.x, size.y), size.z);
     return mane_keep(call, binding);
 }
 

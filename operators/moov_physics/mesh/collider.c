@@ -18,14 +18,6 @@ static const vec3 *points_in(mane_call *call, const mesh_view *mesh, solver_spac
     return points;
 }
 
-static bounds bounds_of(const vec3 *points, size_t count) {
-    bounds box = {count ? points[0] : (vec3){0}, count ? points[0] : (vec3){0}};
-    for (size_t i = 1; i < count; i++) {
-        box = (bounds){vec3_min(box.low, points[i]), vec3_max(box.high, points[i])};
-    }
-    return box;
-}
-
 static void measure_motion(collider *mesh, size_t point_count) {
     vec3 low = point_count ? vec3_sub(mesh->to[0], mesh->from[0]) : (vec3){0};
     vec3 high = low;
@@ -82,8 +74,8 @@ bool pose_collider(mane_call *call, const mane_value *shape, const mesh_view *fr
         return false;
     }
     measure_motion(out, to->point_count);
-    out->box_from = bounds_of(out->from, to->point_count);
-    out->box_to = bounds_of(out->to, to->point_count);
+    out->box_from = bounds_of_points(out->from, to->point_count);
+    out->box_to = bounds_of_points(out->to, to->point_count);
     out->volumes = measure_volumes(call, out);
     if (!out->volumes) {
         return false;
