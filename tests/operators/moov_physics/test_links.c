@@ -144,6 +144,8 @@ START_TEST(only_wet_hair_coheres_and_it_lets_go_as_it_dries) {
         1);
     ck_assert_uint_eq(
         bonds_at(simulate(hair, _i, COHESION "'cohesion_stiffness_channel': 'map'"), 1), 1);
+    ck_assert_uint_eq(
+        bonds_at(simulate(hair, _i, COHESION "'cohesion_stiffness_curve': [[0, 0]]"), 1), 0);
 }
 END_TEST
 

@@ -135,6 +135,8 @@ START_TEST(a_channel_changes_only_the_strands_that_it_marks) {
             points_at(simulate(hair, _i, format("%s, '%s_channel': 'map'", params, names[i])), 8);
         assert_near(furthest_apart(P, plain, 8), 0, 0);
         ck_assert_msg(furthest_apart(P + 8, plain + 8, 8) > 1e-3, "%s has no effect", names[i]);
+        const char *ramped = format("%s, '%s_curve': [[0, 0.25], [1, 0.25]]", params, names[i]);
+        assert_near(furthest_apart(points_at(simulate(hair, _i, ramped), 8), P + 8, 8), 0, 1e-4);
     }
 }
 END_TEST
