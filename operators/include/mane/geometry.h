@@ -14,10 +14,12 @@
  * roots   point   P f32x3, id i32, [root_frame f32x4], [root_uv f32x2]
  *         refers  [mesh]             the surface that the roots lie on
  *
- * curves  whole   offsets i32        strand s has the points [offsets[s], offsets[s + 1]), root
- * first point   P f32x3, [width f32] a diameter, [velocity f32x3] per second curve   [id i32],
- * [root_frame f32x4], [root_uv f32x2], [part i32] refers  [mesh]             the surface that the
- * strands grow on
+ * curves  whole   offsets i32        strand s has the points [offsets[s], offsets[s + 1])
+ *         point   P f32x3            from root to tip
+ *                 [width f32]        a diameter
+ *                 [velocity f32x3]   per second
+ *         curve   [id i32], [root_frame f32x4], [root_uv f32x2], [part i32]
+ *         refers  [mesh]             the surface that the strands grow on
  *
  * force   Any data, and a type that has "force" as its base and offers mane_force.
  *
