@@ -1,7 +1,7 @@
 # mane_add_operator(NAME [KERNELS file...] [LIBRARIES target...])
 #
 # Builds lib/mane/NAME.so from every C file in and below the current folder. KERNELS are compiled
-# once for each instruction set instead: see operators/common/lanes.h.
+# once for each instruction set instead: see operators/library/simd/lanes.h.
 function(mane_add_operator name)
   cmake_parse_arguments(ARG "" "" "KERNELS;LIBRARIES" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
@@ -9,7 +9,7 @@ function(mane_add_operator name)
     list(REMOVE_ITEM sources ${ARG_KERNELS})
   endif()
   add_library(op_${name} MODULE ${sources})
-  target_link_libraries(op_${name} PRIVATE mane_common ${ARG_LIBRARIES})
+  target_link_libraries(op_${name} PRIVATE mane_operator_library ${ARG_LIBRARIES})
   if(NOT MANE_SANITIZE)
     target_link_options(op_${name} PRIVATE -Wl,--no-undefined)
   endif()
@@ -32,7 +32,7 @@ function(mane_add_kernels target)
   set(flags_avx512 -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma)
   foreach(level IN LISTS levels)
     add_library(${target}_${level} OBJECT ${ARGN})
-    target_link_libraries(${target}_${level} PRIVATE mane_common_headers)
+    target_link_libraries(${target}_${level} PRIVATE mane_operator_library_headers)
     target_compile_definitions(${target}_${level} PRIVATE KERNEL_LEVEL=${level})
     target_compile_options(${target}_${level} PRIVATE ${flags_${level}})
     target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_${level}>)

@@ -6,7 +6,7 @@ set(MANE_TEST_PYTHON python3 CACHE STRING "The Python of the end-to-end tests, b
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC . support)
-target_link_libraries(test_support PUBLIC mane_library mane_base mane_common PkgConfig::CHECK)
+target_link_libraries(test_support PUBLIC mane_library mane_base mane_operator_library PkgConfig::CHECK)
 target_compile_definitions(test_support PUBLIC MANE_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
                            MANE_TEST_PLUGINS="${MANE_TEST_PLUGINS}")
 

@@ -2,7 +2,7 @@
  * differ, is the nearer sample's. */
 #include "geometry/types.h"
 
-#include "common/attributes.h"
+#include "values/attributes.h"
 
 #include <string.h>
 

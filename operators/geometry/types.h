@@ -2,7 +2,7 @@
 #ifndef MANE_GEOMETRY_TYPES_H
 #define MANE_GEOMETRY_TYPES_H
 
-#include "common/geometry.h"
+#include "values/geometry.h"
 
 bool validate_mesh(mane_call *call, const mane_value *mesh);
 bool validate_roots(mane_call *call, const mane_value *roots);

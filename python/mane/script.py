@@ -1,7 +1,7 @@
 """Scripted behaviours for moov_physics.
 
 A script never touches the solver. It sets controls, which are plain arrays that the solver reads
-once a frame: see operators/moov_physics/script.h.
+once a frame: see operators/simulate/moov_physics/script.h.
 """
 
 from collections.abc import Mapping

@@ -1,6 +1,6 @@
 #include "numbers.h"
 
-#include "common/random.h"
+#include "math/random.h"
 
 enum { MEGABYTE = 1 << 20, NUMBERS_IN_A_MEGABYTE = MEGABYTE / sizeof(double) };
 

@@ -1,7 +1,7 @@
 /* What the graph's parser makes of damaged text. The messages are tested through the command. */
 #include "numbers.h"
 
-#include "common/random.h"
+#include "math/random.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The engine's float text against the C library's reader and writer. */
 #include "harness.h"
 
-#include "common/random.h"
+#include "math/random.h"
 
 /* The functions are private to the library. */
 #include "util/number_text.c"

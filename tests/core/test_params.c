@@ -1,6 +1,6 @@
 #include "numbers.h"
 
-#include "common/random.h"
+#include "math/random.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,7 @@ if(NOT MANE_FUZZ)
   return()
 endif()
 
-foreach(target mane_library mane_common op_formats)
+foreach(target mane_library mane_operator_library op_formats)
   target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
 endforeach()
 

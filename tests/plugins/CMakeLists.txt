@@ -9,7 +9,7 @@ endfunction()
 
 add_test_plugin(sound numbers numbers.c numbers_time.c numbers_faults.c)
 add_test_plugin(faulty faulty faulty.c)
-target_link_libraries(plugin_faulty PRIVATE mane_common_headers)
+target_link_libraries(plugin_faulty PRIVATE mane_operator_library_headers)
 add_test_plugin(loader loader loader.c)
 foreach(flaw no_entry newer_abi malformed bad_default duplicate older_descriptor)
   add_test_plugin(flawed ${flaw} flawed.c)

@@ -6,9 +6,9 @@
 #ifndef MANE_TESTS_HARNESS_H
 #define MANE_TESTS_HARNESS_H
 
-#include "common/random.h"
-#include "common/vec.h"
 #include "mane/mane.h"
+#include "math/random.h"
+#include "math/vec.h"
 
 #include <check.h>
 

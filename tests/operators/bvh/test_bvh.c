@@ -1,6 +1,6 @@
 /* The triangle hierarchy against brute force in double precision. */
-#include "common/bvh.h"
-#include "common/random.h"
+#include "math/random.h"
+#include "spatial/bvh.h"
 
 #include "harness.h"
 

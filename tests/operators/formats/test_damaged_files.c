@@ -2,7 +2,7 @@
  * message that names a file, or give a value that passes the engine's validation. */
 #include "reading.h"
 
-#include "common/random.h"
+#include "math/random.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "reading.h"
 
-#include "common/random.h"
+#include "math/random.h"
 
 #include <locale.h>
 #include <stdio.h>

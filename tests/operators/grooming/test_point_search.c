@@ -1,6 +1,6 @@
-#include "common/point_search.h"
-#include "common/random.h"
 #include "groom.h"
+#include "math/random.h"
+#include "spatial/point_search.h"
 
 #include <stdlib.h>
 

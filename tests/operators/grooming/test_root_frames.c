@@ -1,6 +1,6 @@
 /* Mane's own sources always give curves root frames, so a stand-in host supplies curves without. */
-#include "common/strands.h"
 #include "groom.h"
+#include "strands/strands.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "scenes.h"
 
-#include "common/portable_math.h"
+#include "math/portable_math.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 /* Fur on real, deforming bodies, against winding numbers and distances by brute force. */
 #include "scenes.h"
 
-#include "common/nearest_on_triangle.h"
-#include "common/portable_math.h"
+#include "math/portable_math.h"
+#include "spatial/nearest_on_triangle.h"
 
 #define POINTS 8
 

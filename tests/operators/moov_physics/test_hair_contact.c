@@ -1,7 +1,7 @@
 /* Contact between strands. */
 #include "scenes.h"
 
-#include "common/portable_math.h"
+#include "math/portable_math.h"
 
 #define LOOSE "'collide_with_hair': true, 'root_vertex_count': 0, 'pin_channel': 'pin',"
 

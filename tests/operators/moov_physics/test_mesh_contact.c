@@ -1,7 +1,7 @@
 /* Contact with meshes, against mechanics and brute force. */
 #include "scenes.h"
 
-#include "common/portable_math.h"
+#include "math/portable_math.h"
 
 #define FLOOR "'shape': 'plane', 'size': 2000, 'segments': 8"
 #define LOOSE "'root_vertex_count': 0, 'drag': 0,"

@@ -1,7 +1,7 @@
 /* The material of a strand, against beam theory and mechanics. */
 #include "scenes.h"
 
-#include "common/portable_math.h"
+#include "math/portable_math.h"
 
 #define ORIGIN ((vec3){0, 0, 0})
 

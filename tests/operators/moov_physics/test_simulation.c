@@ -1,7 +1,7 @@
 /* What holds hair, how a simulation runs in time and space, and what it makes of bad input. */
 #include "scenes.h"
 
-#include "common/random.h"
+#include "math/random.h"
 
 #define ORIGIN ((vec3){0, 0, 0})
 #define EVERYTHING                                                                                 \

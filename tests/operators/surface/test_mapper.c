@@ -1,6 +1,6 @@
 #include "shapes.h"
 
-#include "common/random.h"
+#include "math/random.h"
 
 #include <stdio.h>
 

@@ -1,0 +1,353 @@
+#include "clumping.h"
+
+#include "math/portable_math.h"
+#include "math/random.h"
+#include "values/attributes.h"
+
+enum { DO_NOTHING, CONFORM_IF_LONGER };
+
+/* A setting that each clump loses a random share of. */
+typedef struct varied {
+    float value, random;
+    int32_t seed;
+    uint32_t stream;
+} varied;
+
+static varied read_varied(mane_call *call, float value, const char *random, uint32_t stream) {
+    return (varied){value, param_float(call, random), mane_param_int(call, "seed"), stream};
+}
+
+static float vary(const varied *setting, int32_t id) {
+    float loss = setting->random > 0 ? random_unit(setting->seed, id, setting->stream) : 0;
+    return setting->value * (1 - setting->random * loss);
+}
+
+static vec2 turn_axis(vec2 axis, float turns) {
+    if (turns == 0) {
+        return axis;
+    }
+    sine_cosine turn = portable_sincos_turns(turns);
+    return (vec2){(float)(axis.x * turn.cos - axis.y * turn.sin),
+                  (float)(axis.x * turn.sin + axis.y * turn.cos)};
+}
+
+/* Returns the number of spans that the clumps need. */
+static size_t describe_clumps(mane_call *call, const strand_pass *centres, clump *clumps) {
+    const vec2 *lean = array_data(call, mane_binding(call), CLUMP_DOMAIN, "lean");
+    varied weight = read_varied(call, 1, "clump_weight_random", STREAM_CLUMP_WEIGHT);
+    varied flatness =
+        read_varied(call, param_float(call, "flatness"), "flatness_random", STREAM_FLATNESS);
+    varied twist = read_varied(call, param_float(call, "twist"), "twist_random", STREAM_TWIST);
+    bool has_axis = flatness.value != 0 || mane_param_bool(call, "enable_opposing_attraction");
+    varied rotation = read_varied(call, has_axis ? param_float(call, "rotation") : 0,
+                                  "rotation_random", STREAM_ROTATION);
+
+    clumps[NO_CLUMP] = (clump){.length = INFINITY};
+    size_t span_count = 1;
+    for (size_t i = 0; i < centres->selection_count; i++) {
+        size_t curve = (size_t)centres->selection[i];
+        size_t points = curve_point_count(&centres->curves, curve);
+        int32_t id = curve_id(&centres->curves, curve);
+        clumps[i] = (clump){.weight = points > 0 ? vary(&weight, id) : 0,
+                            .flatness = vary(&flatness, id),
+                            .twist = vary(&twist, id),
+                            .first_span = span_count,
+                            .axis = turn_axis(lean[i], vary(&rotation, id))};
+        span_count += spans_between(points);
+    }
+    return span_count;
+}
+
+/* The first span serves the fibres without a clump. */
+static span *allocate_spans(mane_call *call, size_t count) {
+    span *spans = mane_scratch(call, count, sizeof *spans);
+    if (spans) {
+        spans[0] = (span){.end = INFINITY};
+    }
+    return spans;
+}
+
+static bool build_table(mane_call *call, const mane_value *source, clump_table *out) {
+    const mane_array *centres = mane_get(call, mane_binding(call), CLUMP_DOMAIN, "centre");
+    const int32_t *bound = array_data(call, mane_binding(call), MANE_WHOLE, "source_count");
+    centres_job job = {.pass = {.selection = centres->data,
+                                .selection_count = centres->count,
+                                .spare_buffers = 1}};
+    clump *clumps = mane_scratch(call, centres->count + 1, sizeof *clumps);
+    if (!clumps || !view_framed_curves(call, source, &job.pass.curves) ||
+        !check_bound_count(call, "clumps", "strands", job.pass.curves.curve_count,
+                           (size_t)*bound)) {
+        return false;
+    }
+    job.table.clumps = clumps + 1;
+    size_t span_count = describe_clumps(call, &job.pass, job.table.clumps);
+    job.table.positions = allocate_spans(call, span_count);
+    if (param_float(call, "flatness") != 0 || param_float(call, "twist") != 0 ||
+        mane_param_bool(call, "enable_opposing_attraction")) {
+        job.table.tangents = allocate_spans(call, span_count);
+        job.table.axes = allocate_spans(call, span_count);
+    }
+    *out = job.table;
+    return !mane_stopped(call) &&
+           run_strand_pass(call, &job.pass, PICK_KERNEL(call, tabulate_centres), &job);
+}
+
+static fibres_job read_settings(mane_call *call) {
+    bool opposed = mane_param_bool(call, "enable_opposing_attraction");
+    return (fibres_job){
+        .pass.curves = view_curves(call, mane_input(call, "hair")),
+        .clump_of = array_data(call, mane_binding(call), MANE_CURVE, "clump"),
+        .weight_random = param_float(call, "weight_random"),
+        .seed = mane_param_int(call, "seed"),
+        .attraction = param_float(call, "attraction"),
+        .opposing_attraction = param_float(call, opposed ? "opposing_attraction" : "attraction"),
+        .base_attraction = param_float(call, "base_attraction"),
+        .tip_attraction = param_float(call, "tip_attraction"),
+        .skew = 1 / clamp_float(param_float(call, "attraction_bias"), 1e-3f, 1 - 1e-3f) - 2,
+        .conform = mane_param_int(call, "length_handling") == CONFORM_IF_LONGER,
+        .obey_weight = mane_param_bool(call, "obey_weight"),
+        .maintain_length = mane_param_bool(call, "maintain_length"),
+    };
+}
+
+static bool evaluate(mane_call *call) {
+    fibres_job job = read_settings(call);
+    const curves_view *hair = &job.pass.curves;
+    const mane_array *ids = mane_get(call, mane_binding(call), MANE_CURVE, "clump_id");
+    mane_value *result = mane_copy(call, hair->value);
+    if (!check_bound_count(call, "hair", "strands", hair->curve_count, ids->count) ||
+        !read_mapped_param(call, hair->value, "weight", &job.weight) ||
+        !mane_share(call, result, MANE_CURVE, "clump_id", ids)) {
+        return false;
+    }
+    if (job.weight.value == 0 && !job.conform) {
+        return mane_output(call, "hair", result);
+    }
+    const mane_value *given = mane_input(call, "clumps");
+    job.pass.spare_buffers = FIBRE_BUFFERS;
+    return build_table(call, given ? given : hair->value, &job.table) &&
+           output_strand_pass(call, result, &job.pass, PICK_KERNEL(call, clump_fibres), &job);
+}
+
+static const mane_port inputs[] = {
+    HAIR_INPUT("The fibres to clump."),
+    {.name = "clumps",
+     .type = MANE_CURVES,
+     .help = "Each curve is the centre of a clump. Without it, centres are chosen from `hair`.",
+     .flags = MANE_PORT_OPTIONAL},
+};
+
+static const mane_port outputs[] = {
+    HAIR_OUTPUT("The clumped fibres, with curve `clump_id`: the centre's id, or -1 for none."),
+};
+
+static const mane_param params[] = {
+    {.name = "weight",
+     .kind = MANE_FLOAT,
+     .default_json = "1",
+     .help = "The overall amount. 0 returns the input, conforming aside.",
+     .group = "Weight",
+     .min = 0,
+     .max = 1,
+     .stages = MANE_STAGE_EVALUATE},
+    MAP_PARAMS("weight", "Weight", MANE_STAGE_EVALUATE),
+    {.name = "weight_random",
+     .kind = MANE_FLOAT,
+     .default_json = "0",
+     .help = "The most weight that a fibre loses at random.",
+     .group = "Weight",
+     .min = 0,
+     .max = 1,
+     .stages = MANE_STAGE_EVALUATE},
+    {.name = "clump_weight_random",
+     .kind = MANE_FLOAT,
+     .default_json = "0",
+     .help = "The most weight that a whole clump loses at random.",
+     .group = "Weight",
+     .min = 0,
+     .max = 1,
+     .stages = MANE_STAGE_EVALUATE},
+    {.name = "clump_radius",
+     .kind = MANE_FLOAT,
+     .default_json = "1",
+     .help = "The spacing of chosen centres, and the reach of `within_radius`.",
+     .group = "Membership",
+     .min = 0,
+     .max = INFINITY,
+     .unit = "cm",
+     .cm_power = 1,
+     .stages = MANE_STAGE_BIND},
+    {.name = "clump_selection",
+     .kind = MANE_ENUM,
+     .default_json = "\"by_fibre_length\"",
+     .help = "How far from a fibre's root its centre's root may be: the fibre's length, any "
+             "distance, or `clump_radius`.",
+     .group = "Membership",
+     .choices = "by_fibre_length|always|within_radius",
+     .stages = MANE_STAGE_BIND},
+    {.name = "fly_away",
+     .kind = MANE_FLOAT,
+     .default_json = "0",
+     .help = "The share of fibres that join no clump.",
+     .group = "Membership",
+     .min = 0,
+     .max = 1,
+     .stages = MANE_STAGE_BIND},
+    {.name = "obey_parting",
+     .kind = MANE_BOOL,
+     .default_json = "true",
+     .help = "Where fibres and centres both have `part`, a fibre joins only a centre in its own.",
+     .group = "Membership",
+     .stages = MANE_STAGE_BIND},
+    {.name = "within_clumps",
+     .kind = MANE_BOOL,
+     .default_json = "false",
+     .help = "A fibre joins only a centre with its own `clump_id`, so that these clumps subdivide "
+             "an earlier node's.",
+     .group = "Membership",
+     .stages = MANE_STAGE_BIND},
+    {.name = "seed",
+     .kind = MANE_INT,
+     .default_json = "0",
+     .help = "Picks other centres, fly-aways and random losses.",
+     .group = "Membership",
+     .flags = MANE_PARAM_CONSTANT},
+    {.name = "attraction",
+     .kind = MANE_FLOAT,
+     .default_json = "1",
+     .help = "The pull: 1 reaches the centre at the same share of its length, and a negative one "
+             "repels.",
+     .group = "Attraction",
+     .min = -100,
+     .max = 100,
+     .stages = MANE_STAGE_EVALUATE},
+    {.name = "base_attraction",
+     .kind = MANE_FLOAT,
+     .default_json = "0",
+     .help = "Multiplies the pull next to the root, which itself stays.",
+     .group = "Attraction",
+     .min = -100,
+     .max = 100,
+     .stages = MANE_STAGE_EVALUATE},
+    {.name = "tip_attraction",
+     .kind = MANE_FLOAT,
+     .default_json = "1",
+     .help = "Multiplies the pull at the tip.",
+     .group = "Attraction",
+     .min = -100,
+     .max = 100,
+     .stages = MANE_STAGE_EVALUATE},
+    {.name = "attraction_bias",
+     .kind = MANE_FLOAT,
+     .default_json = "0.5",
+     .help = "How far the pull has gone from the base's to the tip's half-way along. 0.5 is "
+             "linear; more closes the clump nearer the root.",
+     .group = "Attraction",
+     .min = 0,
+     .max = 1,
+     .stages = MANE_STAGE_EVALUATE},
+    {.name = "flatness",
+     .kind = MANE_FLOAT,
+     .default_json = "0",
+     .help = "Squashes the cross-section along the flattening axis, which faces the skin where the "
+             "centre lies over it.",
+     .group = "Cross-section",
+     .min = 0,
+     .max = 1,
+     .stages = MANE_STAGE_EVALUATE},
+    {.name = "flatness_random",
+     .kind = MANE_FLOAT,
+     .default_json = "0",
+     .help = "The largest share of its flatness that a clump loses at random.",
+     .group = "Cross-section",
+     .min = 0,
+     .max = 1,
+     .stages = MANE_STAGE_EVALUATE},
+    {.name = "enable_opposing_attraction",
+     .kind = MANE_BOOL,
+     .default_json = "false",
+     .help = "Gives the direction across the flattening axis a pull of its own.",
+     .group = "Cross-section",
+     .stages = MANE_STAGE_EVALUATE},
+    {.name = "opposing_attraction",
+     .kind = MANE_FLOAT,
+     .default_json = "0",
+     .help = "Used instead of `attraction` across the flattening axis.",
+     .group = "Cross-section",
+     .min = -100,
+     .max = 100,
+     .stages = MANE_STAGE_EVALUATE},
+    {.name = "rotation",
+     .kind = MANE_FLOAT,
+     .default_json = "0",
+     .help = "Turns the flattening axis about the centre. It shows only with flatness or opposing "
+             "attraction.",
+     .group = "Cross-section",
+     .min = -1,
+     .max = 1,
+     .unit = "turns",
+     .stages = MANE_STAGE_EVALUATE},
+    {.name = "rotation_random",
+     .kind = MANE_FLOAT,
+     .default_json = "0",
+     .help = "The largest share of its rotation that a clump loses at random.",
+     .group = "Cross-section",
+     .min = 0,
+     .max = 1,
+     .stages = MANE_STAGE_EVALUATE},
+    {.name = "twist",
+     .kind = MANE_FLOAT,
+     .default_json = "0",
+     .help = "Winds the fibres about the centre from root to tip.",
+     .group = "Cross-section",
+     .min = -1000,
+     .max = 1000,
+     .unit = "turns",
+     .stages = MANE_STAGE_EVALUATE},
+    {.name = "twist_random",
+     .kind = MANE_FLOAT,
+     .default_json = "0",
+     .help = "The largest share of its twist that a clump loses at random.",
+     .group = "Cross-section",
+     .min = 0,
+     .max = 1,
+     .stages = MANE_STAGE_EVALUATE},
+    {.name = "length_handling",
+     .kind = MANE_ENUM,
+     .default_json = "\"do_nothing\"",
+     .help =
+         "With `conform_if_longer`, a fibre longer than its centre is cut to the centre's length.",
+     .group = "Length",
+     .choices = "do_nothing|conform_if_longer",
+     .stages = MANE_STAGE_EVALUATE},
+    {.name = "obey_weight",
+     .kind = MANE_BOOL,
+     .default_json = "false",
+     .help = "Conforming scales with weight, so a fibre at weight 0 keeps its length.",
+     .group = "Length",
+     .stages = MANE_STAGE_EVALUATE},
+    {.name = "maintain_length",
+     .kind = MANE_BOOL,
+     .default_json = "true",
+     .help = "Clumping itself changes the length of no segment.",
+     .group = "Length",
+     .stages = MANE_STAGE_EVALUATE},
+};
+
+static const mane_operator clumping = {
+    MANE_OPERATOR_SIZES,
+    .name = "clumping",
+    .help = "Draws each fibre towards the centre fibre of its clump. Fibres join the centre whose "
+            "root is nearest at the rest frame. Stack nodes from coarse to fine.",
+    MANE_INPUTS(inputs),
+    MANE_OUTPUTS(outputs),
+    MANE_PARAMS(params),
+    .bind = bind_clumps,
+    .evaluate = evaluate,
+};
+
+static bool register_all(mane_registrar *registrar) {
+    return registrar->add_operator(registrar, &clumping);
+}
+
+MANE_PLUGIN(register_all);

@@ -1,0 +1,81 @@
+/* Draws each fibre towards the centre fibre of its clump.
+ *
+ * Binding settles who belongs where, and keeps a few numbers for each strand and none for a point.
+ * Each frame then copies the centres into a compact table of spans, and streams the fibres past it
+ * once. */
+#ifndef MANE_CLUMPING_H
+#define MANE_CLUMPING_H
+
+#include "simd/lanes.h"
+#include "strands/maps.h"
+#include "strands/strands.h"
+
+#define NO_CLUMP (-1)
+
+/* The binding's domain with one element for each clump. */
+#define CLUMP_DOMAIN "clump"
+
+enum clumping_stream {
+    STREAM_RANK = 0xc1000,
+    STREAM_WEIGHT,
+    STREAM_CLUMP_WEIGHT,
+    STREAM_FLATNESS,
+    STREAM_ROTATION,
+    STREAM_TWIST
+};
+
+/* Keeps, for each fibre, `clump` (an index) and `clump_id`; for each clump, `centre` (a strand of
+ * the centres' input) and `lean`; and for the whole, `source_count`, the strands of that input. */
+bool bind_clumps(mane_call *call);
+
+typedef struct clump {
+    float weight, flatness, twist, length; /* a kernel loads these at once */
+    size_t first_span;
+    vec2 axis;        /* the flattening axis, in the centre's root frame */
+    float even_spans; /* their count if all are equally long, else 0 */
+} clump;
+
+/* Along one segment of a centre, a value is origin + u * slope. A centre's last span never ends,
+ * and one of a single point has a span too. */
+typedef struct span {
+    vec3 origin;
+    float end;
+    vec3 slope;
+    float width; /* in u */
+} span;
+
+typedef struct clump_table {
+    clump *clumps; /* clumps[NO_CLUMP] exists, and has no weight */
+    span *positions;
+    span *tangents, *axes; /* NULL unless the cross-section is shaped */
+} clump_table;
+
+static inline size_t spans_between(size_t point_count) {
+    return point_count > 1 ? point_count - 1 : 1;
+}
+
+typedef struct centres_job {
+    strand_pass pass;
+    clump_table table;
+} centres_job;
+
+/* The spare buffers: what a fibre's centre has at each of its points. */
+enum { POSITIONS, TANGENTS, AXES, FIBRE_BUFFERS };
+_Static_assert(FIBRE_BUFFERS >= SHIFTED_BUFFERS, "the fibres are stored as shifts");
+
+typedef struct fibres_job {
+    strand_pass pass;
+    clump_table table;
+    const int32_t *clump_of;
+    mapped_param weight;
+    float weight_random;
+    int32_t seed;
+    float attraction, opposing_attraction, base_attraction, tip_attraction;
+    float skew; /* 1 / bias - 2 */
+    bool conform, obey_weight, maintain_length;
+} fibres_job;
+
+DECLARE_KERNEL(mane_range_fn, tabulate_centres);
+DECLARE_KERNEL(mane_range_fn, clump_fibres);
+
+#endif

@@ -1,0 +1,299 @@
+#include "clumping.h"
+
+#include "strands/results.h"
+
+/* A flat clump grows out of its round patch of roots over this share of its length. */
+#define FLATTENING_REACH 0.25f
+
+/* Spans overlap by this much. A fibre spaced like its centre would otherwise fall on either side of
+ * their ends by rounding, and the walk along them would be unpredictable. */
+#define SPAN_OVERLAP 2e-5f
+
+/* Shorter spans, in u, get no steeper: beyond its end a span's value would run wild. */
+#define SHORTEST_POSITION_SPAN 1e-7f
+#define SHORTEST_FRAME_SPAN 1e-3f
+
+/* ---- Centres --------------------------------------------------------------------------------- */
+
+static inline void store_spans(const strand_batch *batch, const clump *clumps, size_t lane_count,
+                               const vvec3 *values, float shortest, span *table) {
+    for (size_t i = 0; i < spans_between(batch->point_count); i++) {
+        size_t next = batch->point_count > 1 ? i + 1 : i;
+        vfloat width = vfloat_max(batch->u[next] - batch->u[i], vfloat_all(shortest));
+        vvec3 slope = vvec3_scale(vvec3_sub(values[next], values[i]), 1 / width);
+        vvec3 origin = vvec3_sub_scaled(values[i], slope, batch->u[i]);
+        vquat origins =
+            transpose_quads((vquat){origin.x, origin.y, origin.z, batch->u[next] + SPAN_OVERLAP});
+        vquat slopes = transpose_quads((vquat){slope.x, slope.y, slope.z, width});
+        for (size_t lane = 0; lane < lane_count; lane++) {
+            if (i < spans_between(batch->count[lane])) {
+                char *to = (char *)&table[clumps[lane].first_span + i];
+                quad_store(to, quad_load(quad_of_lane(&origins, lane)));
+                quad_store(to + sizeof(quad), quad_load(quad_of_lane(&slopes, lane)));
+            }
+        }
+    }
+    for (size_t lane = 0; lane < lane_count; lane++) {
+        table[clumps[lane].first_span + spans_between(batch->count[lane]) - 1].end = INFINITY;
+    }
+}
+
+static inline void tabulate_frames(const strand_batch *batch, const clump_table *table,
+                                   const clump *clumps, size_t lane_count) {
+    vvec3 axis = {0};
+    for (size_t lane = 0; lane < lane_count; lane++) {
+        vvec3_set_lane(&axis, lane, (vec3){clumps[lane].axis.x, clumps[lane].axis.y, 0});
+    }
+    vvec3 *tangents = batch->result;
+    vvec3 *axes = spare_buffer(batch, 0);
+    strand_frame frame = frame_at_root(batch, axis);
+    tangents[0] = axes[0] = axis;
+    for (size_t i = 0; i < batch->point_count; i++) {
+        frame = advance_frame(batch, frame, i);
+        tangents[i] = frame.tangent;
+        axes[i] = frame.normal;
+    }
+    store_spans(batch, clumps, lane_count, tangents, SHORTEST_FRAME_SPAN, table->tangents);
+    store_spans(batch, clumps, lane_count, axes, SHORTEST_FRAME_SPAN, table->axes);
+}
+
+static float count_even_spans(const strand_batch *batch, size_t lane) {
+    float spans = (float)spans_between(batch->count[lane]);
+    for (size_t i = 1; i < batch->count[lane]; i++) {
+        if (fabsf(batch->u[i][lane] - (float)i / spans) > SPAN_OVERLAP) {
+            return 0;
+        }
+    }
+    return spans;
+}
+
+void KERNEL(tabulate_centres)(void *user, size_t begin, size_t end, uint32_t thread) {
+    const centres_job *job = user;
+    strand_batch batch = start_batches(&job->pass, begin, end, thread);
+    while (next_batch(&batch)) {
+        clump *clumps = job->table.clumps + batch.first;
+        size_t lane_count = end - batch.first < LANES ? end - batch.first : LANES;
+        for (size_t lane = 0; lane < lane_count; lane++) {
+            clumps[lane].length = batch.strand_length[lane];
+            clumps[lane].even_spans = count_even_spans(&batch, lane);
+        }
+        store_spans(&batch, clumps, lane_count, batch.P, SHORTEST_POSITION_SPAN,
+                    job->table.positions);
+        if (job->table.axes) {
+            tabulate_frames(&batch, &job->table, clumps, lane_count);
+        }
+    }
+}
+
+/* ---- Fibres ---------------------------------------------------------------------------------- */
+
+/* The clump of each lane's fibre. */
+typedef struct lane_clumps {
+    batch_map weight;
+    vfloat flatness, twist, length;
+} lane_clumps;
+
+LANE_INLINE const clump *clump_of_lane(const fibres_job *job, const strand_batch *batch,
+                                       size_t lane) {
+    return &job->table.clumps[job->clump_of[batch->curve[lane]]];
+}
+
+LANE_INLINE lane_clumps load_clumps(const fibres_job *job, const strand_batch *batch) {
+    vquat settings;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        quad_store(quad_of_lane(&settings, lane), quad_load(clump_of_lane(job, batch, lane)));
+    }
+    settings = transpose_quads(settings);
+    batch_map weight = start_map(batch, &job->weight);
+    weight.per_strand *=
+        settings.x * (1 - random_lanes(batch, job->seed, STREAM_WEIGHT, job->weight_random));
+    return (lane_clumps){weight, settings.y, settings.z, settings.w};
+}
+
+LANE_INLINE void store_value(const span *at, float u, vquat *values, size_t lane) {
+    const char *bytes = (const char *)at;
+    quad_store(quad_of_lane(values, lane), quad_load(bytes) + quad_load(bytes + sizeof(quad)) * u);
+}
+
+typedef struct centre_samples {
+    vquat *positions, *tangents, *axes;
+} centre_samples;
+
+LANE_INLINE void sample_span(const clump_table *table, const span *at, float u,
+                             centre_samples samples, size_t i, size_t lane, bool shaped) {
+    store_value(at, u, &samples.positions[i], lane);
+    if (shaped) {
+        store_value(table->tangents + (at - table->positions), u, &samples.tangents[i], lane);
+        store_value(table->axes + (at - table->positions), u, &samples.axes[i], lane);
+    }
+}
+
+/* The span that each point lies in, in bytes from the first, where the centre's are even. */
+LANE_INLINE void find_even_spans(const fibres_job *job, const strand_batch *batch, vint *spans) {
+    vfloat count = {0};
+    EACH_LANE
+    for (size_t lane = 0; lane < LANES; lane++) {
+        count[lane] = clump_of_lane(job, batch, lane)->even_spans;
+    }
+    for (size_t i = 1; i < batch->point_count; i++) {
+        spans[i] = vint_from_floats(vfloat_min(batch->u[i] * count, count - 1)) * (int)sizeof(span);
+    }
+}
+
+/* Leaves the values to be transposed. An uneven centre is walked along together with its fibre. */
+LANE_INLINE void sample_centres(const fibres_job *job, const strand_batch *batch, bool shaped) {
+    const clump_table table = job->table;
+    const vfloat *shares = batch->u;
+    size_t point_count = batch->point_count;
+    centre_samples samples = {spare_buffer(batch, POSITIONS), spare_buffer(batch, TANGENTS),
+                              spare_buffer(batch, AXES)};
+    vint *spans = (vint *)batch->result;
+    find_even_spans(job, batch, spans);
+    for (size_t lane = 0; lane < LANES; lane++) {
+        const clump *centre = clump_of_lane(job, batch, lane);
+        const span *at = table.positions + centre->first_span;
+        if (centre->even_spans > 0) {
+#pragma GCC unroll 2
+            for (size_t i = 1; i < point_count; i++) {
+                sample_span(&table, (const span *)((const char *)at + spans[i][lane]),
+                            shares[i][lane], samples, i, lane, shaped);
+            }
+            continue;
+        }
+#pragma GCC unroll 2
+        for (size_t i = 1; i < point_count; i++) {
+            float u = shares[i][lane];
+            while (u > at->end) {
+                at++;
+            }
+            sample_span(&table, at, u, samples, i, lane, shaped);
+        }
+    }
+}
+
+LANE_INLINE vvec3 sampled(const strand_batch *batch, size_t buffer, size_t i) {
+    return vquat_vector(transpose_quads(((const vquat *)spare_buffer(batch, buffer))[i]));
+}
+
+/* The factor of the attraction along the fibre, through Schlick's bias function. */
+LANE_INLINE vfloat profile_at(const fibres_job *job, vfloat u) {
+    vfloat biased = job->skew == 0 ? u : u / (job->skew * vfloat_max(1 - u, vfloat_all(0)) + 1);
+    return job->base_attraction + (job->tip_attraction - job->base_attraction) * biased;
+}
+
+/* The shift of a point at `offset` from its centre, when the two directions across the clump
+ * are treated differently or turn about it. */
+LANE_INLINE vvec3 shaped_shift(const fibres_job *job, const strand_batch *batch,
+                               const lane_clumps *lanes, size_t i, vvec3 offset, vfloat weight) {
+    vfloat u = batch->u[i];
+    vvec3 tangent = vvec3_normalize_or(sampled(batch, TANGENTS, i), (vvec3){0});
+    vvec3 across = vvec3_normalize_or(vvec3_cross(tangent, sampled(batch, AXES, i)), (vvec3){0});
+    vvec3 axis = vvec3_cross(across, tangent);
+
+    vfloat pull = weight * profile_at(job, u);
+    vfloat kept = 1 - pull * job->attraction;
+    vfloat x = vvec3_dot(offset, axis);
+    vfloat y = vvec3_dot(offset, across);
+    vfloat new_x = x * kept * (1 - weight * lanes->flatness * ease_in(u, FLATTENING_REACH));
+    vfloat new_y = y * (1 - pull * job->opposing_attraction);
+    vsine_cosine turn = sincos_turns_lanes(weight * lanes->twist * u);
+
+    vvec3 shift = vvec3_scale(offset, kept - 1);
+    shift = vvec3_add_scaled(shift, axis, (new_x * turn.cos - new_y * turn.sin) - x * kept);
+    return vvec3_add_scaled(shift, across, (new_x * turn.sin + new_y * turn.cos) - y * kept);
+}
+
+LANE_INLINE void attract(const fibres_job *job, const strand_batch *batch, const lane_clumps *lanes,
+                         bool shaped) {
+    sample_centres(job, batch, shaped);
+    for (size_t i = 1; i < batch->point_count; i++) {
+        vvec3 offset = vvec3_sub(batch->P[i], sampled(batch, POSITIONS, i));
+        vfloat weight = map_at(batch, &lanes->weight, i);
+        batch->result[i] =
+            shaped ? shaped_shift(job, batch, lanes, i, offset, weight)
+                   : vvec3_scale(offset, weight * profile_at(job, batch->u[i]) * -job->attraction);
+    }
+}
+
+/* Where a fibre goes on past its centre's tip: along the centre, as far as it was drawn to it. The
+ * course's own last stretch still converges, and would carry it out on the other side. */
+LANE_INLINE vvec3 onward_heading(const fibres_job *job, const strand_batch *batch,
+                                 const lane_clumps *lanes) {
+    vvec3 heading = {0};
+    vint found = {0};
+    for (size_t i = batch->point_count; i-- > 2 && vint_any(~found);) {
+        vvec3 own = vvec3_normalize_or(segment_at(batch, i), (vvec3){0});
+        vvec3 centre = vvec3_normalize_or(
+            vvec3_sub(sampled(batch, POSITIONS, i), sampled(batch, POSITIONS, i - 1)), own);
+        vfloat pull = map_at(batch, &lanes->weight, i) * job->tip_attraction * job->attraction;
+        vvec3 blend = vvec3_add_scaled(own, vvec3_sub(centre, own), vfloat_clamp(pull, 0, 1));
+        vint is_last = ~found & (batch->length[i] > 0);
+        heading = vvec3_select(is_last, vvec3_normalize_or(blend, own), heading);
+        found |= is_last;
+    }
+    return heading;
+}
+
+/* Cuts a lane's fibre down to a share of its length. Its points slide along it, where scaling
+ * would take a fibre that hugs the skin through it. */
+static void trim_lane(const strand_batch *batch, size_t lane, float share) {
+    vvec3 *trimmed = batch->result;
+    size_t count = batch->count[lane];
+    vec3 previous = vvec3_lane(&batch->P[0], lane);
+    vec3 reached = previous;
+    for (size_t i = 1, next = 1; i < count; i++) {
+        float u = batch->u[i][lane] * share;
+        while (next + 1 < count && batch->u[next][lane] < u) {
+            next++;
+        }
+        float before = batch->u[next - 1][lane];
+        float blend = clamp_float((u - before) / (batch->u[next][lane] - before), 0, 1);
+        vec3 point = vec3_lerp(vvec3_lane(&batch->P[next - 1], lane),
+                               vvec3_lane(&batch->P[next], lane), blend);
+        /* Chords cut corners, so only their directions are taken. */
+        vec3 direction = vec3_normalize_or(vec3_sub(point, previous), (vec3){0, 0, 0});
+        reached = vec3_add_scaled(reached, direction, batch->length[i][lane] * share);
+        vvec3_set_lane(&trimmed[i], lane, reached);
+        previous = point;
+    }
+    for (size_t i = 1; i <= batch->point_count; i++) {
+        vvec3_set_lane(&batch->P[i], lane, i < count ? vvec3_lane(&trimmed[i], lane) : reached);
+    }
+}
+
+static void conform_lengths(const fibres_job *job, strand_batch *batch, const lane_clumps *lanes) {
+    vfloat excess = 1 - lanes->length / batch->strand_length;
+    vint longer = excess > 0;
+    if (job->obey_weight) {
+        vfloat mean_weight = {0};
+        for (size_t i = 1; i < batch->point_count; i++) {
+            mean_weight += map_at(batch, &lanes->weight, i) * (batch->u[i] - batch->u[i - 1]);
+        }
+        excess *= vfloat_clamp(mean_weight, 0, 1);
+    }
+    for (size_t lane = 0; lane < LANES; lane++) {
+        if (longer[lane] && excess[lane] > 0) {
+            trim_lane(batch, lane, 1 - excess[lane]);
+        }
+    }
+    measure_batch(batch);
+}
+
+void KERNEL(clump_fibres)(void *user, size_t begin, size_t end, uint32_t thread) {
+    /* In a copy, the compiler knows that no store changes the settings. */
+    const fibres_job settings = *(const fibres_job *)user;
+    const fibres_job *job = &settings;
+    strand_batch batch = start_batches(&job->pass, begin, end, thread);
+    while (next_batch(&batch)) {
+        lane_clumps lanes = load_clumps(job, &batch);
+        if (job->conform) {
+            conform_lengths(job, &batch, &lanes);
+        }
+        if (job->table.axes) {
+            attract(job, &batch, &lanes, true);
+        } else {
+            attract(job, &batch, &lanes, false);
+        }
+        store_shifted_onward(&batch, job->maintain_length, onward_heading(job, &batch, &lanes));
+    }
+}

@@ -1,0 +1,269 @@
+/* Who belongs to which clump, decided once at the rest frame. */
+#include "clumping.h"
+
+#include "math/random.h"
+#include "spatial/point_search.h"
+
+enum { BY_FIBRE_LENGTH, ALWAYS, WITHIN_RADIUS };
+
+/* Below this share of its length, a centre's lean is too slight to orient anything. */
+#define LEAST_LEAN 0.05f
+
+typedef struct membership {
+    curves_view hair, source;
+    int32_t seed, selection;
+    float radius, fly_away;
+    /* Fibres and centres meet only where these agree. Each pair is set or NULL together. */
+    const int32_t *hair_part, *source_part;
+    const int32_t *hair_parent, *source_parent;
+
+    int32_t *centres; /* strands of `source`, rising */
+    size_t centre_count;
+    point_search search;
+    int32_t *clump_of, *clump_id;
+} membership;
+
+/* Orders fibres as candidates for centre. Those that fly away come last, so changing their share
+ * leaves nearly all centres in place. */
+static uint32_t rank_of(const membership *m, size_t fibre) {
+    return (uint32_t)(random_bits(m->seed, curve_id(&m->hair, fibre), STREAM_RANK) >> 32);
+}
+
+static bool takes_part(const membership *m, size_t fibre) {
+    return curve_point_count(&m->hair, fibre) > 0 &&
+           rank_of(m, fibre) < (1 - (double)m->fly_away) * 0x1p32;
+}
+
+/* The fibres by rising rank, each as its rank above its index: a stable radix sort. */
+static uint64_t *sort_by_rank(mane_call *call, const membership *m) {
+    size_t count = m->hair.curve_count;
+    uint64_t *keys = mane_scratch(call, count, sizeof *keys);
+    uint64_t *sorted = mane_scratch(call, count, sizeof *sorted);
+    if (!keys || !sorted) {
+        return NULL;
+    }
+    for (size_t fibre = 0; fibre < count; fibre++) {
+        keys[fibre] = (uint64_t)rank_of(m, fibre) << 32 | fibre;
+    }
+    for (int shift = 32; shift < 64; shift += 8) {
+        size_t next[UINT8_MAX + 2] = {0};
+        for (size_t i = 0; i < count; i++) {
+            next[1 + (uint8_t)(keys[i] >> shift)]++;
+        }
+        for (size_t digit = 1; digit <= UINT8_MAX; digit++) {
+            next[digit] += next[digit - 1];
+        }
+        for (size_t i = 0; i < count; i++) {
+            sorted[next[(uint8_t)(keys[i] >> shift)]++] = keys[i];
+        }
+        uint64_t *spare = keys;
+        keys = sorted;
+        sorted = spare;
+    }
+    mane_scratch_free(call, sorted);
+    return keys;
+}
+
+typedef enum candidacy { FREE, COVERED, CHOSEN } candidacy;
+
+typedef struct covering {
+    const int32_t *parent;
+    size_t centre;
+    uint8_t *candidacy;
+} covering;
+
+static void cover(void *user, neighbour fibre) {
+    const covering *c = user;
+    if (c->candidacy[fibre.index] == FREE &&
+        (!c->parent || c->parent[fibre.index] == c->parent[c->centre])) {
+        c->candidacy[fibre.index] = COVERED;
+    }
+}
+
+/* Dart throwing: in random order, a fibre becomes a centre unless one lies within the radius. So
+ * centres are further apart than that, and every fibre has one within it. */
+static bool choose_centres(mane_call *call, membership *m) {
+    size_t count = m->hair.curve_count;
+    const vec3 *roots = gather_roots(call, &m->hair);
+    const uint64_t *order = sort_by_rank(call, m);
+    covering c = {.parent = m->hair_parent, .candidacy = mane_scratch(call, count, 1)};
+    point_search fibres;
+    if (!roots || !order || !c.candidacy ||
+        !build_point_search(call, roots, m->hair_part, count, &fibres)) {
+        return false;
+    }
+    memset(c.candidacy, FREE, count);
+    for (size_t i = 0; i < count; i++) {
+        c.centre = (uint32_t)order[i];
+        if (c.candidacy[c.centre] == FREE && takes_part(m, c.centre)) {
+            c.candidacy[c.centre] = CHOSEN;
+            point_query around = {.at = roots[c.centre],
+                                  .radius = m->radius,
+                                  .group = m->hair_part ? m->hair_part[c.centre] : 0};
+            visit_points(&fibres, &around, cover, &c);
+        }
+    }
+    for (size_t fibre = 0; fibre < count; fibre++) {
+        if (c.candidacy[fibre] == CHOSEN) {
+            m->centres[m->centre_count++] = (int32_t)fibre;
+        }
+    }
+    free_point_search(call, &fibres);
+    return true;
+}
+
+static void take_every_centre(membership *m) {
+    for (size_t curve = 0; curve < m->source.curve_count; curve++) {
+        if (curve_point_count(&m->source, curve) > 0) {
+            m->centres[m->centre_count++] = (int32_t)curve;
+        }
+    }
+}
+
+static bool index_centres(mane_call *call, membership *m) {
+    vec3 *roots = mane_scratch(call, m->centre_count, sizeof *roots);
+    int32_t *parts = mane_scratch(call, m->centre_count, sizeof *parts);
+    if (!roots || !parts) {
+        return false;
+    }
+    for (size_t i = 0; i < m->centre_count; i++) {
+        roots[i] = strand_root(&m->source, (size_t)m->centres[i]);
+        parts[i] = m->source_part ? m->source_part[m->centres[i]] : 0;
+    }
+    return build_point_search(call, roots, parts, m->centre_count, &m->search);
+}
+
+typedef struct applicant {
+    const membership *m;
+    size_t fibre;
+} applicant;
+
+static bool shares_parent(const void *user, int32_t centre) {
+    const applicant *a = user;
+    return a->m->source_parent[a->m->centres[centre]] == a->m->hair_parent[a->fibre];
+}
+
+static int32_t nearest_clump(const membership *m, size_t fibre) {
+    if (!takes_part(m, fibre)) {
+        return NO_CLUMP;
+    }
+    point_query query = {.at = strand_root(&m->hair, fibre),
+                         .radius = m->selection == ALWAYS          ? INFINITY
+                                   : m->selection == WITHIN_RADIUS ? m->radius
+                                                                   : strand_length(&m->hair, fibre),
+                         .group = m->hair_part ? m->hair_part[fibre] : 0,
+                         .accept = m->hair_parent ? shares_parent : NULL,
+                         .user = &(applicant){m, fibre}};
+    neighbour nearest;
+    return find_nearest_points(&m->search, &query, 1, &nearest) ? nearest.index : NO_CLUMP;
+}
+
+static void assign_fibres(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const membership *m = user;
+    for (size_t fibre = begin; fibre < end; fibre++) {
+        int32_t index = nearest_clump(m, fibre);
+        m->clump_of[fibre] = index;
+        m->clump_id[fibre] =
+            index == NO_CLUMP ? NO_CLUMP : curve_id(&m->source, (size_t)m->centres[index]);
+    }
+}
+
+static bool part_has_centre(const membership *m, size_t fibre) {
+    point_query anywhere = {
+        .at = strand_root(&m->hair, fibre), .radius = INFINITY, .group = m->hair_part[fibre]};
+    neighbour nearest;
+    return find_nearest_points(&m->search, &anywhere, 1, &nearest) > 0;
+}
+
+static void warn_of_parts_without_centres(mane_call *call, const membership *m) {
+    size_t stranded = 0;
+    int32_t example = 0;
+    for (size_t fibre = 0; m->hair_part && fibre < m->hair.curve_count; fibre++) {
+        if (m->clump_of[fibre] == NO_CLUMP && takes_part(m, fibre) && !part_has_centre(m, fibre)) {
+            stranded++;
+            example = m->hair_part[fibre];
+        }
+    }
+    if (stranded > 0) {
+        mane_report(call, MANE_WARNING,
+                    "%zu of %zu fibres stay unclumped, because their part (such as %d) has no "
+                    "centre; comb the centres with the hair's parting, or turn obey_parting off",
+                    stranded, m->hair.curve_count, example);
+    }
+}
+
+/* The way a centre leans over its skin. As the flattening axis, this bends over with the strand to
+ * face the skin, so that flat clumps lie on it like ribbons. */
+static vec2 lean_of(const curves_view *curves, size_t curve) {
+    const vec3 *P = strand_points(curves, curve);
+    vec3 chord = vec3_sub(P[curve_point_count(curves, curve) - 1], P[0]);
+    vec3 local = quat_rotate(quat_conjugate(curves->root_frame[curve]), chord);
+    float lean = sqrtf(local.x * local.x + local.y * local.y);
+    return lean > LEAST_LEAN * vec3_length(chord) ? (vec2){local.x / lean, local.y / lean}
+                                                  : (vec2){1, 0};
+}
+
+static bool keep_membership(mane_call *call, membership *m) {
+    mane_value *binding = mane_create(call, MANE_RECORD);
+    m->clump_of = add_ints(call, binding, MANE_CURVE, "clump", m->hair.curve_count);
+    m->clump_id = add_ints(call, binding, MANE_CURVE, "clump_id", m->hair.curve_count);
+    int32_t *source_count = add_ints(call, binding, MANE_WHOLE, "source_count", 1);
+    int32_t *centres = add_ints(call, binding, CLUMP_DOMAIN, "centre", m->centre_count);
+    vec2 *lean = mane_add(call, binding, CLUMP_DOMAIN, "lean", MANE_F32, 2, m->centre_count);
+    if (!m->clump_of || !m->clump_id || !source_count || !centres || !lean) {
+        return false;
+    }
+    *source_count = (int32_t)m->source.curve_count;
+    for (size_t i = 0; i < m->centre_count; i++) {
+        centres[i] = m->centres[i];
+        lean[i] = lean_of(&m->source, (size_t)centres[i]);
+    }
+    if (!mane_parallel_for(call, m->hair.curve_count, STRANDS_PER_TASK, assign_fibres, m)) {
+        return false;
+    }
+    warn_of_parts_without_centres(call, m);
+    return mane_keep(call, binding);
+}
+
+static const int32_t *earlier_clumps(mane_call *call, const curves_view *curves, const char *port) {
+    const mane_array *ids = mane_get(call, curves->value, MANE_CURVE, "clump_id");
+    if (!ids || ids->scalar != MANE_I32 || ids->components != 1) {
+        mane_fail(call,
+                  "within_clumps: %s has no `clump_id`; pass it through a coarser clumping "
+                  "node first",
+                  port);
+        return NULL;
+    }
+    return ids->data;
+}
+
+bool bind_clumps(mane_call *call) {
+    const mane_value *given = mane_input(call, "clumps");
+    membership m = {.hair = view_curves(call, mane_input(call, "hair")),
+                    .seed = mane_param_int(call, "seed"),
+                    .selection = mane_param_int(call, "clump_selection"),
+                    .radius = param_float(call, "clump_radius"),
+                    .fly_away = param_float(call, "fly_away")};
+    if (!view_framed_curves(call, given ? given : m.hair.value, &m.source)) {
+        return false;
+    }
+    if (mane_param_bool(call, "obey_parting") && m.hair.part && m.source.part) {
+        m.hair_part = m.hair.part;
+        m.source_part = m.source.part;
+    }
+    if (mane_param_bool(call, "within_clumps")) {
+        m.hair_parent = earlier_clumps(call, &m.hair, "hair");
+        m.source_parent = earlier_clumps(call, &m.source, "clumps");
+    }
+    m.centres = mane_scratch(call, m.source.curve_count, sizeof *m.centres);
+    if (!m.centres || mane_stopped(call)) {
+        return false;
+    }
+    if (given) {
+        take_every_centre(&m);
+    } else if (!choose_centres(call, &m)) {
+        return false;
+    }
+    return index_centres(call, &m) && keep_membership(call, &m);
+}

@@ -1,0 +1,220 @@
+/* Binding chooses the point counts and resamples the rest frame. Later frames reuse that result for
+ * every attribute that has not changed, which is usually all but the positions. */
+#include "resample.h"
+
+#include "math/portable_math.h"
+#include "simd/finite.h"
+#include "strands/strands.h"
+#include "values/attributes.h"
+
+#include <string.h>
+
+enum { BY_COUNT, BY_DISTANCE, BY_ANGLE };
+enum { SMOOTH, LINEAR };
+
+/* The binding's domain for the point attributes that came in at rest. */
+#define REST_INPUT "input"
+
+/* Keeps a length that is a whole number of steps from gaining a point by rounding. */
+#define STEP_TOLERANCE 1e-3
+
+/* ---- Counts ---------------------------------------------------------------------------------- */
+
+static double degrees_turned(const curves_view *hair, size_t strand) {
+    const vec3 *P = strand_points(hair, strand);
+    vec3 heading = {0, 0, 0};
+    double radians = 0;
+    for (size_t i = 1; i < curve_point_count(hair, strand); i++) {
+        vec3 next = vec3_normalize_or(vec3_sub(P[i], P[i - 1]), heading);
+        if (vec3_dot(heading, heading) > 0) {
+            radians +=
+                portable_atan2(vec3_length(vec3_cross(heading, next)), vec3_dot(heading, next));
+        }
+        heading = next;
+    }
+    return radians * (180 / PI);
+}
+
+static bool is_smooth(mane_call *call) {
+    return mane_param_int(call, "interpolation") == SMOOTH;
+}
+
+/* In scratch memory. A spline is longer than its segments, most of all round corners. */
+static const double *measure_lengths(mane_call *call, const curves_view *hair) {
+    measure_job job = {.pass = {.curves = *hair, .spare_buffers = RESAMPLE_BUFFERS},
+                       .smooth = is_smooth(call),
+                       .lengths = mane_scratch(call, hair->curve_count, sizeof *job.lengths)};
+    return job.lengths && run_strand_pass(call, &job.pass, PICK_KERNEL(call, measure_strands), &job)
+               ? job.lengths
+               : NULL;
+}
+
+static bool add_offsets(mane_call *call, const curves_view *hair, mane_value *out) {
+    int32_t mode = mane_param_int(call, "mode");
+    double step = mane_param_float(call, mode == BY_ANGLE ? "angle" : "distance");
+    double fixed_count = mane_param_int(call, "point_count");
+    int32_t *offsets = add_ints(call, out, MANE_WHOLE, "offsets", hair->curve_count + 1);
+    const double *lengths = mode == BY_DISTANCE ? measure_lengths(call, hair) : NULL;
+    if (!offsets || (mode == BY_DISTANCE && !lengths)) {
+        return false;
+    }
+    double total = 0;
+    offsets[0] = 0;
+    for (size_t strand = 0; strand < hair->curve_count; strand++) {
+        double count = fixed_count;
+        if (mode == BY_DISTANCE) {
+            count = fmax(ceil(lengths[strand] / step - STEP_TOLERANCE), 1) + 1;
+        } else if (mode == BY_ANGLE) {
+            count = fmax(ceil(degrees_turned(hair, strand) / step - STEP_TOLERANCE), 0) + 2;
+        }
+        total += curve_point_count(hair, strand) ? count : 0;
+        if (total > MANE_MAX_ELEMENTS) {
+            return mane_fail(call, "the result would have more than %d points; %s",
+                             MANE_MAX_ELEMENTS,
+                             mode == BY_COUNT      ? "lower `point_count`"
+                             : mode == BY_DISTANCE ? "raise `distance`"
+                                                   : "raise `angle`");
+        }
+        offsets[strand + 1] = (int32_t)total;
+    }
+    return true;
+}
+
+/* ---- Resampling ------------------------------------------------------------------------------ */
+
+static bool is_carried(const mane_attribute *attribute) {
+    return strcmp(attribute->domain, MANE_POINT) == 0 && strcmp(attribute->name, "P") != 0;
+}
+
+/* What `binding`, which may be NULL, made of this attribute if it was the same at rest. */
+static const mane_array *rest_result(mane_call *call, const mane_value *binding,
+                                     const mane_attribute *attribute) {
+    return same_array(attribute->array, mane_get(call, binding, REST_INPUT, attribute->name))
+               ? mane_get(call, binding, MANE_POINT, attribute->name)
+               : NULL;
+}
+
+/* Adds every point attribute to `out`, which has its offsets. */
+static bool resample(mane_call *call, const curves_view *hair, const mane_value *binding,
+                     mane_value *out) {
+    atomic_bool overflowed = false;
+    resample_job job = {
+        .pass = {.curves = *hair, .spare_buffers = RESAMPLE_BUFFERS, .overflowed = &overflowed},
+        .offsets = array_data(call, out, MANE_WHOLE, "offsets"),
+        .smooth = is_smooth(call)};
+    size_t count = (size_t)job.offsets[hair->curve_count];
+    const mane_attribute *attribute = NULL;
+    for (size_t i = 0; (attribute = mane_attribute_at(call, hair->value, i)); i++) {
+        if (!job.sources.points && is_carried(attribute) &&
+            !rest_result(call, binding, attribute)) {
+            job.sources = (sources){mane_scratch(call, count, 2 * sizeof(int32_t)),
+                                    mane_scratch(call, count, 2 * sizeof(float))};
+        }
+    }
+    job.P = add_vec3s(call, out, MANE_POINT, "P", count);
+    bool done = !mane_stopped(call) &&
+                run_strand_pass(call, &job.pass, PICK_KERNEL(call, resample_strands), &job);
+    if (done) {
+        vouch_finite(call, out, MANE_POINT, "P", overflowed);
+    }
+    stencils blend = {count, 2, NULL, job.sources.points, job.sources.weights};
+    for (size_t i = 0; done && (attribute = mane_attribute_at(call, hair->value, i)); i++) {
+        if (is_carried(attribute)) {
+            const mane_array *ready = rest_result(call, binding, attribute);
+            done = ready ? mane_share(call, out, MANE_POINT, attribute->name, ready)
+                         : blend_attribute(call, out, MANE_POINT, attribute->name, attribute->array,
+                                           &blend);
+        }
+    }
+    return done;
+}
+
+/* ---- The operator ---------------------------------------------------------------------------- */
+
+static bool bind(mane_call *call) {
+    curves_view hair = view_curves(call, mane_input(call, "hair"));
+    mane_value *binding = mane_create(call, MANE_RECORD);
+    bool done = add_offsets(call, &hair, binding) && resample(call, &hair, NULL, binding);
+    const mane_attribute *attribute = NULL;
+    for (size_t i = 0; done && (attribute = mane_attribute_at(call, hair.value, i)); i++) {
+        done = !is_carried(attribute) ||
+               mane_share(call, binding, REST_INPUT, attribute->name, attribute->array);
+    }
+    return done && mane_share(call, binding, MANE_POINT, "P", NULL) &&
+           mane_share(call, binding, MANE_WHOLE, "input_offsets",
+                      mane_get(call, hair.value, MANE_WHOLE, "offsets")) &&
+           mane_keep(call, binding);
+}
+
+static bool evaluate(mane_call *call) {
+    curves_view hair = view_curves(call, mane_input(call, "hair"));
+    const mane_value *binding = mane_binding(call);
+    mane_value *result = mane_copy(call, hair.value);
+    /* A file's strands may come and go. Nothing that was bound applies to them. */
+    if (!same_array(mane_get(call, hair.value, MANE_WHOLE, "offsets"),
+                    mane_get(call, binding, MANE_WHOLE, "input_offsets"))) {
+        return add_offsets(call, &hair, result) && resample(call, &hair, NULL, result) &&
+               mane_output(call, "hair", result);
+    }
+    return mane_share(call, result, MANE_WHOLE, "offsets",
+                      mane_get(call, binding, MANE_WHOLE, "offsets")) &&
+           resample(call, &hair, binding, result) && mane_output(call, "hair", result);
+}
+
+static const mane_port inputs[] = {HAIR_INPUT("The strands to resample.")};
+static const mane_port outputs[] = {HAIR_OUTPUT("The strands with new points.")};
+
+static const mane_param params[] = {
+    {.name = "mode",
+     .kind = MANE_ENUM,
+     .default_json = "\"count\"",
+     .help = "What sets a strand's number of points: `point_count`, `distance` or `angle`.",
+     .choices = "count|distance|angle"},
+    {.name = "point_count",
+     .kind = MANE_INT,
+     .default_json = "10",
+     .help = "The points of every strand.",
+     .min = 2,
+     .max = 1000000},
+    {.name = "distance",
+     .kind = MANE_FLOAT,
+     .default_json = "1",
+     .help = "The longest step at the rest frame, measured along the new strand.",
+     .min = 0,
+     .max = INFINITY,
+     .unit = "cm",
+     .cm_power = 1,
+     .flags = MANE_PARAM_ABOVE_MIN},
+    {.name = "angle",
+     .kind = MANE_FLOAT,
+     .default_json = "10",
+     .help = "A strand gets one point between its ends for each such angle that it turns through.",
+     .min = 0,
+     .max = 180,
+     .unit = "degrees",
+     .flags = MANE_PARAM_ABOVE_MIN},
+    {.name = "interpolation",
+     .kind = MANE_ENUM,
+     .default_json = "\"smooth\"",
+     .help = "Whether new points lie on a spline through the old ones, or on the segments between "
+             "them.",
+     .choices = "smooth|linear"},
+};
+
+static const mane_operator detail_operator = {
+    MANE_OPERATOR_SIZES,
+    .name = "detail",
+    .help = "Resamples strands at even steps of length, keeping both ends and interpolating point "
+            "attributes. Point counts are chosen at the rest frame.",
+    MANE_INPUTS(inputs),
+    MANE_OUTPUTS(outputs),
+    MANE_PARAMS(params),
+    .bind = bind,
+    .evaluate = evaluate,
+};
+
+static bool register_all(mane_registrar *registrar) {
+    return registrar->add_operator(registrar, &detail_operator);
+}
+
+MANE_PLUGIN(register_all);

@@ -1,0 +1,221 @@
+#include "guides.h"
+
+#include "strands/results.h"
+
+/* The default, for which the loops over links are unrolled. */
+#define USUAL_GUIDES_PER_STRAND 3
+
+/* Where the middle of a segment lies in a row. */
+typedef struct row_place {
+    vint sample; /* the one before it */
+    vfloat blend;
+} row_place;
+
+LANE_INLINE const guide_link *links_of_lane(const strand_batch *batch, guide_links links,
+                                            size_t lane) {
+    return links.all + batch->curve[lane] * links.per_strand;
+}
+
+LANE_INLINE vfloat blend_lengths(const strand_batch *batch, guide_links links,
+                                 const float *lengths) {
+    vfloat blended = {0};
+    for (size_t lane = 0; lane < LANES; lane++) {
+        const guide_link *link = links_of_lane(batch, links, lane);
+        float sum = 0;
+#pragma GCC unroll 3
+        for (size_t k = 0; k < links.per_strand; k++) {
+            sum += lengths[link[k].guide] * link[k].weight;
+        }
+        blended[lane] = sum;
+    }
+    return blended;
+}
+
+/* The strands span the share `reach` of their guides. */
+LANE_INLINE void place_segments(const strand_batch *batch, float sample_count, vfloat reach,
+                                row_place *places) {
+    vfloat scale = 0.5f * sample_count * reach;
+    for (size_t i = 1; i < batch->point_count; i++) {
+        vfloat at =
+            vfloat_clamp((batch->u[i - 1] + batch->u[i]) * scale - 0.5f, 0, sample_count - 1);
+        vint sample = vint_from_floats(at);
+        places[i] = (row_place){sample, at - vfloat_from_ints(sample)};
+    }
+}
+
+LANE_INLINE const vfloat *row_of(const guide_table *table, guide_link link) {
+    return (const vfloat *)(table->rows + link.guide * (ptrdiff_t)table->row_size);
+}
+
+LANE_INLINE void blend_rows(const guide_table *table, const guide_link *link, size_t link_count,
+                            vfloat *blended) {
+    const vfloat *rows[MAX_GUIDES_PER_STRAND] = {row_of(table, link[0])};
+    float weights[MAX_GUIDES_PER_STRAND] = {link[0].weight};
+#pragma GCC unroll 2
+    for (size_t k = 1; k < link_count; k++) {
+        rows[k] = row_of(table, link[k]);
+        weights[k] = link[k].weight;
+    }
+    for (size_t i = 0; i < table->row_size / QUADS_PER_VECTOR; i++) {
+        vfloat sum = rows[0][i] * weights[0];
+#pragma GCC unroll 2
+        for (size_t k = 1; k < link_count; k++) {
+            sum += rows[k][i] * weights[k];
+        }
+        blended[i] = sum;
+    }
+}
+
+/* `rows` has one for each lane. */
+LANE_INLINE vquat sample_rows(const quat *rows, size_t row_size, const row_place *place) {
+    size_t at[LANES];
+    EACH_LANE
+    for (size_t lane = 0; lane < LANES; lane++) {
+        at[lane] = 4 * (lane * row_size + (size_t)place->sample[lane]);
+    }
+    vfloat a[4];
+    vfloat b[4];
+    gather_quads(&rows[0].x, at, a);
+    gather_quads(&rows[1].x, at, b);
+    return (vquat){vfloat_lerp(a[0], b[0], place->blend), vfloat_lerp(a[1], b[1], place->blend),
+                   vfloat_lerp(a[2], b[2], place->blend), vfloat_lerp(a[3], b[3], place->blend)};
+}
+
+LANE_INLINE vfloat blend_linked(const strand_batch *batch, guide_links links, guide_table table,
+                                bool by_length, vquat *samples) {
+    vfloat length = blend_lengths(batch, links, table.lengths);
+    vfloat whole = vfloat_all(1);
+    row_place *places = spare_buffer(batch, 1);
+    place_segments(batch, (float)table.sample_count,
+                   by_length ? vfloat_min(batch->strand_length / length, whole) : whole, places);
+    quat *rows = spare_bytes(batch);
+    for (size_t lane = 0; lane < LANES; lane++) {
+        blend_rows(&table, links_of_lane(batch, links, lane), links.per_strand,
+                   (vfloat *)(rows + lane * table.row_size));
+    }
+    for (size_t i = 1, point_count = batch->point_count; i < point_count; i++) {
+        samples[i] = sample_rows(rows, table.row_size, &places[i]);
+    }
+    return length;
+}
+
+/* Leaves in `samples[i]` the guides' blended sample for segment i, and returns
+ * their blended length. With `by_length` a shorter strand lies beside the first part of its guides;
+ * otherwise it spans all of them. */
+static inline vfloat blend_guides(const strand_batch *batch, guide_links links,
+                                  const guide_table *table, bool by_length, vquat *samples) {
+    if (links.per_strand == USUAL_GUIDES_PER_STRAND) {
+        guide_links usual = {links.all, USUAL_GUIDES_PER_STRAND};
+        return blend_linked(batch, usual, *table, by_length, samples);
+    }
+    return blend_linked(batch, links, *table, by_length, samples);
+}
+
+/* What a turn adds to a vector, times half the turn's squared norm. */
+LANE_INLINE vvec3 half_change(vquat turn, vvec3 v) {
+    vvec3 across = vvec3_cross(vquat_vector(turn), v);
+    return vvec3_add_scaled(vvec3_cross(vquat_vector(turn), across), across, turn.w);
+}
+
+/* The divisions have a loop of their own, where they overlap. */
+LANE_INLINE void turn_segments(const strand_batch *batch, const vquat *turns) {
+    size_t point_count = batch->point_count;
+    vfloat *scales = batch->u;
+    for (size_t i = 1; i < point_count; i++) {
+        scales[i] = 2 / vfloat_max(vquat_dot(turns[i], turns[i]), vfloat_all(1e-12f));
+    }
+    rebuilding strands = start_rebuilding(batch);
+    for (size_t i = 1; i < point_count; i++) {
+        change_segment(&strands, i,
+                       vvec3_scale(half_change(turns[i], segment_at(batch, i)), scales[i]));
+    }
+    store_result(batch, &strands);
+}
+
+LANE_INLINE void turn_and_stretch_segments(const strand_batch *batch, const vquat *turns) {
+    rebuilding strands = start_rebuilding(batch);
+    for (size_t i = 1; i < batch->point_count; i++) {
+        vquat turn = turns[i];
+        vvec3 segment = segment_at(batch, i);
+        vvec3 half = half_change(turn, segment);
+        change_segment(&strands, i,
+                       vvec3_add_scaled(vvec3_add(half, half), segment, vquat_dot(turn, turn) - 1));
+    }
+    store_result(batch, &strands);
+}
+
+void KERNEL(follow_guides)(void *user, size_t begin, size_t end, uint32_t thread) {
+    const follow_job *job = user;
+    strand_batch batch = start_batches(&job->pass, begin, end, thread);
+    vquat *turns = spare_buffer(&batch, 0);
+    while (next_batch(&batch)) {
+        blend_guides(&batch, job->links, &job->table, true, turns);
+        if (job->maintain_length) {
+            turn_segments(&batch, turns);
+        } else {
+            turn_and_stretch_segments(&batch, turns);
+        }
+    }
+}
+
+/* The direction of segment i, turned the share `amount` of the way to the unit vector `goal`. */
+LANE_INLINE vvec3 combed_segment(const strand_batch *batch, size_t i, vvec3 goal, vfloat amount) {
+    vvec3 wanted = vvec3_scale(goal, batch->length[i]);
+    return vvec3_lerp(segment_at(batch, i), wanted, amount);
+}
+
+void KERNEL(comb_after_guides)(void *user, size_t begin, size_t end, uint32_t thread) {
+    const comb_job *job = user;
+    strand_batch batch = start_batches(&job->pass, begin, end, thread);
+    while (next_batch(&batch)) {
+        vquat *directions = spare_buffer(&batch, 0);
+        vfloat guide_length = blend_guides(&batch, job->links, &job->table, false, directions);
+        vquat since_rest = vquat_mul(load_curve_quats(&batch, job->pass.curves.root_frame),
+                                     load_curve_quats(&batch, job->to_root));
+        vfloat growth =
+            vfloat_where(batch.strand_length > 0, guide_length / batch.strand_length - 1);
+        batch_map amount = start_map(&batch, &job->amount);
+        amount.per_strand = vfloat_where(guide_length > 0, amount.per_strand);
+        for (size_t i = 1; i < batch.point_count; i++) {
+            vvec3 goal = vvec3_normalize_or(vquat_vector(directions[i]), (vvec3){0});
+            vfloat share = vfloat_clamp(map_at(&batch, &amount, i), 0, 1);
+            batch.result[i] = combed_segment(&batch, i, vquat_rotate(since_rest, goal), share);
+            if (!job->maintain_length) {
+                batch.length[i] *= 1 + growth * share;
+            }
+        }
+        store_directions(&batch);
+    }
+}
+
+/* The direction without what points into the skin. Where it points straight in, the strand stays
+ * upright: the crown of a head. */
+LANE_INLINE vvec3 lie_on_skin(const comb_job *job, const strand_batch *batch) {
+    const float least_lift = 1e-3f;
+    vvec3 direction = vvec3_all(job->direction);
+    if (job->part_side) {
+        direction = vvec3_add_scaled(direction, vvec3_all(job->spread),
+                                     load_curve_floats(batch, job->part_side));
+    }
+    vvec3 local = vquat_rotate(load_curve_quats(batch, job->to_root), direction);
+    vfloat along_skin = vfloat_sqrt(local.x * local.x + local.y * local.y);
+    vfloat least = vfloat_max(job->lift * along_skin, vfloat_all(least_lift));
+    local.z = vfloat_max(local.z, least);
+    return vquat_rotate(load_curve_quats(batch, job->pass.curves.root_frame),
+                        vvec3_normalize_or(local, (vvec3){0}));
+}
+
+void KERNEL(comb_along_direction)(void *user, size_t begin, size_t end, uint32_t thread) {
+    const comb_job *job = user;
+    strand_batch batch = start_batches(&job->pass, begin, end, thread);
+    while (next_batch(&batch)) {
+        vvec3 goal = lie_on_skin(job, &batch);
+        batch_map amount = start_map(&batch, &job->amount);
+        for (size_t i = 1; i < batch.point_count; i++) {
+            vfloat share = vfloat_clamp(map_at(&batch, &amount, i), 0, 1);
+            batch.result[i] =
+                combed_segment(&batch, i, goal, share * ease_in(batch.u[i], job->bend));
+        }
+        store_directions(&batch);
+    }
+}

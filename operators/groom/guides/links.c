@@ -1,0 +1,142 @@
+/* Which guides each strand follows, and how much. */
+#include "guides.h"
+
+#include "spatial/point_search.h"
+#include "values/attributes.h"
+
+/* A guide serves a strand only if the cosine between their root frames' z axes exceeds this, which
+ * rules out the far side of an ear. Without a skin that axis is the strand's own direction, and a
+ * guide that is combed flat must still serve upright hair. */
+#define LEAST_FACING_ON_SKIN 0.0f
+#define LEAST_FACING_LOOSE (-0.5f)
+
+typedef struct guide_finder {
+    const curves_view *hair, *guides;
+    point_search search;
+    vec3 *normals; /* of the guides */
+    float least_facing;
+    size_t wanted;
+    guide_link *links;
+} guide_finder;
+
+typedef struct seeker {
+    const guide_finder *finder;
+    vec3 normal;
+} seeker;
+
+static bool can_serve(const void *user, int32_t guide) {
+    const seeker *strand = user;
+    const guide_finder *finder = strand->finder;
+    return vec3_dot(finder->normals[guide], strand->normal) > finder->least_facing &&
+           curve_point_count(finder->guides, (size_t)guide) > 1;
+}
+
+/* Inverse distances, less that of the nearest guide left out: a weight reaches zero just where its
+ * guide gives way to another, so no seam shows between neighbouring strands. */
+static void weigh(const neighbour *found, size_t found_count, size_t wanted, guide_link *links) {
+    size_t used = found_count < wanted ? found_count : wanted;
+    float nearest = sqrtf(found[0].distance_squared);
+    float cutoff = found_count > wanted ? nearest / sqrtf(found[wanted].distance_squared) : 0;
+    float total = 0;
+    for (size_t k = 0; k < wanted; k++) {
+        float weight = k < used ? nearest / sqrtf(found[k].distance_squared) - cutoff : 0;
+        links[k] = (guide_link){found[k < used ? k : 0].index, weight > 0 ? weight : 0};
+        total += links[k].weight;
+    }
+    /* The total is zero on a guide's very root, and amid guides that are all equally far. */
+    for (size_t k = 0; k < wanted; k++) {
+        links[k].weight = total > 0 ? links[k].weight / total : (float)(k == 0);
+    }
+}
+
+static void link_strands(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const guide_finder *finder = user;
+    const curves_view *hair = finder->hair;
+    for (size_t strand = begin; strand < end; strand++) {
+        point_query query = {.at = strand_root(hair, strand),
+                             .radius = INFINITY,
+                             .group = hair->part ? hair->part[strand] : 0,
+                             .accept = can_serve,
+                             .user = &(seeker){finder, root_normal(hair, strand)}};
+        neighbour found[MAX_GUIDES_PER_STRAND + 1];
+        size_t count = find_nearest_points(&finder->search, &query, finder->wanted + 1, found);
+        if (count == 0) {
+            found[count++] = (neighbour){1, NO_GUIDE};
+        }
+        weigh(found, count, finder->wanted, finder->links + strand * finder->wanted);
+    }
+}
+
+static bool find_guides(mane_call *call, const curves_view *hair, const curves_view *guides,
+                        size_t wanted, guide_link *links) {
+    guide_finder finder = {.hair = hair,
+                           .guides = guides,
+                           .normals = mane_scratch(call, guides->curve_count, sizeof(vec3)),
+                           .least_facing = hair->mesh && guides->mesh ? LEAST_FACING_ON_SKIN
+                                                                      : LEAST_FACING_LOOSE,
+                           .wanted = wanted,
+                           .links = links};
+    const vec3 *roots = gather_roots(call, guides);
+    if (!links || !roots || !finder.normals) {
+        return false;
+    }
+    for (size_t guide = 0; guide < guides->curve_count; guide++) {
+        finder.normals[guide] = root_normal(guides, guide);
+    }
+    return build_point_search(call, roots, hair->part ? guides->part : NULL, guides->curve_count,
+                              &finder.search) &&
+           mane_parallel_for(call, hair->curve_count, STRANDS_PER_TASK, link_strands, &finder);
+}
+
+bool borrow_parts(mane_call *call, const curves_view *from, curves_view *to) {
+    guide_link *nearest = mane_scratch(call, to->curve_count, sizeof *nearest);
+    int32_t *parts = mane_scratch(call, to->curve_count, sizeof *parts);
+    to->part = NULL;
+    if (!nearest || !parts || !find_guides(call, to, from, 1, nearest)) {
+        return false;
+    }
+    for (size_t i = 0; i < to->curve_count; i++) {
+        parts[i] = nearest[i].guide == NO_GUIDE ? 0 : from->part[nearest[i].guide];
+    }
+    to->part = parts;
+    return true;
+}
+
+static void warn_of_unguided(mane_call *call, guide_links links, size_t strand_count) {
+    size_t unguided = 0;
+    for (size_t strand = 0; strand < strand_count; strand++) {
+        unguided += links.all[strand * links.per_strand].guide == NO_GUIDE;
+    }
+    if (unguided > 0) {
+        mane_report(call, MANE_WARNING,
+                    "%zu of %zu strands have no guide in their part and on their side of the skin, "
+                    "and stay as they are; add guides there",
+                    unguided, strand_count);
+    }
+}
+
+bool bind_guides(mane_call *call, mane_value *binding, curves_view hair, curves_view guides) {
+    if ((hair.part && !guides.part && !borrow_parts(call, &hair, &guides)) ||
+        (guides.part && !hair.part && !borrow_parts(call, &guides, &hair))) {
+        return false;
+    }
+    size_t wanted = (size_t)mane_param_int(call, "guide_count");
+    guide_link *links = add_table(call, binding, "links", hair.curve_count, wanted * sizeof *links);
+    if (!find_guides(call, &hair, &guides, wanted, links)) {
+        return false;
+    }
+    warn_of_unguided(call, (guide_links){links, wanted}, hair.curve_count);
+    return bind_root_patches(call, binding, &hair, &guides) &&
+           bind_sample_count(call, binding, &hair, &guides) &&
+           mane_refer(call, binding, "guides", guides.value);
+}
+
+guide_links bound_links(const mane_call *call, const mane_value *binding) {
+    const mane_array *links = mane_get(call, binding, MANE_WHOLE, "links");
+    return (guide_links){links->data, mane_element_size(links) / sizeof(guide_link)};
+}
+
+bool view_bound_guides(mane_call *call, curves_view *out) {
+    return view_framed_curves(call, mane_referred(call, mane_binding(call), "guides"), out);
+}

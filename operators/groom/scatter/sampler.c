@@ -1,0 +1,132 @@
+/* A draw walks down a binary tree over the triangles, with a fresh random number at each level.
+ * One number looked up in a cumulative table would be quicker, but there a change to any area
+ * shifts every boundary after it. Here a draw changes only if a share on its own path moves past
+ * its number, so rounding, a nudged vertex or a retouched map leaves nearly every root in place. */
+#include "sampler.h"
+
+#include "math/random.h"
+#include "strands/maps.h"
+
+#include <string.h>
+
+enum { STREAM_PLACE = 0x73630000 };
+
+typedef struct density_map {
+    const float *per_point, *per_corner, *per_face;
+} density_map;
+
+/* The rest mesh has the first say; the moving one serves where it has the same elements. */
+static bool read_density_map(mane_call *call, const mesh_view *rest, density_map *out) {
+    const char *name = mane_param_text(call, "density_channel");
+    const mane_value *meshes[] = {rest->value, mane_input(call, "mesh")};
+    const char *domains[] = {MANE_POINT, MANE_CORNER, MANE_FACE};
+    size_t counts[] = {rest->point_count, rest->corner_count, rest->face_count};
+    const float **slots[] = {&out->per_point, &out->per_corner, &out->per_face};
+    *out = (density_map){0};
+    for (size_t i = 0; i < 6; i++) {
+        const mane_array *array = mane_get(call, meshes[i / 3], domains[i % 3], name);
+        if (array && array->count == counts[i % 3]) {
+            *slots[i % 3] = channel_floats(call, array, name, "density_channel");
+            return *slots[i % 3] != NULL;
+        }
+    }
+    return name[0] == '\0' || fail_missing_channel(call, rest->value, "density_channel");
+}
+
+static float corner_density(density_map map, const triangulation *triangles, size_t t, int corner) {
+    float value = map.per_point    ? map.per_point[triangles->points[t].at[corner]]
+                  : map.per_corner ? map.per_corner[triangles->corners[t].at[corner]]
+                  : map.per_face   ? map.per_face[triangles->faces[t]]
+                                   : 1;
+    return clamp_float(value, 0, 1e30f);
+}
+
+static double triangle_area(const vec3 *P, triangle points) {
+    vec3 origin = P[points.at[0]];
+    return vec3_length(
+               vec3_cross(vec3_sub(P[points.at[1]], origin), vec3_sub(P[points.at[2]], origin))) /
+           2;
+}
+
+bool make_sampler(mane_call *call, const mesh_view *rest, const triangulation *triangles,
+                  sampler *out) {
+    size_t leaves = 1;
+    while (leaves < triangles->count) {
+        leaves *= 2;
+    }
+    *out = (sampler){.mesh = rest,
+                     .triangles = triangles,
+                     .seed = mane_param_int(call, "seed"),
+                     .densities = mane_scratch(call, triangles->count, sizeof(vec3)),
+                     .left_share = mane_scratch(call, leaves, sizeof(uint32_t)),
+                     .leaf_count = leaves};
+    double *weights = mane_scratch(call, 2 * leaves, sizeof *weights);
+    density_map map;
+    if (!out->densities || !out->left_share || !weights || !read_density_map(call, rest, &map)) {
+        return false;
+    }
+    memset(weights, 0, 2 * leaves * sizeof *weights);
+    for (size_t t = 0; t < triangles->count; t++) {
+        vec3 d = {corner_density(map, triangles, t, 0), corner_density(map, triangles, t, 1),
+                  corner_density(map, triangles, t, 2)};
+        double mean = ((double)d.x + d.y + d.z) / 3;
+        out->densities[t] = d;
+        weights[leaves + t] = mean * triangle_area(rest->P, triangles->points[t]);
+        out->mean_density += mean * weights[leaves + t];
+    }
+    for (size_t node = leaves - 1; node > 0; node--) {
+        weights[node] = weights[2 * node] + weights[2 * node + 1];
+        double share = weights[2 * node] / weights[node];
+        out->left_share[node] = share > 0 ? (uint32_t)(share * 0x1p31) : 0;
+    }
+    out->weighted_area = weights[1];
+    out->mean_density /= out->weighted_area;
+    mane_scratch_free(call, weights);
+    return out->weighted_area < INFINITY ||
+           mane_fail(call, "the mesh's area is too large to measure; check its scale");
+}
+
+static uint64_t next_bits(uint64_t *state) {
+    *state += 0x9e3779b97f4a7c15u;
+    return random_mix(*state);
+}
+
+static float unit_from(uint64_t bits) {
+    return (float)(bits & 0x1fffff) * 0x1p-21f;
+}
+
+/* A density that is linear over a triangle is a mix of three, each rising to one corner. Three
+ * random cuts make four pieces of [0, 1]; that corner's weight is two of them. */
+static anchor place_in_triangle(int32_t index, vec3 density, uint64_t *state) {
+    uint64_t bits = next_bits(state);
+    float a = unit_from(bits);
+    float b = unit_from(bits >> 21);
+    float c = unit_from(bits >> 42);
+    float low = min_float(min_float(a, b), c);
+    float middle = max_float(min_float(a, b), min_float(max_float(a, b), c));
+    float pick = unit_from(next_bits(state)) * (density.x + density.y + density.z);
+    const anchor towards[3] = {
+        {index, low, middle - low}, {index, 1 - middle, low}, {index, low, 1 - middle}};
+    return towards[(pick >= density.x) + (pick >= density.x + density.y)];
+}
+
+/* The draws go down the tree together, since each alone would wait for its loads. */
+void draw_places(const sampler *from, int32_t id, uint32_t attempts, anchor *places) {
+    uint64_t states[MAX_ATTEMPTS];
+    size_t nodes[MAX_ATTEMPTS];
+    for (uint32_t i = 0; i < attempts; i++) {
+        states[i] = random_bits(from->seed, id, STREAM_PLACE + i);
+        nodes[i] = 1;
+    }
+    const uint32_t *left_share = from->left_share;
+    for (size_t level = from->leaf_count; level > 1; level /= 2) {
+        for (uint32_t i = 0; i < attempts; i++) {
+            uint32_t number = (uint32_t)(next_bits(&states[i]) >> 33);
+            nodes[i] = 2 * nodes[i] + (number >= left_share[nodes[i]]);
+        }
+    }
+    for (uint32_t i = 0; i < attempts; i++) {
+        size_t index = nodes[i] - from->leaf_count;
+        places[i] = place_in_triangle((int32_t)index, from->densities[index], &states[i]);
+    }
+}

@@ -1,0 +1,40 @@
+/* Random places on a mesh, each a pure function of (seed, id, attempt). */
+#ifndef MANE_SCATTER_SAMPLER_H
+#define MANE_SCATTER_SAMPLER_H
+
+#include "surface/surface.h"
+
+typedef struct sampler {
+    const mesh_view *mesh;
+    const triangulation *triangles;
+    int32_t seed;
+    vec3 *densities;      /* the density map at each triangle's three corners */
+    uint32_t *left_share; /* of each inner node of a binary tree over the triangles, in 2^-31 */
+    size_t leaf_count;    /* a power of two; the root is node 1 */
+    double weighted_area; /* the integral of the density map */
+    double mean_density;  /* of the map under the places drawn */
+} sampler;
+
+/* Reads the parameters `seed` and `density_channel`. */
+bool make_sampler(mane_call *call, const mesh_view *rest, const triangulation *triangles,
+                  sampler *out);
+
+/* The attempts that `relax` stands for are 1 + ATTEMPTS_AT_FULL_RELAX * sqrt(relax). */
+enum {
+    ATTEMPTS_AT_FULL_RELAX = 16,
+    MAX_RELAX = 100,
+    MAX_ATTEMPTS = 1 + ATTEMPTS_AT_FULL_RELAX * 10
+};
+
+/* Stores a place for each of an id's first attempts. Needs a weighted area above 0. */
+void draw_places(const sampler *from, int32_t id, uint32_t attempts, anchor *places);
+
+static inline float density_at(const sampler *from, anchor at) {
+    return vec3_dot(from->densities[at.triangle], (vec3){1 - at.u - at.v, at.u, at.v});
+}
+
+/* Places the roots with the ids [0, count), each at the roomiest of `attempts` draws. */
+bool place_roots(mane_call *call, const sampler *from, uint32_t attempts, anchor *places,
+                 size_t count);
+
+#endif

@@ -1,0 +1,173 @@
+/* Noise fixed in rest space. Binding samples it once at every point and keeps it in the frames of
+ * the strands, so it bends with them and no frame evaluates any noise. */
+#include "styling.h"
+
+#include "math/noise.h"
+#include "math/random.h"
+#include "values/attributes.h"
+
+/* Makes `amount` the typical shift: the noise's two components across a strand have this RMS. */
+#define TYPICAL_NOISE 0.42f
+
+/* Where the noise's lattice lies in the scene. */
+typedef struct noise_space {
+    vec3 origin;
+    quat turn;
+} noise_space;
+
+/* It belongs to the skin, or without one to the first strand, so that placing the whole character
+ * elsewhere does not change its hair. */
+static noise_space find_noise_space(const mane_call *call, const curves_view *hair) {
+    if (hair->mesh) {
+        matrix own = mesh_matrix(call, hair->mesh);
+        vec3 z = vec3_normalize_or(vec3_from_doubles(own.m[2]), (vec3){0, 0, 1});
+        return (noise_space){vec3_from_doubles(own.m[3]),
+                             quat_from_normal(z, vec3_from_doubles(own.m[0]))};
+    }
+    return hair->curve_count ? (noise_space){strand_root(hair, 0), hair->root_frame[0]}
+                             : (noise_space){.turn = QUAT_IDENTITY};
+}
+
+typedef struct noise_job {
+    strand_pass pass;
+    noise_space space;
+    float frequency, shared_weight, own_weight;
+    int32_t seed;
+    float *stray;
+} noise_job;
+
+static void sample_noise(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const noise_job *job = user;
+    const curves_view *hair = &job->pass.curves;
+    for (size_t strand = begin; strand < end; strand++) {
+        int32_t id = curve_id(hair, strand);
+        int32_t own_seed = (int32_t)(random_bits(job->seed, id, STREAM_FRIZZ_NOISE) >> 33);
+        job->stray[strand] = random_unit(job->seed, id, STREAM_FRIZZ_STRAY);
+        for (int32_t i = hair->offsets[strand]; i < hair->offsets[strand + 1]; i++) {
+            vec3 offset = vec3_scale(vec3_sub(hair->P[i], job->space.origin), job->frequency);
+            vec3 at = quat_rotate(quat_conjugate(job->space.turn), offset);
+            vec3 noise = {0, 0, 0};
+            if (job->shared_weight > 0) {
+                noise = vec3_scale(noise_vector_at(job->seed, at), job->shared_weight);
+            }
+            if (job->own_weight > 0) {
+                noise = vec3_add_scaled(noise, noise_vector_at(own_seed, at), job->own_weight);
+            }
+            job->pass.result[i] = quat_rotate(job->space.turn, noise);
+        }
+    }
+}
+
+static bool bind(mane_call *call) {
+    float coherence = param_float(call, "coherence");
+    noise_job job = {.frequency = 1 / param_float(call, "scale"),
+                     .shared_weight = sqrtf(coherence) / TYPICAL_NOISE,
+                     .own_weight = sqrtf(1 - coherence) / TYPICAL_NOISE,
+                     .seed = mane_param_int(call, "seed")};
+    const curves_view *hair = &job.pass.curves;
+    if (!view_framed_curves(call, mane_input(call, "hair"), &job.pass.curves)) {
+        return false;
+    }
+    mane_value *binding = mane_create(call, MANE_RECORD);
+    job.space = find_noise_space(call, hair);
+    job.pass.result = mane_scratch(call, hair->point_count, sizeof(vec3));
+    express_job framing = {job.pass, job.pass.result};
+    framing.pass.result = add_vec3s(call, binding, MANE_POINT, "noise", hair->point_count);
+    job.stray = add_floats(call, binding, MANE_CURVE, "stray", hair->curve_count);
+    return job.pass.result && framing.pass.result && job.stray &&
+           mane_parallel_for(call, hair->curve_count, STRANDS_PER_TASK, sample_noise, &job) &&
+           run_strand_pass(call, &framing.pass, PICK_KERNEL(call, express_in_frames), &framing) &&
+           mane_keep(call, binding);
+}
+
+static bool evaluate(mane_call *call) {
+    const mane_value *hair = mane_input(call, "hair");
+    const mane_array *noise = mane_get(call, mane_binding(call), MANE_POINT, "noise");
+    const mane_array *stray = mane_get(call, mane_binding(call), MANE_CURVE, "stray");
+    frizz_job job = {.pass.spare_buffers = SHIFTED_BUFFERS,
+                     .noise = noise->data,
+                     .stray = stray->data,
+                     .stray_share = param_float(call, "stray_share"),
+                     .stray_amount = param_float(call, "stray_amount"),
+                     .root_ease = param_float(call, "root_ease"),
+                     .maintain_length = mane_param_bool(call, "maintain_length")};
+    if (!view_framed_curves(call, hair, &job.pass.curves) ||
+        !check_bound_count(call, "hair", "strands", job.pass.curves.curve_count, stray->count) ||
+        !check_bound_count(call, "hair", "points", job.pass.curves.point_count, noise->count) ||
+        !read_mapped_param(call, hair, "amount", &job.amount)) {
+        return false;
+    }
+    return job.amount.value == 0 ? mane_output(call, "hair", hair)
+                                 : output_strand_pass(call, mane_copy(call, hair), &job.pass,
+                                                      PICK_KERNEL(call, frizz_strands), &job);
+}
+
+static const mane_port inputs[] = {HAIR_INPUT("The strands to roughen.")};
+static const mane_port outputs[] = {HAIR_OUTPUT("The frizzy strands.")};
+
+static const mane_param params[] = {
+    {.name = "amount",
+     .kind = MANE_FLOAT,
+     .default_json = "0.1",
+     .help = "The typical shift of a point.",
+     .min = 0,
+     .max = 1000000000.0,
+     .unit = "cm",
+     .cm_power = 1,
+     .stages = MANE_STAGE_EVALUATE},
+    MAP_PARAMS("amount", NULL, MANE_STAGE_EVALUATE),
+    {.name = "scale",
+     .kind = MANE_FLOAT,
+     .default_json = "2",
+     .help = "The size of the noise's features. Keep it above the distance between points.",
+     .min = 0,
+     .max = INFINITY,
+     .unit = "cm",
+     .cm_power = 1,
+     .flags = MANE_PARAM_ABOVE_MIN,
+     .stages = MANE_STAGE_BIND},
+    {.name = "coherence",
+     .kind = MANE_FLOAT,
+     .default_json = "0",
+     .help = "At 0 each strand has a noise of its own; at 1 neighbours wave together.",
+     .min = 0,
+     .max = 1,
+     .stages = MANE_STAGE_BIND},
+    {.name = "stray_share",
+     .kind = MANE_FLOAT,
+     .default_json = "0",
+     .help = "The share of strands that stray further than the rest.",
+     .min = 0,
+     .max = 1,
+     .stages = MANE_STAGE_EVALUATE},
+    {.name = "stray_amount",
+     .kind = MANE_FLOAT,
+     .default_json = "10",
+     .help = "Multiplies `amount` at the tip of the wildest stray.",
+     .min = 1,
+     .max = 1000,
+     .stages = MANE_STAGE_EVALUATE},
+    ROOT_EASE_PARAM,
+    {.name = "maintain_length",
+     .kind = MANE_BOOL,
+     .default_json = "true",
+     .help = "Keeps the length of each segment.",
+     .stages = MANE_STAGE_EVALUATE},
+    {.name = "seed",
+     .kind = MANE_INT,
+     .default_json = "0",
+     .help = "Picks another noise and other strays.",
+     .stages = MANE_STAGE_BIND},
+};
+
+const mane_operator frizz_operator = {
+    MANE_OPERATOR_SIZES,
+    .name = "frizz",
+    .help = "Shifts points across their strands by noise that is fixed in rest space.",
+    MANE_INPUTS(inputs),
+    MANE_OUTPUTS(outputs),
+    MANE_PARAMS(params),
+    .bind = bind,
+    .evaluate = evaluate,
+};

@@ -1,0 +1,162 @@
+/* Sets the strands' widths. Their profile is measured at rest, so unless `width` or its channel is
+ * animated every frame shares one array. */
+#include "styling.h"
+
+#include "math/random.h"
+#include "values/attributes.h"
+
+typedef struct profile_job {
+    curves_view hair;
+    mane_ramp ramp;
+    float taper, taper_start, random;
+    int32_t seed;
+    float *profile;
+} profile_job;
+
+static void measure_profiles(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const profile_job *job = user;
+    for (size_t strand = begin; strand < end; strand++) {
+        const vec3 *P = strand_points(&job->hair, strand);
+        float *profile = job->profile + job->hair.offsets[strand];
+        int32_t id = curve_id(&job->hair, strand);
+        float scale = 1 - job->random * random_unit(job->seed, id, STREAM_WIDTH);
+        float length = strand_length(&job->hair, strand);
+        float along = 0;
+        for (size_t i = 0; i < curve_point_count(&job->hair, strand); i++) {
+            along += i > 0 ? vec3_distance(P[i], P[i - 1]) : 0;
+            float u = length > 0 ? along / length : 0;
+            float tapered = clamp_float((u - job->taper_start) / (1 - job->taper_start), 0, 1);
+            profile[i] = scale * mane_ramp_at(job->ramp, u) * (1 - job->taper * tapered);
+        }
+    }
+}
+
+typedef struct scale_job {
+    curves_view hair;
+    const float *profile;
+    float width;
+    channel channel;
+    float *result;
+} scale_job;
+
+static void scale_profiles(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const scale_job job = *(const scale_job *)user;
+    for (size_t strand = begin; strand < end; strand++) {
+        for (int32_t i = job.hair.offsets[strand]; i < job.hair.offsets[strand + 1]; i++) {
+            float factor = channel_at(job.channel, strand, (size_t)i, 1);
+            job.result[i] = max_float(job.width * job.profile[i] * factor, 0);
+        }
+    }
+}
+
+static bool add_widths(mane_call *call, const curves_view *hair, const float *profile,
+                       mane_value *out) {
+    scale_job job = {.hair = *hair,
+                     .profile = profile,
+                     .width = param_float(call, "width"),
+                     .result = add_floats(call, out, MANE_POINT, "width", hair->point_count)};
+    return job.result && read_channel(call, hair->value, "width_channel", &job.channel) &&
+           mane_parallel_for(call, hair->curve_count, STRANDS_PER_TASK, scale_profiles, &job);
+}
+
+/* NULL when there is none. */
+static const mane_array *width_channel(mane_call *call, const mane_value *hair) {
+    const char *name = mane_param_text(call, "width_channel");
+    const mane_array *per_point = mane_get(call, hair, MANE_POINT, name);
+    return per_point ? per_point : mane_get(call, hair, MANE_CURVE, name);
+}
+
+static bool bind(mane_call *call) {
+    mane_value *binding = mane_create(call, MANE_RECORD);
+    profile_job job = {.hair = view_curves(call, mane_input(call, "hair")),
+                       .ramp = mane_param_ramp(call, "width_curve"),
+                       .taper = param_float(call, "taper"),
+                       .taper_start = param_float(call, "taper_start"),
+                       .random = param_float(call, "width_random"),
+                       .seed = mane_param_int(call, "seed")};
+    float width = param_float(call, "width");
+    job.profile = add_floats(call, binding, MANE_POINT, "profile", job.hair.point_count);
+    return job.profile &&
+           mane_parallel_for(call, job.hair.curve_count, STRANDS_PER_TASK, measure_profiles,
+                             &job) &&
+           add_widths(call, &job.hair, job.profile, binding) &&
+           keep_table(call, binding, "rest_width", &width, 1, sizeof width) &&
+           mane_share(call, binding, MANE_WHOLE, "rest_channel",
+                      width_channel(call, job.hair.value)) &&
+           mane_keep(call, binding);
+}
+
+static bool is_as_at_rest(mane_call *call, const mane_value *hair) {
+    const float *rest_width = array_data(call, mane_binding(call), MANE_WHOLE, "rest_width");
+    const mane_array *rest_channel = mane_get(call, mane_binding(call), MANE_WHOLE, "rest_channel");
+    return param_float(call, "width") == *rest_width &&
+           (!rest_channel || same_array(rest_channel, width_channel(call, hair)));
+}
+
+static bool evaluate(mane_call *call) {
+    curves_view hair = view_curves(call, mane_input(call, "hair"));
+    const mane_array *at_rest = mane_get(call, mane_binding(call), MANE_POINT, "width");
+    const float *profile = array_data(call, mane_binding(call), MANE_POINT, "profile");
+    mane_value *result = mane_copy(call, hair.value);
+    return check_bound_count(call, "hair", "points", hair.point_count, at_rest->count) &&
+           (is_as_at_rest(call, hair.value) ? mane_share(call, result, MANE_POINT, "width", at_rest)
+                                            : add_widths(call, &hair, profile, result)) &&
+           mane_output(call, "hair", result);
+}
+
+static const mane_port inputs[] = {HAIR_INPUT("The strands.")};
+static const mane_port outputs[] = {HAIR_OUTPUT("The strands with a new point `width`.")};
+
+static const mane_param params[] = {
+    {.name = "width",
+     .kind = MANE_FLOAT,
+     .default_json = "0.01",
+     .help = "The diameter.",
+     .min = 0,
+     .max = 1000000000.0,
+     .unit = "cm",
+     .cm_power = 1},
+    MAP_PARAMS("width", NULL, 0),
+    {.name = "width_random",
+     .kind = MANE_FLOAT,
+     .default_json = "0",
+     .help = "The largest share of its width that a strand loses at random.",
+     .min = 0,
+     .max = 1,
+     .flags = MANE_PARAM_CONSTANT,
+     .stages = MANE_STAGE_BIND},
+    {.name = "taper",
+     .kind = MANE_FLOAT,
+     .default_json = "0",
+     .help = "The share of the width that is lost by the tip.",
+     .min = 0,
+     .max = 1,
+     .flags = MANE_PARAM_CONSTANT,
+     .stages = MANE_STAGE_BIND},
+    {.name = "taper_start",
+     .kind = MANE_FLOAT,
+     .default_json = "0",
+     .help = "The share of the length that keeps the full width.",
+     .min = 0,
+     .max = 1,
+     .flags = MANE_PARAM_CONSTANT,
+     .stages = MANE_STAGE_BIND},
+    {.name = "seed",
+     .kind = MANE_INT,
+     .default_json = "0",
+     .help = "Picks other random widths.",
+     .stages = MANE_STAGE_BIND},
+};
+
+const mane_operator width_operator = {
+    MANE_OPERATOR_SIZES,
+    .name = "width",
+    .help = "Sets the diameter of strands, and tapers them.",
+    MANE_INPUTS(inputs),
+    MANE_OUTPUTS(outputs),
+    MANE_PARAMS(params),
+    .bind = bind,
+    .evaluate = evaluate,
+};

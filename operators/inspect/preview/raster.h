@@ -1,0 +1,34 @@
+/* Triangles into a depth buffer, for the camera and for the lights. */
+#ifndef MANE_PREVIEW_RASTER_H
+#define MANE_PREVIEW_RASTER_H
+
+#include "math/quad.h"
+
+/* A point lands on the sample (x / w, y / w). Its `nearness` grows towards the viewer, and is
+ * linear across the screen once divided by w. */
+typedef struct raster_vertex {
+    float x, y, w, nearness;
+} raster_vertex;
+
+/* The samples [x0, x1) by [y0, y1). */
+typedef struct rectangle {
+    int x0, y0, x1, y1;
+} rectangle;
+
+typedef struct raster_target {
+    int left, top, width, height;
+    int stagger; /* samples lie on a rotated grid that repeats after this many; 1 is square */
+    float *nearness;
+    uint64_t *owners; /* may be NULL */
+} raster_target;
+
+/* The samples of `target` that a triangle may touch, counted from the target's corner. */
+rectangle triangle_extent(const raster_vertex corners[3], const raster_target *target);
+
+/* Gives `owner` the samples at which the triangle is the nearest so far. */
+void raster_triangle(const raster_vertex corners[3], uint64_t owner, const raster_target *target);
+
+/* The corners' weights at the triangle's point that is seen at (x, y), or at one close to it. */
+vec3 triangle_weights(const raster_vertex corners[3], float x, float y);
+
+#endif

@@ -1,0 +1,163 @@
+/* Plays a bake in place of the nodes that made it. */
+#include "values/attributes.h"
+#include "values/move.h"
+
+static const mane_port inputs[] = {
+    {.name = "hair",
+     .type = MANE_CURVES,
+     .flags = MANE_PORT_OPTIONAL,
+     .help = "What was baked. It is evaluated only to blend, but a bake that no longer matches it "
+             "is reported as stale."}};
+
+static const mane_port outputs[] = {
+    {.name = "hair", .type = MANE_CURVES, .passes = "hair", .help = "The baked strands."}};
+
+static const mane_param params[] = {
+    {.name = "path",
+     .kind = MANE_PATH,
+     .flags = MANE_PARAM_REQUIRED | MANE_PARAM_UNHASHED,
+     .help = "A file that `mane bake` wrote."},
+    {.name = "time_offset",
+     .kind = MANE_FLOAT,
+     .default_json = "0",
+     .unit = "frames",
+     .help = "Plays the bake this much later."},
+    {.name = "time_scale",
+     .kind = MANE_FLOAT,
+     .default_json = "1",
+     .help = "Plays the bake this much faster, from the scene's first frame."},
+    {.name = "blend",
+     .kind = MANE_FLOAT,
+     .default_json = "1",
+     .max = 1,
+     .help = "The bake's share of the result; the rest is the input's."}};
+
+static const mane_bake_service *bakes(mane_call *call) {
+    return mane_service(call, MANE_BAKE_SERVICE, MANE_BAKE_REVISION);
+}
+
+static bool blends(mane_call *call) {
+    return mane_param_float(call, "blend") < 1;
+}
+
+static bool declare(mane_call *call) {
+    const char *path = mane_param_text(call, "path");
+    const mane_bake *bake = bakes(call)->open(call, path);
+    if (!bake) {
+        return false;
+    }
+    mane_need_bytes(call, bake->checksum, sizeof bake->checksum);
+    mane_need_time(call);
+    double frame = 0;
+    if (bakes(call)->is_stale(call, bake, "hair", &frame)) {
+        mane_report(
+            call, MANE_WARNING,
+            "the bake %s is stale: the graph above it no longer gives its frame %g; bake it "
+            "again",
+            path, frame);
+    }
+    if (!blends(call)) {
+        mane_need_input(call, "hair", NULL, 0);
+    }
+    return !blends(call) || mane_input_count(call, "hair") ||
+           mane_fail(call, "blend is below 1, so wire the input \"hair\" to blend with");
+}
+
+/* Between baked frames it interpolates; beyond them it holds, and then nothing moves. */
+static const mane_value *sample(mane_call *call, const mane_bake *bake, double frame, bool *held) {
+    size_t after = 0;
+    while (after < bake->frame_count && bake->frames[after] < frame) {
+        after++;
+    }
+    bool exact = after < bake->frame_count && bake->frames[after] == frame;
+    *held = !exact && (after == 0 || after == bake->frame_count);
+    if (exact || *held) {
+        return bakes(call)->read(call, bake, after - (after == bake->frame_count));
+    }
+    double blend =
+        (frame - bake->frames[after - 1]) / (bake->frames[after] - bake->frames[after - 1]);
+    return mane_interpolate(call, bakes(call)->read(call, bake, after - 1),
+                            bakes(call)->read(call, bake, after), blend);
+}
+
+static const mane_value *scale_velocity(mane_call *call, const mane_value *hair, float factor) {
+    const mane_array *velocity = mane_get(call, hair, MANE_POINT, "velocity");
+    if (!velocity || factor == 1) {
+        return hair;
+    }
+    mane_value *scaled = mane_copy(call, hair);
+    vec3 *to = add_vec3s(call, scaled, MANE_POINT, "velocity", velocity->count);
+    for (size_t i = 0; to && i < velocity->count; i++) {
+        to[i] = vec3_scale(((const vec3 *)velocity->data)[i], factor);
+    }
+    return to ? scaled : NULL;
+}
+
+static const mane_value *fit_to_scene(mane_call *call, const mane_value *hair,
+                                      const mane_scene *baked) {
+    const mane_scene *scene = call->scene;
+    if (baked->units_per_cm == scene->units_per_cm && baked->up == scene->up) {
+        return hair;
+    }
+    matrix conversion = scene_conversion(scene, baked->units_per_cm, baked->up);
+    mane_value *fitted = convert_geometry(call, hair, &conversion);
+    const mane_value *mesh = mane_referred(call, hair, "mesh");
+    bool carried =
+        !mesh || mane_refer(call, fitted, "mesh", convert_geometry(call, mesh, &conversion));
+    return carried && !mane_stopped(call) ? fitted : NULL;
+}
+
+static const mane_value *blend_with_input(mane_call *call, const mane_value *played) {
+    curves_view live = view_curves(call, mane_input(call, "hair"));
+    curves_view baked = view_curves(call, played);
+    if (!points_correspond(call, live.value, played)) {
+        mane_fail(call,
+                  "cannot blend: the bake's %zu strands of %zu points are not the input's %zu of "
+                  "%zu; bake it again",
+                  baked.curve_count, baked.point_count, live.curve_count, live.point_count);
+        return NULL;
+    }
+    return mane_interpolate(call, live.value, played, mane_param_float(call, "blend"));
+}
+
+static bool evaluate(mane_call *call) {
+    const mane_scene *scene = call->scene;
+    const char *path = mane_param_text(call, "path");
+    const mane_bake *bake = bakes(call)->open(call, path);
+    if (!bake) {
+        return false;
+    }
+    double speed = mane_param_float(call, "time_scale");
+    double elapsed = mane_frame(call) - mane_param_float(call, "time_offset") - scene->first_frame;
+    /* Rounded, so that a sub-frame finds the very sample that was baked for it. */
+    double frame = round((scene->first_frame + elapsed * speed) * 1e9) / 1e9;
+    double last = bake->frames[bake->frame_count - 1];
+    if (frame >= last + 1 && bake->frame_count > 1) {
+        mane_report(call, MANE_WARNING,
+                    "the bake %s ends at its frame %g, and the hair freezes there", path, last);
+    }
+    bool held = false;
+    const mane_value *hair = sample(call, bake, frame, &held);
+    if (!value_is(call, hair, MANE_CURVES)) {
+        return hair &&
+               mane_fail(call, "the bake %s holds %s, not curves", path, mane_type_of(call, hair));
+    }
+    hair = scale_velocity(call, hair, held ? 0 : (float)(speed * scene->fps / bake->scene->fps));
+    hair = hair ? fit_to_scene(call, hair, bake->scene) : NULL;
+    return mane_output(call, "hair", hair && blends(call) ? blend_with_input(call, hair) : hair);
+}
+
+static bool register_operator(mane_registrar *registrar) {
+    static const mane_operator animation_cache = {
+        MANE_OPERATOR_SIZES,
+        .name = "animation_cache",
+        .help = "Plays a bake without evaluating the nodes above it.",
+        MANE_INPUTS(inputs),
+        MANE_OUTPUTS(outputs),
+        MANE_PARAMS(params),
+        .declare = declare,
+        .evaluate = evaluate};
+    return registrar->add_operator(registrar, &animation_cache);
+}
+
+MANE_PLUGIN(register_operator);

@@ -1,0 +1,231 @@
+#include "read/objects.h"
+
+#include "read/strands.h"
+#include "values/move.h"
+#include "values/topology.h"
+
+typedef struct object {
+    const mane_value *geometry;
+    matrix world;
+} object;
+
+mane_value *create_wanted(const source *file) {
+    return mane_create(file->call, file->wants_mesh ? MANE_MESH : MANE_CURVES);
+}
+
+/* ---- Checking -------------------------------------------------------------------------------- */
+
+static bool check_offsets(const source *file, const mane_array *array, size_t total) {
+    const char *element = file->wants_mesh ? "face" : "strand";
+    const char *parts = file->wants_mesh ? "vertices" : "points";
+    const int32_t *offsets = array->data;
+    if (array->count == 0 || offsets[0] != 0) {
+        return fail_source(file, "`offsets` must start with 0");
+    }
+    for (size_t i = 0; i + 1 < array->count; i++) {
+        if (offsets[i + 1] < offsets[i]) {
+            return fail_source(file, "`offsets` fall from %d to %d at %s %zu; they must rise",
+                               offsets[i], offsets[i + 1], element, i);
+        }
+    }
+    return (size_t)offsets[array->count - 1] == total ||
+           fail_source(file, "by their offsets the %ss have %d %s in all, but there are %zu",
+                       element, offsets[array->count - 1], parts, total);
+}
+
+static bool check_vertices(const source *file, const mesh_view *mesh) {
+    for (size_t face = 0; face < mesh->face_count; face++) {
+        for (int32_t corner = mesh->offsets[face]; corner < mesh->offsets[face + 1]; corner++) {
+            if ((size_t)mesh->vertices[corner] >= mesh->point_count) {
+                return fail_source(file, "face %zu uses point %d, but there are %zu points", face,
+                                   mesh->vertices[corner], mesh->point_count);
+            }
+        }
+    }
+    return true;
+}
+
+static bool check_attribute(const source *file, const mane_value *geometry,
+                            const mane_attribute *attribute) {
+    mane_call *call = file->call;
+    const mane_array *array = attribute->array;
+    const char *domain = attribute->domain;
+    const known_attribute *known = find_known_attribute(domain, attribute->name);
+    if (known && (known->scalar != array->scalar || known->components != array->components)) {
+        return fail_source(file, "`%s` must have %u %s for each element", known->name,
+                           known->components, is_float(known->scalar) ? "float" : "integer");
+    }
+    size_t expected = array->count;
+    if (strcmp(domain, MANE_POINT) == 0) {
+        expected = array_count(call, geometry, MANE_POINT, "P");
+    } else if (strcmp(domain, MANE_CORNER) == 0) {
+        expected = array_count(call, geometry, MANE_WHOLE, "vertices");
+    } else if (strcmp(domain, MANE_FACE) == 0 || strcmp(domain, MANE_CURVE) == 0) {
+        expected = array_count(call, geometry, MANE_WHOLE, "offsets") - 1;
+    } else if (known && strcmp(known->name, "matrix") == 0 && array->count != 16) {
+        return fail_source(file, "`matrix` has %zu numbers and needs 16", array->count);
+    }
+    return array->count == expected ||
+           fail_source(file, "%s attribute `%s` has %zu values for %zu %ss", domain,
+                       attribute->name, array->count, expected, domain);
+}
+
+bool check_geometry(const source *file, const mane_value *geometry) {
+    mane_call *call = file->call;
+    const mane_array *offsets = mane_get(call, geometry, MANE_WHOLE, "offsets");
+    const mane_array *points = mane_get(call, geometry, MANE_POINT, "P");
+    const mane_array *parts =
+        file->wants_mesh ? mane_get(call, geometry, MANE_WHOLE, "vertices") : points;
+    if (!offsets || !points || !parts) {
+        return fail_source(file, "%s is missing",
+                           !points    ? "point attribute `P`"
+                           : !offsets ? "`offsets`"
+                                      : "`vertices`");
+    }
+    if (!check_offsets(file, offsets, parts->count)) {
+        return false;
+    }
+    const mane_attribute *attribute;
+    for (size_t a = 0; (attribute = mane_attribute_at(call, geometry, a)); a++) {
+        if (!check_attribute(file, geometry, attribute)) {
+            return false;
+        }
+    }
+    mesh_view mesh = view_mesh(call, geometry);
+    return !file->wants_mesh || check_vertices(file, &mesh);
+}
+
+bool add_object(source *file, const mane_value *geometry, const matrix *world) {
+    object added = {geometry, world ? *world : MATRIX_IDENTITY};
+    return geometry && check_geometry(file, geometry) &&
+           list_append(file->call, &file->objects, &added, 1, sizeof added);
+}
+
+/* ---- Placing --------------------------------------------------------------------------------- */
+
+matrix conversion_of(const source *file) {
+    return scene_conversion(file->call->scene, 1 / file->cm_per_unit, file->up);
+}
+
+static bool is_identity(const matrix *a) {
+    for (int i = 0; i < 16; i++) {
+        if (a->m[i / 4][i % 4] != (i % 5 == 0)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A mesh's own space is converted along with the scene's, so a conversion alone leaves no trace. */
+static bool record_own_space(mane_call *call, mane_value *mesh, const matrix *to_scene,
+                             const matrix *conversion) {
+    matrix back = MATRIX_IDENTITY;
+    matrix_invert(conversion, &back);
+    matrix own_space = mesh_matrix(call, mesh);
+    own_space = matrix_mul(&own_space, &back);
+    own_space = matrix_mul(to_scene, &own_space);
+    return set_mesh_matrix(call, mesh, &own_space);
+}
+
+static mane_value *place_object(const source *file, const object *from) {
+    mane_call *call = file->call;
+    matrix conversion = conversion_of(file);
+    matrix to_scene = matrix_mul(&conversion, &from->world);
+    bool moves = !is_identity(&to_scene);
+    mane_value *placed =
+        moves ? convert_geometry(call, from->geometry, &to_scene) : mane_copy(call, from->geometry);
+    bool has_own_space = file->wants_mesh && (!is_identity(&from->world) ||
+                                              mane_get(call, placed, MANE_WHOLE, "matrix"));
+    if (!placed ||
+        (moves && has_own_space && !record_own_space(call, placed, &to_scene, &conversion))) {
+        return NULL;
+    }
+    return file->wants_mesh || add_default_width(call, placed) ? placed : NULL;
+}
+
+/* ---- Joining --------------------------------------------------------------------------------- */
+
+typedef struct joining {
+    mane_call *call;
+    const mane_value **parts;
+    size_t count;
+    mane_value *joined;
+} joining;
+
+/* An object that lacks the attribute gives zeros; but a zero is no id and no frame. */
+static bool join_attribute(const joining *job, const mane_attribute *attribute) {
+    const mane_array *like = attribute->array;
+    size_t total = 0;
+    for (size_t p = 0; p < job->count; p++) {
+        total += domain_count(job->call, job->parts[p], attribute->domain);
+        if (!mane_get(job->call, job->parts[p], attribute->domain, attribute->name) &&
+            (strcmp(attribute->name, "id") == 0 || strcmp(attribute->name, "root_frame") == 0)) {
+            return true;
+        }
+    }
+    char *to = mane_add(job->call, job->joined, attribute->domain, attribute->name, like->scalar,
+                        like->components, total);
+    for (size_t p = 0; to && p < job->count; p++) {
+        const mane_value *part = job->parts[p];
+        const mane_array *array = mane_get(job->call, part, attribute->domain, attribute->name);
+        size_t size = domain_count(job->call, part, attribute->domain) * mane_element_size(like);
+        if (array && array->scalar == like->scalar && array->components == like->components) {
+            memcpy(to, array->data, size);
+        } else {
+            memset(to, 0, size);
+        }
+        to += size;
+    }
+    return to != NULL;
+}
+
+static bool join_topology(const joining *job, bool is_mesh) {
+    return join_indices(job->call, job->parts, job->count, "offsets",
+                        is_mesh ? MANE_CORNER : MANE_POINT, job->joined) &&
+           (!is_mesh ||
+            join_indices(job->call, job->parts, job->count, "vertices", MANE_POINT, job->joined));
+}
+
+static bool join_parts(const joining *job, bool is_mesh) {
+    const mane_array *own_space = mane_get(job->call, job->parts[0], MANE_WHOLE, "matrix");
+    for (size_t p = 0; p < job->count; p++) {
+        if (!same_array(own_space, mane_get(job->call, job->parts[p], MANE_WHOLE, "matrix"))) {
+            own_space = NULL;
+        }
+        const mane_attribute *attribute;
+        for (size_t a = 0; (attribute = mane_attribute_at(job->call, job->parts[p], a)); a++) {
+            if (*attribute->domain &&
+                !mane_get(job->call, job->joined, attribute->domain, attribute->name) &&
+                !join_attribute(job, attribute)) {
+                return false;
+            }
+        }
+    }
+    return join_topology(job, is_mesh) &&
+           (is_mesh ? mane_share(job->call, job->joined, MANE_WHOLE, "matrix", own_space)
+                    : drop_repeated_ids(job->call, job->joined));
+}
+
+mane_value *join_values(mane_call *call, const mane_value **parts, size_t count) {
+    if (count == 1) {
+        return mane_copy(call, parts[0]);
+    }
+    joining job = {call, parts, count, mane_create(call, mane_type_of(call, parts[0]))};
+    return job.joined && join_parts(&job, value_is(call, parts[0], MANE_MESH)) ? job.joined : NULL;
+}
+
+mane_value *join_objects(source *file) {
+    const object *objects = file->objects.items;
+    size_t count = file->objects.count;
+    if (count == 0) {
+        fail_no_object(file);
+        return NULL;
+    }
+    const mane_value **parts = mane_scratch(file->call, count, sizeof(const mane_value *));
+    for (size_t i = 0; i < count; i++) {
+        if (!parts || !(parts[i] = place_object(file, &objects[i]))) {
+            return NULL;
+        }
+    }
+    return join_values(file->call, parts, count);
+}

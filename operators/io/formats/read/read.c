@@ -1,0 +1,401 @@
+/* read_mesh and read_curves, which differ only in what they want of a file.
+ *
+ * Binding parses the file and reads it at the rest frame. For a file that does not move, that is
+ * the result, once for the whole shot. For one that does, each frame is posed from what was parsed,
+ * and then shares with the rest value every array that came out the same. A numbered sequence has
+ * nothing to bind: each frame reads its own file. */
+#include "read/read.h"
+
+#include "point_cache/point_cache.h"
+#include "read/objects.h"
+#include "read/strands.h"
+#include "read/weld.h"
+#include "values/topology.h"
+
+#include <unistd.h>
+
+static const reader *const readers[] = {&alembic_reader, &gltf_reader, &hair_reader,
+                                        &json_reader,    &obj_reader,  &point_cache_reader,
+                                        &tfx_reader,     &usd_reader};
+
+#define UNIT_CHOICES "mm|cm|dm|m|in|ft"
+static const double cm_per_unit_choice[] = {0.1, 1, 10, 100, 2.54, 30.48};
+
+static bool reads_mesh(const mane_call *call) {
+    return call->user_data != NULL;
+}
+
+static const reader *find_reader(mane_call *call, const char *path) {
+    const char *offered = "";
+    for (size_t i = 0; i < MANE_COUNT(readers); i++) {
+        bool fits = reads_mesh(call) ? readers[i]->has_meshes : readers[i]->has_curves;
+        if (has_extension(path, readers[i]->extensions)) {
+            if (!fits) {
+                mane_fail(call, "%s: use read_%s for this format", path,
+                          reads_mesh(call) ? "curves" : "mesh");
+            }
+            return fits ? readers[i] : NULL;
+        }
+        offered = fits ? scratch_format(call, "%s %s", offered, readers[i]->extensions) : offered;
+    }
+    mane_fail(call, "%s: no format is known by this extension; export the file as one of%s", path,
+              offered);
+    return NULL;
+}
+
+static source request(mane_call *call, const reader *format, const char *path) {
+    source file = source_at(call, path);
+    file.wants_mesh = reads_mesh(call);
+    file.object = mane_param_text(call, "object");
+    file.loop = mane_param_bool(call, "loop");
+    if (file.wants_mesh) {
+        file.animation = mane_param_text(call, "animation");
+        file.weld = mane_param_is_set(call, "weld") ? mane_param_bool(call, "weld") : format->welds;
+    } else {
+        file.subdivisions = mane_param_int(call, "subdivisions");
+    }
+    return file;
+}
+
+static void override_space(source *file) {
+    if (mane_param_is_set(file->call, "units")) {
+        file->cm_per_unit = cm_per_unit_choice[mane_param_int(file->call, "units")];
+    }
+    if (mane_param_is_set(file->call, "up")) {
+        file->up = mane_param_int(file->call, "up") == 0 ? MANE_AXIS_Y : MANE_AXIS_Z;
+    }
+}
+
+static size_t first_not_finite(const mane_array *array) {
+    size_t count = array->scalar == MANE_F32 ? array->count * array->components : 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!isfinite(((const float *)array->data)[i])) {
+            return i / array->components;
+        }
+    }
+    return SIZE_MAX;
+}
+
+/* A NaN in a UV or a colour is no reason to refuse a file. In a mesh's points it is. */
+static mane_value *repair_numbers(const source *file, mane_value *geometry) {
+    const mane_attribute *each;
+    for (size_t a = 0; geometry && (each = mane_attribute_at(file->call, geometry, a)); a++) {
+        mane_array array = *each->array;
+        size_t bad = first_not_finite(&array);
+        if (bad == SIZE_MAX) {
+            continue;
+        }
+        if (strcmp(each->name, "P") == 0 || !*each->domain) {
+            fail_source(file, "`%s` is a NaN or an infinity at %s %zu; repair it and export again",
+                        each->name, *each->domain ? each->domain : "index", bad);
+            return NULL;
+        }
+        mane_report(file->call, MANE_WARNING,
+                    "%s: `%s` is a NaN or an infinity at %s %zu; such numbers are read as 0",
+                    file->path, each->name, each->domain, bad);
+        float *numbers = mane_add(file->call, geometry, each->domain, each->name, MANE_F32,
+                                  array.components, array.count);
+        for (size_t i = 0; numbers && i < array.count * array.components; i++) {
+            float number = ((const float *)array.data)[i];
+            numbers[i] = isfinite(number) ? number : 0;
+        }
+    }
+    return mane_stopped(file->call) ? NULL : geometry;
+}
+
+/* The file at a frame, complete but for welding. `rest` may be NULL. */
+static mane_value *read_at(source *file, const reader *format, const mane_value *parsed,
+                           double frame, const mane_value *rest) {
+    if (!format->read(file, parsed, frame)) {
+        return NULL;
+    }
+    override_space(file);
+    mane_value *geometry = join_objects(file);
+    if (geometry && !file->wants_mesh) {
+        if (mane_param_bool(file->call, "reverse")) {
+            geometry = reverse_runs(file->call, geometry, false);
+        }
+        geometry = geometry ? complete_strands(file, geometry, rest) : NULL;
+    }
+    return repair_numbers(file, geometry);
+}
+
+/* Welds what coincided at rest, so that lips which meet later do not join. */
+static mane_value *weld_mesh(mane_call *call, mane_value *mesh, mane_value *binding,
+                             const mane_array *twins_at_rest) {
+    const mane_array *points = mane_get(call, mesh, MANE_POINT, "P");
+    if (twins_at_rest && twins_at_rest->count == points->count) {
+        return weld_twins(call, mesh, twins_at_rest->data);
+    }
+    const int32_t *twins = find_twins(call, &points, 1);
+    return twins && (!binding || add_copy(call, binding, MANE_WHOLE, "twins", MANE_I32, 1, twins,
+                                          points->count))
+               ? weld_twins(call, mesh, twins)
+               : NULL;
+}
+
+static bool find_motion(source *file, const reader *format, bool *animated) {
+    bool held = strcmp(file->animation, "none") == 0;
+    if (*file->animation && !held && format != &gltf_reader) {
+        return fail_source(file,
+                           "only glTF has named clips; leave `animation` unset, or set it to none");
+    }
+    bool ok = !format->survey || format->survey(file, animated);
+    *animated &= !held;
+    return ok;
+}
+
+/* Reads a file from the start. `binding` may be NULL. */
+static mane_value *load(mane_call *call, const reader *format, const char *path, double frame,
+                        mane_value *binding) {
+    source file = request(call, format, path);
+    bool animated = false;
+    const mane_value *parsed = NULL;
+    bool ok = (!binding || find_motion(&file, format, &animated)) &&
+              (!format->parse || (parsed = format->parse(&file)));
+    mane_value *geometry = ok ? read_at(&file, format, parsed, frame, NULL) : NULL;
+    close_source(&file);
+    if (geometry && file.weld && !format->welds) {
+        geometry = weld_mesh(call, geometry, binding, NULL);
+    }
+    matrix conversion = conversion_of(&file);
+    if (binding &&
+        !add_copy(call, binding, MANE_WHOLE, "conversion", MANE_F64, 16, &conversion, 1)) {
+        return NULL;
+    }
+    if (geometry && animated) {
+        const mane_value *kept = parsed ? parsed : mane_create(call, MANE_RECORD);
+        return mane_refer(call, binding, "parsed", kept) ? geometry : NULL;
+    }
+    return geometry;
+}
+
+static bool share_unchanged(mane_call *call, mane_value *geometry, const mane_value *rest) {
+    const mane_attribute *attribute;
+    for (size_t a = 0; (attribute = mane_attribute_at(call, rest, a)); a++) {
+        const mane_array *now = mane_get(call, geometry, attribute->domain, attribute->name);
+        if (same_array(now, attribute->array) &&
+            !mane_share(call, geometry, attribute->domain, attribute->name, attribute->array)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static double file_frame(mane_call *call) {
+    return mane_frame(call) - mane_param_float(call, "time_offset");
+}
+
+static const mane_value *pose(mane_call *call, const reader *format) {
+    const mane_value *binding = mane_binding(call);
+    const mane_value *rest = mane_referred(call, binding, "rest");
+    const mane_value *parsed = mane_referred(call, binding, "parsed");
+    if (!parsed) {
+        return rest;
+    }
+    source file = request(call, format, mane_param_text(call, "path"));
+    mane_value *geometry = read_at(&file, format, parsed, file_frame(call), rest);
+    close_source(&file);
+    const mane_array *twins = mane_get(call, binding, MANE_WHOLE, "twins");
+    if (geometry && twins) {
+        geometry = weld_mesh(call, geometry, NULL, twins);
+    }
+    return geometry && share_unchanged(call, geometry, rest) ? geometry : NULL;
+}
+
+/* Between two files it blends them. A shutter may open before the first or close after the last,
+ * and then the one that is there serves. */
+static const mane_value *read_sequence(mane_call *call, const reader *format) {
+    double frame = file_frame(call);
+    const char *before = mane_param_path_at(call, "path", floor(frame));
+    const char *after = mane_param_path_at(call, "path", ceil(frame));
+    if (frame == floor(frame) || access(after, F_OK) != 0) {
+        return load(call, format, before, floor(frame), NULL);
+    }
+    const mane_value *b = load(call, format, after, ceil(frame), NULL);
+    if (!b || access(before, F_OK) != 0) {
+        return b;
+    }
+    const mane_value *a = load(call, format, before, floor(frame), NULL);
+    return a ? mane_interpolate(call, a, b, frame - floor(frame)) : NULL;
+}
+
+static bool has_point_cache(mane_call *call) {
+    return reads_mesh(call) && *mane_param_path_at(call, "point_cache", call->scene->rest_frame);
+}
+
+static const mane_value *read_point_cache(mane_call *call, const mane_value *binding,
+                                          const mane_value *mesh, double frame) {
+    source cache = source_at(call, mane_param_text(call, "point_cache"));
+    cache.loop = mane_param_bool(call, "loop");
+    mane_value *cached =
+        apply_point_cache(&cache, mesh, array_data(call, binding, MANE_WHOLE, "conversion"), frame);
+    close_source(&cache);
+    return repair_numbers(&cache, cached);
+}
+
+/* A file that is missing is left for binding to report: a graph may be checked before it is. */
+static bool survey(mane_call *call, const reader *format, const char *path) {
+    mane_need_file(call, path);
+    if (access(path, R_OK) != 0) {
+        return true;
+    }
+    source file = request(call, format, path);
+    file.declaring = true;
+    bool animated = false;
+    bool ok = find_motion(&file, format, &animated);
+    close_source(&file);
+    if (animated) {
+        mane_need_time(call);
+    }
+    return ok;
+}
+
+static bool declare_read(mane_call *call) {
+    const char *path = mane_param_path_at(call, "path", call->scene->rest_frame);
+    const reader *format = find_reader(call, path);
+    if (has_point_cache(call)) {
+        if (mane_param_is_sequence(call, "path") || mane_param_is_sequence(call, "point_cache")) {
+            return mane_fail(call, "a point cache is one file that moves one mesh; take #### out "
+                                   "of `path` and `point_cache`");
+        }
+        mane_need_time(call);
+    }
+    if (!format || !mane_param_is_sequence(call, "path")) {
+        return format && survey(call, format, path);
+    }
+    mane_need_time(call);
+    double frame = file_frame(call);
+    return survey(call, format, mane_param_path_at(call, "path", floor(frame))) &&
+           (frame == floor(frame) ||
+            survey(call, format, mane_param_path_at(call, "path", ceil(frame))));
+}
+
+static bool bind_read(mane_call *call) {
+    mane_value *binding = mane_create(call, MANE_RECORD);
+    if (!binding || mane_param_is_sequence(call, "path")) {
+        return binding && mane_keep(call, binding);
+    }
+    const char *path = mane_param_text(call, "path");
+    const reader *format = find_reader(call, path);
+    const mane_value *rest =
+        format ? load(call, format, path, call->scene->rest_frame, binding) : NULL;
+    if (rest && has_point_cache(call)) {
+        const mane_value *cached = read_point_cache(call, binding, rest, call->scene->rest_frame);
+        if (!cached) {
+            return false;
+        }
+        check_point_order(call, mane_param_text(call, "point_cache"), rest, cached);
+    }
+    return rest && mane_refer(call, binding, "rest", rest) && mane_keep(call, binding);
+}
+
+static bool evaluate_read(mane_call *call) {
+    const reader *format =
+        find_reader(call, mane_param_path_at(call, "path", call->scene->rest_frame));
+    if (!format) {
+        return false;
+    }
+    const mane_value *geometry =
+        mane_param_is_sequence(call, "path") ? read_sequence(call, format) : pose(call, format);
+    if (geometry && has_point_cache(call)) {
+        geometry = read_point_cache(call, mane_binding(call), geometry, file_frame(call));
+    }
+    return geometry && mane_output(call, reads_mesh(call) ? "mesh" : "hair", geometry);
+}
+
+#define SHARED_PARAMS                                                                              \
+    {.name = "object",                                                                             \
+     .kind = MANE_STRING,                                                                          \
+     .help = "The objects to read, by name or path, joined by commas; `*` stands for any text, "   \
+             "and a parent for all below it. Unset: all."},                                        \
+        {.name = "units",                                                                          \
+         .kind = MANE_ENUM,                                                                        \
+         .choices = UNIT_CHOICES,                                                                  \
+         .help = "The file's unit of length. Unset: what it states, or else the scene's."},        \
+        {.name = "up",                                                                             \
+         .kind = MANE_ENUM,                                                                        \
+         .choices = "y|z",                                                                         \
+         .help = "The file's up axis. Unset: what it states, or else the scene's."},               \
+        {.name = "time_offset",                                                                    \
+         .kind = MANE_FLOAT,                                                                       \
+         .default_json = "0",                                                                      \
+         .unit = "frames",                                                                         \
+         .help = "Plays the animation this much later.",                                           \
+         .stages = MANE_STAGE_EVALUATE},                                                           \
+    {                                                                                              \
+        .name = "loop", .kind = MANE_BOOL, .default_json = "false",                                \
+        .help = "Repeats the animation within a file, instead of holding its ends.",               \
+        .flags = MANE_PARAM_CONSTANT                                                               \
+    }
+
+static const mane_param mesh_params[] = {
+    {.name = "path",
+     .kind = MANE_PATH,
+     .help =
+         "An Alembic, USD, glTF, GLB, OBJ, JSON, PC2 or MDD file; with `####`, one for each frame.",
+     .flags = MANE_PARAM_REQUIRED},
+    SHARED_PARAMS,
+    {.name = "animation",
+     .kind = MANE_STRING,
+     .help = "The name or number of a glTF clip, or several joined by commas to play together; "
+             "unset: the first. `none` holds a file still: a "
+             "skin in its bind pose, all else at the rest frame."},
+    {.name = "point_cache",
+     .kind = MANE_PATH,
+     .help = "A PC2 or MDD file whose points replace the mesh's, in the mesh's own space."},
+    {.name = "weld",
+     .kind = MANE_BOOL,
+     .help = "Joins points that coincide; UVs stay per corner. Unset: on for glTF only.",
+     .flags = MANE_PARAM_CONSTANT},
+};
+
+static const mane_param curves_params[] = {
+    {.name = "path",
+     .kind = MANE_PATH,
+     .help = "An Alembic, USD, OBJ, JSON, .tfx or .hair file; with `####`, one for each frame.",
+     .flags = MANE_PARAM_REQUIRED},
+    SHARED_PARAMS,
+    {.name = "subdivisions",
+     .kind = MANE_INT,
+     .default_json = "2",
+     .min = 0,
+     .max = 32,
+     .help = "Cubic curves become about this many segments for each control point; 0 keeps the "
+             "control points as they are.",
+     .flags = MANE_PARAM_CONSTANT},
+    {.name = "reverse",
+     .kind = MANE_BOOL,
+     .default_json = "false",
+     .help = "Turns every strand round, for files that store the tip first.",
+     .flags = MANE_PARAM_CONSTANT},
+};
+
+static const mane_port mesh_outputs[] = {
+    {.name = "mesh", .type = MANE_MESH, .help = "The chosen objects as one mesh."}};
+
+static const mane_port curves_outputs[] = {
+    {.name = "hair", .type = MANE_CURVES, .help = "The strands of the chosen objects."}};
+
+const mane_operator read_mesh_operator = {
+    MANE_OPERATOR_SIZES,
+    .name = "read_mesh",
+    .help = "Reads a mesh from a file, still or animated.",
+    MANE_OUTPUTS(mesh_outputs),
+    MANE_PARAMS(mesh_params),
+    .user_data = MANE_MESH,
+    .declare = declare_read,
+    .bind = bind_read,
+    .evaluate = evaluate_read,
+};
+
+const mane_operator read_curves_operator = {
+    MANE_OPERATOR_SIZES,
+    .name = "read_curves",
+    .help = "Reads strands from a file, still or animated.",
+    MANE_OUTPUTS(curves_outputs),
+    MANE_PARAMS(curves_params),
+    .declare = declare_read,
+    .bind = bind_read,
+    .evaluate = evaluate_read,
+};

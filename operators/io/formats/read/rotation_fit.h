@@ -1,0 +1,20 @@
+/* The rotation that best takes some points, each with a direction, to others. */
+#ifndef MANE_FORMATS_ROTATION_FIT_H
+#define MANE_FORMATS_ROTATION_FIT_H
+
+#include "math/vec.h"
+
+/* Zeroed to begin with. */
+typedef struct rotation_fit {
+    double count;
+    double mean_from[3], mean_to[3];
+    double points[3][3], directions[3][3]; /* sums of products */
+} rotation_fit;
+
+/* The directions only settle what the points leave open, as when those lie in a row. */
+void fit_add(rotation_fit *fit, vec3 from, vec3 to, vec3 from_direction, vec3 to_direction);
+
+/* Of several that fit alike, the least. */
+quat fitted_rotation(const rotation_fit *fit);
+
+#endif

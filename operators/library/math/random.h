@@ -1,0 +1,26 @@
+/* Random numbers as pure functions of (seed, id, stream): never of order, thread or frame. */
+#ifndef MANE_MATH_RANDOM_H
+#define MANE_MATH_RANDOM_H
+
+#include <stdint.h>
+
+/* A bijection in which every input bit affects every output bit (SplitMix64's constants). */
+static inline uint64_t random_mix(uint64_t bits) {
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9u;
+    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebu;
+    return bits ^ (bits >> 31);
+}
+
+/* `stream` tells apart the numbers drawn for one id. Give each use its own, across operators too,
+ * or two nodes with the same seed will pick the same strands. */
+static inline uint64_t random_bits(int32_t seed, int32_t id, uint32_t stream) {
+    uint64_t sequence = random_mix(((uint64_t)(uint32_t)seed << 32 | stream) + 1);
+    return random_mix(sequence + 0x9e3779b97f4a7c15u * (uint32_t)id);
+}
+
+/* In [0, 1). */
+static inline float random_unit(int32_t seed, int32_t id, uint32_t stream) {
+    return (float)(random_bits(seed, id, stream) >> 40) * 0x1p-24f;
+}
+
+#endif

@@ -1,0 +1,33 @@
+/* The engine checks each new array for numbers that are not finite, which takes a second trip
+ * through main memory. An operator spares it that by summing what it writes: if the sum is finite,
+ * so is every term. One that overflows by itself merely leaves the check to the engine. */
+#ifndef MANE_SIMD_FINITE_H
+#define MANE_SIMD_FINITE_H
+
+#include "mane/geometry.h"
+#include "math/quad.h"
+#include "simd/lanes.h"
+
+#include <stdatomic.h>
+
+static inline void watch_quad(atomic_bool *overflowed, quad sum) {
+    if (!isfinite(quad_sum(sum))) {
+        *overflowed = true;
+    }
+}
+
+LANE_INLINE void watch_lanes(atomic_bool *overflowed, vfloat sum) {
+    if (vint_any(~(vfloat_abs(sum) < INFINITY))) {
+        *overflowed = true;
+    }
+}
+
+/* Call it once every number of the array has been watched. */
+static inline void vouch_finite(const mane_call *call, const mane_value *value, const char *domain,
+                                const char *name, bool overflowed) {
+    if (!overflowed) {
+        mane_mark_checked(call, mane_get(call, value, domain, name), MANE_STAMP_FINITE);
+    }
+}
+
+#endif

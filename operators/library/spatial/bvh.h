@@ -1,0 +1,74 @@
+/* A bounding volume hierarchy over triangles. It is two flat arrays without pointers, so a value
+ * can keep it. Nearest points depend on the triangles alone, never on the tree's shape or on a
+ * hint. Queries may run on any number of threads at once. */
+#ifndef MANE_SPATIAL_BVH_H
+#define MANE_SPATIAL_BVH_H
+
+#include "math/bounds.h"
+#include "values/triangulate.h"
+
+#define BVH_WIDTH 4
+
+/* A child is a later node, or leaf ~child when negative. An absent one has an inverted box. */
+typedef struct bvh_node {
+    float low[3][BVH_WIDTH], high[3][BVH_WIDTH];
+    int32_t child[BVH_WIDTH];
+} bvh_node;
+
+/* Triangles in rising order; the last is repeated to fill the leaf. */
+typedef struct bvh_leaf {
+    float corner[3][3][BVH_WIDTH];
+    int32_t triangle[BVH_WIDTH];
+} bvh_leaf;
+
+typedef struct bvh {
+    const bvh_node *nodes; /* the root first; none without triangles */
+    const bvh_leaf *leaves;
+    size_t node_count, leaf_count;
+} bvh;
+
+typedef struct bvh_hit {
+    int32_t triangle;
+    float weights[3]; /* of the triangle's corners */
+    vec3 point;
+    float distance_squared;
+    int32_t leaf; /* see bvh_closest() */
+} bvh_hit;
+
+/* Builds the tree in scratch memory. */
+bool bvh_build(mane_call *call, const triangle *triangles, size_t count, const vec3 *P, bvh *out);
+
+/* A copy of `tree`, in scratch memory, for the same triangles at the positions P. With `later`,
+ * which may be NULL, boxes also hold each triangle on its straight way to those positions. */
+bool bvh_refit(mane_call *call, const bvh *tree, const triangle *triangles, const vec3 *P,
+               const vec3 *later, bvh *out);
+
+/* Copies the tree into a value under construction, which can hold one. */
+bool bvh_store(mane_call *call, mane_value *value, const bvh *tree);
+bvh bvh_view(const mane_call *call, const mane_value *value);
+
+/* The nearest point no further than `radius`, which may be INFINITY; of triangles equally near,
+ * the lowest. False when there is none, and `hit` is then unchanged. It starts from the earlier
+ * answer in `hit`, which speeds up points that lie close together. Zero `hit` before the first. */
+bool bvh_closest(const bvh *tree, vec3 point, float radius, bvh_hit *hit);
+
+/* The same for a mesh that is `blend` of its straight way between two refits of one tree. */
+bool bvh_closest_between(const bvh *from, const bvh *to, float blend, vec3 point, float radius,
+                         bvh_hit *hit);
+
+/* What a ball has in front of a plane that lies `depth` behind its centre. */
+typedef struct bvh_half_ball {
+    vec3 centre, normal;
+    float depth;
+    float least, largest; /* the radii of interest */
+} bvh_half_ball;
+
+/* A radius at which that holds no triangle, or 0. It is seldom the largest, and depends on the
+ * tree's shape. `from` and `to` may be one tree. */
+float bvh_open_radius(const bvh *from, const bvh *to, float blend, const bvh_half_ball *wanted);
+
+/* Lists the triangles of each leaf whose box touches `box`, as many as fit, and returns how many
+ * there are. They include every triangle that touches it, in an order that follows the tree. */
+size_t bvh_overlap(const bvh *tree, bounds box, int32_t *triangles, size_t capacity);
+
+#endif

@@ -1,0 +1,261 @@
+/* A balanced k-d tree without pointers. Node 1 is the root and node n has the children 2n and
+ * 2n + 1; the k-th node of a level owns the k-th equal share of the entries, so a level is built
+ * by splitting each share at its median, all at once.
+ *
+ * Nodes keep tight boxes rather than splitting planes, because roots lie on surfaces and leave
+ * most of a cell empty. They also keep a bit for each group below them (modulo 64), so that a
+ * search for one group passes over the others without visiting their points. */
+#include "spatial/point_search.h"
+
+#include "math/quad.h"
+
+#define LEAF_SIZE 12
+#define PIVOT_SAMPLES 11
+#define MAX_LEVELS 32
+#define ENTRIES_PER_TASK 8192
+
+typedef struct search_node {
+    vec3 low, high;
+    uint64_t group_bits;
+} search_node;
+
+typedef struct search_entry {
+    vec3 at;
+    int32_t index;
+} search_entry;
+
+static uint64_t group_bit(int32_t group) {
+    return (uint64_t)1 << ((uint32_t)group % 64);
+}
+
+static size_t share_start(const point_search *search, uint32_t level, size_t share) {
+    return (size_t)(((uint64_t)share * search->count) >> level);
+}
+
+/* Brings the entries that lie below `limit` to the front, and returns where they end. It swaps
+ * every entry rather than branch on a coin's toss. */
+static inline size_t partition(search_entry *entries, size_t first, size_t end, int axis,
+                               float limit, bool inclusive) {
+    for (size_t i = first; i < end; i++) {
+        search_entry entry = entries[i];
+        float along = (&entries[i].at.x)[axis];
+        entries[i] = entries[first];
+        entries[first] = entry;
+        first += inclusive ? !(along > limit) : along < limit;
+    }
+    return first;
+}
+
+/* Of a few entries, the one that ranks as `nth` should. Scattered draws keep sorted and periodic
+ * input from taking quadratic time. */
+static float choose_pivot(const search_entry *entries, size_t count, size_t nth, int axis,
+                          uint64_t *draw) {
+    float samples[PIVOT_SAMPLES];
+    size_t taken = count > 64 ? PIVOT_SAMPLES : 3;
+    for (size_t i = 0; i < taken; i++) {
+        *draw = *draw * 6364136223846793005u + 1;
+        float sample = (&entries[(*draw >> 32) * count >> 32].at.x)[axis];
+        for (size_t k = 0; k < i; k++) {
+            float lower = min_float(samples[k], sample);
+            sample = max_float(samples[k], sample);
+            samples[k] = lower;
+        }
+        samples[i] = sample;
+    }
+    return samples[nth * taken / count];
+}
+
+/* Quickselect: afterwards no entry before `nth` lies further along the axis, and none after it
+ * less far. */
+static void select_nth(search_entry *entries, size_t count, size_t nth, int axis) {
+    size_t first = 0;
+    size_t end = count;
+    for (uint64_t draw = 1; first < nth && nth < end;) {
+        float pivot = choose_pivot(entries + first, end - first, nth - first, axis, &draw);
+        size_t split = partition(entries, first, end, axis, pivot, false);
+        if (split == first) {
+            first = partition(entries, first, end, axis, pivot, true);
+        } else if (split <= nth) {
+            first = split;
+        } else {
+            end = split;
+        }
+    }
+}
+
+static search_node enclose(const point_search *search, size_t first, size_t end) {
+    quad low = quad_all(INFINITY);
+    quad high = -low;
+    uint64_t group_bits = search->groups ? 0 : UINT64_MAX;
+    for (size_t i = first; i < end; i++) {
+        low = quad_min(quad_load_vec3(&search->entries[i].at), low);
+        high = quad_max(quad_load_vec3(&search->entries[i].at), high);
+    }
+    for (size_t i = first; search->groups && i < end; i++) {
+        group_bits |= group_bit(search->groups[search->entries[i].index]);
+    }
+    return (search_node){quad_to_vec3(low), quad_to_vec3(high), group_bits};
+}
+
+typedef struct level_job {
+    const point_search *search;
+    uint32_t level;
+} level_job;
+
+static void build_level(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const level_job *job = user;
+    const point_search *search = job->search;
+    for (size_t share = begin; share < end; share++) {
+        size_t first = share_start(search, job->level, share);
+        size_t last = share_start(search, job->level, share + 1);
+        search_node node = enclose(search, first, last);
+        search->nodes[((size_t)1 << job->level) + share] = node;
+        if (job->level < search->leaf_level) {
+            vec3 size = vec3_sub(node.high, node.low);
+            int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
+            size_t middle = share_start(search, job->level + 1, 2 * share + 1);
+            select_nth(search->entries + first, last - first, middle - first, axis);
+        }
+    }
+}
+
+bool build_point_search(mane_call *call, const vec3 *points, const int32_t *groups, size_t count,
+                        point_search *out) {
+    *out = (point_search){.count = count, .groups = groups};
+    while (count >> out->leaf_level > LEAF_SIZE) {
+        out->leaf_level++;
+    }
+    out->nodes = mane_scratch(call, (size_t)2 << out->leaf_level, sizeof *out->nodes);
+    out->entries = mane_scratch(call, count, sizeof *out->entries);
+    if (!out->nodes || !out->entries) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        out->entries[i] = (search_entry){points[i], (int32_t)i};
+    }
+    for (level_job job = {out, 0}; job.level <= out->leaf_level; job.level++) {
+        size_t grain = 1 + ENTRIES_PER_TASK / (1 + (count >> job.level));
+        if (!mane_parallel_for(call, (size_t)1 << job.level, grain, build_level, &job)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void free_point_search(mane_call *call, point_search *search) {
+    mane_scratch_free(call, search->nodes);
+    mane_scratch_free(call, search->entries);
+    *search = (point_search){0};
+}
+
+typedef struct pending_node {
+    uint32_t node;
+    float distance_squared;
+} pending_node;
+
+/* The leaves within reach, nearer branches first. */
+typedef struct leaf_walk {
+    const point_search *search;
+    const point_query *query;
+    quad at;
+    float reach_squared; /* may shrink during the walk */
+    size_t pending_count;
+    pending_node pending[MAX_LEVELS];
+} leaf_walk;
+
+/* Rounding is monotonic, so no point of the node measures nearer than its box. */
+static inline pending_node measure(const leaf_walk *walk, uint32_t index) {
+    const search_node *node = &walk->search->nodes[index];
+    quad gap =
+        quad_min(quad_max(walk->at, quad_load(&node->low)), quad_load_vec3(&node->high)) - walk->at;
+    gap *= gap;
+    return (pending_node){index, gap[0] + gap[1] + gap[2]};
+}
+
+static void start_walk(leaf_walk *walk, const point_search *search, const point_query *query) {
+    walk->search = search;
+    walk->query = query;
+    walk->at = quad_from_vec3(query->at);
+    walk->reach_squared = query->radius * query->radius;
+    walk->pending_count = 1;
+    walk->pending[0] = (pending_node){1, 0};
+}
+
+static inline bool next_leaf(leaf_walk *walk, const search_entry **first,
+                             const search_entry **end) {
+    const point_search *search = walk->search;
+    uint32_t first_leaf = (uint32_t)1 << search->leaf_level;
+    uint64_t wanted_bit = group_bit(walk->query->group);
+    while (walk->pending_count > 0) {
+        pending_node next = walk->pending[--walk->pending_count];
+        while (next.distance_squared <= walk->reach_squared &&
+               (search->nodes[next.node].group_bits & wanted_bit)) {
+            if (next.node >= first_leaf) {
+                size_t share = next.node - first_leaf;
+                *first = search->entries + share_start(search, search->leaf_level, share);
+                *end = search->entries + share_start(search, search->leaf_level, share + 1);
+                return true;
+            }
+            pending_node children[2] = {measure(walk, 2 * next.node),
+                                        measure(walk, 2 * next.node + 1)};
+            bool second_is_nearer = children[1].distance_squared < children[0].distance_squared;
+            walk->pending[walk->pending_count] = children[!second_is_nearer];
+            walk->pending_count += max_float(children[0].distance_squared,
+                                             children[1].distance_squared) <= walk->reach_squared;
+            next = children[second_is_nearer];
+        }
+    }
+    return false;
+}
+
+static inline bool admits(const leaf_walk *walk, neighbour point) {
+    const point_query *query = walk->query;
+    const int32_t *groups = walk->search->groups;
+    return point.distance_squared <= walk->reach_squared &&
+           (!groups || groups[point.index] == query->group) &&
+           (!query->accept || query->accept(query->user, point.index));
+}
+
+static bool is_nearer(neighbour a, neighbour b) {
+    return a.distance_squared < b.distance_squared ||
+           (a.distance_squared == b.distance_squared && a.index < b.index);
+}
+
+size_t find_nearest_points(const point_search *search, const point_query *query, size_t wanted,
+                           neighbour *found) {
+    leaf_walk walk;
+    start_walk(&walk, search, query);
+    size_t count = 0;
+    for (const search_entry *entry, *end; wanted > 0 && next_leaf(&walk, &entry, &end);) {
+        for (; entry < end; entry++) {
+            neighbour point = {vec3_distance_squared(entry->at, query->at), entry->index};
+            if (!admits(&walk, point) || (count == wanted && !is_nearer(point, found[count - 1]))) {
+                continue;
+            }
+            size_t slot = count < wanted ? count++ : count - 1;
+            for (; slot > 0 && is_nearer(point, found[slot - 1]); slot--) {
+                found[slot] = found[slot - 1];
+            }
+            found[slot] = point;
+            if (count == wanted) {
+                walk.reach_squared = found[count - 1].distance_squared;
+            }
+        }
+    }
+    return count;
+}
+
+void visit_points(const point_search *search, const point_query *query,
+                  void (*visit)(void *user, neighbour point), void *user) {
+    leaf_walk walk;
+    start_walk(&walk, search, query);
+    for (const search_entry *entry, *end; next_leaf(&walk, &entry, &end);) {
+        for (; entry < end; entry++) {
+            neighbour point = {vec3_distance_squared(entry->at, query->at), entry->index};
+            if (admits(&walk, point)) {
+                visit(user, point);
+            }
+        }
+    }
+}

@@ -1,0 +1,61 @@
+/* Parameters "with maps": NAME, multiplied by the ramp NAME_curve along each strand and by the
+ * point or curve attribute that NAME_channel names. */
+#ifndef MANE_STRANDS_MAPS_H
+#define MANE_STRANDS_MAPS_H
+
+#include "values/geometry.h"
+
+/* The two descriptors that follow parameter `base`, which is a string literal. */
+#define MAP_PARAMS(base, group_name, stage_mask)                                                   \
+    {.name = base "_curve",                                                                        \
+     .kind = MANE_RAMP,                                                                            \
+     .default_json = "[[0, 1], [1, 1]]",                                                           \
+     .help = "Multiplies `" base "` from root to tip.",                                            \
+     .group = (group_name),                                                                        \
+     .stages = (stage_mask)},                                                                      \
+    {                                                                                              \
+        .name = base "_channel", .kind = MANE_CHANNEL,                                             \
+        .help = "A point or curve attribute that multiplies `" base "`.", .group = (group_name),   \
+        .stages = (stage_mask)                                                                     \
+    }
+
+/* An attribute of curves as floats. At most one of the two is set. */
+typedef struct channel {
+    const float *per_point;
+    const float *per_curve;
+} channel;
+
+typedef struct mapped_param {
+    float value;
+    mane_ramp ramp;
+    bool ramp_varies; /* false when the ramp is flat, so that u need not be known */
+    channel channel;
+} mapped_param;
+
+/* The attribute `name` of one domain as floats, converted into scratch memory if need be. Fails,
+ * naming the parameter `param`, when it has several components. */
+const float *channel_floats(mane_call *call, const mane_array *array, const char *name,
+                            const char *param);
+
+/* Fails the call: the attribute that parameter `param` names is not on `value`. Lists those that
+ * are. */
+bool fail_missing_channel(mane_call *call, const mane_value *value, const char *param);
+
+/* Reads the channel parameter `param`. An unset one gives an empty channel. */
+bool read_channel(mane_call *call, const mane_value *curves, const char *param, channel *out);
+
+bool read_mapped_param(mane_call *call, const mane_value *curves, const char *name,
+                       mapped_param *out);
+
+/* `point` counts through all strands. */
+static inline float channel_at(channel map, size_t curve, size_t point, float when_empty) {
+    return map.per_point ? map.per_point[point] : map.per_curve ? map.per_curve[curve] : when_empty;
+}
+
+/* `u` is the share of the strand's length from its root to the point. */
+static inline float mapped_at(const mapped_param *param, size_t curve, size_t point, float u) {
+    float along = param->ramp_varies ? mane_ramp_at(param->ramp, u) : param->ramp.points[0][1];
+    return param->value * along * channel_at(param->channel, curve, point, 1);
+}
+
+#endif

@@ -1,0 +1,197 @@
+/* The ways in which a kernel hands back a batch of strands. All leave the roots where they are. */
+#ifndef MANE_STRANDS_RESULTS_H
+#define MANE_STRANDS_RESULTS_H
+
+#include "simd/finite.h"
+#include "strands/batch.h"
+
+/* As shares of a strand's length: how far a point may be out of place along its course before it
+ * slides, and the shortest stretch of that course whose direction counts. */
+#define SLIDE_TOLERANCE 0.005f
+#define SHORTEST_STRETCH 1e-5f
+
+/* Builds `result` from the roots outwards. Summing only what changes leaves an unchanged strand
+ * exactly as it was. */
+typedef struct rebuilding {
+    const vvec3 *P;
+    vvec3 *result;
+    uintptr_t next_result;
+    vvec3 shift;
+    vfloat sum; /* of all coordinates: see finite.h */
+} rebuilding;
+
+LANE_INLINE rebuilding start_rebuilding(const strand_batch *batch) {
+    batch->result[0] = batch->P[0];
+    uintptr_t next_result = beyond_batch(batch, batch->pass->result);
+    prefetch_share(next_result, 0);
+    vvec3 root = batch->P[0];
+    return (rebuilding){batch->P, batch->result, next_result, .sum = root.x + root.y + root.z};
+}
+
+/* Call one of these two for each i in turn, from 1. */
+LANE_INLINE void shift_point(rebuilding *strands, size_t i, vvec3 shift) {
+    prefetch_share(strands->next_result, i);
+    strands->shift = shift;
+    vvec3 point = vvec3_add(strands->P[i], shift);
+    strands->result[i] = point;
+    strands->sum += point.x + point.y + point.z;
+}
+
+LANE_INLINE void change_segment(rebuilding *strands, size_t i, vvec3 change) {
+    shift_point(strands, i, vvec3_add(strands->shift, change));
+}
+
+LANE_INLINE void store_result(const strand_batch *batch, const rebuilding *strands) {
+    watch_lanes(batch->pass->overflowed, strands->sum);
+    store_points(batch, batch->result, batch->pass->result);
+}
+
+/* In loops this short, the slow roots and divisions of several points overlap. */
+LANE_INLINE void measure_directions(const strand_batch *batch, vfloat *sizes) {
+    const vvec3 *directions = batch->result;
+    for (size_t i = 1, count = batch->point_count; i < count; i++) {
+        sizes[i] = vvec3_length(directions[i]);
+    }
+}
+
+static inline void store_measured(const strand_batch *batch, vfloat *sizes) {
+    const vvec3 *directions = batch->result;
+    const vfloat *lengths = batch->length;
+    size_t point_count = batch->point_count;
+    vfloat *scales = sizes;
+    for (size_t i = 1; i < point_count; i++) {
+        scales[i] = vfloat_where(sizes[i] > 1e-15f, lengths[i] / sizes[i]);
+    }
+    rebuilding strands = start_rebuilding(batch);
+    for (size_t i = 1; i < point_count; i++) {
+        vvec3 change = vvec3_sub(vvec3_scale(directions[i], scales[i]), segment_at(batch, i));
+        change_segment(&strands, i, vvec3_where(scales[i] > 0, change));
+    }
+    store_result(batch, &strands);
+}
+
+/* Stores the strands, taking `result[i]` as the direction of the segment that ends at point i. It
+ * gets `length[i]`, or without a direction stays as it is. Uses up `u`. */
+static inline void store_directions(const strand_batch *batch) {
+    measure_directions(batch, batch->u);
+    store_measured(batch, batch->u);
+}
+
+/* Turns the shifts in `result` into the steps of the course that they describe, and measures those.
+ * Returns whether a point is out of place along it. */
+LANE_INLINE bool measure_course(const strand_batch *batch, vfloat *sizes) {
+    vvec3 *result = batch->result;
+    vvec3 previous = {0};
+    vfloat own = {0};
+    vfloat course = {0};
+    vfloat worst = {0};
+    for (size_t i = 1, count = batch->point_count; i < count; i++) {
+        vvec3 shift = result[i];
+        result[i] = vvec3_add(segment_at(batch, i), vvec3_sub(shift, previous));
+        previous = shift;
+        sizes[i] = vvec3_length(result[i]);
+        own += batch->length[i];
+        course += sizes[i];
+        worst = vfloat_max(worst, vfloat_abs(own - course));
+    }
+    return vint_any(worst > SLIDE_TOLERANCE * batch->strand_length);
+}
+
+LANE_INLINE void trace_course(const strand_batch *batch, const vfloat *sizes, vquat *corners,
+                              vquat *stretches) {
+    vfloat shortest = SHORTEST_STRETCH * batch->strand_length;
+    vquat corner = {0};
+    corners[0] = corner;
+    for (size_t i = 1; i < batch->point_count; i++) {
+        vvec3 step = batch->result[i];
+        vvec3 heading = vvec3_scale(step, 1 / sizes[i]);
+        vfloat from = vfloat_select(sizes[i] > shortest, corner.w, vfloat_all(INFINITY));
+        stretches[i] = (vquat){heading.x, heading.y, heading.z, from};
+        corner = vquat_add(corner, (vquat){step.x, step.y, step.z, sizes[i]});
+        corners[i] = corner;
+    }
+}
+
+/* The place on the course at a length from the root, which lies on stretch `first` or a later one.
+ * Beyond its end the course runs straight on. */
+LANE_INLINE vvec3 follow_course(const vquat *corners, const vquat *stretches, size_t first,
+                                size_t count, vfloat along, vvec3 place) {
+    for (size_t k = first; k < count && vint_any(along > corners[k - 1].w); k++) {
+        vvec3 on_stretch = vvec3_add_scaled(vquat_vector(corners[k - 1]),
+                                            vquat_vector(stretches[k]), along - stretches[k].w);
+        place = vvec3_select(along > stretches[k].w, on_stretch, place);
+    }
+    return place;
+}
+
+/* Slides the points along their course until they are as far from the root as they were. Past its
+ * end they go `onward`, in the lanes where that is not zero. */
+static inline void slide_along_course(const strand_batch *batch, const vfloat *sizes,
+                                      vvec3 onward) {
+    /* The w of a corner is its length from the root. A stretch ends at the corner of its index; it
+     * has a unit heading, and in w the length at which it begins, infinite if it is too short. */
+    vquat *corners = spare_buffer(batch, 0);
+    vquat *stretches = spare_buffer(batch, 1);
+    trace_course(batch, sizes, corners, stretches);
+    size_t count = batch->point_count;
+    vfloat end =
+        vfloat_select(vvec3_dot(onward, onward) > 0, corners[count - 1].w, vfloat_all(INFINITY));
+    stretches[count] = (vquat){onward.x, onward.y, onward.z, end};
+    vfloat tolerance = SLIDE_TOLERANCE * batch->strand_length;
+    vfloat own = {0};
+    vvec3 previous_slide = {0};
+    for (size_t i = 1, first = 1; i < count; i++) {
+        own += batch->length[i];
+        vfloat error = own - corners[i].w;
+        vfloat along = own - vfloat_times_sign(tolerance, error);
+        vint slides = vfloat_abs(error) > tolerance;
+        along = vfloat_select(slides, along, corners[i].w);
+        /* The margin covers rounding, by which `along` might fall back. */
+        while (first + 1 < count && !vint_any(along - tolerance <= stretches[first + 1].w)) {
+            first++;
+        }
+        vvec3 corner = vquat_vector(corners[i]);
+        vvec3 place = follow_course(corners, stretches, first, count + 1, along, corner);
+        vvec3 slide = vvec3_where(slides, vvec3_sub(place, corner));
+        batch->result[i] = vvec3_add(batch->result[i], vvec3_sub(slide, previous_slide));
+        previous_slide = slide;
+    }
+}
+
+/* Stores the strands, taking `result[i]` as the shift of point i. To keep its length, a strand is
+ * laid along the course of the shifted points like a rope, and ends sooner or later than that does.
+ * Chasing those points one by one would fold a strand that is too long, and iron out the curls of
+ * one that is too short. */
+static inline void store_shifted_onward(const strand_batch *batch, bool maintain_length,
+                                        vvec3 onward) {
+    vvec3 *result = batch->result;
+    size_t point_count = batch->point_count;
+    if (!maintain_length) {
+        rebuilding strands = start_rebuilding(batch);
+        for (size_t i = 1; i < point_count; i++) {
+            shift_point(&strands, i, result[i]);
+        }
+        store_result(batch, &strands);
+        return;
+    }
+    /* A repeated tip must not lengthen the course, whatever shift it was given. */
+    for (size_t lane = 0; batch->shared_count < point_count && lane < LANES; lane++) {
+        size_t count = batch->count[lane];
+        vec3 tip_shift = count > 1 ? vvec3_lane(&result[count - 1], lane) : (vec3){0, 0, 0};
+        for (size_t i = count; i < point_count; i++) {
+            vvec3_set_lane(&result[i], lane, tip_shift);
+        }
+    }
+    vfloat *sizes = batch->u;
+    if (measure_course(batch, sizes)) {
+        slide_along_course(batch, sizes, onward);
+        measure_directions(batch, sizes);
+    }
+    store_measured(batch, sizes);
+}
+
+static inline void store_shifted(const strand_batch *batch, bool maintain_length) {
+    store_shifted_onward(batch, maintain_length, (vvec3){0});
+}
+
+#endif

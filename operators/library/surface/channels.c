@@ -1,0 +1,94 @@
+/* The binding refers to two records: "channels", sampled at the anchors, and "channel_sources", the
+ * arrays of the mesh that they came from. */
+#include "surface/channels.h"
+
+#include "values/attributes.h"
+
+#include <string.h>
+
+static bool is_channel(const mane_attribute *attribute) {
+    static const char *const OWN[] = {"P",  "N",  "normal",     "velocity",
+                                      "uv", "id", "root_frame", "root_uv"};
+    for (size_t i = 0; i < MANE_COUNT(OWN); i++) {
+        if (strcmp(attribute->name, OWN[i]) == 0) {
+            return false;
+        }
+    }
+    return strcmp(attribute->domain, MANE_POINT) == 0 ||
+           strcmp(attribute->domain, MANE_CORNER) == 0 || strcmp(attribute->domain, MANE_FACE) == 0;
+}
+
+static bool sample_channel(mane_call *call, const mane_value *binding,
+                           const mane_attribute *channel, mane_value *out, const char *domain) {
+    const anchor *anchors = array_data(call, binding, MANE_WHOLE, "anchors");
+    size_t count = array_count(call, binding, MANE_WHOLE, "anchors");
+    triangulation triangles = bound_triangles(call, binding);
+    bool per_face = strcmp(channel->domain, MANE_FACE) == 0;
+    const triangle *elements =
+        strcmp(channel->domain, MANE_POINT) == 0 ? triangles.points : triangles.corners;
+    triangle *sources = mane_scratch(call, count, sizeof *sources);
+    vec3 *weights = mane_scratch(call, count, sizeof *weights);
+    if (!sources || !weights) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        anchor at = anchors[i];
+        int32_t face = triangles.faces[at.triangle];
+        sources[i] = per_face ? (triangle){{face, face, face}} : elements[at.triangle];
+        weights[i] = (vec3){1 - at.u - at.v, at.u, at.v};
+        for (int k = 0; k < 3; k++) {
+            if ((size_t)sources[i].at[k] >= channel->array->count) {
+                return mane_fail(call,
+                                 "the %s attribute \"%s\" does not fit the faces of the mesh at "
+                                 "rest; the mesh must keep its topology",
+                                 channel->domain, channel->name);
+            }
+        }
+    }
+    stencils blend = {
+        .count = count, .width = 3, .sources = (int32_t *)sources, .weights = (float *)weights};
+    bool sampled = blend_attribute(call, out, domain, channel->name, channel->array, &blend);
+    mane_scratch_free(call, sources);
+    mane_scratch_free(call, weights);
+    return sampled;
+}
+
+bool bind_surface_channels(mane_call *call, mane_value *binding) {
+    mane_value *channels = mane_create(call, MANE_RECORD);
+    mane_value *sources = mane_create(call, MANE_RECORD);
+    const mane_value *meshes[] = {mane_input(call, "mesh"), mane_input(call, "rest_mesh")};
+    for (size_t m = 0; m < 2 && meshes[m]; m++) {
+        const mane_attribute *next = NULL;
+        for (size_t i = 0; (next = mane_attribute_at(call, meshes[m], i)); i++) {
+            if (is_channel(next) && !mane_get(call, channels, MANE_POINT, next->name) &&
+                !(sample_channel(call, binding, next, channels, MANE_POINT) &&
+                  mane_share(call, sources, MANE_WHOLE, next->name, next->array))) {
+                return false;
+            }
+        }
+    }
+    return mane_refer(call, binding, "channels", channels) &&
+           mane_refer(call, binding, "channel_sources", sources);
+}
+
+bool add_surface_channels(mane_call *call, const mane_value *binding, mane_value *out,
+                          const char *domain) {
+    const mane_value *mesh = mane_input(call, "mesh");
+    const mane_value *sources = mane_referred(call, binding, "channel_sources");
+    const mane_value *channels = mane_referred(call, binding, "channels");
+    const mane_attribute *next = NULL;
+    for (size_t i = 0; (next = mane_attribute_at(call, mesh, i)); i++) {
+        if (is_channel(next) && !mane_get(call, out, domain, next->name) &&
+            !same_array(next->array, mane_get(call, sources, MANE_WHOLE, next->name)) &&
+            !sample_channel(call, binding, next, out, domain)) {
+            return false;
+        }
+    }
+    for (size_t i = 0; (next = mane_attribute_at(call, channels, i)); i++) {
+        if (!mane_get(call, out, domain, next->name) &&
+            !mane_share(call, out, domain, next->name, next->array)) {
+            return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,61 @@
+/* How a surface turns. A gauge is a triangle that measures its own turn since rest: the rotation
+ * part of its deformation, which for a triangle has a closed form. A joint turns by the mean of the
+ * gauges around it, weighted by area, and an anchor blends its triangle's three joints.
+ *
+ * Averaging turns, rather than normals and tangents, needs no orientation and no manifold: doubled,
+ * flipped and branching faces all agree on a rigid motion. A gauge loses its weight as it
+ * collapses, so it leaves the mean without a jump.
+ *
+ * The turns are matrices. Quaternions would be cheaper, but blending them means choosing the short
+ * way round, and that choice flips whenever a limb swings half a turn from the skin beside it. */
+#include "surface/gauge.h"
+
+#include "values/attributes.h"
+
+enum { GROUP_GRAIN = 64, JOINT_GRAIN = 1024 };
+
+static void turn_joints(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const posing job = *(const posing *)user;
+    const reading unturned = {{1, 0, 0, 1}, {0, 1, 0, 1}, {0, 0, 1, 1}};
+    for (size_t joint = begin; joint < end; joint++) {
+        reading sum = {{0}, {0}, {0}};
+        for (int32_t k = job.joint_offsets[joint]; k < job.joint_offsets[joint + 1]; k++) {
+            const reading *next = &job.readings[job.joint_gauges[k]];
+            sum = (reading){sum.x + next->x, sum.y + next->y, sum.z + next->z};
+        }
+        if (sum.x[3] == 0) {
+            sum = job.readings[job.largest_gauge].x[3] > 0 ? job.readings[job.largest_gauge]
+                                                           : unturned;
+        }
+        float share = 1 / sum.x[3];
+        job.joints[joint] = (affine){sum.x * share, sum.y * share, sum.z * share,
+                                     quad_load_vec3(&job.P[job.joint_points[joint]])};
+    }
+}
+
+bool pose_surface(mane_call *call, const mane_value *binding, const char *port, surface_pose *out) {
+    mesh_view mesh = view_mesh(call, mane_input(call, port));
+    const surface_header *rest = array_data(call, binding, MANE_WHOLE, "surface_header");
+    if (!check_bound_count(call, port, "points", mesh.point_count, (size_t)rest->point_count)) {
+        return false;
+    }
+    size_t joint_count = array_count(call, binding, MANE_WHOLE, "surface_joint_points");
+    size_t group_count =
+        joint_count > 0 ? array_count(call, binding, MANE_WHOLE, "surface_gauges") : 0;
+    posing job = {.P = mesh.P,
+                  .handedness = rest->handedness * mesh_handedness(call, mesh.value),
+                  .largest_gauge = rest->largest_gauge,
+                  .groups = array_data(call, binding, MANE_WHOLE, "surface_gauges"),
+                  .joint_points = array_data(call, binding, MANE_WHOLE, "surface_joint_points"),
+                  .joint_offsets = array_data(call, binding, MANE_WHOLE, "surface_offsets"),
+                  .joint_gauges = array_data(call, binding, MANE_WHOLE, "surface_around"),
+                  .readings = mane_scratch(call, group_count * MAX_LANES, sizeof(reading)),
+                  .joints = mane_scratch(call, joint_count, sizeof(affine))};
+    *out = (surface_pose){job.joints, array_data(call, binding, MANE_WHOLE, "surface_joints"),
+                          job.handedness};
+    return job.readings && job.joints &&
+           mane_parallel_for(call, group_count, GROUP_GRAIN, PICK_KERNEL(call, read_gauges),
+                             &job) &&
+           mane_parallel_for(call, joint_count, JOINT_GRAIN, turn_joints, &job);
+}

@@ -1,0 +1,336 @@
+/* Paints an attribute. The pattern is painted once, at rest, so it sticks to the geometry; a frame
+ * only scales it and combines it with what is there, and usually just shares it. */
+#include "channel.h"
+
+#include "strands/maps.h"
+#include "strands/strands.h"
+#include "values/attributes.h"
+
+#include <string.h>
+
+enum { GRAIN = 65536 };
+enum { REPLACE, MULTIPLY, ADD, MINIMUM, MAXIMUM };
+
+static const char *const DOMAINS[] = {NULL, MANE_POINT, MANE_CURVE, MANE_FACE, MANE_CORNER};
+static const char *const ELEMENTS[] = {NULL, "points", "strands", "faces", "corners"};
+
+typedef struct finishing {
+    const float *pattern; /* NULL for a constant */
+    const mane_array *existing;
+    float value, low, high;
+    int operation;
+    bool integer;
+    void *out;
+} finishing;
+
+/* ---- Where the attribute goes ---------------------------------------------------------------- */
+
+static domain_kind domain_holding(const mane_call *call, const mane_value *value,
+                                  const char *name) {
+    for (domain_kind d = POINTS; d <= CORNERS; d++) {
+        if (mane_get(call, value, DOMAINS[d], name)) {
+            return d;
+        }
+    }
+    return AUTO;
+}
+
+static domain_kind choose_domain(mane_call *call, const sites *on) {
+    const char *name = mane_param_text(call, "name");
+    domain_kind asked = (domain_kind)mane_param_int(call, "domain");
+    if (asked == AUTO && mane_param_int(call, "operation") != REPLACE) {
+        asked = domain_holding(call, on->geometry, name);
+    }
+    bool per_strand =
+        on->on_curves && mane_param_int(call, "source") != ALONG && strcmp(name, "width") != 0;
+    return asked != AUTO ? asked : per_strand ? CURVES : POINTS;
+}
+
+static bool check_name(mane_call *call) {
+    static const char *const RESERVED[] = {"",   "P",          "id",     "velocity",
+                                           "uv", "root_frame", "root_uv"};
+    const char *name = mane_param_text(call, "name");
+    for (size_t i = 0; i < MANE_COUNT(RESERVED); i++) {
+        if (strcmp(name, RESERVED[i]) == 0) {
+            return mane_fail(call, "\"%s\" cannot be a channel's name; choose another", name);
+        }
+    }
+    return true;
+}
+
+static bool find_sites(mane_call *call, sites *on) {
+    const mane_value *geometry = mane_input(call, "geometry");
+    *on = (sites){.geometry = geometry,
+                  .on_mesh = value_is(call, geometry, MANE_MESH),
+                  .on_curves = value_is(call, geometry, MANE_CURVES)};
+    on->domain = choose_domain(call, on);
+    if (on->domain != POINTS && !(on->domain == CURVES ? on->on_curves : on->on_mesh)) {
+        return mane_fail(call, "the type %s has no domain \"%s\"; use \"auto\"",
+                         mane_type_of(call, geometry), DOMAINS[on->domain]);
+    }
+    on->count = domain_count(call, geometry, DOMAINS[on->domain]);
+    return check_name(call);
+}
+
+/* ---- Stages ---------------------------------------------------------------------------------- */
+
+static bool declare(mane_call *call) {
+    return mane_param_int(call, "source") != TEXTURE || declare_texture(call);
+}
+
+static bool bind(mane_call *call) {
+    mane_value *binding = mane_create(call, MANE_RECORD);
+    int source = mane_param_int(call, "source");
+    sites on;
+    if (!find_sites(call, &on)) {
+        return false;
+    }
+    if (source == CONSTANT) {
+        return mane_keep(call, binding);
+    }
+    uint32_t components = source == TEXTURE && mane_param_int(call, "component") == COLOR ? 3 : 1;
+    float *pattern = mane_add(call, binding, MANE_WHOLE, "pattern", MANE_F32, components, on.count);
+    if (!pattern || !(source == TEXTURE ? paint_texture : paint_pattern)(call, &on, pattern)) {
+        return false;
+    }
+    mane_ramp remap = mane_param_ramp(call, "remap");
+    for (size_t i = 0; i < on.count * components; i++) {
+        pattern[i] = mane_ramp_at(remap, pattern[i]);
+    }
+    return mane_keep(call, binding);
+}
+
+static float combine(int operation, float existing, float painted) {
+    switch (operation) {
+    case MULTIPLY:
+        return existing * painted;
+    case ADD:
+        return existing + painted;
+    case MINIMUM:
+        return min_float(existing, painted);
+    default:
+        return max_float(existing, painted);
+    }
+}
+
+static void finish_range(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const finishing job = *(const finishing *)user;
+    for (size_t i = begin; i < end; i++) {
+        float value = job.value * (job.pattern ? lerp_float(job.low, job.high, job.pattern[i]) : 1);
+        if (job.existing) {
+            value = combine(job.operation, (float)array_number(job.existing, i), value);
+        }
+        if (job.integer) {
+            ((int32_t *)job.out)[i] = (int32_t)floorf(clamp_float(value, -2e9f, 2e9f) + 0.5f);
+        } else {
+            ((float *)job.out)[i] = value;
+        }
+    }
+}
+
+static bool find_existing(mane_call *call, const sites *on, uint32_t components, finishing *job) {
+    const char *name = mane_param_text(call, "name");
+    job->existing = mane_get(call, on->geometry, DOMAINS[on->domain], name);
+    if (!job->existing && domain_holding(call, on->geometry, name) == AUTO) {
+        return fail_missing_channel(call, on->geometry, "name");
+    }
+    return (job->existing && job->existing->components == components) ||
+           mane_fail(call,
+                     "to %s, the input's \"%s\" must be a %s attribute of %u components, as the "
+                     "pattern is",
+                     mane_param_text(call, "operation"), name, DOMAINS[on->domain], components);
+}
+
+static bool write_channel(mane_call *call, const sites *on, const mane_array *pattern,
+                          mane_value *out) {
+    const char *name = mane_param_text(call, "name");
+    uint32_t components = pattern ? pattern->components : 1;
+    finishing job = {.pattern = pattern ? pattern->data : NULL,
+                     .value = param_float(call, "value"),
+                     .low = param_float(call, "low"),
+                     .high = param_float(call, "high"),
+                     .operation = mane_param_int(call, "operation"),
+                     .integer = mane_param_bool(call, "integer") || strcmp(name, "part") == 0};
+    if (job.operation != REPLACE && !find_existing(call, on, components, &job)) {
+        return false;
+    }
+    if (pattern && !job.existing && !job.integer && job.value == 1 && job.low == 0 &&
+        job.high == 1) {
+        return mane_share(call, out, DOMAINS[on->domain], name, pattern);
+    }
+    job.out = mane_add(call, out, DOMAINS[on->domain], name, job.integer ? MANE_I32 : MANE_F32,
+                       components, on->count);
+    return job.out && mane_parallel_for(call, on->count * components, GRAIN, finish_range, &job);
+}
+
+static bool evaluate(mane_call *call) {
+    const mane_array *pattern = mane_get(call, mane_binding(call), MANE_WHOLE, "pattern");
+    sites on;
+    if (!find_sites(call, &on)) {
+        return false;
+    }
+    if (pattern &&
+        !check_bound_count(call, "geometry", ELEMENTS[on.domain], on.count, pattern->count)) {
+        return false;
+    }
+    /* An attribute of the same name on another domain would hide this one. */
+    mane_value *out = mane_copy(call, on.geometry);
+    for (domain_kind d = POINTS; d <= CORNERS; d++) {
+        if (!mane_share(call, out, DOMAINS[d], mane_param_text(call, "name"), NULL)) {
+            return false;
+        }
+    }
+    return write_channel(call, &on, pattern, out) && mane_output(call, "geometry", out);
+}
+
+/* ---- Description ----------------------------------------------------------------------------- */
+
+static const mane_port INPUTS[] = {
+    {.name = "geometry", .type = "mesh|roots|curves", .help = "What to paint."},
+    {.name = "target",
+     .type = MANE_MESH,
+     .flags = MANE_PORT_OPTIONAL,
+     .stages = MANE_STAGE_BIND,
+     .help = "The surface that `distance` measures from, in place of `center`."},
+};
+
+static const mane_port OUTPUTS[] = {
+    {.name = "geometry", .passes = "geometry", .help = "The input with the attribute."},
+};
+
+static const mane_param PARAMS[] = {
+    {.name = "name",
+     .kind = MANE_STRING,
+     .flags = MANE_PARAM_REQUIRED,
+     .help = "The attribute to write."},
+    {.name = "source",
+     .kind = MANE_ENUM,
+     .default_json = "\"constant\"",
+     .choices = "constant|random|noise|gradient|distance|texture|along",
+     .help = "The pattern, which runs from 0 to 1 and is fixed at the rest frame. `along` is the "
+             "share of a strand's length from its root."},
+    {.name = "domain",
+     .kind = MANE_ENUM,
+     .default_json = "\"auto\"",
+     .choices = "auto|point|curve|face|corner",
+     .help =
+         "What gets a value. `auto` is each strand of curves, and each point of anything else."},
+    {.name = "value",
+     .kind = MANE_FLOAT,
+     .default_json = "1",
+     .stages = MANE_STAGE_EVALUATE,
+     .help = "The constant. It multiplies any other source; key it to fade a map in or out."},
+    {.name = "low",
+     .kind = MANE_FLOAT,
+     .default_json = "0",
+     .stages = MANE_STAGE_EVALUATE,
+     .help = "The result where the pattern is 0."},
+    {.name = "high",
+     .kind = MANE_FLOAT,
+     .default_json = "1",
+     .stages = MANE_STAGE_EVALUATE,
+     .help = "The result where the pattern is 1."},
+    {.name = "remap",
+     .kind = MANE_RAMP,
+     .default_json = "[[0, 0], [1, 1]]",
+     .stages = MANE_STAGE_BIND,
+     .help = "Reshapes the pattern before `low` and `high` apply."},
+    {.name = "operation",
+     .kind = MANE_ENUM,
+     .default_json = "\"replace\"",
+     .choices = "replace|multiply|add|minimum|maximum",
+     .help = "How the result combines with the input's attribute of that name."},
+    {.name = "integer",
+     .kind = MANE_BOOL,
+     .default_json = "false",
+     .flags = MANE_PARAM_CONSTANT,
+     .stages = MANE_STAGE_EVALUATE,
+     .help = "Rounds to whole numbers, which are never blended. A channel named `part` always is."},
+    {.name = "seed",
+     .kind = MANE_INT,
+     .default_json = "0",
+     .group = "Random and noise",
+     .stages = MANE_STAGE_BIND,
+     .help = "Picks another pattern."},
+    {.name = "noise_scale",
+     .kind = MANE_FLOAT,
+     .default_json = "5",
+     .group = "Random and noise",
+     .min = 0,
+     .max = 1e9,
+     .unit = "cm",
+     .cm_power = 1,
+     .flags = MANE_PARAM_ABOVE_MIN,
+     .stages = MANE_STAGE_BIND,
+     .help = "The size of the noise's patches."},
+    {.name = "octaves",
+     .kind = MANE_INT,
+     .default_json = "1",
+     .group = "Random and noise",
+     .min = 1,
+     .max = 12,
+     .stages = MANE_STAGE_BIND,
+     .help = "Layers of noise, each twice as fine and half as strong."},
+    {.name = "start",
+     .kind = MANE_VEC3,
+     .group = "Gradient",
+     .stages = MANE_STAGE_BIND,
+     .help = "Where the gradient is 0. Default: the bottom of the geometry."},
+    {.name = "end",
+     .kind = MANE_VEC3,
+     .group = "Gradient",
+     .stages = MANE_STAGE_BIND,
+     .help = "Where the gradient is 1. Default: the top of the geometry."},
+    {.name = "center",
+     .kind = MANE_VEC3,
+     .default_json = "[0, 0, 0]",
+     .group = "Distance",
+     .unit = "cm",
+     .cm_power = 1,
+     .stages = MANE_STAGE_BIND,
+     .help = "Where the distance is 0."},
+    {.name = "radius",
+     .kind = MANE_FLOAT,
+     .default_json = "10",
+     .group = "Distance",
+     .min = 0,
+     .max = 1e15,
+     .unit = "cm",
+     .cm_power = 1,
+     .flags = MANE_PARAM_ABOVE_MIN,
+     .stages = MANE_STAGE_BIND,
+     .help = "The distance at which the pattern reaches 1."},
+    {.name = "path",
+     .kind = MANE_PATH,
+     .group = "Texture",
+     .stages = MANE_STAGE_BIND,
+     .help =
+         "A PNG file, read without gamma. `<UDIM>` stands for the tile's number; without it the "
+         "texture repeats."},
+    {.name = "component",
+     .kind = MANE_ENUM,
+     .default_json = "\"luminance\"",
+     .group = "Texture",
+     .choices = "luminance|red|green|blue|alpha|color",
+     .stages = MANE_STAGE_BIND,
+     .help = "What to read. `color` writes three numbers."},
+};
+
+static const mane_operator CHANNEL = {
+    MANE_OPERATOR_SIZES,
+    .name = "channel",
+    .help = "Paints an attribute on a mesh, roots or curves, for other operators to use as a map.",
+    MANE_INPUTS(INPUTS),
+    MANE_OUTPUTS(OUTPUTS),
+    MANE_PARAMS(PARAMS),
+    .declare = declare,
+    .bind = bind,
+    .evaluate = evaluate,
+};
+
+static bool register_all(mane_registrar *registrar) {
+    return registrar->add_operator(registrar, &CHANNEL);
+}
+
+MANE_PLUGIN(register_all);

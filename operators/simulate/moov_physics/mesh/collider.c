@@ -1,0 +1,190 @@
+#include "collider.h"
+
+#include "math/portable_math.h"
+
+#include <string.h>
+
+/* Nearer than this, in cm, rounding hides the direction from the surface. */
+#define ON_SURFACE 1e-4f
+/* A weight below this puts a point on an edge. */
+#define ON_EDGE 1e-5f
+#define MAX_FAN 64
+
+static const vec3 *points_in(mane_call *call, const mesh_view *mesh, solver_space space) {
+    vec3 *points = mane_scratch(call, mesh->point_count, sizeof *points);
+    for (size_t i = 0; points && i < mesh->point_count; i++) {
+        points[i] = to_solver_space(space, mesh->P[i]);
+    }
+    return points;
+}
+
+static void measure_motion(collider *mesh, size_t point_count) {
+    vec3 low = point_count ? vec3_sub(mesh->to[0], mesh->from[0]) : (vec3){0};
+    vec3 high = low;
+    for (size_t i = 0; i < point_count; i++) {
+        vec3 motion = vec3_sub(mesh->to[i], mesh->from[i]);
+        low = vec3_min(low, motion);
+        high = vec3_max(high, motion);
+    }
+    mesh->mean_motion = vec3_lerp(low, high, 0.5f);
+    float squared = 0;
+    for (size_t i = 0; i < point_count; i++) {
+        vec3 motion = vec3_sub(mesh->to[i], mesh->from[i]);
+        squared = max_float(squared, vec3_distance_squared(motion, mesh->mean_motion));
+    }
+    mesh->spread = sqrtf(squared);
+    mesh->moves = vec3_dot(low, low) + vec3_dot(high, high) > 0;
+}
+
+/* Taken from a point of each part, so that holes matter little. */
+static const double *measure_volumes(mane_call *call, const collider *mesh) {
+    double *volumes = mane_scratch(call, mesh->triangle_count, sizeof *volumes);
+    if (volumes) {
+        memset(volumes, 0, mesh->triangle_count * sizeof *volumes);
+    }
+    for (size_t t = 0; volumes && t < mesh->triangle_count; t++) {
+        if (mesh->solid[t]) {
+            const int32_t *at = mesh->triangles[t].at;
+            vec3 apex = mesh->to[mesh->triangles[mesh->parts[t]].at[0]];
+            volumes[mesh->parts[t]] += vec3_dot(
+                vec3_sub(mesh->to[at[0]], apex),
+                vec3_cross(vec3_sub(mesh->to[at[1]], apex), vec3_sub(mesh->to[at[2]], apex)));
+        }
+    }
+    return volumes;
+}
+
+/* -1 for a triangle of a solid that is wound inside out. */
+static float outward_sign(const collider *mesh, int32_t index) {
+    return mesh->volumes[mesh->parts[index]] < 0 ? -1 : 1;
+}
+
+bool pose_collider(mane_call *call, const mane_value *shape, const mesh_view *from,
+                   const mesh_view *to, solver_space space, bool swept, collider *out) {
+    *out = (collider){.triangles = array_data(call, shape, MANE_WHOLE, "triangles"),
+                      .triangle_count = array_count(call, shape, MANE_WHOLE, "triangles"),
+                      .opposite = array_data(call, shape, MANE_WHOLE, "opposite"),
+                      .solid = array_data(call, shape, MANE_WHOLE, "solid"),
+                      .parts = array_data(call, shape, MANE_WHOLE, "parts"),
+                      .from = points_in(call, from, space),
+                      .to = points_in(call, to, space)};
+    bvh tree = bvh_view(call, shape);
+    if (!out->from || !out->to ||
+        !bvh_refit(call, &tree, out->triangles, out->to, NULL, &out->tree_to)) {
+        return false;
+    }
+    measure_motion(out, to->point_count);
+    out->box_from = bounds_of_points(out->from, to->point_count);
+    out->box_to = bounds_of_points(out->to, to->point_count);
+    out->volumes = measure_volumes(call, out);
+    if (!out->volumes) {
+        return false;
+    }
+    out->tree_from = out->tree_to;
+    out->tree_swept = out->tree_to;
+    return !out->moves ||
+           (bvh_refit(call, &tree, out->triangles, out->from, NULL, &out->tree_from) &&
+            (!swept ||
+             bvh_refit(call, &tree, out->triangles, out->from, out->to, &out->tree_swept)));
+}
+
+static vec3 face_normal(const collider *mesh, int32_t edge, float time) {
+    vec3 a = edge_corner(mesh, edge, time);
+    vec3 b = edge_corner(mesh, next_edge(edge), time);
+    vec3 c = edge_corner(mesh, next_edge(next_edge(edge)), time);
+    return vec3_normalize_or(vec3_cross(vec3_sub(b, a), vec3_sub(c, a)), (vec3){0});
+}
+
+/* The normals around the start of an edge, weighted by angle: the one choice whose sign tells
+ * inside from outside at any corner. Zero on a rim. */
+static vec3 corner_normal(const collider *mesh, int32_t first, float time) {
+    vec3 sum = {0};
+    int32_t edge = first;
+    for (int count = 0; count < MAX_FAN && (count == 0 || edge != first); count++) {
+        if (mesh->opposite[edge] == NO_EDGE) {
+            return (vec3){0};
+        }
+        vec3 corner = edge_corner(mesh, edge, time);
+        vec3 a = vec3_sub(edge_corner(mesh, next_edge(edge), time), corner);
+        vec3 b = vec3_sub(edge_corner(mesh, next_edge(next_edge(edge)), time), corner);
+        vec3 across = vec3_cross(a, b);
+        float angle = (float)portable_atan2(vec3_length(across), vec3_dot(a, b));
+        sum = vec3_add_scaled(sum, vec3_normalize_or(across, (vec3){0}), angle);
+        edge = next_edge(mesh->opposite[edge]);
+    }
+    return sum;
+}
+
+/* Positive when `away` leaves the front of the surface, from a hit on an edge or a corner. */
+static float side_at_border(const collider *mesh, const bvh_hit *hit, float time, vec3 normal,
+                            vec3 away) {
+    const float *weight = hit->weights;
+    int32_t first = 3 * hit->triangle;
+    int least =
+        weight[0] < weight[1] ? (weight[0] < weight[2] ? 0 : 2) : (weight[1] < weight[2] ? 1 : 2);
+    int32_t edge = next_edge(first + least);
+    if (mesh->opposite[edge] == NO_EDGE) {
+        return 0;
+    }
+    /* Only the walls of a narrow crack could contradict a face that agrees this well. */
+    float outward = outward_sign(mesh, hit->triangle);
+    if (vec3_dot(away, normal) * outward > 0.9f && mesh->solid[hit->triangle]) {
+        return outward;
+    }
+    if (weight[edge - first] < ON_EDGE || weight[next_edge(edge) - first] < ON_EDGE) {
+        int32_t corner = weight[edge - first] < ON_EDGE ? next_edge(edge) : edge;
+        return vec3_dot(away, corner_normal(mesh, corner, time));
+    }
+    return vec3_dot(away, vec3_add(normal, face_normal(mesh, mesh->opposite[edge], time)));
+}
+
+static bool deforms(const collider *mesh) {
+    return mesh->spread > ON_SURFACE;
+}
+
+/* A mesh that only travels is searched where it arrives. */
+static vec3 searched_place(const collider *mesh, vec3 place, float time) {
+    return deforms(mesh) ? place : vec3_add_scaled(place, mesh->mean_motion, 1 - time);
+}
+
+float open_radius(const collider *mesh, float time, bvh_half_ball wanted) {
+    wanted.centre = searched_place(mesh, wanted.centre, time);
+    return bvh_open_radius(deforms(mesh) ? &mesh->tree_from : &mesh->tree_to, &mesh->tree_to, time,
+                           &wanted);
+}
+
+bool nearest_surface(const collider *mesh, vec3 place, float time, float radius, bvh_hit *hint,
+                     surface_point *out) {
+    place = searched_place(mesh, place, time);
+    if (!(deforms(mesh)
+              ? bvh_closest_between(&mesh->tree_from, &mesh->tree_to, time, place, radius, hint)
+              : bvh_closest(&mesh->tree_to, place, radius, hint))) {
+        return false;
+    }
+    const float *weight = hint->weights;
+    *out = (surface_point){.distance = sqrtf(hint->distance_squared),
+                           .part = mesh->parts[hint->triangle],
+                           .solid = mesh->solid[hint->triangle]};
+    for (int corner = 0; corner < 3; corner++) {
+        int32_t point = mesh->triangles[hint->triangle].at[corner];
+        out->motion = vec3_add_scaled(out->motion, vec3_sub(mesh->to[point], mesh->from[point]),
+                                      weight[corner]);
+    }
+    vec3 offset = vec3_sub(place, hint->point);
+    vec3 normal = face_normal(mesh, 3 * hint->triangle, time);
+    bool in_face = min_float(weight[0], min_float(weight[1], weight[2])) > ON_EDGE;
+    float outward = outward_sign(mesh, hint->triangle);
+    float side = 0;
+    if (out->distance < ON_SURFACE) {
+        side = outward;
+        out->away = vec3_scale(normal, outward);
+    } else if (in_face && vec3_dot(normal, normal) > 0) {
+        side = vec3_dot(offset, normal);
+        out->away = vec3_scale(normal, side < 0 ? -1 : 1);
+    } else {
+        out->away = vec3_normalize_or(offset, normal);
+        side = side_at_border(mesh, hint, time, normal, out->away);
+    }
+    out->side = (side * outward > 0) - (side * outward < 0);
+    return true;
+}

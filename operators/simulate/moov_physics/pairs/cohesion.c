@@ -1,0 +1,213 @@
+/* Forms bonds. Every point with room for one proposes its nearest partners, on all threads; the
+ * proposals are then taken from the shortest up, while both ends have room. */
+#include "links.h"
+
+#include "spatial/point_search.h"
+
+#include <stdlib.h>
+
+#define PROPOSALS 4
+#define ROUNDS 3
+#define NO_END (-1)
+
+typedef struct proposal {
+    float distance_squared;
+    slot_pair slots;
+} proposal;
+
+/* The bonds of each slot are a list through their ends: end 2k + 1 is the second of link k. */
+typedef struct capture {
+    links *all;
+    int32_t *first_end, *next_end;
+    int32_t *room;
+
+    /* The points that may bond. */
+    size_t count;
+    int32_t *slots, *groups;
+    vec3 *places;
+    point_search search;
+
+    size_t suitor_count; /* those of them that propose in this round */
+    int32_t *suitors;
+    proposal *proposals;
+} capture;
+
+typedef struct suitor {
+    const capture *job;
+    int32_t slot, root, tip;
+} suitor;
+
+static bool are_bonded(const capture *job, slot_pair slots) {
+    for (int32_t end = job->first_end[slots.a]; end != NO_END; end = job->next_end[end]) {
+        slot_pair bond = job->all->all[end / 2].slots;
+        if ((end % 2 ? bond.a : bond.b) == slots.b) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void note_bond(capture *job, size_t index) {
+    slot_pair slots = job->all->all[index].slots;
+    for (size_t side = 0; side < 2; side++) {
+        int32_t slot = side ? slots.b : slots.a;
+        job->next_end[2 * index + side] = job->first_end[slot];
+        job->first_end[slot] = (int32_t)(2 * index + side);
+        job->room[slot]--;
+    }
+}
+
+static bool may_bond(const capture *job, int32_t slot) {
+    const cohesion_settings *set = &job->all->sim->settings.cohesion;
+    int32_t unbonded = job->all->unbonded[slot];
+    return job->room[slot] > 0 && job->all->stickiness[slot] > 0 &&
+           (unbonded == 0 || (set->rebond && unbonded > set->rebond_delay));
+}
+
+static void list_points(capture *job) {
+    const simulation *sim = job->all->sim;
+    job->count = 0;
+    for (int32_t slot = 0; (size_t)slot < slot_count(&sim->layout); slot++) {
+        quad place = sim->shared.points[slot].start;
+        if (may_bond(job, slot) && quad_dot(place, place) < INFINITY) {
+            job->groups[job->count] = group_in_slot(sim, sim->settings.cohesion.group, slot);
+            job->places[job->count] = quad_to_vec3(place);
+            job->suitors[job->count] = (int32_t)job->count;
+            job->slots[job->count++] = slot;
+        }
+    }
+    job->suitor_count = job->count;
+}
+
+static bool is_partner(const void *user, int32_t index) {
+    const suitor *from = user;
+    int32_t slot = from->job->slots[index];
+    return (slot < from->root || slot > from->tip) && from->job->room[slot] > 0 &&
+           !are_bonded(from->job, (slot_pair){from->slot, slot});
+}
+
+static void propose(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const capture *job = user;
+    const simulation *sim = job->all->sim;
+    for (size_t i = begin; i < end; i++) {
+        int32_t index = job->suitors[i];
+        int32_t slot = job->slots[index];
+        int32_t root = slot - (int32_t)fabsf(sim->shared.points[slot].start[3]);
+        suitor from = {job, slot, root, root + block_of(&sim->layout, slot)->point_count - 1};
+        point_query query = {job->places[index], sim->settings.cohesion.capture, job->groups[index],
+                             is_partner, &from};
+        neighbour found[PROPOSALS];
+        size_t count = find_nearest_points(&job->search, &query, PROPOSALS, found);
+        for (size_t k = 0; k < PROPOSALS; k++) {
+            job->proposals[i * PROPOSALS + k] =
+                k < count
+                    ? (proposal){found[k].distance_squared, {slot, job->slots[found[k].index]}}
+                    : (proposal){.distance_squared = -1};
+        }
+    }
+}
+
+static int compare_proposals(const void *left, const void *right) {
+    const proposal *a = left;
+    const proposal *b = right;
+    if (a->distance_squared != b->distance_squared) {
+        return a->distance_squared < b->distance_squared ? -1 : 1;
+    }
+    return a->slots.a != b->slots.a ? a->slots.a - b->slots.a : a->slots.b - b->slots.b;
+}
+
+/* Hair that collides can be pulled together only until it touches. */
+static float bond_length(const settings *set, float distance) {
+    float touching = set->hair_contact.on ? 2 * set->hair_contact.radius : 0;
+    return max_float(distance * (1 - set->cohesion.pull), touching);
+}
+
+/* A point stays a suitor while it has room, and may have partners beyond those it proposed. */
+static bool accept_proposals(capture *job) {
+    links *all = job->all;
+    size_t count = 0;
+    size_t crowded = 0;
+    for (size_t i = 0; i < job->suitor_count * PROPOSALS; i++) {
+        if (job->proposals[i].distance_squared >= 0) {
+            job->proposals[count++] = job->proposals[i];
+            if (i % PROPOSALS == PROPOSALS - 1) {
+                job->suitors[crowded++] = job->suitors[i / PROPOSALS];
+            }
+        }
+    }
+    qsort(job->proposals, count, sizeof *job->proposals, compare_proposals);
+    job->next_end = mane_scratch_resize(all->sim->call, job->next_end, 2 * (all->count + count + 1),
+                                        sizeof *job->next_end);
+    for (size_t i = 0; job->next_end && i < count; i++) {
+        slot_pair slots = job->proposals[i].slots;
+        if (job->room[slots.a] > 0 && job->room[slots.b] > 0 && !are_bonded(job, slots)) {
+            float distance = sqrtf(job->proposals[i].distance_squared);
+            if (!add_link(all,
+                          (link){slots, .length = bond_length(&all->sim->settings, distance)})) {
+                return false;
+            }
+            note_bond(job, all->count - 1);
+        }
+    }
+    job->suitor_count = 0;
+    for (size_t i = 0; i < crowded; i++) {
+        job->suitors[job->suitor_count] = job->suitors[i];
+        job->suitor_count += job->room[job->slots[job->suitors[i]]] > 0;
+    }
+    return job->next_end != NULL;
+}
+
+/* A crowd that a few rounds do not sort out goes on in the next frame. */
+static bool match_points(capture *job) {
+    mane_call *call = job->all->sim->call;
+    channel groups = job->all->sim->settings.cohesion.group;
+    list_points(job);
+    if (!build_point_search(call, job->places, channel_is_set(groups) ? job->groups : NULL,
+                            job->count, &job->search)) {
+        return false;
+    }
+    for (int round = 0; job->suitor_count > 0 && round < ROUNDS; round++) {
+        if (!mane_parallel_for(call, job->suitor_count, 512, propose, job) ||
+            !accept_proposals(job)) {
+            return false;
+        }
+    }
+    free_point_search(call, &job->search);
+    return true;
+}
+
+bool capture_bonds(links *all) {
+    mane_call *call = all->sim->call;
+    size_t slots = slot_count(&all->sim->layout);
+    capture job = {.all = all,
+                   .first_end = mane_scratch(call, slots, sizeof(int32_t)),
+                   .next_end = mane_scratch(call, 2 * all->count, sizeof(int32_t)),
+                   .room = mane_scratch(call, slots, sizeof(int32_t)),
+                   .slots = mane_scratch(call, slots, sizeof(int32_t)),
+                   .suitors = mane_scratch(call, slots, sizeof(int32_t)),
+                   .groups = mane_scratch(call, slots, sizeof(int32_t)),
+                   .places = mane_scratch(call, slots, sizeof(vec3)),
+                   .proposals = mane_scratch(call, slots * PROPOSALS, sizeof(proposal))};
+    if (mane_stopped(call)) {
+        return false;
+    }
+    for (size_t slot = 0; slot < slots; slot++) {
+        job.first_end[slot] = NO_END;
+        job.room[slot] = all->sim->settings.cohesion.max_bonds;
+    }
+    for (size_t i = 0; i < all->count; i++) {
+        if (!all->all[i].is_tie) {
+            note_bond(&job, i);
+        }
+    }
+    if (!match_points(&job)) {
+        return false;
+    }
+    void *buffers[] = {job.first_end, job.next_end, job.room,    job.slots,
+                       job.groups,    job.places,   job.suitors, job.proposals};
+    for (size_t i = 0; i < MANE_COUNT(buffers); i++) {
+        mane_scratch_free(call, buffers[i]);
+    }
+    return true;
+}
