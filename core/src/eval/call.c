@@ -1,7 +1,5 @@
 #include "eval/call.h"
 
-#include "store/bake.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -23,54 +21,6 @@ bool mane_describe_running(char *description, size_t size) {
         (void)snprintf(description, size, "while loading, plugin %s", plugin_being_loaded());
     }
     return self || plugin_being_loaded();
-}
-
-static void call_open(call *self, mane_graph *graph, node *at, phase when, double frame) {
-    const mane_engine *engine = graph->engine;
-    *self = (call){.api = {.struct_size = sizeof(mane_call),
-                           .host = host_table(),
-                           .scene = &graph->model->scene,
-                           .user_data = at->info.op->user_data,
-                           .version = at->info.op->version,
-                           .thread_count = engine->pool.count,
-                           .simd = engine->simd},
-                   .graph = graph,
-                   .at = at,
-                   .phase = when,
-                   .frame = frame,
-                   .outer = call_enter(self)};
-    (void)uv_mutex_init(&self->lock);
-}
-
-/* A callback that saw a cancellation may have left work undone, whatever it returned. */
-static bool call_succeeded(const call *self, bool returned) {
-    return returned && !self->failed && !self->graph->engine->cancelled;
-}
-
-static bool call_close(call *self, bool succeeded, char **failure) {
-    if (!succeeded) {
-        const char *unexplained = "the operator failed without saying why";
-        free(*failure);
-        *failure = call_describe(self, self->failure ? self->failure : unexplained);
-    }
-    for (size_t i = 0; i < self->held.count; i++) {
-        holding item = self->held.items[i];
-        if (item.kind == HOLDS_VALUE) {
-            ((mane_value *)item.what)->sealed = true;
-            mane_value_release(item.what);
-        } else if (item.kind == HOLDS_ARRAY) {
-            array_release(item.what);
-        } else if (item.kind == HOLDS_BAKE) {
-            bake_close(item.what);
-        } else {
-            free(item.what);
-        }
-    }
-    free(self->held.items);
-    free(self->failure);
-    uv_mutex_destroy(&self->lock);
-    call_enter(self->outer);
-    return succeeded;
 }
 
 void *call_hold(call *self, int kind, void *what) {
@@ -103,143 +53,33 @@ bool call_may(call *self, mane_access access, const char *path) {
     return allowed;
 }
 
-/* Copies a declaration out of the call's memory. */
-static declaration *keep_declaration(arena *memory, const declaration *said, size_t input_count) {
-    declaration *kept = memcpy(arena_new(memory, declaration, 1), said, sizeof *said);
-    kept->inputs = said->inputs ? arena_new(memory, input_need, input_count) : NULL;
-    for (size_t i = 0; said->inputs && i < input_count; i++) {
-        input_need need = said->inputs[i];
-        if (need.count) {
-            need.frames = memcpy(arena_new(memory, double, need.count), need.frames,
-                                 need.count * sizeof(double));
-        }
-        kept->inputs[i] = need;
-    }
-    return kept;
+static bool ordeal_refuses(mane_engine *engine, double bytes) {
+    const mane_ordeal *ordeal = &engine->ordeal;
+    return (ordeal->failing_allocation && ++engine->allocations == ordeal->failing_allocation) ||
+           (ordeal->largest_allocation && bytes > (double)ordeal->largest_allocation);
 }
 
-const declaration *call_declare(mane_graph *graph, node *at, double frame) {
-    const mane_operator *op = at->info.op;
-    node_memo *memo = memo_of(graph, at);
-    declaration said = {.start_frame = graph->model->scene.first_frame};
-    if (!op->declare && !op->step) {
-        static const declaration nothing = {0};
-        return memo->declared = &nothing;
-    }
-    hasher needs = {0};
-    call self;
-    call_open(&self, graph, at, IN_DECLARE, frame);
-    self.declaring = &said;
-    self.needs = &needs;
-    const declaration *kept = NULL;
-    if (call_succeeded(&self, !op->declare || op->declare(&self.api))) {
-        said.needs = hasher_result(&needs);
-        arena *memory = said.for_one_frame ? &graph->work.memory : &memo->memory;
-        kept = keep_declaration(memory, &said, op->input_count);
-        memo->declared = said.for_one_frame ? NULL : kept;
-    }
-    graph->failed_node = kept ? graph->failed_node : at;
-    call_close(&self, kept != NULL, &graph->work.failure);
-    return kept;
-}
-
-static bool check_output_type(call *self, size_t port, const mane_value *value) {
-    const char *type = self->at->outputs[port].type->descriptor.name;
-    return type_fits(value->type, type) ||
-           mane_fail(&self->api, "operator fault: output \"%s\" must have the type %s, not %s",
-                     self->at->info.op->outputs[port].name, type, mane_value_type(value));
-}
-
-static bool check_result(call *self) {
-    const mane_operator *op = self->at->info.op;
-    if (self->task->stage != STAGE_EVALUATE) {
-        return self->result ? validate_value(self, self->result)
-                            : mane_fail(&self->api, "operator fault: it did not call mane_keep()");
-    }
-    for (size_t i = 0; i < op->output_count; i++) {
-        const char *port = op->outputs[i].name;
-        const mane_value *value =
-            op->output_count > 1 ? mane_value_referred(self->result, port) : self->result;
-        if (!value) {
-            return mane_fail(&self->api, "operator fault: it did not set its output \"%s\"", port);
-        }
-        if (!check_output_type(self, i, value) || !validate_value(self, value)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool read_from_disk(call *self) {
+array *call_new_array(call *self, mane_scalar scalar, uint32_t components, size_t count) {
     mane_engine *engine = self->graph->engine;
-    text why_not = {0};
-    mane_value *value =
-        disk_cache_load(engine->disk, self->task->key, &engine->plugins, &engine->values, &why_not);
-    if (!value) {
-        mane_fail(&self->api, "%s", why_not.chars);
+    double bytes = (double)count * components * (double)mane_scalar_size(scalar);
+    array *created = ordeal_refuses(engine, bytes)
+                         ? NULL
+                         : array_create(&engine->values, scalar, components, count);
+    if (!created) {
+        mane_fail(&self->api,
+                  "out of memory: cannot allocate %.0f MB more on a machine with %zu MB; lower "
+                  "the counts, the scene's density or the cache's budget",
+                  bytes / (1 << 20), engine->values.buffers.machine_bytes >> 20);
+    } else if (engine->ordeal.fill) {
+        memset((void *)created->view.data, engine->ordeal.fill, (size_t)bytes);
     }
-    free(why_not.chars);
-    self->result = value ? call_hold(self, HOLDS_VALUE, value) : NULL;
-    if (value && check_result(self)) {
-        return true;
-    }
-    if (!engine->cancelled) {
-        disk_cache_discard(engine->disk, self->task->key);
-    }
-    return false;
+    return created;
 }
 
-static bool run_stage(call *self) {
-    if (self->task->on_disk) {
-        return read_from_disk(self);
+int call_find_input(call *self, const char *port) {
+    int index = find_port(self->at->info.op->inputs, self->at->info.op->input_count, port);
+    if (index < 0) {
+        mane_fail(&self->api, "operator fault: it has no input \"%s\"", port);
     }
-    const mane_operator *op = self->at->info.op;
-    stage which = self->task->stage;
-    if (which == STAGE_SINK) {
-        return op->frame(&self->api, memo_of(self->graph, self->at)->sink->state);
-    }
-    bool (*const callbacks[])(mane_call *) = {op->bind, op->step, op->evaluate};
-    return call_succeeded(self, callbacks[which](&self->api)) && check_result(self);
-}
-
-bool call_task(task *self, char **failure) {
-    call running;
-    call_open(&running, self->graph, self->at, IN_TASK, self->frame);
-    running.task = self;
-    bool succeeded =
-        call_succeeded(&running, true) && call_succeeded(&running, run_stage(&running));
-    if (succeeded) {
-        self->result = running.result;
-        mane_value_retain(self->result);
-    }
-    return call_close(&running, succeeded, failure);
-}
-
-static void close_sink(node_memo *memo) {
-    discard_staged_files(memo->sink);
-    free(memo->sink);
-    memo->sink = NULL;
-}
-
-bool call_sink_begin(mane_graph *graph, node *at, char **failure) {
-    node_memo *memo = memo_of(graph, at);
-    memo->sink = alloc_zeroed(1, sizeof(sink));
-    call self;
-    call_open(&self, graph, at, IN_SINK_ENDS, graph->run_frames[0]);
-    bool begun = !at->info.op->begin || at->info.op->begin(&self.api, &memo->sink->state);
-    if (!begun) {
-        close_sink(memo);
-    }
-    return call_close(&self, call_succeeded(&self, begun), failure);
-}
-
-bool call_sink_end(mane_graph *graph, node *at, bool complete, char **failure) {
-    node_memo *memo = memo_of(graph, at);
-    uint64_t began = uv_hrtime();
-    call self;
-    call_open(&self, graph, at, IN_SINK_ENDS, graph->run_frames[graph->run_frame_count - 1]);
-    bool ended = !at->info.op->end || at->info.op->end(&self.api, memo->sink->state, complete);
-    close_sink(memo);
-    at->stats.seconds += (double)(uv_hrtime() - began) * 1e-9;
-    return call_close(&self, ended && !self.failed, failure);
+    return index;
 }

@@ -1,14 +1,14 @@
-/* One invocation of an operator's callback, and the host functions that serve it. */
+/* One invocation of an operator's callback. */
 #ifndef MANE_EVAL_CALL_H
 #define MANE_EVAL_CALL_H
 
-#include "engine.h"
+#include "eval/context.h"
 
 typedef enum phase { IN_DECLARE, IN_TASK, IN_SINK_ENDS } phase;
 
 /* Something to let go of when the call ends. */
 typedef struct holding {
-    enum { HOLDS_VALUE, HOLDS_ARRAY, HOLDS_BAKE, HOLDS_MEMORY } kind;
+    enum { HOLDS_VALUE, HOLDS_ARRAY, HOLDS_ARCHIVE, HOLDS_MEMORY } kind;
     void *what;
 } holding;
 
@@ -45,14 +45,6 @@ static inline call *call_of(mane_call *api) {
     return (call *)api;
 }
 
-/* call.c. A failure is a whole message, to free. */
-
-/* NULL after a failure, which the graph's plan gets. */
-const declaration *call_declare(mane_graph *graph, node *at, double frame);
-bool call_task(task *self, char **failure);
-bool call_sink_begin(mane_graph *graph, node *at, char **failure);
-bool call_sink_end(mane_graph *graph, node *at, bool complete, char **failure);
-
 /* Notes whose code this thread is in, for mane_describe_running(). Returns whose it was. */
 const call *call_enter(const call *self);
 
@@ -68,24 +60,10 @@ bool call_require(call *self, bool allowed, const char *function, const char *wh
 /* Fails the call unless the graph's guard allows it. */
 bool call_may(call *self, mane_access access, const char *path);
 
-/* host.c, and the parts of its table. */
-const mane_host *host_table(void);
-void host_add_params(mane_host *host);
-void host_add_needs(mane_host *host);
-void host_add_ports(mane_host *host);
-void host_add_values(mane_host *host);
-void host_add_files(mane_host *host);
-
 /* Fails the call when there is no memory. The caller holds the array. */
-array *host_new_array(call *self, mane_scalar scalar, uint32_t components, size_t count);
+array *call_new_array(call *self, mane_scalar scalar, uint32_t components, size_t count);
 
 /* The index of an input, or -1 after failing the call. */
-int host_find_input(call *self, const char *port);
-
-/* Removes the files that a sink has staged and not committed. */
-void discard_staged_files(sink *open);
-
-/* validate.c: checks a value, and those it refers to, against the rules of its type. */
-bool validate_value(call *self, const mane_value *value);
+int call_find_input(call *self, const char *port);
 
 #endif

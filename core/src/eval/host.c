@@ -1,5 +1,5 @@
 /* The host's function table, and its functions for messages, memory and threads. */
-#include "eval/call.h"
+#include "eval/host.h"
 
 #include <stdlib.h>
 
@@ -34,29 +34,6 @@ static bool host_stopped(mane_call *api) {
     return call_of(api)->failed || call_of(api)->graph->engine->cancelled;
 }
 
-static bool ordeal_refuses(mane_engine *engine, double bytes) {
-    const mane_ordeal *ordeal = &engine->ordeal;
-    return (ordeal->failing_allocation && ++engine->allocations == ordeal->failing_allocation) ||
-           (ordeal->largest_allocation && bytes > (double)ordeal->largest_allocation);
-}
-
-array *host_new_array(call *self, mane_scalar scalar, uint32_t components, size_t count) {
-    mane_engine *engine = self->graph->engine;
-    double bytes = (double)count * components * (double)mane_scalar_size(scalar);
-    array *created = ordeal_refuses(engine, bytes)
-                         ? NULL
-                         : array_create(&engine->values, scalar, components, count);
-    if (!created) {
-        mane_fail(&self->api,
-                  "out of memory: cannot allocate %.0f MB more on a machine with %zu MB; lower "
-                  "the counts, the scene's density or the cache's budget",
-                  bytes / (1 << 20), engine->values.buffers.machine_bytes >> 20);
-    } else if (engine->ordeal.fill) {
-        memset((void *)created->view.data, engine->ordeal.fill, (size_t)bytes);
-    }
-    return created;
-}
-
 /* Takes scratch memory away from the call. NULL, after failing it, when the call has no such. */
 static array *take_scratch(call *self, const void *bytes) {
     array *found = NULL;
@@ -81,7 +58,7 @@ static void *host_scratch(mane_call *api, void *old, size_t count, size_t size) 
     }
     array *fresh = NULL;
     if (size > 0 || !old) {
-        fresh = host_new_array(self, MANE_U8, 1, bytes);
+        fresh = call_new_array(self, MANE_U8, 1, bytes);
         if (!fresh) {
             return NULL;
         }

@@ -1,6 +1,6 @@
 /* The host functions for sinks. A file is written under a hidden name beside its final one and then
  * renamed, so a failure or an interruption leaves the earlier file whole. */
-#include "eval/call.h"
+#include "eval/host.h"
 #include "util/file.h"
 
 #include <errno.h>

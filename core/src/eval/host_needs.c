@@ -1,5 +1,5 @@
 /* The host functions with which `declare` states an operator's needs. */
-#include "eval/call.h"
+#include "eval/host.h"
 #include "util/file.h"
 
 #include <math.h>
@@ -40,7 +40,7 @@ static void host_need_bytes(mane_call *api, const void *bytes, size_t size) {
 
 static void host_need_input(mane_call *api, const char *port, const double *frames, size_t count) {
     call *self = call_of(api);
-    int index = is_declaring(self, "mane_need_input") ? host_find_input(self, port) : -1;
+    int index = is_declaring(self, "mane_need_input") ? call_find_input(self, port) : -1;
     if (index < 0) {
         return;
     }
@@ -58,7 +58,7 @@ static void host_need_input(mane_call *api, const char *port, const double *fram
 
 static void host_defer_input(mane_call *api, const char *port, size_t first_sample) {
     call *self = call_of(api);
-    int index = is_declaring(self, "mane_defer_input") ? host_find_input(self, port) : -1;
+    int index = is_declaring(self, "mane_defer_input") ? call_find_input(self, port) : -1;
     input_need *need =
         index >= 0 && self->declaring->inputs ? &self->declaring->inputs[index] : NULL;
     bool allowed = need && first_sample <= need->count && is_sink(self->at->info.op);

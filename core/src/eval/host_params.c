@@ -1,6 +1,6 @@
 /* The host functions for time and parameters. They refuse whatever is not in the task's key, so an
  * operator cannot be served a stale result for having read more than it declared. */
-#include "eval/call.h"
+#include "eval/host.h"
 
 #define KIND(kind) (1u << (kind))
 #define NUMBER_KINDS                                                                               \

@@ -1,17 +1,9 @@
 /* The host functions that hand a stage its inputs and take its results. */
-#include "eval/call.h"
+#include "eval/host.h"
 #include "eval/live.h"
 
-int host_find_input(call *self, const char *port) {
-    int index = find_port(self->at->info.op->inputs, self->at->info.op->input_count, port);
-    if (index < 0) {
-        mane_fail(&self->api, "operator fault: it has no input \"%s\"", port);
-    }
-    return index;
-}
-
 static size_t host_input_count(mane_call *api, const char *port) {
-    int index = host_find_input(call_of(api), port);
+    int index = call_find_input(call_of(api), port);
     return index < 0 ? 0 : call_of(api)->at->inputs[index].count;
 }
 
@@ -22,7 +14,7 @@ static const mane_value *value_on(const task *self, size_t edge_index) {
 
 static const mane_value *host_input(mane_call *api, const char *port, size_t link, size_t sample) {
     call *self = call_of(api);
-    int index = host_find_input(self, port);
+    int index = call_find_input(self, port);
     if (index < 0 ||
         !call_require(self, self->task, "mane_input", "the stages that have a frame") ||
         link >= self->at->inputs[index].count) {

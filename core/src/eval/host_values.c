@@ -1,5 +1,5 @@
 /* The host functions that read and make values. */
-#include "eval/call.h"
+#include "eval/host.h"
 
 static mane_value *host_create(mane_call *api, const char *type_name, const mane_value *source) {
     call *self = call_of(api);
@@ -45,7 +45,7 @@ static void *host_add(mane_call *api, mane_value *value, const char *domain, con
         mane_fail(api, "array \"%s\" would have %zu elements, over the limit of 2^31", name, count);
         return NULL;
     }
-    array *added = host_new_array(call_of(api), scalar, components, count);
+    array *added = call_new_array(call_of(api), scalar, components, count);
     if (!added) {
         return NULL;
     }

@@ -1,6 +1,6 @@
 #include "eval/input_files.h"
 
-#include "engine.h"
+#include "eval/context.h"
 #include "util/file.h"
 
 #include <stdlib.h>

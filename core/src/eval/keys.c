@@ -1,6 +1,6 @@
 /* A key stands for all that a task's result may depend on. It holds neither the node's name nor
  * where the graph lies, so equal work has equal keys in any graph and on any machine. */
-#include "engine.h"
+#include "eval/keys.h"
 
 #include <stdlib.h>
 
@@ -112,14 +112,6 @@ void memo_prepare(mane_graph *graph, const node *at) {
             }
         }
     }
-}
-
-void memo_free(node_memo *memo) {
-    free(memo->changing_params.items);
-    free(memo->state_keys.items);
-    free(memo->files.items);
-    arena_free(&memo->memory);
-    *memo = (node_memo){.sink = memo->sink};
 }
 
 static void add_params(hasher *key, task *self) {

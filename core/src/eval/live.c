@@ -4,17 +4,9 @@
  * frames, stay exact: nothing is bound anew to a state that keeps moving. */
 #include "eval/live.h"
 
-#include "eval/call.h"
-#include "eval/run.h"
+#include "eval/context.h"
 
 #include <stdlib.h>
-
-struct mane_live {
-    const mane_engine *engine;
-    bool has_stepped;
-    table by_name;
-    LIST(live_node *) stepped; /* by the call under way; they count once all of it has succeeded */
-};
 
 static void free_node(live_node *held) {
     if (held) {
@@ -48,12 +40,8 @@ bool live_is_new(const mane_live *live) {
     return !live->has_stepped;
 }
 
-static const live_node *find_node(const mane_live *live, const node *at) {
+const live_node *live_find(const mane_live *live, const node *at) {
     return table_find(&live->by_name, hash_string(at->info.name));
-}
-
-bool live_holds(const mane_live *live, const node *at) {
-    return find_node(live, at) != NULL;
 }
 
 /* The type, and the name and size of each array. */
@@ -92,6 +80,10 @@ static hash128 fit_of(const task *self) {
     return hasher_result(&fit);
 }
 
+bool live_fits(const live_node *held, const task *self) {
+    return hash_equal(held->fit, fit_of(self));
+}
+
 static hash128 link_identity(const node *at, size_t port, size_t link) {
     output_ref source = at->inputs[port].links[link].resolved;
     hash128 identity = hash_string(source.from->info.name);
@@ -111,35 +103,6 @@ const mane_value *live_input_before(const task *self, size_t port, size_t link,
     return now;
 }
 
-static bool start_afresh(task *self, const char *reason, char **failure) {
-    free(*failure);
-    *failure = NULL;
-    self->carried = NULL;
-    bool started = call_task(self, failure);
-    if (started) {
-        char *note = string_format("node \"%s\" starts afresh: %s", self->at->info.name, reason);
-        graph_tell(self->graph, MANE_NOTE, note, NULL);
-        free(note);
-    }
-    return started;
-}
-
-bool live_run_step(task *self, char **failure) {
-    const task *exact = self->edges[EDGE_STATE].from;
-    if (exact) {
-        mane_value_retain(self->result = exact->result);
-        return true;
-    }
-    const live_node *held = find_node(self->graph->live, self->at);
-    if (held && !hash_equal(held->fit, fit_of(self))) {
-        return start_afresh(self, "a setting has changed that holds for a whole shot", failure);
-    }
-    /* Only the operator can tell whether its state fits new inputs, and it says so by failing. */
-    self->carried = held;
-    return call_task(self, failure) ||
-           (held && start_afresh(self, "its state no longer fits its inputs", failure));
-}
-
 void live_note_step(const task *self) {
     live_node *held = alloc_zeroed(1, sizeof *held);
     held->name = hash_string(self->at->info.name);
@@ -157,7 +120,7 @@ void live_note_step(const task *self) {
     list_push(&self->graph->live->stepped, held);
 }
 
-static void settle_steps(mane_live *live, bool keep) {
+void live_settle(mane_live *live, bool keep) {
     for (size_t i = 0; i < live->stepped.count; i++) {
         live_node *held = live->stepped.items[i];
         live_node *dropped = keep ? table_find(&live->by_name, held->name) : held;
@@ -169,18 +132,4 @@ static void settle_steps(mane_live *live, bool keep) {
     }
     live->stepped.count = 0;
     live->has_stepped |= keep;
-}
-
-mane_status mane_live_step(mane_live *live, mane_graph *graph, double frame,
-                           const char *const *outputs, size_t count, const mane_value **values,
-                           mane_error *error) {
-    if (live->engine != graph->engine) {
-        memset(values, 0, count * sizeof(const mane_value *));
-        return error_set(error, MANE_INVALID, "the live states belong to another engine");
-    }
-    graph->live = live;
-    mane_status status = evaluate_outputs(graph, frame, outputs, count, values, error);
-    graph->live = NULL;
-    settle_steps(live, status == MANE_OK);
-    return status;
 }

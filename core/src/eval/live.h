@@ -17,15 +17,27 @@ typedef struct live_node {
     LIST(live_input) inputs;
 } live_node;
 
+struct mane_live {
+    const mane_engine *engine;
+    bool has_stepped;
+    table by_name;
+    LIST(live_node *) stepped; /* by the call under way; they count once all of it has succeeded */
+};
+
 /* Until its first step has succeeded. */
 bool live_is_new(const mane_live *live);
-bool live_holds(const mane_live *live, const node *at);
 
-/* Stands in for call_task(). */
-bool live_run_step(task *self, char **failure);
+/* NULL when the node has no live state. */
+const live_node *live_find(const mane_live *live, const node *at);
+
+/* Whether the settings that hold for a whole shot are those that the state was made with. */
+bool live_fits(const live_node *held, const task *self);
 
 /* Notes a step that has succeeded, while its inputs are there. The plan's lock is held. */
 void live_note_step(const task *self);
+
+/* Ends a mane_live_step(): the noted steps become the present states, or are dropped. */
+void live_settle(mane_live *live, bool keep);
 
 /* Where a step that carries on begins, given the input where it ends. */
 const mane_value *live_input_before(const task *self, size_t port, size_t link,

@@ -1,43 +1,14 @@
 /* The first pass: a depth-first walk upstream that makes the tasks and their edges, and derives
  * each key on the way back. It turns round early at a task whose key is remembered and cached, so
  * a static branch and a simulation's past cost nothing per frame. */
-#include "engine.h"
-#include "eval/call.h"
+#include "eval/plan.h"
+
+#include "eval/invoke.h"
+#include "eval/keys.h"
 #include "eval/live.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-void plan_init(plan *work) {
-    *work = (plan){0};
-    (void)uv_mutex_init(&work->lock);
-}
-
-void plan_clear(plan *work) {
-    for (size_t i = 0; i < work->tasks.count; i++) {
-        mane_value_release(work->tasks.items[i]->result);
-    }
-    work->path.count = work->tasks.count = work->pending.count = 0;
-    work->upset = PLAN_HOLDS;
-    work->number++;
-    table_clear(&work->by_place);
-    table_clear(&work->by_key);
-    arena_reset(&work->memory);
-    free(work->failure);
-    work->failure = NULL;
-}
-
-void plan_free(plan *work) {
-    plan_clear(work);
-    free(work->path.items);
-    free(work->tasks.items);
-    free(work->requests.items);
-    free(work->pending.items);
-    table_free(&work->by_place);
-    table_free(&work->by_key);
-    arena_free(&work->memory);
-    uv_mutex_destroy(&work->lock);
-}
 
 static hash128 place_of(const node *at, stage which, double frame, bool sees_live) {
     return (hash128){(at->info.index * STAGE_COUNT + which) * 2 + sees_live, number_bits(frame)};
@@ -115,7 +86,7 @@ static void add_state_edges(task *self) {
         if (live_is_new(self->graph->live)) {
             add_exact_states(self);
         }
-    } else if (self->sees_live && (started || live_holds(self->graph->live, self->at))) {
+    } else if (self->sees_live && (started || live_find(self->graph->live, self->at))) {
         self->edges[EDGE_STATE].from =
             task_at(self->graph, self->at, STAGE_STEP, self->frame, true);
     } else if (self->stage == STAGE_EVALUATE) {
@@ -269,12 +240,4 @@ mane_status plan_error(const mane_graph *graph, mane_error *error) {
     const char *failure = graph->work.failure;
     return graph->engine->cancelled || !failure ? error_set(error, MANE_CANCELLED, "interrupted")
                                                 : error_set(error, MANE_FAILED, "%s", failure);
-}
-
-const mane_value *task_output(const task *finished, uint32_t port) {
-    /* Several outputs travel as one record, which refers to each by name. */
-    const mane_operator *op = finished->at->info.op;
-    return finished->stage == STAGE_EVALUATE && op->output_count > 1
-               ? mane_value_referred(finished->result, op->outputs[port].name)
-               : finished->result;
 }

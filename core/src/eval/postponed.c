@@ -1,6 +1,6 @@
 #include "eval/postponed.h"
 
-#include "eval/call.h"
+#include "eval/invoke.h"
 
 #include <stdlib.h>
 

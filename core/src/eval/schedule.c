@@ -4,9 +4,11 @@
  * A far frame takes every step of a simulation up to it. Left alone, the colliders of all those
  * frames would be computed at once and fill the memory. So tasks run in waves: each look back
  * along a step is one wave earlier, and a wave starts when the one before has ended. */
-#include "engine.h"
-#include "eval/call.h"
+#include "eval/schedule.h"
+
+#include "eval/invoke.h"
 #include "eval/live.h"
+#include "eval/plan.h"
 #include "eval/postponed.h"
 
 #include <stdlib.h>
@@ -197,7 +199,7 @@ static job *run_task(job *work) {
     plan *all = &self->graph->work;
     uint64_t began = uv_hrtime();
     char *failure = NULL;
-    self->done = is_live_step(self) ? live_run_step(self, &failure) : call_task(self, &failure);
+    self->done = is_live_step(self) ? call_live_step(self, &failure) : call_task(self, &failure);
     double seconds = (double)(uv_hrtime() - began) * 1e-9;
     bool fresh = self->stage == STAGE_SINK || files_held_still(self, &failure);
     if (self->done && fresh) {
@@ -334,7 +336,7 @@ static bool recover(mane_graph *graph, int *file_changes) {
     }
     graph->failed_node = NULL;
     if (work->upset == FILE_CHANGED) {
-        mane_graph_refresh(graph);
+        graph_forget_files(graph);
     }
     plan_clear(work);
     return true;

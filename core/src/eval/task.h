@@ -3,7 +3,7 @@
  * A request goes through three passes, none of them recursive:
  *   plan.c      walks upstream from the requested tasks and derives every key (keys.c)
  *   schedule.c  walks back down, stops at what is cached, and runs the rest on the workers
- *   call.c      runs one task's callback */
+ *   invoke.c    runs one task's callback */
 #ifndef MANE_EVAL_TASK_H
 #define MANE_EVAL_TASK_H
 
@@ -65,6 +65,8 @@ typedef struct node_memo {
     } bake;            /* the latest that it was compared with */
     struct sink *sink; /* during a run */
 } node_memo;
+
+void memo_free(node_memo *memo);
 
 /* What has become of the samples that a sink has put off. */
 typedef enum deferral { DEFERRED_LEFT_OUT, DEFERRED_ASKED, DEFERRED_GIVEN } deferral;
@@ -157,28 +159,13 @@ typedef struct plan {
 void plan_init(plan *work);
 void plan_free(plan *work);
 
-/* Derives the key of a task and of all that it depends on. NULL after a failure. */
-task *plan_walk(mane_graph *graph, node *at, stage which, double frame);
-
-/* The same for a request, whose root it sets. */
-bool plan_request(mane_graph *graph, request *wanted);
-
-/* Brings about the results of the plan's requests. */
-mane_status plan_run(mane_graph *graph, mane_error *error);
-
-/* Why a walk or a run did not finish. */
-mane_status plan_error(const mane_graph *graph, mane_error *error);
-
 /* Drops the tasks and their results, but not the requests. */
 void plan_clear(plan *work);
 
+/* Drops the requests too. */
+void plan_end_requests(plan *work);
+
 /* The value of one of a finished task's outputs. */
 const mane_value *task_output(const task *finished, uint32_t port);
-
-/* keys.c */
-void memo_prepare(mane_graph *graph, const node *at);
-void memo_free(node_memo *memo);
-void task_derive_key(task *self);
-bool task_recall_key(task *self);
 
 #endif

@@ -1,4 +1,4 @@
-#include "eval/call.h"
+#include "eval/validate.h"
 
 /* The one rule of every type. Domain names are interned, so they compare as pointers. */
 static bool check_domain_counts(call *self, const mane_value *value) {

@@ -1,5 +1,7 @@
 #include "plugin/descriptor.h"
 
+#include "util/sized.h"
+
 #include <ctype.h>
 
 enum { MOST_MEMBERS = 4096 };
@@ -7,11 +9,6 @@ enum { MOST_MEMBERS = 4096 };
 bool is_identifier(const char *name) {
     static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
     return name && name[0] && name[strspn(name, allowed)] == '\0';
-}
-
-void copy_sized(void *to, size_t to_size, const void *from, size_t from_size) {
-    memset(to, 0, to_size);
-    memcpy(to, from, from_size < to_size ? from_size : to_size);
 }
 
 static void *copy_members(arena *memory, size_t size, const void *given, size_t given_size,

@@ -7,9 +7,6 @@
 /* Letters, digits and underscores, and not empty. */
 bool is_identifier(const char *name);
 
-/* Copies a struct of another release. Fields that it lacks become zero. */
-void copy_sized(void *to, size_t to_size, const void *from, size_t from_size);
-
 /* NULL, with the reason, for a malformed descriptor. */
 registered_operator *adopt_operator(arena *memory, const mane_operator *given, text *why_not);
 

@@ -1,5 +1,6 @@
 /* The mane_registrar that a plugin is handed. Of two that offer one name, the first keeps it. */
 #include "plugin/descriptor.h"
+#include "util/sized.h"
 
 #include <stdlib.h>
 

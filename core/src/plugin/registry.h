@@ -2,7 +2,7 @@
 #ifndef MANE_PLUGIN_REGISTRY_H
 #define MANE_PLUGIN_REGISTRY_H
 
-#include "graph/param.h"
+#include "param/param.h"
 #include "value/value.h"
 
 /* A shared object, or a file that a loader understood. */

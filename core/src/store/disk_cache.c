@@ -6,11 +6,11 @@
 
 #include "folders.h"
 #include "store/archive.h"
+#include "store/entry.h"
 #include "util/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -23,11 +23,6 @@ struct disk_cache {
     bool warned, surveyed;
     uint64_t bytes_surveyed, bytes_written; /* at and since the last survey */
 };
-
-static char *entry_path(const char *folder, hash128 key) {
-    return string_format("%s/%02x/%016" PRIx64 "%016" PRIx64 ENTRY_EXTENSION, folder,
-                         (unsigned)(key.high >> 56), key.high, key.low);
-}
 
 disk_cache *disk_cache_open(const char *folder, uint64_t budget, mane_error *error) {
     char *inside = path_join(folder, ".");
@@ -79,23 +74,6 @@ bool disk_cache_has(disk_cache *disk, hash128 key) {
     bool present = !bad && access(path, R_OK) == 0;
     free(path);
     return present;
-}
-
-mane_value *read_entry(const char *path, const registry *plugins, value_store *store,
-                       text *why_not) {
-    archive in;
-    mane_value *value = NULL;
-    if (archive_open(&in, path, why_not)) {
-        char *proper = entry_path("", in.records[0].key);
-        if (strcmp(path_file_name(proper), path_file_name(path)) == 0) {
-            value = archive_read(&in, 0, plugins, store, why_not);
-        } else {
-            text_add(why_not, "it holds the result of another key");
-        }
-        free(proper);
-    }
-    archive_close(&in);
-    return value;
 }
 
 mane_value *disk_cache_load(disk_cache *disk, hash128 key, const registry *plugins,

@@ -23,9 +23,4 @@ void disk_cache_discard(disk_cache *disk, hash128 key);
  * warning, to free. */
 char *disk_cache_store(disk_cache *disk, hash128 key, const mane_value *value);
 
-/* For survey.c. An entry is FOLDER/xx/HASH.mane, where xx are the hash's first digits. */
-#define ENTRY_EXTENSION ".mane"
-mane_value *read_entry(const char *path, const registry *plugins, value_store *store,
-                       text *why_not);
-
 #endif

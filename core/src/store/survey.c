@@ -1,7 +1,7 @@
 /* Counts, verifies and prunes a cache folder. It touches no file that Mane did not name. */
-#include "plugin/descriptor.h"
-#include "store/disk_cache.h"
+#include "store/entry.h"
 #include "util/file.h"
+#include "util/sized.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -128,3 +128,22 @@ char *path_join(const char *folder, const char *path) {
     }
     return string_format("%s%s%s", folder, folder[length - 1] == '/' ? "" : "/", path);
 }
+
+int hash_file(const char *path, hash128 *hash) {
+    enum { CHUNK = 256 << 10 };
+    int file = open_regular_file(path);
+    if (file < 0) {
+        return errno;
+    }
+    char *chunk = alloc_resized(NULL, CHUNK, 1);
+    hasher chunks = {0};
+    ssize_t size = 0;
+    while ((size = read_fully(file, chunk, CHUNK)) > 0) {
+        hasher_add(&chunks, hash_bytes(chunk, (size_t)size));
+    }
+    int problem = size < 0 ? errno : 0;
+    free(chunk);
+    (void)close(file);
+    *hash = hasher_result(&chunks);
+    return problem;
+}

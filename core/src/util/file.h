@@ -16,6 +16,9 @@ ssize_t read_fully(int file, void *bytes, size_t size);
 /* Adds a file's contents to `to`. Returns 0 or an errno value: EFBIG past `limit` bytes. */
 int read_file(const char *path, size_t limit, text *to);
 
+/* Hashes a file without holding it in memory. Returns 0 or an errno value. */
+int hash_file(const char *path, hash128 *hash);
+
 /* Differs once a file has been written, replaced, removed or created. */
 hash128 file_status(const char *path);
 

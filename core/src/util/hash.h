@@ -58,7 +58,4 @@ static inline uint64_t number_bits(double number) {
     return bits;
 }
 
-/* Hashes a file without holding it in memory. Returns 0 or an errno value. */
-int hash_file(const char *path, hash128 *hash);
-
 #endif

@@ -1,68 +1,12 @@
-/* The requests that a host can make: one output at one frame, or a run or a bake of many. */
-#include "eval/run.h"
+/* Runs: sinks or named nodes, over many frames. */
+#include "api/run.h"
 
-#include "eval/call.h"
+#include "eval/invoke.h"
 #include "eval/postponed.h"
-#include "plugin/descriptor.h"
+#include "eval/schedule.h"
+#include "util/sized.h"
 
-#include <math.h>
 #include <stdlib.h>
-
-static mane_status check_frame(double frame, mane_error *error) {
-    return fabs(frame) <= FRAME_LIMIT
-               ? MANE_OK
-               : error_set(error, MANE_INVALID, "frame %g is beyond the limit of %.0f", frame,
-                           FRAME_LIMIT);
-}
-
-/* Frees the reason. */
-static mane_status refuse(const mane_graph *graph, text why_not, mane_error *error) {
-    error_set(error, MANE_INVALID, "%s: %s", graph->source.path, why_not.chars);
-    free(why_not.chars);
-    return MANE_INVALID;
-}
-
-output_ref find_resolved_output(const mane_graph *graph, const char *name, text *why_not) {
-    output_ref written = model_find_output(graph->model, name, why_not);
-    return written.from && check_usable(written.from, why_not) ? resolve_output(written, why_not)
-                                                               : (output_ref){0};
-}
-
-static void end_requests(plan *work) {
-    plan_clear(work);
-    work->requests.count = 0;
-}
-
-mane_status evaluate_outputs(mane_graph *graph, double frame, const char *const *outputs,
-                             size_t count, const mane_value **values, mane_error *error) {
-    plan *work = &graph->work;
-    mane_status status = check_frame(frame, error);
-    for (size_t i = 0; i < count && status == MANE_OK; i++) {
-        text why_not = {0};
-        output_ref wanted = find_resolved_output(graph, outputs[i], &why_not);
-        status = wanted.from ? MANE_OK : refuse(graph, why_not, error);
-        list_push(&work->requests, (request){.at = wanted.from,
-                                             .port = wanted.port,
-                                             .stage = STAGE_EVALUATE,
-                                             .frame = frame});
-    }
-    status = status == MANE_OK ? plan_run(graph, error) : status;
-    for (size_t i = 0; i < count; i++) {
-        values[i] = status == MANE_OK
-                        ? task_output(work->requests.items[i].root, work->requests.items[i].port)
-                        : NULL;
-        mane_value_retain(values[i]);
-    }
-    end_requests(work);
-    return status;
-}
-
-const mane_value *mane_graph_evaluate(mane_graph *graph, const char *output, double frame,
-                                      mane_error *error) {
-    const mane_value *value = NULL;
-    evaluate_outputs(graph, frame, &output, 1, &value, error);
-    return value;
-}
 
 static mane_status add_target(run *self, node *target, mane_error *error) {
     text why_not = {0};
@@ -191,13 +135,13 @@ static mane_status end_sinks(const run *self, mane_status status, mane_error *er
 }
 
 /* The index past the last frame computes nothing, and has the sinks catch up. */
-static mane_status run_frame(const run *self, size_t index, mane_error *error) {
+static mane_status run_frame(run *self, size_t index, mane_error *error) {
     mane_graph *graph = self->graph;
     if (index < self->frames.count) {
         double frame = self->frames.items[index];
         cache_pass_to(&graph->engine->results, frame);
-        if (self->baking) {
-            return bake_add_frame(self->baking, frame, error);
+        if (self->take_frame) {
+            return self->take_frame(self, frame, error);
         }
         for (size_t i = 0; i < self->targets.count; i++) {
             node *target = self->targets.items[i];
@@ -206,7 +150,7 @@ static mane_status run_frame(const run *self, size_t index, mane_error *error) {
         }
     }
     mane_status status = plan_run(graph, error);
-    end_requests(&graph->work);
+    plan_end_requests(&graph->work);
     return status;
 }
 
@@ -216,7 +160,7 @@ static void tell_progress(const run *self, size_t done) {
     }
 }
 
-static mane_status run_frames(const run *self, mane_error *error) {
+mane_status run_frames(run *self, mane_error *error) {
     mane_graph *graph = self->graph;
     graph->run_frames = self->frames.items;
     graph->run_frame_count = self->frames.count;
@@ -248,14 +192,26 @@ static mane_status run_frames(const run *self, mane_error *error) {
     return status;
 }
 
-mane_status run_open(run *self, mane_graph *graph, const mane_run_options *options,
-                     mane_error *error) {
+static void run_init(run *self, mane_graph *graph, const mane_run_options *options) {
     *self = (run){.graph = graph};
     if (options) {
         copy_sized(&self->options, sizeof self->options, options, options->struct_size);
     }
+}
+
+mane_status run_open(run *self, mane_graph *graph, const mane_run_options *options,
+                     mane_error *error) {
+    run_init(self, graph, options);
     mane_status status = choose_targets(self, error);
     return status == MANE_OK ? choose_frames(self, error) : status;
+}
+
+mane_status run_open_frames(run *self, mane_graph *graph, const mane_run_options *options,
+                            mane_error *error) {
+    run_init(self, graph, options);
+    mane_status status = choose_frames(self, error);
+    sort_distinct_frames(self);
+    return status;
 }
 
 void run_close(run *self) {
@@ -268,24 +224,6 @@ mane_status mane_graph_run(mane_graph *graph, const mane_run_options *options, m
     mane_status status = run_open(&self, graph, options, error);
     if (status == MANE_OK && self.targets.count > 0) {
         status = run_frames(&self, error);
-    }
-    run_close(&self);
-    return status;
-}
-
-mane_status mane_graph_bake(mane_graph *graph, const char *output, const char *path,
-                            const mane_run_options *options, mane_error *error) {
-    run self = {.graph = graph};
-    if (options) {
-        copy_sized(&self.options, sizeof self.options, options, options->struct_size);
-    }
-    text why_not = {0};
-    output_ref baked = find_resolved_output(graph, output, &why_not);
-    mane_status status = baked.from ? choose_frames(&self, error) : refuse(graph, why_not, error);
-    if (status == MANE_OK) {
-        sort_distinct_frames(&self);
-        self.baking = bake_begin(graph, output, baked, path, error);
-        status = self.baking ? bake_end(self.baking, run_frames(&self, error), error) : MANE_FAILED;
     }
     run_close(&self);
     return status;

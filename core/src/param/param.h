@@ -1,10 +1,10 @@
 /* The value of one parameter of one node: parsing it, and reading it at a frame. */
-#ifndef MANE_GRAPH_PARAM_H
-#define MANE_GRAPH_PARAM_H
+#ifndef MANE_PARAM_PARAM_H
+#define MANE_PARAM_PARAM_H
 
-#include "graph/guard.h"
-#include "graph/json.h"
 #include "mane/plugin.h"
+#include "param/guard.h"
+#include "param/json.h"
 #include "util/hash.h"
 
 /* Frames further from 0 are refused: a simulation has to step all the way there. */

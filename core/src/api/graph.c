@@ -1,16 +1,10 @@
 /* A graph's life: loading it, editing it, and describing it to the host. */
-#include "engine.h"
-#include "plugin/descriptor.h"
+#include "eval/context.h"
 #include "util/file.h"
+#include "util/sized.h"
 
 #include <errno.h>
 #include <stdlib.h>
-
-static void free_memos(mane_graph *graph) {
-    for (size_t i = 0; graph->model && i < graph->model->node_count; i++) {
-        memo_free(&graph->memos[i]);
-    }
-}
 
 /* Builds the model anew. Results stay cached, since their keys are derived from what they are. */
 static bool rebuild(mane_graph *graph, mane_error *error) {
@@ -22,7 +16,7 @@ static bool rebuild(mane_graph *graph, mane_error *error) {
         const node *earlier = model_find_node(graph->model, built->nodes[i].info.name, NULL);
         built->nodes[i].stats = earlier ? earlier->stats : (mane_node_stats){0};
     }
-    free_memos(graph);
+    graph_forget_memos(graph);
     free(graph->memos);
     model_free(graph->model);
     graph->model = built;
@@ -83,23 +77,6 @@ mane_graph *mane_graph_load(mane_engine *engine, const char *path,
     return graph;
 }
 
-void graph_open_stand_in(mane_graph *stand_in, const mane_graph *graph) {
-    *stand_in = (mane_graph){.engine = graph->engine,
-                             .source = graph->source,
-                             .model = graph->model,
-                             .memos = alloc_zeroed(graph->model->node_count, sizeof(node_memo)),
-                             .derives_recipes = true};
-    plan_init(&stand_in->work);
-}
-
-void graph_free_work(mane_graph *graph) {
-    free_memos(graph);
-    input_files_free(&graph->files);
-    table_free(&graph->messages_shown);
-    plan_free(&graph->work);
-    free(graph->memos);
-}
-
 void mane_graph_destroy(mane_graph *graph) {
     if (!graph) {
         return;
@@ -157,28 +134,16 @@ mane_status mane_graph_replace(mane_graph *graph, const char *bytes, size_t size
 }
 
 void mane_graph_refresh(mane_graph *graph) {
-    free_memos(graph);
-    input_files_forget(&graph->files, false);
-    table_free(&graph->messages_shown);
+    graph_forget_files(graph);
 }
 
 const char *mane_graph_refresh_changed(mane_graph *graph) {
     const char *changed = input_files_forget(&graph->files, true);
     if (changed) {
-        free_memos(graph);
+        graph_forget_memos(graph);
         table_free(&graph->messages_shown);
     }
     return changed;
-}
-
-void graph_tell(mane_graph *graph, mane_level level, const char *message, const hash128 *identity) {
-    mane_engine *engine = graph->engine;
-    uv_mutex_lock(&engine->message_lock);
-    bool shown = identity && table_add(&graph->messages_shown, *identity, graph);
-    if (!shown && engine->on_message && !graph->derives_recipes) {
-        engine->on_message(engine->user, level, message);
-    }
-    uv_mutex_unlock(&engine->message_lock);
 }
 
 const mane_scene *mane_graph_scene(const mane_graph *graph) {

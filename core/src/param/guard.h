@@ -1,8 +1,8 @@
 /* The host's say over the files, scripts and environment variables that a graph names. */
-#ifndef MANE_GRAPH_GUARD_H
-#define MANE_GRAPH_GUARD_H
+#ifndef MANE_PARAM_GUARD_H
+#define MANE_PARAM_GUARD_H
 
-#include "graph/problems.h"
+#include "param/problems.h"
 
 typedef struct guard {
     mane_guard_fn *ask; /* NULL: all is allowed */

@@ -1,8 +1,8 @@
 /* Text files as people save them. */
-#ifndef MANE_GRAPH_ENCODING_H
-#define MANE_GRAPH_ENCODING_H
+#ifndef MANE_PARAM_ENCODING_H
+#define MANE_PARAM_ENCODING_H
 
-#include "graph/problems.h"
+#include "param/problems.h"
 
 /* Sets `to` to UTF-8 or UTF-16 text, with or without a byte order mark, as plain UTF-8 whose
  * lines end in LF. */

@@ -1,5 +1,6 @@
 /* What can be found out about a graph without evaluating it. */
-#include "eval/call.h"
+#include "eval/invoke.h"
+#include "eval/plan.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* From a graph's JSON to a parameter's value. */
-#include "graph/param.h"
+#include "param/param.h"
 #include "util/nearest.h"
 #include "util/number_text.h"
 

@@ -1,7 +1,6 @@
-#include "engine.h"
-
-#include "plugin/descriptor.h"
-#include "store/bake.h"
+#include "eval/bake_service.h"
+#include "eval/context.h"
+#include "util/sized.h"
 
 #include <stdlib.h>
 #include <strings.h>

@@ -1,4 +1,4 @@
-#include "graph/problems.h"
+#include "param/problems.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Collects what is wrong with a graph, so that all of it is told in one go. */
-#ifndef MANE_GRAPH_PROBLEMS_H
-#define MANE_GRAPH_PROBLEMS_H
+#ifndef MANE_PARAM_PROBLEMS_H
+#define MANE_PARAM_PROBLEMS_H
 
 #include "util/memory.h"
 #include "util/text.h"

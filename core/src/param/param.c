@@ -1,4 +1,4 @@
-#include "graph/param.h"
+#include "param/param.h"
 
 #include "util/file.h"
 

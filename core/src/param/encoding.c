@@ -1,4 +1,4 @@
-#include "graph/encoding.h"
+#include "param/encoding.h"
 
 #include "unicode.h"
 

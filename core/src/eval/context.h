@@ -1,6 +1,6 @@
-/* The engine and its graphs, as the rest of the library sees them. */
-#ifndef MANE_ENGINE_H
-#define MANE_ENGINE_H
+/* What evaluation works on: the engine's shared resources, and each graph's state. */
+#ifndef MANE_EVAL_CONTEXT_H
+#define MANE_EVAL_CONTEXT_H
 
 #include "eval/cache.h"
 #include "eval/input_files.h"
@@ -33,10 +33,10 @@ struct mane_graph {
     plan work; /* kept between frames for its memory */
 
     /* Set in a stand-in that derives recipes: keys without the plugins' binaries, which stay the
-     * same from one release of Mane to the next. See store/bake.c. */
+     * same from one release of Mane to the next. See eval/recipe.h. */
     bool derives_recipes;
 
-    /* Set while keys are derived only to be looked up. See eval/readiness.c. */
+    /* Set while keys are derived only to be looked up. See api/readiness.c. */
     bool peeks;
 
     /* Of the request under way, or the latest. */
@@ -60,6 +60,12 @@ void graph_open_stand_in(mane_graph *stand_in, const mane_graph *graph);
 
 /* Frees all that a graph has learnt by evaluating. */
 void graph_free_work(mane_graph *graph);
+
+/* Drops the declarations and keys that the nodes remember. */
+void graph_forget_memos(mane_graph *graph);
+
+/* The same, and has each input file hashed again at its next use. */
+void graph_forget_files(mane_graph *graph);
 
 /* Passes a message to the host, unless the graph has already shown it. `identity` is what makes
  * two messages the same; NULL: always show it. */

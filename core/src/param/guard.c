@@ -1,4 +1,4 @@
-#include "graph/guard.h"
+#include "param/guard.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 /* cJSON builds the tree, but knows no comments, positions or reasons for failing. So a scanner
  * goes first: it checks the syntax, blanks out what cJSON would refuse, and notes each item's line
  * in document order. The lines then go into `valueint`, which cJSON keeps only for old callers. */
-#include "graph/json.h"
+#include "param/json.h"
 
-#include "graph/encoding.h"
+#include "param/encoding.h"
 #include "util/nearest.h"
 #include "util/table.h"
 

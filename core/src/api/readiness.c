@@ -1,6 +1,7 @@
 /* What the caches hold of a frame, found by deriving its keys and running nothing. The graph
  * remembers the keys of states, so asking about every frame of a shot takes linear time. */
-#include "eval/run.h"
+#include "api/evaluate.h"
+#include "eval/plan.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* JSON with comments and trailing commas, whose items know their line. */
-#ifndef MANE_GRAPH_JSON_H
-#define MANE_GRAPH_JSON_H
+#ifndef MANE_PARAM_JSON_H
+#define MANE_PARAM_JSON_H
 
-#include "graph/problems.h"
+#include "param/problems.h"
 
 #include <cJSON.h>
 

@@ -1,6 +1,7 @@
 /* Finds the simulations that a run needs by planning it and running nothing. The links alone would
  * not tell: a bake needs none of what is above it, and a shutter looks past the last frame. */
-#include "eval/run.h"
+#include "api/run.h"
+#include "eval/plan.h"
 
 #include <stdlib.h>
 
