@@ -1,4 +1,4 @@
-/* What the engine itself costs: a chain of small nodes that all move. */
+/* The engine's own overhead, on a chain of small animated nodes. */
 #include "bench.h"
 
 #include <stdio.h>

@@ -1,9 +1,9 @@
 /* Dense hair on a deforming sphere. Each frame scatters and grows it, has it follow 1,000 drooping
  * guides, and clumps it to them. The parts, of which an argument may name one:
  *
- *   frame      100,000 hairs of 17 points beside Blender's clumped particle children, and on one
+ *   frame      100,000 strands of 17 points beside Blender's clumped particle children, and on one
  *              thread. Neither side's time includes reading, drawing or export.
- *   million    1,000,000 hairs of 16 points for 200 frames: time and memory.
+ *   million    1,000,000 strands of 16 points for 200 frames: time and memory.
  *
  * `--alone` leaves Blender out. */
 #include "hair_shot.h"
@@ -69,7 +69,7 @@ static void measure_million(void) {
     bench_pass(open.graph, "clumped", 1, EARLY);
     double early_peak = bench_peak_megabytes();
     timing frame = bench_pass(open.graph, "clumped", 1 + EARLY, SHOT_FRAMES - EARLY);
-    printf("1,000,000 hairs: %.1f ms a frame, %.1f times that of 100,000 (CPU: %.1f times)\n",
+    printf("1,000,000 strands: %.1f ms a frame, %.1f times that of 100,000 (CPU: %.1f times)\n",
            1e3 * frame.wall, frame.wall / tenth.wall, frame.cpu / tenth.cpu);
     printf("Peak memory: %.0f MB after %d frames, %.0f MB after %d\n", early_peak, EARLY,
            bench_peak_megabytes(), SHOT_FRAMES);

@@ -1,4 +1,4 @@
-/* Starts `mane serve` and stands in for its page, over a real socket. */
+/* Starts `mane serve` and acts as its browser client, over a real socket. */
 #ifndef MANE_BENCH_PAGE_H
 #define MANE_BENCH_PAGE_H
 

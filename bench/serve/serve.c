@@ -1,5 +1,5 @@
-/* What a page waits for, from sending a request to having the last byte of the answer. All strands
- * are sent, and the page shares the two cores with the server. */
+/* The latency of `mane serve`, from sending a request to receiving the last byte of the answer. All
+ * strands are sent, and the client shares the two cores with the server. */
 #include "page.h"
 
 enum { FRAMES = 96, EDITS = 15 };
@@ -56,8 +56,8 @@ static void edit_clumps(const char *name, double from, double to) {
         waits[i] = bench_since(start);
     }
     double median = bench_median(waits + 1, EDITS).wall;
-    printf("An edit of clumping's %s on 100,000 x 16 hairs, answered with %.0f MB: %.0f ms\n", name,
-           (double)bytes * 1e-6, median * 1e3);
+    printf("An edit of clumping's %s on 100,000 x 16 strands, answered with %.0f MB: %.0f ms\n",
+           name, (double)bytes * 1e-6, median * 1e3);
     page_close(&viewer);
 }
 

@@ -116,7 +116,7 @@ int main(void) {
         printf("Skipped: there is no %s. Set MANE_TEST_DATA to the data's folder.\n", given);
         return 0;
     }
-    printf("Mane %s, 100,000 hairs and 1,000 simulated guides on the running Fox\n",
+    printf("Mane %s, 100,000 strands and 1,000 simulated guides on the running Fox\n",
            mane_version());
     print_shares(measure(fox, "fur.usda", true, 1));
     measure(fox, "fur.usda", true, THREADS);

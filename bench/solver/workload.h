@@ -17,7 +17,7 @@ typedef struct bullet_ropes bullet_ropes;
 bullet_ropes *make_bullet_ropes(void);
 void advance_bullet_ropes(bullet_ropes *all);
 
-/* Returns by what share of their length they had stretched. */
+/* Returns their relative stretch. */
 double free_bullet_ropes(bullet_ropes *all);
 
 #ifdef __cplusplus

@@ -1,6 +1,6 @@
 /* Each stage of a groom by itself, in the shot of hair_shot.h; the arguments may name some.
  *
- * A stage is measured at 100,000 hairs of 16 points and at ten times that, on two threads, and
+ * A stage is measured at 100,000 strands of 16 points and at ten times that, on two threads, and
  * then on one thread beside memcpy of the arrays that it writes. Times are the node's own, with
  * the check of its output. Each measurement has a process to itself, whose peak memory includes the
  * nodes upstream, and is the best of three. */
@@ -58,7 +58,7 @@ typedef struct trial {
     size_t output_bytes;
 } trial;
 
-/* The mapper has a triangle for every five hairs, and five vertices for each hair. */
+/* The mapper has a triangle for every five strands, and five vertices for each strand. */
 static hair_shot open_stage(const trial *run) {
     char params[256];
     char nodes[2048];
@@ -123,7 +123,7 @@ static bool holds_array(const mane_value *value, const mane_array *array) {
     return false;
 }
 
-/* Of the arrays that a frame shares with neither its input nor another frame. */
+/* The size of the arrays that a frame shares with neither its input nor another frame. */
 static size_t bytes_computed(mane_graph *graph, const stage *of) {
     char input_name[64] = "";
     (void)sscanf(of->inputs, "'%*[^']': '%63[^']", input_name);
@@ -208,7 +208,7 @@ static const stage *find_stage(const char *name) {
 
 int main(int argc, char **argv) {
     write_hair_shot(FRAMES);
-    printf("Mane %s, %d threads, %d hairs of %d points; \"10x\" is the ratio at ten times as "
+    printf("Mane %s, %d threads, %d strands of %d points; \"10x\" is the ratio at ten times as "
            "many\n",
            mane_version(), THREADS, HAIRS, POINTS);
     printf("%-18s %15s %15s %13s %24s\n", "", "First frame", "Later frames", "Peak memory",

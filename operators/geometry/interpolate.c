@@ -1,5 +1,5 @@
-/* Geometry between two samples. Floats blend; all else, and everything where the topology or ids
- * differ, is the nearer sample's. */
+/* Interpolates geometry between two time samples. Float attributes are blended. Other attributes
+ * come from the nearer sample, as does the whole value when the topology or ids differ. */
 #include "geometry/types.h"
 
 #include "values/attributes.h"

@@ -1,5 +1,5 @@
-/* Every output passes through here, which is what lets operators trust their inputs. An array is
- * scanned once, however many values share it. */
+/* Validates every operator's output against mane/geometry.h, so that operators can trust their
+ * inputs. A checked array is stamped, and so scanned only once however many values share it. */
 #include "geometry/types.h"
 
 #include <string.h>
@@ -11,7 +11,7 @@ typedef struct array_rule {
     bool required;
 } array_rule;
 
-/* The other kinds of stamp. The low half holds the bound that was checked against. */
+/* Stamps besides MANE_STAMP_FINITE. Their low 32 bits hold the bound that was checked against. */
 #define STAMP_RISING ((uint64_t)2 << 32)
 #define STAMP_BELOW ((uint64_t)3 << 32)
 
@@ -83,7 +83,7 @@ typedef struct finite_scan {
     _Atomic bool found;
 } finite_scan;
 
-/* Adding one to an exponent of all ones carries into the sign bit. */
+/* A NaN or an infinity has an exponent of all ones; adding one to it carries into the sign bit. */
 static void scan_chunk(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
     typedef uint32_t words __attribute__((vector_size(16)));

@@ -6,7 +6,7 @@
 
 enum { DO_NOTHING, CONFORM_IF_LONGER };
 
-/* A setting that each clump loses a random share of. */
+/* A setting that varies by clump: value * (1 - random * r), with r uniform in [0, 1). */
 typedef struct varied {
     float value, random;
     int32_t seed;
@@ -58,7 +58,7 @@ static size_t describe_clumps(mane_call *call, const strand_pass *centres, clump
     return span_count;
 }
 
-/* The first span serves the fibres without a clump. */
+/* The first span serves the strands without a clump. */
 static span *allocate_spans(mane_call *call, size_t count) {
     span *spans = mane_scratch(call, count, sizeof *spans);
     if (spans) {
@@ -92,9 +92,9 @@ static bool build_table(mane_call *call, const mane_value *source, clump_table *
            run_strand_pass(call, &job.pass, PICK_KERNEL(call, tabulate_centres), &job);
 }
 
-static fibres_job read_settings(mane_call *call) {
+static strands_job read_settings(mane_call *call) {
     bool opposed = mane_param_bool(call, "enable_opposing_attraction");
-    return (fibres_job){
+    return (strands_job){
         .pass.curves = view_curves(call, mane_input(call, "hair")),
         .clump_of = array_data(call, mane_binding(call), MANE_CURVE, "clump"),
         .weight_random = param_float(call, "weight_random"),
@@ -111,7 +111,7 @@ static fibres_job read_settings(mane_call *call) {
 }
 
 static bool evaluate(mane_call *call) {
-    fibres_job job = read_settings(call);
+    strands_job job = read_settings(call);
     const curves_view *hair = &job.pass.curves;
     const mane_array *ids = mane_get(call, mane_binding(call), MANE_CURVE, "clump_id");
     mane_value *result = mane_copy(call, hair->value);
@@ -124,13 +124,13 @@ static bool evaluate(mane_call *call) {
         return mane_output(call, "hair", result);
     }
     const mane_value *given = mane_input(call, "clumps");
-    job.pass.spare_buffers = FIBRE_BUFFERS;
+    job.pass.spare_buffers = STRAND_BUFFERS;
     return build_table(call, given ? given : hair->value, &job.table) &&
-           output_strand_pass(call, result, &job.pass, PICK_KERNEL(call, clump_fibres), &job);
+           output_strand_pass(call, result, &job.pass, PICK_KERNEL(call, clump_strands), &job);
 }
 
 static const mane_port inputs[] = {
-    HAIR_INPUT("The fibres to clump."),
+    HAIR_INPUT("The strands to clump."),
     {.name = "clumps",
      .type = MANE_CURVES,
      .help = "Each curve is the centre of a clump. Without it, centres are chosen from `hair`.",
@@ -138,14 +138,14 @@ static const mane_port inputs[] = {
 };
 
 static const mane_port outputs[] = {
-    HAIR_OUTPUT("The clumped fibres, with curve `clump_id`: the centre's id, or -1 for none."),
+    HAIR_OUTPUT("The clumped strands, with curve `clump_id`: the centre's id, or -1 for none."),
 };
 
 static const mane_param params[] = {
     {.name = "weight",
      .kind = MANE_FLOAT,
      .default_json = "1",
-     .help = "The overall amount. 0 returns the input, conforming aside.",
+     .help = "The overall amount. 0 returns the input, except for `length_handling`.",
      .group = "Weight",
      .min = 0,
      .max = 1,
@@ -154,7 +154,7 @@ static const mane_param params[] = {
     {.name = "weight_random",
      .kind = MANE_FLOAT,
      .default_json = "0",
-     .help = "The most weight that a fibre loses at random.",
+     .help = "Scales each strand's weight by a random factor between 1 and 1 minus this.",
      .group = "Weight",
      .min = 0,
      .max = 1,
@@ -162,7 +162,7 @@ static const mane_param params[] = {
     {.name = "clump_weight_random",
      .kind = MANE_FLOAT,
      .default_json = "0",
-     .help = "The most weight that a whole clump loses at random.",
+     .help = "Scales each clump's weight by a random factor between 1 and 1 minus this.",
      .group = "Weight",
      .min = 0,
      .max = 1,
@@ -170,7 +170,7 @@ static const mane_param params[] = {
     {.name = "clump_radius",
      .kind = MANE_FLOAT,
      .default_json = "1",
-     .help = "The spacing of chosen centres, and the reach of `within_radius`.",
+     .help = "The minimum spacing of centres chosen from `hair`, and the reach of `within_radius`.",
      .group = "Membership",
      .min = 0,
      .max = INFINITY,
@@ -180,7 +180,7 @@ static const mane_param params[] = {
     {.name = "clump_selection",
      .kind = MANE_ENUM,
      .default_json = "\"by_fibre_length\"",
-     .help = "How far from a fibre's root its centre's root may be: the fibre's length, any "
+     .help = "How far from a strand's root its centre's root may be: the strand's length, any "
              "distance, or `clump_radius`.",
      .group = "Membership",
      .choices = "by_fibre_length|always|within_radius",
@@ -188,7 +188,7 @@ static const mane_param params[] = {
     {.name = "fly_away",
      .kind = MANE_FLOAT,
      .default_json = "0",
-     .help = "The share of fibres that join no clump.",
+     .help = "The fraction of strands that join no clump.",
      .group = "Membership",
      .min = 0,
      .max = 1,
@@ -196,27 +196,28 @@ static const mane_param params[] = {
     {.name = "obey_parting",
      .kind = MANE_BOOL,
      .default_json = "true",
-     .help = "Where fibres and centres both have `part`, a fibre joins only a centre in its own.",
+     .help = "Where strands and centres both have `part`, a strand joins only a centre in its own "
+             "part.",
      .group = "Membership",
      .stages = MANE_STAGE_BIND},
     {.name = "within_clumps",
      .kind = MANE_BOOL,
      .default_json = "false",
-     .help = "A fibre joins only a centre with its own `clump_id`, so that these clumps subdivide "
+     .help = "A strand joins only a centre with its own `clump_id`, so that these clumps subdivide "
              "an earlier node's.",
      .group = "Membership",
      .stages = MANE_STAGE_BIND},
     {.name = "seed",
      .kind = MANE_INT,
      .default_json = "0",
-     .help = "Picks other centres, fly-aways and random losses.",
+     .help = "Picks other centres, fly-aways and random factors.",
      .group = "Membership",
      .flags = MANE_PARAM_CONSTANT},
     {.name = "attraction",
      .kind = MANE_FLOAT,
      .default_json = "1",
-     .help = "The pull: 1 reaches the centre at the same share of its length, and a negative one "
-             "repels.",
+     .help = "The pull: 1 moves a point onto the centre, at the same fraction of its length. A "
+             "negative value repels.",
      .group = "Attraction",
      .min = -100,
      .max = 100,
@@ -240,8 +241,8 @@ static const mane_param params[] = {
     {.name = "attraction_bias",
      .kind = MANE_FLOAT,
      .default_json = "0.5",
-     .help = "How far the pull has gone from the base's to the tip's half-way along. 0.5 is "
-             "linear; more closes the clump nearer the root.",
+     .help = "The blend from `base_attraction` to `tip_attraction` at mid-length (Schlick's bias). "
+             "0.5 is linear; more closes the clump nearer the root.",
      .group = "Attraction",
      .min = 0,
      .max = 1,
@@ -258,7 +259,7 @@ static const mane_param params[] = {
     {.name = "flatness_random",
      .kind = MANE_FLOAT,
      .default_json = "0",
-     .help = "The largest share of its flatness that a clump loses at random.",
+     .help = "Scales each clump's flatness by a random factor between 1 and 1 minus this.",
      .group = "Cross-section",
      .min = 0,
      .max = 1,
@@ -266,13 +267,13 @@ static const mane_param params[] = {
     {.name = "enable_opposing_attraction",
      .kind = MANE_BOOL,
      .default_json = "false",
-     .help = "Gives the direction across the flattening axis a pull of its own.",
+     .help = "Uses `opposing_attraction` as the pull perpendicular to the flattening axis.",
      .group = "Cross-section",
      .stages = MANE_STAGE_EVALUATE},
     {.name = "opposing_attraction",
      .kind = MANE_FLOAT,
      .default_json = "0",
-     .help = "Used instead of `attraction` across the flattening axis.",
+     .help = "Replaces `attraction` perpendicular to the flattening axis.",
      .group = "Cross-section",
      .min = -100,
      .max = 100,
@@ -280,8 +281,8 @@ static const mane_param params[] = {
     {.name = "rotation",
      .kind = MANE_FLOAT,
      .default_json = "0",
-     .help = "Turns the flattening axis about the centre. It shows only with flatness or opposing "
-             "attraction.",
+     .help = "Rotates the flattening axis about the centre. It shows only with flatness or "
+             "opposing attraction.",
      .group = "Cross-section",
      .min = -1,
      .max = 1,
@@ -290,7 +291,7 @@ static const mane_param params[] = {
     {.name = "rotation_random",
      .kind = MANE_FLOAT,
      .default_json = "0",
-     .help = "The largest share of its rotation that a clump loses at random.",
+     .help = "Scales each clump's rotation by a random factor between 1 and 1 minus this.",
      .group = "Cross-section",
      .min = 0,
      .max = 1,
@@ -298,7 +299,7 @@ static const mane_param params[] = {
     {.name = "twist",
      .kind = MANE_FLOAT,
      .default_json = "0",
-     .help = "Winds the fibres about the centre from root to tip.",
+     .help = "Winds the strands about the centre from root to tip.",
      .group = "Cross-section",
      .min = -1000,
      .max = 1000,
@@ -307,7 +308,7 @@ static const mane_param params[] = {
     {.name = "twist_random",
      .kind = MANE_FLOAT,
      .default_json = "0",
-     .help = "The largest share of its twist that a clump loses at random.",
+     .help = "Scales each clump's twist by a random factor between 1 and 1 minus this.",
      .group = "Cross-section",
      .min = 0,
      .max = 1,
@@ -316,20 +317,21 @@ static const mane_param params[] = {
      .kind = MANE_ENUM,
      .default_json = "\"do_nothing\"",
      .help =
-         "With `conform_if_longer`, a fibre longer than its centre is cut to the centre's length.",
+         "With `conform_if_longer`, a strand longer than its centre is cut to the centre's length.",
      .group = "Length",
      .choices = "do_nothing|conform_if_longer",
      .stages = MANE_STAGE_EVALUATE},
     {.name = "obey_weight",
      .kind = MANE_BOOL,
      .default_json = "false",
-     .help = "Conforming scales with weight, so a fibre at weight 0 keeps its length.",
+     .help = "Scales the cut of `conform_if_longer` by the weight, so a strand at weight 0 keeps "
+             "its length.",
      .group = "Length",
      .stages = MANE_STAGE_EVALUATE},
     {.name = "maintain_length",
      .kind = MANE_BOOL,
      .default_json = "true",
-     .help = "Clumping itself changes the length of no segment.",
+     .help = "Keeps the length of each segment, apart from the cut of `conform_if_longer`.",
      .group = "Length",
      .stages = MANE_STAGE_EVALUATE},
 };
@@ -337,8 +339,8 @@ static const mane_param params[] = {
 static const mane_operator clumping = {
     MANE_OPERATOR_SIZES,
     .name = "clumping",
-    .help = "Draws each fibre towards the centre fibre of its clump. Fibres join the centre whose "
-            "root is nearest at the rest frame. Stack nodes from coarse to fine.",
+    .help = "Pulls each strand towards the centre strand of its clump. Strands join the centre "
+            "whose root is nearest at the rest frame. Stack nodes from coarse to fine.",
     MANE_INPUTS(inputs),
     MANE_OUTPUTS(outputs),
     MANE_PARAMS(params),

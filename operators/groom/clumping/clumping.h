@@ -1,8 +1,8 @@
-/* Draws each fibre towards the centre fibre of its clump.
+/* Pulls each strand towards the centre strand of its clump.
  *
- * Binding settles who belongs where, and keeps a few numbers for each strand and none for a point.
- * Each frame then copies the centres into a compact table of spans, and streams the fibres past it
- * once. */
+ * Binding assigns strands to clumps, and stores a few numbers per strand and none per point. Each
+ * frame then copies the centres into a compact table of linear spans, and makes one pass over the
+ * strands. */
 #ifndef MANE_CLUMPING_H
 #define MANE_CLUMPING_H
 
@@ -24,7 +24,7 @@ enum clumping_stream {
     STREAM_TWIST
 };
 
-/* Keeps, for each fibre, `clump` (an index) and `clump_id`; for each clump, `centre` (a strand of
+/* Keeps, for each strand, `clump` (an index) and `clump_id`; for each clump, `centre` (a strand of
  * the centres' input) and `lean`; and for the whole, `source_count`, the strands of that input. */
 bool bind_clumps(mane_call *call);
 
@@ -32,7 +32,7 @@ typedef struct clump {
     float weight, flatness, twist, length; /* a kernel loads these at once */
     size_t first_span;
     vec2 axis;        /* the flattening axis, in the centre's root frame */
-    float even_spans; /* their count if all are equally long, else 0 */
+    float even_spans; /* the span count if evenly spaced, else 0 */
 } clump;
 
 /* Along one segment of a centre, a value is origin + u * slope. A centre's last span never ends,
@@ -59,11 +59,11 @@ typedef struct centres_job {
     clump_table table;
 } centres_job;
 
-/* The spare buffers: what a fibre's centre has at each of its points. */
-enum { POSITIONS, TANGENTS, AXES, FIBRE_BUFFERS };
-_Static_assert(FIBRE_BUFFERS >= SHIFTED_BUFFERS, "the fibres are stored as shifts");
+/* The spare buffers: what a strand's centre has at each of its points. */
+enum { POSITIONS, TANGENTS, AXES, STRAND_BUFFERS };
+_Static_assert(STRAND_BUFFERS >= SHIFTED_BUFFERS, "the strands are stored as shifts");
 
-typedef struct fibres_job {
+typedef struct strands_job {
     strand_pass pass;
     clump_table table;
     const int32_t *clump_of;
@@ -73,9 +73,9 @@ typedef struct fibres_job {
     float attraction, opposing_attraction, base_attraction, tip_attraction;
     float skew; /* 1 / bias - 2 */
     bool conform, obey_weight, maintain_length;
-} fibres_job;
+} strands_job;
 
 DECLARE_KERNEL(mane_range_fn, tabulate_centres);
-DECLARE_KERNEL(mane_range_fn, clump_fibres);
+DECLARE_KERNEL(mane_range_fn, clump_strands);
 
 #endif

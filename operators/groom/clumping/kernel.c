@@ -2,14 +2,15 @@
 
 #include "strands/results.h"
 
-/* A flat clump grows out of its round patch of roots over this share of its length. */
+/* Flatness eases in from the root over this fraction of the length. */
 #define FLATTENING_REACH 0.25f
 
-/* Spans overlap by this much. A fibre spaced like its centre would otherwise fall on either side of
- * their ends by rounding, and the walk along them would be unpredictable. */
+/* Spans overlap by this much in u. Otherwise rounding would put the points of a strand that is
+ * spaced like its centre on either side of the spans' ends, and the search would mispredict. */
 #define SPAN_OVERLAP 2e-5f
 
-/* Shorter spans, in u, get no steeper: beyond its end a span's value would run wild. */
+/* Lower bounds on a span's width in u. They limit its slope, and so the error of extrapolating past
+ * its end. */
 #define SHORTEST_POSITION_SPAN 1e-7f
 #define SHORTEST_FRAME_SPAN 1e-3f
 
@@ -85,20 +86,20 @@ void KERNEL(tabulate_centres)(void *user, size_t begin, size_t end, uint32_t thr
     }
 }
 
-/* ---- Fibres ---------------------------------------------------------------------------------- */
+/* ---- Strands --------------------------------------------------------------------------------- */
 
-/* The clump of each lane's fibre. */
+/* The clump of each lane's strand. */
 typedef struct lane_clumps {
     batch_map weight;
     vfloat flatness, twist, length;
 } lane_clumps;
 
-LANE_INLINE const clump *clump_of_lane(const fibres_job *job, const strand_batch *batch,
+LANE_INLINE const clump *clump_of_lane(const strands_job *job, const strand_batch *batch,
                                        size_t lane) {
     return &job->table.clumps[job->clump_of[batch->curve[lane]]];
 }
 
-LANE_INLINE lane_clumps load_clumps(const fibres_job *job, const strand_batch *batch) {
+LANE_INLINE lane_clumps load_clumps(const strands_job *job, const strand_batch *batch) {
     vquat settings;
     for (size_t lane = 0; lane < LANES; lane++) {
         quad_store(quad_of_lane(&settings, lane), quad_load(clump_of_lane(job, batch, lane)));
@@ -128,8 +129,8 @@ LANE_INLINE void sample_span(const clump_table *table, const span *at, float u,
     }
 }
 
-/* The span that each point lies in, in bytes from the first, where the centre's are even. */
-LANE_INLINE void find_even_spans(const fibres_job *job, const strand_batch *batch, vint *spans) {
+/* For evenly spaced centres: the byte offset of the span that each point lies in. */
+LANE_INLINE void find_even_spans(const strands_job *job, const strand_batch *batch, vint *spans) {
     vfloat count = {0};
     EACH_LANE
     for (size_t lane = 0; lane < LANES; lane++) {
@@ -140,8 +141,9 @@ LANE_INLINE void find_even_spans(const fibres_job *job, const strand_batch *batc
     }
 }
 
-/* Leaves the values to be transposed. An uneven centre is walked along together with its fibre. */
-LANE_INLINE void sample_centres(const fibres_job *job, const strand_batch *batch, bool shaped) {
+/* Samples each lane's centre at its strand's values of u; sampled() transposes the results. An
+ * unevenly spaced centre is searched linearly, in step with the strand. */
+LANE_INLINE void sample_centres(const strands_job *job, const strand_batch *batch, bool shaped) {
     const clump_table table = job->table;
     const vfloat *shares = batch->u;
     size_t point_count = batch->point_count;
@@ -175,15 +177,15 @@ LANE_INLINE vvec3 sampled(const strand_batch *batch, size_t buffer, size_t i) {
     return vquat_vector(transpose_quads(((const vquat *)spare_buffer(batch, buffer))[i]));
 }
 
-/* The factor of the attraction along the fibre, through Schlick's bias function. */
-LANE_INLINE vfloat profile_at(const fibres_job *job, vfloat u) {
+/* The factor of the attraction along the strand, through Schlick's bias function. */
+LANE_INLINE vfloat profile_at(const strands_job *job, vfloat u) {
     vfloat biased = job->skew == 0 ? u : u / (job->skew * vfloat_max(1 - u, vfloat_all(0)) + 1);
     return job->base_attraction + (job->tip_attraction - job->base_attraction) * biased;
 }
 
-/* The shift of a point at `offset` from its centre, when the two directions across the clump
- * are treated differently or turn about it. */
-LANE_INLINE vvec3 shaped_shift(const fibres_job *job, const strand_batch *batch,
+/* The displacement of a point at `offset` from its centre, when the cross-section is shaped by
+ * flatness, opposing attraction or twist. */
+LANE_INLINE vvec3 shaped_shift(const strands_job *job, const strand_batch *batch,
                                const lane_clumps *lanes, size_t i, vvec3 offset, vfloat weight) {
     vfloat u = batch->u[i];
     vvec3 tangent = vvec3_normalize_or(sampled(batch, TANGENTS, i), (vvec3){0});
@@ -203,8 +205,8 @@ LANE_INLINE vvec3 shaped_shift(const fibres_job *job, const strand_batch *batch,
     return vvec3_add_scaled(shift, across, (new_x * turn.sin + new_y * turn.cos) - y * kept);
 }
 
-LANE_INLINE void attract(const fibres_job *job, const strand_batch *batch, const lane_clumps *lanes,
-                         bool shaped) {
+LANE_INLINE void attract(const strands_job *job, const strand_batch *batch,
+                         const lane_clumps *lanes, bool shaped) {
     sample_centres(job, batch, shaped);
     for (size_t i = 1; i < batch->point_count; i++) {
         vvec3 offset = vvec3_sub(batch->P[i], sampled(batch, POSITIONS, i));
@@ -215,9 +217,10 @@ LANE_INLINE void attract(const fibres_job *job, const strand_batch *batch, const
     }
 }
 
-/* Where a fibre goes on past its centre's tip: along the centre, as far as it was drawn to it. The
- * course's own last stretch still converges, and would carry it out on the other side. */
-LANE_INLINE vvec3 onward_heading(const fibres_job *job, const strand_batch *batch,
+/* The direction in which a strand continues past its centre's tip: its own, blended towards the
+ * centre's by the pull. The last clumped segment still converges on the centre, so extending that
+ * would cross to the other side. */
+LANE_INLINE vvec3 onward_heading(const strands_job *job, const strand_batch *batch,
                                  const lane_clumps *lanes) {
     vvec3 heading = {0};
     vint found = {0};
@@ -234,8 +237,8 @@ LANE_INLINE vvec3 onward_heading(const fibres_job *job, const strand_batch *batc
     return heading;
 }
 
-/* Cuts a lane's fibre down to a share of its length. Its points slide along it, where scaling
- * would take a fibre that hugs the skin through it. */
+/* Trims a lane's strand to the fraction `share` of its length by sliding its points along it.
+ * Scaling about the root would push a strand that hugs the skin through it. */
 static void trim_lane(const strand_batch *batch, size_t lane, float share) {
     vvec3 *trimmed = batch->result;
     size_t count = batch->count[lane];
@@ -250,7 +253,7 @@ static void trim_lane(const strand_batch *batch, size_t lane, float share) {
         float blend = clamp_float((u - before) / (batch->u[next][lane] - before), 0, 1);
         vec3 point = vec3_lerp(vvec3_lane(&batch->P[next - 1], lane),
                                vvec3_lane(&batch->P[next], lane), blend);
-        /* Chords cut corners, so only their directions are taken. */
+        /* A chord is shorter than its arc, so take only its direction. */
         vec3 direction = vec3_normalize_or(vec3_sub(point, previous), (vec3){0, 0, 0});
         reached = vec3_add_scaled(reached, direction, batch->length[i][lane] * share);
         vvec3_set_lane(&trimmed[i], lane, reached);
@@ -261,7 +264,7 @@ static void trim_lane(const strand_batch *batch, size_t lane, float share) {
     }
 }
 
-static void conform_lengths(const fibres_job *job, strand_batch *batch, const lane_clumps *lanes) {
+static void conform_lengths(const strands_job *job, strand_batch *batch, const lane_clumps *lanes) {
     vfloat excess = 1 - lanes->length / batch->strand_length;
     vint longer = excess > 0;
     if (job->obey_weight) {
@@ -279,10 +282,10 @@ static void conform_lengths(const fibres_job *job, strand_batch *batch, const la
     measure_batch(batch);
 }
 
-void KERNEL(clump_fibres)(void *user, size_t begin, size_t end, uint32_t thread) {
-    /* In a copy, the compiler knows that no store changes the settings. */
-    const fibres_job settings = *(const fibres_job *)user;
-    const fibres_job *job = &settings;
+void KERNEL(clump_strands)(void *user, size_t begin, size_t end, uint32_t thread) {
+    /* A local copy tells the compiler that no store aliases the settings. */
+    const strands_job settings = *(const strands_job *)user;
+    const strands_job *job = &settings;
     strand_batch batch = start_batches(&job->pass, begin, end, thread);
     while (next_batch(&batch)) {
         lane_clumps lanes = load_clumps(job, &batch);

@@ -1,4 +1,4 @@
-/* Who belongs to which clump, decided once at the rest frame. */
+/* Chooses the centres and assigns each strand to a clump, once, at the rest frame. */
 #include "clumping.h"
 
 #include "math/random.h"
@@ -6,14 +6,14 @@
 
 enum { BY_FIBRE_LENGTH, ALWAYS, WITHIN_RADIUS };
 
-/* Below this share of its length, a centre's lean is too slight to orient anything. */
+/* A centre whose tip leans by less than this fraction of its chord counts as upright. */
 #define LEAST_LEAN 0.05f
 
 typedef struct membership {
     curves_view hair, source;
     int32_t seed, selection;
     float radius, fly_away;
-    /* Fibres and centres meet only where these agree. Each pair is set or NULL together. */
+    /* A strand joins only a centre with the same values. Each pair is set or NULL together. */
     const int32_t *hair_part, *source_part;
     const int32_t *hair_parent, *source_parent;
 
@@ -23,18 +23,18 @@ typedef struct membership {
     int32_t *clump_of, *clump_id;
 } membership;
 
-/* Orders fibres as candidates for centre. Those that fly away come last, so changing their share
- * leaves nearly all centres in place. */
-static uint32_t rank_of(const membership *m, size_t fibre) {
-    return (uint32_t)(random_bits(m->seed, curve_id(&m->hair, fibre), STREAM_RANK) >> 32);
+/* A strand's random priority as a candidate centre. Fly-aways are those that rank last, so changing
+ * `fly_away` leaves nearly all centres in place. */
+static uint32_t rank_of(const membership *m, size_t strand) {
+    return (uint32_t)(random_bits(m->seed, curve_id(&m->hair, strand), STREAM_RANK) >> 32);
 }
 
-static bool takes_part(const membership *m, size_t fibre) {
-    return curve_point_count(&m->hair, fibre) > 0 &&
-           rank_of(m, fibre) < (1 - (double)m->fly_away) * 0x1p32;
+static bool takes_part(const membership *m, size_t strand) {
+    return curve_point_count(&m->hair, strand) > 0 &&
+           rank_of(m, strand) < (1 - (double)m->fly_away) * 0x1p32;
 }
 
-/* The fibres by rising rank, each as its rank above its index: a stable radix sort. */
+/* Sorts the strands by a stable radix sort. Each key is rank << 32 | index. */
 static uint64_t *sort_by_rank(mane_call *call, const membership *m) {
     size_t count = m->hair.curve_count;
     uint64_t *keys = mane_scratch(call, count, sizeof *keys);
@@ -42,8 +42,8 @@ static uint64_t *sort_by_rank(mane_call *call, const membership *m) {
     if (!keys || !sorted) {
         return NULL;
     }
-    for (size_t fibre = 0; fibre < count; fibre++) {
-        keys[fibre] = (uint64_t)rank_of(m, fibre) << 32 | fibre;
+    for (size_t strand = 0; strand < count; strand++) {
+        keys[strand] = (uint64_t)rank_of(m, strand) << 32 | strand;
     }
     for (int shift = 32; shift < 64; shift += 8) {
         size_t next[UINT8_MAX + 2] = {0};
@@ -72,24 +72,25 @@ typedef struct covering {
     uint8_t *candidacy;
 } covering;
 
-static void cover(void *user, neighbour fibre) {
+static void cover(void *user, neighbour strand) {
     const covering *c = user;
-    if (c->candidacy[fibre.index] == FREE &&
-        (!c->parent || c->parent[fibre.index] == c->parent[c->centre])) {
-        c->candidacy[fibre.index] = COVERED;
+    if (c->candidacy[strand.index] == FREE &&
+        (!c->parent || c->parent[strand.index] == c->parent[c->centre])) {
+        c->candidacy[strand.index] = COVERED;
     }
 }
 
-/* Dart throwing: in random order, a fibre becomes a centre unless one lies within the radius. So
- * centres are further apart than that, and every fibre has one within it. */
+/* Poisson-disk sampling by dart throwing: in random order, a strand becomes a centre unless one
+ * lies within the radius. So centres are further apart than that, and every strand has one within
+ * it. */
 static bool choose_centres(mane_call *call, membership *m) {
     size_t count = m->hair.curve_count;
     const vec3 *roots = gather_roots(call, &m->hair);
     const uint64_t *order = sort_by_rank(call, m);
     covering c = {.parent = m->hair_parent, .candidacy = mane_scratch(call, count, 1)};
-    point_search fibres;
+    point_search strands;
     if (!roots || !order || !c.candidacy ||
-        !build_point_search(call, roots, m->hair_part, count, &fibres)) {
+        !build_point_search(call, roots, m->hair_part, count, &strands)) {
         return false;
     }
     memset(c.candidacy, FREE, count);
@@ -100,15 +101,15 @@ static bool choose_centres(mane_call *call, membership *m) {
             point_query around = {.at = roots[c.centre],
                                   .radius = m->radius,
                                   .group = m->hair_part ? m->hair_part[c.centre] : 0};
-            visit_points(&fibres, &around, cover, &c);
+            visit_points(&strands, &around, cover, &c);
         }
     }
-    for (size_t fibre = 0; fibre < count; fibre++) {
-        if (c.candidacy[fibre] == CHOSEN) {
-            m->centres[m->centre_count++] = (int32_t)fibre;
+    for (size_t strand = 0; strand < count; strand++) {
+        if (c.candidacy[strand] == CHOSEN) {
+            m->centres[m->centre_count++] = (int32_t)strand;
         }
     }
-    free_point_search(call, &fibres);
+    free_point_search(call, &strands);
     return true;
 }
 
@@ -135,43 +136,44 @@ static bool index_centres(mane_call *call, membership *m) {
 
 typedef struct applicant {
     const membership *m;
-    size_t fibre;
+    size_t strand;
 } applicant;
 
 static bool shares_parent(const void *user, int32_t centre) {
     const applicant *a = user;
-    return a->m->source_parent[a->m->centres[centre]] == a->m->hair_parent[a->fibre];
+    return a->m->source_parent[a->m->centres[centre]] == a->m->hair_parent[a->strand];
 }
 
-static int32_t nearest_clump(const membership *m, size_t fibre) {
-    if (!takes_part(m, fibre)) {
+static int32_t nearest_clump(const membership *m, size_t strand) {
+    if (!takes_part(m, strand)) {
         return NO_CLUMP;
     }
-    point_query query = {.at = strand_root(&m->hair, fibre),
-                         .radius = m->selection == ALWAYS          ? INFINITY
-                                   : m->selection == WITHIN_RADIUS ? m->radius
-                                                                   : strand_length(&m->hair, fibre),
-                         .group = m->hair_part ? m->hair_part[fibre] : 0,
+    point_query query = {.at = strand_root(&m->hair, strand),
+                         .radius = m->selection == ALWAYS ? INFINITY
+                                   : m->selection == WITHIN_RADIUS
+                                       ? m->radius
+                                       : strand_length(&m->hair, strand),
+                         .group = m->hair_part ? m->hair_part[strand] : 0,
                          .accept = m->hair_parent ? shares_parent : NULL,
-                         .user = &(applicant){m, fibre}};
+                         .user = &(applicant){m, strand}};
     neighbour nearest;
     return find_nearest_points(&m->search, &query, 1, &nearest) ? nearest.index : NO_CLUMP;
 }
 
-static void assign_fibres(void *user, size_t begin, size_t end, uint32_t thread) {
+static void assign_strands(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
     const membership *m = user;
-    for (size_t fibre = begin; fibre < end; fibre++) {
-        int32_t index = nearest_clump(m, fibre);
-        m->clump_of[fibre] = index;
-        m->clump_id[fibre] =
+    for (size_t strand = begin; strand < end; strand++) {
+        int32_t index = nearest_clump(m, strand);
+        m->clump_of[strand] = index;
+        m->clump_id[strand] =
             index == NO_CLUMP ? NO_CLUMP : curve_id(&m->source, (size_t)m->centres[index]);
     }
 }
 
-static bool part_has_centre(const membership *m, size_t fibre) {
+static bool part_has_centre(const membership *m, size_t strand) {
     point_query anywhere = {
-        .at = strand_root(&m->hair, fibre), .radius = INFINITY, .group = m->hair_part[fibre]};
+        .at = strand_root(&m->hair, strand), .radius = INFINITY, .group = m->hair_part[strand]};
     neighbour nearest;
     return find_nearest_points(&m->search, &anywhere, 1, &nearest) > 0;
 }
@@ -179,22 +181,24 @@ static bool part_has_centre(const membership *m, size_t fibre) {
 static void warn_of_parts_without_centres(mane_call *call, const membership *m) {
     size_t stranded = 0;
     int32_t example = 0;
-    for (size_t fibre = 0; m->hair_part && fibre < m->hair.curve_count; fibre++) {
-        if (m->clump_of[fibre] == NO_CLUMP && takes_part(m, fibre) && !part_has_centre(m, fibre)) {
+    for (size_t strand = 0; m->hair_part && strand < m->hair.curve_count; strand++) {
+        if (m->clump_of[strand] == NO_CLUMP && takes_part(m, strand) &&
+            !part_has_centre(m, strand)) {
             stranded++;
-            example = m->hair_part[fibre];
+            example = m->hair_part[strand];
         }
     }
     if (stranded > 0) {
         mane_report(call, MANE_WARNING,
-                    "%zu of %zu fibres stay unclumped, because their part (such as %d) has no "
+                    "%zu of %zu strands stay unclumped, because their part (such as %d) has no "
                     "centre; comb the centres with the hair's parting, or turn obey_parting off",
                     stranded, m->hair.curve_count, example);
     }
 }
 
-/* The way a centre leans over its skin. As the flattening axis, this bends over with the strand to
- * face the skin, so that flat clumps lie on it like ribbons. */
+/* The direction in which a centre leans, in the skin's tangent plane. It is the flattening axis at
+ * the root. Transported along a combed strand it comes to face the skin, so that flat clumps lie on
+ * it like ribbons. */
 static vec2 lean_of(const curves_view *curves, size_t curve) {
     const vec3 *P = strand_points(curves, curve);
     vec3 chord = vec3_sub(P[curve_point_count(curves, curve) - 1], P[0]);
@@ -219,7 +223,7 @@ static bool keep_membership(mane_call *call, membership *m) {
         centres[i] = m->centres[i];
         lean[i] = lean_of(&m->source, (size_t)centres[i]);
     }
-    if (!mane_parallel_for(call, m->hair.curve_count, STRANDS_PER_TASK, assign_fibres, m)) {
+    if (!mane_parallel_for(call, m->hair.curve_count, STRANDS_PER_TASK, assign_strands, m)) {
         return false;
     }
     warn_of_parts_without_centres(call, m);

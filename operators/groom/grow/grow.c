@@ -62,7 +62,7 @@ static bool bind(mane_call *call) {
            add_widths(call, binding, strands * points_each) && mane_keep(call, binding);
 }
 
-/* The binding's arrays serve unless the roots' count or a keyed width has changed since rest. */
+/* Reuses the binding's arrays, unless the number of roots or an animated width has changed. */
 static bool add_layout(mane_call *call, mane_value *hair, size_t strands, size_t points_each) {
     const mane_array *offsets = mane_get(call, mane_binding(call), MANE_WHOLE, "offsets");
     const mane_array *widths = mane_get(call, mane_binding(call), MANE_POINT, "width");
@@ -75,7 +75,7 @@ static bool add_layout(mane_call *call, mane_value *hair, size_t strands, size_t
                        : add_widths(call, hair, strands * points_each));
 }
 
-/* What belongs to a root belongs to its strand. */
+/* The roots' point attributes become the strands' curve attributes. */
 static bool inherit(mane_call *call, mane_value *hair, const mane_value *roots) {
     const mane_attribute *attribute = NULL;
     for (size_t i = 0; (attribute = mane_attribute_at(call, roots, i)); i++) {
@@ -131,7 +131,7 @@ static void grow_range(void *user, size_t begin, size_t end, uint32_t thread) {
     watch_quad(job.overflowed, tips);
 }
 
-/* A strand lies between its root and its tip, so only the tips are watched. */
+/* A strand lies between its root and its tip, so only the tips are checked to be finite. */
 static bool grow_points(mane_call *call, growing job, mane_value *hair, size_t strands) {
     atomic_bool overflowed = false;
     job.overflowed = &overflowed;
@@ -194,7 +194,7 @@ static const mane_param PARAMS[] = {
      .min = 0,
      .max = 1,
      .stages = MANE_STAGE_EVALUATE,
-     .help = "The largest share of its length that a strand loses at random."},
+     .help = "Scales each strand's length by a random factor between 1 and 1 minus this."},
     {.name = "point_count",
      .kind = MANE_INT,
      .default_json = "10",

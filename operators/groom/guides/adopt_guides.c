@@ -1,9 +1,9 @@
-/* Dense hair follows the motion of sparse guides.
+/* Guide interpolation: dense hair follows the motion of sparse guides.
  *
- * For each segment of a guide this finds the turn that takes it from where the skin alone would
- * have carried it to where it is. Hair takes those turns, not the guides' displacements: a curl is
- * then bent whole where displacements would shear it flat, and guides that swing apart leave the
- * hair between them its length. */
+ * For each segment of a guide, this finds the rotation from its reference direction (where the skin
+ * alone would have carried it) to its current one. Strands blend those rotations, not the guides'
+ * displacements. Displacements would shear a curl flat, and shorten the strands between guides that
+ * swing apart. */
 #include "guides.h"
 
 #include "values/attributes.h"
@@ -64,7 +64,7 @@ static bool read_motion(mane_call *call, const curves_view *hair, guide_motion *
         !check_same_layout(call, out)) {
         return false;
     }
-    /* A reference that is animated rides the skin already. */
+    /* An animated reference already includes the skin's motion. */
     quat fallback =
         same_points(call, &bound, &out->reference) ? hair_turn(call, hair) : QUAT_IDENTITY;
     out->skin_turns = skin_turns(call, &out->reference, &out->guides, fallback);
@@ -73,7 +73,7 @@ static bool read_motion(mane_call *call, const curves_view *hair, guide_motion *
 
 /* ---- Hair without a skin --------------------------------------------------------------------- */
 
-/* Hair that has no skin and no motion of its own has only the guides' roots to ride. */
+/* Static hair without a skin has to be moved by the guides' roots. */
 static bool must_carry(mane_call *call, const curves_view *hair, const guide_motion *motion) {
     const vec3 *rest_roots = array_data(call, mane_binding(call), MANE_WHOLE, "roots");
     bool still = rest_roots && hair_turn(call, hair).w == 1;
@@ -173,8 +173,8 @@ static const mane_port inputs[] = {
     {.name = "guides", .type = MANE_CURVES, .help = "The guides in motion."},
     {.name = "rest_guides",
      .type = MANE_CURVES,
-     .help = "The same guides without the motion that the hair is to take, such as a "
-             "simulation's input. Without it, the guides at the rest frame.",
+     .help = "The reference that the guides' motion is measured from, such as a simulation's "
+             "input. Default: the guides at the rest frame.",
      .flags = MANE_PORT_OPTIONAL},
 };
 
@@ -193,7 +193,7 @@ const mane_operator adopt_guides_operator = {
     MANE_OPERATOR_SIZES,
     .name = "adopt_guides",
     .help = "Makes dense hair follow the motion of sparse guides. Curls keep their volume, and no "
-            "strand borrows a guide from another part or from the far side of an ear.",
+            "strand follows a guide in another part or on the far side of an ear.",
     MANE_INPUTS(inputs),
     MANE_OUTPUTS(outputs),
     MANE_PARAMS(params),

@@ -1,7 +1,7 @@
-/* Shapes strands after guides or lays them along a direction, and parts them.
+/* Shapes strands like the nearest guides or lays them along a direction, and parts them.
  *
- * Combing happens in the rest pose: a direction there is turned into each strand's root frame, and
- * rides the skin from then on. */
+ * Combing is defined in the rest pose: a direction there is expressed in each strand's root frame,
+ * and so follows the skin from then on. */
 #include "guides.h"
 
 #include "math/portable_math.h"
@@ -74,7 +74,7 @@ static bool keep_parts(mane_call *call, mane_value *binding, const curves_view *
 
 /* ---- Binding --------------------------------------------------------------------------------- */
 
-/* The turn from the skin under a strand's guides to the skin under the strand. */
+/* The rotation from the skin under a strand's guides to the skin under the strand. */
 static quat surface_turn(const curves_view *hair, const curves_view *guides, guide_links links,
                          size_t strand) {
     vec3 own = root_normal(hair, strand);
@@ -174,8 +174,8 @@ static const mane_port inputs[] = {
     HAIR_INPUT("The strands to comb."),
     {.name = "guides",
      .type = MANE_CURVES,
-     .help = "Curves whose shapes the nearest strands take, and with them their `part`. Without "
-             "it, strands are laid along `direction`.",
+     .help = "Curves that give their shape and `part` to the nearest strands. Without it, strands "
+             "are laid along `direction`.",
      .flags = MANE_PORT_OPTIONAL},
 };
 
@@ -194,8 +194,8 @@ static const mane_param params[] = {
     {.name = "follow_surface",
      .kind = MANE_BOOL,
      .default_json = "true",
-     .help = "Tilts the guides' shapes as the skin curves between them and the strand. It takes "
-             "hair and guides that both carry a mesh.",
+     .help = "Tilts the guides' shapes as the skin curves between them and the strand. Hair and "
+             "guides must both have a skin.",
      .group = "After guides",
      .stages = MANE_STAGE_BIND},
     {.name = "maintain_length",
@@ -207,8 +207,8 @@ static const mane_param params[] = {
     {.name = "direction",
      .kind = MANE_VEC3,
      .default_json = "[0, 0, -1]",
-     .help = "The way to lay strands, in the rest pose; they then turn with the skin. The part of "
-             "it that points into the skin is left out.",
+     .help = "The direction to lay strands in, in the rest pose; they then follow the skin. Its "
+             "component into the skin is ignored.",
      .group = "Along a direction",
      .flags = MANE_PARAM_Y_UP,
      .stages = MANE_STAGE_EVALUATE},
@@ -224,14 +224,14 @@ static const mane_param params[] = {
     {.name = "bend",
      .kind = MANE_FLOAT,
      .default_json = "0.3",
-     .help = "The share of its length over which a strand bends over.",
+     .help = "The fraction of its length over which a strand bends over.",
      .group = "Along a direction",
      .min = 0,
      .max = 1,
      .stages = MANE_STAGE_EVALUATE},
     {.name = "part_channel",
      .kind = MANE_CHANNEL,
-     .help = "An attribute whose value at the root, rounded, is the strand's part. It goes before "
+     .help = "An attribute whose value at the root, rounded, is the strand's part. It overrides "
              "`part_plane` and the guides' parts.",
      .group = "Parting",
      .stages = MANE_STAGE_BIND},
@@ -250,8 +250,8 @@ static const mane_param params[] = {
     {.name = "part_spread",
      .kind = MANE_FLOAT,
      .default_json = "0",
-     .help = "Turns `direction` away from that plane on either side: 1 adds as much of its normal "
-             "as there is of the direction.",
+     .help = "Combs away from that plane: each side adds this multiple of the plane's normal, "
+             "pointing its way, to the unit `direction`.",
      .group = "Parting",
      .min = -100,
      .max = 100,
@@ -262,7 +262,7 @@ const mane_operator comb_operator = {
     MANE_OPERATOR_SIZES,
     .name = "comb",
     .help = "Shapes strands after the nearest guides, or lays them along a direction. It also "
-            "parts them, and nothing later blends across parts.",
+            "assigns each a `part`, which guides and clumps then keep to.",
     MANE_INPUTS(inputs),
     MANE_OUTPUTS(outputs),
     MANE_PARAMS(params),

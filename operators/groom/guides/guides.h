@@ -1,8 +1,9 @@
 /* Operators in which sparse guides steer dense hair: `adopt_guides` and `comb`.
  *
- * Both bind each strand to a few guides, tabulate four numbers along every guide each frame, and
- * then blend those samples for each segment of hair. Both give a segment a new direction and
- * rebuild the strand from its root, so roots and lengths hold by construction. */
+ * Both bind each strand to a few guides. Each frame they sample a rotation or a direction along
+ * every guide into a table, and blend those samples for each segment of each strand. Both give the
+ * segment a new direction and rebuild the strand from its root, which preserves roots and
+ * lengths. */
 #ifndef MANE_GUIDES_H
 #define MANE_GUIDES_H
 
@@ -42,8 +43,9 @@ typedef struct guide_links {
 /* Gives `to` the part of the nearest strand of `from`. Both have root frames. */
 bool borrow_parts(mane_call *call, const curves_view *from, curves_view *to);
 
-/* Adds to `binding` the links of each strand, and what the functions below need. Where only one
- * side has parts the other borrows them. */
+/* Adds to `binding` each strand's guides and weights (its "links"), and what the functions below
+ * need. If only the hair or only the guides have `part`, the other takes it from the nearest
+ * strand. */
 bool bind_guides(mane_call *call, mane_value *binding, curves_view hair, curves_view guides);
 
 guide_links bound_links(const mane_call *call, const mane_value *binding);
@@ -57,12 +59,12 @@ bool view_bound_guides(mane_call *call, curves_view *out);
 bool bind_root_patches(mane_call *call, mane_value *binding, const curves_view *hair,
                        const curves_view *guides);
 
-/* For each guide, how its skin has turned between two poses, in scratch memory. `fallback` serves
- * guides that give no clue. */
+/* For each guide, its skin's rotation between two poses, in scratch memory. A guide for which that
+ * cannot be determined gets `fallback`. */
 const quat *skin_turns(mane_call *call, const curves_view *from, const curves_view *to,
                        quat fallback);
 
-/* How the first strand of the hair has turned since rest. */
+/* The rotation of the hair's first strand since the rest frame. */
 quat hair_turn(mane_call *call, const curves_view *hair);
 
 bool same_points(mane_call *call, const curves_view *a, const curves_view *b);
@@ -104,7 +106,7 @@ static inline void make_room_to_blend(strand_pass *pass, const guide_table *tabl
     pass->spare_bytes = MAX_LANES * table->row_size * sizeof(quat);
 }
 
-/* The samples are turns; the square of their norm is the guide's stretch. */
+/* The samples are quaternions whose squared norm is the guide's stretch. */
 typedef struct follow_job {
     strand_pass pass;
     guide_links links;

@@ -31,7 +31,7 @@ LANE_INLINE vfloat blend_lengths(const strand_batch *batch, guide_links links,
     return blended;
 }
 
-/* The strands span the share `reach` of their guides. */
+/* A strand covers the first fraction `reach` of its guides' length. */
 LANE_INLINE void place_segments(const strand_batch *batch, float sample_count, vfloat reach,
                                 row_place *places) {
     vfloat scale = 0.5f * sample_count * reach;
@@ -111,13 +111,13 @@ static inline vfloat blend_guides(const strand_batch *batch, guide_links links,
     return blend_linked(batch, links, *table, by_length, samples);
 }
 
-/* What a turn adds to a vector, times half the turn's squared norm. */
+/* For a quaternion q that need not be unit: (rotate(q, v) - v) * |q|² / 2. */
 LANE_INLINE vvec3 half_change(vquat turn, vvec3 v) {
     vvec3 across = vvec3_cross(vquat_vector(turn), v);
     return vvec3_add_scaled(vvec3_cross(vquat_vector(turn), across), across, turn.w);
 }
 
-/* The divisions have a loop of their own, where they overlap. */
+/* The divisions have a loop of their own, so that they pipeline. */
 LANE_INLINE void turn_segments(const strand_batch *batch, const vquat *turns) {
     size_t point_count = batch->point_count;
     vfloat *scales = batch->u;
@@ -158,7 +158,8 @@ void KERNEL(follow_guides)(void *user, size_t begin, size_t end, uint32_t thread
     }
 }
 
-/* The direction of segment i, turned the share `amount` of the way to the unit vector `goal`. */
+/* The direction of segment i, rotated the fraction `amount` of the way to the unit vector
+ * `goal`. */
 LANE_INLINE vvec3 combed_segment(const strand_batch *batch, size_t i, vvec3 goal, vfloat amount) {
     vvec3 wanted = vvec3_scale(goal, batch->length[i]);
     return vvec3_lerp(segment_at(batch, i), wanted, amount);
@@ -188,8 +189,8 @@ void KERNEL(comb_after_guides)(void *user, size_t begin, size_t end, uint32_t th
     }
 }
 
-/* The direction without what points into the skin. Where it points straight in, the strand stays
- * upright: the crown of a head. */
+/* Removes the component of the direction that points into the skin. Where it points straight in, as
+ * at the crown of a head, the strand stays upright. */
 LANE_INLINE vvec3 lie_on_skin(const comb_job *job, const strand_batch *batch) {
     const float least_lift = 1e-3f;
     vvec3 direction = vvec3_all(job->direction);

@@ -1,12 +1,12 @@
-/* Which guides each strand follows, and how much. */
+/* Binds each strand to its nearest guides, with weights. */
 #include "guides.h"
 
 #include "spatial/point_search.h"
 #include "values/attributes.h"
 
-/* A guide serves a strand only if the cosine between their root frames' z axes exceeds this, which
- * rules out the far side of an ear. Without a skin that axis is the strand's own direction, and a
- * guide that is combed flat must still serve upright hair. */
+/* A strand follows a guide only if the cosine between their root frames' z axes exceeds this, which
+ * rules out the far side of an ear. Without a skin that axis is the strand's own direction, so the
+ * limit is looser: a guide that is combed flat must still drive upright hair. */
 #define LEAST_FACING_ON_SKIN 0.0f
 #define LEAST_FACING_LOOSE (-0.5f)
 
@@ -31,8 +31,9 @@ static bool can_serve(const void *user, int32_t guide) {
            curve_point_count(finder->guides, (size_t)guide) > 1;
 }
 
-/* Inverse distances, less that of the nearest guide left out: a weight reaches zero just where its
- * guide gives way to another, so no seam shows between neighbouring strands. */
+/* Inverse-distance weights, w = 1/d - 1/D, where D is the distance to the nearest guide left out. A
+ * weight thus reaches zero just where its guide is replaced by another, so no seam shows between
+ * neighbouring strands. */
 static void weigh(const neighbour *found, size_t found_count, size_t wanted, guide_link *links) {
     size_t used = found_count < wanted ? found_count : wanted;
     float nearest = sqrtf(found[0].distance_squared);
@@ -43,7 +44,7 @@ static void weigh(const neighbour *found, size_t found_count, size_t wanted, gui
         links[k] = (guide_link){found[k < used ? k : 0].index, weight > 0 ? weight : 0};
         total += links[k].weight;
     }
-    /* The total is zero on a guide's very root, and amid guides that are all equally far. */
+    /* The total is zero exactly on a guide's root, and where all guides are equally far. */
     for (size_t k = 0; k < wanted; k++) {
         links[k].weight = total > 0 ? links[k].weight / total : (float)(k == 0);
     }

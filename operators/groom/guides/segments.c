@@ -1,4 +1,4 @@
-/* What the table holds of each segment of a guide. */
+/* Kernels that compute the table's value for each segment of a guide: a rotation or a direction. */
 #include "guides.h"
 
 #include "strands/batch.h"
@@ -14,7 +14,7 @@ LANE_INLINE void store_value(const segments_job *job, const strand_batch *batch,
     }
 }
 
-/* quat_between() in lanes. Opposite vectors are too rare to be worth the same. */
+/* quat_between() in lanes. Opposite vectors are too rare to be worth vectorising. */
 LANE_INLINE vquat turn_between(vvec3 from, vvec3 to) {
     vvec3 axis = vvec3_cross(from, to);
     vfloat w = 1 + vvec3_dot(from, to);
@@ -26,8 +26,8 @@ LANE_INLINE vquat turn_between(vvec3 from, vvec3 to) {
     return turn;
 }
 
-/* Each segment adds the smallest turn to that of the segment before, so the turns neither twist
- * about the guide nor change sign along it, and can be blended as they are. */
+/* Each segment's rotation is the previous one's followed by a shortest arc. So the quaternions
+ * neither twist about the guide nor flip sign along it, and can be blended linearly. */
 void KERNEL(measure_turns)(void *user, size_t begin, size_t end, uint32_t thread) {
     const segments_job *job = user;
     strand_batch batch = start_batches(&job->pass, begin, end, thread);

@@ -1,8 +1,8 @@
-/* Tells the motion of a guide's skin from the guide's own.
+/* Finds the rotation of the skin under each guide, to separate it from the guide's own motion.
  *
- * Guides that carry a mesh have root frames that ride it. The frames of any others, such as an
- * imported simulation, merely follow the first segment; there, the triangle that a root forms with
- * two of its neighbours stands in for the skin. */
+ * Guides that refer to a mesh have root frames that follow it. The frames of other guides, such as
+ * an imported simulation, only follow the first segment. For those, the triangle that a root forms
+ * with two neighbouring roots stands in for the skin. */
 #include "guides.h"
 
 #include "spatial/point_search.h"
@@ -10,11 +10,12 @@
 
 #define CANDIDATES 12
 
-/* The squared sine of the sharpest angle at the root that still orients a triangle. */
+/* A triangle is too thin to give a frame when the squared sine of its angle at the root is below
+ * this. */
 #define LEAST_SINE_SQUARED 0.01f
 
 typedef struct root_patch {
-    int32_t first, second; /* NO_GUIDE where the neighbours lie in a row */
+    int32_t first, second; /* NO_GUIDE where the neighbours are collinear */
 } root_patch;
 
 static root_patch widest_patch(const point_search *search, const vec3 *roots, size_t guide) {

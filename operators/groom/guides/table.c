@@ -1,11 +1,12 @@
-/* Resamples a value of each guide's segments at even steps of length. With rows of one size, a
- * kernel blends guides sample by sample and finds any u by one multiplication. Guides that are
- * alike and evenly spaced keep one sample for each segment, and lose nothing. */
+/* Resamples each guide's per-segment values uniformly in arc length. All rows have one size, so a
+ * kernel blends guides sample by sample and finds any u with one multiplication. Evenly spaced
+ * guides with equal point counts keep one sample per segment, without loss. */
 #include "guides.h"
 
 #include "values/attributes.h"
 
-/* A guide is uneven when a point lies this share of a mean segment from its even place. */
+/* A guide is uneven when a point is off its evenly spaced position by this fraction of the mean
+ * segment length. */
 #define UNEVEN 0.1f
 
 /* Samples for each segment of an uneven guide, and the most that a segment of hair can use. */
@@ -53,7 +54,7 @@ typedef struct table_job {
     quat without_guide;
 } table_job;
 
-/* A segment's value holds at its middle; between the middles it is blended. */
+/* Values are located at the segments' midpoints, and interpolated between them. */
 static void resample(const table_job *job, size_t guide, const quat *values, quat *row) {
     const vec3 *P = strand_points(job->spacing, guide);
     size_t segments = curve_point_count(job->spacing, guide) - 1;

@@ -1,6 +1,6 @@
-/* Walks each strand from its root, and swings every point that is too near a mesh about a pivot
- * until it is clear. The point before is clear already, so no point is ever deeper than a segment's
- * length, and the nearest surface is the one that the strand came through. */
+/* Walks each strand from root to tip, and rotates every point that is too near a mesh about a pivot
+ * until it is clear. The previous point is already clear, so no point is ever deeper than a
+ * segment's length, and the nearest surface is the one through which the strand entered. */
 #include "spatial/obstacle.h"
 #include "strands/strands.h"
 
@@ -13,26 +13,27 @@ enum { STIFF, BEND, SOFT };
 #define MAX_ATTEMPTS 12
 #define MAX_STIFF_PASSES 8
 
-/* A point counts as clear when it lacks no more than this share of its segment's length. */
+/* The penetration that is tolerated, as a fraction of the segment's length. */
 #define TOLERANCE 1e-4f
 
-/* The clearance from a strand's own skin grows from the root at this slope. */
+/* The clearance from a strand's own skin is min(distance, ROOT_SLOPE * arc length). */
 #define ROOT_SLOPE 0.25f
 
-/* A search looks this many segments further than it must, which spares the next points theirs. */
+/* A query reaches this many segment lengths further than needed, so that the next points can skip
+ * theirs. */
 #define STEPS_AHEAD 1.5f
 
 #define RESOLVED_PER_TASK 128
 #define NAME_SIZE 32
 
-/* What a thread remembers of an obstacle: a ball around its last query that holds no surface. */
+/* A thread's cache for one obstacle: an empty sphere around its last query. */
 typedef struct memory {
     bvh_hit hint;
     vec3 centre;
     float free_radius;
 } memory;
 
-/* Keeps the memories of two threads out of one cache line. */
+/* Prevents false sharing between the threads' caches. */
 #define MEMORY_PADDING 2
 
 typedef struct resolve_job {
@@ -49,8 +50,8 @@ typedef struct walk {
     const resolve_job *job;
     memory *memories;
     vec3 sideways; /* the way out for a strand that meets a surface head on */
-    float step;    /* the length of the segment in hand */
-    float along;   /* the length from the root to its end */
+    float step;    /* the length of the current segment */
+    float along;   /* the arc length at its end */
 } walk;
 
 static bool is_near_box(bounds box, vec3 point, float margin) {
@@ -58,8 +59,8 @@ static bool is_near_box(bounds box, vec3 point, float margin) {
            margin * margin;
 }
 
-/* False where `point` is known to be clear. The search need only reach back to the ball that is
- * known to lie outside: if it finds no surface, the point is outside too. */
+/* Returns false where `point` is known to be clear. The query need only reach back to the cached
+ * sphere, which is outside the mesh: if it finds no surface, the point is outside too. */
 static bool find_gap(const obstacle *mesh, memory *known, vec3 point, float clearance, float step,
                      surface_gap *gap) {
     float beyond = vec3_distance(point, known->centre) - known->free_radius;
@@ -74,7 +75,7 @@ static bool find_gap(const obstacle *mesh, memory *known, vec3 point, float clea
     return found;
 }
 
-/* Finds the plane that `point` most needs to get above. */
+/* Finds the contact plane that `point` penetrates most deeply. */
 static bool find_violation(const walk *w, vec3 point, surface_gap *worst) {
     const resolve_job *job = w->job;
     float most = TOLERANCE * w->step;
@@ -156,8 +157,8 @@ static void resolve_stiff(walk *w, const vec3 *P, size_t count, vec3 *result) {
     }
 }
 
-/* A soft segment heads back to the strand's former course, but never backwards along it: that
- * would fold a strand which has been pushed ahead of itself. */
+/* In `soft` mode a segment aims back at the strand's original path, but never backwards along it,
+ * which would fold a strand that a contact has pushed forwards. */
 static vec3 soft_segment(const walk *w, const vec3 *P, size_t i, vec3 from) {
     vec3 segment = vec3_sub(P[i], P[i - 1]);
     vec3 ahead = vec3_normalize_or(segment, (vec3){0, 0, 0});
@@ -299,15 +300,15 @@ static const mane_param params[] = {
     {.name = "mode",
      .kind = MANE_ENUM,
      .default_json = "\"soft\"",
-     .help = "`stiff` turns a whole strand about its root; `bend` turns what lies beyond each "
-             "contact; `soft` slides over the surface and returns to the strand's course.",
+     .help = "`stiff` rotates a whole strand about its root; `bend` rotates what lies beyond each "
+             "contact; `soft` slides over the surface and returns to the strand's original path.",
      .choices = "stiff|bend|soft",
      .stages = MANE_STAGE_EVALUATE},
     {.name = "distance",
      .kind = MANE_FLOAT,
      .default_json = "0.1",
-     .help = "How far points are held off the surfaces. On their own skin they reach it gradually "
-             "from the root.",
+     .help = "The clearance between points and surfaces. From a strand's own skin it is at most a "
+             "quarter of the arc length from the root.",
      .min = 0,
      .max = 1000000000.0,
      .unit = "cm",

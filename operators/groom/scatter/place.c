@@ -1,11 +1,11 @@
-/* Even spacing by best candidate (Mitchell): each root takes, of several draws, the one farthest
- * from the roots before it. Pushing finished roots apart would even them too, but then a lower
- * density would move them all. Here the first tenth of the roots is itself evenly spaced, and stays
- * where it is whatever follows.
+/* Blue-noise spacing by Mitchell's best-candidate sampling: each root takes, of several random
+ * candidates, the one farthest from the earlier roots. The sequence is progressive: the first tenth
+ * of the roots is itself evenly spaced, and does not depend on the rest. With relaxation, a lower
+ * density would move every root.
  *
- * The roots of a batch choose in parallel, among the roots before the batch. More roots only take
- * room away, so such a choice stands unless an earlier root of its own batch has come nearer to it.
- * Those few choose again, in turn. */
+ * The roots of a batch choose in parallel, against the roots before the batch. Adding roots can
+ * only shorten a candidate's distance, so a choice stands unless an earlier root of the same batch
+ * lies nearer to it. Those few choose again, serially. */
 #include "root_grid.h"
 #include "sampler.h"
 
@@ -15,14 +15,14 @@ enum { GRAIN = 2048, CHOICES_PER_TASK = 32, PREFETCH_DISTANCE = 8 };
 enum { FIRST_CAPACITY = 16, ROOTS_PER_BUCKET = 4 };
 #define SPACINGS_PER_CELL 3.0f
 
-/* A batch adds this share of the roots so far, of which about twice that share choose again. */
+/* A batch adds 1/BATCH_SHARE of the roots so far. About 2/BATCH_SHARE of it must choose again. */
 enum { BATCH_SHARE = 64, LARGEST_BATCH = 2048 };
 
-/* Room is the squared distance to the nearest root, in units of the area that a root has there.
- * More than this counts as no better, which bounds the search. */
+/* A candidate's score, its "room", is the squared distance to the nearest root divided by the local
+ * area per root. It is capped at this value, which bounds the search radius. */
 #define AMPLE_ROOM 1.0f
 
-/* So does treating the sparsest parts of a map as if they had this share of its mean. */
+/* For the same reason, the local density counts as at least this fraction of the map's mean. */
 #define SPARSEST (1.0f / 64)
 
 typedef struct candidate {
@@ -73,8 +73,8 @@ static size_t first_roomiest(const candidate *candidates, size_t count) {
     return best;
 }
 
-/* Returns the squared distance from the choice to the nearest root. A candidate's own cell usually
- * shows that it is too crowded; only the one in the lead is measured further. */
+/* Returns the squared distance from the chosen candidate to the nearest root. Each candidate's own
+ * cell gives an upper bound on its score; only the current best gets a full search. */
 static float choose_place(const placing *job, size_t id) {
     anchor draws[MAX_ATTEMPTS];
     candidate candidates[MAX_ATTEMPTS];

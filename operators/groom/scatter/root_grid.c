@@ -1,5 +1,5 @@
-/* A bucket keeps its roots' coordinates side by side, so that searching it takes one trip to memory
- * and no branch. Cells that hash alike simply share a bucket. */
+/* A spatial hash. A bucket stores its roots' coordinates as a structure of arrays, so searching it
+ * takes one memory access and no branch. Cells whose hashes collide share a bucket. */
 #include "root_grid.h"
 
 #include "math/quad.h"
@@ -31,8 +31,7 @@ void reset_root_grid(root_grid *grid, size_t table_size, float cell_size) {
     }
 }
 
-/* Rising with the coordinates is all that matters, so negative whole numbers may round either way.
- */
+/* The index need only be monotonic in the coordinate, so negative integers may round either way. */
 static inline quad_ints cell_of(const root_grid *grid, quad at) {
     quad scaled = quad_clamp(at * grid->cells_per_unit, -1e9f, 1e9f);
     return __builtin_convertvector(scaled, quad_ints) + (scaled < 0);

@@ -20,7 +20,7 @@ void reset_root_grid(root_grid *grid, size_t table_size, float cell_size);
 
 void add_to_root_grid(root_grid *grid, vec3 root);
 
-/* Requests the memory that adding or searching at this place will need first. */
+/* Prefetches the bucket that adding or searching at this position reads first. */
 void prefetch_root_cell(const root_grid *grid, vec3 at);
 
 /* Both return the squared distance to the nearest root, or `limit` if that is less. The first looks

@@ -1,7 +1,8 @@
-/* A draw walks down a binary tree over the triangles, with a fresh random number at each level.
- * One number looked up in a cumulative table would be quicker, but there a change to any area
- * shifts every boundary after it. Here a draw changes only if a share on its own path moves past
- * its number, so rounding, a nudged vertex or a retouched map leaves nearly every root in place. */
+/* Picks triangles in proportion to area times density by descending a binary tree, with a new
+ * random number at each level. Inverting a cumulative table (CDF) would be quicker, but there a
+ * change to one area shifts every later boundary. Here a sample changes only if a branch
+ * probability on its own path crosses its random number, so rounding, a nudged vertex or a
+ * retouched map leaves nearly every root in place. */
 #include "sampler.h"
 
 #include "math/random.h"
@@ -15,7 +16,8 @@ typedef struct density_map {
     const float *per_point, *per_corner, *per_face;
 } density_map;
 
-/* The rest mesh has the first say; the moving one serves where it has the same elements. */
+/* Reads the map from the rest mesh, or else from the animated mesh if that has the same
+ * elements. */
 static bool read_density_map(mane_call *call, const mesh_view *rest, density_map *out) {
     const char *name = mane_param_text(call, "density_channel");
     const mane_value *meshes[] = {rest->value, mane_input(call, "mesh")};
@@ -95,8 +97,9 @@ static float unit_from(uint64_t bits) {
     return (float)(bits & 0x1fffff) * 0x1p-21f;
 }
 
-/* A density that is linear over a triangle is a mix of three, each rising to one corner. Three
- * random cuts make four pieces of [0, 1]; that corner's weight is two of them. */
+/* Samples a density that is linear over the triangle. It is a mixture of three Dirichlet(2, 1, 1)
+ * distributions, one for each corner. Three uniform numbers cut [0, 1] into four pieces, and the
+ * chosen corner's barycentric weight is two of them. */
 static anchor place_in_triangle(int32_t index, vec3 density, uint64_t *state) {
     uint64_t bits = next_bits(state);
     float a = unit_from(bits);
@@ -110,7 +113,7 @@ static anchor place_in_triangle(int32_t index, vec3 density, uint64_t *state) {
     return towards[(pick >= density.x) + (pick >= density.x + density.y)];
 }
 
-/* The draws go down the tree together, since each alone would wait for its loads. */
+/* All candidates descend the tree together, so that their cache misses overlap. */
 void draw_places(const sampler *from, int32_t id, uint32_t attempts, anchor *places) {
     uint64_t states[MAX_ATTEMPTS];
     size_t nodes[MAX_ATTEMPTS];

@@ -1,4 +1,4 @@
-/* Random places on a mesh, each a pure function of (seed, id, attempt). */
+/* Random points on a mesh, each a pure function of (seed, id, attempt). */
 #ifndef MANE_SCATTER_SAMPLER_H
 #define MANE_SCATTER_SAMPLER_H
 
@@ -19,21 +19,22 @@ typedef struct sampler {
 bool make_sampler(mane_call *call, const mesh_view *rest, const triangulation *triangles,
                   sampler *out);
 
-/* The attempts that `relax` stands for are 1 + ATTEMPTS_AT_FULL_RELAX * sqrt(relax). */
+/* Each root has 1 + ceil(ATTEMPTS_AT_FULL_RELAX * sqrt(relax)) candidates ("attempts"). */
 enum {
     ATTEMPTS_AT_FULL_RELAX = 16,
     MAX_RELAX = 100,
     MAX_ATTEMPTS = 1 + ATTEMPTS_AT_FULL_RELAX * 10
 };
 
-/* Stores a place for each of an id's first attempts. Needs a weighted area above 0. */
+/* Stores the first `attempts` candidates of root `id`. Needs a weighted area above 0. */
 void draw_places(const sampler *from, int32_t id, uint32_t attempts, anchor *places);
 
 static inline float density_at(const sampler *from, anchor at) {
     return vec3_dot(from->densities[at.triangle], (vec3){1 - at.u - at.v, at.u, at.v});
 }
 
-/* Places the roots with the ids [0, count), each at the roomiest of `attempts` draws. */
+/* Places the roots with ids [0, count) by best-candidate sampling, with `attempts` candidates
+ * each. */
 bool place_roots(mane_call *call, const sampler *from, uint32_t attempts, anchor *places,
                  size_t count);
 

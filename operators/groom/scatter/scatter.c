@@ -1,6 +1,7 @@
-/* Roots on a mesh. Root n of a seed is always at the same place, and a density takes the first so
- * many, which is why a preview is a subset of the full groom. They are stored by triangle, so that
- * neighbours on the skin are neighbours in memory for every operator downstream. */
+/* Scatters roots on a mesh. A seed defines a fixed sequence of roots, and the density decides how
+ * long a prefix of it is used, so a preview is a subset of the full groom. Roots are sorted by
+ * triangle, so that neighbours on the skin are neighbours in memory for every operator
+ * downstream. */
 #include "sampler.h"
 
 #include "simd/finite.h"
@@ -125,7 +126,7 @@ static const mane_port INPUTS[] = {
 static const mane_port OUTPUTS[] = {
     {.name = "roots",
      .type = MANE_ROOTS,
-     .help = "Roots with `id`, `root_frame`, `root_uv` and the mesh's channels."},
+     .help = "Roots with `id`, `root_frame`, `root_uv` and the mesh's attributes."},
 };
 
 static const mane_param PARAMS[] = {
@@ -141,8 +142,8 @@ static const mane_param PARAMS[] = {
     {.name = "density_channel",
      .kind = MANE_CHANNEL,
      .stages = MANE_STAGE_BIND,
-     .help = "A point, corner or face attribute of the mesh that multiplies `density`, or shares "
-             "out `count`."},
+     .help = "A point, corner or face attribute of the mesh that multiplies `density`. With "
+             "`count`, it sets the relative density."},
     {.name = "count",
      .kind = MANE_INT,
      .min = 0,
@@ -155,7 +156,8 @@ static const mane_param PARAMS[] = {
      .min = 0,
      .max = MAX_RELAX,
      .stages = MANE_STAGE_BIND,
-     .help = "Evens the spacing: 0 is random, 1 is even, and more is a little more even still."},
+     .help = "Evens the spacing by best-candidate sampling, with 1 + 16 * sqrt(relax) candidates "
+             "per root. 0 is random and 1 is even; more adds little."},
     {.name = "lock_density",
      .kind = MANE_BOOL,
      .default_json = "false",
@@ -165,7 +167,7 @@ static const mane_param PARAMS[] = {
      .kind = MANE_INT,
      .default_json = "0",
      .stages = MANE_STAGE_BIND,
-     .help = "Picks another set of places."},
+     .help = "Picks another set of positions."},
 };
 
 static const mane_operator SCATTER = {

@@ -1,5 +1,5 @@
-/* Judges the scores of measure.h against limits: a finding for each frame and check that fails, a
- * row for each failing strand in the optional table, and the shot's worst at the end. */
+/* Compares the measurements of measure.h with their limits. Reports a finding for each frame and
+ * check that fails, a CSV row for each failing strand, and the shot's worst values at the end. */
 #include "measure.h"
 
 #include <errno.h>
@@ -146,7 +146,7 @@ static const mane_param PARAMS[] = {
      .min = 0,
      .max = 1e30,
      .stages = MANE_STAGE_EVALUATE,
-     .help = "The share by which a strand may be longer than at the rest frame."},
+     .help = "The limit on a strand's length / rest length - 1: 0.1 allows 10% of stretch."},
     {.name = "max_penetration",
      .kind = MANE_FLOAT,
      .default_json = "0.5",
@@ -164,12 +164,12 @@ static const mane_param PARAMS[] = {
      .unit = "cm/s²",
      .cm_power = 1,
      .stages = MANE_STAGE_EVALUATE,
-     .help = "How fast a point's velocity may change from frame to frame. More is a pop."},
+     .help = "The limit on a point's acceleration, which catches pops."},
     {.name = "check_base_mesh",
      .kind = MANE_BOOL,
      .default_json = "false",
      .flags = MANE_PARAM_CONSTANT,
-     .help = "Also measures penetration of the mesh that the hair carries."},
+     .help = "Also measures penetration of the hair's own skin."},
     {.name = "path",
      .kind = MANE_PATH,
      .flags = MANE_PARAM_OUTPUT,

@@ -7,7 +7,7 @@
 
 typedef enum check { STRETCH, PENETRATION, ACCELERATION, NOT_FINITE, CHECK_COUNT } check;
 
-/* A strand's worst for each check: 0 when all is well, or when it cannot be measured. */
+/* A strand's worst value for each check: 0 when all is well, or when it cannot be measured. */
 typedef struct strand_scores {
     float of[CHECK_COUNT];
 } strand_scores;

@@ -1,12 +1,12 @@
-/* Hair and meshes are blurred into a coarse grid of densities. Light enters by each of the grid's
- * six faces and crosses it slice by slice, spreading sideways as it goes, which stands for a wide
- * cone of directions at the cost of one. */
+/* Ambient occlusion on a coarse voxel grid, into which hair and meshes are splatted as densities.
+ * Light enters by each of the six faces and is swept across slice by slice, with a sideways blur at
+ * each step. That approximates a wide cone of directions for the cost of one. */
 #include "ambient.h"
 
 #include "occluders.h"
 
 #define MESH_DENSITY 4.0f   /* the optical depth of a surface */
-#define HAIR_DENSITY 0.45f  /* less than the truth, since hair passes much of its light on */
+#define HAIR_DENSITY 0.45f  /* below the true value, since hair transmits much of its light */
 #define FADE_PER_CELL 0.02f /* distant things hide less of the sky */
 
 enum { LONGEST_SIDE = 144, BORDER = 3, MOST_SPECKS_PER_EDGE = 512 };
@@ -54,7 +54,7 @@ static void deposit(const ambient_grid *grid, float *density, vec3 point, float 
     }
 }
 
-/* Covers a triangle with rows of specks that run from one edge to another. */
+/* Splats a triangle as rows of point samples that run from one edge to another. */
 static void deposit_triangle(const ambient_grid *grid, float *density, vec3 a, vec3 b, vec3 c) {
     float area = 0.5f * vec3_length(vec3_cross(vec3_sub(b, a), vec3_sub(c, a)));
     float spacing = 0.6f * grid->cell;
@@ -72,7 +72,7 @@ static void deposit_triangle(const ambient_grid *grid, float *density, vec3 a, v
     }
 }
 
-/* Sets the share of light that crosses each cell. */
+/* Sets each cell's transmittance. */
 static bool find_clarity(mane_call *call, const stage *set, box bounds, const ambient_grid *grid,
                          float *clarity) {
     occluders specks;

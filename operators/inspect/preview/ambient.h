@@ -1,4 +1,4 @@
-/* How much of the surrounding light reaches each place. */
+/* Ambient occlusion: the fraction of the ambient light that reaches a point. */
 #ifndef MANE_PREVIEW_AMBIENT_H
 #define MANE_PREVIEW_AMBIENT_H
 

@@ -1,5 +1,5 @@
-/* The framing is a function of the rest frame and the current one alone, never of the frames that
- * a run happens to cover, so pictures made on different machines cut together. */
+/* The framing depends only on the rest frame and the current frame, never on which frames a run
+ * covers, so pictures from different machines cut together. */
 #include "camera.h"
 
 #include "math/portable_math.h"
@@ -8,7 +8,7 @@
 typedef enum framing { FRAMING_FOLLOW, FRAMING_FIXED, FRAMING_EACH_FRAME } framing;
 
 #define MARGIN 1.08f
-#define FREE_PLAY 0.12f    /* of its size: how far a subject moves before the camera follows */
+#define FREE_PLAY 0.12f    /* the dead zone of `follow`, as a fraction of the subject's size */
 #define HANGING_SHARE 0.8f /* of its length: how far below its root simulated hair may fall */
 
 typedef void point_fn(void *user, vec3 point);
@@ -146,7 +146,8 @@ subject measure_subject(mane_call *call, size_t sample) {
     return shape;
 }
 
-/* The least distance at which the spun outline fits. The slopes are those of the view's edges. */
+/* The least distance at which the subject's surface of revolution fits. The slopes are those of the
+ * frustum's sides. */
 static float fitting_distance(const subject *shape, float elevation, vec2 slope) {
     enum { SPOKES = 32 };
     float distance = 0;
@@ -165,7 +166,7 @@ static float fitting_distance(const subject *shape, float elevation, vec2 slope)
     return distance;
 }
 
-/* Small motion is left to play in a still frame; of larger motion, the camera takes up the rest. */
+/* The camera ignores motion within a dead zone, and follows the subject beyond it. */
 static vec3 followed_center(mane_call *call, const subject *rest) {
     if (!rest->found || mane_param_int(call, "framing") != FRAMING_FOLLOW) {
         return rest->center;
@@ -180,7 +181,7 @@ static vec3 followed_center(mane_call *call, const subject *rest) {
     if (distance <= play) {
         return rest->center;
     }
-    /* The lag grows on from `play` to twice that, so the camera starts without a jerk. */
+    /* The lag rises smoothly from `play` to twice that, so the camera starts without a jerk. */
     float lag = play * (2 - play / distance);
     return vec3_add_scaled(rest->center, travel, 1 - lag / distance);
 }

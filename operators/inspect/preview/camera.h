@@ -1,4 +1,4 @@
-/* A pinhole camera, and how it finds its place. */
+/* A pinhole camera, and its automatic framing. */
 #ifndef MANE_PREVIEW_CAMERA_H
 #define MANE_PREVIEW_CAMERA_H
 
@@ -6,8 +6,8 @@
 
 enum { PROFILE_RINGS = 33 };
 
-/* The subject's outline when spun about the up axis. Framing that, the camera keeps its distance
- * while it or the subject turns. */
+/* A bounding surface of revolution about the up axis. Framing that keeps the camera's distance
+ * constant while it orbits or the subject turns. */
 typedef struct subject {
     bool found;
     vec3 center;
@@ -36,7 +36,7 @@ subject measure_subject(mane_call *call, size_t sample);
 /* `rest` is the subject that sets the framing. */
 bool place_camera(mane_call *call, const subject *rest, const stage *set, camera *out);
 
-/* The point's place in samples, multiplied by its depth, which is z. */
+/* Homogeneous screen coordinates: (x * depth, y * depth, depth), with x and y in samples. */
 static inline vec3 camera_homogeneous(const camera *view, vec3 point) {
     vec3 offset = vec3_sub(point, view->position);
     float depth = vec3_dot(offset, view->forward);

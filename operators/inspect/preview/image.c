@@ -19,7 +19,7 @@ static bool encode_rows(png_structp png, png_infop info, const image *picture) {
                  picture->channels == 4 ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB,
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
-    /* Hair has few repeats, so a longer search for them costs much and saves little. */
+    /* Hair has few repeats, so stronger compression costs much time and saves little. */
     png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_PAETH);
     png_set_compression_level(png, 2);
     png_write_info(png, info);

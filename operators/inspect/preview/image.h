@@ -4,7 +4,7 @@
 
 #include "mane/plugin.h"
 
-/* Rows from the top, of sRGB bytes. A fourth channel is opacity, not multiplied in. */
+/* Rows from the top, of sRGB bytes. A fourth channel is straight (not premultiplied) alpha. */
 typedef struct image {
     int width, height, channels;
     uint8_t *bytes;
@@ -15,7 +15,7 @@ static inline uint8_t *image_pixel(const image *picture, int x, int y) {
            ((size_t)y * (size_t)picture->width + (size_t)x) * (size_t)picture->channels;
 }
 
-/* The file appears whole or not at all. */
+/* The file is written atomically. */
 bool write_png(mane_call *call, const image *picture, const char *path);
 
 #endif

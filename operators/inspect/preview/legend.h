@@ -1,4 +1,4 @@
-/* The key to a ramp's colours. */
+/* The legend of a colour ramp. */
 #ifndef MANE_PREVIEW_LEGEND_H
 #define MANE_PREVIEW_LEGEND_H
 

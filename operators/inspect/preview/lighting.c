@@ -1,9 +1,9 @@
-/* Hair reflects light in three lobes (Marschner et al. 2003): a white highlight off the cuticle,
- * whose scales tilt it; a coloured one that has crossed the fibre twice, tilted the other way; and
- * a glow from light behind that has crossed it once. Each is a bell curve along the strand times a
- * simple curve around it. Light that has bounced among many fibres is a fourth, diffuse term, after
- * Zinke et al. 2008: it goes deeper in the colours that the hair absorbs least, so blond hair is
- * golden inside and not grey. All four lights are shaded at once, one in each lane. */
+/* Hair shading with three lobes (Marschner et al. 2003): R, a white highlight off the tilted
+ * cuticle; TRT, a coloured one that has crossed the strand twice and is tilted the other way; and
+ * TT, the glow of backlight that has crossed it once. Each is a longitudinal bell curve times a
+ * simple azimuthal term. Multiple scattering is a fourth, diffuse term, after Zinke et al. 2008: it
+ * goes deepest in the colours that the hair absorbs least, so blond hair is golden inside and not
+ * grey. All four lights are shaded at once, one in each lane. */
 #include "lighting.h"
 
 #include "math/portable_math.h"
@@ -111,11 +111,11 @@ static inline quad bell(quad x, float width) {
 
 /* What stands between a point and each light. */
 typedef struct obstacles {
-    quad past_meshes; /* the share of the light */
+    quad past_meshes; /* the fraction of the light */
     quad hair_depth;
 } obstacles;
 
-/* A surface looks from a little way along its normal, so as not to shadow itself. */
+/* Normal-offset bias: a surface is looked up slightly along its normal, to avoid shadow acne. */
 static inline obstacles find_obstacles(const lighting *lights, vec3 position, vec3 normal) {
     float past_meshes[LIGHT_COUNT];
     float hair_depth[LIGHT_COUNT];
@@ -129,7 +129,7 @@ static inline obstacles find_obstacles(const lighting *lights, vec3 position, ve
                        {hair_depth[0], hair_depth[1], hair_depth[2], hair_depth[3]}};
 }
 
-/* How much of each light a fibre sends to the eye, before colour and shadow. */
+/* How much of each light a strand sends to the eye, before colour and shadow. */
 typedef struct lobes {
     quad primary, secondary, through, diffuse;
 } lobes;

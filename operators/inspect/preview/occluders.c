@@ -3,7 +3,7 @@
 #include "math/random.h"
 
 #define STAND_IN_WIDTH 0.25f /* of the spacing */
-#define FEWEST_KEPT 1000.0f  /* among fewer, single stand-ins would show as false shadows */
+#define FEWEST_KEPT 1000.0f  /* with fewer, single proxies would show as false shadows */
 
 enum { KEEP_STREAM = 0x70726f30, PHASE_STREAM, MOST_PER_SEGMENT = 1024 };
 

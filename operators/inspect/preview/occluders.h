@@ -1,4 +1,5 @@
-/* Hair as the light meets it: specks of shadow-casting area, spaced evenly along the strands. */
+/* Hair as a shadow caster: point samples ("specks"), each with an area, spaced evenly along the
+ * strands. */
 #ifndef MANE_PREVIEW_OCCLUDERS_H
 #define MANE_PREVIEW_OCCLUDERS_H
 
@@ -15,9 +16,10 @@ typedef struct occluders {
     size_t count, capacity;
 } occluders;
 
-/* The specks within `bounds`, `spacing` apart. Their area is that seen along the unit vector
- * `direction`, or from the side if that is zero. Strands far thinner than the spacing are stood
- * for by a few wider ones, chosen by id so that they are the same in every frame. */
+/* The specks within `bounds`, `spacing` apart. Their area is projected along the unit vector
+ * `direction`, or seen from the side if that is zero. Strands far thinner than the spacing are
+ * pruned stochastically and the rest widened, by id so that the choice is the same in every
+ * frame. */
 bool find_occluders(mane_call *call, const stage *set, box bounds, float spacing, vec3 direction,
                     occluders *out);
 

@@ -4,7 +4,7 @@
 
 #include <strings.h>
 
-/* Stands for a NaN or an infinity. No ramp has it. */
+/* The colour of a NaN or an infinity. It is on no ramp. */
 static const quad not_a_number = {1, 0, 1, 0};
 
 static bool names_a_color(const char *name) {
@@ -44,7 +44,7 @@ paint find_paint(const mane_call *call, const mane_value *geometry, const char *
     return (paint){0};
 }
 
-/* A single number as it is, and the length of several. */
+/* A scalar's value, or a vector's length. */
 static double magnitude_at(const mane_array *array, size_t element) {
     if (array->components == 1) {
         return array_number(array, element);

@@ -3,7 +3,7 @@
  * they share, and so leave no cracks. */
 #include "raster.h"
 
-/* The function a x + b y + c of a place on the screen. */
+/* An edge function a x + b y + c of screen position. */
 typedef struct plane {
     double a, b, c;
 } plane;

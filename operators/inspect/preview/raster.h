@@ -1,4 +1,4 @@
-/* Triangles into a depth buffer, for the camera and for the lights. */
+/* Rasterises triangles into a depth buffer, for the camera and for the lights. */
 #ifndef MANE_PREVIEW_RASTER_H
 #define MANE_PREVIEW_RASTER_H
 
@@ -28,7 +28,7 @@ rectangle triangle_extent(const raster_vertex corners[3], const raster_target *t
 /* Gives `owner` the samples at which the triangle is the nearest so far. */
 void raster_triangle(const raster_vertex corners[3], uint64_t owner, const raster_target *target);
 
-/* The corners' weights at the triangle's point that is seen at (x, y), or at one close to it. */
+/* The barycentric weights of the triangle's point that is seen at (x, y), or of one close to it. */
 vec3 triangle_weights(const raster_vertex corners[3], float x, float y);
 
 #endif

@@ -1,5 +1,5 @@
-/* A tiled rasteriser. Shadows are cast and geometry is listed by tile; then each tile draws the
- * meshes' depth, the strands, the meshes' colour, and filters its samples into pixels. */
+/* A tiled rasteriser. It builds the shadow maps and bins geometry by tile. Each tile then draws the
+ * meshes' depth, the strands and the meshes' colour, and filters its samples into pixels. */
 #include "render.h"
 
 #include "color.h"
@@ -7,7 +7,7 @@
 #include "surfaces.h"
 
 #define FILTER_WIDTH 0.35f /* the standard deviation of the pixel filter, in pixels */
-#define SHOULDER 0.6f      /* brighter light is eased towards white instead of clipping */
+#define SHOULDER 0.6f      /* the knee above which highlights roll off instead of clipping */
 
 enum { MOST_TAPS = 8, ENCODING_STEPS = 4096 };
 
@@ -23,7 +23,7 @@ typedef struct render_job {
     worker **workers; /* made when a thread first needs one */
     int tap_count;
     float taps[MOST_TAPS];
-    uint8_t encoded[ENCODING_STEPS + 1]; /* sRGB by the square root of the linear value */
+    uint8_t encoded[ENCODING_STEPS + 1]; /* sRGB, indexed by sqrt(linear value) */
     image *result;
 } render_job;
 
@@ -58,7 +58,7 @@ static quad filter_pixel(const render_job *job, const quad *first) {
     return sum;
 }
 
-/* Easing each channel alone would turn bright copper yellow, so the hue is kept as it pales. */
+/* Highlight roll-off that keeps the hue. Per channel, it would turn bright copper yellow. */
 static quad ease_highlights(quad color) {
     float peak = max_float(color[0], max_float(color[1], color[2]));
     if (peak <= SHOULDER) {

@@ -1,4 +1,4 @@
-/* Strands as the camera sees them: their segments on the screen, listed by tile. */
+/* Projects the strands' segments to the screen, and bins them by tile. */
 #ifndef MANE_PREVIEW_SEGMENTS_H
 #define MANE_PREVIEW_SEGMENTS_H
 

@@ -1,11 +1,11 @@
-/* Meshes cast shadows through a filtered depth map, and hair through a deep shadow map (Lokovic
- * and Veach 2000).
+/* Meshes cast shadows through a filtered depth map, and hair through a deep shadow map (Lokovic and
+ * Veach 2000).
  *
- * The deep map is made in one sweep away from the light. Each texel adds up the optical depth t of
- * the hair passed so far, and notes the depths at which the "shade" t / (t + 2) crosses each
- * eighth. So the knots go where the hair is: the error is under one step however far a stray hair
- * floats in front of the rest, which layers at fixed distances from the first hit cannot promise.
- */
+ * The deep map is built in one sweep away from the light. Each texel accumulates the optical depth
+ * t of the hair passed so far, and stores a knot at each depth where the "shade" t / (t + 2)
+ * crosses a multiple of 1/8. The knots thus adapt to the hair, and the error stays under one step
+ * however far a stray strand floats in front of the rest. Layers at fixed distances from the first
+ * hit, as in deep opacity maps, have no such bound. */
 #include "shadow.h"
 
 #include "occluders.h"
@@ -22,7 +22,7 @@ static inline quad grid_place(const light_grid *grid, vec3 point) {
     return grid->from_x * offset.x + grid->from_y * offset.y + grid->from_z * offset.z;
 }
 
-/* The grid is snapped to whole texels of the scene, so that still things keep still shadows. */
+/* The grid is snapped to whole texels in scene space, so that static shadows do not shimmer. */
 static light_grid fit_grid(box bounds, vec3 to_light, float texel) {
     if (box_is_empty(bounds)) {
         return (light_grid){0};

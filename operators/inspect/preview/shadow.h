@@ -4,7 +4,7 @@
 
 #include "stage.h"
 
-/* Texels as a light sees them. The depth along its rays is in texels too. */
+/* A light's orthographic projection onto its map. Depth is measured in texels too. */
 typedef struct light_grid {
     vec3 origin;
     quad from_x, from_y, from_z; /* what a step along each axis adds to column, row and depth */
@@ -36,10 +36,10 @@ bool cast_hair_shadow(mane_call *call, const stage *set, box reach, vec3 to_ligh
 bool cast_mesh_shadow(mane_call *call, const stage *set, box reach, vec3 to_light, float texel,
                       mesh_shadow *out);
 
-/* How many layers of hair lie between the point and the light: its optical depth. */
+/* The optical depth of the hair between the point and the light. */
 float hair_depth_at(const hair_shadow *shadow, vec3 point);
 
-/* The share of the light that meshes let through to the point. */
+/* The fraction of the light that meshes let through to the point. */
 float mesh_light_at(const mesh_shadow *shadow, vec3 point);
 
 #endif

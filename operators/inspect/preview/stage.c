@@ -104,7 +104,8 @@ static bool add_geometry(mane_call *call, stage *set, const mane_value *value) {
     return true;
 }
 
-/* Gives paints one range, so that a colour means the same on each. It is empty without a ramp. */
+/* Gives all layers one ramp range, so that a colour means the same on each. It is empty without a
+ * ramp. */
 static paint_range share_range(mane_call *call, paint **paints, size_t count, bool take_params) {
     paint_range range = EMPTY_RANGE;
     for (size_t i = 0; i < count; i++) {

@@ -24,7 +24,8 @@ static quad random_traits(int32_t id, uint32_t stream) {
     return __builtin_convertvector(parts, quad) * 0x1p-15f - 1;
 }
 
-/* What sets a strand apart. A pixel averages many strands, so its clump gives part of it. */
+/* A strand's random variation. Part of it comes from the clump, since a pixel averages many strands
+ * and would hide variation that is only per strand. */
 static quad strand_traits(const strand_layer *layer, size_t curve) {
     quad own = random_traits(curve_id(&layer->curves, curve), STRAND_STREAM);
     if (!layer->clump_id || layer->clump_id[curve] < 0) {

@@ -1,10 +1,10 @@
-/* The colour in which a place on a strand is seen. */
+/* The shaded colour of a point on a strand. */
 #ifndef MANE_PREVIEW_STRAND_COLOR_H
 #define MANE_PREVIEW_STRAND_COLOR_H
 
 #include "tile.h"
 
-/* The share `t` of the way from a point to the next. */
+/* The fraction `t` of the way from a point to the next. */
 typedef struct strand_point {
     const strand_layer *layer;
     size_t curve, point;

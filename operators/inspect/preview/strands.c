@@ -1,9 +1,10 @@
-/* Strands are blended front to back in pieces a few pixels long, so no sample keeps a list of
- * fragments, and hair behind an opaque layer of other hair is never shaded.
+/* Strands are composited front to back in pieces a few pixels long, so no sample needs a fragment
+ * list, and hair behind opaque hair is never shaded.
  *
- * A tile's segments wait in buckets by the depth of their nearest point. When its turn comes, most
- * often a segment is already hidden, and is dropped unread. Otherwise it becomes active: it draws
- * its nearest piece and queues again for the next, so pieces are in order without being stored. */
+ * A tile's segments are bucket-sorted by the depth of their nearest point. Most are already
+ * occluded when their bucket is reached, and are culled without loading their points. The others
+ * become active: each draws its nearest piece and is queued again for the next, so pieces come in
+ * depth order without being stored. */
 #include "strands.h"
 
 #include "strand_color.h"
@@ -42,7 +43,7 @@ static void draw_marker(const shot *picture, const active_segment *segment, tile
 }
 
 static quad color_along(const shot *picture, const active_segment *segment, float t) {
-    /* Equal steps on the screen are not equal in the scene. */
+    /* Perspective correction: equal steps on the screen are not equal in the scene. */
     const stroke *chord = &segment->curve.chord;
     strand_point at = segment->start;
     at.t = t * chord->to[2] / lerp_float(chord->from[2], chord->to[2], t);

@@ -1,10 +1,11 @@
-/* A hair is mostly far thinner than a sample. Its stroke steps along the longer axis and shares
- * the exact area of each step among the samples it passes between, so a strand's coverage sums to
- * its true area at any angle, without noise. Wide strands are capsules. */
+/* Antialiased lines with analytic coverage. A strand is usually far thinner than a sample. Its
+ * stroke steps along the major axis and divides each step's exact area among the samples that it
+ * passes between, so coverage sums to the true area at any angle, without noise. Wide strands are
+ * drawn as capsules. */
 #include "stroke.h"
 
 #define WIDEST_THIN_RADIUS 1.0f
-#define OPAQUE_ENOUGH 0.04f /* a sample that lets less through is closed */
+#define OPAQUE_ENOUGH 0.04f /* a sample with less transmittance is opaque ("closed") */
 
 /* What lies behind a closed sample is taken to have the colour of what is in front. */
 static void close_sample(tile *canvas, int sample) {
@@ -18,7 +19,7 @@ static void close_sample(tile *canvas, int sample) {
     }
 }
 
-/* The last number of `color` is -1, which takes from what shows through as much as it adds. */
+/* The last component of `color` is -1, so one multiply-add also lowers the transmittance. */
 static inline void cover(tile *canvas, int sample, float nearness, quad color, float coverage) {
     if (nearness > canvas->barrier[sample]) {
         quad covered = canvas->color[sample] + color * (coverage * canvas->color[sample][3]);
@@ -132,7 +133,7 @@ void draw_capsule(tile *canvas, stroke line, quad from_color, quad to_color) {
             offset -= span * share;
             float squared = offset[0] * offset[0] + offset[1] * offset[1];
             if (squared < (axis[3] + 0.5f) * (axis[3] + 0.5f)) {
-                /* Darker edges make it round, and tell it from the strands behind. */
+                /* Darker edges make it look round, and separate it from the strands behind. */
                 float outwards = min_float(squared / (axis[3] * axis[3]), 1);
                 quad color = quad_lerp(from_color, to_color, share) * (1.15f - 0.45f * outwards);
                 color[3] = -1;

@@ -1,4 +1,4 @@
-/* Lays a short, straight piece of a strand behind all that a tile holds so far. */
+/* Composites a short, straight piece of a strand under what a tile holds so far. */
 #ifndef MANE_PREVIEW_STROKE_H
 #define MANE_PREVIEW_STROKE_H
 
@@ -16,7 +16,8 @@ static inline footprint stroke_bounds(stroke line) {
                        largest + (quad){reach, reach, 0, 0}};
 }
 
-/* The most that anything along the stroke would show, from 0 to 1: the test that saves shading. */
+/* An upper bound, from 0 to 1, on the transmittance along the stroke. Hidden strokes skip
+ * shading. */
 float stroke_visibility(const tile *canvas, stroke line);
 
 void draw_stroke(tile *canvas, stroke line, quad from_color, quad to_color);

@@ -1,4 +1,4 @@
-/* Draws the meshes: their depth before the strands, and their colour where it still shows after. */
+/* Draws the meshes: a depth pass before the strands, and shading after them where still visible. */
 #ifndef MANE_PREVIEW_SURFACES_H
 #define MANE_PREVIEW_SURFACES_H
 

@@ -1,4 +1,5 @@
-/* A square of samples that one thread draws from start to finish, and lists of what falls in it. */
+/* A tile is a square of samples that one thread renders from start to finish. Bins list the
+ * geometry that overlaps each tile. */
 #ifndef MANE_PREVIEW_TILE_H
 #define MANE_PREVIEW_TILE_H
 
@@ -32,7 +33,7 @@ typedef struct shot {
 typedef struct tile {
     int index;
     int left, top;               /* the place of its first sample in the picture */
-    quad color[TILE_SAMPLES];    /* gathered so far; last, the share still to be seen through */
+    quad color[TILE_SAMPLES];    /* RGB so far, and the remaining transmittance */
     float barrier[TILE_SAMPLES]; /* the nearness of the mesh; infinite once hair is opaque */
     uint64_t mesh_owners[TILE_SAMPLES];
     float horizon[TILE_BLOCKS][TILE_BLOCKS]; /* the least barrier in each block */
@@ -44,7 +45,7 @@ typedef struct block_range {
     unsigned char x0 : 4, y0 : 4, x1 : 4, y1 : 4;
 } block_range;
 
-/* An item of a batch in one tile: enough to tell that it is hidden without looking it up. */
+/* An item of a batch in one tile, with enough bounds to cull it without loading it. */
 typedef struct binned {
     float nearness; /* of its nearest point */
     uint16_t item;

@@ -13,7 +13,7 @@ static inline quad affine_apply(const affine *map, quad v) {
     return (map->x * v[0] + map->y * v[1]) + (map->z * v[2] + map->origin);
 }
 
-/* Leaves out the origin, for directions. */
+/* Applies the linear part only, for directions. */
 static inline quad affine_turn(const affine *map, quad v) {
     return map->x * v[0] + map->y * v[1] + map->z * v[2];
 }

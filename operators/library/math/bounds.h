@@ -1,4 +1,4 @@
-/* A box along the axes. */
+/* Axis-aligned bounding boxes. */
 #ifndef MANE_MATH_BOUNDS_H
 #define MANE_MATH_BOUNDS_H
 
@@ -10,7 +10,7 @@ typedef struct bounds {
     vec3 low, high;
 } bounds;
 
-/* The origin alone, without points. */
+/* With no points, the box is a single point at the origin. */
 static inline bounds bounds_of_points(const vec3 *points, size_t count) {
     vec3 first = count > 0 ? points[0] : (vec3){0};
     bounds around = {first, first};

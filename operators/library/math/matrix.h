@@ -14,10 +14,10 @@ typedef struct matrix {
 /* Applies b, then a. */
 matrix matrix_mul(const matrix *a, const matrix *b);
 
-/* Of the linear part: negative for a mirror. */
+/* The determinant of the linear part: negative for a mirror. */
 double matrix_determinant(const matrix *a);
 
-/* False when the transform flattens space. */
+/* Returns false when the matrix is singular. */
 bool matrix_invert(const matrix *a, matrix *inverse);
 
 static inline vec3 matrix_point(const matrix *a, vec3 v) {

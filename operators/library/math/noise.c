@@ -1,5 +1,6 @@
-/* Each corner of the unit lattice holds a gradient hashed from its coordinates, so there is no
- * table and no period short of 2^32 cells. One 64-bit hash has bits for three gradients. */
+/* Perlin-style gradient noise. Each lattice corner's gradient is hashed from its coordinates, so
+ * there is no permutation table and no period short of 2^32 cells. One 64-bit hash has bits for
+ * three gradients. */
 #include "math/noise.h"
 
 #include "math/quad.h"

@@ -7,10 +7,11 @@
 
 #include <stdint.h>
 
-/* Three unrelated noises, for the cost of one. */
+/* Three independent noises, for the cost of one. */
 vec3 noise_vector_at(int32_t seed, vec3 position);
 
-/* The weighted mean of `octaves` noises, each twice as fine and half as strong as the last. */
+/* Fractal noise (fBm): the weighted mean of `octaves` noises, each with twice the frequency and
+ * half the amplitude of the last. */
 float fractal_noise_at(int32_t seed, vec3 position, int octaves);
 
 #endif

@@ -10,7 +10,7 @@ typedef struct sine_cosine {
     double sin, cos;
 } sine_cosine;
 
-/* Of an angle in full turns; exact at every quarter turn. */
+/* The angle is in turns (1 is 360 degrees). Exact at every quarter turn. */
 sine_cosine portable_sincos_turns(double turns);
 
 /* In radians. */

@@ -57,7 +57,7 @@ static inline quad quad_less(quad a, quad b) {
     return (quad)((a < b) & (quad_ints)quad_all(1));
 }
 
-/* Of the positive part. */
+/* The square root of max(x, 0). */
 static inline quad quad_sqrt(quad value) {
     value = quad_max(value, quad_all(0));
 #ifdef __SSE2__

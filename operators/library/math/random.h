@@ -1,4 +1,5 @@
-/* Random numbers as pure functions of (seed, id, stream): never of order, thread or frame. */
+/* Counter-based random numbers: each is a hash of (seed, id, stream), so none depends on the order
+ * of evaluation, the thread or the frame. */
 #ifndef MANE_MATH_RANDOM_H
 #define MANE_MATH_RANDOM_H
 

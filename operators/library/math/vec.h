@@ -124,7 +124,7 @@ static inline float quat_dot(quat a, quat b) {
     return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
 }
 
-/* Turns by b, then by a. */
+/* Rotates by b, then by a. */
 static inline quat quat_mul(quat a, quat b) {
     return (quat){a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
                   a.w * b.y - a.x * b.z + a.y * b.w + a.z * b.x,
@@ -147,7 +147,7 @@ static inline vec3 quat_rotate(quat q, vec3 v) {
     return vec3_add(vec3_add_scaled(v, t, q.w), vec3_cross(axis, t));
 }
 
-/* Normalised linear blend, the short way round. */
+/* Normalised linear interpolation (nlerp) along the shorter arc. */
 static inline quat quat_nlerp(quat a, quat b, float t) {
     float s = 1 - t;
     float u = quat_dot(a, b) < 0 ? -t : t;
@@ -158,16 +158,16 @@ static inline quat quat_nlerp(quat a, quat b, float t) {
 /* Unit vectors count as opposite when 1 + their dot product is no more than this. */
 #define OPPOSITE 1e-6f
 
-/* The smallest turn that takes one unit vector to another. */
+/* The shortest-arc rotation from one unit vector to another. */
 static inline quat quat_between(vec3 from, vec3 to) {
     float w = 1 + vec3_dot(from, to);
     vec3 axis = w > OPPOSITE ? vec3_cross(from, to) : vec3_perpendicular(from);
     return quat_normalize((quat){axis.x, axis.y, axis.z, w > OPPOSITE ? w : 0});
 }
 
-/* The turn that takes the scene's axes to these right-handed, orthonormal ones. */
+/* The rotation that takes the scene's axes to these right-handed, orthonormal ones. */
 static inline quat quat_from_axes(vec3 x, vec3 y, vec3 z) {
-    /* Each form divides by a different component; take one that is large. */
+    /* Each branch divides by a different component; take a large one, for accuracy. */
     if (z.z < 0) {
         return quat_normalize(x.x > y.y
                                   ? (quat){1 + x.x - y.y - z.z, x.y + y.x, z.x + x.z, y.z - z.y}

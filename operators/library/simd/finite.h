@@ -1,6 +1,6 @@
-/* The engine checks each new array for numbers that are not finite, which takes a second trip
- * through main memory. An operator spares it that by summing what it writes: if the sum is finite,
- * so is every term. One that overflows by itself merely leaves the check to the engine. */
+/* The engine scans each new array for NaNs and infinities, which costs a second pass through main
+ * memory. An operator avoids that pass by summing what it writes: if the sum is finite, so is every
+ * term. If the sum merely overflows, the engine does its own scan. */
 #ifndef MANE_SIMD_FINITE_H
 #define MANE_SIMD_FINITE_H
 
@@ -22,7 +22,7 @@ LANE_INLINE void watch_lanes(atomic_bool *overflowed, vfloat sum) {
     }
 }
 
-/* Call it once every number of the array has been watched. */
+/* Call it once every number of the array has been added to the sum. */
 static inline void vouch_finite(const mane_call *call, const mane_value *value, const char *domain,
                                 const char *name, bool overflowed) {
     if (!overflowed) {

@@ -316,7 +316,7 @@ LANE_INLINE vfloat vquat_dot(vquat a, vquat b) {
     return (a.x * b.x + a.y * b.y) + (a.z * b.z + a.w * b.w);
 }
 
-/* Turns by b, then by a. */
+/* Rotates by b, then by a. */
 LANE_INLINE vquat vquat_mul(vquat a, vquat b) {
     return (vquat){(a.w * b.x + a.x * b.w) + (a.y * b.z - a.z * b.y),
                    (a.w * b.y + a.y * b.w) + (a.z * b.x - a.x * b.z),
@@ -324,7 +324,7 @@ LANE_INLINE vquat vquat_mul(vquat a, vquat b) {
                    (a.w * b.w - a.x * b.x) - (a.y * b.y + a.z * b.z)};
 }
 
-/* The turn from frame a to frame b, seen in frame a: conjugate(a) * b. */
+/* The rotation from frame a to frame b, expressed in frame a: conjugate(a) * b. */
 LANE_INLINE vquat vquat_relative(vquat a, vquat b) {
     return (vquat){(a.w * b.x - a.x * b.w) - (a.y * b.z - a.z * b.y),
                    (a.w * b.y - a.y * b.w) - (a.z * b.x - a.x * b.z),
@@ -336,7 +336,7 @@ LANE_INLINE vquat vquat_normalize(vquat q) {
     return vquat_scale(q, 1 / vfloat_sqrt(vquat_dot(q, q)));
 }
 
-/* Normalised linear blend of unit quaternions, the short way round. */
+/* Normalised linear interpolation (nlerp) of unit quaternions, along the shorter arc. */
 LANE_INLINE vquat vquat_nlerp(vquat a, vquat b, vfloat t) {
     vfloat signed_t = vfloat_times_sign(t, vquat_dot(a, b));
     return vquat_normalize(vquat_add(vquat_scale(a, 1 - t), vquat_scale(b, signed_t)));
@@ -353,13 +353,13 @@ LANE_INLINE vvec3 vquat_unrotate(vquat q, vvec3 v) {
     return vvec3_add(vvec3_sub_scaled(v, t, q.w), vvec3_cross(vquat_vector(q), t));
 }
 
-/* Where a unit quaternion turns the x axis. */
+/* The x axis, rotated by a unit quaternion. */
 LANE_INLINE vvec3 vquat_x_axis(vquat q) {
     return (vvec3){1 - 2 * (q.y * q.y + q.z * q.z), 2 * (q.x * q.y + q.z * q.w),
                    2 * (q.x * q.z - q.y * q.w)};
 }
 
-/* Where a unit quaternion turns the z axis. */
+/* The z axis, rotated by a unit quaternion. */
 LANE_INLINE vvec3 vquat_z_axis(vquat q) {
     vfloat x2 = q.x + q.x;
     vfloat y2 = q.y + q.y;

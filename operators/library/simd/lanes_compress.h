@@ -1,5 +1,5 @@
-/* Appends chosen lanes to arrays, without a branch for each. A filter decides on its lanes once,
- * with choose_lanes(), and then appends each of its fields at the same place. */
+/* Branch-free stream compaction: appends the lanes that pass a test to arrays. A filter calls
+ * choose_lanes() once, and then appends each of its fields at the same index. */
 #ifndef MANE_SIMD_LANES_COMPRESS_H
 #define MANE_SIMD_LANES_COMPRESS_H
 
@@ -14,7 +14,7 @@ typedef struct chosen_lanes {
 } chosen_lanes;
 
 #if LANES == 8
-/* For each choice of lanes, their numbers in successive hexadecimal digits. */
+/* For each lane mask, the numbers of its set lanes in successive hexadecimal digits. */
 #define LANE_DIGIT(m, k) (((m) >> (k)&1u) * (k) << 4 * __builtin_popcount((m) & ((1u << (k)) - 1)))
 #define LANE_DIGITS(m)                                                                             \
     (LANE_DIGIT(m, 1) | LANE_DIGIT(m, 2) | LANE_DIGIT(m, 3) | LANE_DIGIT(m, 4) |                   \

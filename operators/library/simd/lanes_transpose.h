@@ -1,5 +1,6 @@
-/* Moves quads, four consecutive floats, between memory and lanes. Whole loads and a transpose are
- * several times faster than gathering each float. */
+/* Converts between quads in memory (four consecutive floats: array of structures) and lanes
+ * (structure of arrays). Whole loads and a transpose are several times faster than gathering each
+ * float. */
 #ifndef MANE_SIMD_LANES_TRANSPOSE_H
 #define MANE_SIMD_LANES_TRANSPOSE_H
 
@@ -8,7 +9,7 @@
 
 #define QUADS_PER_VECTOR (LANES / 4)
 
-/* Precedes a loop over the lanes, so that its arrays stay in registers. */
+/* Unrolls the loop over lanes that follows, so that its arrays stay in registers. */
 #define EACH_LANE _Pragma("GCC unroll 16")
 
 /* Turns a quad for each lane, placed as quad_of_lane() says, into four vectors, and back. */

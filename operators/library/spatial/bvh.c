@@ -1,6 +1,6 @@
-/* Building and refitting. A range of triangles is split twice to make a node's four children, each
- * time at the cheapest of a few planes by the surface area heuristic, so that one SIMD operation
- * tests a node's boxes and another a leaf's triangles. */
+/* Builds and refits a 4-wide BVH. A range of triangles is split twice to make a node's four
+ * children, each time by the binned surface area heuristic (SAH). One SIMD operation then tests a
+ * node's four boxes, or a leaf's four triangles. */
 #include "spatial/bvh.h"
 
 #include <float.h>
@@ -45,7 +45,7 @@ static inline vec3 centre_of(const item *entry) {
     return vec3_lerp(entry->box.low, entry->box.high, 0.5f);
 }
 
-/* Area times the leaves needed. */
+/* The SAH cost: the box's area times the number of leaves needed. */
 static float cost_of(bin side) {
     vec3 size = vec3_sub(side.box.high, side.box.low);
     size_t leaves = (side.count + BVH_WIDTH - 1) / BVH_WIDTH;
@@ -147,8 +147,8 @@ static int32_t add_node(builder *tree, range all, int depth) {
     return (int32_t)node;
 }
 
-/* The box is padded by what rounding can take off a distance to one of the triangles, or off a
- * blend of two poses. */
+/* The box is padded to cover rounding errors in the distance to a triangle, and in interpolating
+ * between two poses. */
 static bounds fit_leaf(bvh_leaf *leaf, const triangle *triangles, const vec3 *P,
                        const vec3 *later) {
     bounds box = NO_BOUNDS;

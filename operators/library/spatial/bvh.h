@@ -38,8 +38,8 @@ typedef struct bvh_hit {
 /* Builds the tree in scratch memory. */
 bool bvh_build(mane_call *call, const triangle *triangles, size_t count, const vec3 *P, bvh *out);
 
-/* A copy of `tree`, in scratch memory, for the same triangles at the positions P. With `later`,
- * which may be NULL, boxes also hold each triangle on its straight way to those positions. */
+/* A copy of `tree`, in scratch memory, refitted to the positions P. If `later` is not NULL, the
+ * boxes also bound each triangle's linear motion from P to those positions. */
 bool bvh_refit(mane_call *call, const bvh *tree, const triangle *triangles, const vec3 *P,
                const vec3 *later, bvh *out);
 
@@ -47,24 +47,24 @@ bool bvh_refit(mane_call *call, const bvh *tree, const triangle *triangles, cons
 bool bvh_store(mane_call *call, mane_value *value, const bvh *tree);
 bvh bvh_view(const mane_call *call, const mane_value *value);
 
-/* The nearest point no further than `radius`, which may be INFINITY; of triangles equally near,
- * the lowest. False when there is none, and `hit` is then unchanged. It starts from the earlier
- * answer in `hit`, which speeds up points that lie close together. Zero `hit` before the first. */
+/* Finds the closest point within `radius`, which may be INFINITY. Ties go to the lowest triangle
+ * index. Returns false, leaving `hit` unchanged, when there is none. The earlier answer in `hit`
+ * seeds the search, which speeds up coherent queries; zero `hit` before the first. */
 bool bvh_closest(const bvh *tree, vec3 point, float radius, bvh_hit *hit);
 
-/* The same for a mesh that is `blend` of its straight way between two refits of one tree. */
+/* The same for a mesh interpolated linearly, by `blend`, between two refits of one tree. */
 bool bvh_closest_between(const bvh *from, const bvh *to, float blend, vec3 point, float radius,
                          bvh_hit *hit);
 
-/* What a ball has in front of a plane that lies `depth` behind its centre. */
+/* A ball clipped by a plane: the points p in it with dot(p - centre, normal) > -depth. */
 typedef struct bvh_half_ball {
     vec3 centre, normal;
     float depth;
     float least, largest; /* the radii of interest */
 } bvh_half_ball;
 
-/* A radius at which that holds no triangle, or 0. It is seldom the largest, and depends on the
- * tree's shape. `from` and `to` may be one tree. */
+/* A radius at which the clipped ball contains no triangle, or 0. It is conservative, seldom the
+ * largest such radius, and depends on the tree's shape. `from` and `to` may be one tree. */
 float bvh_open_radius(const bvh *from, const bvh *to, float blend, const bvh_half_ball *wanted);
 
 /* Lists the triangles of each leaf whose box touches `box`, as many as fit, and returns how many

@@ -7,13 +7,16 @@ _Static_assert(LANES == BVH_WIDTH, "a node fills the baseline's lanes");
 
 /* Three entries for each level of the deepest tree that bvh_build() makes. */
 #define STACK_SIZE 128
-/* A box is skipped only when rounding cannot make a triangle in it a tie. */
+/* Slack for rounding, so that a box is never culled when a triangle in it could tie with the
+ * best. */
 #define ROUNDING_ALLOWANCE 1.00001f
-/* After so many nodes and leaves, an open radius is cut to a share with each further one. */
+/* Bounds the cost of bvh_open_radius(): after PATIENCE nodes and leaves, each further visit shrinks
+ * the radius by a constant factor. */
 #define PATIENCE 32
 #define GIVING_UP 0.85f
 
-/* `moves` is a constant wherever this is made, so a still mesh pays nothing for it. */
+/* `moves` is a compile-time constant at each use, so a static mesh pays nothing for
+ * interpolation. */
 typedef struct source {
     const bvh *from, *to;
     float blend;

@@ -27,8 +27,8 @@ LANE_INLINE triangle_point nearer_point(triangle_point a, triangle_point b, vint
                             vfloat_select(take, b.u, a.u), vfloat_select(take, b.v, a.v)};
 }
 
-/* The best of three edges and the interior. Each candidate is measured as the point of the
- * triangle that it is, so slivers and collapsed triangles need no threshold. */
+/* Takes the nearest of four candidates: one on each edge and one in the interior. Each is evaluated
+ * as an actual point of the triangle, so slivers and degenerate triangles need no epsilon. */
 LANE_INLINE triangle_point nearest_on_triangle(vvec3 a, vvec3 b, vvec3 c) {
     const vfloat zero = {0};
     const vint always = vint_all(-1);

@@ -1,7 +1,8 @@
-/* A point is inside when it lies behind the nearest part of the surface. At an edge or a corner
- * that is judged by the angle-weighted normal of the triangles that meet there (Bærentzen and
- * Aanæs 2005). They are found by position, so a mesh need not be welded. Nothing is behind the rim
- * of an open mesh: hair may hang past the edge of a scalp. */
+/* Signed distance to a mesh. A point is inside when it lies behind the closest point of the
+ * surface. At an edge or a vertex the sign comes from the angle-weighted pseudonormal (Bærentzen
+ * and Aanæs 2005). Adjacent triangles are found by position, so a mesh need not be welded. A point
+ * whose closest point is on a boundary edge is outside, so hair may hang past the edge of a
+ * scalp. */
 #include "spatial/obstacle.h"
 
 #include "math/portable_math.h"
@@ -9,10 +10,11 @@
 
 #define MAX_NEARBY 256
 
-/* A point this squarely over a triangle, as a cosine, needs no second opinion. */
+/* Above this cosine between the offset and the face normal, the face normal alone gives the
+ * sign. */
 #define SQUARELY 0.98f
 
-/* A corner's weight below this counts as none. */
+/* A barycentric weight below this counts as zero. */
 #define ON_EDGE 1e-5f
 
 const mane_value *bind_obstacle(mane_call *call, const mane_value *mesh) {
@@ -53,7 +55,8 @@ static vec3 normal_of(const obstacle *mesh, int32_t face) {
         (vec3){0, 0, 0});
 }
 
-/* The normal at the edge from a to b, or at the corner a when b is the same. Zero on a rim. */
+/* The pseudonormal of the edge from a to b, or of the vertex a when b equals a. Zero on a
+ * boundary. */
 static vec3 shared_normal(const obstacle *mesh, vec3 a, vec3 b) {
     int32_t nearby[MAX_NEARBY];
     size_t count = bvh_overlap(&mesh->tree, (bounds){a, a}, nearby, MAX_NEARBY);
@@ -84,7 +87,7 @@ static vec3 shared_normal(const obstacle *mesh, vec3 a, vec3 b) {
     return on_rim ? (vec3){0, 0, 0} : normal;
 }
 
-/* Zero on a rim. */
+/* Zero on a boundary. */
 static vec3 normal_at(const obstacle *mesh, const bvh_hit *hit) {
     vec3 corners[3];
     int count = 0;
@@ -109,7 +112,7 @@ bool measure_gap(const obstacle *mesh, vec3 point, float reach, bvh_hit *hint, s
         height = vec3_dot(offset, normal_at(mesh, hint));
     }
     float side = height < 0 ? -1 : 1;
-    /* On the surface itself the offset is nothing but rounding. */
+    /* On the surface itself the offset is only rounding error. */
     float rounding = 1e-6f * vec3_length(point);
     vec3 outward = distance > rounding ? vec3_scale(offset, side / distance) : face_normal;
     *gap = (surface_gap){hint->point, outward, side * distance};

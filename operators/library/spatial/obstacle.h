@@ -11,7 +11,7 @@ typedef struct obstacle {
     bounds box;
 } obstacle;
 
-/* The plane that stands in for the surface near a point. */
+/* The plane that approximates the surface near a point. */
 typedef struct surface_gap {
     vec3 nearest, outward;
     float distance; /* negative inside */

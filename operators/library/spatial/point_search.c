@@ -1,6 +1,6 @@
 /* A balanced k-d tree without pointers. Node 1 is the root and node n has the children 2n and
- * 2n + 1; the k-th node of a level owns the k-th equal share of the entries, so a level is built
- * by splitting each share at its median, all at once.
+ * 2n + 1; the k-th node of a level owns the k-th equal range of the entries, so a level is built
+ * by splitting each range at its median, all at once.
  *
  * Nodes keep tight boxes rather than splitting planes, because roots lie on surfaces and leave
  * most of a cell empty. They also keep a bit for each group below them (modulo 64), so that a
@@ -32,8 +32,8 @@ static size_t share_start(const point_search *search, uint32_t level, size_t sha
     return (size_t)(((uint64_t)share * search->count) >> level);
 }
 
-/* Brings the entries that lie below `limit` to the front, and returns where they end. It swaps
- * every entry rather than branch on a coin's toss. */
+/* Moves the entries below `limit` to the front, and returns where they end. It swaps every entry,
+ * because a branch here would be unpredictable. */
 static inline size_t partition(search_entry *entries, size_t first, size_t end, int axis,
                                float limit, bool inclusive) {
     for (size_t i = first; i < end; i++) {
@@ -46,8 +46,8 @@ static inline size_t partition(search_entry *entries, size_t first, size_t end, 
     return first;
 }
 
-/* Of a few entries, the one that ranks as `nth` should. Scattered draws keep sorted and periodic
- * input from taking quadratic time. */
+/* Picks from a small sample the entry whose rank matches `nth`. Sampling at scattered indices keeps
+ * sorted and periodic input from taking quadratic time. */
 static float choose_pivot(const search_entry *entries, size_t count, size_t nth, int axis,
                           uint64_t *draw) {
     float samples[PIVOT_SAMPLES];

@@ -1,5 +1,5 @@
-/* Finds the points nearest to a place, or all within a radius of it. Equally near points are
- * ordered by index, so a result is exactly that of comparing every point. */
+/* k-nearest-neighbour and radius queries on points. Ties in distance are broken by index, so
+ * results are exactly those of a brute-force search. */
 #ifndef MANE_SPATIAL_POINT_SEARCH_H
 #define MANE_SPATIAL_POINT_SEARCH_H
 

@@ -34,7 +34,7 @@ typedef struct strand_batch {
 
     vvec3 *P;       /* with the tip repeated once more */
     vfloat *length; /* of the segment that ends at a point */
-    vfloat *u;      /* the share of the strand's length from the root to a point */
+    vfloat *u;      /* normalised arc length: 0 at the root, 1 at the tip */
     vvec3 *result;
 } strand_batch;
 
@@ -124,8 +124,8 @@ LANE_INLINE vvec3 segment_at(const strand_batch *batch, size_t i) {
     return vvec3_sub(batch->P[i], batch->P[i - 1]);
 }
 
-/* Requests the share of the next batch's memory that goes with point i. The processor cannot
- * foresee a transposed walk, and requests that come all at once would stall it. */
+/* Prefetches the slice of the next batch that goes with point i. The hardware prefetcher cannot
+ * predict a transposed walk, and prefetching a whole batch at once would stall. */
 LANE_INLINE void prefetch_share(uintptr_t next_batch, size_t i) {
     for (size_t byte = 0; byte < sizeof(vvec3); byte += CACHE_LINE) {
         uintptr_t address = next_batch + i * sizeof(vvec3) + byte;
@@ -133,7 +133,7 @@ LANE_INLINE void prefetch_share(uintptr_t next_batch, size_t i) {
     }
 }
 
-/* A number, because the addresses made from it may lie beyond the array. */
+/* An integer, not a pointer, because the addresses made from it may lie beyond the array. */
 LANE_INLINE uintptr_t beyond_batch(const strand_batch *batch, const vec3 *points) {
     return (uintptr_t)(points + batch->start[LANES - 1] + batch->count[LANES - 1]);
 }
@@ -233,7 +233,7 @@ LANE_INLINE vfloat map_at(const strand_batch *batch, const batch_map *map, size_
     return value;
 }
 
-/* Rises from 0 at the root to 1 at u = `reach`, where it levels out. */
+/* Rises from 0 at the root to 1 at u = `reach`, as 1 - (1 - u / reach)², and stays there. */
 LANE_INLINE vfloat ease_in(vfloat u, float reach) {
     vfloat left = vfloat_max(1 - u * (1 / max_float(reach, 1e-6f)), vfloat_all(0));
     return 1 - left * left;
@@ -255,7 +255,8 @@ LANE_INLINE strand_frame frame_at_root(const strand_batch *batch, vvec3 normal) 
     return (strand_frame){vquat_z_axis(root), vquat_rotate(root, normal)};
 }
 
-/* Carries a frame on to point i by the smallest turn, so that it never twists about the strand. */
+/* Parallel transport: carries a frame to point i by the shortest-arc rotation, so that it never
+ * twists about the strand. */
 LANE_INLINE strand_frame advance_frame(const strand_batch *batch, strand_frame frame, size_t i) {
     vvec3 chord = vvec3_sub(batch->P[i + 1], batch->P[i > 0 ? i - 1 : 0]);
     vvec3 tangent = vvec3_normalize_or(chord, frame.tangent);
@@ -265,9 +266,10 @@ LANE_INLINE strand_frame advance_frame(const strand_batch *batch, strand_frame f
                           vvec3_sub_scaled(frame.normal, vvec3_add(tangent, frame.tangent), lean)};
 }
 
-/* The direction of segment i, turned towards `pull`, a wanted shift of its end. A small pull acts
- * as if added to the segment. Unlike a sum, a large one never flips a segment that opposes it: the
- * tangent of half the angle between the two shrinks by a factor that depends on the pull alone. */
+/* The direction of segment i, rotated towards `pull`, a desired displacement of its end. A small
+ * pull acts like segment + pull. Unlike that sum, a large one never flips a segment that opposes
+ * it: with a the angle between the two, tan(a / 2) shrinks by a factor that depends only on |pull|
+ * / length. */
 LANE_INLINE vvec3 bend_segment(const strand_batch *batch, size_t i, vvec3 pull) {
     vvec3 segment = segment_at(batch, i);
     vfloat length = batch->length[i];
@@ -280,7 +282,8 @@ typedef struct vsine_cosine {
     vfloat sin, cos;
 } vsine_cosine;
 
-/* Of an angle in full turns, to about 1e-6: Taylor series for the half angle, then doubled. */
+/* The angle is in turns. Good to about 1e-6: a Taylor series for the half angle, then the
+ * double-angle formulas. */
 LANE_INLINE vsine_cosine sincos_turns_lanes(vfloat turns) {
     const float no_fraction = 0x1.8p23f;
     turns = vfloat_clamp(turns, -0x1p22f, 0x1p22f);

@@ -1,5 +1,5 @@
-/* Parameters "with maps": NAME, multiplied by the ramp NAME_curve along each strand and by the
- * point or curve attribute that NAME_channel names. */
+/* Parameters with maps. The value at a point is NAME * NAME_curve(u) * map, where NAME_curve is a
+ * ramp from root to tip, and the map is the point or curve attribute that NAME_channel names. */
 #ifndef MANE_STRANDS_MAPS_H
 #define MANE_STRANDS_MAPS_H
 
@@ -41,18 +41,18 @@ const float *channel_floats(mane_call *call, const mane_array *array, const char
  * are. */
 bool fail_missing_channel(mane_call *call, const mane_value *value, const char *param);
 
-/* Reads the channel parameter `param`. An unset one gives an empty channel. */
+/* Reads the attribute that parameter `param` names. The result is empty if that is unset. */
 bool read_channel(mane_call *call, const mane_value *curves, const char *param, channel *out);
 
 bool read_mapped_param(mane_call *call, const mane_value *curves, const char *name,
                        mapped_param *out);
 
-/* `point` counts through all strands. */
+/* `point` indexes the points of all strands, not of one. */
 static inline float channel_at(channel map, size_t curve, size_t point, float when_empty) {
     return map.per_point ? map.per_point[point] : map.per_curve ? map.per_curve[curve] : when_empty;
 }
 
-/* `u` is the share of the strand's length from its root to the point. */
+/* `u` is the point's normalised arc length: 0 at the root, 1 at the tip. */
 static inline float mapped_at(const mapped_param *param, size_t curve, size_t point, float u) {
     float along = param->ramp_varies ? mane_ramp_at(param->ramp, u) : param->ramp.points[0][1];
     return param->value * along * channel_at(param->channel, curve, point, 1);

@@ -1,17 +1,19 @@
-/* The ways in which a kernel hands back a batch of strands. All leave the roots where they are. */
+/* How a kernel stores a batch of strands: from new segment directions, or from a displacement
+ * ("shift") of each point. Roots never move. A strand's "course" is the polyline through its
+ * displaced points. */
 #ifndef MANE_STRANDS_RESULTS_H
 #define MANE_STRANDS_RESULTS_H
 
 #include "simd/finite.h"
 #include "strands/batch.h"
 
-/* As shares of a strand's length: how far a point may be out of place along its course before it
- * slides, and the shortest stretch of that course whose direction counts. */
+/* As fractions of a strand's length: the error in a point's arc length above which it is slid along
+ * the course, and the shortest segment of the course whose direction is trusted. */
 #define SLIDE_TOLERANCE 0.005f
 #define SHORTEST_STRETCH 1e-5f
 
-/* Builds `result` from the roots outwards. Summing only what changes leaves an unchanged strand
- * exactly as it was. */
+/* Builds `result` from the roots outwards. It accumulates displacements rather than positions, so
+ * an unchanged strand keeps its exact bits. */
 typedef struct rebuilding {
     const vvec3 *P;
     vvec3 *result;
@@ -46,7 +48,7 @@ LANE_INLINE void store_result(const strand_batch *batch, const rebuilding *stran
     store_points(batch, batch->result, batch->pass->result);
 }
 
-/* In loops this short, the slow roots and divisions of several points overlap. */
+/* The loops are kept short so that the square roots and divisions of several points pipeline. */
 LANE_INLINE void measure_directions(const strand_batch *batch, vfloat *sizes) {
     const vvec3 *directions = batch->result;
     for (size_t i = 1, count = batch->point_count; i < count; i++) {
@@ -70,15 +72,15 @@ static inline void store_measured(const strand_batch *batch, vfloat *sizes) {
     store_result(batch, &strands);
 }
 
-/* Stores the strands, taking `result[i]` as the direction of the segment that ends at point i. It
- * gets `length[i]`, or without a direction stays as it is. Uses up `u`. */
+/* Stores the strands, taking `result[i]` as the direction of the segment that ends at point i. The
+ * segment gets `length[i]`; one with no direction stays as it is. Overwrites `u`. */
 static inline void store_directions(const strand_batch *batch) {
     measure_directions(batch, batch->u);
     store_measured(batch, batch->u);
 }
 
-/* Turns the shifts in `result` into the steps of the course that they describe, and measures those.
- * Returns whether a point is out of place along it. */
+/* Converts the shifts in `result` into the segments of the course, and measures those. Returns
+ * whether any point's arc length has changed by more than the tolerance. */
 LANE_INLINE bool measure_course(const strand_batch *batch, vfloat *sizes) {
     vvec3 *result = batch->result;
     vvec3 previous = {0};
@@ -112,8 +114,8 @@ LANE_INLINE void trace_course(const strand_batch *batch, const vfloat *sizes, vq
     }
 }
 
-/* The place on the course at a length from the root, which lies on stretch `first` or a later one.
- * Beyond its end the course runs straight on. */
+/* The point of the course at a given arc length, which lies on segment `first` or a later one. Past
+ * its end the course is extended in a straight line. */
 LANE_INLINE vvec3 follow_course(const vquat *corners, const vquat *stretches, size_t first,
                                 size_t count, vfloat along, vvec3 place) {
     for (size_t k = first; k < count && vint_any(along > corners[k - 1].w); k++) {
@@ -124,12 +126,12 @@ LANE_INLINE vvec3 follow_course(const vquat *corners, const vquat *stretches, si
     return place;
 }
 
-/* Slides the points along their course until they are as far from the root as they were. Past its
- * end they go `onward`, in the lanes where that is not zero. */
+/* Slides the points along the course to their original arc lengths. Past its end they go in the
+ * direction `onward`, in the lanes where that is not zero. */
 static inline void slide_along_course(const strand_batch *batch, const vfloat *sizes,
                                       vvec3 onward) {
-    /* The w of a corner is its length from the root. A stretch ends at the corner of its index; it
-     * has a unit heading, and in w the length at which it begins, infinite if it is too short. */
+    /* A corner's w is its arc length. Stretch i is the segment that ends at corner i: a unit
+     * direction, and in w the arc length at its start, or infinity if it is too short to use. */
     vquat *corners = spare_buffer(batch, 0);
     vquat *stretches = spare_buffer(batch, 1);
     trace_course(batch, sizes, corners, stretches);
@@ -158,10 +160,10 @@ static inline void slide_along_course(const strand_batch *batch, const vfloat *s
     }
 }
 
-/* Stores the strands, taking `result[i]` as the shift of point i. To keep its length, a strand is
- * laid along the course of the shifted points like a rope, and ends sooner or later than that does.
- * Chasing those points one by one would fold a strand that is too long, and iron out the curls of
- * one that is too short. */
+/* Stores the strands, taking `result[i]` as the displacement of point i. To keep its length, a
+ * strand is resampled along the course at its original arc lengths, so it may end before or after
+ * the course does. Aiming each segment at its own displaced point (follow-the-leader) would instead
+ * fold a strand that is too long, and straighten the curls of one that is too short. */
 static inline void store_shifted_onward(const strand_batch *batch, bool maintain_length,
                                         vvec3 onward) {
     vvec3 *result = batch->result;

@@ -1,4 +1,4 @@
-/* What the operators that reshape strands share. */
+/* Helpers shared by the operators that reshape strands. */
 #ifndef MANE_STRANDS_STRANDS_H
 #define MANE_STRANDS_STRANDS_H
 
@@ -18,7 +18,7 @@ static inline const vec3 *strand_points(const curves_view *curves, size_t curve)
     return curves->P + curves->offsets[curve];
 }
 
-/* The origin for a strand without points. */
+/* Returns the origin for a strand without points. */
 static inline vec3 strand_root(const curves_view *curves, size_t curve) {
     return curve_point_count(curves, curve) ? *strand_points(curves, curve) : (vec3){0, 0, 0};
 }
@@ -37,10 +37,10 @@ size_t most_points(const curves_view *curves);
 vec3 *gather_roots(mane_call *call, const curves_view *curves);
 
 /* A view that always has root frames. Where the value lacks them they are derived from the points
- * alone, so they too turn with the whole. */
+ * alone, so they still follow a rigid motion of the whole. */
 bool view_framed_curves(mane_call *call, const mane_value *value, curves_view *out);
 
-/* The turn that takes one frame to another: exactly none when they are equal. */
+/* The rotation from one frame to another: exactly the identity when they are equal. */
 quat turn_between_frames(quat from, quat to);
 
 /* One pass over strands that a SIMD kernel makes: see strands/batch.h. */

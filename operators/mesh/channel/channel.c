@@ -1,5 +1,6 @@
-/* Paints an attribute. The pattern is painted once, at rest, so it sticks to the geometry; a frame
- * only scales it and combines it with what is there, and usually just shares it. */
+/* The `channel` operator paints an attribute. The pattern is computed once, at the rest frame, so
+ * it sticks to the geometry. Each frame only scales it and combines it with the input's attribute,
+ * and usually just shares the binding's array. */
 #include "channel.h"
 
 #include "strands/maps.h"
@@ -52,7 +53,7 @@ static bool check_name(mane_call *call) {
     const char *name = mane_param_text(call, "name");
     for (size_t i = 0; i < MANE_COUNT(RESERVED); i++) {
         if (strcmp(name, RESERVED[i]) == 0) {
-            return mane_fail(call, "\"%s\" cannot be a channel's name; choose another", name);
+            return mane_fail(call, "\"%s\" cannot be an attribute's name; choose another", name);
         }
     }
     return true;
@@ -208,19 +209,20 @@ static const mane_param PARAMS[] = {
      .kind = MANE_ENUM,
      .default_json = "\"constant\"",
      .choices = "constant|random|noise|gradient|distance|texture|along",
-     .help = "The pattern, which runs from 0 to 1 and is fixed at the rest frame. `along` is the "
-             "share of a strand's length from its root."},
+     .help = "The pattern, which runs from 0 to 1 and is fixed at the rest frame. `along` runs "
+             "from each strand's root to its tip."},
     {.name = "domain",
      .kind = MANE_ENUM,
      .default_json = "\"auto\"",
      .choices = "auto|point|curve|face|corner",
-     .help =
-         "What gets a value. `auto` is each strand of curves, and each point of anything else."},
+     .help = "The elements that get a value. `auto` is `curve` for curves, and `point` for "
+             "anything else."},
     {.name = "value",
      .kind = MANE_FLOAT,
      .default_json = "1",
      .stages = MANE_STAGE_EVALUATE,
-     .help = "The constant. It multiplies any other source; key it to fade a map in or out."},
+     .help = "The value of a `constant`, and a multiplier for any other source. Animate it to fade "
+             "a map in or out."},
     {.name = "low",
      .kind = MANE_FLOAT,
      .default_json = "0",
@@ -246,7 +248,8 @@ static const mane_param PARAMS[] = {
      .default_json = "false",
      .flags = MANE_PARAM_CONSTANT,
      .stages = MANE_STAGE_EVALUATE,
-     .help = "Rounds to whole numbers, which are never blended. A channel named `part` always is."},
+     .help = "Rounds to integers, which are never interpolated. An attribute named `part` is "
+             "always rounded."},
     {.name = "seed",
      .kind = MANE_INT,
      .default_json = "0",
@@ -271,7 +274,8 @@ static const mane_param PARAMS[] = {
      .min = 1,
      .max = 12,
      .stages = MANE_STAGE_BIND,
-     .help = "Layers of noise, each twice as fine and half as strong."},
+     .help = "Layers of fractal noise, each with twice the frequency and half the amplitude of the "
+             "last."},
     {.name = "start",
      .kind = MANE_VEC3,
      .group = "Gradient",

@@ -9,7 +9,7 @@ enum { LUMINANCE, RED, GREEN, BLUE, ALPHA, COLOR };
 
 typedef enum domain_kind { AUTO, POINTS, CURVES, FACES, CORNERS } domain_kind;
 
-/* The elements that get a value. */
+/* The "sites": the points, strands, faces or corners that get a value. */
 typedef struct sites {
     const mane_value *geometry;
     domain_kind domain;
@@ -17,10 +17,10 @@ typedef struct sites {
     bool on_mesh, on_curves;
 } sites;
 
-/* Writes the pattern of a source other than a constant or a texture: a number in [0, 1] a site. */
+/* Writes the pattern of a procedural source: one number in [0, 1] for each site. */
 bool paint_pattern(mane_call *call, const sites *on, float *out);
 
-/* Writes one number a site, or three for a colour. */
+/* Writes one number for each site, or three for a colour. */
 bool paint_texture(mane_call *call, const sites *on, float *out);
 
 /* Declares the tiles of a UDIM texture. */

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* Deflate packs no more than this many bytes into one. */
+/* Deflate's greatest compression ratio. */
 enum { DEFLATE_LIMIT = 1032 };
 
 typedef struct reader {

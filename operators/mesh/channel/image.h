@@ -13,7 +13,7 @@ typedef struct image {
 
 bool read_image(mane_call *call, const char *path, image *out);
 
-/* Red, green, blue and alpha in [0, 1], bilinear and held at the edges. v = 0 is the bottom. */
+/* RGBA in [0, 1], filtered bilinearly and clamped at the edges. v = 0 is the bottom. */
 void sample_image(const image *from, vec2 uv, float rgba[4]);
 
 #endif

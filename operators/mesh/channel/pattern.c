@@ -18,7 +18,7 @@ typedef struct painting {
     float *out;
 } painting;
 
-/* A strand lies at its root and a face at its middle. */
+/* A strand's position is its root, and a face's its centre. */
 static vec3 element_position(const sites *on, const mesh_view *mesh, size_t i) {
     if (on->domain == CORNERS) {
         return mesh->P[mesh->vertices[i]];
@@ -46,7 +46,7 @@ static const vec3 *site_positions(mane_call *call, const sites *on) {
     return positions;
 }
 
-/* Two channels of one seed differ if their names do. */
+/* Hashes the attribute's name, so that two attributes painted with one seed differ. */
 static uint32_t name_stream(const char *name) {
     uint64_t hash = STREAM_CHANNEL;
     for (; *name; name++) {
@@ -93,8 +93,8 @@ static bool paint_along(mane_call *call, const sites *on, float *out) {
     return true;
 }
 
-/* Noise lies in the mesh's own space, scaled to the scene's lengths, so it goes where the mesh is
- * placed. */
+/* Noise is sampled in the mesh's object space, scaled to scene units, so it follows the mesh's
+ * placement. */
 static matrix noise_space(mane_call *call, const sites *on) {
     const mane_value *mesh = on->on_mesh ? on->geometry : mane_referred(call, on->geometry, "mesh");
     matrix placement = mesh_matrix(call, mesh);

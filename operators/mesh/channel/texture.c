@@ -1,5 +1,5 @@
-/* Textures are sampled at taps: a mesh's corners or the roots' UVs. A site then takes the mean of
- * its taps. UDIM tiles are read one at a time, and only those that a tap falls on. */
+/* A texture is sampled at "taps": the UVs of a mesh's corners, or of the roots. Each site takes the
+ * mean of its taps. UDIM tiles are loaded one at a time, and only if a tap falls on them. */
 #include "channel.h"
 
 #include "image.h"
@@ -42,7 +42,7 @@ static bool is_tiled(mane_call *call) {
     return strstr(mane_param_text(call, "path"), UDIM_TOKEN) != NULL;
 }
 
-/* Absent tiles count too: one that appears changes the result. */
+/* Missing tiles are declared too, since one that appears later changes the result. */
 bool declare_texture(mane_call *call) {
     for (int tile = 0; is_tiled(call) && tile < TILE_COUNT; tile++) {
         char path[PATH_MAX];
@@ -74,7 +74,7 @@ static void sample_range(void *user, size_t begin, size_t end, uint32_t thread) 
         if (job->component == COLOR) {
             memcpy(out, rgba, 3 * sizeof *out);
         } else if (job->component == LUMINANCE) {
-            /* Rec. 709, arranged so that grey stays exactly itself. */
+            /* Rec. 709 luminance, arranged so that a grey keeps its exact value. */
             *out = rgba[1] + 0.2126f * (rgba[0] - rgba[1]) + 0.0722f * (rgba[2] - rgba[1]);
         } else {
             *out = rgba[job->component - RED];

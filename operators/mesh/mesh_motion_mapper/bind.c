@@ -1,6 +1,6 @@
-/* Finds each driven vertex's nearest place on the guide. The search runs in the binding space, but
- * a place is a triangle and its weights, which hold in any space; offsets are kept in the scene's.
- */
+/* Finds each driven vertex's closest point on the guide mesh. The search runs in `binding_space`.
+ * Its result, a triangle and barycentric weights, is valid in any space; offsets are stored in
+ * scene space. */
 #include "mapper.h"
 
 #include "spatial/bvh.h"

@@ -3,8 +3,9 @@
 #include "simd/finite.h"
 #include "surface/anchor_lanes.h"
 
-/* Where the guide folds right back an offset has no direction. Restoring no more than this lets it
- * shrink through the fold instead of whipping round it. */
+/* The largest factor by which an offset is scaled back to its rest length. Where the guide folds
+ * back on itself the blended offset nears zero; the cap lets it shrink through the fold instead of
+ * flipping round it. */
 #define MOST_RESTORED 4.0f
 
 static inline bool any_bound(const float *weights, size_t count) {
@@ -17,7 +18,7 @@ static inline bool any_bound(const float *weights, size_t count) {
 
 typedef struct followed {
     vvec3 anchor, offset;
-    vfloat restore; /* the square of what brings the offset back to its length */
+    vfloat restore; /* (rest length / current length)² of the offset */
 } followed;
 
 LANE_INLINE followed follow_guide(vaffine skin, vvec3 offset) {

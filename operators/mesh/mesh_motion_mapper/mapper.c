@@ -1,5 +1,6 @@
-/* Carries a guide mesh's motion to an unrelated mesh. A frame poses the guide's joints once; each
- * vertex then blends three of them, turns its offset and restores the offset's length. */
+/* A wrap deformer: carries a guide mesh's motion to an unrelated mesh. Each frame computes a
+ * transform (a "joint") at each point of the guide. Each driven vertex then blends three of them,
+ * rotates its offset and restores the offset's length. */
 #include "mapper.h"
 
 #include "simd/finite.h"
@@ -115,14 +116,15 @@ static const mane_param PARAMS[] = {
      .min = 0,
      .max = 1,
      .stages = MANE_STAGE_BIND,
-     .help = "The outer share of the radius over which the guide's motion blends into the "
+     .help = "The outer fraction of the radius over which the guide's motion blends into the "
              "target's."},
 };
 
 static const mane_operator MAPPER = {
     MANE_OPERATOR_SIZES,
     .name = "mesh_motion_mapper",
-    .help = "Carries the motion of a guide mesh to an unrelated mesh that lies near it.",
+    .help = "A wrap deformer: carries the motion of a guide mesh to an unrelated mesh that lies "
+            "near it.",
     MANE_INPUTS(INPUTS),
     MANE_OUTPUTS(OUTPUTS),
     MANE_PARAMS(PARAMS),

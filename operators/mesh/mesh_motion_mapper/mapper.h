@@ -1,7 +1,8 @@
 /* The binding holds the guide's surface (surface/surface.h), the tables "anchors" and "offsets",
  * and the point attribute "bound". It refers to the driven mesh at rest as "driven". An offset runs
- * from an anchor to its vertex; one out of reach has none, the weight 0, and an anchor on the
- * first bound triangle, which is safe to pose beside a vertex that has a weight. */
+ * from an anchor to its vertex. A vertex outside the binding radius has a zero offset, weight 0 and
+ * a dummy anchor on the first bound triangle, so that it can share a SIMD batch with bound
+ * vertices. */
 #ifndef MANE_MAPPER_H
 #define MANE_MAPPER_H
 
@@ -18,9 +19,9 @@ typedef struct mapping {
     const float *weights;
     const int32_t *points; /* of the normals' corners, or NULL */
     const vec3 *at_rest;   /* the offsets, or the normals */
-    const vec3 *unbound;   /* what a vertex has without the guide */
+    const vec3 *unbound;   /* the value to use where the weight is 0 */
     vec3 *out;
-    atomic_bool *overflowed; /* watches the vertices: see simd/finite.h */
+    atomic_bool *overflowed; /* sums the output: see simd/finite.h */
 } mapping;
 
 DECLARE_KERNEL(mane_range_fn, map_points);

@@ -4,7 +4,7 @@
 
 enum { SPHERE, BOX, PLANE, CYLINDER, TORUS };
 
-/* The radius of a torus's tube, across, as a share of the whole width. */
+/* The radius of a torus's tube, across, as a fraction of the whole width. */
 #define TUBE_RADIUS 0.125
 
 typedef struct builder {

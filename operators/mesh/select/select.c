@@ -1,5 +1,5 @@
-/* Keeps some of the strands, roots or faces. The choice is made at rest. The binding lists the
- * kept elements of each domain in a table named after it, and holds the new topology. */
+/* Keeps some of the strands, roots or faces, chosen at the rest frame. The binding holds the new
+ * topology and, for each domain, a table of the kept elements that is named after the domain. */
 #include "math/random.h"
 #include "strands/maps.h"
 #include "values/attributes.h"
@@ -84,7 +84,7 @@ static bool choose(mane_call *call, const items *from, int32_t *kept, size_t *co
         return false;
     }
     if (!tested.array && (mane_param_is_set(call, "min") || mane_param_is_set(call, "max"))) {
-        return mane_fail(call, "min and max need a channel to test; set channel");
+        return mane_fail(call, "min and max need an attribute to test; set channel");
     }
     double low = read_limit(call, "min", tested, -INFINITY);
     double high = read_limit(call, "max", tested, INFINITY);
@@ -157,7 +157,7 @@ static bool share_bound(mane_call *call, mane_value *out, const char *domain, co
 static bool evaluate(mane_call *call) {
     const mane_value *geometry = mane_input(call, "geometry");
     mane_value *out = mane_copy(call, geometry);
-    /* Strands without ids go by their index, which they would lose here. */
+    /* A strand without an id is identified by its index, which selecting changes, so store it. */
     bool has_ids = mane_get(call, geometry, MANE_CURVE, "id") != NULL;
     return add_derived(call, "geometry", gather_kept, out) &&
            share_bound(call, out, MANE_WHOLE, "offsets", "offsets") &&
@@ -183,7 +183,7 @@ static const mane_param PARAMS[] = {
      .min = 0,
      .max = 1,
      .stages = MANE_STAGE_BIND,
-     .help = "The share kept, at random by id. A smaller share is a subset of a larger one."},
+     .help = "The fraction kept, at random by id. A smaller fraction is a subset of a larger one."},
     {.name = "share_channel",
      .kind = MANE_CHANNEL,
      .stages = MANE_STAGE_BIND,
@@ -191,8 +191,8 @@ static const mane_param PARAMS[] = {
     {.name = "channel",
      .kind = MANE_CHANNEL,
      .stages = MANE_STAGE_BIND,
-     .help = "An attribute that must lie between `min` and `max`. Of one on points, a strand has "
-             "its root's value and a face the mean."},
+     .help = "An attribute that must lie between `min` and `max`. For a point attribute, a strand "
+             "uses its root's value and a face the mean."},
     {.name = "min",
      .kind = MANE_FLOAT,
      .stages = MANE_STAGE_BIND,
@@ -210,13 +210,14 @@ static const mane_param PARAMS[] = {
      .kind = MANE_INT,
      .default_json = "0",
      .stages = MANE_STAGE_BIND,
-     .help = "Picks another random share."},
+     .help = "Picks another random subset."},
 };
 
 static const mane_operator SELECT = {
     MANE_OPERATOR_SIZES,
     .name = "select",
-    .help = "Keeps a share of the strands, roots or faces, or those within a channel's range.",
+    .help = "Keeps a random fraction of the strands, roots or faces, or those with an attribute in "
+            "a range.",
     MANE_INPUTS(INPUTS),
     MANE_OUTPUTS(OUTPUTS),
     MANE_PARAMS(PARAMS),

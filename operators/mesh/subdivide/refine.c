@@ -1,6 +1,7 @@
-/* An edge with exactly two faces is smooth, and any other is sharp: a border or a branch. A point
- * on two sharp edges follows them as a cubic B-spline; one on any other number of them, or at the
- * corner of a single face, stays put. So every mesh has a result, manifold or not. */
+/* The Catmull-Clark rules. An edge with exactly two faces is smooth; a boundary or non-manifold
+ * edge is a crease. A point on two creases follows them as a cubic B-spline. A point on one crease
+ * or more than two, or at the corner of a single face, stays fixed. So any mesh can be subdivided,
+ * manifold or not. */
 #include "refine.h"
 
 #include "values/buckets.h"

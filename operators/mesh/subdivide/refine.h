@@ -1,4 +1,5 @@
-/* One level of Catmull-Clark subdivision, as topology and stencils. It never sees a position. */
+/* One level of Catmull-Clark subdivision, as new topology and stencils (each new point's weights on
+ * the old points). It reads no positions. */
 #ifndef MANE_SUBDIVIDE_REFINE_H
 #define MANE_SUBDIVIDE_REFINE_H
 

@@ -1,8 +1,9 @@
 /* Catmull-Clark subdivision. The binding holds the fine topology, each fine face's coarse one in
- * "faces", and a record of stencils for each level, so a frame is only weighted sums.
+ * "faces", and the stencils of each level, so a frame costs only weighted sums.
  *
- * A corner attribute such as `uv` is subdivided as a mesh of its own, whose points are the corners
- * that agree. That keeps a texture from sliding over the smoothed surface, and its seams closed. */
+ * A face-varying (corner) attribute such as `uv` is subdivided as a mesh of its own, in which
+ * corners with the same point and value are welded. That keeps a texture from sliding over the
+ * smoothed surface, and its seams closed. */
 #include "refine.h"
 
 #include "values/derived.h"
@@ -180,7 +181,8 @@ static const mane_param PARAMS[] = {
      .kind = MANE_BOOL,
      .default_json = "true",
      .flags = MANE_PARAM_CONSTANT,
-     .help = "Off splits the faces without changing the shape, to make room for a finer channel."},
+     .help = "Off splits the faces without changing the shape, so that a map can be painted more "
+             "finely."},
 };
 
 static const mane_operator SUBDIVIDE = {

@@ -72,8 +72,8 @@ static const mane_port INPUTS[] = {
 static const mane_port OUTPUTS[] = {
     {.name = "geometry",
      .passes = "geometry",
-     .help = "The input with its points, normals, velocities, root frames, widths and carried "
-             "mesh moved."},
+     .help = "The input with its points, normals, velocities, root frames, widths and skin "
+             "transformed."},
 };
 
 static const mane_param PARAMS[] = {
@@ -82,29 +82,29 @@ static const mane_param PARAMS[] = {
      .default_json = "[0, 0, 0]",
      .unit = "cm",
      .cm_power = 1,
-     .help = "The move, made last."},
+     .help = "The translation, applied last."},
     {.name = "rotate",
      .kind = MANE_VEC3,
      .default_json = "[0, 0, 0]",
      .unit = "degrees",
-     .help = "The turns about X, then Y, then Z."},
+     .help = "Euler angles: about X, then Y, then Z."},
     {.name = "scale",
      .kind = MANE_VEC3,
      .default_json = "[1, 1, 1]",
      .flags = MANE_PARAM_UNIFORM,
-     .help = "The scale, made first. A negative one mirrors, and faces still look outwards."},
+     .help = "The scale, applied first. A negative one mirrors, and faces still look outwards."},
     {.name = "pivot",
      .kind = MANE_VEC3,
      .default_json = "[0, 0, 0]",
      .unit = "cm",
      .cm_power = 1,
-     .help = "The point that scaling and turning leave in place."},
+     .help = "The centre of scaling and rotation."},
 };
 
 static const mane_operator TRANSFORM = {
     MANE_OPERATOR_SIZES,
     .name = "transform",
-    .help = "Scales, turns and moves a mesh, roots or curves.",
+    .help = "Scales, rotates and translates a mesh, roots or curves.",
     MANE_INPUTS(INPUTS),
     MANE_OUTPUTS(OUTPUTS),
     MANE_PARAMS(PARAMS),

@@ -2,7 +2,7 @@
 
 #include "strands/results.h"
 
-/* A rate or lag that has died away is flushed before it turns subnormal, and slow. */
+/* A tiny rate or lag is flushed to zero before it becomes denormal, which is slow. */
 #define NEGLIGIBLE 1e-18f
 
 LANE_INLINE void store_flushed(float *to, size_t left, vfloat value) {
@@ -28,7 +28,7 @@ void KERNEL(swing_springs)(void *user, size_t begin, size_t end, uint32_t thread
     }
 }
 
-/* A point shows the share u² of its lag, the shape of a bent rod. */
+/* A point is displaced by u² times its lag, roughly the shape of a bent cantilever. */
 void KERNEL(apply_lag)(void *user, size_t begin, size_t end, uint32_t thread) {
     const lag_job *job = user;
     strand_batch batch = start_batches(&job->pass, begin, end, thread);

@@ -2,12 +2,12 @@
 
 #include "math/portable_math.h"
 
-/* The swings a second at a stiffness of 1. */
+/* The natural frequency in Hz at a stiffness of 1. */
 #define BASE_FREQUENCY 2.0
 
 #define NUMBERS_PER_TASK 65536
 
-/* For damping ratios up to 1, the critical one. */
+/* The closed-form step of a damped harmonic oscillator, for damping ratios up to 1 (critical). */
 static spring_step solve_spring(double angular_frequency, double damping_ratio) {
     double decay_rate = damping_ratio * angular_frequency;
     double swing = angular_frequency * sqrt(1 - damping_ratio * damping_ratio);
@@ -84,22 +84,22 @@ static const mane_param params[] = {
     {.name = "stiffness",
      .kind = MANE_FLOAT,
      .default_json = "1",
-     .help = "At 1 strands swing twice a second; four times the stiffness doubles that and "
-             "quarters the lag.",
+     .help = "Strands swing at 2 * sqrt(stiffness) Hz. Four times the stiffness quarters the lag.",
      .min = 0,
      .max = 1000000.0,
      .stages = MANE_STAGE_STEP},
     {.name = "damping",
      .kind = MANE_FLOAT,
      .default_json = "0.3",
-     .help = "At 0 strands swing for ever; at 1 they return without overshooting.",
+     .help =
+         "The damping ratio. At 0 strands swing for ever; at 1 they return without overshooting.",
      .min = 0,
      .max = 1,
      .stages = MANE_STAGE_STEP},
     {.name = "inertia",
      .kind = MANE_FLOAT,
      .default_json = "1",
-     .help = "The share of the input's acceleration that strands feel; 0 returns the input.",
+     .help = "Scales the input's acceleration as the strands feel it; 0 returns the input.",
      .min = 0,
      .max = 10,
      .stages = MANE_STAGE_STEP},

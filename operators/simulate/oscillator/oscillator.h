@@ -1,23 +1,21 @@
-/* Follow-through without a solver: each point lags behind its place in the input on a damped
- * spring.
+/* Follow-through without a solver: each point lags behind its input position on a damped spring.
  *
- * The input moves in a straight line during a frame, so the springs swing freely and are kicked
- * once, where two frames meet. That motion has a closed form, which is stable at any stiffness and
- * frame rate. The state holds each point's `lag`, and its `momentum`: the lag's rate of change plus
- * `inertia` times the input's velocity, a sum that the kick leaves unchanged. */
+ * The input moves linearly within a frame, so its acceleration is an impulse at each frame boundary
+ * and the springs oscillate freely in between. That has a closed form, which is stable at any
+ * stiffness and frame rate. The state holds each point's `lag` and its `momentum`, which is
+ * d(lag)/dt + inertia * (the input's velocity). The impulse leaves that sum unchanged. */
 #ifndef MANE_OSCILLATOR_H
 #define MANE_OSCILLATOR_H
 
 #include "simd/lanes.h"
 #include "strands/strands.h"
 
-/* One frame of a free spring: what the lag and its rate each become, per unit of lag and of rate.
- * Time counts in frames. */
+/* The 2x2 matrix that advances (lag, rate) of a free spring by one frame. Time is in frames. */
 typedef struct spring_step {
     float lag_by_lag, lag_by_rate, rate_by_lag, rate_by_rate;
 } spring_step;
 
-/* The axes are independent, so the arrays count as plain numbers. */
+/* The axes are independent, so the vectors are treated as flat arrays of floats. */
 typedef struct swing_job {
     const float *P, *P_before, *lag, *momentum;
     float *new_lag, *new_momentum;

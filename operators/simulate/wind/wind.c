@@ -3,7 +3,8 @@
 #include "values/geometry.h"
 
 #define WIND_TYPE "wind"
-/* A gust drifts through the noise sideways too, by this share of its way downwind. */
+/* The noise also scrolls sideways, by this fraction of its downwind travel, so that gusts
+ * evolve. */
 #define CHANGE 0.3f
 
 typedef struct wind {
@@ -63,10 +64,10 @@ static const mane_port outputs[] = {
 };
 
 static const mane_param params[] = {
-    {"direction", MANE_VEC3, "[1, 0, 0]", .help = "The way that the air moves."},
+    {"direction", MANE_VEC3, "[1, 0, 0]", .help = "The direction in which the air moves."},
     {"speed", MANE_FLOAT, "100", "The air's speed. Human hair streams at 45° at about 140 cm/s.",
      .max = 1e9, .unit = "cm/s", .cm_power = 1},
-    {"turbulence", MANE_FLOAT, "0", "The strongest gusts, as a share of `speed`.", .max = 100},
+    {"turbulence", MANE_FLOAT, "0", "The strongest gusts, as a fraction of `speed`.", .max = 100},
     {"turbulence_scale", MANE_FLOAT, "20", "The size of a gust.", .min = 1e-6, .max = 1e9,
      .unit = "cm", .cm_power = 1},
     {"seed", MANE_INT, "0", .help = "Picks the pattern of gusts."},

@@ -162,7 +162,7 @@ START_TEST(a_part_without_centres_is_warned_of) {
         beyond_plane += strand_of(hair, fibre)->x >= 0;
     }
     ck_assert_uint_eq(count_loose(hair), beyond_plane);
-    assert_contains(messages(), format("%zu of %d fibres stay unclumped, because their part (such "
+    assert_contains(messages(), format("%zu of %d strands stay unclumped, because their part (such "
                                        "as 1) has no centre",
                                        beyond_plane, FIBRES));
 }

@@ -47,7 +47,7 @@ START_TEST(a_constant_can_be_keyed_and_goes_on_any_domain) {
     assert_near(paint("plane", "corner", "'domain': 'corner'")[15], 1, 0);
     assert_contains(paint_error("roots", "'domain': 'face'"), "has no domain \"face\"");
     set_param(graph, "painted.name=P");
-    assert_contains(evaluate_error(graph, "painted", 1), "cannot be a channel's name");
+    assert_contains(evaluate_error(graph, "painted", 1), "cannot be an attribute's name");
 }
 END_TEST
 
