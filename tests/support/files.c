@@ -46,3 +46,15 @@ const char *data_path(const char *name) {
     }
     return format("%s/%s", folder, name);
 }
+
+const char *asset_path(const char *name) {
+    return format("%s/graphs/assets/%s", MANE_SOURCE_FOLDER, name);
+}
+
+const char *character_params(int character) {
+    const char *path = character == CRITTER
+                           ? asset_path("critter.glb")
+                           : data_path(character == FOX ? "gltf/Fox.glb" : "gltf/CesiumMan.glb");
+    const char *options = character == FOX ? ", 'units': 'cm', 'animation': 'Run'" : "";
+    return path ? format("'path': '%s', 'loop': true %s", path, options) : NULL;
+}

@@ -85,6 +85,16 @@ char *read_bytes(const char *path, size_t *size);
  * says that the test is skipped and returns NULL. */
 const char *data_path(const char *name);
 
+/* The full path of a file in graphs/assets. */
+const char *asset_path(const char *name);
+
+/* A test on animated characters loops from 0 to CHARACTER_COUNT. The critter is the project's own,
+ * and the others are test data. */
+enum { CRITTER, FOX, MAN, CHARACTER_COUNT };
+
+/* The members of read_mesh's "params" for a character, or NULL as from data_path(). */
+const char *character_params(int character);
+
 #define assert_contains(text, part) assert_contains_at(text, part, __FILE__, __LINE__)
 void assert_contains_at(const char *text, const char *part, const char *file, int line);
 

@@ -1,4 +1,4 @@
-/* Fur on real, deforming bodies, against winding numbers and distances by brute force. */
+/* Fur on animated characters, checked by brute-force winding numbers and distances. */
 #include "scenes.h"
 
 #include "math/portable_math.h"
@@ -16,7 +16,7 @@ static vec3 corner_from(body mesh, size_t corner, vec3 point) {
     return vec3_sub(mesh.P[mesh.corners[corner]], point);
 }
 
-/* How many times the surface wraps around the point. */
+/* The generalised winding number: 1 inside a closed surface, 0 outside. */
 static double winding(body mesh, vec3 point) {
     double angle = 0;
     for (size_t i = 0; i < 3 * mesh.triangle_count; i += 3) {
@@ -57,11 +57,12 @@ static bool is_deep(body mesh, vec3 point) {
            !is_by_a_crossing(mesh, point);
 }
 
-/* Strands whose held points another part of the body has swallowed are left out. */
+/* The share of free points that are inside the body. It leaves out strands whose held points lie
+ * inside another part of the body, since the solver cannot move those. */
 static double share_inside(int solver, const char *mesh_params, int strands, const char *params) {
     mane_graph *graph = load_nodes(
         "",
-        "'body': {'op': 'read_mesh', 'params': {%s, 'loop': true}},"
+        "'body': {'op': 'read_mesh', 'params': {%s}},"
         "'roots': {'op': 'scatter', 'inputs': {'mesh': 'body'}, 'params': {'count': %d}},"
         "'fur': {'op': 'grow', 'inputs': {'roots': 'roots'}, 'params': {'length': 8, "
         "'point_count': %d}},"
@@ -86,29 +87,20 @@ static double share_inside(int solver, const char *mesh_params, int strands, con
     return inside / free;
 }
 
-START_TEST(fur_stays_out_of_a_running_fox) {
-    const char *path = data_path("gltf/Fox.glb");
-    if (path) {
-        const char *fox = format("'path': '%s', 'units': 'cm', 'animation': 'Run'", path);
-        assert_near(
-            share_inside(_i, fox, 400, "'bending_stiffness': 0.01, 'collide_with_base_mesh': true"),
-            0, 0.001);
-        ck_assert_double_gt(share_inside(_i, fox, 60, "'bending_stiffness': 0.01"), 0.05);
-    }
-}
-END_TEST
-
-START_TEST(fur_stays_out_of_a_walking_man) {
-    const char *path = data_path("gltf/CesiumMan.glb");
-    if (path) {
-        assert_near(share_inside(_i, format("'path': '%s'", path), 100,
+START_TEST(limp_fur_stays_out_of_the_body) {
+    static const int strands[CHARACTER_COUNT] = {[CRITTER] = 100, [FOX] = 400, [MAN] = 100};
+    int solver = _i % SOLVER_COUNT;
+    int character = _i / SOLVER_COUNT;
+    const char *mesh = character_params(character);
+    if (mesh) {
+        assert_near(share_inside(solver, mesh, strands[character],
                                  "'bending_stiffness': 0.01, 'collide_with_base_mesh': true"),
                     0, 0.001);
+        ck_assert_double_gt(share_inside(solver, mesh, 30, "'bending_stiffness': 0.01"), 0.05);
     }
 }
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, fur_stays_out_of_a_running_fox, 0, SOLVER_COUNT);
-    tcase_add_loop_test(tests, fur_stays_out_of_a_walking_man, 0, SOLVER_COUNT);
+    tcase_add_loop_test(tests, limp_fur_stays_out_of_the_body, 0, CHARACTER_COUNT * SOLVER_COUNT);
 }

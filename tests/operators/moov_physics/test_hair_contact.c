@@ -25,21 +25,51 @@ static double mean_x_of_last(mane_graph *graph, const groom *hair, double frame)
     return sum / 8;
 }
 
+/* Statics, for the loose strand at rest on two rails: they share its weight by the lever rule. Each
+ * end point has half the mass of an inner one, so the strand weighs 7 inner points. A load is given
+ * in weights of the contact's lightest point, which doubles it on an end segment. */
+static void assert_lever_rule(mane_graph *graph, const groom *hair, double frame) {
+    const vec3 *P = points_at(graph, frame) + hair->point_count - 8;
+    double centre_of_mass = 0;
+    for (size_t i = 0; i < 7; i++) {
+        centre_of_mass += (P[i].z + P[i + 1].z) / 14;
+    }
+    const mane_value *contacts = evaluate(graph, "sim.contacts", frame);
+    ck_assert_uint_eq(element_count_of(contacts), 2);
+    for (size_t i = 0; i < 2; i++) {
+        double rail = i ? 2.2 : -2.2;
+        double lightest = rail < P[1].z || rail > P[6].z ? 0.5 : 1;
+        assert_near(points_of(contacts)[2 * i].z, rail, 0.005);
+        assert_near(floats_of(contacts, "curve", "load")[i] * lightest,
+                    7 * (rail + centre_of_mass) / (2 * rail), 0.03);
+    }
+}
+
+START_TEST(two_rails_share_a_strands_weight_by_the_lever_rule) {
+    static const float shifts[] = {0, 0.3f, 0.8f, -1.4f};
+    for (size_t i = 0; i < MANE_COUNT(shifts); i++) {
+        groom *hair = rails(2, 0.2f);
+        for (size_t point = hair->point_count - 8; point < hair->point_count; point++) {
+            hair->P[point].z += shifts[i];
+        }
+        assert_lever_rule(simulate(hair, _i, LOOSE "'bending_stiffness': 100"), hair, 25);
+    }
+}
+END_TEST
+
 START_TEST(a_dropped_strand_is_caught_between_points) {
     groom *hair = rails(2, 40);
     mane_graph *graph =
         simulate(hair, _i, LOOSE "'bending_stiffness': 100, 'collide_with_hair_radius': 0.05");
+    assert_lever_rule(graph, hair, 49);
     const mane_value *contacts = evaluate(graph, "sim.contacts", 49);
-    ck_assert_uint_eq(element_count_of(contacts), 2);
     assert_near(points_of(contacts)[0].y + points_of(contacts)[1].y, 0.1, 0.005);
-    assert_near(floats_of(contacts, "curve", "load")[0], 3.5, 1.8);
     set_param(graph, "sim.collide_with_hair=false");
     ck_assert_float_lt(tip_at(graph, 25).y, -50);
 }
 END_TEST
 
-/* The turns that a strand makes about a line along x. Only a crossing changes them by a whole one.
- */
+/* A strand's winding angle, in turns, about a line along x. Crossing the line changes it by 1. */
 static double turns_about(const vec3 *P, size_t count, float z) {
     double angle = 0;
     for (size_t i = 0; i + 1 < count; i++) {
@@ -83,7 +113,7 @@ START_TEST(one_long_segment_bears_many_strands) {
     }
     const vec3 *P = points_at(simulate(hair, _i, LOOSE), 12);
     for (size_t strand = 6; strand < hair->strand_count; strand++) {
-        assert_near(P[hair->offsets[strand] + 1].y, 0.2, 0.1);
+        assert_near(P[hair->offsets[strand] + 1].y, 0.2, 0.01);
     }
 }
 END_TEST
@@ -118,7 +148,7 @@ START_TEST(friction_that_is_not_position_based_only_slows) {
     double first = mean_x_of_last(graph, hair, 25) - mean_x_of_last(graph, hair, 13);
     double second = mean_x_of_last(graph, hair, 37) - mean_x_of_last(graph, hair, 25);
     ck_assert(first > 0.2 && first < 5);
-    assert_near(second / first, 1, 0.1);
+    assert_near(second / first, 1, 0.02);
 }
 END_TEST
 
@@ -152,12 +182,14 @@ START_TEST(a_pile_rests_in_layers_without_jitter) {
 }
 END_TEST
 
-/* The search looks ahead by the motion so far, which at rest foretells nothing of a fall. */
+/* The pair search predicts motion from velocity, which is zero at the start of a fall. */
 START_TEST(a_thin_strand_is_caught_from_any_small_height) {
     for (int mm = 1; mm <= 6; mm++) {
         mane_graph *graph =
             simulate(rails(5, 0.1f * (float)mm), _i, LOOSE "'collide_with_hair_radius': 0.005");
-        assert_near(tip_at(graph, 25).y, 0.01, 0.3);
+        const mane_value *hair = evaluate(graph, "sim", 25);
+        const vec3 *middle = points_of(hair) + point_count_of(hair) - 5;
+        assert_near((middle[0].y + middle[1].y) / 2, 2 * 0.005, 0.001);
     }
 }
 END_TEST
@@ -186,6 +218,7 @@ START_TEST(a_fast_strand_sweeps_others_along) {
 END_TEST
 
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, two_rails_share_a_strands_weight_by_the_lever_rule, 0, SOLVER_COUNT);
     tcase_add_loop_test(tests, a_dropped_strand_is_caught_between_points, 0, SOLVER_COUNT);
     tcase_add_loop_test(tests, long_strands_that_fall_hard_hang_over_a_rail, 0, SOLVER_COUNT);
     tcase_add_loop_test(tests, one_long_segment_bears_many_strands, 0, SOLVER_COUNT);

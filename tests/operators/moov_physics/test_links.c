@@ -25,6 +25,9 @@ START_TEST(points_bond_within_the_capture_distance) {
     mane_graph *graph = simulate(hanging_pair(0.19f), _i, COHESION);
     ck_assert_uint_eq(bonds_at(graph, 1), 2);
     assert_near(floats_of(evaluate(graph, "sim.bonds", 25), "curve", "load")[0], 1, 0.1);
+    mane_graph *undamped = simulate(hanging_pair(0.19f), _i, COHESION);
+    set_param(undamped, "sim.drag=0");
+    assert_near(floats_of(evaluate(undamped, "sim.bonds", 25), "curve", "load")[0], 1, 1e-4);
     assert_near(tip_at(graph, 25).y, -0.095 - GRAVITY / 1e5, 0.002);
     set_param(graph, "sim.cohesion_stiffness=0.1");
     assert_near(tip_at(graph, 25).y, -0.095 - GRAVITY / 1e4, 0.01);

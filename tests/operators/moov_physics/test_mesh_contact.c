@@ -259,15 +259,52 @@ START_TEST(collide_segments_keeps_a_coarse_strand_off_a_thin_bar) {
 }
 END_TEST
 
-START_TEST(the_tolerance_sets_how_closely_a_curved_surface_is_followed) {
-    groom *hair = tuft(16, 5, 15);
-    mane_graph *graph = simulate_with(hair, _i, "", "'size': 10");
-    const char *close = digest_at(graph, "sim", 12);
-    set_param(graph, "sim.collision_tolerance=1");
-    ck_assert_str_ne(digest_at(graph, "sim", 12), close);
-    const vec3 *P = points_at(graph, 12);
+/* Strands slide off a table that ends at x = 0, from staggered places. Each one's free fall is
+ * traced back to where it began, and the furthest of those places is returned. */
+static double overshoot_of_an_edge(int solver, double tolerance) {
+    groom *hair = new_groom();
+    for (int i = 0; i < 40; i++) {
+        float x = -8 - 0.1f * (float)i;
+        add_strand(hair, (vec3){x, 0.01f, -1}, (vec3){x, 0.01f, 1}, 2);
+    }
+    mane_graph *graph =
+        simulate_with(hair, solver, LOOSE "'particle_radius': 0.01, 'friction_coefficient': 0",
+                      "'shape': 'plane', 'size': 100, 'segments': 1, 'center': [-50, 0, 0]");
+    set_param(graph, "sim.substep_count=200");
+    set_param(graph, "sim.collision_tolerance=%g", tolerance);
+    set_param(graph, "sim.gravity={'keys': [[1, [2000, -981, 0]], [3, [0, -981, 0]]], "
+                     "'interpolation': 'step'}");
+    const vec3 *P = points_at(graph, 8);
+    const vec3 *velocity = velocities_at(graph, 8);
+    double furthest = 0;
     for (size_t i = 0; i < hair->point_count; i++) {
-        assert_quietly(vec3_length(P[i]) > 4.95f, "a tolerance is no depth");
+        double fall_time = sqrt(2 * (0.01 - P[i].y) / GRAVITY);
+        furthest = fmax(furthest, P[i].x - velocity[i].x * fall_time);
+    }
+    return furthest;
+}
+
+/* A point treats the surface as a plane until it has moved by the tolerance. */
+START_TEST(a_point_overshoots_an_edge_by_up_to_the_collision_tolerance) {
+    static const double tolerances[] = {0.1, 0.3, 1, 2};
+    double substep_travel = 2000.0 / 24 / 24 / 200;
+    for (size_t i = 0; i < MANE_COUNT(tolerances); i++) {
+        assert_near(overshoot_of_an_edge(_i, tolerances[i]), tolerances[i], 2 * substep_travel);
+    }
+}
+END_TEST
+
+START_TEST(the_collision_tolerance_is_neither_a_gap_nor_a_depth) {
+    groom *hair = one_strand((vec3){0, 3, 0}, (vec3){10, 4, 3}, 12);
+    mane_graph *resting = simulate_with(hair, _i, LOOSE "'particle_radius': 0.5", FLOOR);
+    set_param(resting, "sim.collision_tolerance=2");
+    assert_near(lowest(points_at(resting, 37), 12), 0.5, 0.005);
+
+    hair = tuft(16, 5, 15);
+    const vec3 *P =
+        points_at(simulate_with(hair, _i, "'collision_tolerance': 1", "'size': 10"), 12);
+    for (size_t i = 0; i < hair->point_count; i++) {
+        assert_quietly(vec3_length(P[i]) > 4.95f, "point %zu is inside the ball", i);
     }
 }
 END_TEST
@@ -296,7 +333,9 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_buried_root_does_not_tear_its_strand, 0, SOLVER_COUNT);
     tcase_add_loop_test(tests, collide_segments_keeps_a_coarse_strand_off_a_thin_bar, 0,
                         SOLVER_COUNT);
-    tcase_add_loop_test(tests, the_tolerance_sets_how_closely_a_curved_surface_is_followed, 0,
+    tcase_add_loop_test(tests, a_point_overshoots_an_edge_by_up_to_the_collision_tolerance, 0,
+                        SOLVER_COUNT);
+    tcase_add_loop_test(tests, the_collision_tolerance_is_neither_a_gap_nor_a_depth, 0,
                         SOLVER_COUNT);
     tcase_add_test(tests, a_missing_base_mesh_is_a_warning);
 }

@@ -191,8 +191,8 @@ START_TEST(tight_curls_return_after_a_violent_shake) {
 }
 END_TEST
 
-/* A hairpin is pushed shut and beyond, and let go. The plain measure takes its mirror image for it.
- */
+/* A hairpin is pushed shut and beyond, and let go. It must spring back, not settle in its mirror
+ * image. */
 START_TEST(only_the_augmented_measure_undoes_a_flipped_joint) {
     groom *hair = new_groom();
     add_point(hair, ORIGIN);

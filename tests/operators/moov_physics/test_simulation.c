@@ -1,4 +1,4 @@
-/* What holds hair, how a simulation runs in time and space, and what it makes of bad input. */
+/* Roots and pins, timing and units, and bad input. */
 #include "scenes.h"
 
 #include "math/random.h"
@@ -56,29 +56,36 @@ START_TEST(the_rest_shape_follows_the_input) {
 END_TEST
 
 START_TEST(a_preserved_groom_keeps_its_shape_yet_swings) {
-    const char *path = data_path("groom/sintel_guides.tfx");
+    const char *path =
+        _i < SOLVER_COUNT ? asset_path("guides.json") : data_path("groom/sintel_guides.tfx");
     if (!path) {
         return;
     }
-    mane_graph *graph = simulate(new_groom(), _i, "'preserve_groom': 1, 'bending_stiffness': 10");
+    mane_graph *graph =
+        simulate(new_groom(), _i % SOLVER_COUNT, "'preserve_groom': 1, 'bending_stiffness': 10");
     set_param(graph, "groom.path='%s'", path);
-    const vec3 *rest = points_at(graph, 1);
+    set_param(graph, "groom.units='m'");
+    const mane_value *rest = evaluate(graph, "sim", 1);
     const vec3 *still = points_at(graph, 49);
     set_param(graph, "hair.rotate={'keys': [[1, [0, 0, 0]], [7, [0, 60, 0]]]}");
     const vec3 *turned = points_of(evaluate(graph, "hair", 9));
     const vec3 *swung = points_at(graph, 9);
-    int kept = 0;
-    int swinging_tips = 0;
-    for (size_t tip = 31; tip < (size_t)228 * 32; tip += 32) {
+    const vec3 *P = points_of(rest);
+    const int32_t *offsets = offsets_of(rest);
+    size_t strands = element_count_of(rest);
+    double kept = 0;
+    double swinging_tips = 0;
+    for (size_t strand = 0; strand < strands; strand++) {
+        int32_t tip = offsets[strand + 1] - 1;
         float length = 0;
-        for (size_t i = tip - 30; i <= tip; i++) {
-            length += vec3_distance(rest[i - 1], rest[i]);
+        for (int32_t i = offsets[strand]; i < tip; i++) {
+            length += vec3_distance(P[i], P[i + 1]);
         }
-        kept += vec3_distance(still[tip], rest[tip]) < 0.01f * length;
+        kept += vec3_distance(still[tip], P[tip]) < 0.01f * length;
         swinging_tips += vec3_distance(swung[tip], turned[tip]) > 0.02f * length;
     }
-    ck_assert_int_ge(kept, 217);
-    ck_assert_int_ge(swinging_tips, 114);
+    ck_assert_double_ge(kept / (double)strands, 0.95);
+    ck_assert_double_ge(swinging_tips / (double)strands, 0.5);
 }
 END_TEST
 
@@ -297,7 +304,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, held_and_pinned_points_follow_the_input_exactly, 0, SOLVER_COUNT);
     tcase_add_loop_test(tests, attraction_and_soft_pins_are_springs, 0, SOLVER_COUNT);
     tcase_add_loop_test(tests, the_rest_shape_follows_the_input, 0, SOLVER_COUNT);
-    tcase_add_loop_test(tests, a_preserved_groom_keeps_its_shape_yet_swings, 0, SOLVER_COUNT);
+    tcase_add_loop_test(tests, a_preserved_groom_keeps_its_shape_yet_swings, 0, 2 * SOLVER_COUNT);
     tcase_add_test(tests, preserving_half_the_groom_halves_the_sag);
     tcase_add_loop_test(tests, it_starts_at_the_start_frame_and_after_the_pre_roll, 0,
                         SOLVER_COUNT);
