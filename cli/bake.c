@@ -1,4 +1,4 @@
-#include "cli.h"
+#include "session.h"
 
 static mane_status bake(session *self) {
     const char *const *operands = self->given.operands.items;

@@ -1,4 +1,5 @@
-#include "cli.h"
+#include "messages.h"
+#include "session.h"
 
 #include <inttypes.h>
 #include <stdio.h>

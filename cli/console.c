@@ -1,7 +1,10 @@
 /* `mane console` becomes a Python process, so that the command itself needs no Python. The flags
  * travel as one JSON argument to python/mane/console.py. */
-#include "cli.h"
+#include "alloc.h"
+#include "messages.h"
+#include "session.h"
 
+#include <cJSON.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <glob.h>
@@ -51,8 +54,8 @@ static char *launcher_path(void) {
     Dl_info library = {0};
     (void)dladdr(mane_version(), &library);
     const char *slash = strrchr(library.dli_fname, '/');
-    return formatted("%.*smane/python/console", slash ? (int)(slash + 1 - library.dli_fname) : 0,
-                     library.dli_fname);
+    return string_format("%.*smane/python/console",
+                         slash ? (int)(slash + 1 - library.dli_fname) : 0, library.dli_fname);
 }
 
 static mane_status open_console(session *self) {

@@ -1,5 +1,4 @@
-/* Operators' descriptors as JSON. */
-#include "cli.h"
+#include "describe.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -12,6 +11,13 @@ bool has_range(const mane_param *param) {
 
 bool can_be_keyed(const mane_param *param) {
     return param->kind <= MANE_VEC3 && !(param->flags & MANE_PARAM_CONSTANT);
+}
+
+char *double_quoted(char *text) {
+    for (char *quote = strchr(text, '\''); quote; quote = strchr(quote, '\'')) {
+        *quote = '"';
+    }
+    return text;
 }
 
 void print_json(cJSON *owned) {

@@ -1,5 +1,9 @@
 #include "farm.h"
 
+#include "describe.h"
+#include "messages.h"
+#include "session.h"
+
 static void print_jobs(const cJSON *plan) {
     printf("#!/bin/sh\nset -e\ncd ");
     print_shell_word(stdout, field(plan, "folder")->valuestring);

@@ -7,8 +7,9 @@
 #ifndef MANE_CLI_FARM_H
 #define MANE_CLI_FARM_H
 
-#include "cli.h"
+#include "session.h"
 
+#include <cJSON.h>
 #include <stdio.h>
 
 static inline const cJSON *field(const cJSON *object, const char *key) {

@@ -1,6 +1,8 @@
 /* Each simulation is one job that fills the shared cache. After them, the sinks that write a file
  * for each frame run in chunks, and every other sink has one job for the whole shot. */
+#include "alloc.h"
 #include "farm.h"
+#include "session.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -56,15 +58,15 @@ static void add_common_flags(const planner *plan, cJSON *line) {
                    {"--cache-size", given->cache_bytes}};
     for (size_t i = 0; i < MANE_COUNT(numbers); i++) {
         if (numbers[i].number) {
-            add_owned_flag(line, numbers[i].flag, formatted("%zu", numbers[i].number));
+            add_owned_flag(line, numbers[i].flag, string_format("%zu", numbers[i].number));
         }
     }
 }
 
 /* The name holds only what is safe in a file name and a scheduler's listing. */
 static cJSON *add_job(const planner *plan, const char *kind, const char *node) {
-    char *name = formatted("%d-%s%s%.40s", cJSON_GetArraySize(plan->jobs) + 1, kind,
-                           node[0] ? "-" : "", node);
+    char *name = string_format("%d-%s%s%.40s", cJSON_GetArraySize(plan->jobs) + 1, kind,
+                               node[0] ? "-" : "", node);
     for (char *c = name; *c; c++) {
         if (!strchr("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-", *c)) {
             *c = '_';
@@ -83,7 +85,8 @@ static cJSON *add_job(const planner *plan, const char *kind, const char *node) {
 /* Makes the job wait for the simulations upstream of these nodes. */
 static void add_waits(const planner *plan, cJSON *job, const string_list *nodes) {
     const mane_graph *graph = plan->self->graph;
-    bool *upstream = memset(resized(NULL, plan->node_count, sizeof(bool)), 0, plan->node_count);
+    bool *upstream =
+        memset(alloc_resized(NULL, plan->node_count, sizeof(bool)), 0, plan->node_count);
     for (size_t i = 0; i < nodes->count; i++) {
         upstream[mane_graph_find_node(graph, nodes->items[i])->index] = true;
     }
@@ -113,8 +116,8 @@ static cJSON *add_command(const planner *plan, cJSON *job, const string_list *no
     add_flag(line, "run", plan->self->given.operands.items[0]);
     add_common_flags(plan, line);
     add_owned_flag(line, "--report",
-                   formatted("%s/%s-%d.json", plan->logs, field(job, "name")->valuestring,
-                             cJSON_GetArraySize(commands)));
+                   string_format("%s/%s-%d.json", plan->logs, field(job, "name")->valuestring,
+                                 cJSON_GetArraySize(commands)));
     for (size_t i = 0; i < nodes->count; i++) {
         add_flag(line, "--node", nodes->items[i]);
     }
@@ -132,10 +135,10 @@ static void add_frame_flags(cJSON *line, const double *frames, size_t count) {
             last++;
         }
         add_owned_flag(line, "--frames",
-                       last == first ? formatted("%.15g", frames[first])
+                       last == first ? string_format("%.15g", frames[first])
                        : step == 1
-                           ? formatted("%.15g:%.15g", frames[first], frames[last])
-                           : formatted("%.15g:%.15g:%.15g", frames[first], frames[last], step));
+                           ? string_format("%.15g:%.15g", frames[first], frames[last])
+                           : string_format("%.15g:%.15g:%.15g", frames[first], frames[last], step));
     }
 }
 
@@ -146,7 +149,7 @@ static void add_simulation_job(void *user, const mane_node_info *node, double fi
     cJSON *job = add_job(plan, "simulate", name);
     add_waits(plan, job, &nodes);
     add_owned_flag(add_command(plan, job, &nodes), "--frames",
-                   formatted("%.15g:%.15g", first, last));
+                   string_format("%.15g:%.15g", first, last));
     plan->simulation_jobs[node->index] = job;
 }
 
@@ -201,13 +204,14 @@ static void add_output_jobs(const planner *plan) {
 static void find_places(planner *plan) {
     const options *given = &plan->self->given;
     plan->folder = getcwd(NULL, 0);
-    plan->program = formatted("%s/mane", program_folder());
-    plan->folder = plan->folder ? plan->folder : formatted(".");
+    plan->program = string_format("%s/mane", program_folder());
+    plan->folder = plan->folder ? plan->folder : string_format(".");
 
-    plan->cache = given->cache ? formatted("%s", given->cache)
-                               : formatted("%s/mane-cache", given->out ? given->out : ".");
+    plan->cache = given->cache ? alloc_string(given->cache)
+                               : string_format("%s/mane-cache", given->out ? given->out : ".");
     /* Its own for each submission, since shots share a cache. */
-    plan->logs = formatted("%s/jobs/%lld-%ld", plan->cache, (long long)time(NULL), (long)getpid());
+    plan->logs =
+        string_format("%s/jobs/%lld-%ld", plan->cache, (long long)time(NULL), (long)getpid());
 }
 
 cJSON *plan_farm(session *self) {
@@ -216,7 +220,7 @@ cJSON *plan_farm(session *self) {
         plan.node_count++;
     }
     size_t bytes = plan.node_count * sizeof(cJSON *);
-    plan.simulation_jobs = memset(resized(NULL, bytes, 1), 0, bytes);
+    plan.simulation_jobs = memset(alloc_resized(NULL, bytes, 1), 0, bytes);
     find_places(&plan);
     cJSON *whole = cJSON_CreateObject();
     cJSON_AddStringToObject(whole, "folder", plan.folder);

@@ -1,4 +1,5 @@
-#include "cli.h"
+#include "files.h"
+#include "alloc.h"
 #include "folders.h"
 
 #include <errno.h>
@@ -19,7 +20,8 @@ bool write_text(const char *path, const char *text) {
 
 char *folder_of(const char *path) {
     const char *slash = strrchr(path, '/');
-    return slash ? formatted("%.*s", (int)(slash - path) + (slash == path), path) : formatted(".");
+    return slash ? string_format("%.*s", (int)(slash - path) + (slash == path), path)
+                 : string_format(".");
 }
 
 file_bytes read_small_file(const char *path) {
@@ -36,7 +38,7 @@ file_bytes read_small_file(const char *path) {
     if (!file) {
         return (file_bytes){0};
     }
-    file_bytes contents = {.bytes = resized(NULL, (size_t)status.st_size + 1, 1)};
+    file_bytes contents = {.bytes = alloc_resized(NULL, (size_t)status.st_size + 1, 1)};
     contents.size = fread(contents.bytes, 1, (size_t)status.st_size, file);
     contents.bytes[contents.size] = '\0';
     (void)fclose(file);
@@ -65,7 +67,7 @@ static bool write_new_file(const char *path, file_bytes contents, const char *re
 bool replace_file(const char *path, file_bytes contents) {
     char *real = realpath(path, NULL);
     const char *target = real ? real : path;
-    char *temporary = formatted("%s.%ld.partial", target, (long)getpid());
+    char *temporary = string_format("%s.%ld.partial", target, (long)getpid());
     (void)unlink(temporary);
     bool replaced = write_new_file(temporary, contents, target) && rename(temporary, target) == 0;
     int cause = errno;

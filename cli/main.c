@@ -1,4 +1,6 @@
-#include "cli.h"
+#include "messages.h"
+#include "options.h"
+#include "session.h"
 
 #include <errno.h>
 #include <stdio.h>

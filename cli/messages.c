@@ -1,5 +1,4 @@
-/* All that goes to stderr: errors, notes, and progress as a bar or as plain lines. */
-#include "cli.h"
+#include "messages.h"
 
 #include <signal.h>
 #include <stdarg.h>
@@ -52,11 +51,8 @@ const char *level_name(mane_level level) {
     return level == MANE_NOTE ? "note" : level == MANE_WARNING ? "warning" : "check";
 }
 
-void show_message(void *session_pointer, mane_level level, const char *message) {
-    const session *self = session_pointer;
-    if (level != MANE_NOTE || !self->given.quiet) {
-        show_line(level_name(level), message);
-    }
+void print_message(mane_level level, const char *message) {
+    show_line(level_name(level), message);
 }
 
 static void draw_bar(size_t done, size_t total, double elapsed) {
@@ -72,11 +68,7 @@ static void draw_bar(size_t done, size_t total, double elapsed) {
     progress.bar_visible = true;
 }
 
-void show_progress(void *session_pointer, size_t done, size_t total) {
-    const session *self = session_pointer;
-    if (self->given.quiet) {
-        return;
-    }
+void print_progress(size_t done, size_t total) {
     double now = seconds_now();
     if (done == 0) {
         (void)signal(SIGPIPE, SIG_IGN); /* a run outlives whoever was reading its progress */

@@ -1,5 +1,6 @@
 /* The operators' manual, for a terminal or as Markdown. */
-#include "cli.h"
+#include "describe.h"
+#include "session.h"
 
 #include <math.h>
 #include <stdio.h>

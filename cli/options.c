@@ -1,4 +1,8 @@
-#include "cli.h"
+#include "options.h"
+
+#include "frames.h"
+#include "messages.h"
+#include "string_list.h"
 
 #include <ctype.h>
 #include <stddef.h>
@@ -101,7 +105,7 @@ static mane_status take_value(const flag *which, const char *value, options *giv
         append(field, value);
         return MANE_OK;
     case FRAMES:
-        return add_frames(given, value);
+        return add_frames(&given->frames, &given->frame_count, value);
     case COUNT:
     case PORT:
         return parse_count(which, value, field);

@@ -1,6 +1,10 @@
-/* The file that --report names. */
-#include "cli.h"
+#include "report.h"
 
+#include "alloc.h"
+#include "files.h"
+#include "messages.h"
+
+#include <cJSON.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,14 +34,13 @@ static bool write_out(const char *path, char *text) {
                : replace_file(path, (file_bytes){text, strlen(text)});
 }
 
-mane_status write_report(const session *self, double seconds) {
-    cJSON *report = describe_run(self->graph, seconds);
+mane_status write_report(const char *path, const mane_graph *graph, double seconds) {
+    cJSON *report = describe_run(graph, seconds);
     char *json = cJSON_Print(report);
-    char *text = json ? formatted("%s\n", json) : NULL;
+    char *text = json ? string_format("%s\n", json) : NULL;
     mane_status status = MANE_OK;
-    if (!text || !write_out(self->given.report, text)) {
-        status = complain(MANE_FAILED, "cannot write the report %s: %s", self->given.report,
-                          strerror(errno));
+    if (!text || !write_out(path, text)) {
+        status = complain(MANE_FAILED, "cannot write the report %s: %s", path, strerror(errno));
     }
     free(text);
     cJSON_free(json);

@@ -1,24 +1,5 @@
-#include "cli.h"
-
-static bool is_rising(const options *given) {
-    for (size_t i = 1; i < given->frame_count; i++) {
-        if (given->frames[i] <= given->frames[i - 1]) {
-            return false;
-        }
-    }
-    return true;
-}
-
-mane_run_options run_options(session *self) {
-    return (mane_run_options){.struct_size = sizeof(mane_run_options),
-                              .nodes = self->given.nodes.items,
-                              .node_count = self->given.nodes.count,
-                              .frames = self->given.frames,
-                              .frame_count = self->given.frame_count,
-                              .on_progress = show_progress,
-                              .user = self,
-                              .one_pass = is_rising(&self->given)};
-}
+#include "run_watch.h"
+#include "session.h"
 
 static mane_status run_graph(session *self) {
     if (self->given.watch) {

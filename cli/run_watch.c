@@ -1,5 +1,12 @@
-/* `mane run --watch`. The engine lives on from one run to the next, so a change costs only what it
+/* The engine lives on from one run to the next, so a change costs only what it
  * affects. A run that fails is reported, and the watch goes on. */
+#include "run_watch.h"
+
+#include "alloc.h"
+#include "files.h"
+#include "messages.h"
+#include "session.h"
+#include "signals.h"
 #include "watch.h"
 
 #include <stdlib.h>
@@ -71,7 +78,7 @@ static void await_change(watched_run *self) {
     for (look(self); !self->changed;) {
         (void)uv_run(&loop, UV_RUN_ONCE);
     }
-    char *note = formatted("%s has changed", self->changed);
+    char *note = string_format("%s has changed", self->changed);
     show_message(self->work, MANE_NOTE, note);
     free(note);
     watcher_stop(&files);

@@ -1,5 +1,7 @@
 /* The JSON Schema of graphs, for editors: a fixed frame, and a rule for each operator's version. */
-#include "cli.h"
+#include "alloc.h"
+#include "describe.h"
+#include "session.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -80,7 +82,7 @@ static cJSON *pairs_schema(const char *position, cJSON *value) {
 static cJSON *enum_schema(const char *choices) {
     cJSON *names = cJSON_CreateObject();
     cJSON_AddItemToObject(names, "enum", describe_choices(choices));
-    char *pattern = resized(NULL, 9 * strlen(choices) + 16, 1);
+    char *pattern = alloc_resized(NULL, 9 * strlen(choices) + 16, 1);
     char *end = stpcpy(pattern, "^[ _]*(");
     for (const unsigned char *c = (const unsigned char *)choices; *c; c++) {
         if (*c == '|' || *c >= 0x80) {

@@ -1,8 +1,13 @@
-#include "cli.h"
+#include "session.h"
+
+#include "alloc.h"
+#include "frames.h"
+#include "messages.h"
+#include "report.h"
+#include "signals.h"
 
 #include <glob.h>
 #include <limits.h>
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +24,7 @@ const char *program_folder(void) {
 /* Shared objects only: the folder may be one like /usr/bin, full of other programs' scripts. */
 void find_plugins_beside_executable(glob_t *found) {
     const char *folder = program_folder();
-    char *pattern = resized(NULL, 2 * strlen(folder) + sizeof "/*.so", 1);
+    char *pattern = alloc_resized(NULL, 2 * strlen(folder) + sizeof "/*.so", 1);
     char *end = pattern;
     for (; *folder; folder++) {
         end = mempcpy(stpcpy(end, strchr("*?[\\", *folder) ? "\\" : ""), folder, 1);
@@ -48,7 +53,7 @@ mane_status create_engine(session *self, void (*on_message)(void *, mane_level, 
     glob_t beside = {0};
     find_plugins_beside_executable(&beside);
     size_t count = beside.gl_pathc + named->count;
-    const char **paths = resized(NULL, count, sizeof *paths);
+    const char **paths = alloc_resized(NULL, count, sizeof *paths);
     for (size_t i = 0; i < count; i++) {
         paths[i] = i < beside.gl_pathc ? beside.gl_pathv[i] : named->items[i - beside.gl_pathc];
     }
@@ -99,6 +104,48 @@ size_t count_nodes(const mane_graph *graph) {
     return count;
 }
 
+mane_status default_frames(session *self) {
+    options *given = &self->given;
+    return given->frame_count ? MANE_OK
+                              : add_frame_range(&given->frames, &given->frame_count,
+                                                mane_graph_scene(self->graph)->first_frame,
+                                                mane_graph_last_frame(self->graph), 1);
+}
+
+void show_message(void *session_pointer, mane_level level, const char *message) {
+    const session *self = session_pointer;
+    if (level != MANE_NOTE || !self->given.quiet) {
+        print_message(level, message);
+    }
+}
+
+static void show_progress(void *session_pointer, size_t done, size_t total) {
+    const session *self = session_pointer;
+    if (!self->given.quiet) {
+        print_progress(done, total);
+    }
+}
+
+static bool is_rising(const options *given) {
+    for (size_t i = 1; i < given->frame_count; i++) {
+        if (given->frames[i] <= given->frames[i - 1]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+mane_run_options run_options(session *self) {
+    return (mane_run_options){.struct_size = sizeof(mane_run_options),
+                              .nodes = self->given.nodes.items,
+                              .node_count = self->given.nodes.count,
+                              .frames = self->given.frames,
+                              .frame_count = self->given.frame_count,
+                              .on_progress = show_progress,
+                              .user = self,
+                              .one_pass = is_rising(&self->given)};
+}
+
 static void show_error(const mane_error *error) {
     for (const char *line = error->message; line && *line;) {
         size_t length = strcspn(line, "\n");
@@ -111,7 +158,7 @@ mane_status finish_run(session *self, mane_status status, double seconds) {
     show_error(&self->error);
     mane_error_clear(&self->error);
     if (self->given.report && self->graph && status != MANE_INVALID) {
-        mane_status written = write_report(self, seconds);
+        mane_status written = write_report(self->given.report, self->graph, seconds);
         status = status == MANE_OK ? written : status;
     }
     return status;

@@ -1,4 +1,6 @@
-#include "cli.h"
+#include "signals.h"
+
+#include "alloc.h"
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -18,7 +20,7 @@ void use_spare_stack(bool wanted) {
     enum { STACK_BYTES = 1 << 17 };
     static _Thread_local stack_t spare, earlier;
     if (wanted) {
-        spare = (stack_t){.ss_sp = resized(NULL, STACK_BYTES, 1), .ss_size = STACK_BYTES};
+        spare = (stack_t){.ss_sp = alloc_resized(NULL, STACK_BYTES, 1), .ss_size = STACK_BYTES};
         (void)sigaltstack(&spare, &earlier);
     } else {
         (void)sigaltstack(&earlier, NULL);

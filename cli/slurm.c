@@ -1,6 +1,9 @@
 /* Submits each job of a plan as a Slurm array, a task for each command. Slurm does the rest. */
+#include "alloc.h"
+#include "describe.h"
 #include "farm.h"
 #include "folders.h"
+#include "messages.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -51,24 +54,24 @@ static void add_word(cJSON *line, char *word) {
 }
 
 static void add_dependencies(cJSON *line, const cJSON *job, const cJSON *ids) {
-    char *option = formatted("--dependency=afterok");
+    char *option = string_format("--dependency=afterok");
     for (const cJSON *name = field(job, "after")->child; name; name = name->next) {
-        char *longer = formatted("%s:%s", option, field(ids, name->valuestring)->valuestring);
+        char *longer = string_format("%s:%s", option, field(ids, name->valuestring)->valuestring);
         free(option);
         option = longer;
     }
     add_word(line, option);
-    add_word(line, formatted("--kill-on-invalid-dep=yes"));
+    add_word(line, string_format("--kill-on-invalid-dep=yes"));
 }
 
 /* In Slurm's file patterns a percent sign is written twice. */
 static char *log_option(const char *logs, const char *name) {
-    char *escaped = resized(NULL, 2 * strlen(logs) + 1, 1);
+    char *escaped = alloc_resized(NULL, 2 * strlen(logs) + 1, 1);
     char *end = escaped;
     for (; *logs; logs++) {
         end = *logs == '%' ? stpcpy(end, "%%") : mempcpy(end, logs, 1);
     }
-    char *option = formatted("--output=%.*s/%s-%%a.log", (int)(end - escaped), escaped, name);
+    char *option = string_format("--output=%.*s/%s-%%a.log", (int)(end - escaped), escaped, name);
     free(escaped);
     return option;
 }
@@ -78,19 +81,19 @@ static cJSON *sbatch_line(const options *given, const cJSON *plan, const cJSON *
     static const char *const fixed[] = {"sbatch", "--parsable", "--requeue"};
     const char *name = field(job, "name")->valuestring;
     cJSON *line = cJSON_CreateStringArray(fixed, MANE_COUNT(fixed));
-    add_word(line, formatted("--job-name=mane-%s", name));
-    add_word(line, formatted("--array=0-%d", cJSON_GetArraySize(field(job, "commands")) - 1));
+    add_word(line, string_format("--job-name=mane-%s", name));
+    add_word(line, string_format("--array=0-%d", cJSON_GetArraySize(field(job, "commands")) - 1));
     add_word(line, log_option(field(plan, "logs")->valuestring, name));
     if (given->threads) {
-        add_word(line, formatted("--cpus-per-task=%u", given->threads));
+        add_word(line, string_format("--cpus-per-task=%u", given->threads));
     }
     if (field(job, "after")->child) {
         add_dependencies(line, job, ids);
     }
     for (size_t i = 0; i < given->sbatch.count; i++) {
-        add_word(line, formatted("%s", given->sbatch.items[i]));
+        add_word(line, alloc_string(given->sbatch.items[i]));
     }
-    add_word(line, formatted("%s", script));
+    add_word(line, alloc_string(script));
     return line;
 }
 
@@ -112,7 +115,7 @@ static bool run_sbatch(const cJSON *line, char id[32]) {
 static mane_status submit_job(const session *self, const cJSON *plan, const cJSON *job,
                               cJSON *ids) {
     const char *name = field(job, "name")->valuestring;
-    char *script = formatted("%s/%s.sh", field(plan, "logs")->valuestring, name);
+    char *script = string_format("%s/%s.sh", field(plan, "logs")->valuestring, name);
     cJSON *line = sbatch_line(&self->given, plan, job, ids, script);
     mane_status status = MANE_OK;
     char id[32];

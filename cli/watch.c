@@ -2,6 +2,9 @@
  * another machine's writes, or of a folder that is yet to be made; a slow tick covers those. */
 #include "watch.h"
 
+#include "alloc.h"
+#include "files.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -39,14 +42,14 @@ void watcher_start(watcher *self, uv_loop_t *loop, void (*look)(void *user), voi
 void watcher_add(watcher *self, const char *path) {
     struct stat status;
     bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-    char *wanted = is_folder ? formatted("%s", path) : folder_of(path);
+    char *wanted = is_folder ? alloc_string(path) : folder_of(path);
     for (const watched_folder *each = self->folders; each; each = each->next) {
         if (strcmp(each->path, wanted) == 0) {
             free(wanted);
             return;
         }
     }
-    watched_folder *added = resized(NULL, 1, sizeof *added);
+    watched_folder *added = alloc_resized(NULL, 1, sizeof *added);
     *added = (watched_folder){.path = wanted, .next = self->folders};
     self->folders = added;
     (void)uv_fs_event_init(self->timer.loop, &added->events);

@@ -2,7 +2,7 @@
 #ifndef MANE_CLI_WATCH_H
 #define MANE_CLI_WATCH_H
 
-#include "cli.h"
+#include "mane/mane.h"
 
 #include <uv.h>
 

@@ -1,5 +1,7 @@
 /* The validator's checks, each a few trials of one operator. */
+#include "alloc.h"
 #include "folders.h"
+#include "messages.h"
 #include "plugin/plugin.h"
 
 #include <errno.h>
@@ -137,8 +139,8 @@ mane_status validate_plugin(const session *self) {
         return complain(MANE_INVALID, "cannot read %s: %s", path, strerror(errno));
     }
     const char *temporary = getenv("TMPDIR");
-    char *folder = formatted("%s/mane-validator-XXXXXX", temporary ? temporary : "/tmp");
-    validator *checks = memset(resized(NULL, 1, sizeof *checks), 0, sizeof *checks);
+    char *folder = string_format("%s/mane-validator-XXXXXX", temporary ? temporary : "/tmp");
+    validator *checks = memset(alloc_resized(NULL, 1, sizeof *checks), 0, sizeof *checks);
     checks->base = (trial){.given = &self->given, .plugin = plugin, .folder = folder};
     mane_status status = MANE_FAILED;
     if (mkdtemp(folder) && write_fixtures(folder)) {

@@ -1,3 +1,4 @@
+#include "messages.h"
 #include "plugin/plugin.h"
 
 #include <string.h>

@@ -1,6 +1,10 @@
 /* The graph around the operator under test. Inputs of the built-in types come from the nodes below;
  * one of any other type comes from an operator that makes it. */
+#include "alloc.h"
+#include "describe.h"
+#include "files.h"
 #include "plugin/plugin.h"
+#include "string_list.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,8 +51,8 @@ static const struct {
 
 static bool write_fixture(const char *folder, const char *type, input_style style,
                           const char *json) {
-    char *path = formatted("%s/%s%d.json", folder, type, style);
-    char *text = double_quoted(formatted("%s\n", json));
+    char *path = string_format("%s/%s%d.json", folder, type, style);
+    char *text = double_quoted(string_format("%s\n", json));
     bool written = write_text(path, text);
     free(text);
     free(path);
@@ -91,13 +95,13 @@ static bool add_node(const subject *self, cJSON *nodes, const char *name, const 
 static char *add_source(const subject *self, cJSON *nodes, const mane_port *port, int depth) {
     const char *built_in = built_in_source(port, self->asked->inputs);
     if (built_in) {
-        return formatted("%s", built_in);
+        return alloc_string(built_in);
     }
     const mane_operator *op = NULL;
     for (size_t i = 0; depth < MAX_SOURCE_DEPTH && (op = mane_engine_operator(self->engine, i));
          i++) {
         const mane_port *output = mane_operator_output(op, 0);
-        char *name = formatted("~%s %d", op->name, depth);
+        char *name = string_format("~%s %d", op->name, depth);
         if (output && output->type && takes(port, output->type) &&
             (cJSON_HasObjectItem(nodes, name) || add_node(self, nodes, name, op, depth + 1))) {
             return name;
@@ -149,8 +153,8 @@ static string_list own_overrides(const subject *self) {
 
 static void load_document(subject *self, const cJSON *document) {
     char *text = cJSON_PrintUnformatted(document);
-    char *path = formatted("%s/graph", self->asked->folder);
-    char *out = formatted("%s/out", self->asked->folder);
+    char *path = string_format("%s/graph", self->asked->folder);
+    char *out = string_format("%s/out", self->asked->folder);
     string_list overrides = own_overrides(self);
     mane_graph_options wanted = {sizeof wanted, overrides.items, overrides.count,
                                  .output_folder = out};
@@ -163,7 +167,7 @@ static void load_document(subject *self, const cJSON *document) {
 }
 
 bool load_fixture_graph(subject *self) {
-    char *text = double_quoted(formatted(sources, self->asked->inputs, self->asked->inputs));
+    char *text = double_quoted(string_format(sources, self->asked->inputs, self->asked->inputs));
     cJSON *document = cJSON_Parse(text);
     free(text);
     bool wired =

@@ -1,5 +1,9 @@
 /* Copies the installed template, with the new name in place of its own. */
+#include "alloc.h"
+#include "files.h"
+#include "messages.h"
 #include "plugin/plugin.h"
+#include "session.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -14,7 +18,7 @@
 static char *replace_all(char *text, const char *old, const char *new) {
     for (char *at = strstr(text, old); at;) {
         size_t done = (size_t)(at - text) + strlen(new);
-        char *replaced = formatted("%.*s%s%s", (int)(at - text), text, new, at + strlen(old));
+        char *replaced = string_format("%.*s%s%s", (int)(at - text), text, new, at + strlen(old));
         free(text);
         text = replaced;
         at = strstr(text + done, old);
@@ -24,12 +28,12 @@ static char *replace_all(char *text, const char *old, const char *new) {
 
 static mane_status copy_file(const char *template, const char *file, const char *folder,
                              const char *name) {
-    char *from = formatted("%s/%s", template, file);
-    char *renamed = replace_all(formatted("%s", file), TEMPLATE_NAME, name);
-    char *to = formatted("%s/%s", folder, renamed);
+    char *from = string_format("%s/%s", template, file);
+    char *renamed = replace_all(alloc_string(file), TEMPLATE_NAME, name);
+    char *to = string_format("%s/%s", folder, renamed);
     char *text = read_small_file(from).bytes;
     if (text) {
-        char *prefix = formatted("%s/..", program_folder());
+        char *prefix = string_format("%s/..", program_folder());
         text = replace_all(replace_all(text, TEMPLATE_NAME, name), "@MANE_PREFIX@", prefix);
         free(prefix);
     }
@@ -71,7 +75,7 @@ mane_status create_plugin_project(const char *path) {
     if (access(path, F_OK) == 0) {
         return complain(MANE_INVALID, "%s exists already; choose another name", path);
     }
-    char *template = formatted("%s/../share/mane/plugins/template", program_folder());
+    char *template = string_format("%s/../share/mane/plugins/template", program_folder());
     DIR *listing = opendir(template);
     mane_status status = listing ? MANE_OK
                                  : complain(MANE_FAILED, "cannot read the template %s: %s",

@@ -5,7 +5,7 @@
 #ifndef MANE_CLI_PLUGIN_H
 #define MANE_CLI_PLUGIN_H
 
-#include "cli.h"
+#include "session.h"
 
 #include <stdatomic.h>
 
@@ -68,12 +68,12 @@ struct trial {
 /* trial.c: runs the child. A crash or a hang becomes the outcome's fault. */
 void run_trial(const trial *asked, outcome *result);
 
-/* In the child. The first fault is kept. Returns false. */
+/* In the child: cancels the engine after that long, unless called again with 0. */
+void limit_time(subject *self, int milliseconds);
+
+/* outcome.c. The first fault is kept. Returns false. */
 MANE_PRINTF(2) bool find_fault(subject *self, const char *format, ...);
 MANE_PRINTF(2) void now_doing(subject *self, const char *format, ...);
-
-/* Cancels the engine after that long, unless called again with 0. */
-void limit_time(subject *self, int milliseconds);
 
 /* fixtures.c: the operator's node has the operator's name. */
 bool write_fixtures(const char *folder);

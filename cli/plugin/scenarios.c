@@ -1,4 +1,6 @@
 /* What the child processes do with the operator under test. */
+#include "alloc.h"
+#include "describe.h"
 #include "folders.h"
 #include "plugin/plugin.h"
 
@@ -51,7 +53,7 @@ static bool run_sink(subject *self, double last_frame, mane_digest *digest) {
     static const double frames[TRIAL_FRAMES] = {1, 2, 3, 4};
     mane_run_options wanted = {sizeof wanted, .frames = frames, .frame_count = (size_t)last_frame};
     mane_status status = mane_graph_run(self->graph, &wanted, &self->error);
-    char *out = formatted("%s/out", self->asked->folder);
+    char *out = string_format("%s/out", self->asked->folder);
     written_files = (mane_digest){0};
     (void)nftw(out, fold_file, 16, FTW_PHYS);
     *digest = written_files;
@@ -69,7 +71,7 @@ static bool produce(subject *self, double frame, mane_digest *digest) {
     }
     const mane_port *port = NULL;
     for (size_t i = 0; (port = mane_operator_output(self->op, i)); i++) {
-        char *output = formatted("%s.%s", self->op->name, port->name);
+        char *output = string_format("%s.%s", self->op->name, port->name);
         const mane_value *value = mane_graph_evaluate(self->graph, output, frame, &self->error);
         free(output);
         if (!value) {
@@ -131,7 +133,7 @@ static size_t hold_inputs(subject *self, held_input **held) {
             const mane_value *value =
                 mane_graph_evaluate(self->graph, link->from_node, frame, NULL);
             if (value) {
-                *held = resized(*held, count + 1, sizeof **held);
+                *held = alloc_resized(*held, count + 1, sizeof **held);
                 (*held)[count++] = (held_input){link->to_port, value, mane_value_digest(value)};
             }
         }
@@ -158,7 +160,7 @@ void watch_inputs(subject *self) {
 
 /* Frees `value`. The graph is loaded anew afterwards, so that each extreme stands alone. */
 static void try_value(subject *self, const mane_param *param, char *value) {
-    char *override = formatted("%s.%s=%s", self->op->name, param->name, value);
+    char *override = string_format("%s.%s=%s", self->op->name, param->name, value);
     now_doing(self, "with %s", override);
     if (self->graph && mane_graph_set(self->graph, override, NULL) == MANE_OK) {
         limit_time(self, EXTREME_MILLISECONDS);
@@ -174,9 +176,10 @@ static void try_value(subject *self, const mane_param *param, char *value) {
 
 static void try_number(subject *self, const mane_param *param, double number) {
     try_value(self, param,
-              param->kind == MANE_VEC3 ? formatted("[%.17g, %.17g, %.17g]", number, number, number)
-              : param->kind == MANE_RAMP ? formatted("[[0, 0], [1, %.17g]]", number)
-                                         : formatted("%.17g", number));
+              param->kind == MANE_VEC3
+                  ? string_format("[%.17g, %.17g, %.17g]", number, number, number)
+              : param->kind == MANE_RAMP ? string_format("[[0, 0], [1, %.17g]]", number)
+                                         : string_format("%.17g", number));
 }
 
 static void try_numbers(subject *self, const mane_param *param) {
@@ -199,15 +202,15 @@ void try_extremes(subject *self) {
             for (const cJSON *choice = choices->child; choice; choice = choice->next) {
                 try_value(
                     self, param,
-                    formatted(param->kind == MANE_BOOL ? "%s" : "\"%s\"", choice->valuestring));
+                    string_format(param->kind == MANE_BOOL ? "%s" : "\"%s\"", choice->valuestring));
             }
             cJSON_Delete(choices);
         } else if (param->kind <= MANE_VEC3 || param->kind == MANE_RAMP) {
             try_numbers(self, param);
         } else {
-            try_value(self, param, formatted("\"\""));
-            try_value(self, param, formatted("\"absent\""));
-            try_value(self, param, formatted("\"id\""));
+            try_value(self, param, string_format("\"\""));
+            try_value(self, param, string_format("\"absent\""));
+            try_value(self, param, string_format("\"id\""));
         }
     }
 }

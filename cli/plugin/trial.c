@@ -1,8 +1,10 @@
 /* One trial: the child process, and the parent's watch over it. */
+#include "alloc.h"
+#include "messages.h"
 #include "plugin/plugin.h"
+#include "string_list.h"
 
 #include <signal.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,28 +16,6 @@
 enum { HANG_SECONDS = 60, LARGEST_ALLOCATION = 32 << 20 };
 
 static subject *running;
-
-bool find_fault(subject *self, const char *format, ...) {
-    outcome *result = self->result;
-    if (!result->fault[0]) {
-        int used = snprintf(result->fault, sizeof result->fault, "%s%s", result->doing,
-                            result->doing[0] ? ": " : "");
-        va_list arguments;
-        va_start(arguments, format);
-        (void)vsnprintf(result->fault + used, sizeof result->fault - (size_t)used, format,
-                        arguments);
-        va_end(arguments);
-    }
-    return false;
-}
-
-void now_doing(subject *self, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(self->result->doing, sizeof self->result->doing, format, arguments);
-    va_end(arguments);
-    self->result->heartbeat++;
-}
 
 static void on_time_up(int signal_number) {
     (void)signal_number;
@@ -66,7 +46,7 @@ static bool open_engine(subject *self) {
         append(&paths, asked->given->plugins.items[i]);
     }
     append(&paths, asked->plugin);
-    char *cache = formatted("%s/cache", asked->folder);
+    char *cache = string_format("%s/cache", asked->folder);
     mane_engine_options wanted = {.struct_size = sizeof wanted,
                                   .threads = asked->threads ? asked->threads : 1,
                                   .memory_bytes =

@@ -1,6 +1,10 @@
 /* `mane serve`: starts and stops the loop, which talks to the pages, and the evaluator. */
+#include "alloc.h"
+#include "files.h"
+#include "messages.h"
 #include "serve/evaluator.h"
 #include "serve/server.h"
+#include "session.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -9,7 +13,7 @@
 #include <string.h>
 
 static const transport *load_transport(void) {
-    char *path = formatted("%s/../lib/libmane_transport.so", program_folder());
+    char *path = string_format("%s/../lib/libmane_transport.so", program_folder());
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     const transport *found = library ? dlsym(library, "mane_transport") : NULL;
     if (!found) {
@@ -46,9 +50,9 @@ static void rescue_draft(const document *graph, session *work) {
     if (!graph->draft) {
         return;
     }
-    char *path = formatted("%s.unsaved", graph->path);
+    char *path = string_format("%s.unsaved", graph->path);
     if (replace_file(path, (file_bytes){graph->draft, strlen(graph->draft)})) {
-        char *note = formatted("the edits that were not saved are in %s", path);
+        char *note = string_format("the edits that were not saved are in %s", path);
         show_message(work, MANE_NOTE, note);
         free(note);
     } else {

@@ -3,6 +3,11 @@
  * variable they may only use as the file itself has named it. */
 #include "serve/confinement.h"
 
+#include "alloc.h"
+#include "files.h"
+#include "messages.h"
+#include "session.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <search.h>
@@ -13,8 +18,8 @@
 /* Where a path leads, though its last parts may not exist yet; to free. NULL when that cannot be
  * told: past a broken link, or back out of a folder that is not there. */
 static char *resolve(const char *path) {
-    char *known = formatted("%s%s", path[0] == '/' ? "" : "./", path);
-    char *rest = formatted("%s", "");
+    char *known = string_format("%s%s", path[0] == '/' ? "" : "./", path);
+    char *rest = alloc_string("");
     char *real = NULL;
     struct stat link;
     while (!(real = realpath(known[0] ? known : "/", NULL)) && errno == ENOENT &&
@@ -23,12 +28,13 @@ static char *resolve(const char *path) {
         if (!slash || strcmp(slash, "/..") == 0) {
             break;
         }
-        char *longer = formatted("%s%s", slash[1] && strcmp(slash, "/.") != 0 ? slash : "", rest);
+        char *longer =
+            string_format("%s%s", slash[1] && strcmp(slash, "/.") != 0 ? slash : "", rest);
         free(rest);
         rest = longer;
         *slash = '\0';
     }
-    char *whole = real ? formatted("%s%s", strcmp(real, "/") == 0 ? "" : real, rest) : NULL;
+    char *whole = real ? string_format("%s%s", strcmp(real, "/") == 0 ? "" : real, rest) : NULL;
     free(real);
     free(rest);
     free(known);
@@ -106,7 +112,7 @@ static bool claim(confinement *self, const char *real) {
     uv_mutex_lock(&self->lock);
     bool own = tfind(real, &self->own_files, by_name) != NULL;
     if (!own && lstat(real, &existing) != 0) {
-        own = must_have(tsearch(formatted("%s", real), &self->own_files, by_name)) != NULL;
+        own = must_have(tsearch(alloc_string(real), &self->own_files, by_name)) != NULL;
     }
     uv_mutex_unlock(&self->lock);
     return own;
@@ -127,7 +133,7 @@ static const char *refuse_writing(confinement *self, const char *real, bool gran
 
 /* The USD operators name the library that they load, to have it in their keys. */
 static bool is_own_library(const char *real) {
-    char *path = formatted("%s/../lib/libmane_openusd.so", program_folder());
+    char *path = string_format("%s/../lib/libmane_openusd.so", program_folder());
     char *own = resolve(path);
     bool same = real && own && strcmp(real, own) == 0;
     free(own);
@@ -148,7 +154,7 @@ const char *confinement_guard(void *user, mane_access access, const char *subjec
     }
     bool granted = is_granted(self, access, subject);
     if (self->trusting && !granted) {
-        append(&self->granted[access], formatted("%s", subject));
+        append(&self->granted[access], alloc_string(subject));
     }
     if (self->trusting || (granted && access != MANE_ACCESS_WRITE)) {
         return NULL;
@@ -175,7 +181,7 @@ static const char *note_refusal(void *user, mane_access access, const char *subj
         return NULL;
     }
     if (!self->refusal) {
-        self->refusal = formatted("not saved, because it names %s: %s", subject, reason);
+        self->refusal = string_format("not saved, because it names %s: %s", subject, reason);
     }
     return reason;
 }
@@ -190,7 +196,7 @@ char *confinement_vet(confinement *self, mane_engine *engine, const char *path, 
     mane_graph *graph = mane_graph_parse(engine, text, strlen(text), path, &wanted, NULL);
     bool inspected = graph && mane_graph_inspect(graph, NULL) != MANE_CANCELLED;
     mane_graph_destroy(graph);
-    return found.refusal || inspected ? found.refusal : formatted("interrupted; save again");
+    return found.refusal || inspected ? found.refusal : string_format("interrupted; save again");
 }
 
 bool confinement_init(confinement *self, const char *graph_path, const char *output_folder) {

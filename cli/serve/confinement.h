@@ -2,7 +2,8 @@
 #ifndef MANE_SERVE_CONFINEMENT_H
 #define MANE_SERVE_CONFINEMENT_H
 
-#include "cli.h"
+#include "mane/mane.h"
+#include "string_list.h"
 
 #include <uv.h>
 

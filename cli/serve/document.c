@@ -1,5 +1,7 @@
 #include "serve/document.h"
 
+#include "alloc.h"
+#include "files.h"
 #include "serve/packets.h"
 #include "unicode.h"
 
@@ -14,7 +16,7 @@ static char *decode(file_bytes file, encoding *found) {
     decoder in = start_decoder(file.bytes, file.size);
     *found =
         (encoding){.is_wide = in.encoding != UTF_8, .is_big_endian = in.encoding == UTF_16_BIG};
-    char *text = resized(NULL, file.size + 1, 2);
+    char *text = alloc_resized(NULL, file.size + 1, 2);
     char *end = text;
     while (in.at < in.end) {
         uint32_t code = next_character(&in);
@@ -49,7 +51,7 @@ static char *put_character(char *to, uint32_t code, encoding form) {
 
 /* The transport has seen to it that `text` is UTF-8. */
 static file_bytes encode(const char *text, encoding form) {
-    char *bytes = resized(NULL, strlen(text) + 2, 2);
+    char *bytes = alloc_resized(NULL, strlen(text) + 2, 2);
     char *end = form.has_mark ? put_character(bytes, BYTE_ORDER_MARK, form) : bytes;
     const unsigned char *start = (const unsigned char *)text;
     for (decoder in = {start, start + strlen(text), UTF_8}; in.at < in.end;) {
@@ -62,11 +64,11 @@ static file_bytes encode(const char *text, encoding form) {
 static void copy_edition(edition *to, const edition *from) {
     free(to->text);
     *to = *from;
-    to->text = formatted("%s", from->text);
+    to->text = alloc_string(from->text);
 }
 
 static void set_draft(document *self, const char *text) {
-    char *draft = strcmp(text, self->disk.text) == 0 ? NULL : formatted("%s", text);
+    char *draft = strcmp(text, self->disk.text) == 0 ? NULL : alloc_string(text);
     free(self->draft);
     self->draft = draft;
     copy_edition(&self->base, &self->disk);
@@ -113,7 +115,7 @@ const char *document_open(document *self, const char *path) {
     if (errno != ENOENT) {
         return strerror(errno);
     }
-    set_disk_text(self, formatted("{\n  \"mane\": 1,\n  \"nodes\": {}\n}\n"));
+    set_disk_text(self, string_format("{\n  \"mane\": 1,\n  \"nodes\": {}\n}\n"));
     return NULL;
 }
 
@@ -157,7 +159,7 @@ bool document_save(document *self, const char *text) {
     }
     free(self->file.bytes);
     self->file = file;
-    set_disk_text(self, formatted("%s", text));
+    set_disk_text(self, alloc_string(text));
     copy_edition(&self->base, &self->disk);
     return true;
 }

@@ -3,7 +3,7 @@
 #ifndef MANE_SERVE_DOCUMENT_H
 #define MANE_SERVE_DOCUMENT_H
 
-#include "cli.h"
+#include "files.h"
 
 typedef struct encoding {
     bool has_mark, is_wide, is_big_endian;

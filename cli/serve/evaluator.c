@@ -1,53 +1,12 @@
 #include "serve/evaluator.h"
 
+#include "alloc.h"
+#include "messages.h"
+#include "session.h"
+#include "signals.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-viewer *viewer_of(evaluator *self, page_id page) {
-    viewer *found = self->viewers;
-    while (found && found->page != page) {
-        found = found->next;
-    }
-    if (!found) {
-        found = resized(NULL, 1, sizeof *found);
-        *found = (viewer){.next = self->viewers, .page = page, .seconds = cJSON_CreateObject()};
-        self->viewers = found;
-    }
-    return found;
-}
-
-static void release_values(viewer *holder) {
-    picture_clear(&holder->shown);
-    mane_live_destroy(holder->live);
-    holder->live = NULL;
-}
-
-static void forget_viewer(evaluator *self, page_id page) {
-    viewer *gone = viewer_of(self, page);
-    viewer **place = &self->viewers;
-    while (*place != gone) {
-        place = &(*place)->next;
-    }
-    *place = gone->next;
-    release_values(gone);
-    cJSON_Delete(gone->seconds);
-    cJSON_Delete(gone->cached);
-    free(gone);
-}
-
-void answer(evaluator *self, page_id page, cJSON *message) {
-    jobs_post(self->jobs, (news){.page = page, .message = json_packet(message)});
-}
-
-void answer_failure(evaluator *self, const job *work) {
-    const mane_error *error = &self->work->error;
-    const mane_node_info *node = mane_graph_failed_node(self->work->graph);
-    cJSON *message = new_failure(work->request, error->message);
-    if (node && error->status == MANE_FAILED) {
-        cJSON_AddStringToObject(message, "node", node->name);
-    }
-    answer(self, work->page, message);
-}
 
 static void relay_message(void *user, mane_level level, const char *text) {
     evaluator *self = user;
@@ -97,7 +56,7 @@ static void shut_engine(evaluator *self) {
 }
 
 static void set_text(evaluator *self, const char *text) {
-    char *copy = formatted("%s", text);
+    char *copy = alloc_string(text);
     free(self->text);
     self->text = copy;
     mane_graph_replace(self->work->graph, copy, strlen(copy), NULL);
@@ -134,7 +93,7 @@ static void look_for_changes(evaluator *self) {
     const char *changed = mane_graph_refresh_changed(self->work->graph);
     if (changed) {
         cJSON *message = new_message("reload", NULL);
-        char *reason = formatted("%s has changed", changed);
+        char *reason = string_format("%s has changed", changed);
         cJSON_AddStringToObject(message, "reason", reason);
         free(reason);
         answer(self, ALL_PAGES, message);
@@ -218,7 +177,7 @@ static void answer_run(evaluator *self, const job *work) {
     if (range) {
         double first = range->child->valuedouble;
         wanted.frame_count = (size_t)(range->child->next->valuedouble - first) + 1;
-        wanted.frames = frames = resized(NULL, wanted.frame_count, sizeof *frames);
+        wanted.frames = frames = alloc_resized(NULL, wanted.frame_count, sizeof *frames);
         for (size_t i = 0; i < wanted.frame_count; i++) {
             frames[i] = first + (double)i;
         }
@@ -284,7 +243,7 @@ static void work_until_closed(void *user) {
 }
 
 int evaluator_start(evaluator *self, const char *text) {
-    self->text = formatted("%s", text);
+    self->text = alloc_string(text);
     int problem = uv_thread_create(&self->thread, work_until_closed, self);
     if (problem) {
         free(self->text);

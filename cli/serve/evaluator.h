@@ -5,6 +5,7 @@
 #include "serve/confinement.h"
 #include "serve/geometry.h"
 #include "serve/jobs.h"
+#include "session.h"
 
 /* What the evaluator remembers of a page. */
 typedef struct viewer {
@@ -35,7 +36,12 @@ void evaluator_stop(evaluator *self);
 
 /* ---- For the files that answer jobs ---------------------------------------------------------- */
 
+/* viewers.c. A page's state is created on first use. */
 viewer *viewer_of(evaluator *self, page_id page);
+void forget_viewer(evaluator *self, page_id page);
+
+/* Releases all that the viewer holds of the engine's. */
+void release_values(viewer *holder);
 
 /* Deletes `message`. */
 void answer(evaluator *self, page_id page, cJSON *message);

@@ -1,5 +1,8 @@
 #include "serve/geometry.h"
 
+#include "alloc.h"
+#include "string_list.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,14 +35,13 @@ static size_t padded(size_t size) {
 void picture_add(picture *self, const char *output, const mane_value *value) {
     const mane_array *points = mane_value_get(value, "point", "P");
     double affordable = points && points->count ? self->most_points / (double)points->count : 1;
-    self->values = resized(self->values, self->count + 1, sizeof *self->values);
-    self->values[self->count++] = (shown_value){.output = formatted("%s", output),
-                                                .value = value,
-                                                .density = fmin(self->density, affordable)};
+    self->values = alloc_resized(self->values, self->count + 1, sizeof *self->values);
+    self->values[self->count++] = (shown_value){
+        .output = alloc_string(output), .value = value, .density = fmin(self->density, affordable)};
     mane_value_retain(value);
     const char *name = NULL;
     for (size_t i = 0; (name = mane_value_reference_name(value, i)); i++) {
-        char *referred = formatted("%s/%s", output, name);
+        char *referred = string_format("%s/%s", output, name);
         picture_add(self, referred, mane_value_referred(value, name));
         free(referred);
     }
@@ -83,7 +85,7 @@ static thinning thin_out(const mane_value *value, double density) {
     }
     const uint32_t *ids = thin.ids ? thin.ids->data : NULL;
     const int32_t *offsets = thin.offsets ? thin.offsets->data : NULL;
-    thin.kept = resized(NULL, thin.total, sizeof *thin.kept);
+    thin.kept = alloc_resized(NULL, thin.total, sizeof *thin.kept);
     for (uint32_t i = 0; i < thin.total; i++) {
         if (rank_of(ids ? ids[i] : i) < density) {
             thin.kept[thin.kept_count++] = i;
@@ -186,7 +188,7 @@ static void place_array(layout *body, cJSON *entry, section part, shown_value *s
     size_t count = count_sent(attribute, part.thin);
     cJSON_AddStringToObject(entry, "scalar", scalars[attribute->array->scalar]);
     cJSON_AddNumberToObject(entry, "count", (double)count);
-    char *name = formatted("%s/%s", attribute->domain, attribute->name);
+    char *name = string_format("%s/%s", attribute->domain, attribute->name);
     append(&shown->arrays, name);
     if (earlier && contains(&earlier->arrays, name) &&
         same_array(attribute->array,
@@ -197,7 +199,7 @@ static void place_array(layout *body, cJSON *entry, section part, shown_value *s
     part.offset = body->size;
     part.size = count * mane_element_size(attribute->array);
     cJSON_AddNumberToObject(entry, "offset", (double)part.offset);
-    body->sections = resized(body->sections, body->count + 1, sizeof part);
+    body->sections = alloc_resized(body->sections, body->count + 1, sizeof part);
     body->sections[body->count++] = part;
     body->size += padded(part.size);
 }
@@ -239,7 +241,7 @@ packet *encode_geometry(cJSON *header, picture *now, const picture *before,
                         const cJSON *attributes) {
     cJSON *values = cJSON_AddArrayToObject(header, "values");
     size_t count = now->count;
-    thinning *thin = resized(NULL, count, sizeof *thin);
+    thinning *thin = alloc_resized(NULL, count, sizeof *thin);
     layout body = {0};
     for (size_t i = 0; i < count; i++) {
         thin[i] = thin_out(now->values[i].value, now->values[i].density);

@@ -3,6 +3,7 @@
 #define MANE_SERVE_GEOMETRY_H
 
 #include "serve/packets.h"
+#include "string_list.h"
 
 typedef struct shown_value {
     char *output;

@@ -1,6 +1,9 @@
 /* What a page is told of the graph's nodes: their types and problems, and the work that they did.
  */
+#include "alloc.h"
+#include "describe.h"
 #include "serve/evaluator.h"
+#include "session.h"
 
 cJSON *describe_catalog(const mane_engine *engine) {
     cJSON *catalog = cJSON_CreateObject();
@@ -68,7 +71,7 @@ cJSON *describe_graph_state(const mane_graph *graph, double revision) {
 
 mane_node_stats *copy_stats(const mane_graph *graph) {
     size_t count = count_nodes(graph);
-    mane_node_stats *copies = resized(NULL, count, sizeof *copies);
+    mane_node_stats *copies = alloc_resized(NULL, count, sizeof *copies);
     for (size_t i = 0; i < count; i++) {
         copies[i] = *mane_graph_node(graph, i)->stats;
     }

@@ -1,5 +1,7 @@
 #include "serve/jobs.h"
 
+#include "alloc.h"
+
 #include <stdlib.h>
 
 enum { MOST_JOBS_OF_PAGE = 256, MOST_SAVES_OF_PAGE = 4 };
@@ -39,7 +41,7 @@ void jobs_free(job_queue *self) {
 
 /* This and the static functions below need the lock. */
 static void post(job_queue *self, news item) {
-    news *added = resized(NULL, 1, sizeof *added);
+    news *added = alloc_resized(NULL, 1, sizeof *added);
     *added = item;
     *(self->first_news ? &self->last_news->next : &self->first_news) = added;
     self->last_news = added;
@@ -112,7 +114,7 @@ bool jobs_submit(job_queue *self, job_kind kind, page_id page, cJSON *request) {
     }
     bool accepted = has_room(self, kind, page);
     if (accepted) {
-        job *work = resized(NULL, 1, sizeof *work);
+        job *work = alloc_resized(NULL, 1, sizeof *work);
         *work = (job){.kind = kind, .page = page, .request = request};
         insert(self, work, is_quick(work));
     }

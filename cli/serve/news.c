@@ -1,21 +1,11 @@
 /* What reaches the loop from the evaluator and from the disk. */
+#include "alloc.h"
 #include "serve/server.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-void add_catalog(cJSON *message, const cJSON *catalog) {
-    for (cJSON *part = catalog->child; part; part = part->next) {
-        cJSON_AddItemReferenceToObject(message, part->string, part);
-    }
-}
-
-void add_edition(cJSON *object, const edition *version) {
-    cJSON_AddStringToObject(object, "text", version->text);
-    cJSON_AddStringToObject(object, "stamp", version->stamp);
-}
 
 static void tell_of_disk(server *self, page_id excepted) {
     cJSON *message = new_message("disk", NULL);
@@ -32,7 +22,7 @@ static void look_at_graph(server *self) {
         jobs_submit(&self->jobs, JOB_TRUST, ALL_PAGES, texts);
         tell_of_disk(self, ALL_PAGES);
     } else if (why_not) {
-        char *warning = formatted("%s: %s", self->graph.path, why_not);
+        char *warning = string_format("%s: %s", self->graph.path, why_not);
         send_to(self, ALL_PAGES, json_packet(new_notice(MANE_WARNING, warning)));
         free(warning);
     }
@@ -51,7 +41,7 @@ static cJSON *save(server *self, page_id saver, const cJSON *request) {
         return new_failure(request, "not saved, because the file has changed on disk");
     }
     if (!document_save(&self->graph, text_member(request, "text"))) {
-        char *reason = formatted("cannot write %s: %s", self->graph.path, strerror(errno));
+        char *reason = string_format("cannot write %s: %s", self->graph.path, strerror(errno));
         cJSON *failure = new_failure(request, reason);
         free(reason);
         return failure;

@@ -1,12 +1,15 @@
 #include "serve/packets.h"
 
+#include "alloc.h"
+#include "messages.h"
+#include "string_list.h"
 #include "unicode.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 packet *new_packet(size_t size, bool binary) {
-    packet *made = resized(NULL, sizeof *made + size, 1);
+    packet *made = alloc_resized(NULL, sizeof *made + size, 1);
     made->size = size;
     made->binary = binary;
     return made;

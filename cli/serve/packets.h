@@ -2,8 +2,11 @@
 #ifndef MANE_SERVE_PACKETS_H
 #define MANE_SERVE_PACKETS_H
 
-#include "cli.h"
+#include "mane/mane.h"
+#include "string_list.h"
 #include "transport/transport.h"
+
+#include <cJSON.h>
 
 enum { PROTOCOL_VERSION = 1, LARGEST_MESSAGE = 16 << 20, MOST_PAGES = 16, MOST_OUTPUTS = 256 };
 

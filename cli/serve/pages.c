@@ -1,4 +1,5 @@
 /* What the pages say. Whatever takes the engine is handed to the evaluator. */
+#include "alloc.h"
 #include "serve/requests.h"
 #include "serve/server.h"
 
@@ -32,6 +33,17 @@ void send_to(server *self, page_id id, packet *message) {
     free(message);
 }
 
+void add_catalog(cJSON *message, const cJSON *catalog) {
+    for (cJSON *part = catalog->child; part; part = part->next) {
+        cJSON_AddItemReferenceToObject(message, part->string, part);
+    }
+}
+
+void add_edition(cJSON *object, const edition *version) {
+    cJSON_AddStringToObject(object, "text", version->text);
+    cJSON_AddStringToObject(object, "stamp", version->stamp);
+}
+
 static packet *greeting(const server *self) {
     const document *graph = &self->graph;
     cJSON *message = new_message("hello", NULL);
@@ -50,8 +62,8 @@ static packet *greeting(const server *self) {
 void greet(server *self, page_id id) {
     send_to(self, id, greeting(self));
     for (size_t i = 0; i < self->overrides->count; i++) {
-        char *warning = formatted("--set %s overrides what the page shows and saves",
-                                  self->overrides->items[i]);
+        char *warning = string_format("--set %s overrides what the page shows and saves",
+                                      self->overrides->items[i]);
         send_to(self, id, json_packet(new_notice(MANE_WARNING, warning)));
         free(warning);
     }

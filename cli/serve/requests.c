@@ -1,5 +1,7 @@
 #include "serve/requests.h"
 
+#include "alloc.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -78,10 +80,10 @@ char *read_request(const char *bytes, size_t size, cJSON **request) {
     *request = cJSON_ParseWithLengthOpts(bytes, size + 1, NULL, true);
     const char *type = cJSON_IsObject(*request) ? text_member(*request, "type") : NULL;
     if (!type) {
-        return formatted("a message is a JSON object with a \"type\"");
+        return string_format("a message is a JSON object with a \"type\"");
     }
     if (strlen(bytes) != size || holds_zero(bytes)) {
-        return formatted("a string cannot hold \\u0000");
+        return string_format("a string cannot hold \\u0000");
     }
     bool known = false;
     for (const struct field *each = fields; each < fields + MANE_COUNT(fields); each++) {
@@ -94,15 +96,15 @@ char *read_request(const char *bytes, size_t size, cJSON **request) {
         }
         const cJSON *item = member(*request, each->name);
         if (item ? !each->form->fits(item) : !each->optional) {
-            return formatted("\"%s\" of `%s` must be %s", each->name, type,
-                             each->form->description);
+            return string_format("\"%s\" of `%s` must be %s", each->name, type,
+                                 each->form->description);
         }
     }
     if (!known) {
-        return formatted("there is no message of the type \"%.60s\"", type);
+        return string_format("there is no message of the type \"%.60s\"", type);
     }
     bool has_text = strcmp(type, "edit") == 0 || strcmp(type, "save") == 0;
     return has_text || size <= LARGEST_QUESTION
                ? NULL
-               : formatted("`%s` may have at most %d bytes", type, LARGEST_QUESTION);
+               : string_format("`%s` may have at most %d bytes", type, LARGEST_QUESTION);
 }

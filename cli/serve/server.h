@@ -5,6 +5,7 @@
 #include "serve/document.h"
 #include "serve/jobs.h"
 #include "serve/site.h"
+#include "string_list.h"
 #include "watch.h"
 
 typedef struct page {
@@ -33,6 +34,8 @@ typedef struct server {
 /* pages.c */
 transport_host page_callbacks(server *self);
 void greet(server *self, page_id id);
+void add_catalog(cJSON *message, const cJSON *catalog);
+void add_edition(cJSON *object, const edition *version);
 
 /* These take the message. A page that has gone gets nothing. */
 void send_to(server *self, page_id id, packet *message);
@@ -41,7 +44,5 @@ void send_to_others(server *self, page_id excepted, packet *message);
 /* news.c */
 void on_news(uv_async_t *handle);
 void look_at_files(void *server_pointer);
-void add_catalog(cJSON *message, const cJSON *catalog);
-void add_edition(cJSON *object, const edition *version);
 
 #endif

@@ -3,6 +3,10 @@
  * pointed at 127.0.0.1. */
 #include "serve/site.h"
 
+#include "alloc.h"
+#include "files.h"
+#include "session.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -73,8 +77,8 @@ static packet *with_nonce(const char *page, const char *nonce) {
 static file_bytes read_page(void) {
     const char *folder = getenv("MANE_VIEWER");
     char *path = folder && folder[0]
-                     ? formatted("%s/index.html", folder)
-                     : formatted("%s/../share/mane/viewer/index.html", program_folder());
+                     ? string_format("%s/index.html", folder)
+                     : string_format("%s/../share/mane/viewer/index.html", program_folder());
     file_bytes page = read_small_file(path);
     free(path);
     return page;

@@ -1,4 +1,5 @@
 /* Answers a `view`: its geometry first, and then, while the page draws, the `status`. */
+#include "messages.h"
 #include "serve/evaluator.h"
 
 #include <math.h>

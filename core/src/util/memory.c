@@ -1,7 +1,6 @@
 #include "util/memory.h"
 
 #include <stdalign.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,26 +11,6 @@ typedef struct arena_block {
 } arena_block;
 
 enum { FIRST_BLOCK_SIZE = 4096, LARGEST_BLOCK_SIZE = 64 << 20 };
-
-static void *must_have(void *memory) {
-    if (!memory) {
-        (void)fputs("mane: out of memory\n", stderr);
-        _Exit(1);
-    }
-    return memory;
-}
-
-void *alloc_zeroed(size_t count, size_t size) {
-    return must_have(calloc(count ? count : 1, size));
-}
-
-void *alloc_resized(void *old, size_t count, size_t size) {
-    return must_have(reallocarray(old, count ? count : 1, size));
-}
-
-char *alloc_string(const char *string) {
-    return must_have(strdup(string));
-}
 
 void *arena_alloc(arena *memory, size_t count, size_t size) {
     size_t bytes = (count * size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);

@@ -40,20 +40,6 @@ void text_addf(text *to, const char *format, ...) {
     va_end(arguments);
 }
 
-char *string_formatv(const char *format, va_list arguments) {
-    text result = {0};
-    text_addv(&result, format, arguments);
-    return result.chars;
-}
-
-char *string_format(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    char *result = string_formatv(format, arguments);
-    va_end(arguments);
-    return result;
-}
-
 size_t next_choice(const char **rest) {
     size_t length = strcspn(*rest, "|");
     *rest = (*rest)[length] ? *rest + length + 1 : NULL;

@@ -2,6 +2,7 @@
 #ifndef MANE_UTIL_TEXT_H
 #define MANE_UTIL_TEXT_H
 
+#include "alloc.h"
 #include "mane/mane.h"
 
 #include <stdarg.h>
@@ -16,10 +17,6 @@ void text_add_bytes(text *to, const char *bytes, size_t size);
 void text_add(text *to, const char *string);
 MANE_PRINTF(2) void text_addf(text *to, const char *format, ...);
 void text_addv(text *to, const char *format, va_list arguments);
-
-/* These return a string to free. */
-MANE_PRINTF(1) char *string_format(const char *format, ...);
-char *string_formatv(const char *format, va_list arguments);
 
 /* Steps through a list such as "a|b|c": gives the next item's length, and moves `*rest` past it
  * or to NULL. */

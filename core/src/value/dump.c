@@ -1,6 +1,6 @@
 /* A value as one line of JSON. Floats always have a point or an exponent and integers never do,
  * so that a reader can tell an attribute's type. */
-#include "integer_text.h"
+#include "scalar_text.h"
 #include "util/number_text.h"
 #include "value/value.h"
 
@@ -59,19 +59,11 @@ static char *as_json_float(char *start, char *end) {
     return mempcpy(end, ".0", 2);
 }
 
-static char *format_scalar(char *out, const mane_array *view, size_t index) {
-    switch (view->scalar) {
-    case MANE_F32:
-        return as_json_float(out, format_float(out, ((const float *)view->data)[index]));
-    case MANE_F64:
-        return as_json_float(out, format_double(out, ((const double *)view->data)[index]));
-    case MANE_I32:
-        return format_integer(out, ((const int32_t *)view->data)[index]);
-    case MANE_I64:
-        return format_integer(out, ((const int64_t *)view->data)[index]);
-    default:
-        return format_integer(out, ((const uint8_t *)view->data)[index]);
-    }
+static char *format_json_number(char *out, const mane_array *view, size_t index) {
+    static const mane_text_service floats = {.format_float = format_float,
+                                             .format_double = format_double};
+    char *end = format_scalar(&floats, out, view, index);
+    return view->scalar == MANE_F32 || view->scalar == MANE_F64 ? as_json_float(out, end) : end;
 }
 
 static void put_attribute(line_writer *out, const mane_attribute *attribute) {
@@ -82,7 +74,7 @@ static void put_attribute(line_writer *out, const mane_attribute *attribute) {
     for (size_t i = 0; i < view->count && !out->failed; i++) {
         for (size_t c = 0; c < view->components; c++) {
             put(out, c ? "," : !i ? "" : nested ? "],[" : ",");
-            char *end = format_scalar(make_room(out), view, i * view->components + c);
+            char *end = format_json_number(make_room(out), view, i * view->components + c);
             out->used = (size_t)(end - out->chars);
         }
     }

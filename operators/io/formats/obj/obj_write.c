@@ -1,5 +1,5 @@
 /* Writes Wavefront OBJ: a mesh as faces, and each strand as one polyline. */
-#include "integer_text.h"
+#include "scalar_text.h"
 #include "write/write.h"
 
 typedef struct coordinates {

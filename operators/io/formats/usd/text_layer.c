@@ -3,6 +3,7 @@
  * other one into a spool on the same disk, and the spools are appended at the end. */
 #include "usd/text_layer.h"
 
+#include "scalar_text.h"
 #include "write/write.h"
 
 #include <stdlib.h>

@@ -1,7 +1,5 @@
 #include "write/output.h"
 
-#include "integer_text.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -176,18 +174,4 @@ void put_items(output *out, size_t count, size_t item_size, format_item_fn *form
         job.full = filling;
     }
     mane_scratch_free(out->call, text);
-}
-
-char *format_scalar(const mane_text_service *text, char *to, const mane_array *array,
-                    size_t index) {
-    switch (array->scalar) {
-    case MANE_F32:
-        return text->format_float(to, ((const float *)array->data)[index]);
-    case MANE_F64:
-        return text->format_double(to, ((const double *)array->data)[index]);
-    case MANE_I64:
-        return format_integer(to, ((const int64_t *)array->data)[index]);
-    default:
-        return format_integer(to, (int64_t)array_number(array, index));
-    }
 }

@@ -54,7 +54,4 @@ typedef char *format_item_fn(const void *user, size_t index, char *to);
 void put_items(output *out, size_t count, size_t item_size, format_item_fn *format,
                const void *user);
 
-/* Writes at most MANE_NUMBER_TEXT_SIZE bytes and returns their end. */
-char *format_scalar(const mane_text_service *text, char *to, const mane_array *array, size_t index);
-
 #endif

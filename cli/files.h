@@ -1,0 +1,19 @@
+/* Reading and writing small files. A failure sets errno. */
+#ifndef MANE_CLI_FILES_H
+#define MANE_CLI_FILES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct file_bytes {
+    char *bytes; /* followed by a zero, to free; NULL when there is no such file */
+    size_t size;
+} file_bytes;
+
+file_bytes read_small_file(const char *path); /* a regular one, of up to 64 MB */
+bool same_bytes(file_bytes a, file_bytes b);
+bool replace_file(const char *path, file_bytes contents); /* atomic; follows symlinks */
+char *folder_of(const char *path);
+bool write_text(const char *path, const char *text);
+
+#endif

@@ -1,0 +1,51 @@
+/* The evaluator's state for each page, and its replies to them. */
+#include "alloc.h"
+#include "serve/evaluator.h"
+
+#include <stdlib.h>
+
+viewer *viewer_of(evaluator *self, page_id page) {
+    viewer *found = self->viewers;
+    while (found && found->page != page) {
+        found = found->next;
+    }
+    if (!found) {
+        found = alloc_resized(NULL, 1, sizeof *found);
+        *found = (viewer){.next = self->viewers, .page = page, .seconds = cJSON_CreateObject()};
+        self->viewers = found;
+    }
+    return found;
+}
+
+void release_values(viewer *holder) {
+    picture_clear(&holder->shown);
+    mane_live_destroy(holder->live);
+    holder->live = NULL;
+}
+
+void forget_viewer(evaluator *self, page_id page) {
+    viewer *gone = viewer_of(self, page);
+    viewer **place = &self->viewers;
+    while (*place != gone) {
+        place = &(*place)->next;
+    }
+    *place = gone->next;
+    release_values(gone);
+    cJSON_Delete(gone->seconds);
+    cJSON_Delete(gone->cached);
+    free(gone);
+}
+
+void answer(evaluator *self, page_id page, cJSON *message) {
+    jobs_post(self->jobs, (news){.page = page, .message = json_packet(message)});
+}
+
+void answer_failure(evaluator *self, const job *work) {
+    const mane_error *error = &self->work->error;
+    const mane_node_info *node = mane_graph_failed_node(self->work->graph);
+    cJSON *message = new_failure(work->request, error->message);
+    if (node && error->status == MANE_FAILED) {
+        cJSON_AddStringToObject(message, "node", node->name);
+    }
+    answer(self, work->page, message);
+}
