@@ -6,14 +6,12 @@
 #include "simd/finite.h"
 #include "strands/strands.h"
 #include "values/attributes.h"
+#include "values/rest_cache.h"
 
 #include <string.h>
 
 enum { BY_COUNT, BY_DISTANCE, BY_ANGLE };
 enum { SMOOTH, LINEAR };
-
-/* The binding's domain for the point attributes that came in at rest. */
-#define REST_INPUT "input"
 
 /* Keeps a length that is a whole number of steps from gaining a point by rounding. */
 #define STEP_TOLERANCE 1e-3
@@ -86,15 +84,7 @@ static bool is_carried(const mane_attribute *attribute) {
     return strcmp(attribute->domain, MANE_POINT) == 0 && strcmp(attribute->name, "P") != 0;
 }
 
-/* What `binding`, which may be NULL, made of this attribute if it was the same at rest. */
-static const mane_array *rest_result(mane_call *call, const mane_value *binding,
-                                     const mane_attribute *attribute) {
-    return same_array(attribute->array, mane_get(call, binding, REST_INPUT, attribute->name))
-               ? mane_get(call, binding, MANE_POINT, attribute->name)
-               : NULL;
-}
-
-/* Adds every point attribute to `out`, which has its offsets. */
+/* Adds every point attribute to `out`, which has its offsets. `binding` may be NULL. */
 static bool resample(mane_call *call, const curves_view *hair, const mane_value *binding,
                      mane_value *out) {
     atomic_bool overflowed = false;
@@ -106,7 +96,7 @@ static bool resample(mane_call *call, const curves_view *hair, const mane_value 
     const mane_attribute *attribute = NULL;
     for (size_t i = 0; (attribute = mane_attribute_at(call, hair->value, i)); i++) {
         if (!job.sources.points && is_carried(attribute) &&
-            !rest_result(call, binding, attribute)) {
+            !rest_result(call, binding, MANE_POINT, attribute->name, attribute->array)) {
             job.sources = (sources){mane_scratch(call, count, 2 * sizeof(int32_t)),
                                     mane_scratch(call, count, 2 * sizeof(float))};
         }
@@ -120,7 +110,8 @@ static bool resample(mane_call *call, const curves_view *hair, const mane_value 
     stencils blend = {count, 2, NULL, job.sources.points, job.sources.weights};
     for (size_t i = 0; done && (attribute = mane_attribute_at(call, hair->value, i)); i++) {
         if (is_carried(attribute)) {
-            const mane_array *ready = rest_result(call, binding, attribute);
+            const mane_array *ready =
+                rest_result(call, binding, MANE_POINT, attribute->name, attribute->array);
             done = ready ? mane_share(call, out, MANE_POINT, attribute->name, ready)
                          : blend_attribute(call, out, MANE_POINT, attribute->name, attribute->array,
                                            &blend);
@@ -134,30 +125,31 @@ static bool resample(mane_call *call, const curves_view *hair, const mane_value 
 static bool bind(mane_call *call) {
     curves_view hair = view_curves(call, mane_input(call, "hair"));
     mane_value *binding = mane_create(call, MANE_RECORD);
+    mane_value *rest = mane_create(call, MANE_RECORD);
     bool done = add_offsets(call, &hair, binding) && resample(call, &hair, NULL, binding);
     const mane_attribute *attribute = NULL;
     for (size_t i = 0; done && (attribute = mane_attribute_at(call, hair.value, i)); i++) {
         done = !is_carried(attribute) ||
-               mane_share(call, binding, REST_INPUT, attribute->name, attribute->array);
+               mane_share(call, rest, MANE_POINT, attribute->name, attribute->array);
     }
     return done && mane_share(call, binding, MANE_POINT, "P", NULL) &&
-           mane_share(call, binding, MANE_WHOLE, "input_offsets",
+           mane_share(call, rest, MANE_WHOLE, "offsets",
                       mane_get(call, hair.value, MANE_WHOLE, "offsets")) &&
-           mane_keep(call, binding);
+           keep_rest_sources(call, binding, 0, rest) && mane_keep(call, binding);
 }
 
 static bool evaluate(mane_call *call) {
     curves_view hair = view_curves(call, mane_input(call, "hair"));
     const mane_value *binding = mane_binding(call);
     mane_value *result = mane_copy(call, hair.value);
-    /* A file's strands may come and go. Nothing that was bound applies to them. */
-    if (!same_array(mane_get(call, hair.value, MANE_WHOLE, "offsets"),
-                    mane_get(call, binding, MANE_WHOLE, "input_offsets"))) {
+    const mane_array *offsets = rest_result(call, binding, MANE_WHOLE, "offsets",
+                                            mane_get(call, hair.value, MANE_WHOLE, "offsets"));
+    /* Strands read from a file may change topology, and then the binding does not apply. */
+    if (!offsets) {
         return add_offsets(call, &hair, result) && resample(call, &hair, NULL, result) &&
                mane_output(call, "hair", result);
     }
-    return mane_share(call, result, MANE_WHOLE, "offsets",
-                      mane_get(call, binding, MANE_WHOLE, "offsets")) &&
+    return mane_share(call, result, MANE_WHOLE, "offsets", offsets) &&
            resample(call, &hair, binding, result) && mane_output(call, "hair", result);
 }
 

@@ -4,6 +4,7 @@
 
 #include "math/random.h"
 #include "values/attributes.h"
+#include "values/rest_cache.h"
 
 typedef struct profile_job {
     curves_view hair;
@@ -70,6 +71,7 @@ static const mane_array *width_channel(mane_call *call, const mane_value *hair) 
 
 static bool bind(mane_call *call) {
     mane_value *binding = mane_create(call, MANE_RECORD);
+    mane_value *sources = mane_create(call, MANE_RECORD);
     profile_job job = {.hair = view_curves(call, mane_input(call, "hair")),
                        .ramp = mane_param_ramp(call, "width_curve"),
                        .taper = param_float(call, "taper"),
@@ -83,16 +85,15 @@ static bool bind(mane_call *call) {
                              &job) &&
            add_widths(call, &job.hair, job.profile, binding) &&
            keep_table(call, binding, "rest_width", &width, 1, sizeof width) &&
-           mane_share(call, binding, MANE_WHOLE, "rest_channel",
-                      width_channel(call, job.hair.value)) &&
-           mane_keep(call, binding);
+           mane_share(call, sources, MANE_WHOLE, "channel", width_channel(call, job.hair.value)) &&
+           keep_rest_sources(call, binding, 0, sources) && mane_keep(call, binding);
 }
 
 static bool is_as_at_rest(mane_call *call, const mane_value *hair) {
     const float *rest_width = array_data(call, mane_binding(call), MANE_WHOLE, "rest_width");
-    const mane_array *rest_channel = mane_get(call, mane_binding(call), MANE_WHOLE, "rest_channel");
     return param_float(call, "width") == *rest_width &&
-           (!rest_channel || same_array(rest_channel, width_channel(call, hair)));
+           unchanged_since_rest(call, mane_binding(call), 0, MANE_WHOLE, "channel",
+                                width_channel(call, hair));
 }
 
 static bool evaluate(mane_call *call) {

@@ -1,8 +1,9 @@
-/* The binding refers to two records: "channels", sampled at the anchors, and "channel_sources", the
- * arrays of the mesh that they came from. */
+/* The binding refers to "channels", a rest cache of the channels sampled at the anchors. It keeps
+ * them and their sources on the point domain, whichever domain the mesh has them on. */
 #include "surface/channels.h"
 
 #include "values/attributes.h"
+#include "values/rest_cache.h"
 
 #include <string.h>
 
@@ -62,24 +63,23 @@ bool bind_surface_channels(mane_call *call, mane_value *binding) {
         for (size_t i = 0; (next = mane_attribute_at(call, meshes[m], i)); i++) {
             if (is_channel(next) && !mane_get(call, channels, MANE_POINT, next->name) &&
                 !(sample_channel(call, binding, next, channels, MANE_POINT) &&
-                  mane_share(call, sources, MANE_WHOLE, next->name, next->array))) {
+                  mane_share(call, sources, MANE_POINT, next->name, next->array))) {
                 return false;
             }
         }
     }
-    return mane_refer(call, binding, "channels", channels) &&
-           mane_refer(call, binding, "channel_sources", sources);
+    return keep_rest_sources(call, channels, 0, sources) &&
+           mane_refer(call, binding, "channels", channels);
 }
 
 bool add_surface_channels(mane_call *call, const mane_value *binding, mane_value *out,
                           const char *domain) {
     const mane_value *mesh = mane_input(call, "mesh");
-    const mane_value *sources = mane_referred(call, binding, "channel_sources");
     const mane_value *channels = mane_referred(call, binding, "channels");
     const mane_attribute *next = NULL;
     for (size_t i = 0; (next = mane_attribute_at(call, mesh, i)); i++) {
         if (is_channel(next) && !mane_get(call, out, domain, next->name) &&
-            !same_array(next->array, mane_get(call, sources, MANE_WHOLE, next->name)) &&
+            !rest_result(call, channels, MANE_POINT, next->name, next->array) &&
             !sample_channel(call, binding, next, out, domain)) {
             return false;
         }

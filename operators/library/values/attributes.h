@@ -29,8 +29,7 @@ bool blend_attribute(mane_call *call, mane_value *out, const char *domain, const
 /* How many elements a value has on a domain. */
 size_t domain_count(const mane_call *call, const mane_value *value, const char *domain);
 
-/* Whether two arrays hold the same bytes. With it, `evaluate` can reuse what `bind` derived from
- * an attribute that has not changed since. False when either is NULL. */
+/* Whether two arrays hold the same bytes. False when either is NULL. */
 bool same_array(const mane_array *a, const mane_array *b);
 
 /* Whether two values have equal arrays under a name, or neither has one. */

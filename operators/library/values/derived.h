@@ -9,9 +9,6 @@
 typedef bool derive_fn(mane_call *call, const mane_value *binding, const mane_attribute *attribute,
                        mane_value *out);
 
-/* A record of all the value's arrays but `P`, which is large and nearly always moves. */
-const mane_value *arrays_but_points(mane_call *call, const mane_value *value);
-
 /* Derives the attributes of the input `port`, on every domain but the whole. Call it once the
  * binding holds what `derive` needs. */
 bool bind_derived(mane_call *call, mane_value *binding, const char *port, derive_fn *derive);

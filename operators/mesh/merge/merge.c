@@ -1,14 +1,13 @@
-/* Joins values of one type. The binding is the join at rest, without its points, and refers to a
- * record of each part's arrays; a frame joins again only the arrays that have changed. */
+/* Joins values of one type. The binding is a rest cache of the joined arrays, without `P`, so a
+ * frame joins again only the arrays that have changed. */
 #include "merge.h"
 
-#include "values/derived.h"
+#include "values/rest_cache.h"
 #include "values/topology.h"
 
-#include <stdio.h>
 #include <string.h>
 
-enum { COPY_GRAIN = 1 << 20, PART_NAME_SIZE = 24 };
+enum { COPY_GRAIN = 1 << 20 };
 
 typedef struct copying {
     const char *from;
@@ -177,19 +176,12 @@ static bool join_attribute(mane_call *call, const parts *from, const mane_attrib
 
 /* ---- Joining values -------------------------------------------------------------------------- */
 
-static const mane_value *rest_part(const mane_call *call, const mane_value *binding, size_t part) {
-    char name[PART_NAME_SIZE];
-    (void)snprintf(name, sizeof name, "%zu", part);
-    return mane_referred(call, binding, name);
-}
-
 static bool unchanged(const mane_call *call, const parts *from, const mane_value *binding,
                       const char *domain, const char *name) {
     bool same = true;
     for (size_t p = 0; same && p < from->count; p++) {
         const mane_array *now = mane_get(call, from->values[p], domain, name);
-        const mane_array *rest = mane_get(call, rest_part(call, binding, p), domain, name);
-        same = (!now && !rest) || same_array(now, rest);
+        same = unchanged_since_rest(call, binding, p, domain, name, now);
     }
     return same;
 }
@@ -281,13 +273,6 @@ static bool read_parts(mane_call *call, parts *out) {
     return out->values && (out->count > 0 || mane_fail(call, "geometry needs at least one link"));
 }
 
-static bool keep_part(mane_call *call, mane_value *binding, const parts *from, size_t part) {
-    char name[PART_NAME_SIZE];
-    (void)snprintf(name, sizeof name, "%zu", part);
-    const mane_value *arrays = arrays_but_points(call, from->values[part]);
-    return arrays && mane_refer(call, binding, name, arrays);
-}
-
 static bool bind(mane_call *call) {
     parts from;
     mane_value *binding = mane_create(call, MANE_RECORD);
@@ -297,7 +282,7 @@ static bool bind(mane_call *call) {
     int32_t *counts = add_ints(call, binding, MANE_WHOLE, "point counts", from.count);
     for (size_t p = 0; counts && p < from.count; p++) {
         counts[p] = (int32_t)array_count(call, from.values[p], MANE_POINT, "P");
-        if (!keep_part(call, binding, &from, p)) {
+        if (!keep_rest_sources(call, binding, p, arrays_but_points(call, from.values[p]))) {
             return false;
         }
     }

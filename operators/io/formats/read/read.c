@@ -10,6 +10,7 @@
 #include "read/objects.h"
 #include "read/strands.h"
 #include "read/weld.h"
+#include "values/rest_cache.h"
 #include "values/topology.h"
 
 #include <unistd.h>
@@ -168,18 +169,6 @@ static mane_value *load(mane_call *call, const reader *format, const char *path,
         return mane_refer(call, binding, "parsed", kept) ? geometry : NULL;
     }
     return geometry;
-}
-
-static bool share_unchanged(mane_call *call, mane_value *geometry, const mane_value *rest) {
-    const mane_attribute *attribute;
-    for (size_t a = 0; (attribute = mane_attribute_at(call, rest, a)); a++) {
-        const mane_array *now = mane_get(call, geometry, attribute->domain, attribute->name);
-        if (same_array(now, attribute->array) &&
-            !mane_share(call, geometry, attribute->domain, attribute->name, attribute->array)) {
-            return false;
-        }
-    }
-    return true;
 }
 
 static double file_frame(mane_call *call) {
