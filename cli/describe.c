@@ -9,8 +9,13 @@ bool has_range(const mane_param *param) {
     return param->min != 0 || param->max != 0;
 }
 
-bool can_be_keyed(const mane_param *param) {
+bool accepts_keys(const mane_param *param) {
     return param->kind <= MANE_VEC3 && !(param->flags & MANE_PARAM_CONSTANT);
+}
+
+/* Binding reads its parameters at the rest frame only, so keys on those animate nothing. */
+static bool can_be_animated(const mane_param *param) {
+    return accepts_keys(param) && param->stages != MANE_STAGE_BIND;
 }
 
 char *double_quoted(char *text) {
@@ -89,7 +94,7 @@ static cJSON *describe_param(const mane_param *param) {
     }
     add_text(object, "group", param->group);
     cJSON_AddBoolToObject(object, "required", (param->flags & MANE_PARAM_REQUIRED) != 0);
-    cJSON_AddBoolToObject(object, "keyable", can_be_keyed(param));
+    cJSON_AddBoolToObject(object, "keyable", can_be_animated(param));
     return object;
 }
 

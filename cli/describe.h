@@ -13,7 +13,9 @@ cJSON *describe_choices(const char *choices);
 
 void print_json(cJSON *owned);
 bool has_range(const mane_param *param);
-bool can_be_keyed(const mane_param *param);
+
+/* Whether a graph with keys on the parameter is valid, even if they animate nothing. */
+bool accepts_keys(const mane_param *param);
 
 /* Turns each ' into ", so that JSON is readable as a C string. */
 char *double_quoted(char *text);

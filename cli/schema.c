@@ -123,7 +123,7 @@ static cJSON *plain_schema(const mane_param *param) {
 
 static cJSON *param_schema(const mane_param *param) {
     cJSON *value = plain_schema(param);
-    if (can_be_keyed(param)) {
+    if (accepts_keys(param)) {
         cJSON *keyed =
             schema("{'type': 'object', 'required': ['keys'], 'additionalProperties': false,"
                    " 'properties': {}}");

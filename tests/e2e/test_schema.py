@@ -3,7 +3,7 @@
 import json
 
 import jsonschema
-from command import ROOT, CommandTest, node
+from command import ROOT, CommandTest, hair_shot, node
 
 
 class Schema(CommandTest):
@@ -35,3 +35,19 @@ class Schema(CommandTest):
                 self.assertEqual(
                     validator.is_valid(json.loads((self.folder / graph).read_text())), sound
                 )
+
+    def test_keys_that_only_binding_reads_are_valid_but_not_offered(self):
+        del self.environment["MANE_PLUGIN_PATH"]
+        validator = jsonschema.Draft7Validator(json.loads(self.mane("schema").stdout))
+        for op, name, keyable in [
+            ("clumping", "fly_away", False),
+            ("frizz", "scale", False),
+            ("frizz", "amount", True),
+        ]:
+            with self.subTest(op=op, name=name):
+                params = json.loads(self.mane("ops", op, "--json").stdout)["params"]
+                self.assertEqual([p["keyable"] for p in params if p["name"] == name], [keyable])
+                keyed = node(op, {"hair": "hair"}, **{name: {"keys": [[1, 0.25], [9, 0.5]]}})
+                graph = self.save({**hair_shot(), "keyed": keyed})
+                self.mane("check", graph)
+                validator.validate(json.loads((self.folder / graph).read_text()))

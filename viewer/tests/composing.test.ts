@@ -184,6 +184,33 @@ test("a plugin's operator gets a panel with help, keys, ramps and defaults", asy
   assert.equal(await editor.labelled("Length").inputValue(), "50");
 });
 
+test("a parameter that only binding reads offers no key, and its old keys can be removed", async (t) => {
+  const scale = {
+    keys: [
+      [1, 2],
+      [9, 4],
+    ],
+  };
+  const frizz = { op: "frizz", inputs: { hair: "hair" }, params: { scale } };
+  const editor = await Editor.open(t, await serveGraph(t, graphText({ ...GROOM, frizz })));
+  const params = async () => (await editor.savedNodes()).frizz?.params;
+  await editor.select("frizz");
+  await editor.labelled("Key Amount").waitFor();
+  assert.equal(await editor.labelled("Key Scale").count(), 0);
+  assert.equal(await editor.labelled("Scale key 2").inputValue(), "4");
+
+  await editor.click("Remove the key at frame 9");
+  assert.deepEqual(await params(), { scale: { keys: [[1, 2]] } });
+  await editor.click("Remove the key at frame 1");
+  assert.deepEqual(await params(), { scale: 2 });
+  assert.equal(await editor.labelled("Key Scale").count(), 0);
+
+  await editor.page.keyboard.press("Control+z");
+  await editor.labelled("Scale key 1").waitFor();
+  await editor.type("Scale", 3);
+  assert.deepEqual(await params(), { scale: 3 });
+});
+
 test("the viewport thins, colours and overlays what it shows", async (t) => {
   const params = {
     direct_rod_solve: true,

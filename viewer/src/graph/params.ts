@@ -16,6 +16,7 @@ export interface Keyed {
   interpolation: string;
 }
 
+const KEYED_TYPES = ["bool", "int", "float", "vec3"];
 export const INTERPOLATIONS = ["linear", "smooth", "step"];
 export const UNITS_PER_CM: Record<string, number> = { cm: 1, mm: 10, m: 0.01, in: 1 / 2.54 };
 
@@ -50,8 +51,9 @@ export function sortedPairs(value: Json | undefined): Key[] {
   return (Array.isArray(value) ? value.filter(isPair) : []).sort((a, b) => a[0] - b[0]);
 }
 
+/** Also the keys on a parameter that is not keyable, so that the user can see and remove them. */
 export function readKeys(param: Param, value: Json | undefined): Keyed | undefined {
-  const keys = param.keyable ? sortedPairs(member(value, "keys")) : [];
+  const keys = KEYED_TYPES.includes(param.type) ? sortedPairs(member(value, "keys")) : [];
   const interpolation = findChoice(INTERPOLATIONS, member(value, "interpolation")) ?? "linear";
   return keys.length ? { keys, interpolation } : undefined;
 }

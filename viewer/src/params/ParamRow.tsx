@@ -100,7 +100,9 @@ export function ParamRow(
 
   const setKey = (next: Json) =>
     onChange(withKeys(written, putKey(keyed?.keys ?? [], get().frame, next)));
-  const setValue = (next: Json | undefined) => (keyed ? setKey(next ?? value) : onChange(next));
+  // Where keys animate nothing, a new value replaces them instead of adding another.
+  const setValue = (next: Json | undefined) =>
+    keyed && param.keyable ? setKey(next ?? value) : onChange(next);
   function toggleKey(): void {
     const others = keyed?.keys.filter(([at]) => at !== frame) ?? [];
     if (onKey) onChange(others.length ? withKeys(written, others) : value);
