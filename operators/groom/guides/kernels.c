@@ -99,9 +99,9 @@ LANE_INLINE vfloat blend_linked(const strand_batch *batch, guide_links links, gu
     return length;
 }
 
-/* Leaves in `samples[i]` the guides' blended sample for segment i, and returns
- * their blended length. With `by_length` a shorter strand lies beside the first part of its guides;
- * otherwise it spans all of them. */
+/* Stores in `samples[i]` the guides' blended sample for segment i, and returns their blended
+ * length. With `by_length` a shorter strand covers only its own length of the guides; otherwise it
+ * is stretched over their whole length. */
 static inline vfloat blend_guides(const strand_batch *batch, guide_links links,
                                   const guide_table *table, bool by_length, vquat *samples) {
     if (links.per_strand == USUAL_GUIDES_PER_STRAND) {
