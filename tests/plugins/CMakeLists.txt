@@ -7,7 +7,7 @@ function(add_test_plugin folder name)
   add_dependencies(test_support plugin_${name})
 endfunction()
 
-add_test_plugin(sound numbers numbers.c numbers_time.c numbers_faults.c)
+add_test_plugin(sound numbers numbers.c numbers_time.c numbers_files.c numbers_faults.c)
 add_test_plugin(faulty faulty faulty.c)
 target_link_libraries(plugin_faulty PRIVATE mane_operator_library_headers)
 add_test_plugin(loader loader loader.c)

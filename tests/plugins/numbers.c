@@ -1,7 +1,5 @@
 #include "numbers.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 const mane_value *make_numbers(mane_call *call, double number, size_t count) {
@@ -130,30 +128,6 @@ static bool versioned(mane_call *call) {
     return output_number(call, mane_param_float(call, "value") + call->version / 10.0);
 }
 
-static const mane_param file_params[] = {
-    {.name = "path", .kind = MANE_PATH, .flags = MANE_PARAM_REQUIRED}};
-
-/* 0 when there is no such file. */
-static double number_in_file(const char *path) {
-    char line[64] = "";
-    FILE *file = fopen(path, "r");
-    if (file) {
-        (void)!fgets(line, sizeof line, file);
-        (void)fclose(file);
-    }
-    return strtod(line, NULL);
-}
-
-static bool declare_extra_file(mane_call *call) {
-    mane_need_file(call, "extra.txt");
-    return true;
-}
-
-static bool read_number(mane_call *call) {
-    return output_number(call, number_in_file(mane_param_text(call, "path")) +
-                                   number_in_file("extra.txt"));
-}
-
 static const mane_operator operators[] = {
     {MANE_OPERATOR_SIZES, "constant", MANE_OUTPUTS(source_output), MANE_PARAMS(constant_params),
      .evaluate = constant},
@@ -169,8 +143,6 @@ static const mane_operator operators[] = {
      .evaluate = versioned},
     {MANE_OPERATOR_SIZES, "versioned", 1, MANE_OUTPUTS(source_output), MANE_PARAMS(old_params),
      .evaluate = versioned},
-    {MANE_OPERATOR_SIZES, "read_number", MANE_OUTPUTS(source_output), MANE_PARAMS(file_params),
-     .declare = declare_extra_file, .evaluate = read_number},
 };
 
 bool add_operators(mane_registrar *registrar, const mane_operator *added, size_t count) {
@@ -187,7 +159,8 @@ static bool register_all(mane_registrar *registrar) {
                                       .interpolate = interpolate_numbers};
     return registrar->add_type(registrar, &numbers) &&
            add_operators(registrar, operators, MANE_COUNT(operators)) &&
-           register_time_operators(registrar) && register_fault_operators(registrar);
+           register_time_operators(registrar) && register_file_operators(registrar) &&
+           register_fault_operators(registrar);
 }
 
 MANE_PLUGIN(register_all);

@@ -24,6 +24,7 @@ static inline bool output_number(mane_call *call, double number) {
 
 bool add_operators(mane_registrar *registrar, const mane_operator *added, size_t count);
 bool register_time_operators(mane_registrar *registrar);
+bool register_file_operators(mane_registrar *registrar);
 bool register_fault_operators(mane_registrar *registrar);
 
 #endif

@@ -72,7 +72,7 @@ typedef struct mane_scene {
     double fps;
     double first_frame;
     double rest_frame;
-    double density;
+    double density;      /* see MANE_OPERATOR_DECLARES_DENSITY */
     double units_per_cm; /* 1 in a cm scene, 0.01 in a metre scene */
     const char *units;   /* "cm", "mm", "m" or "in" */
     mane_axis up;
@@ -156,6 +156,12 @@ typedef struct mane_param {
 
 typedef struct mane_call mane_call;
 
+enum {
+    /* It calls mane_need_density() where it uses the scene's density, and sees 1 elsewhere, so its
+     * results stay cached in a preview. Without this flag the density is in all of its keys. */
+    MANE_OPERATOR_DECLARES_DENSITY = 1 << 0
+};
+
 /* The stages are described in plugin.h. Each returns false after mane_fail(), or after a host
  * function failed. */
 typedef struct mane_operator {
@@ -184,6 +190,8 @@ typedef struct mane_operator {
     bool (*begin)(mane_call *call, void **sink);
     bool (*frame)(mane_call *call, void *sink);
     bool (*end)(mane_call *call, void *sink, bool complete);
+
+    uint64_t flags; /* MANE_OPERATOR_* */
 } mane_operator;
 
 #define MANE_OPERATOR_SIZES                                                                        \

@@ -281,7 +281,7 @@ typedef struct mane_run_options {
     /* Called on the caller's thread, before the first frame and after each. */
     void (*on_progress)(void *user, size_t done, size_t total);
     void *user;
-    /* The frames will not be asked for again, so those left behind need not stay in memory. */
+    /* Nothing will be asked for again, so only what later frames need stays in memory. */
     bool one_pass;
     uint8_t reserved[7]; /* zero; padding here would hide a later field from `struct_size` */
 } mane_run_options;

@@ -130,6 +130,7 @@ struct mane_host {
     bool (*commit_file)(mane_call *, const char *staged);
 
     void (*defer_input)(mane_call *, const char *port, size_t first_sample);
+    void (*need_density)(mane_call *);
 };
 
 /* ---- Messages, memory and threads. [also inside mane_parallel_for] --------------------------- */
@@ -226,7 +227,9 @@ static inline const char *mane_param_text(mane_call *call, const char *name) {
     return call->host->param_text(call, name);
 }
 
-/* A path with `####` standing for another frame than this one. Never NULL. */
+/* A path with `####` standing for another frame than this one. Never NULL. Ask for an input's in
+ * `declare` first, which puts that one file in the key. Otherwise the key has to cover every file
+ * of the sequence, and the stage is run again once it does. */
 static inline const char *mane_param_path_at(mane_call *call, const char *name, double frame) {
     return call->host->param_path_at(call, name, frame);
 }
@@ -259,6 +262,14 @@ static inline float mane_ramp_at(mane_ramp ramp, float u) {
 /* The result differs from frame to frame even where parameters and inputs do not. */
 static inline void mane_need_time(mane_call *call) {
     call->host->need_time(call);
+}
+
+/* The result depends on `scene->density`: see MANE_OPERATOR_DECLARES_DENSITY. */
+static inline void mane_need_density(mane_call *call) {
+    /* An older engine has the density in every key. */
+    if (call->host->struct_size > offsetof(mane_host, need_density)) {
+        call->host->need_density(call);
+    }
 }
 
 /* The result depends on this file's contents, or on its absence. The files that path parameters

@@ -42,6 +42,7 @@ mane_graph *mane_graph_parse(mane_engine *engine, const char *bytes, size_t size
     }
     mane_graph *graph = alloc_zeroed(1, sizeof *graph);
     graph->engine = engine;
+    graph->usual_density = 1;
     graph->source = (model_source){
         .plugins = &engine->plugins,
         .no_scripts = chosen.no_scripts,

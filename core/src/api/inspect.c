@@ -31,12 +31,31 @@ static bool inspect_paths(mane_graph *graph, const node *at, bool *all_readable)
     return names_files;
 }
 
+/* A node binds once, at the rest frame, so what only binding reads cannot be animated. */
+static void inspect_keyframes(mane_graph *graph, const node *at) {
+    for (size_t i = 0; i < at->info.op->param_count; i++) {
+        const mane_param *param = &at->info.op->params[i];
+        if (at->params[i].keys && param->stages == MANE_STAGE_BIND) {
+            char *warning = string_format(
+                "%s:%d: node \"%s\": the keys on \"%s\" animate nothing, since it is read only at "
+                "the rest frame, %.10g; give it a plain value",
+                graph->source.path, at->line, at->info.name, param->name,
+                graph->model->scene.rest_frame);
+            graph_tell(graph, MANE_WARNING, warning, NULL);
+            free(warning);
+        }
+    }
+}
+
 mane_status mane_graph_inspect(mane_graph *graph, mane_error *error) {
     text refusals = {0};
     for (size_t i = 0; i < graph->model->node_count && !graph->engine->cancelled; i++) {
         node *at = &graph->model->nodes[i];
         bool readable = true;
         bool active = at->info.usable && !at->info.bypass;
+        if (active) {
+            inspect_keyframes(graph, at);
+        }
         bool names_files = active && inspect_paths(graph, at, &readable);
         if (active && readable && !call_declare(graph, at, graph->model->scene.rest_frame)) {
             /* A file may yet be written or mended; with none involved the graph itself is wrong. */

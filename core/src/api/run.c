@@ -139,6 +139,8 @@ static mane_status run_frame(run *self, size_t index, mane_error *error) {
     mane_graph *graph = self->graph;
     if (index < self->frames.count) {
         double frame = self->frames.items[index];
+        graph->frame_step =
+            index + 1 < self->frames.count ? self->frames.items[index + 1] - frame : 1;
         cache_pass_to(&graph->engine->results, frame);
         if (self->take_frame) {
             return self->take_frame(self, frame, error);

@@ -81,7 +81,7 @@ static bool service_is_stale(mane_call *api, const mane_bake *bake, const char *
     int index = call_find_input(caller, port);
     if (!bake || index < 0 ||
         !call_require(caller, caller->phase == IN_DECLARE, "is_stale", "`declare`") ||
-        caller->at->inputs[index].count == 0 || caller->graph->derives_recipes) {
+        caller->at->inputs[index].count == 0 || caller->graph->recipe_version) {
         return false;
     }
     const archive *file = ((const open_bake *)bake)->file;

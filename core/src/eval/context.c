@@ -13,7 +13,8 @@ void graph_open_stand_in(mane_graph *stand_in, const mane_graph *graph) {
                              .source = graph->source,
                              .model = graph->model,
                              .memos = alloc_zeroed(graph->model->node_count, sizeof(node_memo)),
-                             .derives_recipes = true};
+                             .recipe_version = RECIPE_VERSION,
+                             .usual_density = graph->model->scene.density};
     plan_init(&stand_in->work);
 }
 
@@ -35,7 +36,7 @@ void graph_tell(mane_graph *graph, mane_level level, const char *message, const 
     mane_engine *engine = graph->engine;
     uv_mutex_lock(&engine->message_lock);
     bool shown = identity && table_add(&graph->messages_shown, *identity, graph);
-    if (!shown && engine->on_message && !graph->derives_recipes) {
+    if (!shown && engine->on_message && !graph->recipe_version) {
         engine->on_message(engine->user, level, message);
     }
     uv_mutex_unlock(&engine->message_lock);

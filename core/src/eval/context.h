@@ -23,6 +23,10 @@ struct mane_engine {
     void *user;
 };
 
+/* Version 1 lacks the files that `declare` names through mane_param_path_at(), and tells an
+ * operator that has no `declare` from one that declares nothing. */
+enum { RECIPE_VERSION = 2 };
+
 struct mane_graph {
     mane_engine *engine;
     model_source source;
@@ -32,9 +36,9 @@ struct mane_graph {
     table messages_shown;
     plan work; /* kept between frames for its memory */
 
-    /* Set in a stand-in that derives recipes: keys without the plugins' binaries, which stay the
-     * same from one release of Mane to the next. See eval/recipe.h. */
-    bool derives_recipes;
+    /* Not 0 in a stand-in, which derives recipes of this version in place of keys: see recipe.h. */
+    uint32_t recipe_version;
+    double usual_density; /* keys tell the scene's density from this one: see keys.c */
 
     /* Set while keys are derived only to be looked up. See api/readiness.c. */
     bool peeks;
@@ -47,7 +51,8 @@ struct mane_graph {
     const double *run_frames;
     size_t run_frame_count;
     bool one_pass;
-    bool overlaps; /* a frame is written while the next is computed */
+    double frame_step; /* from the frame being computed to the run's next */
+    bool overlaps;     /* a frame is written while the next is computed */
     atomic_bool checks_failed;
 };
 

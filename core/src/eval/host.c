@@ -113,7 +113,7 @@ static const void *host_service(mane_call *api, const char *name, uint32_t revis
     uint64_t bit = service_bit(&self->graph->engine->plugins, service);
     if (self->phase == IN_DECLARE) {
         self->declaring->services |= bit;
-        if (!self->graph->derives_recipes) {
+        if (!self->graph->recipe_version) {
             hasher_add(self->needs, service->code);
         }
     } else if (self->task && self->task->stage != STAGE_SINK && !self->validating && bit &&

@@ -20,14 +20,24 @@ static void host_need_time(mane_call *api) {
     }
 }
 
+static void host_need_density(mane_call *api) {
+    call *self = call_of(api);
+    if (is_declaring(self, "mane_need_density")) {
+        self->declaring->needs_density = true;
+        api->scene = &self->graph->model->scene;
+    }
+}
+
 static void host_need_file(mane_call *api, const char *path) {
     call *self = call_of(api);
     /* A shared object is code, which recipes leave out. */
-    bool left_out = self->graph->derives_recipes && path_has_extension(path, ".so");
+    bool left_out = self->graph->recipe_version && path_has_extension(path, ".so");
     if (is_declaring(self, "mane_need_file") && !left_out &&
         call_may(self, MANE_ACCESS_READ, path)) {
-        double frame = self->declaring->for_one_frame ? self->frame : EVERY_FRAME;
-        hasher_add(self->needs, use_input_file(self->graph, self->at, path, frame, true));
+        declaration *said = self->declaring;
+        file_request wanted = {path, .hashed = true, said->for_one_frame};
+        hasher_add(self->needs,
+                   use_input_file(self->graph, wanted, &self->graph->work.memory, &said->files));
     }
 }
 
@@ -77,6 +87,7 @@ static void host_need_start(mane_call *api, double frame) {
 
 void host_add_needs(mane_host *host) {
     host->need_time = host_need_time;
+    host->need_density = host_need_density;
     host->need_file = host_need_file;
     host->need_bytes = host_need_bytes;
     host->need_input = host_need_input;

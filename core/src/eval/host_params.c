@@ -63,20 +63,38 @@ static const double *host_param_numbers(mane_call *api, const char *name) {
     return numbers;
 }
 
+static const char *path_at(call *self, const param_value *value, double frame) {
+    const char *path = call_hold(self, HOLDS_MEMORY, param_path_at(value, frame));
+    return !path[0] || call_may(self, param_access(param_of(self, value)), path) ? path : "";
+}
+
+/* Puts a file of a sequence in the key, or has the task planned again with it. */
+static bool key_file_of_sequence(call *self, const char *path) {
+    if (self->phase == IN_DECLARE && self->graph->recipe_version != 1) {
+        mane_need_file(&self->api, path);
+    } else if (self->task && self->task->stage != STAGE_SINK &&
+               !key_covers_file(self->task, path)) {
+        self->task->named_unkeyed_file = true;
+        return mane_fail(&self->api,
+                         "it reads other frames' files without naming them in `declare`, "
+                         "so its key covers the whole sequence");
+    }
+    return true;
+}
+
 static const char *host_param_path_at(mane_call *api, const char *name, double frame) {
     call *self = call_of(api);
     const param_value *value = read_param(self, name, KIND(MANE_PATH));
-    const char *path = call_hold(self, HOLDS_MEMORY, param_path_at(value, frame));
-    return !path[0] || call_may(self, param_access(param_of(self, value)), path) ? path : "";
+    const char *path = path_at(self, value, frame);
+    bool needs_key = path[0] && is_hashed_sequence(param_of(self, value), value);
+    return !needs_key || key_file_of_sequence(self, path) ? path : "";
 }
 
 static const char *host_param_text(mane_call *api, const char *name) {
     call *self = call_of(api);
     const param_value *value = read_param(self, name, TEXT_KINDS);
-    if (!value->folder) {
-        return value->string;
-    }
-    return host_param_path_at(api, name, value->is_sequence ? frame_for_param(self) : 0);
+    return value->folder ? path_at(self, value, value->is_sequence ? frame_for_param(self) : 0)
+                         : value->string;
 }
 
 static bool host_param_is_sequence(mane_call *api, const char *name) {

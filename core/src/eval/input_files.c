@@ -4,6 +4,7 @@
 #include "util/file.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 typedef struct input_file {
     hash128 contents, status;
@@ -24,22 +25,18 @@ static input_file *find_or_add(input_files *files, const char *path) {
 }
 
 /* A file that cannot be read is keyed as such. The operator reports it if it matters. */
-static void hash_contents(input_file *file) {
+static hash128 hash_contents(input_file *file) {
     if (!file->hashed && hash_file(file->path, &file->contents) != 0) {
         file->contents = (hash128){0};
     }
     file->hashed = true;
+    return file->contents;
 }
 
-static void note_use(node_memo *memo, const input_file *file, double frame) {
-    for (size_t i = memo->files.count; i-- > 0;) {
-        if (memo->files.items[i].file == file) {
-            /* Read at several frames: take it for all, which keeps the list short. */
-            memo->files.items[i].frame = memo->files.items[i].frame == frame ? frame : EVERY_FRAME;
-            return;
-        }
-    }
-    list_push(&memo->files, (file_use){file, frame});
+void note_file_use(arena *memory, file_use **uses, const input_file *file) {
+    file_use *use = arena_new(memory, file_use, 1);
+    *use = (file_use){file, *uses};
+    *uses = use;
 }
 
 static bool is_hashed(const input_files *files, const char *path) {
@@ -47,32 +44,93 @@ static bool is_hashed(const input_files *files, const char *path) {
     return file && file->hashed;
 }
 
-hash128 use_input_file(mane_graph *graph, const node *reader, const char *path, double frame,
-                       bool hashed) {
+hash128 use_input_file(mane_graph *graph, file_request wanted, arena *memory, file_use **uses) {
     /* A peek along the timeline must not read a whole sequence. */
-    if (graph->peeks && hashed && frame != EVERY_FRAME && !is_hashed(&graph->files, path)) {
+    if (graph->peeks && wanted.hashed && wanted.for_one_frame &&
+        !is_hashed(&graph->files, wanted.path)) {
         free(graph->work.failure);
-        graph->work.failure = string_format("%s has not been read", path);
+        graph->work.failure = string_format("%s has not been read", wanted.path);
         return (hash128){0};
     }
-    input_file *file = find_or_add(&graph->files, path);
-    note_use(memo_of(graph, reader), file, frame);
-    if (hashed) {
-        hash_contents(file);
-    }
-    return hashed ? file->contents : (hash128){0};
+    input_file *file = find_or_add(&graph->files, wanted.path);
+    note_file_use(memory, uses, file);
+    return wanted.hashed ? hash_contents(file) : (hash128){0};
 }
 
-const char *changed_input_file(const task *self) {
-    const node_memo *memo = memo_of(self->graph, self->at);
-    for (size_t i = 0; i < memo->files.count; i++) {
-        file_use use = memo->files.items[i];
-        if ((use.frame == EVERY_FRAME || use.frame == self->frame) &&
-            !hash_equal(use.file->status, file_status(use.file->path))) {
-            return use.file->path;
+static void add_sequence(hash128 *sum, mane_graph *graph, const mane_param *param,
+                         const param_value *value) {
+    glob_t found;
+    param_find_sequence(value, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        const char *path = found.gl_pathv[i];
+        char *refusal = guard_refusal(graph->source.guard, param_access(param), path);
+        if (!refusal) {
+            hasher term = {0};
+            hasher_add(&term, hash_string(path));
+            hasher_add(&term, hash_contents(find_or_add(&graph->files, path)));
+            hash_accumulate(sum, hasher_result(&term));
+        }
+        free(refusal);
+    }
+    globfree(&found);
+}
+
+hash128 use_whole_sequences(mane_graph *graph, const node *reader) {
+    hash128 sum = hash_string("whole sequences");
+    for (size_t i = 0; i < reader->info.op->param_count; i++) {
+        if (is_hashed_sequence(&reader->info.op->params[i], &reader->params[i])) {
+            add_sequence(&sum, graph, &reader->info.op->params[i], &reader->params[i]);
+        }
+    }
+    return sum;
+}
+
+static const char *first_file(const task *self, bool (*is_wanted)(const input_file *, const char *),
+                              const char *argument) {
+    const file_use *lists[] = {memo_of(self->graph, self->at)->files, self->declared->files,
+                               self->files};
+    for (size_t i = 0; i < MANE_COUNT(lists); i++) {
+        for (const file_use *use = lists[i]; use; use = use->next) {
+            if (is_wanted(use->file, argument)) {
+                return use->file->path;
+            }
         }
     }
     return NULL;
+}
+
+static bool has_path(const input_file *file, const char *path) {
+    return strcmp(file->path, path) == 0;
+}
+
+static bool has_changed(const input_file *file, const char *unused) {
+    (void)unused;
+    return !hash_equal(file->status, file_status(file->path));
+}
+
+/* The key has a file that was not found as absent. Should it be there now, it has changed. */
+static void watch_file_of_sequence(task *self, const char *path) {
+    input_files *files = &self->graph->files;
+    uv_mutex_lock(&self->graph->work.lock);
+    bool is_new = !table_find(&files->by_path, hash_string(path));
+    input_file *file = find_or_add(files, path);
+    if (is_new && access(path, F_OK) == 0) {
+        file->status = (hash128){0};
+    }
+    note_file_use(&self->graph->work.memory, &self->files, file);
+    uv_mutex_unlock(&self->graph->work.lock);
+}
+
+bool key_covers_file(task *self, const char *path) {
+    if (self->at->reads_whole_sequences) {
+        watch_file_of_sequence(self, path);
+        return true;
+    }
+    return first_file(self, has_path, path) != NULL;
+}
+
+const char *changed_input_file(const task *self) {
+    return first_file(self, has_changed, NULL);
 }
 
 const char *input_files_forget(input_files *files, bool only_changed) {

@@ -7,11 +7,17 @@
 
 #include <stdlib.h>
 
+/* What is not in the key must not reach the operator. */
+static const mane_scene *scene_for(const mane_graph *graph, const node *at,
+                                   const declaration *declared) {
+    return reads_density(at->info.op, declared) ? &graph->model->scene : &graph->model->full_scene;
+}
+
 static void call_open(call *self, mane_graph *graph, node *at, phase when, double frame) {
     const mane_engine *engine = graph->engine;
     *self = (call){.api = {.struct_size = sizeof(mane_call),
                            .host = host_table(),
-                           .scene = &graph->model->scene,
+                           .scene = scene_for(graph, at, NULL),
                            .user_data = at->info.op->user_data,
                            .version = at->info.op->version,
                            .thread_count = engine->pool.count,
@@ -68,7 +74,19 @@ static declaration *keep_declaration(arena *memory, const declaration *said, siz
         }
         kept->inputs[i] = need;
     }
+    kept->files = NULL;
+    for (const file_use *use = said->files; use; use = use->next) {
+        note_file_use(memory, &kept->files, use->file);
+    }
     return kept;
+}
+
+/* Empty needs hash to zero, as for an operator without `declare`, which may then gain one. Recipes
+ * of version 1 tell the two apart, so these operators count as they were then. */
+static hash128 hash_needs(const mane_graph *graph, const mane_operator *op, const hasher *needs) {
+    static const char had_no_declare[] = "scatter";
+    bool told_apart = graph->recipe_version == 1 && !has_choice(had_no_declare, op->name);
+    return needs->count || told_apart ? hasher_result(needs) : (hash128){0};
 }
 
 const declaration *call_declare(mane_graph *graph, node *at, double frame) {
@@ -86,7 +104,7 @@ const declaration *call_declare(mane_graph *graph, node *at, double frame) {
     self.needs = &needs;
     const declaration *kept = NULL;
     if (call_succeeded(&self, !op->declare || op->declare(&self.api))) {
-        said.needs = hasher_result(&needs);
+        said.needs = hash_needs(graph, op, &needs);
         arena *memory = said.for_one_frame ? &graph->work.memory : &memo->memory;
         kept = keep_declaration(memory, &said, op->input_count);
         memo->declared = said.for_one_frame ? NULL : kept;
@@ -159,6 +177,7 @@ bool call_task(task *self, char **failure) {
     call running;
     call_open(&running, self->graph, self->at, IN_TASK, self->frame);
     running.task = self;
+    running.api.scene = scene_for(self->graph, self->at, self->declared);
     bool succeeded =
         call_succeeded(&running, true) && call_succeeded(&running, run_stage(&running));
     if (succeeded) {

@@ -27,14 +27,14 @@ static hash128 constant_key(const mane_graph *graph, const node *at, stage which
     const mane_operator *op = at->info.op;
     const mane_scene *scene = &graph->model->scene;
     hasher key = {0};
-    if (!graph->derives_recipes) {
+    if (!graph->recipe_version) {
         add_code(&key, at);
     }
     hasher_add(&key, hash_string(op->name));
     hasher_add_pair(&key, op->version, which);
     hasher_add_pair(&key, number_bits(scene->fps), number_bits(scene->units_per_cm));
     hasher_add_pair(&key, number_bits(scene->first_frame), number_bits(scene->rest_frame));
-    hasher_add_pair(&key, number_bits(scene->density), scene->up);
+    hasher_add_pair(&key, number_bits(graph->usual_density), scene->up);
     for (size_t i = 0; i < op->input_count; i++) {
         if (at->inputs[i].count) {
             hasher_add(&key, hash_string(op->inputs[i].name));
@@ -44,32 +44,39 @@ static hash128 constant_key(const mane_graph *graph, const node *at, stage which
     return hasher_result(&key);
 }
 
-/* A recipe holds a file's contents but not its place, so that a shot can move without its bakes
- * going stale. */
-static void add_path(hasher *term, mane_graph *graph, const node *at, size_t index, double frame) {
+/* Where the files that go into a key are listed. */
+typedef struct file_log {
+    arena *memory;
+    file_use **uses;
+} file_log;
+
+/* A recipe has a file's contents but not its path, so a shot can move without its bakes going
+ * stale. */
+static void add_path(hasher *term, mane_graph *graph, const node *at, size_t index, double frame,
+                     file_log log) {
     const param_value *value = &at->params[index];
     const mane_param *param = &at->info.op->params[index];
-    if (!graph->derives_recipes) {
+    if (!graph->recipe_version) {
         hasher_add(term, hash_string(value->string));
     }
     if (!(param->flags & MANE_PARAM_OUTPUT)) {
         char *path = param_path_at(value, frame);
-        double read_at = value->is_sequence ? frame : EVERY_FRAME;
+        file_request wanted = {path, !(param->flags & MANE_PARAM_UNHASHED), value->is_sequence};
         /* The operator fails when it asks for a path that is refused. */
         char *refusal = guard_refusal(graph->source.guard, param_access(param), path);
         hasher_add(term, refusal ? hash_string(refusal)
-                                 : use_input_file(graph, at, path, read_at,
-                                                  !(param->flags & MANE_PARAM_UNHASHED)));
+                                 : use_input_file(graph, wanted, log.memory, log.uses));
         free(refusal);
         free(path);
     }
     hasher_add_pair(term, value->is_sequence ? number_bits(frame) : 0, 0);
 }
 
-/* A parameter adds a term to a sum, so that the constant ones are summed once, and a keyed one
- * gives the same key as a plain one of the same value: keying frame 30 keeps frames 1 to 29. One at
- * its default adds nothing, so that recipes survive an operator's gaining a parameter. */
-static void sum_param(hash128 *sum, mane_graph *graph, const node *at, size_t index, double frame) {
+/* The parameters' hashes are summed, so the constant ones need summing only once. A keyframed one
+ * adds the same term as a plain one of that value, so a keyframe at 30 keeps frames 1 to 29 cached.
+ * One at its default adds nothing, so recipes stay the same when an operator gains a parameter. */
+static void sum_param(hash128 *sum, mane_graph *graph, const node *at, size_t index, double frame,
+                      file_log log) {
     const mane_param *param = &at->info.op->params[index];
     const param_value *value = &at->params[index];
     bool names_file = param->kind == MANE_PATH && value->string[0];
@@ -81,7 +88,7 @@ static void sum_param(hash128 *sum, mane_graph *graph, const node *at, size_t in
     hasher term = {0};
     hasher_add(&term, hash_string(param->name));
     if (names_file) {
-        add_path(&term, graph, at, index, frame);
+        add_path(&term, graph, at, index, frame, log);
     } else {
         param_hash(&term, param, value, frame);
     }
@@ -100,6 +107,9 @@ void memo_prepare(mane_graph *graph, const node *at) {
             list_push(&memo->changing_params, i);
         }
     }
+    file_log log = {&memo->memory, &memo->files};
+    bool whole = at->reads_whole_sequences && !graph->recipe_version;
+    hash128 sequences = whole ? use_whole_sequences(graph, at) : (hash128){0};
     const bool has_key[STAGE_COUNT] = {op->bind != NULL, op->step != NULL, op->evaluate != NULL};
     for (stage which = 0; which < STAGE_COUNT; which++) {
         if (!has_key[which]) {
@@ -108,20 +118,31 @@ void memo_prepare(mane_graph *graph, const node *at) {
         memo->constant_keys[which] = constant_key(graph, at, which);
         for (size_t i = 0; i < op->param_count; i++) {
             if (!changes(&at->params[i]) && read_in(op->params[i].stages, stage_bit(which))) {
-                sum_param(&memo->constant_keys[which], graph, at, i, 0);
+                sum_param(&memo->constant_keys[which], graph, at, i, 0, log);
             }
         }
+        hash_accumulate(&memo->constant_keys[which], sequences);
     }
+}
+
+static bool changes_next(const task *self, size_t index) {
+    const mane_param *param = &self->at->info.op->params[index];
+    const param_value *value = &self->at->params[index];
+    param_value next = *value;
+    param_numbers_at(param, value, self->frame + self->graph->frame_step, next.numbers);
+    return value->is_sequence || !param_equals(param, value, self->frame, &next);
 }
 
 static void add_params(hasher *key, task *self) {
     const node_memo *memo = memo_of(self->graph, self->at);
     hash128 sum = memo->constant_keys[self->stage];
+    file_log log = {&self->graph->work.memory, &self->files};
     for (size_t i = 0; i < memo->changing_params.count; i++) {
         uint32_t index = memo->changing_params.items[i];
         if (read_in(self->at->info.op->params[index].stages, stage_bit(self->stage))) {
-            sum_param(&sum, self->graph, self->at, index, self->frame);
+            sum_param(&sum, self->graph, self->at, index, self->frame, log);
             self->varies = true;
+            self->fleeting |= self->graph->one_pass && changes_next(self, index);
         }
     }
     hasher_add(key, sum);
@@ -134,11 +155,22 @@ static void add_edges(hasher *key, task *self) {
             hasher_add(key, link->from->key);
             hasher_add_pair(key, i, link->output);
             self->varies |= link->from->varies;
+            self->fleeting |= link->from->fleeting;
             self->live |= link->from->live;
         }
     }
     for (size_t i = 0; self->declared->inputs && i < self->at->info.op->input_count; i++) {
         hasher_add_pair(key, self->spans[i].first, self->spans[i].samples);
+    }
+}
+
+/* Every key holds the usual density: 1, or in a recipe the bake's own. Only a task that reads the
+ * scene's density adds that, where it differs. So a preview leaves the other tasks' keys alone, and
+ * a recipe at the density that it was baked at is the same in every version. */
+static void add_density(hasher *key, const task *self) {
+    double density = self->graph->model->scene.density;
+    if (density != self->graph->usual_density && reads_density(self->at->info.op, self->declared)) {
+        hasher_add_pair(key, hash_string("density").low, number_bits(density));
     }
 }
 
@@ -155,10 +187,12 @@ static void remember_key(const task *self) {
 void task_derive_key(task *self) {
     bool timed = self->declared->needs_time || self->at->info.op->step;
     self->varies = timed || self->declared->for_one_frame;
+    self->fleeting = timed;
     hasher key = {0};
     add_params(&key, self);
     add_edges(&key, self);
     hasher_add(&key, self->declared->needs);
+    add_density(&key, self);
     if (timed && self->stage != STAGE_BIND) {
         hasher_add_pair(&key, number_bits(self->frame), number_bits(self->blend));
     }
@@ -168,6 +202,7 @@ void task_derive_key(task *self) {
     }
     self->key = hasher_result(&key);
     self->varies &= self->stage != STAGE_BIND;
+    self->fleeting &= self->stage != STAGE_BIND;
     if (!self->live && !self->graph->work.failure) {
         remember_key(self);
     }
@@ -180,7 +215,7 @@ bool task_recall_key(task *self) {
     }
     if (self->stage == STAGE_STEP && self->steps < memo->state_keys.count) {
         self->key = memo->state_keys.items[self->steps];
-        self->varies = true;
+        self->varies = self->fleeting = true;
         return true;
     }
     self->key = memo->known_keys[self->stage];

@@ -183,7 +183,7 @@ static bool recall(task *self) {
     if (!task_recall_key(self)) {
         return false;
     }
-    if (self->graph->derives_recipes || self->graph->peeks) {
+    if (self->graph->recipe_version || self->graph->peeks) {
         return true;
     }
     self->result = cache_find(&engine->results, self->key);

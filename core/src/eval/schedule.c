@@ -10,6 +10,7 @@
 #include "eval/live.h"
 #include "eval/plan.h"
 #include "eval/postponed.h"
+#include "eval/retention.h"
 
 #include <stdlib.h>
 
@@ -41,6 +42,9 @@ static void need_inputs(task *self) {
             link->next_consumer = link->from->consumers;
             link->from->consumers = link;
             self->missing++;
+            if (self->graph->one_pass) {
+                note_reading(link);
+            }
         }
     }
 }
@@ -115,21 +119,6 @@ static void count_work(const task *self, double seconds) {
     stats->live += self->live && !shows_state;
 }
 
-static void store_result(const task *self) {
-    cache *results = &self->graph->engine->results;
-    /* Even in one pass some states stay, for an operator that looks further back. */
-    bool passing = self->varies && self->graph->one_pass;
-    bool checkpoint = self->stage == STAGE_STEP && (!passing || self->steps % 16 == 0);
-    int queue = checkpoint ? checkpoint_queue(self->steps)
-                : passing  ? QUEUE_PASSING
-                           : QUEUE_RESULTS;
-    cache_add(results, self->key, self->result, queue, self->frame);
-    if (self->pinned) {
-        cache_pin(results, self->key);
-    }
-    cache_trim(results);
-}
-
 static void release_inputs(const task *self) {
     for (size_t i = 0; i < self->edge_count; i++) {
         task *from = self->edges[i].from;
@@ -190,6 +179,7 @@ static bool files_held_still(const task *self, char **failure) {
 /* If the task has failed. */
 static plan_upset upset_by(const task *self) {
     return self->on_disk                      ? ENTRY_WAS_BAD
+           : self->named_unkeyed_file         ? SEQUENCE_WANTED
            : self->deferred == DEFERRED_ASKED ? INPUT_WANTED
                                               : PLAN_HOLDS;
 }
@@ -216,7 +206,7 @@ static job *run_task(job *work) {
         }
         release_inputs(self);
         if (is_cacheable(self)) {
-            store_result(self);
+            retain_result(self);
         }
         next = all->failure ? NULL : start_consumers(self);
     } else if (!all->failure || (all->upset && !upset)) {
@@ -322,7 +312,11 @@ static bool recover(mane_graph *graph, int *file_changes) {
         (work->upset == FILE_CHANGED && ++*file_changes > MOST_FILE_CHANGES)) {
         return false;
     }
-    if (work->upset != INPUT_WANTED) {
+    if (work->upset == SEQUENCE_WANTED) {
+        graph_tell(graph, MANE_NOTE, work->failure, NULL);
+        graph->model->nodes[graph->failed_node->info.index].reads_whole_sequences = true;
+        graph_forget_memos(graph);
+    } else if (work->upset != INPUT_WANTED) {
         char *warning = string_format("%s; computing afresh", work->failure);
         graph_tell(graph, MANE_WARNING, warning, NULL);
         free(warning);

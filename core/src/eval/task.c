@@ -49,7 +49,6 @@ const mane_value *task_output(const task *finished, uint32_t port) {
 void memo_free(node_memo *memo) {
     free(memo->changing_params.items);
     free(memo->state_keys.items);
-    free(memo->files.items);
     arena_free(&memo->memory);
     *memo = (node_memo){.sink = memo->sink};
 }

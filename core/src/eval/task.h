@@ -25,28 +25,28 @@ typedef struct input_need {
     size_t deferred; /* at the end of `frames`: see mane_defer_input() */
 } input_need;
 
+/* A list of the input files that a key covers. */
+typedef struct file_use {
+    const struct input_file *file;
+    struct file_use *next;
+} file_use;
+
 /* What an operator's `declare` said. */
 typedef struct declaration {
     bool for_one_frame; /* it looked at the frame, and is asked again for the next */
-    bool needs_time;
+    bool needs_time, needs_density;
     double start_frame;
     hash128 needs;      /* of the files and services */
     uint64_t services;  /* a bit for each that it asked for; see service_bit() */
     input_need *inputs; /* one for each port, or NULL */
+    file_use *files;
 } declaration;
-
-/* An input file, and the frame at which a node reads it. */
-typedef struct file_use {
-    const struct input_file *file;
-    double frame;
-} file_use;
-
-#define EVERY_FRAME __builtin_inf()
 
 /* What is known of a node for as long as its graph and its files stay the same. */
 typedef struct node_memo {
     struct task *first_task; /* in the plan with this number */
     uint64_t plan_number;
+    uint64_t revisited_in; /* 1 + the latest plan that may read it at another frame too */
     bool ready;
     hash128 constant_keys[STAGE_COUNT]; /* operator, scene and the parameters that never change */
     LIST(uint32_t) changing_params;     /* keyed, or paths with #### */
@@ -57,7 +57,7 @@ typedef struct node_memo {
     bool key_known[STAGE_COUNT]; /* for a stage whose key is the same at every frame */
     hash128 known_keys[STAGE_COUNT];
     LIST(hash128) state_keys; /* from the start frame on */
-    LIST(file_use) files;
+    file_use *files;          /* of the parameters that never change */
     struct {
         hash128 checksum;
         bool stale;
@@ -67,6 +67,11 @@ typedef struct node_memo {
 } node_memo;
 
 void memo_free(node_memo *memo);
+
+static inline bool reads_density(const mane_operator *op, const declaration *declared) {
+    return !(op->flags & MANE_OPERATOR_DECLARES_DENSITY) || is_sink(op) ||
+           (declared && declared->needs_density);
+}
 
 /* What has become of the samples that a sink has put off. */
 typedef enum deferral { DEFERRED_LEFT_OUT, DEFERRED_ASKED, DEFERRED_GIVEN } deferral;
@@ -105,17 +110,20 @@ struct task {
     edge *edges; /* `from` is NULL in the own edges that it lacks */
     size_t edge_count, edges_keyed;
     input_span *spans;
+    file_use *files; /* of the sequences, at this frame */
     hash128 key;
     bool keyed, done;
-    bool varies; /* its key may differ at another frame */
-    bool live;   /* it depends on a live state, so no cache may keep it */
-    task *twin;  /* an earlier task with the same key, which stands in for this one */
+    bool varies;   /* its key may differ at another frame */
+    bool fleeting; /* in a run of one pass: its key will differ at the next frame */
+    bool live;     /* it depends on a live state, so no cache may keep it */
+    task *twin;    /* an earlier task with the same key, which stands in for this one */
 
     bool needed;
     bool current; /* it serves the requested frame, not the catching up of a simulation */
     bool pinned;
     deferral deferred;
-    bool on_disk; /* it is read instead of computed */
+    bool named_unkeyed_file; /* see mane_param_path_at() */
+    bool on_disk;            /* it is read instead of computed */
     int64_t wave;
     size_t missing; /* edges that still wait for their result */
     size_t uses;    /* of its result that are still to come */
@@ -139,7 +147,13 @@ typedef struct request {
 } request;
 
 /* Why a plan has to be made anew. */
-typedef enum plan_upset { PLAN_HOLDS, ENTRY_WAS_BAD, FILE_CHANGED, INPUT_WANTED } plan_upset;
+typedef enum plan_upset {
+    PLAN_HOLDS,
+    ENTRY_WAS_BAD,
+    FILE_CHANGED,
+    INPUT_WANTED,
+    SEQUENCE_WANTED
+} plan_upset;
 
 typedef struct plan {
     arena memory;

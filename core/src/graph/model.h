@@ -38,12 +38,15 @@ struct node {
     node_input *inputs;
     node_output *outputs;
     const node *faulty_upstream; /* why it is not usable, unless it has a problem of its own */
+    size_t consumer_count;       /* of links that take one of its outputs */
     mane_node_stats stats;
+    bool reads_whole_sequences; /* it was seen to name a file of another frame, undeclared */
 };
 
 typedef struct model {
     arena memory;
     mane_scene scene;
+    mane_scene full_scene; /* the same at a density of 1 */
     double last_frame;
     node *nodes;
     size_t node_count;

@@ -74,4 +74,6 @@ void read_scene(model *graph, const cJSON *item, problems *found) {
     scene->density = read_setting(graph, json_get(item, "density"), density, 1, found);
     scene->rest_frame =
         read_setting(graph, json_get(item, "rest_frame"), rest, scene->first_frame, found);
+    graph->full_scene = *scene;
+    graph->full_scene.density = 1;
 }

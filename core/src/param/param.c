@@ -130,6 +130,26 @@ char *param_path_at(const param_value *value, double frame) {
     return found ? unpadded : path;
 }
 
+void param_find_sequence(const param_value *value, glob_t *found) {
+    char *path = path_join(value->folder, value->string);
+    const char *name = path + strlen(path) - strlen(value->string);
+    text pattern = {0};
+    for (const char *at = path; *at;) {
+        size_t width = at >= name ? strspn(at, "#") : 0;
+        if (width >= 4) {
+            text_add(&pattern, "*");
+            at += width;
+        } else {
+            text_addf(&pattern, strchr("*?[\\", *at) ? "\\%c" : "%c", *at);
+            at++;
+        }
+    }
+    *found = (glob_t){0};
+    (void)glob(pattern.chars, GLOB_NOSORT, NULL, found);
+    free(pattern.chars);
+    free(path);
+}
+
 bool param_equals(const mane_param *param, const param_value *value, double frame,
                   const param_value *other) {
     double numbers[3];

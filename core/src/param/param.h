@@ -7,6 +7,8 @@
 #include "param/json.h"
 #include "util/hash.h"
 
+#include <glob.h>
+
 /* Frames further from 0 are refused: a simulation has to step all the way there. */
 #define FRAME_LIMIT 1e6
 
@@ -51,6 +53,9 @@ void param_numbers_at(const mane_param *param, const param_value *value, double 
 
 /* The path to open at that frame, to free. */
 char *param_path_at(const param_value *value, double frame);
+
+/* The files that `####` can stand for, and perhaps others like them. Call globfree() after. */
+void param_find_sequence(const param_value *value, glob_t *found);
 
 /* What a path parameter does with its file. */
 static inline mane_access param_access(const mane_param *param) {

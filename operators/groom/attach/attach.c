@@ -153,6 +153,7 @@ static const mane_operator ATTACH = {
     MANE_PARAMS(PARAMS),
     .bind = bind_attach,
     .evaluate = evaluate,
+    .flags = MANE_OPERATOR_DECLARES_DENSITY,
 };
 
 static bool register_all(mane_registrar *registrar) {

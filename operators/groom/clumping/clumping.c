@@ -346,6 +346,7 @@ static const mane_operator clumping = {
     MANE_PARAMS(params),
     .bind = bind_clumps,
     .evaluate = evaluate,
+    .flags = MANE_OPERATOR_DECLARES_DENSITY,
 };
 
 static bool register_all(mane_registrar *registrar) {

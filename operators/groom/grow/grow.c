@@ -226,6 +226,7 @@ static const mane_operator GROW = {
     MANE_PARAMS(PARAMS),
     .bind = bind,
     .evaluate = evaluate,
+    .flags = MANE_OPERATOR_DECLARES_DENSITY,
 };
 
 static bool register_all(mane_registrar *registrar) {

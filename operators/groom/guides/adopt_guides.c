@@ -199,4 +199,5 @@ const mane_operator adopt_guides_operator = {
     MANE_PARAMS(params),
     .bind = bind,
     .evaluate = evaluate,
+    .flags = MANE_OPERATOR_DECLARES_DENSITY,
 };

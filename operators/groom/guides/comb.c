@@ -268,4 +268,5 @@ const mane_operator comb_operator = {
     MANE_PARAMS(params),
     .bind = bind,
     .evaluate = evaluate,
+    .flags = MANE_OPERATOR_DECLARES_DENSITY,
 };

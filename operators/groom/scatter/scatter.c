@@ -17,11 +17,19 @@ typedef struct riding {
     vec3 *P;
 } riding;
 
+/* Undeclared, the scene's density reads as 1. */
+static bool declare(mane_call *call) {
+    if (!mane_param_bool(call, "lock_density")) {
+        mane_need_density(call);
+    }
+    return true;
+}
+
 static bool count_roots(mane_call *call, const sampler *from, size_t *count) {
     double wanted = mane_param_is_set(call, "count")
                         ? mane_param_int(call, "count")
                         : mane_param_float(call, "density") * from->weighted_area;
-    wanted *= mane_param_bool(call, "lock_density") ? 1 : call->scene->density;
+    wanted *= call->scene->density;
     if (wanted > MANE_MAX_ELEMENTS) {
         return mane_fail(call,
                          "%.3g roots are more than the limit of %d; lower the density, which is "
@@ -177,8 +185,10 @@ static const mane_operator SCATTER = {
     MANE_INPUTS(INPUTS),
     MANE_OUTPUTS(OUTPUTS),
     MANE_PARAMS(PARAMS),
+    .declare = declare,
     .bind = bind,
     .evaluate = evaluate,
+    .flags = MANE_OPERATOR_DECLARES_DENSITY,
 };
 
 static bool register_all(mane_registrar *registrar) {

@@ -161,4 +161,5 @@ const mane_operator curl_operator = {
     MANE_PARAMS(params),
     .bind = bind,
     .evaluate = evaluate,
+    .flags = MANE_OPERATOR_DECLARES_DENSITY,
 };

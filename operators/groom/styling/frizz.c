@@ -170,4 +170,5 @@ const mane_operator frizz_operator = {
     MANE_PARAMS(params),
     .bind = bind,
     .evaluate = evaluate,
+    .flags = MANE_OPERATOR_DECLARES_DENSITY,
 };

@@ -42,4 +42,5 @@ const mane_operator gravity_operator = {
     MANE_OUTPUTS(outputs),
     MANE_PARAMS(params),
     .evaluate = evaluate,
+    .flags = MANE_OPERATOR_DECLARES_DENSITY,
 };

@@ -160,4 +160,5 @@ const mane_operator width_operator = {
     MANE_PARAMS(params),
     .bind = bind,
     .evaluate = evaluate,
+    .flags = MANE_OPERATOR_DECLARES_DENSITY,
 };

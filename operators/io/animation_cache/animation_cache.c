@@ -156,7 +156,8 @@ static bool register_operator(mane_registrar *registrar) {
         MANE_OUTPUTS(outputs),
         MANE_PARAMS(params),
         .declare = declare,
-        .evaluate = evaluate};
+        .evaluate = evaluate,
+        .flags = MANE_OPERATOR_DECLARES_DENSITY};
     return registrar->add_operator(registrar, &animation_cache);
 }
 

@@ -331,6 +331,7 @@ static const mane_operator CHANNEL = {
     .declare = declare,
     .bind = bind,
     .evaluate = evaluate,
+    .flags = MANE_OPERATOR_DECLARES_DENSITY,
 };
 
 static bool register_all(mane_registrar *registrar) {

@@ -130,6 +130,7 @@ static const mane_operator MAPPER = {
     MANE_PARAMS(PARAMS),
     .bind = bind_mapper,
     .evaluate = evaluate,
+    .flags = MANE_OPERATOR_DECLARES_DENSITY,
 };
 
 static bool register_all(mane_registrar *registrar) {

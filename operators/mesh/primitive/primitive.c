@@ -240,6 +240,7 @@ static const mane_operator PRIMITIVE = {
     MANE_OUTPUTS(OUTPUTS),
     MANE_PARAMS(PARAMS),
     .evaluate = evaluate,
+    .flags = MANE_OPERATOR_DECLARES_DENSITY,
 };
 
 static bool register_all(mane_registrar *registrar) {

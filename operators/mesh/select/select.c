@@ -223,6 +223,7 @@ static const mane_operator SELECT = {
     MANE_PARAMS(PARAMS),
     .bind = bind,
     .evaluate = evaluate,
+    .flags = MANE_OPERATOR_DECLARES_DENSITY,
 };
 
 static bool register_all(mane_registrar *registrar) {

@@ -109,6 +109,7 @@ static const mane_operator TRANSFORM = {
     MANE_OUTPUTS(OUTPUTS),
     MANE_PARAMS(PARAMS),
     .evaluate = evaluate_transform,
+    .flags = MANE_OPERATOR_DECLARES_DENSITY,
 };
 
 static const mane_port FIT_INPUTS[] = {
@@ -143,6 +144,7 @@ static const mane_operator FIT = {
     MANE_PARAMS(FIT_PARAMS),
     .bind = bind_fit,
     .evaluate = evaluate_fit,
+    .flags = MANE_OPERATOR_DECLARES_DENSITY,
 };
 
 static bool register_all(mane_registrar *registrar) {

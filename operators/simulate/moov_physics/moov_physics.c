@@ -233,6 +233,7 @@ static const mane_operator moov_physics = {
     .declare = declare,
     .step = step_simulation,
     .evaluate = output_simulation,
+    .flags = MANE_OPERATOR_DECLARES_DENSITY,
 };
 
 static bool register_all(mane_registrar *registrar) {

@@ -23,6 +23,7 @@ bool declare_script(mane_call *call) {
                          "`script` needs the Python module, lib/mane/python.so, which is absent; "
                          "install python3-dev and python3-numpy, and build Mane again");
     }
+    mane_need_density(call); /* a script sees the whole scene */
     return python->declare(python, call, script_path(call));
 }
 

@@ -115,6 +115,7 @@ static const mane_operator oscillator_operator = {
     MANE_PARAMS(params),
     .step = step,
     .evaluate = evaluate,
+    .flags = MANE_OPERATOR_DECLARES_DENSITY,
 };
 
 static bool register_all(mane_registrar *registrar) {

@@ -80,6 +80,7 @@ static const mane_operator wind_operator = {
     MANE_OUTPUTS(outputs),
     MANE_PARAMS(params),
     .evaluate = evaluate,
+    .flags = MANE_OPERATOR_DECLARES_DENSITY,
 };
 
 static bool register_all(mane_registrar *registrar) {

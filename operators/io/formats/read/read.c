@@ -240,8 +240,14 @@ static bool survey(mane_call *call, const reader *format, const char *path) {
     return ok;
 }
 
+/* The one file, or the sequence's at or before this frame. */
+static const char *current_path(mane_call *call) {
+    bool is_sequence = mane_param_is_sequence(call, "path");
+    return mane_param_path_at(call, "path", is_sequence ? floor(file_frame(call)) : 0);
+}
+
 static bool declare_read(mane_call *call) {
-    const char *path = mane_param_path_at(call, "path", call->scene->rest_frame);
+    const char *path = current_path(call);
     const reader *format = find_reader(call, path);
     if (has_point_cache(call)) {
         if (mane_param_is_sequence(call, "path") || mane_param_is_sequence(call, "point_cache")) {
@@ -255,7 +261,7 @@ static bool declare_read(mane_call *call) {
     }
     mane_need_time(call);
     double frame = file_frame(call);
-    return survey(call, format, mane_param_path_at(call, "path", floor(frame))) &&
+    return survey(call, format, path) &&
            (frame == floor(frame) ||
             survey(call, format, mane_param_path_at(call, "path", ceil(frame))));
 }
@@ -280,8 +286,7 @@ static bool bind_read(mane_call *call) {
 }
 
 static bool evaluate_read(mane_call *call) {
-    const reader *format =
-        find_reader(call, mane_param_path_at(call, "path", call->scene->rest_frame));
+    const reader *format = find_reader(call, current_path(call));
     if (!format) {
         return false;
     }
@@ -376,6 +381,7 @@ const mane_operator read_mesh_operator = {
     .declare = declare_read,
     .bind = bind_read,
     .evaluate = evaluate_read,
+    .flags = MANE_OPERATOR_DECLARES_DENSITY,
 };
 
 const mane_operator read_curves_operator = {
@@ -387,4 +393,5 @@ const mane_operator read_curves_operator = {
     .declare = declare_read,
     .bind = bind_read,
     .evaluate = evaluate_read,
+    .flags = MANE_OPERATOR_DECLARES_DENSITY,
 };
