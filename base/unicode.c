@@ -1,78 +1,80 @@
 #include "unicode.h"
 
-#include <stdbool.h>
+#include <iconv.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00 };
-
-static bool is_surrogate(uint32_t code) {
-    return (code & ~0x7ffu) == HIGH_SURROGATE;
-}
-
-static uint32_t next_utf8(decoder *in) {
-    static const uint32_t smallest[] = {0, 0x80, 0x800, 0x10000};
-    uint32_t code = *in->at++;
-    if (code < 0x80) {
-        return code;
-    }
-    int following = code >= 0xf0 ? 3 : code >= 0xe0 ? 2 : 1;
-    if (code < 0xc0 || code > 0xf4 || in->end - in->at < following) {
-        return BAD_CHARACTER;
-    }
-    code &= 0x3fu >> following;
-    for (int i = 0; i < following; i++) {
-        if ((*in->at & 0xc0) != 0x80) {
-            return BAD_CHARACTER;
-        }
-        code = code << 6 | (*in->at++ & 0x3fu);
-    }
-    return code < smallest[following] || code > 0x10ffff || is_surrogate(code) ? BAD_CHARACTER
-                                                                               : code;
-}
-
-static uint32_t next_unit(decoder *in) {
-    if (in->end - in->at < 2) {
-        in->at = in->end;
-        return BAD_CHARACTER;
-    }
-    bool big = in->encoding == UTF_16_BIG;
-    in->at += 2;
-    return (uint32_t)in->at[big ? -2 : -1] << 8 | in->at[big ? -1 : -2];
-}
-
-static uint32_t next_utf16(decoder *in) {
-    uint32_t high = next_unit(in);
-    if (!is_surrogate(high)) {
-        return high;
-    }
-    uint32_t low = next_unit(in);
-    if (high >= LOW_SURROGATE || !is_surrogate(low) || low < LOW_SURROGATE) {
-        return BAD_CHARACTER;
-    }
-    return 0x10000 + ((high - HIGH_SURROGATE) << 10 | (low - LOW_SURROGATE));
-}
-
-uint32_t next_character(decoder *in) {
-    return in->encoding == UTF_8 ? next_utf8(in) : next_utf16(in);
-}
-
-decoder start_decoder(const void *text, size_t size) {
-    const unsigned char *bytes = text;
-    decoder in = {bytes, bytes + size, UTF_8};
+const char *encoding_of(const char *bytes, size_t size) {
     if (size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || (bytes[0] && !bytes[1]))) {
-        in.encoding = UTF_16_LITTLE;
-    } else if (size >= 2 && (memcmp(bytes, "\xfe\xff", 2) == 0 || (!bytes[0] && bytes[1]))) {
-        in.encoding = UTF_16_BIG;
+        return UTF_16LE;
     }
-    return in;
+    if (size >= 2 && (memcmp(bytes, "\xfe\xff", 2) == 0 || (!bytes[0] && bytes[1]))) {
+        return UTF_16BE;
+    }
+    return UTF_8;
 }
 
-char *put_utf8(char *to, uint32_t code) {
-    static const uint8_t marks[] = {0, 0xc0, 0xe0, 0xf0};
-    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    *to++ = (char)(marks[more] | code >> (6 * more));
-    while (more-- > 0) {
-        *to++ = (char)(0x80 | (code >> (6 * more) & 0x3f));
+char *skip_byte_order_mark(const char *text) {
+    while (strncmp(text, UTF_8_MARK, strlen(UTF_8_MARK)) == 0) {
+        text += strlen(UTF_8_MARK);
     }
-    return to;
+    return (char *)text;
+}
+
+size_t line_number(const char *text, const char *at) {
+    size_t line = 1;
+    for (; text < at; text++) {
+        line += *text == '\n' || (*text == '\r' && text[1] != '\n');
+    }
+    return line;
+}
+
+static size_t convert(char *out, size_t room, const char *to, const char *bytes, size_t size,
+                      const char *from, int substitute) {
+    iconv_t converter = iconv_open(to, from);
+    if ((intptr_t)converter == -1) { /* no memory, or an incomplete C library */
+        (void)fprintf(stderr, "mane: error: iconv cannot convert %s to %s: %m\n", from, to);
+        _Exit(1);
+    }
+    size_t unit = strcmp(from, UTF_8) == 0 ? 1 : 2;
+    char *in = (char *)bytes;
+    char *end = out;
+    while (size > 0 && iconv(converter, &in, &size, &end, &room) == (size_t)-1) {
+        size_t skipped = size < unit ? size : unit;
+        in += skipped;
+        size -= skipped;
+        if (substitute != DROP_INVALID) {
+            *end++ = (char)substitute;
+            room--;
+        }
+    }
+    (void)iconv_close(converter);
+    return (size_t)(end - out);
+}
+
+/* glibc accepts UTF-8 for numbers beyond U+10FFFF, and a browser hangs up on it. */
+static void replace_beyond_unicode(char *text, size_t length, char substitute) {
+    for (unsigned char *at = (unsigned char *)text; at < (unsigned char *)text + length; at++) {
+        if (*at >= 0xf4 && (*at > 0xf4 || at[1] >= 0x90)) {
+            for (*at = (unsigned char)substitute; (at[1] & 0xc0) == 0x80;) {
+                *++at = (unsigned char)substitute;
+            }
+        }
+    }
+}
+
+size_t to_utf8(char *out, const char *bytes, size_t size, const char *encoding, int substitute) {
+    size_t length = convert(out, utf8_capacity(size), UTF_8, bytes, size, encoding, substitute);
+    out[length] = '\0';
+    if (strcmp(encoding, UTF_8) == 0) {
+        replace_beyond_unicode(out, length, (char)substitute);
+    }
+    return length;
+}
+
+size_t from_utf8(char *out, const char *text, const char *encoding) {
+    size_t length = strlen(text);
+    return convert(out, 2 * length, encoding, text, length, UTF_8, DROP_INVALID);
 }

@@ -1,25 +1,36 @@
-/* Decodes UTF-8 and UTF-16, and encodes UTF-8. */
+/* Converts text to and from UTF-8 with iconv, whose names the encodings have. */
 #ifndef MANE_BASE_UNICODE_H
 #define MANE_BASE_UNICODE_H
 
 #include <stddef.h>
-#include <stdint.h>
 
-#define BAD_CHARACTER UINT32_MAX
-#define BYTE_ORDER_MARK 0xfeffu
+#define UTF_8 "UTF-8"
+#define UTF_16LE "UTF-16LE"
+#define UTF_16BE "UTF-16BE"
+#define UTF_8_MARK "\xef\xbb\xbf" /* the byte order mark, which conversion keeps */
 
-typedef struct decoder {
-    const unsigned char *at, *end;
-    enum { UTF_8, UTF_16_LITTLE, UTF_16_BIG } encoding;
-} decoder;
+/* UTF-16 shows by its byte order mark or, as Mane's files start with an ASCII character, by a zero
+ * in the first two bytes. */
+const char *encoding_of(const char *bytes, size_t size);
 
-/* Our texts start with an ASCII character, so UTF-16 without a mark shows by its zero byte. */
-decoder start_decoder(const void *text, size_t size);
+/* Of UTF-8. Tools that add a mark without looking may leave several. */
+char *skip_byte_order_mark(const char *text);
 
-/* Call it before the end only. It always moves on, also past what is no character. */
-uint32_t next_character(decoder *in);
+/* The number, from 1, of the line that `at` is on. Lines end in LF, CRLF or CR. */
+size_t line_number(const char *text, const char *at);
 
-/* Writes up to four bytes and returns their end. */
-char *put_utf8(char *to, uint32_t code);
+/* The bytes that to_utf8() may write for `size` bytes in any of the encodings. */
+static inline size_t utf8_capacity(size_t size) {
+    return size + size / 2 + 2;
+}
+
+enum { DROP_INVALID = -1 }; /* for UTF-16 only */
+
+/* Each invalid code unit becomes the character `substitute`, unless that is DROP_INVALID. Ends the
+ * text with a zero, and returns its length. */
+size_t to_utf8(char *out, const char *bytes, size_t size, const char *encoding, int substitute);
+
+/* `text` must be valid, and `out` have twice its length. Returns the size. */
+size_t from_utf8(char *out, const char *text, const char *encoding);
 
 #endif

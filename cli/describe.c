@@ -1,5 +1,7 @@
 #include "describe.h"
 
+#include "json_tree.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,6 +44,13 @@ cJSON *describe_choices(const char *choices) {
     return names;
 }
 
+cJSON *describe_default(const mane_param *param) {
+    json_error error;
+    cJSON *value =
+        param->default_json ? parse_commented_json(param->default_json, false, &error) : NULL;
+    return value ? value : cJSON_CreateNull();
+}
+
 static void add_text(cJSON *object, const char *key, const char *text) {
     if (text) {
         cJSON_AddStringToObject(object, key, text);
@@ -71,8 +80,7 @@ static cJSON *describe_port(const mane_port *port, bool input) {
 static cJSON *describe_param(const mane_param *param) {
     cJSON *object = describe_named(param->name, param->label, param->help);
     add_text(object, "type", mane_kind_name(param->kind));
-    cJSON *fallback = param->default_json ? cJSON_Parse(param->default_json) : NULL;
-    cJSON_AddItemToObject(object, "default", fallback ? fallback : cJSON_CreateNull());
+    cJSON_AddItemToObject(object, "default", describe_default(param));
     if (has_range(param) && isfinite(param->min)) {
         cJSON_AddNumberToObject(object, "min", param->min);
     }

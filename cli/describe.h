@@ -9,6 +9,7 @@
 /* These return JSON that the caller owns. */
 cJSON *describe_operator(const mane_operator *op);
 cJSON *describe_operators(const mane_engine *engine);
+cJSON *describe_default(const mane_param *param);
 cJSON *describe_choices(const char *choices);
 
 void print_json(cJSON *owned);

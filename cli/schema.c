@@ -1,6 +1,7 @@
 /* The JSON Schema of graphs, for editors: a fixed frame, and a rule for each operator's version. */
 #include "alloc.h"
 #include "describe.h"
+#include "json_tree.h"
 #include "session.h"
 
 #include <ctype.h>
@@ -37,7 +38,7 @@ MANE_PRINTF(1) static cJSON *schema(const char *format, ...) {
     va_start(arguments, format);
     (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    return cJSON_Parse(double_quoted(text));
+    return parse_plain_json(double_quoted(text), strlen(text), NULL);
 }
 
 /* The member at a path such as "a/b/c". */
@@ -134,7 +135,7 @@ static cJSON *param_schema(const mane_param *param) {
         value = either(value, keyed);
     }
     if (param->default_json) {
-        cJSON_AddItemToObject(value, "default", cJSON_Parse(param->default_json));
+        cJSON_AddItemToObject(value, "default", describe_default(param));
     }
     return value;
 }

@@ -3,6 +3,7 @@
 #include "alloc.h"
 #include "describe.h"
 #include "files.h"
+#include "json_tree.h"
 #include "plugin/plugin.h"
 #include "string_list.h"
 
@@ -168,7 +169,7 @@ static void load_document(subject *self, const cJSON *document) {
 
 bool load_fixture_graph(subject *self) {
     char *text = double_quoted(string_format(sources, self->asked->inputs, self->asked->inputs));
-    cJSON *document = cJSON_Parse(text);
+    cJSON *document = parse_plain_json(text, strlen(text), NULL);
     free(text);
     bool wired =
         add_node(self, cJSON_GetObjectItem(document, "nodes"), self->op->name, self->op, 0);

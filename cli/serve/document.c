@@ -11,54 +11,25 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* To free; NULL when the file is no text. */
+/* To free; NULL when the file is not valid text. */
 static char *decode(file_bytes file, encoding *found) {
-    decoder in = start_decoder(file.bytes, file.size);
-    *found =
-        (encoding){.is_wide = in.encoding != UTF_8, .is_big_endian = in.encoding == UTF_16_BIG};
-    char *text = alloc_resized(NULL, file.size + 1, 2);
-    char *end = text;
-    while (in.at < in.end) {
-        uint32_t code = next_character(&in);
-        if (code == BAD_CHARACTER || code == 0) {
-            free(text);
-            return NULL;
-        }
-        bool is_mark = code == BYTE_ORDER_MARK && end == text;
-        found->has_mark |= is_mark;
-        end = is_mark ? end : put_utf8(end, code);
-    }
-    *end = '\0';
+    found->name = encoding_of(file.bytes, file.size);
+    char *marked = alloc_resized(NULL, utf8_capacity(file.size), 1);
+    size_t length = to_utf8(marked, file.bytes, file.size, found->name, '\0');
+    const char *start = skip_byte_order_mark(marked);
+    found->has_mark = start != marked;
+    char *text = strlen(marked) == length ? alloc_string(start) : NULL;
+    free(marked);
     return text;
 }
 
-static char *put_unit(char *to, uint32_t unit, encoding form) {
-    to[form.is_big_endian] = (char)unit;
-    to[!form.is_big_endian] = (char)(unit >> 8);
-    return to + 2;
-}
-
-static char *put_character(char *to, uint32_t code, encoding form) {
-    if (!form.is_wide) {
-        return put_utf8(to, code);
-    }
-    if (code > 0xffff) {
-        to = put_unit(to, 0xd800 | (code - 0x10000) >> 10, form);
-        code = 0xdc00 | (code & 0x3ff);
-    }
-    return put_unit(to, code, form);
-}
-
-/* The transport has seen to it that `text` is UTF-8. */
+/* The transport has checked that `text` is UTF-8. */
 static file_bytes encode(const char *text, encoding form) {
-    char *bytes = alloc_resized(NULL, strlen(text) + 2, 2);
-    char *end = form.has_mark ? put_character(bytes, BYTE_ORDER_MARK, form) : bytes;
-    const unsigned char *start = (const unsigned char *)text;
-    for (decoder in = {start, start + strlen(text), UTF_8}; in.at < in.end;) {
-        end = put_character(end, next_character(&in), form);
-    }
-    *end = '\0';
-    return (file_bytes){bytes, (size_t)(end - bytes)};
+    char *marked = string_format("%s%s", form.has_mark ? UTF_8_MARK : "", text);
+    file_bytes file = {.bytes = alloc_zeroed(strlen(marked) + 1, 2)};
+    file.size = from_utf8(file.bytes, marked, form.name);
+    free(marked);
+    return file;
 }
 
 static void copy_edition(edition *to, const edition *from) {
@@ -107,7 +78,7 @@ static const char *take_file(document *self, file_bytes file) {
 }
 
 const char *document_open(document *self, const char *path) {
-    *self = (document){.path = path};
+    *self = (document){.path = path, .form.name = UTF_8};
     file_bytes file = read_small_file(path);
     if (file.bytes) {
         return take_file(self, file);

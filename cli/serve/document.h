@@ -6,7 +6,8 @@
 #include "files.h"
 
 typedef struct encoding {
-    bool has_mark, is_wide, is_big_endian;
+    const char *name;
+    bool has_mark; /* a byte order mark */
 } encoding;
 
 typedef struct edition {

@@ -21,22 +21,12 @@ packet *text_packet(const char *text) {
     return made;
 }
 
-static void mend_utf8(char *text) {
-    const unsigned char *start = (const unsigned char *)text;
-    for (decoder in = {start, start + strlen(text), UTF_8}; in.at < in.end;) {
-        const unsigned char *character = in.at;
-        if (next_character(&in) == BAD_CHARACTER) {
-            memset(text + (character - start), '?', (size_t)(in.at - character));
-        }
-    }
-}
-
 /* Errors quote files, and a browser hangs up on text that is not UTF-8. */
 packet *json_packet(cJSON *message) {
     char *text = must_have(cJSON_PrintUnformatted(message));
     cJSON_Delete(message);
-    mend_utf8(text);
-    packet *made = text_packet(text);
+    packet *made = new_packet(utf8_capacity(strlen(text)), false);
+    made->size = to_utf8((char *)made->bytes, text, strlen(text), UTF_8, '?');
     cJSON_free(text);
     return made;
 }

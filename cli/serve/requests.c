@@ -1,6 +1,7 @@
 #include "serve/requests.h"
 
 #include "alloc.h"
+#include "json_tree.h"
 
 #include <math.h>
 #include <string.h>
@@ -77,7 +78,7 @@ static bool holds_zero(const char *bytes) {
 }
 
 char *read_request(const char *bytes, size_t size, cJSON **request) {
-    *request = cJSON_ParseWithLengthOpts(bytes, size + 1, NULL, true);
+    *request = parse_plain_json(bytes, size, NULL);
     const char *type = cJSON_IsObject(*request) ? text_member(*request, "type") : NULL;
     if (!type) {
         return string_format("a message is a JSON object with a \"type\"");

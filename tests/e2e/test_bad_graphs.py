@@ -147,6 +147,24 @@ class BadGraphs(CommandTest):
         self.save({f"n{i}": node("sum", {"in": f"x{i}"}) for i in range(5000)})
         self.assert_refused("and 4800 more problems")
 
+    def test_text_that_does_not_decode_is_named_by_its_line(self):
+        start = '// 🦊\r\n{"mane": 1,\r"nodes": {},\n"note": "'
+        for encoding, bad in [
+            ("utf-8", b"\xe9"),
+            ("utf-8", b"\0"),
+            ("utf-8", b"\xc0\xaf"),
+            ("utf-8", b"\xed\xa0\x80"),
+            ("utf-8", b"\xf4\x90\x80\x80"),
+            ("utf-8", b"\xf8\x88\x80\x80\x80"),
+            ("utf-16-le", b"\x00\xd8"),
+            ("utf-16-be", b"\xdc\x00"),
+        ]:
+            for mark in ("", "\ufeff"):
+                with self.subTest(encoding=encoding, bad=bad, mark=mark):
+                    saved = (mark + start).encode(encoding) + bad + '"}'.encode(encoding)
+                    (self.folder / "graph.json").write_bytes(saved)
+                    self.assert_refused("graph.json:4: this is not UTF-8 or UTF-16 text")
+
     def test_files_as_people_save_them(self):
         text = (
             '// a groom\n{"mane": 1.0, "nodes": {"têt🦊": {"op": "constant", /* why */\n'

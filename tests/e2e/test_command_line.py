@@ -171,6 +171,9 @@ class Descriptions(CommandTest):
         described = json.loads(self.mane("ops", "--json").stdout)
         defaults = [op["params"][0]["default"] for op in described if op["name"] == "versioned"]
         self.assertEqual(defaults, [10, 20])
+        params = json.loads(self.mane("ops", "echo", "--json").stdout)["params"]
+        commented = [param["default"] for param in params if param["name"] == "taper"]
+        self.assertEqual(commented, [[[0, 1], [1, 1]]])
 
     def test_every_operator_explains_itself(self):
         del self.environment["MANE_PLUGIN_PATH"]

@@ -36,8 +36,11 @@ class Saving(OnDisk):
 
     def test_saving_renames_and_keeps_the_link_the_permissions_and_the_encoding(self):
         text = "// 毛 \U0001f981\n" + graph_text({})
-        for mark, encoding in (("\ufeff", "utf-8"), ("\ufeff", "utf-16-le"), ("", "utf-16-be")):
-            real, link = self.folder / f"{encoding}.json", self.folder / f"{encoding}.link"
+        for mark, encoding in itertools.product(
+            ("\ufeff", ""), ("utf-8", "utf-16-le", "utf-16-be")
+        ):
+            real = self.folder / f"{encoding}{len(mark)}.json"
+            link = real.with_suffix(".link")
             real.write_bytes((mark + text).encode(encoding))
             real.chmod(0o640)
             link.symlink_to(real)

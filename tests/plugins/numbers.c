@@ -85,7 +85,7 @@ static const mane_param echo_params[] = {
      .flags = MANE_PARAM_Y_UP},
     {.name = "size", .kind = MANE_VEC3, .default_json = "1", .flags = MANE_PARAM_UNIFORM},
     {.name = "rule", .kind = MANE_ENUM, .default_json = "\"any\"", .choices = "any|same_group"},
-    {.name = "taper", .kind = MANE_RAMP, .default_json = "[[0, 1], [1, 1]]"},
+    {.name = "taper", .kind = MANE_RAMP, .default_json = "[[0, 1], [1, 1],] // flat"},
     {.name = "label", .kind = MANE_STRING},
     {.name = "anything", .kind = MANE_JSON},
     {.name = "source", .kind = MANE_PATH, .flags = MANE_PARAM_SCRIPT}};

@@ -6,8 +6,12 @@
 
 #include <cJSON.h>
 
-/* NULL after a syntax error. With `numbered` false every item has LINE_OF_OVERRIDE. */
+/* Takes UTF-8 or UTF-16. NULL after a syntax error. With `numbered` false every item has
+ * LINE_OF_OVERRIDE. */
 cJSON *json_parse(const char *bytes, size_t size, bool numbered, problems *found);
+
+/* The same for a string that needs no decoding, such as a parameter's default. */
+cJSON *json_parse_utf8(const char *string, bool numbered, problems *found);
 
 static inline int json_line(const cJSON *item) {
     return item->valueint;

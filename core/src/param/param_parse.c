@@ -324,7 +324,7 @@ bool param_parse_default(arena *memory, const mane_param *param, param_value *va
         return true;
     }
     problems found = {0};
-    cJSON *item = json_parse(param->default_json, strlen(param->default_json), false, &found);
+    cJSON *item = json_parse_utf8(param->default_json, false, &found);
     if (item) {
         param_parse(memory, param, item, value, &found);
     }

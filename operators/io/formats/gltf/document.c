@@ -1,8 +1,8 @@
 #include "gltf/document.h"
 
+#include "json_tree.h"
 #include "read/text.h"
-
-#include <pthread.h>
+#include "unicode.h"
 
 typedef struct glb_chunk {
     uint32_t size;
@@ -97,11 +97,8 @@ static const char *read_glb_json(gltf *document) {
 }
 
 static bool parse_text(gltf *document, const char *text) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* each parse writes a global */
     const char *end = text;
-    pthread_mutex_lock(&lock);
-    document->root = cJSON_ParseWithOpts(text, &end, true);
-    pthread_mutex_unlock(&lock);
+    document->root = parse_plain_json(text, strlen(text), &end);
     return document->root || fail_source(document->file, "line %zu: this is not valid JSON%s",
                                          line_number(text, end), *end ? "" : "; it is cut off");
 }

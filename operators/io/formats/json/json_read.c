@@ -1,8 +1,12 @@
 /* Reads the lines that `mane dump` prints.
  *
- * A line may hold millions of numbers, so no tree is built: each array is walked once to learn its
- * shape and type, and once more straight into its place. Comments and trailing commas pass, as
- * they do in a graph. */
+ * This is a streaming parser, apart from base/json_tree.h, because a line may hold millions of
+ * numbers. For 200,000 points, building cJSON's tree alone takes 1.6 times as long as this whole
+ * reader, and three times the memory. A tree's doubles would also lose 64-bit integers, and the
+ * difference between 1 and 1.0 that gives an attribute its type.
+ *
+ * Each array is parsed twice: to learn its shape and type, and then straight into its place.
+ * Comments and trailing commas are allowed, as in a graph. */
 #include "read/objects.h"
 #include "read/read.h"
 #include "read/text.h"
@@ -62,13 +66,13 @@ static bool end_item(parser *json, char closing) {
            fail_expecting(json, closing == ']' ? "`,` or `]`" : "`,` or `}`");
 }
 
-static bool scan_hex(parser *json, uint32_t *unit) {
-    *unit = 0;
+/* Reads the digits of a \u escape as one big-endian UTF-16 code unit. */
+static bool scan_hex(parser *json, uint8_t unit[2]) {
     for (int i = 0; i < 4; i++, json->at++) {
         if (hex_digit(*json->at) < 0) {
             return fail_expecting(json, "four hexadecimal digits");
         }
-        *unit = *unit << 4 | (uint32_t)hex_digit(*json->at);
+        unit[i / 2] = (uint8_t)(unit[i / 2] << 4 | hex_digit(*json->at));
     }
     return true;
 }
@@ -81,18 +85,15 @@ static char *unescape(parser *json, char *to) {
         *to = "\"\\/\b\f\n\r\t"[escape - escapes];
         return to + 1;
     }
-    uint32_t unit = 0;
-    uint32_t low = 0;
-    if (!(accept_word(json, "u") ? scan_hex(json, &unit) : fail_expecting(json, "an escape"))) {
+    uint8_t units[4] = {0};
+    if (!(accept_word(json, "u") ? scan_hex(json, units) : fail_expecting(json, "an escape"))) {
         return NULL;
     }
-    if (unit >> 10 == 0xd800 >> 10 && accept_word(json, "\\u")) {
-        if (!scan_hex(json, &low)) {
-            return NULL;
-        }
-        unit = 0x10000 + ((unit & 0x3ff) << 10 | (low & 0x3ff));
+    bool is_pair = (units[0] & 0xfc) == 0xd8 && accept_word(json, "\\u");
+    if (is_pair && !scan_hex(json, units + 2)) {
+        return NULL;
     }
-    return put_utf8(to, unit);
+    return to + to_utf8(to, (const char *)units, is_pair ? 4 : 2, UTF_16BE, '?');
 }
 
 static const char *closing_quote(const char *at) {

@@ -3,6 +3,7 @@
 #include "read/objects.h"
 #include "read/read.h"
 #include "read/text.h"
+#include "unicode.h"
 #include "values/topology.h"
 
 typedef struct obj_parser {

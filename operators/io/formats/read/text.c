@@ -7,49 +7,29 @@
 
 enum { HELD_DIGITS = 19, DECISIVE_DIGITS = 780, HUGE_EXPONENT = 100000 };
 
-/* What is no character is dropped. */
-static char *from_utf16(mane_call *call, decoder in, size_t *size) {
-    char *text = mane_scratch(call, 3 * (*size / 2) + 1, 1);
-    if (!text) {
-        return NULL;
-    }
-    char *to = text;
-    while (in.at < in.end) {
-        uint32_t code = next_character(&in);
-        to = code == BAD_CHARACTER ? to : put_utf8(to, code);
-    }
-    *to = '\0';
-    *size = (size_t)(to - text);
-    return text;
-}
-
 char *read_text(source *file) {
     char *text = read_whole(file);
     if (!text) {
         return NULL;
     }
     size_t size = file->size;
-    decoder in = start_decoder(text, size);
-    if (in.encoding != UTF_8 && !(text = from_utf16(file->call, in, &size))) {
-        return NULL;
+    const char *encoding = encoding_of(text, size);
+    if (strcmp(encoding, UTF_8) != 0) { /* 8-bit text is not validated: names may be in Latin-1 */
+        const char *wide = text;
+        if (!(text = mane_scratch(file->call, utf8_capacity(size), 1))) {
+            return NULL;
+        }
+        size = to_utf8(text, wide, size, encoding, DROP_INVALID);
     }
     while (size > 0 && (text[size - 1] == '\0' || text[size - 1] == '\x1a')) {
-        text[--size] = '\0'; /* padding, and the end mark of DOS */
+        text[--size] = '\0'; /* zero padding, or DOS's Ctrl-Z at the end */
     }
     if (strlen(text) != size) {
         fail_source(file, "this is not text: line %zu holds a zero byte; save it as UTF-8",
                     line_number(text, text + strlen(text)));
         return NULL;
     }
-    return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
-}
-
-size_t line_number(const char *text, const char *at) {
-    size_t line = 1;
-    for (; text < at; text++) {
-        line += *text == '\n' || (*text == '\r' && text[1] != '\n');
-    }
-    return line;
+    return skip_byte_order_mark(text);
 }
 
 static bool is_digit(char c) {

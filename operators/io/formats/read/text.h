@@ -14,9 +14,6 @@ static inline int hex_digit(char c) {
     return c >= '0' && c <= '9' ? c - '0' : letter >= 0 && letter < 6 ? 10 + letter : -1;
 }
 
-/* The number of the line that `at` lies on. */
-size_t line_number(const char *text, const char *at);
-
 /* A number as it was written. Unless it is special, it is about digits x 10^exponent. */
 typedef struct decimal {
     const char *text; /* after the sign */
