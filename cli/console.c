@@ -49,7 +49,7 @@ static void describe_graph(const options *given, cJSON *graph) {
     }
 }
 
-/* It lies below the library, as the operators do. */
+/* The launcher is installed in a folder beside libmane, as the operators are. */
 static char *launcher_path(void) {
     Dl_info library = {0};
     (void)dladdr(mane_version(), &library);

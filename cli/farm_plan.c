@@ -209,7 +209,7 @@ static void find_places(planner *plan) {
 
     plan->cache = given->cache ? alloc_string(given->cache)
                                : string_format("%s/mane-cache", given->out ? given->out : ".");
-    /* Its own for each submission, since shots share a cache. */
+    /* Each submission gets its own folder, since shots share a cache. */
     plan->logs =
         string_format("%s/jobs/%lld-%ld", plan->cache, (long long)time(NULL), (long)getpid());
 }

@@ -8,7 +8,7 @@ static void print_escaped(const char *name) {
         if (*c == '"' || *c == '\\') {
             printf("\\%c", *c);
         } else if (*c == '&' || (unsigned char)*c < ' ') {
-            printf("&#%d;", *c == '&' ? '&' : 0x2400 + *c); /* a control character's picture */
+            printf("&#%d;", *c == '&' ? '&' : 0x2400 + *c); /* as a Unicode Control Picture */
         } else {
             putchar(*c);
         }

@@ -71,7 +71,7 @@ static void draw_bar(size_t done, size_t total, double elapsed) {
 void print_progress(size_t done, size_t total) {
     double now = seconds_now();
     if (done == 0) {
-        (void)signal(SIGPIPE, SIG_IGN); /* a run outlives whoever was reading its progress */
+        (void)signal(SIGPIPE, SIG_IGN); /* keep running if stderr's reader exits */
         progress.began = progress.last_shown = now;
     }
     bool terminal = isatty(STDERR_FILENO);

@@ -28,7 +28,7 @@ void use_spare_stack(bool wanted) {
     }
 }
 
-/* The first signal lets the sinks clean up; an impatient second one ends the process. */
+/* The first signal lets the sinks clean up; a second ends the process at once. */
 static void on_interrupt(int signal_number) {
     (void)signal_number;
     mane_engine *engine = interruptible;
@@ -50,7 +50,7 @@ static void on_crash(int signal_number, siginfo_t *details, void *context) {
     }
     const struct sigaction *earlier = &earlier_actions[signal_number];
     if (earlier->sa_flags & SA_SIGINFO) {
-        earlier->sa_sigaction(signal_number, details, context); /* a sanitizer has more to say */
+        earlier->sa_sigaction(signal_number, details, context); /* let a sanitizer report too */
     }
     if (in_operator) {
         _exit(MANE_FAILED);
@@ -63,7 +63,7 @@ void catch_signals(void) {
     struct sigaction interrupt = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART};
     (void)sigaction(SIGINT, &interrupt, NULL);
     (void)sigaction(SIGTERM, &interrupt, NULL);
-    if (signal(SIGHUP, SIG_IGN) != SIG_IGN) { /* nohup has the last word */
+    if (signal(SIGHUP, SIG_IGN) != SIG_IGN) { /* under nohup it stays ignored */
         (void)sigaction(SIGHUP, &interrupt, NULL);
     }
     (void)signal(SIGXFSZ, SIG_IGN); /* a file size limit is then a write error like any other */

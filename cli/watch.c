@@ -1,5 +1,5 @@
-/* Editors save by renaming, so folders are watched and not files. The kernel reports nothing of
- * another machine's writes, or of a folder that is yet to be made; a slow tick covers those. */
+/* Editors save by renaming, so folders are watched instead of files. inotify misses writes from
+ * other machines and folders that do not exist yet; slow polling covers those. */
 #include "watch.h"
 
 #include "alloc.h"

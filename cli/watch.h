@@ -1,4 +1,4 @@
-/* Says when it is worth looking whether files have changed. */
+/* Calls `look` whenever watched files may have changed. */
 #ifndef MANE_CLI_WATCH_H
 #define MANE_CLI_WATCH_H
 
@@ -19,7 +19,7 @@ void watcher_start(watcher *self, uv_loop_t *loop, void (*look)(void *user), voi
 /* Watches a folder, or the one that a file is in. */
 void watcher_add(watcher *self, const char *path);
 
-/* The loop has to turn once more before `self` goes. */
+/* Run the loop once more before freeing `self`. */
 void watcher_stop(watcher *self);
 
 #endif

@@ -10,7 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* An extreme may rightly take hours. It has this long to go wrong, and must then stop when told. */
+/* An extreme parameter value may legitimately take hours, so it runs this long and must then
+ * respond to cancellation. */
 enum { EXTREME_MILLISECONDS = 150 };
 
 void list_operators(subject *self) {
@@ -96,7 +97,7 @@ void digest_frames(subject *self) {
     }
 }
 
-/* It may refuse, so long as it says why and keeps the engine's rules. */
+/* The operator may fail, provided that it gives a message and obeys the plugin API's rules. */
 static bool survive(subject *self, double frame) {
     mane_digest unused;
     if (produce(self, frame, &unused)) {
@@ -158,7 +159,7 @@ void watch_inputs(subject *self) {
     release_inputs(self, held, count);
 }
 
-/* Frees `value`. The graph is loaded anew afterwards, so that each extreme stands alone. */
+/* Frees `value`. The graph is reloaded afterwards, so that each extreme is tested alone. */
 static void try_value(subject *self, const mane_param *param, char *value) {
     char *override = string_format("%s.%s=%s", self->op->name, param->name, value);
     now_doing(self, "with %s", override);

@@ -88,7 +88,7 @@ static _Noreturn void be_child(const trial *asked, outcome *result) {
     _exit(0);
 }
 
-/* Returns the child's status, or -1 after ending one that showed no sign of life. */
+/* Returns the child's status, or -1 after killing one whose heartbeat stopped. */
 static int watch(pid_t child, const outcome *shared) {
     int status = 0;
     unsigned heartbeat = 0;

@@ -24,7 +24,7 @@ static const transport *load_transport(void) {
     return found;
 }
 
-/* Closing the handle restores the default, so an impatient second signal ends the process. */
+/* Closing the handle restores the default action, so a second signal ends the process. */
 static void on_signal(uv_signal_t *handle, int number) {
     (void)number;
     uv_stop(handle->loop);

@@ -1,6 +1,6 @@
-/* The graph's file is the user's word, and a page's edits are not. They may read below the graph's
- * folder and write below the output folder. Any other file, any script and any environment
- * variable they may only use as the file itself has named it. */
+/* The graph file on disk is trusted; edits from a page are not. Edits may read below the graph's
+ * folder and write below the output folder. They may use any other file, script or environment
+ * variable only if the graph file names it for the same use. */
 #include "serve/confinement.h"
 
 #include "alloc.h"
@@ -15,8 +15,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* Where a path leads, though its last parts may not exist yet; to free. NULL when that cannot be
- * told: past a broken link, or back out of a folder that is not there. */
+/* Like realpath(), but the last components need not exist; to free. NULL when the path goes through
+ * a broken link, or through `..` out of a missing folder. */
 static char *resolve(const char *path) {
     char *known = string_format("%s%s", path[0] == '/' ? "" : "./", path);
     char *rest = alloc_string("");

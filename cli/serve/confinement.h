@@ -9,21 +9,21 @@
 
 typedef struct confinement {
     char *graph_file, *graph_folder, *output_folder; /* absolute, and free of links */
-    string_list granted[MANE_ACCESS_VARIABLE + 1];   /* what the user's own text has named */
+    string_list granted[MANE_ACCESS_VARIABLE + 1];   /* what the trusted graph file names */
     bool trusting; /* while that text is being loaded: allow all, and grant it from then on */
     uv_mutex_t lock;
     void *own_files; /* a tsearch() tree of those that were first written by a page */
 } confinement;
 
-/* False, after complaining, when a path leads nowhere. Free it either way. */
+/* False, after printing an error, when a path cannot be resolved. Free it either way. */
 bool confinement_init(confinement *self, const char *graph_path, const char *output_folder);
 void confinement_free(confinement *self);
 
 /* A mane_guard_fn for a confinement. */
 const char *confinement_guard(void *user, mane_access access, const char *subject);
 
-/* A saved text is trusted when it is next opened, so it may name nothing that is refused now, but
- * for what the file named already. Returns why it cannot be saved, to free; or NULL. */
+/* A saved graph is trusted when it is next opened, so a save must not add any access that is
+ * refused now. Returns why it cannot be saved, to free; or NULL. */
 char *confinement_vet(confinement *self, mane_engine *engine, const char *path, const char *text);
 
 #endif

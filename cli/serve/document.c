@@ -103,7 +103,7 @@ bool document_edit(document *self, const char *text) {
     return differs;
 }
 
-/* An editor may take the file away, or empty it, for a moment while it saves. */
+/* An editor may briefly remove or empty the file while it saves. */
 bool document_reread(document *self, const char **why_not) {
     file_bytes file = read_small_file(self->path);
     self->absences = !file.bytes && self->file.bytes ? self->absences + 1 : 0;
@@ -116,7 +116,7 @@ bool document_reread(document *self, const char **why_not) {
     return !*why_not;
 }
 
-/* A rename would not mind a file's being read-only, as version control may leave it. */
+/* Version control may leave a file read-only. A rename ignores that, so it is checked here. */
 bool document_save(document *self, const char *text) {
     struct stat status;
     if (stat(self->path, &status) == 0 && !(status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH))) {

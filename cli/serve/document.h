@@ -19,11 +19,11 @@ typedef struct document {
     const char *path;
     file_bytes file; /* as last read or written */
     encoding form;
-    bool is_unusable;       /* the file holds something else than `disk`, which saving would lose */
-    unsigned long absences; /* looks in a row that have not found the file */
+    bool is_unusable;       /* the file failed to load, and saving would overwrite it */
+    unsigned long absences; /* consecutive polls that found no file */
     unsigned long editions;
     edition disk;
-    edition base; /* that the draft grew from */
+    edition base; /* the edition that the draft is based on */
     char *draft;  /* NULL while there are no unsaved edits */
 } document;
 
@@ -36,11 +36,10 @@ static inline const char *document_text(const document *self) {
     return self->draft ? self->draft : self->disk.text;
 }
 
-/* Whether that makes a difference. */
+/* Sets the draft. Returns whether the text changed. */
 bool document_edit(document *self, const char *text);
 
-/* Whether the disk has another text now. A file that has gone, or is no text, is told in `why_not`.
- */
+/* Returns whether the text on disk has changed. Sets `why_not` for a missing or unusable file. */
 bool document_reread(document *self, const char **why_not);
 
 /* Sets errno. */

@@ -29,8 +29,8 @@ typedef struct evaluator {
     uv_thread_t thread;
 } evaluator;
 
-/* Starts with the text of the graph's file, and tells NEWS_CATALOG once it is ready. Returns 0
- * or a libuv error. */
+/* Starts with the text of the graph's file, and posts NEWS_CATALOG once it is ready. Returns 0 or a
+ * libuv error. */
 int evaluator_start(evaluator *self, const char *text);
 void evaluator_stop(evaluator *self);
 
@@ -40,13 +40,13 @@ void evaluator_stop(evaluator *self);
 viewer *viewer_of(evaluator *self, page_id page);
 void forget_viewer(evaluator *self, page_id page);
 
-/* Releases all that the viewer holds of the engine's. */
+/* Releases the viewer's values and live simulation, which must not outlast the engine. */
 void release_values(viewer *holder);
 
 /* Deletes `message`. */
 void answer(evaluator *self, page_id page, cJSON *message);
 
-/* Tells of the session's error. */
+/* Replies with the session's error. */
 void answer_failure(evaluator *self, const job *work);
 
 /* view.c. MANE_CANCELLED is left unanswered. */

@@ -57,7 +57,7 @@ void picture_clear(picture *self) {
     *self = (picture){0};
 }
 
-/* From 0 to 1, and evenly spread over any run of ids. */
+/* From 0 to 1, and evenly spread over any range of consecutive ids. */
 static double rank_of(uint32_t id) {
     id = (id ^ id >> 16) * 0x45d9f3bu;
     id = (id ^ id >> 16) * 0x45d9f3bu;

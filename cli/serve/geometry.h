@@ -19,7 +19,7 @@ typedef struct picture {
     double density, most_points; /* of each value that can be thinned */
 } picture;
 
-/* Adds a value, and after it those that it refers to. The picture takes its own hold on them. */
+/* Adds a value, and after it those that it refers to. The picture retains them. */
 void picture_add(picture *self, const char *output, const mane_value *value);
 void picture_clear(picture *self);
 

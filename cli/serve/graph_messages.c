@@ -88,7 +88,7 @@ static const char *state_of(const mane_node_stats *now, const mane_node_stats *b
     return now->cached > before->cached ? "cached" : "idle";
 }
 
-/* Nodes keep their order, so the one that is wanted is nearly always the first that is left. */
+/* Nodes keep their order, so the match is nearly always the first remaining entry. */
 static double take_seconds(cJSON *seconds, const char *name) {
     cJSON *item = cJSON_DetachItemFromObjectCaseSensitive(seconds, name);
     double taken = item ? item->valuedouble : 0;
@@ -115,7 +115,7 @@ cJSON *describe_work(const session *work, const mane_node_stats *before, cJSON *
             cJSON_AddStringToObject(entry, "error", work->error.message);
         }
     }
-    /* What is left at the front belongs to nodes that have gone. */
+    /* The entries that remain at the front belong to deleted nodes. */
     for (int gone = cJSON_GetArraySize(seconds) - cJSON_GetArraySize(nodes); gone > 0; gone--) {
         cJSON_DeleteItemFromArray(seconds, 0);
     }

@@ -82,7 +82,7 @@ static bool is_live_view(const job *work) {
     return work->kind == JOB_VIEW && cJSON_IsTrue(member(work->request, "live"));
 }
 
-/* A run is worth more than a prompt save, and looks for saves between its frames. */
+/* A save does not interrupt a run, which handles waiting saves between its frames. */
 static bool interrupts(job_kind kind, const job *current) {
     return current && !is_live_view(current) &&
            (kind == JOB_EDIT || (kind == JOB_SAVE && current->kind != JOB_RUN));

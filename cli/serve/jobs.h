@@ -69,8 +69,8 @@ bool jobs_submit(job_queue *self, job_kind kind, page_id page, cJSON *request);
 /* Drops a page's jobs of one kind, or with `answered` has them fail as interrupted. */
 void jobs_withdraw(job_queue *self, job_kind kind, page_id page, bool answered);
 
-/* Cancels a live step that an edit is waiting for. An edit leaves that to its caller, so that a
- * stream of them does not bring the simulation to a halt. */
+/* Cancels a live step that blocks an edit. Submitting an edit does not do this itself, or a stream
+ * of edits would starve the simulation. */
 void jobs_hurry(job_queue *self);
 
 bool jobs_are_running(job_queue *self);
@@ -84,10 +84,10 @@ news *jobs_take_news(job_queue *self);
 /* Waits for a job. NULL once the queue is closed. */
 job *jobs_begin(job_queue *self);
 
-/* With `again`, a job that was only overtaken goes back to be done next. */
+/* With `again`, a job that was preempted by another is queued to run next. */
 void jobs_end(job_queue *self, bool again);
 
-/* Takes a waiting save out of turn, or returns NULL. */
+/* Takes a queued save ahead of the other jobs, or returns NULL. */
 job *jobs_take_save(job_queue *self);
 void job_free(job *done);
 

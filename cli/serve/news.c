@@ -1,4 +1,4 @@
-/* What reaches the loop from the evaluator and from the disk. */
+/* Handles the evaluator's news, and changes on disk, on the loop's thread. */
 #include "alloc.h"
 #include "serve/server.h"
 

@@ -1,4 +1,4 @@
-/* What the pages say. Whatever takes the engine is handed to the evaluator. */
+/* Handles the pages' connections and requests. Those that need the engine go to the evaluator. */
 #include "alloc.h"
 #include "serve/requests.h"
 #include "serve/server.h"

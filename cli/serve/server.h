@@ -12,7 +12,7 @@ typedef struct page {
     struct server *server;
     page_id id; /* 0 in a free place */
     connection *link;
-    cJSON *held_view; /* waits until the page has taken what it was sent */
+    cJSON *held_view; /* deferred until the page's send queue is empty */
 } page;
 
 typedef struct server {
@@ -27,7 +27,7 @@ typedef struct server {
     page_id latest_page;
     job_queue jobs;
     watcher files;
-    uv_timer_t patience; /* of an edit with a live step */
+    uv_timer_t patience; /* how long an edit waits for a live step */
     mane_status status;
 } server;
 

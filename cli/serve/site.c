@@ -1,6 +1,5 @@
-/* Listening on the loopback address keeps other machines out. The token keeps out this machine's
- * other users, Origin the other sites in the user's browser, and Host a site whose name has been
- * pointed at 127.0.0.1. */
+/* Listening on the loopback address keeps out other machines, and the token this machine's other
+ * users. The Origin check stops cross-site requests, and the Host check DNS rebinding. */
 #include "serve/site.h"
 
 #include "alloc.h"
@@ -22,7 +21,7 @@ bool make_secret(char secret[SECRET_LENGTH + 1]) {
     return true;
 }
 
-/* In the same time wherever they differ. */
+/* A constant-time comparison, against timing attacks. */
 static bool is_token(const char *token, const char *given) {
     unsigned difference = 0;
     for (size_t i = 0; i <= SECRET_LENGTH; i++) {
@@ -55,7 +54,8 @@ bool site_admits_socket(const char *token, const http_request *request) {
     return is_admitted(token, request) && strcmp(request->path, "/socket") == 0;
 }
 
-/* Marks the page's own scripts, which are then the only ones that the browser runs. */
+/* Adds the Content-Security-Policy nonce to the page's scripts, so that the browser runs no
+ * others. */
 static packet *with_nonce(const char *page, const char *nonce) {
     char *marked = NULL;
     size_t size = 0;

@@ -1,4 +1,4 @@
-/* Who may ask, and the page that they get. */
+/* Access control for HTTP requests, and the viewer's HTML page. */
 #ifndef MANE_SERVE_SITE_H
 #define MANE_SERVE_SITE_H
 

@@ -43,7 +43,7 @@ static packet *draw(viewer *asker, const cJSON *request, const string_list *outp
     return message;
 }
 
-/* The list gives way to waiting work, unless the one that the page has is getting old. */
+/* Listing stops early when jobs are waiting, unless the page's list is out of date. */
 static void list_cached_frames(evaluator *self, const job *work, viewer *asker) {
     const char *output = cJSON_GetStringValue(member(work->request, "outputs")->child);
     const double oldest_seconds = 0.5;

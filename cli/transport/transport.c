@@ -63,7 +63,7 @@ static void drop_first(connection *link) {
     free(done);
 }
 
-/* A later piece's header overwrites bytes that have gone already. */
+/* A later fragment's header overwrites bytes that were already sent. */
 static bool write_piece(connection *link) {
     packet *message = link->first;
     size_t left = message->size - link->sent;
@@ -239,7 +239,7 @@ static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *
     return !socket || handle(socket, reason, link, bytes, size) ? 0 : -1;
 }
 
-/* On a loop that is not its own, a context goes in two steps, with the loop's turning between. */
+/* On a foreign event loop, a context must be destroyed twice, with the loop run in between. */
 static void shut_down(listener *self) {
     lws_context_destroy(self->context);
     (void)uv_run(self->loop, UV_RUN_DEFAULT);

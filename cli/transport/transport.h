@@ -11,7 +11,7 @@
 typedef struct listener listener;
 typedef struct connection connection;
 
-/* One message, or the body of a response. From malloc(); sending it gives it away. */
+/* One message, or the body of a response. From malloc(); sending it transfers ownership. */
 typedef struct packet {
     struct packet *next;
     size_t size;

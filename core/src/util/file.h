@@ -35,7 +35,7 @@ const char *path_file_name(const char *path);
 bool path_has_extension(const char *path, const char *extension);
 
 /* These return a string to free. The folder of a bare name is "". */
-char *path_through_links(const char *path); /* so that writing there keeps a link a link */
+char *path_through_links(const char *path); /* so that writing preserves a symlink */
 char *path_folder(const char *path);
 char *path_join(const char *folder, const char *path);
 

@@ -21,7 +21,7 @@ static inline bool hash_equal(hash128 a, hash128 b) {
     return a.low == b.low && a.high == b.high;
 }
 
-/* A sum of hashes stands for a set, whatever its order. */
+/* Adds hashes, which gives an order-independent hash of a set. */
 static inline void hash_accumulate(hash128 *sum, hash128 term) {
     sum->low += term.low;
     sum->high += term.high;

@@ -16,8 +16,8 @@ static bool same_letter(char a, char b) {
     return tolower((unsigned char)a) == tolower((unsigned char)b);
 }
 
-/* The edits that turn the wrong name into the valid one, ignoring case. Adding a letter costs
- * half of any other edit, so that an abbreviation finds its name. */
+/* The edit distance from the wrong name to the valid one, ignoring case. An insertion costs half of
+ * any other edit, so that an abbreviation finds its name. */
 static size_t edit_distance(const char *wrong, size_t wrong_length, const char *name,
                             size_t length) {
     size_t row[LONGEST_COMPARED + 1];

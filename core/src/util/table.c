@@ -60,7 +60,7 @@ void table_remove(table *map, hash128 key) {
     }
     size_t mask = map->capacity - 1;
     size_t hole = (size_t)(probe(map, key) - map->slots);
-    /* Move back each later item whose probe passes the hole, so that no tombstones are needed. */
+    /* Backward-shift deletion, which needs no tombstones. */
     for (size_t i = (hole + 1) & mask; map->slots[i].item; i = (i + 1) & mask) {
         if (((i - home_slot(map, map->slots[i].key)) & mask) >= ((i - hole) & mask)) {
             map->slots[hole] = map->slots[i];
@@ -72,7 +72,7 @@ void table_remove(table *map, hash128 key) {
 }
 
 void table_clear(table *map) {
-    /* A table that one large use has blown up would make every later clearing slow. */
+    /* Free a table that has grown large, or every later clear would be slow. */
     if (map->capacity > 16 * map->count + 64) {
         table_free(map);
     } else if (map->count) {

@@ -17,7 +17,7 @@ typedef struct table {
 
 void *table_find(const table *map, hash128 key);
 
-/* Has the processor fetch where a key will be looked for. A large table is rarely in its cache. */
+/* Prefetches a key's slot, since a large table is rarely in the CPU cache. */
 void table_prefetch(const table *map, hash128 key);
 
 /* Adds a non-NULL item and returns NULL, unless the key has one already: then returns that. */

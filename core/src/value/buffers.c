@@ -43,7 +43,7 @@ void buffer_pool_free(buffer_pool *pool) {
     uv_mutex_destroy(&pool->lock);
 }
 
-/* Sixteen sizes to each doubling, so that near sizes share buffers. */
+/* Sixteen size classes for each power of two, so that similar sizes share buffers. */
 static size_t size_class(size_t size) {
     size_t step = (size_t)1 << (63 - __builtin_clzll(size) - 4);
     return (size + step - 1) & ~(step - 1);
@@ -56,7 +56,7 @@ static void *map_fresh(buffer_pool *pool, size_t size) {
     while (pool->idle.count && live + pool->idle_bytes > peak + peak / 8 + IDLE_ALLOWANCE) {
         unmap_longest_idle(pool);
     }
-    /* Small pages cost far less when faulted in together. */
+    /* Prefaulting small pages in one call is far cheaper than a fault for each. */
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | (size < HUGE_PAGE ? MAP_POPULATE : 0);
     void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
     if (bytes == MAP_FAILED) {

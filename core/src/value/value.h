@@ -67,11 +67,11 @@ struct mane_value {
     LIST(reference) references;
 };
 
-/* The caller holds what these return. */
+/* The caller owns a reference to what these return. */
 mane_value *value_create(value_store *store, const value_type *type);
 mane_value *value_copy(const mane_value *source);
 
-/* The value takes its own hold. NULL removes. */
+/* The value retains what it is given. NULL removes. */
 void value_set_array(mane_value *value, const char *domain, const char *name,
                      const mane_array *view);
 void value_set_reference(mane_value *value, const char *name, const mane_value *target);

@@ -1,6 +1,6 @@
-/* Makes curves ride a mesh: each strand moves rigidly with the skin under its root. A strand that
- * is animated already keeps its shape as seen from its own root frame, so motion that the hair and
- * the mesh share is not applied twice. */
+/* Attaches curves to a mesh: each strand moves rigidly with the skin under its root. An animated
+ * strand keeps its shape relative to its own root frame, so motion that the hair and the mesh share
+ * is not applied twice. */
 #include "attach.h"
 
 #include "simd/finite.h"
@@ -19,8 +19,8 @@ typedef struct riding {
     vec3 *P;
 } riding;
 
-/* Four maps that take what lies in the frames `from` to the same place in `to`. A mirrored frame
- * has its y axis negated, to stay right-handed, and this undoes that. */
+/* For each lane, the rotation from the frame `from` to the frame `to`. A mirrored frame has its y
+ * axis negated, to stay right-handed; the result restores the reflection. */
 static void between_frames(vquat from, vquat to, float handedness, affine maps[LANES]) {
     if (handedness < 0) {
         to = vquat_mul(to, vquat_all((quat){0, 1, 0, 0}));
@@ -39,8 +39,8 @@ static void between_frames(vquat from, vquat to, float handedness, affine maps[L
     }
 }
 
-/* Moves the strands from `first` on, four at most, whose anchors are now at `skin`. Returns
- * the sum of their points. */
+/* Moves up to four strands from `first` on, whose anchors are now at `skin`. Returns the sum of
+ * their points, for the overflow check. */
 static quad ride_strands(const riding *job, size_t first, size_t end, const vec3 *skin) {
     size_t left = end - first;
     vquat from = load_quats(job->skin.rest_frames + first, left);

@@ -10,8 +10,8 @@
 
 enum { GRAIN = 1024 };
 
-/* The nearer end is clearly the root when it leads by this many times the groom's usual gap to the
- * skin. In shares of the strand's length, the lead needed stays between the other two. */
+/* An end is clearly the root when it is nearer to the skin than the other by more than
+ * clamp(CLEAR_LEAD * the groom's mean gap, LEAST_LEAD * length, MOST_LEAD * length). */
 #define CLEAR_LEAD 8.0f
 #define LEAST_LEAD 1e-3f
 #define MOST_LEAD 0.25f
@@ -44,7 +44,7 @@ static void search_range(void *user, size_t begin, size_t end, uint32_t thread) 
     bvh_hit hits[2] = {{0}, {0}};
     for (size_t s = begin; s < end; s++) {
         strand_ends ends = {.length = job->both_ends ? strand_length(hair, s) : 0};
-        /* A last point well beyond the first is a tip, however far beyond. */
+        /* Limit the second search: a last point beyond `reach` is the tip at any distance. */
         float reach = INFINITY;
         for (int side = 0; side <= job->both_ends; side++) {
             bvh_hit *hit = &hits[side];
@@ -67,8 +67,8 @@ static int vote_of(const strand_ends *ends, float usual_gap) {
     return (lead > needed) - (lead < -needed);
 }
 
-/* Hair that lies along the skin often has its tip nearer than its root. Such a strand does as most
- * of the clear ones do. Returns how many are reversed. */
+/* Hair that lies along the skin often has its tip nearer than its root, so ambiguous strands follow
+ * the majority vote of the clear ones. Returns how many are reversed. */
 static size_t choose_roots(strand_ends *ends, size_t count) {
     double gaps = 0;
     for (size_t s = 0; s < count; s++) {
@@ -136,7 +136,7 @@ static bool bind_anchors(mane_call *call, mane_value *binding, const mesh_view *
         vec3 root = end_point(&found->hair, s, found->ends[s].reversed);
         gaps[s] = vec3_sub(root, anchor_position(rest->P, triangles->points, anchors[s]));
     }
-    /* The hair's own UVs are better than none. */
+    /* Keep the hair's own root UVs when the mesh has no UVs. */
     const mane_array *own_uvs = mane_get(call, found->hair.value, MANE_CURVE, "root_uv");
     return (rest->uv || !own_uvs || mane_share(call, binding, MANE_CURVE, "root_uv", own_uvs)) &&
            bind_surface(call, binding, rest, triangles, anchors, count);

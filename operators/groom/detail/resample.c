@@ -1,22 +1,22 @@
-/* The smooth curve is a cubic Hermite spline through the points. Its tangents have the directions
- * of a circle through each three neighbours and the lengths that best fit circular arcs, so it
- * neither loops nor overshoots where points are unevenly spaced, and its speed is nearly constant.
- * Simpson's rule and a Newton step then turn length into the cubic's parameter.
+/* The smooth curve is a cubic Hermite spline through the points. Each tangent has the direction of
+ * the circle through the point and its two neighbours, and the length that best fits a circular
+ * arc. So the curve neither loops nor overshoots where points are unevenly spaced, and its speed is
+ * nearly constant. Simpson's rule and one Newton step parameterise it by arc length.
  *
- * The spans are fitted in lanes. Strands get different numbers of points, so they are then sampled
- * one by one. */
+ * Spans are fitted with one strand in each SIMD lane. Strands get different numbers of points, so
+ * they are then sampled one by one. */
 #include "resample.h"
 
 #include "simd/finite.h"
 #include "strands/batch.h"
 
 /* The cubic from a point to the next is start + t * (linear + t * (square + t * cube)). Each term
- * is stored as a quad for each lane, some with a further number in the fourth place. */
+ * is a quad for each lane, whose fourth float holds the number named below. The arc length up to t,
+ * as a fraction of the span's, is t + bulge * t * (1 - t) * (1 - 2t). */
 typedef struct span {
-    vquat start;  /* and the span's length */
-    vquat linear; /* and the inverse of that */
-    vquat
-        square; /* and the bulge: the share of the length up to t is t + bulge t (1 - t) (1 - 2t) */
+    vquat start;  /* the span's length */
+    vquat linear; /* 1 / length */
+    vquat square; /* bulge */
     vquat cube;
 } span;
 
@@ -36,9 +36,9 @@ LANE_INLINE vvec3 reflect_about(vvec3 tangent, vvec3 unit_chord) {
     return vvec3_sub(vvec3_scale(unit_chord, 2 * vvec3_dot(tangent, unit_chord)), tangent);
 }
 
-/* An end of the strand has no tangent, and mirrors that at the span's other end. So does a point
- * that is doubled, which stays a corner. The span is left in lanes, with the speed at its ends and
- * the square of that in its middle. */
+/* Where a tangent is missing (at a strand's end, or at a duplicate point, which stays a corner),
+ * the other end's is reflected about the chord. `out` is not transposed yet: its w members hold the
+ * speed at the ends and, in `square`, the squared speed at the middle. */
 LANE_INLINE void curve_span(const strand_batch *batch, size_t i, vvec3 unit_chord, vvec3 start,
                             vvec3 end, span *out) {
     vint has_start = vvec3_dot(start, start) > 0;
@@ -72,8 +72,8 @@ LANE_INLINE void finish_span(vvec3 start, span *curved) {
     curved->cube = to_quads(vquat_vector(curved->cube), bulge);
 }
 
-/* Span i ends at point i. Each step has a loop of its own, where the roots and divisions of several
- * points overlap. */
+/* Span i ends at point i. Each step has its own loop, so that the square roots and divisions of
+ * several points are pipelined. */
 static inline void fit_curved_spans(const strand_batch *batch, span *spans) {
     size_t count = batch->point_count;
     const vfloat *lengths = batch->length;
@@ -118,15 +118,15 @@ LANE_INLINE double length_of_lane(const strand_batch *batch, span *spans, size_t
     return total;
 }
 
-/* New points of one strand, which now fill the lanes. */
+/* From here on, the lanes hold consecutive new points of one strand. */
 enum { SAMPLE_BLOCK = 64 };
 
 typedef struct sample_block {
     span *on[SAMPLE_BLOCK];
-    float share[SAMPLE_BLOCK], bulge[SAMPLE_BLOCK]; /* a share is of the span's length */
+    float share[SAMPLE_BLOCK], bulge[SAMPLE_BLOCK]; /* share: a fraction of the span */
 } sample_block;
 
-/* Spills into the point after the last. Returns their sum. */
+/* Writes one float past the last point. Returns the points' sum, for the overflow check. */
 LANE_INLINE quad place_samples(sample_block *block, size_t count, size_t lane, vec3 *P) {
     float parameters[SAMPLE_BLOCK];
     for (size_t k = 0; k < count; k += LANES) {

@@ -1,5 +1,5 @@
-/* Winds each strand about its former self. The number of turns follows from the length at rest, so
- * a strand that stretches does not gain any. */
+/* Winds each strand into a helix around its input shape. The number of turns follows from the
+ * length at rest, so a strand that stretches does not gain any. */
 #include "styling.h"
 
 #include "values/attributes.h"

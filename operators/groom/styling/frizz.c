@@ -1,5 +1,6 @@
-/* Noise fixed in rest space. Binding samples it once at every point and keeps it in the frames of
- * the strands, so it bends with them and no frame evaluates any noise. */
+/* Displaces strands by noise that is fixed in rest space. Binding samples it once at every point
+ * and stores it in the strand's local frame, so it bends with the strand and is never evaluated
+ * again. */
 #include "styling.h"
 
 #include "math/noise.h"
@@ -15,8 +16,8 @@ typedef struct noise_space {
     quat turn;
 } noise_space;
 
-/* It belongs to the skin, or without one to the first strand, so that placing the whole character
- * elsewhere does not change its hair. */
+/* The lattice is fixed to the skin, or without one to the first strand, so that moving the whole
+ * character does not change its hair. */
 static noise_space find_noise_space(const mane_call *call, const curves_view *hair) {
     if (hair->mesh) {
         matrix own = mesh_matrix(call, hair->mesh);

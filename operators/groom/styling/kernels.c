@@ -47,7 +47,7 @@ void KERNEL(frizz_strands)(void *user, size_t begin, size_t end, uint32_t thread
     while (next_batch(&batch)) {
         load_points(&batch, job->noise, batch.result);
         batch_map amount = start_map(&batch, &job->amount);
-        /* Strays thin out gradually, so a keyed share makes none of them jump. */
+        /* Strays fade in and out, so that animating `stray_share` causes no pops. */
         vfloat stray = 1 - load_curve_floats(&batch, job->stray) / job->stray_share;
         stray = vfloat_clamp(stray, 0, 1) * (job->stray_amount - 1);
         strand_frame frame = advance_frame(&batch, frame_at_root(&batch, X_AXIS), 0);

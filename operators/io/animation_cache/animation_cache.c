@@ -63,7 +63,7 @@ static bool declare(mane_call *call) {
            mane_fail(call, "blend is below 1, so wire the input \"hair\" to blend with");
 }
 
-/* Between baked frames it interpolates; beyond them it holds, and then nothing moves. */
+/* Interpolates between baked frames. Outside their range it holds the nearest, without motion. */
 static const mane_value *sample(mane_call *call, const mane_bake *bake, double frame, bool *held) {
     size_t after = 0;
     while (after < bake->frame_count && bake->frames[after] < frame) {

@@ -27,7 +27,7 @@ bool shares_layers(const UsdStageRefPtr &stage, const Stages &others) {
     });
 }
 
-/* OpenUSD reuses a layer for as long as any stage holds it, whatever has become of its file. */
+/* OpenUSD reuses a layer for as long as any stage holds it, even after its file has changed. */
 UsdStageRefPtr open_stage(const std::string &path, bool afresh) {
     static Stages &stages = *new Stages; /* outlives OpenUSD's own statics */
     auto found = std::find_if(stages.begin(), stages.end(),

@@ -15,7 +15,7 @@ LANE_INLINE vvec3 vaffine_turn(const vaffine *map, vvec3 v) {
     return vvec3_add_scaled(vvec3_add_scaled(vvec3_scale(map->x, v.x), map->y, v.y), map->z, v.z);
 }
 
-/* Here the lanes run along one map, so each joint is read in whole vectors. */
+/* Here the SIMD lanes span one affine map's numbers, so each joint is loaded in whole vectors. */
 LANE_INLINE void blend_joints(const surface_pose *pose, const anchor *at, float *map) {
     const int32_t *joint = pose->triangles[at->triangle].at;
     const float *a = (const float *)&pose->joints[joint[0]];
@@ -31,8 +31,8 @@ LANE_INLINE void blend_joints(const surface_pose *pose, const anchor *at, float 
     }
 }
 
-/* The maps of a run of anchors, blended ahead of their use: two short loops overlap their rounds
- * far better than one long one. */
+/* The affine maps of a block of anchors, blended before they are used: two short loops pipeline far
+ * better than one long one. */
 enum { POSED_BLOCK = 64 };
 
 typedef struct posed_block {

@@ -6,7 +6,7 @@
 #include "values/attributes.h"
 #include "values/buckets.h"
 
-/* Doubled, and 0 for a sliver. */
+/* Twice the area, or 0 for a sliver. */
 static float gauge_area(const vec3 *P, triangle points) {
     vec3 first = vec3_sub(P[points.at[1]], P[points.at[0]]);
     vec3 second = vec3_sub(P[points.at[2]], P[points.at[0]]);

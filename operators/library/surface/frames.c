@@ -1,4 +1,4 @@
-/* The frames that ride a surface. */
+/* Moves anchors' frames with a deforming surface. */
 #include "simd/finite.h"
 #include "surface/anchor_lanes.h"
 
@@ -12,7 +12,7 @@ LANE_INLINE vquat turn_to_axes(vvec3 x, vvec3 y, vvec3 z) {
                                         vquat_select(x.x < -y.y, by_z, by_w)));
 }
 
-/* Of no length where `v` has none. */
+/* Zero where `v` is zero. */
 LANE_INLINE vvec3 unit_or_zero(vvec3 v) {
     return vvec3_scale(v, 1 / vfloat_sqrt(vvec3_dot(v, v) + TINY_SQUARED));
 }

@@ -1,7 +1,7 @@
-/* Each gauge's turn since rest: see surface/pose.c. */
+/* Each triangle's rotation since rest: see surface/pose.c. */
 #include "surface/gauge.h"
 
-/* A gauge that has shrunk below this share of its area reads only rounding. */
+/* Below this fraction of its rest area, a triangle's rotation is only rounding error. */
 #define COLLAPSED 1e-6f
 
 LANE_INLINE vvec3 gauge_corner(const triangle *points, const vec3 *P, int corner) {
@@ -38,7 +38,8 @@ LANE_INLINE void read_lanes(const posing *job, const gauges *rest, size_t at, re
     vvec3 z = vvec3_scale(across, 1 / area);
     vvec3 y = vvec3_add_scaled(vvec3_scale(first, vfloat_load(rest->y_of_first + at)), second,
                                vfloat_load(rest->y_of_second + at));
-    /* Halfway between where the x axis went and where the y axis says it went. */
+    /* The 2D polar decomposition: normalise the sum of the deformed x axis and the deformed y axis
+     * rotated by -90 degrees. */
     vvec3 x = vvec3_add_scaled(vvec3_cross(y, z), first, vfloat_load(rest->x_of_first + at));
     x = vvec3_scale(x, 1 / vvec3_length(x));
     vint usable = (area > rest_area * COLLAPSED) & (vvec3_dot(x, x) > 0.5f);

@@ -4,8 +4,8 @@
 
 #include "surface/surface.h"
 
-/* Triangles at rest, each with a frame whose x axis is a multiple of its first edge and whose y
- * axis is a sum of both. */
+/* Triangles at rest, each with an orthonormal frame: x = x_of_first * the first edge, and y =
+ * y_of_first * the first edge + y_of_second * the second. */
 typedef struct gauges {
     triangle points[MAX_LANES];
     float x_of_first[MAX_LANES], y_of_first[MAX_LANES], y_of_second[MAX_LANES];
@@ -15,7 +15,7 @@ typedef struct gauges {
 
 typedef struct surface_header {
     int32_t point_count;
-    int32_t largest_gauge; /* stands in at a joint that has no other */
+    int32_t largest_gauge; /* the fallback for a joint without a usable gauge */
     float handedness;
 } surface_header;
 

@@ -1,13 +1,14 @@
-/* How a surface turns. A gauge is a triangle that measures its own turn since rest: the rotation
- * part of its deformation, which for a triangle has a closed form. A joint turns by the mean of the
- * gauges around it, weighted by area, and an anchor blends its triangle's three joints.
+/* The local rotation of a deforming surface. A gauge is a triangle whose rotation since rest is
+ * measured: the polar decomposition of its deformation gradient, which has a closed form. A joint
+ * is a mesh point, and takes the area-weighted mean rotation of the gauges around it. An anchor
+ * interpolates its triangle's three joints barycentrically.
  *
- * Averaging turns, rather than normals and tangents, needs no orientation and no manifold: doubled,
- * flipped and branching faces all agree on a rigid motion. A gauge loses its weight as it
- * collapses, so it leaves the mean without a jump.
+ * Averaging rotations, rather than normals and tangents, needs no consistent winding and no
+ * manifold: duplicate, flipped and branching faces all agree on a rigid motion. A gauge's weight
+ * falls to zero as it collapses, so the mean stays continuous.
  *
- * The turns are matrices. Quaternions would be cheaper, but blending them means choosing the short
- * way round, and that choice flips whenever a limb swings half a turn from the skin beside it. */
+ * The rotations are matrices. Quaternions would be cheaper, but blending them means choosing the
+ * shorter arc, and that choice flips whenever a limb swings 180 degrees from the skin beside it. */
 #include "surface/gauge.h"
 
 #include "values/attributes.h"

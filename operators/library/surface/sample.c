@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* Normals that cancel to below this share, as on a sheet with faces on both sides, mean nothing. */
+/* Normals whose sum cancels to below this fraction, as on a two-sided sheet, give no direction. */
 #define CANCELLED 1e-3f
 
 typedef struct normal_sum {

@@ -1,6 +1,6 @@
-/* Places on a mesh that ride it as it moves and deforms. An anchor is fixed to a triangle at rest;
- * on any later pose it has a position and a turn away from rest. Both are continuous across edges,
- * and both follow a rigid motion of the mesh exactly. */
+/* Anchors: points that follow a mesh as it moves and deforms. An anchor is fixed to a triangle at
+ * rest; on any later pose it has a position and a rotation since rest. Both are continuous across
+ * edges, and both follow a rigid motion of the mesh exactly. */
 #ifndef MANE_SURFACE_SURFACE_H
 #define MANE_SURFACE_SURFACE_H
 
@@ -10,7 +10,8 @@
 
 #include <stdatomic.h>
 
-/* A triangle thinner than this share of its longest edge has no direction to trust. */
+/* A triangle thinner than this fraction of its longest edge is a sliver, whose normal is
+ * unreliable. */
 #define SLIVER 1e-4f
 
 /* The weights of the triangle's corners are 1 - u - v, u and v. */
@@ -19,9 +20,9 @@ typedef struct anchor {
     float u, v;
 } anchor;
 
-/* A joint is a point of the mesh: `origin` is where it is, and the rest of the map is how the
- * surface has turned there since rest. That is a mean of rotations, so it shortens vectors a little
- * where the surface has bent, and users normalise what they get from it. */
+/* A joint is a point of the mesh: `origin` is its position, and the linear part the surface's
+ * rotation there since rest. That is a mean of rotation matrices, so it shortens vectors a little
+ * where the surface has bent: normalise the results. */
 typedef struct surface_pose {
     const affine *joints;
     const triangle *triangles; /* of joints */

@@ -24,7 +24,7 @@ static void gather_range(void *user, size_t begin, size_t end, uint32_t thread) 
     (void)thread;
     const transfer *job = user;
     size_t size = mane_element_size(job->source);
-    /* A constant size turns the copy into a move or two. */
+    /* With a constant size, memcpy compiles to one or two instructions. */
     if (size == sizeof(float)) {
         gather_sized(job, begin, end, sizeof(float));
     } else if (size == sizeof(vec3)) {

@@ -13,7 +13,7 @@ typedef struct motion {
     affine points, vectors, normals;
     float width_scale;
     bool mirrors, keeps_shapes;
-    quat turn; /* when it keeps shapes */
+    quat turn; /* for a similarity transform */
 } motion;
 
 typedef struct moving {
@@ -44,7 +44,8 @@ static motion plan_motion(const matrix *by) {
     bool mirrors = determinant < 0;
     double scale = portable_pow(fabs(determinant), 1.0 / 3);
     float side = mirrors ? -1.0f : 1.0f;
-    /* Cofactors turn normals as the inverse transpose does, and exist for a scale of 0 too. */
+    /* The cofactor matrix transforms normals as the inverse transpose does, and exists for a scale
+     * of 0 too. */
     return (motion){
         .points = {x, y, z, quad_from_vec3(vec3_from_doubles(by->m[3]))},
         .vectors = {.x = x, .y = y, .z = z},
@@ -93,7 +94,7 @@ static void move_frames(void *user, size_t begin, size_t end, uint32_t thread) {
     }
 }
 
-/* The same for a motion that keeps shapes, which turns every frame alike. */
+/* The same for a similarity transform, which rotates every frame alike. */
 static void turn_frames(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
     const moving *job = user;

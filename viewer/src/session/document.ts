@@ -46,7 +46,7 @@ function commit(next: string, state: State): void {
   set({ ...reading(next, state), past, future: [] });
 }
 
-/** Takes a change from elsewhere. It joins every step of the history, so that no undo discards it. */
+/** Merges an external change into every step of the undo history, so that no undo discards it. */
 export function adopt(next: string): void {
   const { text, past, future, graph } = get();
   if (next === text) return;

@@ -31,7 +31,7 @@ type Shape = (Mesh | Points | LineSegments) & { material: ShaderMaterial };
 
 export interface Drawable {
   shape: Shape;
-  /** What the lights see of it. */
+  /** Its shadow caster. */
   caster?: Shape;
   load: (item: Item, pixelRatio: number) => void;
   /** Draws only one strand in so many, where there are enough. Returns whether it left any out. */
@@ -40,7 +40,7 @@ export interface Drawable {
 
 /** From this many strands on, hair is dense enough to be seen at its true width. */
 const DENSE_STRANDS = 30_000;
-/** Thinning leaves this many strands, and the lights see a quarter of those that are drawn. */
+/** Thinning leaves this many strands, and a quarter of those drawn cast shadows. */
 const FEWEST_STRANDS = 500;
 const SHADOW_THINNING = 4;
 

@@ -5,7 +5,7 @@ import { MOST_THINNING } from "./topology";
 
 const PASSES = 16;
 const MILLISECONDS = {
-  /** Stillness before a picture is improved. */
+  /** The idle time before progressive refinement starts. */
   settle: 200,
   /** A moving picture is thinned above `slow`, and filled in again below `quick`. */
   slow: 70,

@@ -18,7 +18,7 @@ export interface Setting {
 }
 
 export interface StageEvents {
-  /** The turn from the scene's axes to the camera's. */
+  /** The rotation from the scene's axes to the camera's. */
   onTurn: (turn: Quaternion) => void;
   onDrawn: (plan: Plan) => void;
 }

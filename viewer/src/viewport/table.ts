@@ -46,7 +46,7 @@ export function owners(offsets: Numbers): Float32Array {
   return owner;
 }
 
-/** The step at which to read `count` items so as to see a few thousand, off any likely period. */
+/** The stride that samples a few thousand of `count` items, without aliasing on a likely period. */
 export function samplingStep(count: number): number {
   return count < 60_000 ? 1 : count < 1_000_000 ? 37 : 211;
 }

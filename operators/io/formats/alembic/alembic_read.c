@@ -124,7 +124,8 @@ static bool add_parameters(walk *job, const list *schema, list *attributes) {
                           (strcmp(property->name, "uv") == 0 || strcmp(property->name, "st") == 0);
         ok = second_uvs || add_parameter(job, property, property->name, attributes);
     }
-    /* Last, so that on curves a groom's own root UVs come before those along the strands. */
+    /* UVs come last, so that a groom's own root UVs take precedence over those along the
+     * strands. */
     return ok && add_parameter(job, abc_find(schema, "uv"), "uv", attributes);
 }
 
@@ -170,7 +171,8 @@ static bool read_basis(walk *job, const list *schema, raw_object *raw) {
     return bytes[0] != VARIABLE_ORDER || sample_now(job, abc_find(schema, ".orders"), &raw->orders);
 }
 
-/* Where points come and go there is nothing to blend with, and velocities bridge the gap. */
+/* Samples whose topology changes cannot be interpolated, so points are extrapolated by their
+ * velocities. */
 static void carry_by_velocity(const walk *job, const abc_property *points, const raw_object *raw) {
     key_span span = abc_span(&job->archive, points, job->seconds);
     const raw_attribute *velocity = raw->attributes;

@@ -32,7 +32,7 @@ typedef struct abc_archive {
     list samplings;       /* abc_sampling */
     list shared_metadata; /* const char * */
     abc_object top;
-    uint64_t allowance; /* of header bytes, which ends the walk of a tree that is a loop */
+    uint64_t allowance; /* of header bytes; stops the walk of a cyclic tree */
 } abc_archive;
 
 bool abc_open(source *file, abc_archive *archive);

@@ -154,7 +154,7 @@ static uint64_t put_object(abc_builder *builder, const abc_members *properties,
     append_reference(builder, &group, put_compound(builder, properties));
     append(builder, &group, children->groups.items, children->groups.count);
     append(builder, &headers, children->headers.items, children->headers.count);
-    /* Renderers instance objects whose hashes agree, so these tell both contents and place. */
+    /* Renderers instance objects with equal hashes, so these hash both contents and position. */
     uint64_t hashes[] = {builder->contents[0] ^ builder->out->position, builder->contents[1]};
     append(builder, &headers, hashes, sizeof hashes);
     append(builder, &headers, hashes, sizeof hashes);

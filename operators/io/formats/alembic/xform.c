@@ -1,5 +1,5 @@
-/* A transform is a stack of operations, outermost first, over one row of numbers. Between samples
- * each operation is blended by itself, so that a turn stays a turn. */
+/* A transform is a stack of operations, outermost first, over one array of numbers. Each operation
+ * is interpolated separately, so that a rotation stays a rotation between samples. */
 #include "alembic/xform.h"
 
 #include "math/portable_math.h"
@@ -42,7 +42,7 @@ static matrix operation_matrix(int operation, const double *numbers) {
     return out;
 }
 
-/* The turn of the first two axes; whatever else the matrix does is left in `rest`. */
+/* The rotation of the first two axes; the remaining scale and shear go to `rest`. */
 static quat split_rotation(const matrix *whole, matrix *rest) {
     vec3 x = vec3_normalize_or(vec3_from_doubles(whole->m[0]), (vec3){1, 0, 0});
     vec3 z =

@@ -153,7 +153,7 @@ static bool find_morphs(const pose *at, const mane_value *part, int32_t node, de
     return true;
 }
 
-/* In the bind pose the root joint carries the whole mesh, and so stands it where the clips do. */
+/* In the bind pose the whole mesh follows the root joint, which places it as the clips do. */
 static bool find_skin(const pose *at, const mane_value *part, deforming *job) {
     size_t count = array_count(at->call, part, MANE_WHOLE, "joints");
     const int32_t *nodes = array_data(at->call, part, MANE_WHOLE, "joints");
@@ -207,7 +207,7 @@ static bool pose_part(source *file, const pose *at, const mane_value *part) {
     mane_value *deformed = mirrored ? reverse_runs(call, shape, false) : mane_copy(call, shape);
     size_t count = array_count(call, shape, MANE_POINT, "P");
     job.to = add_vec3s(call, deformed, MANE_POINT, "P", count);
-    /* Joints place a skinned mesh; its own node has no say in that. */
+    /* glTF ignores a skinned mesh's own node transform: its joints place it. */
     return job.to && mane_parallel_for(call, count, GRAIN, deform_points, &job) &&
            add_object(file, deformed, job.root ? NULL : &at->world[node]);
 }

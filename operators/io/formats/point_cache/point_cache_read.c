@@ -121,7 +121,8 @@ mane_value *apply_point_cache(source *file, const mane_value *mesh, const matrix
     return points && mane_share(file->call, moved, MANE_POINT, "velocity", NULL) ? moved : NULL;
 }
 
-/* The length of the edges, against that of as many lines between points far apart in the mesh. */
+/* The total edge length, relative to that of as many lines between unrelated points. A wrong point
+ * order raises it. */
 static double edge_share(const mesh_view *mesh) {
     double edges = 0;
     double spread = 0;

@@ -116,7 +116,8 @@ static bool is_identity(const matrix *a) {
     return true;
 }
 
-/* A mesh's own space is converted along with the scene's, so a conversion alone leaves no trace. */
+/* A mesh's object space is converted too, so a change of units or axes alone leaves `matrix` the
+ * identity. */
 static bool record_own_space(mane_call *call, mane_value *mesh, const matrix *to_scene,
                              const matrix *conversion) {
     matrix back = MATRIX_IDENTITY;
@@ -152,7 +153,8 @@ typedef struct joining {
     mane_value *joined;
 } joining;
 
-/* An object that lacks the attribute gives zeros; but a zero is no id and no frame. */
+/* An object that lacks the attribute gets zeros, except for ids and frames, where zero is
+ * invalid. */
 static bool join_attribute(const joining *job, const mane_attribute *attribute) {
     const mane_array *like = attribute->array;
     size_t total = 0;

@@ -121,7 +121,7 @@ static mane_value *read_at(source *file, const reader *format, const mane_value 
     return repair_numbers(file, geometry);
 }
 
-/* Welds what coincided at rest, so that lips which meet later do not join. */
+/* Welds the points that coincided at rest, so that lips which touch later do not fuse. */
 static mane_value *weld_mesh(mane_call *call, mane_value *mesh, mane_value *binding,
                              const mane_array *twins_at_rest) {
     const mane_array *points = mane_get(call, mesh, MANE_POINT, "P");
@@ -192,8 +192,8 @@ static const mane_value *pose(mane_call *call, const reader *format) {
     return geometry && share_unchanged(call, geometry, rest) ? geometry : NULL;
 }
 
-/* Between two files it blends them. A shutter may open before the first or close after the last,
- * and then the one that is there serves. */
+/* A sub-frame interpolates two files. Motion blur may sample before the first file or after the
+ * last, and then gets that file alone. */
 static const mane_value *read_sequence(mane_call *call, const reader *format) {
     double frame = file_frame(call);
     const char *before = mane_param_path_at(call, "path", floor(frame));
@@ -223,7 +223,7 @@ static const mane_value *read_point_cache(mane_call *call, const mane_value *bin
     return repair_numbers(&cache, cached);
 }
 
-/* A file that is missing is left for binding to report: a graph may be checked before it is. */
+/* Binding reports a missing file, so that a graph can be checked before its inputs exist. */
 static bool survey(mane_call *call, const reader *format, const char *path) {
     mane_need_file(call, path);
     if (access(path, R_OK) != 0) {

@@ -4,10 +4,10 @@
 
 #include "math/matrix.h"
 
-/* At a constant rate, the short way round. */
+/* Slerp, along the shorter arc. */
 quat quat_slerp(quat a, quat b, double t);
 
-/* Scales, turns, then moves. The quaternion need not be of unit length. */
+/* Scales, rotates, then translates. The quaternion need not be of unit length. */
 matrix matrix_from_parts(vec3 translation, quat rotation, vec3 scale);
 
 #endif

@@ -67,7 +67,7 @@ quat fitted_rotation(const rotation_fit *fit) {
     for (int i = 0; i < SQUARINGS; i++) {
         square(m);
     }
-    /* Column w is the projection of no turn at all, which vanishes near a half turn. */
+    /* Column w is the projection of the identity rotation, which vanishes near 180 degrees. */
     int column = W;
     for (int i = 0; i < 3 && m[W][W] < 0.01; i++) {
         column = m[i][i] > m[column][column] ? i : column;

@@ -1,4 +1,4 @@
-/* The rotation that best takes some points, each with a direction, to others. */
+/* The least-squares rotation between two sets of points, each with a direction. */
 #ifndef MANE_FORMATS_ROTATION_FIT_H
 #define MANE_FORMATS_ROTATION_FIT_H
 
@@ -11,10 +11,10 @@ typedef struct rotation_fit {
     double points[3][3], directions[3][3]; /* sums of products */
 } rotation_fit;
 
-/* The directions only settle what the points leave open, as when those lie in a row. */
+/* The directions only resolve what the points leave ambiguous, as when those are collinear. */
 void fit_add(rotation_fit *fit, vec3 from, vec3 to, vec3 from_direction, vec3 to_direction);
 
-/* Of several that fit alike, the least. */
+/* Of several equally good rotations, the smallest. */
 quat fitted_rotation(const rotation_fit *fit);
 
 #endif

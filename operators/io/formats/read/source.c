@@ -27,7 +27,7 @@ bool fail_source(const source *file, const char *format, ...) {
     return mane_fail(file->call, "%s: %s", file->path, cause);
 }
 
-/* Catches what often stands under an asset's name in place of the asset. */
+/* Recognises what is often found instead of an asset: a Git LFS pointer, or a gzipped file. */
 static bool check_not_a_stand_in(source *file) {
     char head[32] = {0};
     if (!read_into(file, 0, head, file->size < 31 ? file->size : 31, "its first bytes")) {

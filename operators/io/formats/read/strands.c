@@ -71,8 +71,9 @@ static quat turn_of_roots(const mane_call *call, const mane_value *rest, const c
     return fitted_rotation(&fit);
 }
 
-/* Without a skin the strand's own direction stands in for the normal. The rest frames turn as the
- * roots have as a whole, and then by the least angle, which keeps them from flipping. */
+/* Without a skin, the strand's direction serves as the normal. Each rest frame gets the best-fit
+ * rotation of all the roots, and then the smallest rotation onto that direction, so it never
+ * flips. */
 static bool add_root_frames(mane_call *call, mane_value *curves, const mane_value *rest) {
     curves_view view = view_curves(call, curves);
     const mane_array *before = mane_get(call, rest, MANE_CURVE, "root_frame");
@@ -92,7 +93,8 @@ static bool add_root_frames(mane_call *call, mane_value *curves, const mane_valu
     return frames != NULL;
 }
 
-/* Frames that were typed with few digits, or blended as plain numbers. The rest keep their bits. */
+/* Normalises quaternions that were written with few digits or interpolated linearly. Others are
+ * left bit for bit. */
 static bool normalize_root_frames(mane_call *call, mane_value *curves) {
     curves_view view = view_curves(call, curves);
     quat *frames = mane_add(call, curves, MANE_CURVE, "root_frame", MANE_F32, 4, view.curve_count);

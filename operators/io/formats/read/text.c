@@ -46,7 +46,7 @@ static const char *after_word(const char *at, const char *word) {
     return at;
 }
 
-/* Every C library has its own spellings. */
+/* Infinity and NaN, as the various C libraries print them. */
 static const char *scan_special(const char *at, decimal *number) {
     static const char *const words[] = {"infinity", "inf",    "1.#inf", "nan(ind)",
                                         "nan",      "1.#ind", "1.#qnan"};
@@ -125,7 +125,7 @@ static bool convert_quickly(const decimal *number, double *magnitude) {
     return true;
 }
 
-/* Rewrites the number without its point, the one thing for which strtod asks the locale. */
+/* Rewrites the number without a decimal point, so that strtod does not depend on the locale. */
 static const char *without_point(const decimal *number, char text[DECISIVE_DIGITS + 16]) {
     int length = 0;
     for (const char *at = number->text; length < number->digit_count; at++) {

@@ -126,7 +126,7 @@ typedef struct formatting {
     batch *filling, *full;
 } formatting;
 
-/* Task 0 writes the batch before, so the disk works while the other tasks format this one. */
+/* Double buffering: task 0 writes the previous batch while the other tasks format this one. */
 static void run_task(void *user, size_t task, size_t end, uint32_t thread) {
     (void)end, (void)thread;
     const formatting *job = user;
