@@ -17,7 +17,8 @@ typedef struct script_request {
 } script_request;
 
 typedef struct script_service {
-    /* Needs the modules that the script imports from beside itself. It runs none. [in declare] */
+    /* Puts the modules that the script imports in the key, without running anything. [in declare]
+     */
     bool (*declare)(const struct script_service *self, mane_call *call, const char *path);
     /* Runs one hook, and returns the controls that moov_physics/script.h describes. NULL once it
      * has failed the call. [in step] */

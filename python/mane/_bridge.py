@@ -1,9 +1,10 @@
 """Where the engine's Python module enters this package: see operators/python/interpreter.h.
 
-ctypes takes the interpreter's lock for each callback, on whichever thread it comes. No exception
+ctypes takes the GIL for each callback, on whichever thread it comes. No exception
 leaves a callback: it becomes the failure of the call, or the reason for skipping a plugin.
 """
 
+import ctypes
 import functools
 import gc
 import os
@@ -11,10 +12,11 @@ import pathlib
 import sys
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from mane import _abi, _host, _script_run
+from mane._search_path import activate, modules_on_path
 from mane._source import Refusal, Source, classes_in, modules_beside
 from mane._stages import Stage, Stages, overrides
 from mane._views import Store, ValueFunctions
@@ -46,8 +48,15 @@ def explain(error: BaseException) -> bytes:
     return "".join(summary + lines).rstrip().replace("\0", "?").encode(errors="backslashreplace")
 
 
+def _add_code_files(registrar: int, modules: Iterable[Source]) -> None:
+    add_service = _host.Registrar.from_address(registrar).add_service
+    for module in modules:
+        file = _host.CodeFile(os.fsencode(module.path), module.text, len(module.text))
+        add_service(registrar, _host.CodeFileInterface(file.NAME, 1, ctypes.pointer(file)))
+
+
 class Guest:
-    """What Python has in one engine."""
+    """The Python operators and array views of one engine."""
 
     def __init__(self, bridge: _host.Bridge) -> None:
         self.operators: list[_abi.Operator] = []
@@ -62,11 +71,19 @@ class Guest:
         texts = (source.text for source in (main, *beside.values()))
         if main.path.name.startswith("_") or not any(b"Operator" in text for text in texts):
             return True
+        search_path = list(sys.path)
+        on_path = modules_on_path(main, beside)
+        # Before it runs, so that the files of a plugin that fails to load are watched too.
+        _add_code_files(registrar, [*beside.values(), *on_path.values()])
+        activate(on_path)
         kinds = classes_in(main, beside, Operator)
+        if sys.path != search_path:  # the plugin has added a folder
+            on_path = modules_on_path(main, beside) | on_path
+            _add_code_files(registrar, on_path.values())
         complete = [kind for kind in kinds if overrides(kind, "evaluate")]
         if not complete:
             raise Refusal("it has no subclass of mane.Operator with an `evaluate` method")
-        described = [Stages(kind, beside).describe(self._as_callback) for kind in complete]
+        described = [Stages(kind, beside, on_path).describe(self._as_callback) for kind in complete]
         self.operators += described
         add_operator = _host.Registrar.from_address(registrar).add_operator
         return all(add_operator(registrar, op) for op in described)
@@ -108,7 +125,7 @@ class Guest:
 
 
 class Connection:
-    """With one copy of the module, for all the engines that have loaded it."""
+    """The callbacks of one copy of python.so, shared by all engines that have loaded it."""
 
     def __init__(self, bridge: _host.Bridge) -> None:
         self._bridge = bridge

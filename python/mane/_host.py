@@ -1,8 +1,8 @@
-"""The structs of mane/plugin.h, and of the Python module's operators/python/interpreter.h.
+"""The structs of mane/plugin.h, operators/python/interpreter.h and core/src/plugin/code_files.h.
 
-A PYFUNCTYPE keeps the interpreter's lock, which spares a contest for it on each small call. That is
-safe where the engine waits for nothing that Python may hold; `report` reaches the host's callback,
-and `need_file` reads a file, so they let go of it.
+A PYFUNCTYPE holds the GIL during the call, which avoids contention on each small call. That is safe
+where the engine waits for nothing that Python may hold. `report` reaches the host's callback and
+`need_file` reads a file, so they are CFUNCTYPEs, which release it.
 """
 
 from ctypes import (
@@ -37,7 +37,7 @@ class Host(Structure):
         ("stopped", PYFUNCTYPE(c_bool, _call)),
         ("scratch", _unused),
         ("parallel_for", _unused),
-        ("service", _unused),
+        ("service", PYFUNCTYPE(c_void_p, _call, c_char_p, c_uint32)),
         ("frame", PYFUNCTYPE(c_double, _call)),
         ("param_is_set", _unused),
         ("param_numbers", PYFUNCTYPE(POINTER(c_double), _call, c_char_p)),
@@ -79,12 +79,26 @@ class Call(Structure):
     _fields_ = [("struct_size", c_size_t), ("host", POINTER(Host)), ("scene", POINTER(_abi.Scene))]
 
 
+class CodeFile(Structure):
+    NAME = b"mane.private.code_file"
+    _fields_ = [("path", c_char_p), ("bytes", c_char_p), ("size", c_size_t)]
+
+
+class CodeFileService(Structure):
+    NAME = b"mane.private.code_files"
+    _fields_ = [("need", CFUNCTYPE(None, _call, c_char_p))]
+
+
+class CodeFileInterface(Structure):
+    _fields_ = [("name", c_char_p), ("revision", c_uint32), ("table", POINTER(CodeFile))]
+
+
 class Registrar(Structure):
     _fields_ = [
         ("struct_size", c_size_t),
         ("add_operator", CFUNCTYPE(c_bool, c_void_p, POINTER(_abi.Operator))),
         ("add_type", _unused),
-        ("add_service", _unused),
+        ("add_service", CFUNCTYPE(c_bool, c_void_p, POINTER(CodeFileInterface))),
         ("add_loader", _unused),
         ("refuse", CFUNCTYPE(c_bool, c_void_p, c_char_p)),
     ]

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import pathlib
 from typing import Any
 
@@ -9,6 +10,7 @@ from mane import _abi, _host, _state
 from mane._export import build, draft
 from mane._json import to_json
 from mane._members import members_of
+from mane._search_path import activate, modules_on_path
 from mane._source import Refusal, Source, classes_in, modules_beside
 from mane.call import Call
 from mane.params import Param, Path, advice_for
@@ -71,14 +73,21 @@ def _problem_with(param: Param[Any], given: dict[str, object]) -> str:
 def need_modules(path: str, call: Call) -> bool:
     """Runs none of the script. One that cannot be read is left for its first hook to report."""
     with contextlib.suppress(Refusal):
-        for module in modules_beside(Source.read(pathlib.Path(path))).values():
+        main = Source.read(pathlib.Path(path))
+        beside = modules_beside(main)
+        for module in beside.values():
             call.need_file(module.path)
+        service = call.ask("service", _host.CodeFileService.NAME, 1)
+        for module in modules_on_path(main, beside).values():
+            _host.CodeFileService.from_address(service).need(call.address, os.fsencode(module.path))
     return True
 
 
 def _script_in(path: str) -> type[Script]:
     main = Source.read(pathlib.Path(path))
-    kinds = classes_in(main, modules_beside(main), Script)
+    beside = modules_beside(main)
+    activate(modules_on_path(main, beside))
+    kinds = classes_in(main, beside, Script)
     if len(kinds) != 1:
         raise Refusal(f"{path} must define one subclass of mane.Script, and has {len(kinds)}")
     return kinds[0]

@@ -1,11 +1,10 @@
 """Runs a plugin's or a script's file, and the modules that it imports from beside itself.
 
-Those modules are found by reading, not running, so that they can enter the cache key beforehand.
+Those modules are found by parsing, not running, so that they can enter the cache key beforehand.
 They never reach `sys.path` or stay in `sys.modules`: an edit shows in the next run, and two folders
 may each have their own `helpers.py`.
 """
 
-import ast
 import builtins
 import dataclasses
 import functools
@@ -18,15 +17,17 @@ import types
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
+from mane._imports import top_level_imports_of
+
 Base = TypeVar("Base")
 
-# An operator in random.py must not keep its neighbours from the standard library.
+# So that a plugin named random.py does not shadow the standard module for the files beside it.
 _NEVER_BESIDE = sys.stdlib_module_names | {"mane", "numpy"}
 _serial = itertools.count()
 
 
 class Refusal(Exception):
-    """A fault that its message explains, without a traceback."""
+    """An error that is shown without a traceback."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -43,29 +44,13 @@ class Source:
 
 
 @functools.lru_cache(maxsize=256)
-def _compiled(source: Source) -> types.CodeType:
+def compiled(source: Source) -> types.CodeType:
     code: types.CodeType = compile(source.text, str(source.path), "exec", dont_inherit=True)
     return code
 
 
-@functools.lru_cache(maxsize=256)
-def _imported_names(source: Source) -> frozenset[str]:
-    """The top-level names of its absolute imports, wherever in the file they stand."""
-    try:
-        tree = ast.parse(source.text)
-    except (SyntaxError, ValueError):
-        return frozenset()  # running it will say why
-    names = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            names.append(node.module)
-    return frozenset(name.partition(".")[0] for name in names)
-
-
 def _files_of(folder: pathlib.Path, name: str) -> list[pathlib.Path]:
-    """All of a package, or one module, or none."""
+    """Every file of the package of that name, or the module's file, or nothing."""
     if (folder / name / "__init__.py").is_file():
         return sorted((folder / name).rglob("*.py"))
     module = folder / f"{name}.py"
@@ -73,13 +58,13 @@ def _files_of(folder: pathlib.Path, name: str) -> list[pathlib.Path]:
 
 
 def modules_beside(main: Source) -> dict[str, Source]:
-    """By dotted name, all that the file can come to import from its own folder."""
+    """By dotted name, the modules that the file imports from its own folder, transitively."""
     folder = main.path.parent
     found: dict[str, Source] = {}
     seen = {main.path.stem}
     unread = [main]
     while unread:
-        for name in sorted(_imported_names(unread.pop()) - _NEVER_BESIDE - seen):
+        for name in sorted(top_level_imports_of(unread.pop().text) - _NEVER_BESIDE - seen):
             seen.add(name)
             for path in _files_of(folder, name):
                 parts = path.relative_to(folder).with_suffix("").parts
@@ -108,7 +93,7 @@ class _Run:
         vars(module).update(__file__=str(source.path), __builtins__=self._builtins)
         sys.modules[module.__name__] = module  # dataclasses look their module up
         try:
-            exec(_compiled(source), vars(module))
+            exec(compiled(source), vars(module))
         except BaseException:
             del self._modules[name]
             raise

@@ -9,6 +9,7 @@ from typing import Any
 from mane import _abi, _state
 from mane._export import Draft, build, draft
 from mane._members import members_of
+from mane._search_path import activate
 from mane._source import Source
 from mane.call import Call
 from mane.operators import Operator
@@ -44,9 +45,12 @@ def overrides(kind: type[Operator], method: str) -> bool:
 
 
 class Stages:
-    def __init__(self, kind: type[Operator], beside: Mapping[str, Source]) -> None:
+    def __init__(
+        self, kind: type[Operator], beside: Mapping[str, Source], on_path: Mapping[str, Source]
+    ) -> None:
         self.kind = kind
         self.beside = beside
+        self.on_path = on_path
         self.inputs: list[InputPort[Any]] = members_of(kind, InputPort)
         first = [Output(port.name, help=port.help, passes=port.name) for port in self.inputs[:1]]
         self.outputs = list(kind.outputs) or first
@@ -84,7 +88,7 @@ class Stages:
     def declare(self, call: Call) -> None:
         for module in self.beside.values():  # as they were loaded, whatever their files now hold
             call.ask("need_bytes", module.text, len(module.text))
-        self.kind(NodeSource(call)).declare(call)
+        self._instance(call).declare(call)
 
     def bind(self, call: Call) -> None:
         call.ask("keep", build(call, self._bind(call)))
@@ -108,6 +112,7 @@ class Stages:
     # These return drafts, so that the instance and its arrays are gone when those are built.
 
     def _instance(self, call: Call, *attributes: Mapping[str, object]) -> Operator:
+        activate(self.on_path)  # another engine may have loaded other versions since
         instance = self.kind(NodeSource(call))
         for some in attributes:
             vars(instance).update(some)

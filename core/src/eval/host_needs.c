@@ -1,5 +1,6 @@
 /* The host functions with which `declare` states an operator's needs. */
 #include "eval/host.h"
+#include "plugin/code_files.h"
 #include "util/file.h"
 
 #include <math.h>
@@ -30,10 +31,11 @@ static void host_need_density(mane_call *api) {
 
 static void host_need_file(mane_call *api, const char *path) {
     call *self = call_of(api);
-    /* A shared object is code, which recipes leave out. */
-    bool left_out = self->graph->recipe_version && path_has_extension(path, ".so");
+    /* Recipes leave out code, so that updating it does not make bakes stale. */
+    bool imported = is_needing_code_file();
+    bool left_out = self->graph->recipe_version && (imported || path_has_extension(path, ".so"));
     if (is_declaring(self, "mane_need_file") && !left_out &&
-        call_may(self, MANE_ACCESS_READ, path)) {
+        (imported || call_may(self, MANE_ACCESS_READ, path))) {
         declaration *said = self->declaring;
         file_request wanted = {path, .hashed = true, said->for_one_frame};
         hasher_add(self->needs,

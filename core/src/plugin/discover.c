@@ -129,8 +129,15 @@ static hash128 status_of_plugins(const registry *plugins, const file_list *files
 }
 
 bool registry_is_outdated(const registry *plugins) {
+    size_t first_code_file = plugins->searched.count - plugins->code_file_statuses.count;
+    for (size_t i = 0; i < plugins->code_file_statuses.count; i++) {
+        if (!hash_equal(file_status(plugins->searched.items[first_code_file + i]),
+                        plugins->code_file_statuses.items[i])) {
+            return true;
+        }
+    }
     file_list files = {0};
-    for (size_t i = 0; i < plugins->searched.count; i++) {
+    for (size_t i = 0; i < first_code_file; i++) {
         find_files(&files, plugins->searched.items[i]);
     }
     bool outdated = !hash_equal(status_of_plugins(plugins, &files), plugins->status);

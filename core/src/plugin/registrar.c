@@ -1,4 +1,6 @@
-/* The mane_registrar that a plugin is handed. Of two that offer one name, the first keeps it. */
+/* The mane_registrar that a plugin is handed. When two plugins register the same name, the first
+ * wins. */
+#include "plugin/code_files.h"
 #include "plugin/descriptor.h"
 #include "util/sized.h"
 
@@ -7,7 +9,7 @@
 typedef struct admission {
     mane_registrar registrar;
     registry *plugins;
-    const plugin *from;
+    plugin *from;
     text refusal;
 } admission;
 
@@ -78,6 +80,10 @@ static bool add_service(mane_registrar *registrar, const mane_interface *given) 
     if (!is_complete(given)) {
         return refuse(registrar, "a service lacks its name or table");
     }
+    if (strcmp(given->name, CODE_FILE_INTERFACE) == 0) {
+        registry_add_code_file(self->plugins, self->from, given->table);
+        return true;
+    }
     if (registry_find_service(self->plugins, given->name)) {
         return warn_of_second(self, "service", given->name);
     }
@@ -112,7 +118,7 @@ const char *plugin_being_loaded(void) {
     return loading;
 }
 
-void registry_admit(registry *plugins, const plugin *from,
+void registry_admit(registry *plugins, plugin *from,
                     bool (*register_all)(mane_registrar *, const char *path, void *user),
                     void *user) {
     admission self = {.registrar = {sizeof(mane_registrar), add_operator, add_type, add_service,

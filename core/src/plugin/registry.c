@@ -1,5 +1,6 @@
 #include "plugin/registry.h"
 
+#include "plugin/code_files.h"
 #include "util/nearest.h"
 #include "util/number_text.h"
 
@@ -15,6 +16,8 @@ void registry_init(registry *plugins, void (*warn)(void *, const char *), void *
     list_push(
         &plugins->services,
         (registered_service){.offered = {MANE_TEXT_SERVICE, MANE_TEXT_REVISION, &text_service}});
+    list_push(&plugins->services,
+              (registered_service){.offered = {CODE_FILE_SERVICE, 1, &code_files}});
 }
 
 void registry_clean_up(registry *plugins, size_t kept) {
@@ -32,6 +35,7 @@ void registry_free(registry *plugins) {
     free(plugins->loaders.items);
     free(plugins->cleanups.items);
     free(plugins->searched.items);
+    free(plugins->code_file_statuses.items);
     arena_free(&plugins->memory);
 }
 

@@ -5,7 +5,7 @@
 #include "param/param.h"
 #include "value/value.h"
 
-/* A shared object, or a file that a loader understood. */
+/* A shared object, or a file for which a loader is registered, such as a .py file. */
 typedef struct plugin {
     const char *path;
     hash128 code;
@@ -40,8 +40,9 @@ typedef struct registry {
     LIST(registered_loader) loaders;
     LIST(cleanup) cleanups;
     bool copies_libraries;
-    LIST(const char *) searched; /* folders and files */
-    hash128 status;              /* of the plugins' files, before they were loaded */
+    LIST(const char *) searched;      /* folders and files, and after them the code files */
+    LIST(hash128) code_file_statuses; /* see code_files.h */
+    hash128 status;                   /* of the plugins' files, before they were loaded */
     void (*warn)(void *user, const char *message);
     void *user;
 } registry;
@@ -56,12 +57,11 @@ void registry_clean_up(registry *plugins, size_t kept);
 /* Loads Mane's own plugins, then those on MANE_PLUGIN_PATH, then `paths`. See discover.c. */
 void registry_load(registry *plugins, const char *const *paths, size_t path_count);
 
-/* Whether the files that it would load now differ from those that it did. */
+/* Whether a plugin or one of its code files has been added, removed or changed since loading. */
 bool registry_is_outdated(const registry *plugins);
 
-/* Runs a plugin's or loader's function, and keeps all that it registers or, with a warning,
- * nothing. See registrar.c. */
-void registry_admit(registry *plugins, const plugin *from,
+/* Runs a plugin's or loader's registration. If that fails, it warns and undoes all of it. */
+void registry_admit(registry *plugins, plugin *from,
                     bool (*register_all)(mane_registrar *, const char *path, void *user),
                     void *user);
 
