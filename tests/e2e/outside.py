@@ -14,6 +14,7 @@ def optional(package, module=""):
 
 
 DATA = pathlib.Path(os.environ.get("MANE_TEST_DATA", ROOT.parent / "shared/data")).resolve()
+CRITTER = ROOT / "graphs/assets/critter.glb"
 HAS_USD_MODULE = (pathlib.Path(MANE).parents[1] / "lib/mane/usd.so").exists()
 
 numpy = optional("numpy")

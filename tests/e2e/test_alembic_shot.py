@@ -1,20 +1,34 @@
-"""A studio's round: guides and a character arrive as Alembic, and dense hair leaves as both."""
+"""Guides and a character come in as Alembic; dense hair goes out as Alembic and USD."""
 
 import math
 
 from command import CommandTest, node
-from outside import DATA, Usd, UsdGeom, needs_data, needs_pxr, numpy
+from outside import CRITTER, DATA, Usd, UsdGeom, needs_data, needs_pxr, numpy
 
 STRANDS, POINTS, LAST_FRAME = 1500, 8, 6
 
 
-@needs_data
 @needs_pxr
 class AlembicShotTest(CommandTest):
-    def test_sintel_shakes_her_head(self):
+    def test_the_critter_hops(self):
         nodes = {
-            "bust": node("read_mesh", path=str(DATA / "abc/sintel_bust_turn.abc")),
-            "file": node("read_curves", path=str(DATA / "abc/sintel_guides.abc")),
+            "body": node("read_mesh", path=str(CRITTER)),
+            "roots": node("scatter", {"mesh": "body"}, count=200, seed=1),
+            "guides": node("grow", {"roots": "roots"}, length=5),
+        }
+        for name, frames in ("body", f"1:{LAST_FRAME}"), ("guides", "1"):
+            nodes["file"] = node("write", {"geometry": name}, path=f"{name}.abc")
+            self.mane("run", self.save(nodes, frames=[1, LAST_FRAME]), "--frames", frames)
+        self.check_shot("body.abc", "guides.abc")
+
+    @needs_data
+    def test_sintel_shakes_her_head(self):
+        self.check_shot(DATA / "abc/sintel_bust_turn.abc", DATA / "abc/sintel_guides.abc")
+
+    def check_shot(self, character, guides):
+        nodes = {
+            "bust": node("read_mesh", path=str(character)),
+            "file": node("read_curves", path=str(guides)),
             "coarse": node("detail", {"hair": "file"}, point_count=POINTS),
             "guides": node("attach", {"hair": "coarse", "mesh": "bust"}),
             "sim": node(

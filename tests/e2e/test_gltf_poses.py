@@ -1,11 +1,11 @@
-"""Poses of real glTF files, against the specification's formulas written out in NumPy."""
+"""Poses of glTF files, against the specification's formulas written out in NumPy."""
 
 import base64
 import json
 import struct
 
 from command import CommandTest, node
-from outside import DATA, needs_data, needs_numpy, numpy
+from outside import CRITTER, DATA, needs_data, needs_numpy, numpy
 
 TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
@@ -109,11 +109,9 @@ class Model:
                 yield points[self.accessor(part["indices"])[:, 0]] if "indices" in part else points
 
 
-@needs_data
 @needs_numpy
 class PoseTest(CommandTest):
-    def check(self, name):
-        path = DATA / "gltf" / name
+    def check(self, path):
         model = Model(path)
         for number, clip in enumerate(model.json.get("animations", [{"channels": []}])):
             choice = {"animation": str(number)} if clip["channels"] else {}
@@ -126,16 +124,23 @@ class PoseTest(CommandTest):
                 error = abs(found - expected).max() / max(abs(expected).max(), 1)
                 self.assertLess(error, 1e-5, (number, line["frame"]))
 
+    def test_node_animation(self):
+        self.check(CRITTER)
+
+    @needs_data
     def test_skins(self):
-        self.check("Fox.glb")
-        self.check("CesiumMan.glb")
+        self.check(DATA / "gltf/Fox.glb")
+        self.check(DATA / "gltf/CesiumMan.glb")
 
+    @needs_data
     def test_interpolation_modes(self):
-        self.check("InterpolationTest.gltf")
+        self.check(DATA / "gltf/InterpolationTest.gltf")
 
+    @needs_data
     def test_morph_targets(self):
-        self.check("AnimatedMorphCube.gltf")
+        self.check(DATA / "gltf/AnimatedMorphCube.gltf")
 
+    @needs_data
     def test_sparse_and_interleaved_accessors(self):
-        self.check("SimpleSparseAccessor.gltf")
-        self.check("BoxInterleaved.glb")
+        self.check(DATA / "gltf/SimpleSparseAccessor.gltf")
+        self.check(DATA / "gltf/BoxInterleaved.glb")

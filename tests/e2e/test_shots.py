@@ -135,12 +135,26 @@ class Examples(ShotTest):
         self.assert_pictures_differ("demo.0001.png", "demo.0021.png")
 
 
-@needs_data
 @needs_pxr
-class RealShots(ShotTest):
+class Characters(ShotTest):
+    def test_the_hopping_critter(self):
+        self.check_fur()
+
+    @needs_data
     def test_a_running_fox(self):
-        fox = (f"character.path={DATA / 'gltf/Fox.glb'}", "character.animation=Run")
-        self.run_shot("fur_character.json", "1:14:13", *fox)
+        self.check_fur(f"character.path={DATA / 'gltf/Fox.glb'}", "character.animation=Run")
+
+    def test_the_mannequin_turns_its_head(self):
+        offsets = json.loads((GRAPHS / "assets/guides.json").read_text())["offsets"]
+        self.check_groom(len(offsets) - 1, offsets[1])
+
+    @needs_data
+    def test_sintel_turns_her_head(self):
+        groom = f"groom.path={DATA / 'groom/sintel_hair_16pt.tfx'}"
+        self.check_groom(11_400, 16, groom, f"head.path={DATA / 'mesh/sintel_head.obj'}")
+
+    def check_fur(self, *assignments):
+        self.run_shot("fur_character.json", "1:14:13", *assignments)
         first, last = self.read_usd("fur.usda", [1, 14], 100_000, 6, 0.01)
         body = corners_of(self.value_at("body", 14))
         self.assertGreater(numpy.median(norm(last - first)[:, 0]), 2)
@@ -154,11 +168,9 @@ class RealShots(ShotTest):
         self.assertLess(share_inside(body, sample(guides[:, 2:], 2000), 0.1), 0.01)
         self.assert_pictures_differ("fur.0001.png", "fur.0014.png")
 
-    def test_sintel_turns_her_head(self):
-        groom = f"groom.path={DATA / 'groom/sintel_hair_16pt.tfx'}"
-        head = f"head.path={DATA / 'mesh/sintel_head.obj'}"
-        self.run_shot("imported_groom.json", "1:5:4", groom, head)
-        first, last = self.read_usd("groom.usda", [1, 5], 11_400, 16, 1)
+    def check_groom(self, strand_count, point_count, *assignments):
+        self.run_shot("imported_groom.json", "1:5:4", *assignments)
+        first, last = self.read_usd("groom.usda", [1, 5], strand_count, point_count, 1)
         rigid = self.strands_at("attached", 5)
         stretch = abs(lengths_of(last) / lengths_of(first) - 1)
         self.assertLess(numpy.percentile(stretch, 99), 0.001)

@@ -5,8 +5,21 @@
 #include "math/random.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { CUTS = 100, MUTATIONS = 400 };
+
+/* Damage to a glTF file can change its buffer's name, so this asks the graph what it has read. */
+static bool names_an_input_file(const mane_graph *graph, const char *message) {
+    const char *path = NULL;
+    for (size_t i = 0; (path = mane_graph_input_file(graph, i)); i++) {
+        const char *at = strstr(message, format(": %s", path));
+        if (path[0] && at && at[2 + strlen(path)] == ':') {
+            return true;
+        }
+    }
+    return false;
+}
 
 static bool loads(mane_graph *graph, const char *path, const char *bytes, size_t size) {
     write_bytes(path, bytes, size);
@@ -14,9 +27,8 @@ static bool loads(mane_graph *graph, const char *path, const char *bytes, size_t
     mane_error error = {0};
     const mane_value *value = mane_graph_evaluate(graph, "file", 2.5, &error);
     bool loaded = value != NULL;
-    assert_quietly(loaded || strstr(error.message, path) || strstr(error.message, "rig") ||
-                       strstr(error.message, "cannot open"),
-                   "%s", error.message);
+    assert_quietly(loaded || names_an_input_file(graph, error.message), "no file is named in: %s",
+                   error.message);
     mane_value_release(value);
     mane_error_clear(&error);
     return loaded;

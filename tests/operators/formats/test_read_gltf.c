@@ -152,17 +152,22 @@ START_TEST(faults_are_named) {
 }
 END_TEST
 
-START_TEST(the_fox_welds_to_one_skin) {
-    const char *path = data_path("gltf/Fox.glb");
-    if (path) {
-        const mane_value *fox = mesh_from(path, "'animation': 'Run'", 7);
-        ck_assert_uint_eq(point_count_of(fox), 290);
-        ck_assert_uint_eq(count_of(fox, "corner", "uv"), 1728);
-        assert_deterministic("",
-                             format("'fox': {'op': 'read_mesh', 'params': {'path': '%s'}}",
-                                    data_path("gltf/CesiumMan.glb")),
-                             "fox", 7.5);
+/* A closed surface without handles has F / 2 + 2 points, by Euler's formula for triangles. */
+START_TEST(a_character_welds_to_one_skin) {
+    const char *params = character_params(_i);
+    if (!params) {
+        return;
     }
+    const char *nodes = format("'body': {'op': 'read_mesh', 'params': {%s}}", params);
+    const mane_value *body = evaluate(load_nodes("", "%s", nodes), "body", 7);
+    if (_i != MAN) {
+        ck_assert_uint_eq(point_count_of(body), element_count_of(body) / 2 + 2);
+    }
+    if (_i == FOX) {
+        ck_assert_uint_eq(point_count_of(body), 290);
+        ck_assert_uint_eq(count_of(body, "corner", "uv"), 1728);
+    }
+    assert_deterministic("", nodes, "body", 7.5);
 }
 END_TEST
 
@@ -179,5 +184,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, welding_joins_only_points_that_move_as_one);
     tcase_add_test(tests, a_changed_buffer_is_read_again);
     tcase_add_test(tests, faults_are_named);
-    tcase_add_test(tests, the_fox_welds_to_one_skin);
+    tcase_add_loop_test(tests, a_character_welds_to_one_skin, 0, CHARACTER_COUNT);
 }

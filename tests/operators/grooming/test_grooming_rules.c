@@ -121,7 +121,7 @@ START_TEST(changing_counts_are_handled_or_refused) {
         format("%s%s", format(line, 1, "", ""), format(line, 2, ", 4", ", [1,0,0], [1,1,0]"));
     mane_graph *graph = load_nodes("'frames': [1, 2]", "%s %s %s", json_node("hair", text),
                                    json_node("guides", text), tested_node(_i));
-    if (strstr("detail gravity resolve_collisions", cases[_i].op)) {
+    if (strstr(" detail gravity resolve_collisions ", format(" %s ", cases[_i].op))) {
         ck_assert_uint_eq(element_count_of(evaluate(graph, "result", 2)), 2);
     } else {
         assert_contains(evaluate_error(graph, "result", 2), "the count must not change");
@@ -129,20 +129,18 @@ START_TEST(changing_counts_are_handled_or_refused) {
 }
 END_TEST
 
-static mane_graph *running_fox(const char *path, const char *tested) {
-    return load_nodes("'frames': [1, 28]",
-                      "'ball': {'op': 'read_mesh', 'params': {'path': '%s', 'animation': 'Run', "
-                      "'units': 'cm'}}, %s %s",
-                      path, strstr(groom("", true), "'skin'"), tested);
+static mane_graph *furry_character(const char *mesh_params, const char *tested) {
+    return load_nodes("'frames': [1, 28]", "'ball': {'op': 'read_mesh', 'params': {%s}}, %s %s",
+                      mesh_params, strstr(groom("", true), "'skin'"), tested);
 }
 
-START_TEST(guides_that_only_ride_the_fox_leave_the_hair_alone) {
-    const char *fox = data_path("gltf/Fox.glb");
-    if (!fox) {
+START_TEST(guides_that_only_follow_the_skin_leave_the_hair_alone) {
+    const char *mesh = character_params(_i);
+    if (!mesh) {
         return;
     }
-    mane_graph *graph = running_fox(
-        fox, "'result': {'op': 'adopt_guides', 'inputs': {'hair': 'hair', 'guides': 'guides'}}");
+    mane_graph *graph = furry_character(
+        mesh, "'result': {'op': 'adopt_guides', 'inputs': {'hair': 'hair', 'guides': 'guides'}}");
     for (int frame = 2; frame < 28; frame += 5) {
         assert_near(largest_move(evaluate(graph, "result", frame), evaluate(graph, "hair", frame)),
                     0, 1e-3);
@@ -152,28 +150,32 @@ END_TEST
 
 /* Over a time this short, no point can move much further than the fastest point of the input. Only
  * resolve_collisions may jump, as its manual says: the legs sweep through the fur. */
-START_TEST(nothing_pops_on_the_running_fox) {
-    const char *fox = data_path("gltf/Fox.glb");
-    if (!fox) {
+START_TEST(nothing_pops_on_a_moving_character) {
+    const char *mesh = character_params(_i / CASES);
+    if (!mesh) {
         return;
     }
-    mane_graph *graph = running_fox(fox, tested_node(_i));
+    const char *op = cases[_i % CASES].op;
+    mane_graph *graph = furry_character(mesh, tested_node(_i % CASES));
+    /* The critter stops between hops while an oscillator swings on, at up to its earlier speed. */
+    bool swings_on = _i / CASES == CRITTER && strcmp(op, "oscillator") == 0;
+    double input_move = 0;
     const mane_value *first = evaluate(graph, "result", 1);
     for (int frame = 1; frame < 28; frame++) {
         const mane_value *now = evaluate(graph, "result", frame);
         const char *labels[] = {"id", "part", "clump_id"};
-        for (size_t i = 0; i < (strcmp(cases[_i].op, "clumping") == 0 ? 3 : 2); i++) {
+        for (size_t i = 0; i < (strcmp(op, "clumping") == 0 ? 3 : 2); i++) {
             ck_assert(memcmp(ints_of(now, "curve", labels[i]), ints_of(first, "curve", labels[i]),
                              1203 * sizeof(int32_t)) == 0);
         }
         ck_assert_uint_eq(point_count_of(now), point_count_of(first));
         const mane_value *input = evaluate(graph, "hair", frame);
         assert_same_roots(now, input);
-        double input_move = largest_move(input, evaluate(graph, "hair", frame + 0.01));
+        input_move = fmax(swings_on ? input_move : 0,
+                          largest_move(input, evaluate(graph, "hair", frame + 0.01)));
         double move = largest_move(now, evaluate(graph, "result", frame + 0.01));
-        ck_assert_msg(move < 3 * input_move || strcmp(cases[_i].op, "resolve_collisions") == 0,
-                      "%s moves %g at frame %d, its input %g", cases[_i].op, move, frame,
-                      input_move);
+        ck_assert_msg(move < 3 * input_move || strcmp(op, "resolve_collisions") == 0,
+                      "%s moves %g at frame %d, its input %g", op, move, frame, input_move);
     }
 }
 END_TEST
@@ -187,6 +189,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, results_are_the_same_on_every_machine, 0, CASES);
     tcase_add_loop_test(tests, dirty_and_empty_strands_pass, 0, CASES);
     tcase_add_loop_test(tests, changing_counts_are_handled_or_refused, 0, CASES);
-    tcase_add_test(tests, guides_that_only_ride_the_fox_leave_the_hair_alone);
-    tcase_add_loop_test(tests, nothing_pops_on_the_running_fox, 0, CASES);
+    tcase_add_loop_test(tests, guides_that_only_follow_the_skin_leave_the_hair_alone, CRITTER,
+                        FOX + 1);
+    tcase_add_loop_test(tests, nothing_pops_on_a_moving_character, 0, (FOX + 1) * CASES);
 }

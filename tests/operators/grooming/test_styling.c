@@ -127,11 +127,33 @@ static double correlation(const mane_value *hair, size_t strands_apart, size_t p
     return covariance(hair, strands_apart, points_apart) / covariance(hair, 0, 0);
 }
 
-START_TEST(frizz_has_the_size_and_grain_asked_for) {
+/* Level strands lie in one plane of the noise's lattice; these cut across it. */
+static vec3 slanted(int strand, float u, int frame) {
+    (void)frame;
+    return (vec3){LENGTH * u, 0.37f * (float)strand + 7 * u, 0.61f * (float)strand + 3 * u};
+}
+
+/* The factor is that of the first release, and grooms depend on it for their look. */
+START_TEST(the_rms_shift_is_seven_eighths_of_the_amount_at_any_coherence) {
+    mane_graph *graph = load_nodes(
+        "", "%s 's': {'op': 'frizz', 'inputs': {'hair': 'hair'}}",
+        strands_node((strand_file){"hair", slanted, STRANDS, POINTS, .mask = odd_strands}));
+    const vec3 *rest = points_of(evaluate(graph, "hair", 1));
+    const char *params = "s.amount=0.3; s.maintain_length=false; s.root_ease=0; s.scale=0.5";
+    const vec3 *P = points_of(
+        result_with(graph, "s", format("%s; s.seed=%d; s.coherence=%g", params, _i, _i / 2.0)));
+    double sum = 0;
+    for (size_t i = 0; i < (size_t)STRANDS * POINTS; i++) {
+        sum += pow(vec3_distance(P[i], rest[i]), 2);
+    }
+    assert_near(sqrt(sum / (STRANDS * TIP)) / 0.3, 0.875, 0.02);
+}
+END_TEST
+
+START_TEST(frizz_has_the_grain_asked_for) {
     mane_graph *graph = styled("frizz");
     assert_same_segment_lengths(evaluate(graph, "s", 1), evaluate(graph, "hair", 1), 1e-5);
     const mane_value *own = result_with(graph, "s", "s.amount=0.3; s.maintain_length=false");
-    assert_near(sqrt(covariance(own, 0, 0)), 0.3, 0.06);
     assert_near(correlation(own, 1, 0), 0, 0.1);
     ck_assert(correlation(own, 0, 1) > 0.85 && correlation(own, 0, 8) < 0.2);
     ck_assert(largest_move(own, result_with(graph, "s", "s.seed=1")) > 0.3);
@@ -145,21 +167,50 @@ START_TEST(frizz_has_the_size_and_grain_asked_for) {
 }
 END_TEST
 
-START_TEST(a_share_of_strands_strays) {
-    mane_graph *graph = styled("frizz");
-    const mane_value *tame = result_with(graph, "s", "s.maintain_length=false");
-    const mane_value *wild = result_with(graph, "s", "s.stray_share=0.25; s.stray_amount=6");
-    double strays = 0;
-    double most = 0;
-    for (size_t strand = 0; strand < STRANDS; strand++) {
-        double ratio =
-            vec3_length(shift_of(wild, strand, TIP)) / vec3_length(shift_of(tame, strand, TIP));
-        strays += ratio > 1;
-        most = fmax(most, ratio);
+/* The Kolmogorov-Smirnov distance of some samples from the uniform distribution on [0, 1]. */
+static double distance_from_uniform(const double *samples, size_t count) {
+    double distance = 0;
+    for (size_t i = 0; i < count; i++) {
+        double rank = 0;
+        for (size_t k = 0; k < count; k++) {
+            rank += samples[k] <= samples[i];
+        }
+        distance = fmax(distance, fabs(rank / (double)count - samples[i]));
     }
-    assert_near(strays / STRANDS, 0.25, 0.08);
-    assert_near(most, 5.7, 0.31);
-    ck_assert_uint_eq(stats_of(graph, "s")->bound, 1);
+    return distance;
+}
+
+/* Each strand is a stray with the chance `stray_share`, and a stray's tip moves further by a factor
+ * that is uniform from 1 to `stray_amount`. Each limit fails by chance once in 10,000 or less. */
+START_TEST(a_share_of_strands_strays) {
+    enum { SEEDS = 50, TRIALS = SEEDS * STRANDS };
+    const double share = 0.25;
+    const double amount = 6;
+    mane_graph *graph = styled("frizz");
+    set_param(graph, "s.maintain_length=false");
+    set_param(graph, "s.stray_amount=%g", amount);
+    double *excess = test_alloc(TRIALS, sizeof *excess); /* 1 at `stray_amount` */
+    size_t strays = 0;
+    double most = 0;
+    for (int seed = 0; seed < SEEDS; seed++) {
+        const mane_value *tame =
+            result_with(graph, "s", format("s.seed=%d; s.stray_share=0", seed));
+        const mane_value *wild = result_with(graph, "s", format("s.stray_share=%g", share));
+        for (size_t strand = 0; strand < STRANDS; strand++) {
+            double factor =
+                vec3_length(shift_of(wild, strand, TIP)) / vec3_length(shift_of(tame, strand, TIP));
+            assert_quietly(factor >= 1, "strand %zu moves less, by %g", strand, factor);
+            excess[strays] = (factor - 1) / (amount - 1);
+            most = fmax(most, excess[strays]);
+            strays += factor > 1;
+        }
+    }
+    double count = (double)strays;
+    assert_near(count / TRIALS, share, 4 * sqrt(share * (1 - share) / TRIALS));
+    ck_assert_double_lt(distance_from_uniform(excess, strays), 2.3 / sqrt(count));
+    ck_assert_double_lt(most, 1.001);
+    ck_assert_double_gt(most, 1 - 10 / count);
+    ck_assert_uint_eq(stats_of(graph, "s")->bound, SEEDS);
 }
 END_TEST
 
@@ -208,7 +259,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, curl_makes_helices);
     tcase_add_test(tests, a_curl_that_keeps_its_length_keeps_its_radius);
     tcase_add_test(tests, curls_vary_at_random);
-    tcase_add_test(tests, frizz_has_the_size_and_grain_asked_for);
+    tcase_add_loop_test(tests, the_rms_shift_is_seven_eighths_of_the_amount_at_any_coherence, 0, 3);
+    tcase_add_test(tests, frizz_has_the_grain_asked_for);
     tcase_add_test(tests, a_share_of_strands_strays);
     tcase_add_test(tests, points_that_overflow_are_reported);
     tcase_add_test(tests, width_tapers);

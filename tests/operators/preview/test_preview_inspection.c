@@ -121,10 +121,10 @@ START_TEST(mistakes_are_named) {
     assert_contains(error, "width");
     set_param(graph, "look.color_by=id");
     set_param(graph, "look.path=look.jpg");
-    assert_contains(run_error(graph), ".png");
+    assert_contains(run_error(graph), "end \"look.jpg\" in .png");
     write_text("taken", "");
     set_param(graph, "look.path=taken/look.png");
-    assert_contains(run_error(graph), "taken");
+    assert_contains(run_error(graph), "taken/look.png");
 }
 END_TEST
 

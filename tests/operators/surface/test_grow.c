@@ -99,7 +99,7 @@ END_TEST
 START_TEST(a_length_that_overflows_is_reported) {
     mane_graph *graph = load_hair("", "'length': 1e9, 'length_channel': 'map'");
     set_param(graph, "painted.value=1e35");
-    assert_contains(evaluate_error(graph, "hair", 1), "strand");
+    assert_contains(evaluate_error(graph, "hair", 1), "is NaN in strand");
 }
 END_TEST
 

@@ -273,13 +273,25 @@ START_TEST(an_empty_guide_or_driven_mesh_is_ordinary) {
 }
 END_TEST
 
-/* In the bind pose the arms are spread along x. */
-static bool is_head_or_hand(vec3 bind_pose) {
-    return bind_pose.y > 118 || fabsf(bind_pose.x) > 42;
+/* Where a character's extremities begin in its bind pose: its head along `axis`, and its hands,
+ * if any, along x. Beyond `far_head`, no point is within the binding radius of the rest. */
+typedef struct anatomy {
+    int character;
+    vec3 axis;
+    float neck, far_head, wrist;
+    float faded_tear; /* the most that a falloff leaves of a 3 cm tear; longer edges keep more */
+} anatomy;
+
+static const anatomy anatomies[] = {{CRITTER, {0, 0, 1}, 4, 14, INFINITY, 1.5f},
+                                    {MAN, {0, 1, 0}, 118, 130, 42, 1}};
+
+static bool is_extremity(const anatomy *body, vec3 bind_pose) {
+    return vec3_dot(bind_pose, body->axis) > body->neck || fabsf(bind_pose.x) > body->wrist;
 }
 
-/* As a simulation might leave it: the body without head and hands, `drift` to one side. */
-static void write_guide(mane_graph *graph, const char *node, int frame, float drift) {
+/* As a simulation might leave it: the body without its extremities, `drift` to one side. */
+static void write_guide(mane_graph *graph, const anatomy *parts, const char *node, int frame,
+                        float drift) {
     const mane_value *body = evaluate(graph, node, frame);
     const vec3 *P = points_of(body);
     const vec3 *bind_pose = points_of(evaluate(graph, "pose", 1));
@@ -290,7 +302,7 @@ static void write_guide(mane_graph *graph, const char *node, int frame, float dr
         (void)fprintf(file, "v %.9g %.9g %.9g\n", P[i].x + drift, P[i].y, P[i].z);
     }
     for (size_t f = element_count_of(body); f-- > 0; at += 3) {
-        if (!is_head_or_hand(bind_pose[at[0]])) {
+        if (!is_extremity(parts, bind_pose[at[0]])) {
             (void)fprintf(file, "f %d %d %d\n", at[0] + 1, at[1] + 1, at[2] + 1);
         }
     }
@@ -316,23 +328,24 @@ static float worst_tear(const mane_value *target, const mane_value *mapped) {
 }
 
 START_TEST(a_body_without_head_and_hands_drives_a_whole_one) {
-    const char *path = data_path("gltf/CesiumMan.glb");
-    if (!path) {
+    const anatomy *parts = &anatomies[_i];
+    const char *mesh = character_params(parts->character);
+    if (!mesh) {
         return;
     }
     mane_graph *graph = load_nodes(
         "'frames': [1, 6]",
-        "'walk': {'op': 'read_mesh', 'params': {'path': '%s'}},"
-        "'pose': {'op': 'read_mesh', 'params': {'path': '%s', 'animation': 'none'}},"
+        "'walk': {'op': 'read_mesh', 'params': {%s}},"
+        "'pose': {'op': 'read_mesh', 'params': {%s, 'animation': 'none'}},"
         "'guide': {'op': 'read_mesh', 'params': {'path': 'guide.####.obj'}},"
         "'fine': {'op': 'subdivide', 'inputs': {'geometry': 'walk'}, 'params': {'levels': 2}},"
         "'fine_pose': {'op': 'subdivide', 'inputs': {'geometry': 'pose'}, 'params': {'levels': 2}},"
         "'mapped': {'op': 'mesh_motion_mapper', 'params': {'binding_radius': 6},"
         "  'inputs': {'guide': 'guide', 'driven': 'fine_pose', 'target': 'fine'}}",
-        path, path);
-    /* Bound with the arms spread: in the walk they cross the chest. */
-    write_guide(graph, "pose", 1, 0);
-    write_guide(graph, "walk", 6, 3);
+        mesh, mesh);
+    /* Bound in the bind pose, since the man's arms cross his chest as he walks. */
+    write_guide(graph, parts, "pose", 1, 0);
+    write_guide(graph, parts, "walk", 6, 3);
     mane_graph_refresh(graph);
     const mane_value *target = evaluate(graph, "fine", 6);
     const mane_value *mapped = evaluate(graph, "mapped", 6);
@@ -341,20 +354,21 @@ START_TEST(a_body_without_head_and_hands_drives_a_whole_one) {
     const vec3 *P = points_of(mapped);
     const float *bound = floats_of(mapped, "point", "bound");
     float height = size_of(target);
-    size_t free_hands = 0;
+    size_t unbound = 0;
     for (size_t i = point_count_of(target); i-- > 0;) {
         float error = vec3_distance(P[i], vec3_add(whole[i], (vec3){3 * bound[i], 0, 0}));
         /* Near the seam, head and hands turn with the neck and wrists and so leave the target. */
-        float allowed = bound[i] == 0 ? 0 : is_head_or_hand(bind_pose[i]) ? 6 : 0.01f * height;
+        float allowed = bound[i] == 0 ? 0 : is_extremity(parts, bind_pose[i]) ? 6 : 0.01f * height;
         assert_quietly(error <= allowed, "vertex %zu is %g cm from its place", i, error);
-        assert_quietly(bound[i] == 1 || is_head_or_hand(bind_pose[i]), "vertex %zu is free", i);
-        assert_quietly(bound[i] == 0 || bind_pose[i].y < 130, "vertex %zu of the head is bound", i);
-        free_hands += bound[i] == 0 && fabsf(bind_pose[i].x) > 42;
+        assert_quietly(bound[i] == 1 || is_extremity(parts, bind_pose[i]), "vertex %zu is free", i);
+        assert_quietly(bound[i] == 0 || vec3_dot(bind_pose[i], parts->axis) < parts->far_head,
+                       "vertex %zu of the head is bound", i);
+        unbound += bound[i] == 0 && (isinf(parts->wrist) || fabsf(bind_pose[i].x) > parts->wrist);
     }
-    ck_assert_uint_gt(free_hands, 100);
+    ck_assert_uint_gt(unbound, 100);
     ck_assert_float_gt(worst_tear(target, mapped), 2.5);
     set_param(graph, "mapped.falloff=0.9");
-    ck_assert_float_lt(worst_tear(target, evaluate(graph, "mapped", 6)), 1);
+    ck_assert_float_lt(worst_tear(target, evaluate(graph, "mapped", 6)), parts->faded_tear);
 }
 END_TEST
 
@@ -367,7 +381,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_radius_is_measured_in_the_guides_own_space);
     tcase_add_loop_test(tests, collapsing_triangles_give_finite_results, 0, 2);
     tcase_add_test(tests, normals_turn_and_other_attributes_pass);
-    tcase_add_test(tests, a_body_without_head_and_hands_drives_a_whole_one);
+    tcase_add_loop_test(tests, a_body_without_head_and_hands_drives_a_whole_one, 0,
+                        MANE_COUNT(anatomies));
     tcase_add_test(tests, bound_and_unbound_vertices_share_the_lanes);
     tcase_add_test(tests, mismatched_counts_give_both_numbers);
     tcase_add_loop_test(tests, an_empty_guide_or_driven_mesh_is_ordinary, 0, 2);

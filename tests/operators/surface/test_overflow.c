@@ -34,7 +34,7 @@ START_TEST(an_overflow_is_reported) {
                    nodes[_i]);
     evaluate(graph, "tested", 1);
     const char *error = evaluate_error(graph, "tested", 2);
-    assert_contains(error, "tested");
+    assert_contains(error, "node \"tested\"");
     assert_contains(error, "\"P\" is ");
 }
 END_TEST

@@ -232,7 +232,7 @@ static double turn_between(mane_graph *graph, size_t root, double from, double t
     return 2 * acos(fmin(fabsf(quat_dot(a[root], b[root])), 1)) * 180 / M_PI;
 }
 
-/* A swing shrinks with the time it is given, and a pop does not. */
+/* Bisects in time towards the largest turn. A continuous turn shrinks to nothing; a pop stays. */
 static void assert_no_pop(mane_graph *graph, size_t root, double from, double span) {
     for (int halving = 0; halving < 10; halving++) {
         span /= 2;
@@ -246,15 +246,13 @@ static void assert_no_pop(mane_graph *graph, size_t root, double from, double sp
     assert_quietly(degrees < 2, "root %zu pops by %g degrees at frame %g", root, degrees, from);
 }
 
-START_TEST(nothing_pops_on_the_running_fox) {
-    const char *path = data_path("gltf/Fox.glb");
-    if (!path) {
+START_TEST(nothing_pops_on_a_moving_character) {
+    const char *params = character_params(_i);
+    if (!params) {
         return;
     }
-    const char *fox = format(
-        "'mesh': {'op': 'read_mesh', 'params': {'path': '%s', 'animation': 'Run', 'units': 'cm'}}",
-        path);
-    mane_graph *graph = load_nodes("'frames': [1, 28]", "%s", scatter_on(fox, "'count': 2000"));
+    const char *mesh = format("'mesh': {'op': 'read_mesh', 'params': {%s}}", params);
+    mane_graph *graph = load_nodes("'frames': [1, 28]", "%s", scatter_on(mesh, "'count': 2000"));
     const mane_value *before = evaluate(graph, "roots", 1);
     for (size_t step = 1; step <= 432; step++) {
         double frame = 1 + (double)step / 16;
@@ -295,6 +293,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, roots_stay_on_a_bending_surface_and_stand_up_from_it);
     tcase_add_test(tests, a_rest_mesh_gives_every_pose_the_same_roots);
     tcase_add_test(tests, a_mesh_without_area_has_no_roots_and_a_changing_one_is_refused);
-    tcase_add_test(tests, nothing_pops_on_the_running_fox);
+    tcase_add_loop_test(tests, nothing_pops_on_a_moving_character, CRITTER, FOX + 1);
     tcase_add_test(tests, scattering_is_deterministic);
 }

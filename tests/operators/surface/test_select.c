@@ -101,7 +101,8 @@ END_TEST
 
 START_TEST(a_range_needs_its_channel) {
     assert_contains(evaluate_error(load_select("hair", "'min': 1"), "kept", 1), "set channel");
-    assert_contains(evaluate_error(load_select("hair", "'channel': 'mop'"), "kept", 1), "map");
+    assert_contains(evaluate_error(load_select("hair", "'channel': 'mop'"), "kept", 1),
+                    "no attribute \"mop\"; it has id, map");
 }
 END_TEST
 
