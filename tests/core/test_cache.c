@@ -74,6 +74,34 @@ START_TEST(chained_simulations_catch_up_together_when_starved) {
     ck_assert_uint_eq(stats_of(graph, "place")->computed, 2004);
 }
 
+/* For the thread sanitizer: workers take pooled buffers, free them and use the disk cache at once.
+ * The second engine reads what the first wrote. Branch b integrates b times the frame. */
+START_TEST(parallel_branches_share_the_buffer_pool_and_the_disk_cache) {
+    enum { BRANCHES = 6, FRAMES = 8 };
+    static const size_t budgets[] = {0, 1, (size_t)4 * MEGABYTE};
+    const char *nodes = "'total': {'op': 'sum', 'inputs': {'in': 's1', 'others': ['s2', 's3', "
+                        "'s4', 's5', 's6']}},";
+    for (int b = 1; b <= BRANCHES; b++) {
+        nodes = format("%1$s 'c%2$d': {'op': 'constant', 'params': {'count': %3$d, 'value': "
+                       "{'keys': [[0, 0], [16, %4$d]]}}},"
+                       "'s%2$d': {'op': 'integral', 'inputs': {'in': 'c%2$d'}, 'params': "
+                       "{'state_size': %3$d}},",
+                       nodes, b, NUMBERS_IN_A_MEGABYTE / 2, 16 * b);
+    }
+    /* `sum` multiplies each of its `others` by its place in the list. */
+    const double weighted_sum = 1 + 1 * 2 + 2 * 3 + 3 * 4 + 4 * 5 + 5 * 6;
+    for (int run = 0; run < 2; run++) {
+        use_engine_with_disk_cache(BRANCHES, budgets[_i]);
+        mane_graph *graph = load_nodes("", "%s", nodes);
+        for (int frame = 1; frame <= FRAMES; frame++) {
+            assert_near(number_at(graph, "total", frame), weighted_sum * (frame * frame - 1) / 2,
+                        0);
+        }
+        ck_assert_uint_eq(stats_of(graph, "s1")->computed, run ? 0 : FRAMES);
+    }
+    ck_assert_str_eq(messages(), "");
+}
+
 enum { RANDOM_NODES = 12 };
 
 typedef struct dice {
@@ -150,5 +178,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_single_pass_keeps_only_the_frames_at_hand);
     tcase_add_test(tests, checkpoints_are_spread_over_the_shot);
     tcase_add_test(tests, chained_simulations_catch_up_together_when_starved);
+    tcase_add_loop_test(tests, parallel_branches_share_the_buffer_pool_and_the_disk_cache, 0, 3);
     tcase_add_loop_test(tests, cached_results_equal_fresh_ones_over_random_graphs_and_edits, 0, 24);
 }

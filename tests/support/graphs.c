@@ -49,7 +49,8 @@ static void release_value(void *held) {
     mane_value_release(held);
 }
 
-mane_engine *use_engine(uint32_t threads, size_t memory_bytes, const char *simd) {
+static mane_engine *create_engine(uint32_t threads, size_t memory_bytes, const char *simd,
+                                  const char *cache_folder) {
     static const char *const test_plugins[] = {MANE_TEST_PLUGINS "/sound"};
     const char *inherited = getenv("MANE_SIMD");
     inherited = format("%s", inherited ? inherited : "");
@@ -59,12 +60,21 @@ mane_engine *use_engine(uint32_t threads, size_t memory_bytes, const char *simd)
                                    .memory_bytes = memory_bytes,
                                    .plugin_paths = test_plugins,
                                    .plugin_path_count = access(test_plugins[0], F_OK) == 0,
-                                   .on_message = log_message};
+                                   .on_message = log_message,
+                                   .cache_folder = cache_folder};
     mane_error error = {0};
     engine = mane_engine_create(&options, &error);
     (void)setenv("MANE_SIMD", inherited, 1);
     assert_quietly(engine, "%s", error.message);
     return at_test_end(destroy_engine, engine);
+}
+
+mane_engine *use_engine(uint32_t threads, size_t memory_bytes, const char *simd) {
+    return create_engine(threads, memory_bytes, simd, NULL);
+}
+
+mane_engine *use_engine_with_disk_cache(uint32_t threads, size_t memory_bytes) {
+    return create_engine(threads, memory_bytes, NULL, "cache");
 }
 
 static mane_graph *try_graph(const char *text, const mane_graph_options *options,

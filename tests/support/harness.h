@@ -30,6 +30,9 @@ void *test_alloc(size_t count, size_t size);
  * is a value of MANE_SIMD or NULL. Without this call they share one default engine. */
 mane_engine *use_engine(uint32_t threads, size_t memory_bytes, const char *simd);
 
+/* The same, with a disk cache that the test's engines share. */
+mane_engine *use_engine_with_disk_cache(uint32_t threads, size_t memory_bytes);
+
 /* Loads a whole graph, "{'mane': 1, 'nodes': {...}}", formatted as by printf. */
 MANE_PRINTF(1) mane_graph *load_graph(const char *pattern, ...);
 
@@ -62,7 +65,7 @@ const mane_node_stats *stats_of(const mane_graph *graph, const char *node);
 const char *messages(void);
 
 /* Asserts that `output` has one digest at `frame` for 1, 2 and 7 threads, every instruction set
- * and a starved cache. */
+ * and a memory budget of one byte. */
 void assert_deterministic(const char *scene, const char *nodes, const char *output, double frame);
 
 /* These assert that the array exists with that kind of scalar. */
