@@ -1,16 +1,16 @@
-/* The process's one Python, and the table through which this module and the package meet. */
+/* The process's Python interpreter, and the callbacks between this module and the package. */
 #ifndef MANE_PYTHON_INTERPRETER_H
 #define MANE_PYTHON_INTERPRETER_H
 
 #include "service.h"
 
-/* Mirrored in python/mane/_host.py. `engine` is any address that stands for one engine. */
+/* Mirrored in python/mane/_host.py. `engine` is an opaque pointer, unique to an engine. */
 typedef struct bridge {
     /* For Python, which cannot make the va_list that the host's functions take. */
     void (*fail)(mane_call *call, const char *message);
     void (*report)(mane_call *call, mane_level level, const char *message);
 
-    /* From Python. Each takes the interpreter's lock itself. [any thread] */
+    /* From Python. Each takes the GIL itself. [any thread] */
     bool (*load)(const void *engine, mane_registrar *registrar, const char *path);
     bool (*declare_script)(const void *engine, mane_call *call, const char *path);
     const mane_value *(*run_script)(const void *engine, mane_call *call,

@@ -1,4 +1,4 @@
-"""The structs of mane/base.h. Each may end earlier than the engine's, which only ever grow."""
+"""The structs of mane/base.h. The engine's may be longer: releases only append fields."""
 
 from ctypes import (
     CFUNCTYPE,

@@ -101,7 +101,7 @@ class Guest:
             call.close()
 
     def leave(self) -> None:
-        """A plugin's globals may hold views, and only the collector frees a module."""
+        """Collects garbage first, since a plugin's globals may hold views in a reference cycle."""
         self.operators.clear()
         if self._store:
             if self._store.holds:

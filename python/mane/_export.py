@@ -2,8 +2,8 @@
 
 An array that is a whole view of one of the engine's is shared, and any other is copied. An array
 from `Call.empty` is shared only if nothing in Python can still write to it, or a cached result
-could change. So there are two steps: a draft has addresses alone, and is built once the operator's
-own objects are gone.
+could change. So there are two steps: `draft` records only addresses, and `build` makes the value
+once the operator's own objects have been freed.
 """
 
 import dataclasses
@@ -23,7 +23,7 @@ class Draft:
 
 
 def draft(call: Call, value: Value) -> Draft | int:
-    """What the result points to lasts as long as the call."""
+    """The memory that the draft points to stays valid until the call ends."""
     if not isinstance(value, Value):
         raise TypeError(f"a result must be a mane.Value, not {type(value).__name__}")
     if isinstance(value, EngineValue) and value.hold.store is call.store:

@@ -149,7 +149,7 @@ def _find() -> str:
 
 @functools.cache
 def library() -> ctypes.CDLL:
-    """Its functions let go of the interpreter's lock, which operators on other threads need."""
+    """Its functions release the GIL, which operators on other threads need."""
     try:
         loaded = ctypes.CDLL(_find())
     except OSError as error:

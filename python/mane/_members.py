@@ -22,7 +22,7 @@ class Source(Protocol):
 
 
 class Declared:
-    """The source is in a slot, so that vars() gives only what the user's code has set."""
+    """The Source is kept in __slots__, so that vars() gives only what the user's code has set."""
 
     __slots__ = ("__dict__", "_source")
 

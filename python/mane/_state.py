@@ -73,7 +73,7 @@ def unpack(kept: Value, *, writable: bool) -> dict[str, Any]:
 
 
 def is_frozen(item: object) -> bool:
-    """Of what `unpack` gave as views: whether it is sure to be as it was."""
+    """Whether an item that `unpack` gave with views is immutable, and so cannot have changed."""
     return not isinstance(item, list | tuple | dict | np.random.Generator)
 
 

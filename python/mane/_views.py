@@ -2,8 +2,8 @@
 
 A view's base is a Block, which has a Hold, which retains the engine's value. The Store knows the
 holds on one engine's values. A program that made its engine keeps it until the last hold is gone.
-A plugin cannot, so its store is closed first, and a value still held then is leaked: its arrays
-stay where they are, and nothing else of it is read again.
+A plugin cannot keep its engine alive, so its store is closed on unloading. A value that is still
+held then is leaked, which keeps its arrays valid.
 """
 
 import dataclasses
@@ -55,12 +55,12 @@ class Hold:
         self.store = store
         store.functions.retain(address)
         store.holds.add(self)
-        # Unlike __del__, this keeps the store out of any garbage that the hold is part of.
+        # Unlike __del__, this keeps the store alive when the hold is collected in a cycle.
         weakref.finalize(self, store.release, address).atexit = False
 
 
 class Block:
-    """One of the engine's arrays."""
+    """An engine array, as the base object of NumPy views."""
 
     def __init__(self, hold: Hold, address: int, writable: bool = False) -> None:
         array = _abi.Array.from_address(address)
@@ -79,7 +79,7 @@ class Block:
 
 
 def block_of(array: Array) -> Block | None:
-    """The engine's array of which this is a whole and plain view."""
+    """The engine array that this views in full and in the same layout, if there is one."""
     base: object = array
     while isinstance(base, np.ndarray):
         base = base.base
@@ -90,7 +90,7 @@ def block_of(array: Array) -> Block | None:
 
 
 class EngineValue(Value):
-    """A value that the engine has too."""
+    """A value whose arrays are views of an engine value."""
 
     def __init__(self, address: int, hold: Hold) -> None:
         self.address, self.hold = address, hold

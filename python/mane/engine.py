@@ -103,7 +103,7 @@ class Engine:
 
     @contextlib.contextmanager
     def turn(self) -> Iterator[int]:
-        """Lends the mane_engine to one thread at a time."""
+        """Locks the engine for this thread, and yields the mane_engine."""
         handle = self.handle
         if handle.user == threading.get_ident():
             raise errors.GraphError("a callback cannot use the engine that is calling it")
@@ -184,7 +184,7 @@ class Handle(Store):
         self.user: int | None = None
         events: queue.SimpleQueue[Event] = queue.SimpleQueue()
         self.events = events
-        # The collector may drop a graph while another thread has its turn.
+        # The garbage collector may free a graph while another thread holds the lock.
         self.abandoned_graphs: collections.deque[int] = collections.deque()
         self._on_message = _library.MessageFunction(
             lambda _, level, message: events.put((Level(level), _abi.decode(message)))

@@ -23,7 +23,7 @@ Progress = Callable[[int, int], object]
 
 @dataclasses.dataclass(frozen=True)
 class Node:
-    """With what evaluation has cost it so far: results computed, bound and taken from a cache."""
+    """A node, with its counts so far of results computed, bindings computed and cache hits."""
 
     name: str
     operator: OperatorInfo = dataclasses.field(repr=False)

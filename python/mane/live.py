@@ -22,7 +22,7 @@ class Live:
     def step(self, frame: float, *outputs: str) -> list[Value]:
         """Steps one frame on, with the inputs and parameters at `frame`, and gives the outputs.
 
-        The first call steps nothing, and gives the exact frame.
+        The first call takes no step: it gives what `Graph.evaluate` gives at that frame.
         """
         engine = self.graph.engine
         addresses = (ctypes.c_void_p * len(outputs))()
@@ -43,5 +43,5 @@ class Live:
 
 
 def _destroy(address: int, _engine: Handle) -> None:
-    """Holding the engine makes it outlast the states."""
+    """The engine argument keeps the engine alive until the states are freed."""
     library().mane_live_destroy(address)

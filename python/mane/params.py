@@ -31,7 +31,7 @@ class Stage(enum.IntFlag):
 
 class Param(Member[Read]):
     """`min` and `max` are in scene units. The default is in cm to the power of `cm_power`, and is
-    converted to them; `unit` says so to people."""
+    converted to them; `unit` is the label that is shown."""
 
     kind = ""
     wanted = "a string"

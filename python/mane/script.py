@@ -138,7 +138,7 @@ class Simulation:
     def set_material(self, **materials: npt.ArrayLike | None) -> None:
         """Replaces the node's values from now on, each with one number or one for each point.
 
-        The node's curves and channels still multiply them. None goes back to the node's value.
+        The node's ramps and maps still multiply them. None goes back to the node's value.
         """
         for name, values in materials.items():
             _check_material(name)
@@ -153,7 +153,7 @@ class Simulation:
         return _select(points, len(self.hair.P), "points")
 
     def _editable(self, name: str, components: tuple[int, ...], fill: float) -> Array:
-        """A control that is shared with an earlier frame or another control is read-only."""
+        """Copy on write: a control shared with an earlier frame or another control is read-only."""
         if name not in self._controls:
             self._controls[name] = np.full((len(self.hair.P), *components), fill, np.float32)
         elif not self._controls[name].flags.writeable:
@@ -193,7 +193,7 @@ def after_setup(controls: Mapping[str, Array]) -> dict[str, Array]:
 
 
 def after_step(controls: Mapping[str, Array]) -> dict[str, Array]:
-    """Forces have been spent, and targets reached."""
+    """Resets forces to the steady ones, and makes the pins' targets the next step's start."""
     left = {name: array for name, array in controls.items() if name not in _FORCES}
     for name in _FORCES:
         if f"steady_{name}" in controls:

@@ -1,4 +1,4 @@
-/* Takes over a plugin's descriptors, whichever release's headers it was built with. */
+/* Validates and copies a plugin's descriptors, whichever release's headers it was built with. */
 #ifndef MANE_PLUGIN_DESCRIPTOR_H
 #define MANE_PLUGIN_DESCRIPTOR_H
 

@@ -39,7 +39,7 @@ static bool refuse_with(mane_registrar *registrar, char *reason) {
     return false;
 }
 
-/* The loader has a lock of its own, but the thread sanitizer cannot see that one. */
+/* The dynamic linker has a lock of its own, but the thread sanitizer cannot see that one. */
 static void close_library(void *library) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     (void)pthread_mutex_lock(&lock);
@@ -47,9 +47,8 @@ static void close_library(void *library) {
     (void)pthread_mutex_unlock(&lock);
 }
 
-/* dlopen knows a library by its name first, and would hand a second engine the code of a plugin
- * that has since been rebuilt. A spelling of the path that it has not seen makes it compare files.
- */
+/* dlopen matches loaded libraries by path, so a second engine would get the old code of a rebuilt
+ * plugin. With a new spelling of the path, such as dir/././x.so, it compares inodes instead. */
 static void *open_library(const char *path) {
     static atomic_uint spellings;
     void *loaded = dlopen(path, RTLD_NOW | RTLD_NOLOAD);

@@ -4,7 +4,7 @@
 
 #include "mane/plugin.h"
 
-/* Has the shape of a loader's function. */
+/* Has the signature of mane_loader.load. */
 bool load_shared_object(mane_registrar *registrar, const char *path, void *unused);
 
 /* The same from a copy, which is removed at once. It lies beside the original, so that $ORIGIN

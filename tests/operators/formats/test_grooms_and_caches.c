@@ -1,4 +1,4 @@
-/* The binary formats without a tree: .tfx, .hair, PC2 and MDD. */
+/* The flat binary formats: .tfx, .hair, PC2 and MDD. */
 #include "reading.h"
 
 START_TEST(tressfx_gives_points_and_root_uvs) {

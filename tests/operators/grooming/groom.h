@@ -41,7 +41,7 @@ const mane_value *result_with(mane_graph *graph, const char *output, const char 
 void assert_same_roots(const mane_value *a, const mane_value *b);
 void assert_same_segment_lengths(const mane_value *a, const mane_value *b, double tolerance);
 
-/* A host's `scratch`, for calling the common library without an engine. */
+/* A host's `scratch`, for calling the operator library without an engine. */
 void *plain_scratch(mane_call *call, void *old, size_t count, size_t size);
 
 #define assert_at(point, px, py, pz, tolerance)                                                    \

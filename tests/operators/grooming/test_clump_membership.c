@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { FIBRES = 2000 };
+enum { STRANDS = 2000 };
 
 /* `c` chooses its centres; `given` takes them from sparse hair whose density is locked. */
 static mane_graph *lawn(void) {
@@ -24,7 +24,7 @@ static mane_graph *lawn(void) {
         "'seed': 1}},"
         "'fine': {'op': 'clumping', 'inputs': {'hair': 'medium'}, 'params': {'within_clumps': "
         "true, 'seed': 2}}",
-        FIBRES);
+        STRANDS);
 }
 
 static const int32_t *clump_ids(const mane_value *hair) {
@@ -35,7 +35,7 @@ static const int32_t *clump_ids(const mane_value *hair) {
 static const size_t *strands_by_id(const mane_value *hair) {
     size_t count = element_count_of(hair);
     const int32_t *ids = ints_of(hair, "curve", "id");
-    size_t *strands = test_alloc(FIBRES, sizeof *strands);
+    size_t *strands = test_alloc(STRANDS, sizeof *strands);
     for (size_t strand = 0; strand < count; strand++) {
         strands[ids[strand]] = strand;
     }
@@ -45,8 +45,8 @@ static const size_t *strands_by_id(const mane_value *hair) {
 static size_t count_loose(const mane_value *hair) {
     const int32_t *clumps = clump_ids(hair);
     size_t loose = 0;
-    for (size_t fibre = 0; fibre < FIBRES; fibre++) {
-        loose += clumps[fibre] == -1;
+    for (size_t strand = 0; strand < STRANDS; strand++) {
+        loose += clumps[strand] == -1;
     }
     return loose;
 }
@@ -55,15 +55,15 @@ static size_t count_centres(const mane_value *hair) {
     const int32_t *clumps = clump_ids(hair);
     const int32_t *ids = ints_of(hair, "curve", "id");
     size_t centres = 0;
-    for (size_t fibre = 0; fibre < FIBRES; fibre++) {
-        centres += clumps[fibre] == ids[fibre];
+    for (size_t strand = 0; strand < STRANDS; strand++) {
+        centres += clumps[strand] == ids[strand];
     }
     return centres;
 }
 
 static const char *const selections[] = {"by_fibre_length", "always", "within_radius"};
 
-START_TEST(fibres_join_the_nearest_centre_in_reach) {
+START_TEST(strands_join_the_nearest_centre_in_reach) {
     mane_graph *graph = lawn();
     set_param(graph, "given.clump_selection=%s", selections[_i]);
     const mane_value *hair = evaluate(graph, "hair", 1);
@@ -71,20 +71,20 @@ START_TEST(fibres_join_the_nearest_centre_in_reach) {
     const int32_t *centre_ids = ints_of(centres, "curve", "id");
     const mane_value *result = evaluate(graph, "given", 1);
     const int32_t *clumps = clump_ids(result);
-    for (size_t fibre = 0; fibre < FIBRES; fibre++) {
-        double reach = _i == 0 ? length_of(hair, fibre) : _i == 1 ? INFINITY : 1;
+    for (size_t strand = 0; strand < STRANDS; strand++) {
+        double reach = _i == 0 ? length_of(hair, strand) : _i == 1 ? INFINITY : 1;
         int32_t expected = -1;
         for (size_t centre = 0; centre < 20; centre++) {
-            double distance = vec3_distance(*strand_of(hair, fibre), *strand_of(centres, centre));
+            double distance = vec3_distance(*strand_of(hair, strand), *strand_of(centres, centre));
             if (distance < reach) {
                 reach = distance;
                 expected = centre_ids[centre];
             }
         }
-        assert_quietly(clumps[fibre] == expected, "fibre %zu joined %d", fibre, clumps[fibre]);
+        assert_quietly(clumps[strand] == expected, "strand %zu joined %d", strand, clumps[strand]);
         assert_quietly(expected != -1 ||
-                           vec3_distance(tip_of(hair, fibre), tip_of(result, fibre)) == 0,
-                       "a fibre without a clump moved");
+                           vec3_distance(tip_of(hair, strand), tip_of(result, strand)) == 0,
+                       "a strand without a clump moved");
     }
     ck_assert((count_loose(result) > 0) == (_i != 1));
 }
@@ -97,20 +97,20 @@ START_TEST(chosen_centres_are_a_radius_apart) {
         result_with(graph, "c", format("c.clump_selection=always; c.clump_radius=%g", radius));
     const int32_t *clumps = clump_ids(hair);
     const size_t *by_id = strands_by_id(hair);
-    for (size_t fibre = 0; fibre < FIBRES; fibre++) {
-        size_t centre = by_id[clumps[fibre]];
-        assert_quietly(clumps[centre] == clumps[fibre], "a centre is in another clump");
-        assert_quietly(vec3_distance(*strand_of(hair, fibre), *strand_of(hair, centre)) <= radius,
-                       "fibre %zu is far from its centre", fibre);
-        for (size_t other = 0; centre == fibre && other < fibre; other++) {
+    for (size_t strand = 0; strand < STRANDS; strand++) {
+        size_t centre = by_id[clumps[strand]];
+        assert_quietly(clumps[centre] == clumps[strand], "a centre is in another clump");
+        assert_quietly(vec3_distance(*strand_of(hair, strand), *strand_of(hair, centre)) <= radius,
+                       "strand %zu is far from its centre", strand);
+        for (size_t other = 0; centre == strand && other < strand; other++) {
             assert_quietly(by_id[clumps[other]] != other ||
-                               vec3_distance(*strand_of(hair, fibre), *strand_of(hair, other)) >
+                               vec3_distance(*strand_of(hair, strand), *strand_of(hair, other)) >
                                    radius,
                            "two centres are too close");
         }
     }
     ck_assert(memcmp(clumps, clump_ids(result_with(graph, "c", "c.seed=1")),
-                     FIBRES * sizeof *clumps) != 0);
+                     STRANDS * sizeof *clumps) != 0);
 }
 END_TEST
 
@@ -119,9 +119,9 @@ START_TEST(a_share_flies_away) {
     const mane_value *all = result_with(graph, "c", "c.clump_selection=always");
     const mane_value *most = result_with(graph, "c", "c.fly_away=0.3");
     ck_assert_uint_eq(count_loose(all), 0);
-    assert_near((double)count_loose(most) / FIBRES, 0.3, 0.03);
+    assert_near((double)count_loose(most) / STRANDS, 0.3, 0.03);
     assert_near((double)count_centres(most) / (double)count_centres(all), 1, 0.1);
-    ck_assert_uint_eq(count_loose(result_with(graph, "c", "c.fly_away=1")), FIBRES);
+    ck_assert_uint_eq(count_loose(result_with(graph, "c", "c.fly_away=1")), STRANDS);
 }
 END_TEST
 
@@ -129,9 +129,9 @@ static size_t count_crossings(const mane_value *hair, const mane_value *centres)
     const int32_t *clumps = clump_ids(hair);
     const size_t *by_id = strands_by_id(centres);
     size_t crossings = 0;
-    for (size_t fibre = 0; fibre < FIBRES; fibre++) {
-        crossings += clumps[fibre] != -1 && (strand_of(hair, fibre)->x < 0) !=
-                                                (strand_of(centres, by_id[clumps[fibre]])->x < 0);
+    for (size_t strand = 0; strand < STRANDS; strand++) {
+        crossings += clumps[strand] != -1 && (strand_of(hair, strand)->x < 0) !=
+                                                 (strand_of(centres, by_id[clumps[strand]])->x < 0);
     }
     return crossings;
 }
@@ -158,13 +158,13 @@ START_TEST(a_part_without_centres_is_warned_of) {
         result_with(graph, "given",
                     "centres.part_plane=[0, 0, 0]; given.fly_away=0; given.clump_selection=always");
     size_t beyond_plane = 0;
-    for (size_t fibre = 0; fibre < FIBRES; fibre++) {
-        beyond_plane += strand_of(hair, fibre)->x >= 0;
+    for (size_t strand = 0; strand < STRANDS; strand++) {
+        beyond_plane += strand_of(hair, strand)->x >= 0;
     }
     ck_assert_uint_eq(count_loose(hair), beyond_plane);
     assert_contains(messages(), format("%zu of %d strands stay unclumped, because their part (such "
                                        "as 1) has no centre",
-                                       beyond_plane, FIBRES));
+                                       beyond_plane, STRANDS));
 }
 END_TEST
 
@@ -172,10 +172,10 @@ static double mean_gap_to_centre(const mane_value *hair, const mane_value *level
     const int32_t *clumps = clump_ids(level);
     const size_t *by_id = strands_by_id(hair);
     double sum = 0;
-    for (size_t fibre = 0; fibre < FIBRES; fibre++) {
-        sum += vec3_distance(tip_of(hair, fibre), tip_of(hair, by_id[clumps[fibre]]));
+    for (size_t strand = 0; strand < STRANDS; strand++) {
+        sum += vec3_distance(tip_of(hair, strand), tip_of(hair, by_id[clumps[strand]]));
     }
-    return sum / FIBRES;
+    return sum / STRANDS;
 }
 
 START_TEST(three_levels_stack) {
@@ -202,8 +202,8 @@ START_TEST(three_levels_stack) {
         ck_assert_uint_gt(count_centres(levels[level]), 3 * count_centres(levels[level - 1]));
         const int32_t *outer = clump_ids(levels[level - 1]);
         const int32_t *inner = clump_ids(levels[level]);
-        for (size_t fibre = 0; fibre < FIBRES; fibre++) {
-            assert_quietly(outer[by_id[inner[fibre]]] == outer[fibre], "a clump straddles two");
+        for (size_t strand = 0; strand < STRANDS; strand++) {
+            assert_quietly(outer[by_id[inner[strand]]] == outer[strand], "a clump straddles two");
         }
     }
 }
@@ -214,13 +214,13 @@ START_TEST(locked_centres_stay_put_at_any_density) {
     const mane_value *full =
         result_with(graph, "given", "given.twist=0.5; given.weight_random=0.5; given.fly_away=0.1");
     const mane_value *thin = result_with(graph, "given", "scene.density=0.1");
-    ck_assert_uint_eq(element_count_of(thin), FIBRES / 10);
+    ck_assert_uint_eq(element_count_of(thin), STRANDS / 10);
     const int32_t *ids = ints_of(thin, "curve", "id");
     const size_t *by_id = strands_by_id(full);
-    for (size_t fibre = 0; fibre < FIBRES / 10; fibre++) {
-        size_t twin = by_id[ids[fibre]];
-        ck_assert_int_eq(clump_ids(thin)[fibre], clump_ids(full)[twin]);
-        ck_assert_mem_eq(strand_of(thin, fibre), strand_of(full, twin), 10 * sizeof(vec3));
+    for (size_t strand = 0; strand < STRANDS / 10; strand++) {
+        size_t twin = by_id[ids[strand]];
+        ck_assert_int_eq(clump_ids(thin)[strand], clump_ids(full)[twin]);
+        ck_assert_mem_eq(strand_of(thin, strand), strand_of(full, twin), 10 * sizeof(vec3));
     }
 }
 END_TEST
@@ -243,7 +243,7 @@ START_TEST(nesting_needs_an_earlier_level) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, fibres_join_the_nearest_centre_in_reach, 0, MANE_COUNT(selections));
+    tcase_add_loop_test(tests, strands_join_the_nearest_centre_in_reach, 0, MANE_COUNT(selections));
     tcase_add_loop_test(tests, chosen_centres_are_a_radius_apart, 0, 3);
     tcase_add_loop_test(tests, parts_never_mix, 0, 2);
     tcase_add_test(tests, a_share_flies_away);

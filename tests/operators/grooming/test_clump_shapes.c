@@ -1,7 +1,7 @@
-/* Each parameter's effect, on rings of upright fibres around upright centres. */
+/* Each parameter's effect, on rings of upright strands around upright centres. */
 #include "groom.h"
 
-enum { RING = 16, CLUMPS = 24, FIBRES = RING * CLUMPS, POINTS = 9, MIDDLE = 4, TIP = 8 };
+enum { RING = 16, CLUMPS = 24, STRANDS = RING * CLUMPS, POINTS = 9, MIDDLE = 4, TIP = 8 };
 #define SPACING 10.0f
 #define LENGTH 8.0f
 
@@ -10,7 +10,7 @@ static vec3 centre_shape(int strand, float u, int frame) {
     return (vec3){SPACING * (float)strand, LENGTH * u, 0};
 }
 
-static vec3 fibre_shape(int strand, float u, int frame) {
+static vec3 ring_shape(int strand, float u, int frame) {
     double angle = FULL_TURN * (strand % RING) / RING;
     return vec3_add(centre_shape(strand / RING, u, frame),
                     (vec3){(float)cos(angle), 0, (float)sin(angle)});
@@ -21,7 +21,7 @@ static mane_graph *rings(strand_shape *centres, int centre_points) {
         "",
         "%s %s 'c': {'op': 'clumping', 'inputs': {'hair': 'hair', 'clumps': 'centres'},"
         "'params': {'maintain_length': false}}",
-        strands_node((strand_file){"hair", fibre_shape, FIBRES, POINTS, .mask = odd_strands}),
+        strands_node((strand_file){"hair", ring_shape, STRANDS, POINTS, .mask = odd_strands}),
         strands_node((strand_file){"centres", centres, CLUMPS, centre_points, .frames = 0}));
 }
 
@@ -29,14 +29,14 @@ static const mane_value *clumped(const char *overrides) {
     return result_with(rings(centre_shape, POINTS), "c", overrides);
 }
 
-static vec3 offset_of(const mane_value *hair, size_t fibre, size_t point) {
-    size_t clump = fibre / RING;
-    vec3 p = strand_of(hair, fibre)[point];
+static vec3 offset_of(const mane_value *hair, size_t strand, size_t point) {
+    size_t clump = strand / RING;
+    vec3 p = strand_of(hair, strand)[point];
     return (vec3){p.x - SPACING * (float)clump, 0, p.z};
 }
 
-static double radius_of(const mane_value *hair, size_t fibre, size_t point) {
-    return vec3_length(offset_of(hair, fibre, point));
+static double radius_of(const mane_value *hair, size_t strand, size_t point) {
+    return vec3_length(offset_of(hair, strand, point));
 }
 
 /* The ellipse that a ring has become, from its second moments. */
@@ -59,10 +59,10 @@ static section section_of(const mane_value *hair, size_t clump, size_t point) {
                      atan2(-2 * xz, xx - zz) / 2 / FULL_TURN};
 }
 
-/* How far a fibre has gone round its centre, anticlockwise seen from the tip. */
-static double turns_of(const mane_value *hair, size_t fibre, size_t point) {
-    vec3 root = offset_of(hair, fibre, 0);
-    vec3 there = offset_of(hair, fibre, point);
+/* How far a strand has gone round its centre, anticlockwise seen from the tip. */
+static double turns_of(const mane_value *hair, size_t strand, size_t point) {
+    vec3 root = offset_of(hair, strand, 0);
+    vec3 there = offset_of(hair, strand, point);
     return atan2f(vec3_cross(root, there).y, vec3_dot(root, there)) / FULL_TURN;
 }
 
@@ -98,11 +98,11 @@ static const struct {
 
 START_TEST(the_pull_follows_its_parameters) {
     const mane_value *hair = clumped(pulls[_i].overrides);
-    for (size_t fibre = 0; fibre < FIBRES; fibre += 37) {
-        assert_near(radius_of(hair, fibre, 0), 1, 1e-4);
-        assert_near(radius_of(hair, fibre, MIDDLE), pulls[_i].middle, 1e-4);
-        assert_near(radius_of(hair, fibre, TIP), pulls[_i].tip, 1e-4);
-        assert_near(strand_of(hair, fibre)[MIDDLE].y, LENGTH / 2, 1e-4);
+    for (size_t strand = 0; strand < STRANDS; strand += 37) {
+        assert_near(radius_of(hair, strand, 0), 1, 1e-4);
+        assert_near(radius_of(hair, strand, MIDDLE), pulls[_i].middle, 1e-4);
+        assert_near(radius_of(hair, strand, TIP), pulls[_i].tip, 1e-4);
+        assert_near(strand_of(hair, strand)[MIDDLE].y, LENGTH / 2, 1e-4);
     }
 }
 END_TEST
@@ -112,20 +112,20 @@ START_TEST(no_weight_returns_the_input) {
     const mane_value *input = evaluate(graph, "hair", 1);
     const mane_value *masked = result_with(
         graph, "c", "c.weight_channel=mask; c.maintain_length=true; c.twist=1; c.flatness=0.5");
-    for (size_t fibre = 0; fibre < RING; fibre++) {
-        double move = vec3_distance(tip_of(masked, fibre), tip_of(input, fibre));
-        ck_assert(fibre % 2 ? move > 0.5 : move == 0);
+    for (size_t strand = 0; strand < RING; strand++) {
+        double move = vec3_distance(tip_of(masked, strand), tip_of(input, strand));
+        ck_assert(strand % 2 ? move > 0.5 : move == 0);
     }
     ck_assert(largest_move(result_with(graph, "c", "c.weight=0"), input) == 0);
 }
 END_TEST
 
-START_TEST(weight_is_lost_by_fibre_or_by_clump) {
-    const mane_value *by_fibre = clumped("c.weight_random=0.6");
+START_TEST(weight_is_lost_by_strand_or_by_clump) {
+    const mane_value *by_strand = clumped("c.weight_random=0.6");
     const mane_value *by_clump = clumped("c.clump_weight_random=0.6");
     double radii[CLUMPS];
-    for (size_t fibre = 0; fibre < RING; fibre++) {
-        radii[fibre] = radius_of(by_fibre, fibre, TIP);
+    for (size_t strand = 0; strand < RING; strand++) {
+        radii[strand] = radius_of(by_strand, strand, TIP);
     }
     assert_spread(radii, RING, 0, 0.6);
     for (size_t clump = 0; clump < CLUMPS; clump++) {
@@ -133,7 +133,7 @@ START_TEST(weight_is_lost_by_fibre_or_by_clump) {
         assert_near(radius_of(by_clump, clump * RING + 5, TIP), radii[clump], 1e-4);
     }
     assert_spread(radii, CLUMPS, 0, 0.6);
-    ck_assert(largest_move(by_fibre, clumped("c.weight_random=0.6; c.seed=1")) > 0.3);
+    ck_assert(largest_move(by_strand, clumped("c.weight_random=0.6; c.seed=1")) > 0.3);
 }
 END_TEST
 
@@ -176,7 +176,7 @@ START_TEST(rotation_turns_the_flattening_axis) {
 }
 END_TEST
 
-START_TEST(twist_winds_fibres_about_the_centre) {
+START_TEST(twist_winds_strands_about_the_centre) {
     const mane_value *twisted = clumped("c.attraction=0; c.twist=0.4");
     assert_near(turns_of(twisted, 3, MIDDLE), 0.2, 1e-4);
     assert_near(turns_of(twisted, 3, TIP), 0.4, 1e-4);
@@ -208,11 +208,11 @@ START_TEST(maintain_length_keeps_every_segment) {
 END_TEST
 
 /* The first segment is too short to reach the centre, so the next ones must make up for it. */
-START_TEST(fibres_that_keep_their_length_still_close_at_the_base) {
+START_TEST(strands_that_keep_their_length_still_close_at_the_base) {
     const mane_value *hair = clumped("c.maintain_length=true; c.base_attraction=1");
-    for (size_t fibre = 0; fibre < RING; fibre++) {
-        assert_near(radius_of(hair, fibre, MIDDLE), 0, 0.1);
-        assert_near(length_of(hair, fibre), LENGTH, 1e-4);
+    for (size_t strand = 0; strand < RING; strand++) {
+        assert_near(radius_of(hair, strand, MIDDLE), 0, 0.1);
+        assert_near(length_of(hair, strand), LENGTH, 1e-4);
     }
 }
 END_TEST
@@ -224,7 +224,7 @@ static vec3 uneven_centre(int strand, float u, int frame) {
                     (vec3){0, fminf(along, corner), fmaxf(along - corner, 0)});
 }
 
-START_TEST(fibres_reach_the_same_share_of_an_uneven_centre) {
+START_TEST(strands_reach_the_same_share_of_an_uneven_centre) {
     const mane_value *hair = result_with(rings(uneven_centre, 33), "c", "c.base_attraction=1");
     for (size_t i = 1; i < POINTS; i++) {
         assert_at(strand_of(hair, 2)[i], 0, fmin((double)i, 6), fmax((double)i - 6, 0), 1e-4);
@@ -238,7 +238,7 @@ static vec3 short_or_long_centre(int strand, float u, int frame) {
     return centre_shape(strand, u * (strand % 2 ? 2 : 0.5f), frame);
 }
 
-START_TEST(longer_fibres_conform) {
+START_TEST(longer_strands_conform) {
     mane_graph *graph = rings(short_or_long_centre, POINTS);
     assert_near(length_of(result_with(graph, "c", "c.maintain_length=true"), 0), LENGTH, 1e-4);
     const mane_value *hair = result_with(graph, "c", "c.length_handling=conform_if_longer");
@@ -262,21 +262,21 @@ START_TEST(flat_clumps_lie_on_the_skin) {
         "'attraction': 0, 'flatness': 1, 'maintain_length': false}}");
     const mane_value *before = evaluate(graph, "combed", 1);
     const mane_value *after = evaluate(graph, "c", 1);
-    for (size_t fibre = 0; fibre < 50; fibre++) {
-        vec3 apart = vec3_sub(tip_of(after, fibre), tip_of(after, 0));
+    for (size_t strand = 0; strand < 50; strand++) {
+        vec3 apart = vec3_sub(tip_of(after, strand), tip_of(after, 0));
         assert_near(apart.x - apart.y, 0, 1e-3);
-        assert_near(tip_of(after, fibre).z, tip_of(before, fibre).z, 1e-3);
+        assert_near(tip_of(after, strand).z, tip_of(before, strand).z, 1e-3);
     }
 }
 END_TEST
 
-START_TEST(a_long_fibre_runs_on_along_its_centre) {
-    const char *strand = "{'type': 'curves', 'offsets': [0, 5], 'point': {'P': %s}}";
-    write_json("centre.json", format(strand, "[[0,0,0],[0,1,0],[0,2,0],[0,3,0],[0,5,0]]"));
-    write_json("fibre.json", format(strand, "[[1,0,0],[1,2.5,0],[1,5,0],[1,7.5,0],[1,10,0]]"));
+START_TEST(a_long_strand_runs_on_along_its_centre) {
+    const char *pattern = "{'type': 'curves', 'offsets': [0, 5], 'point': {'P': %s}}";
+    write_json("centre.json", format(pattern, "[[0,0,0],[0,1,0],[0,2,0],[0,3,0],[0,5,0]]"));
+    write_json("strand.json", format(pattern, "[[1,0,0],[1,2.5,0],[1,5,0],[1,7.5,0],[1,10,0]]"));
     mane_graph *graph =
         load_nodes("", "'c': {'op': 'read_curves', 'params': {'path': 'centre.json'}},"
-                       "'f': {'op': 'read_curves', 'params': {'path': 'fibre.json'}},"
+                       "'f': {'op': 'read_curves', 'params': {'path': 'strand.json'}},"
                        "'o': {'op': 'clumping', 'inputs': {'hair': 'f', 'clumps': 'c'}}");
     vec3 tip = points_of(evaluate(graph, "o", 1))[4];
     assert_near(tip.x, 0, 0.02); /* the segment that spans the bend cuts its corner */
@@ -285,17 +285,17 @@ START_TEST(a_long_fibre_runs_on_along_its_centre) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, a_long_fibre_runs_on_along_its_centre);
+    tcase_add_test(tests, a_long_strand_runs_on_along_its_centre);
     tcase_add_loop_test(tests, the_pull_follows_its_parameters, 0, MANE_COUNT(pulls));
     tcase_add_test(tests, no_weight_returns_the_input);
-    tcase_add_test(tests, weight_is_lost_by_fibre_or_by_clump);
+    tcase_add_test(tests, weight_is_lost_by_strand_or_by_clump);
     tcase_add_test(tests, flatness_squashes_one_axis);
     tcase_add_test(tests, opposing_attraction_acts_across_the_flattening_axis);
     tcase_add_test(tests, rotation_turns_the_flattening_axis);
-    tcase_add_test(tests, twist_winds_fibres_about_the_centre);
+    tcase_add_test(tests, twist_winds_strands_about_the_centre);
     tcase_add_test(tests, maintain_length_keeps_every_segment);
-    tcase_add_test(tests, fibres_reach_the_same_share_of_an_uneven_centre);
-    tcase_add_test(tests, fibres_that_keep_their_length_still_close_at_the_base);
-    tcase_add_test(tests, longer_fibres_conform);
+    tcase_add_test(tests, strands_reach_the_same_share_of_an_uneven_centre);
+    tcase_add_test(tests, strands_that_keep_their_length_still_close_at_the_base);
+    tcase_add_test(tests, longer_strands_conform);
     tcase_add_test(tests, flat_clumps_lie_on_the_skin);
 }

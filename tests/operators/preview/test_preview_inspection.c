@@ -150,7 +150,7 @@ static const char *const dirty_meshes[] = {
     "0, -3e38]]}",
 };
 
-/* With the camera both placed and left to frame it, dirt draws, and spoils nothing far from it. */
+/* With a fixed or an automatic camera, degenerate strands draw and leave distant pixels alone. */
 static void assert_harmless(const char *dirt) {
     const char *nodes = format("%s, %s", dirt, furry_ball(20));
     ck_assert_int_eq(draw(preview_graph("", nodes, "'dirt'", "'width': 40, 'height': 30")).width,

@@ -44,7 +44,7 @@ START_TEST(hair_shadows_deepen_as_beers_law_says) {
     assert_near(through[0], exp(-0.8 * 0.25 / cos(38 * M_PI / 180)), 0.04);
     assert_near(through[1], through[0] * through[0], 0.04);
     assert_near(through[2], through[1] * through[1], 0.04);
-    /* Of finer strands a random share stands for the rest. */
+    /* Finer strands are sampled: a random subset stands in for all of them. */
     const char *fine = curves_node("caster", curtain(5000, 0.004, 40));
     assert_near(1 - shadow_of(fine, SQUARE_ON) / full, through[1], 0.04);
 }

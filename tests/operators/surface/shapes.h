@@ -39,7 +39,7 @@ double distance_to_mesh(const mane_value *mesh, vec3 point);
 /* The volume enclosed; negative when the faces look inwards. */
 double volume_of(const mane_value *mesh);
 
-/* Whether each edge is run along exactly once in each direction. */
+/* Whether it is closed and consistently wound: each edge occurs once in each direction. */
 bool is_closed(const mane_value *mesh);
 
 /* The longest side of the bounds. */

@@ -82,7 +82,7 @@ START_TEST(a_pop_is_found_whichever_frames_run) {
 }
 END_TEST
 
-/* By the solid angle that the mesh's quads fill. */
+/* By the winding number: the solid angle that the mesh's quads fill. */
 static bool is_inside(const mane_value *mesh, vec3 point) {
     const vec3 *P = mane_value_get(mesh, "point", "P")->data;
     const mane_array *corners = mane_value_get(mesh, "", "vertices");

@@ -97,7 +97,7 @@ START_TEST(bindings_match_a_brute_force_search) {
         vec3 shift = vec3_sub(points_of(mapped)[i], rest[i]);
         assert_near(weight, t * t * (3 - 2 * t), 1e-4);
         if (weight > 0.1) {
-            /* Doubling the guide shifts a vertex by the very place that it is bound to. */
+            /* Scaling the guide by 2 moves a vertex by the position of its bound point. */
             vec3 place = vec3_scale(shift, 1 / weight);
             assert_near(distance_to_mesh(guide, place), 0, 1e-3);
             assert_near(vec3_distance(place, rest[i]), distance, 1e-4);
@@ -309,7 +309,7 @@ static void write_guide(mane_graph *graph, const anatomy *parts, const char *nod
     ck_assert_int_eq(fclose(file), 0);
 }
 
-/* The widest that an edge has been torn, of those that are not wholly bound. */
+/* The largest change from the target in an edge's vector, over edges that are not fully bound. */
 static float worst_tear(const mane_value *target, const mane_value *mapped) {
     const int32_t *at = ints_of(target, "", "vertices");
     const float *bound = floats_of(mapped, "point", "bound");

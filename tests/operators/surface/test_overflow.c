@@ -1,5 +1,5 @@
-/* Some operators spare the engine its check for numbers that are not finite, by watching what they
- * write. None of them may let one through. */
+/* Some operators check for NaN and infinity as they write, so that the engine can skip its own
+ * check. None of them may miss one. */
 #include "harness.h"
 
 /* In frame 2 each coordinate is finite, but the distances between them are not. */
