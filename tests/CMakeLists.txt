@@ -41,3 +41,4 @@ foreach(script IN LISTS scripts)
   set_tests_properties(e2e_${name} PROPERTIES LABELS e2e ENVIRONMENT
                        "MANE=$<TARGET_FILE:mane>;MANE_TEST_PLUGINS=${MANE_TEST_PLUGINS}")
 endforeach()
+set_tests_properties(e2e_test_package PROPERTIES RESOURCE_LOCK install)

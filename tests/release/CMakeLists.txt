@@ -12,3 +12,5 @@ foreach(script IN LISTS scripts)
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(release_${name} PROPERTIES LABELS release ENVIRONMENT "${environment}")
 endforeach()
+# Installing writes into the build folder.
+set_tests_properties(release_test_interface PROPERTIES RESOURCE_LOCK install)

@@ -3,8 +3,13 @@
 import argparse
 import fnmatch
 import pathlib
+import re
 import shutil
 
+import abi
+import interface
+import protocol
+import python_names
 import releases
 import samples
 import stored
@@ -12,24 +17,52 @@ import stored
 
 def freeze_sources(release):
     source = pathlib.Path(releases.build_setting("CMAKE_HOME_DIRECTORY"))
-    if not (release / "probes").exists():
-        shutil.copytree(releases.recorded()[-1] / "probes", release / "probes")
+    for left_over in "graphs", "include", "cache", "samples":
+        shutil.rmtree(release / left_over, ignore_errors=True)
     shutil.copytree(source / "graphs", release / "graphs", ignore=shutil.ignore_patterns("__*"))
     for generator in release.glob("graphs/assets/*.py"):
         generator.unlink()
     shutil.copytree(releases.BUILD / "include", release / "include")
 
 
+def require_full_probes(probes):
+    """The host and the plugin have to call each function of the headers that this build has."""
+    sources = (probes / "host.c").read_text() + (probes / "plugin.c").read_text()
+    facts = abi.facts(releases.BUILD / "include")
+    functions = {key.split()[1] for key in facts if key.startswith("function ")}
+    if uncalled := functions - set(re.findall(r"\w+", sources)):
+        raise SystemExit(f"first call these in {probes}: {', '.join(sorted(uncalled))}")
+
+
+def record_interface(release):
+    tables = {
+        "operators": interface.operators(release),
+        "keyed_nodes": interface.keyed_graph(),
+        "commands": interface.commands(),
+        "python": python_names.facts(),
+        "protocol": protocol.facts(),
+        "installation": interface.installation(),
+    }
+    for name, table in tables.items():
+        releases.write_table(release / "interface" / f"{name}.json", table)
+    releases.write_table(release / releases.MACHINE / "abi.json", abi.facts(release / "include"))
+
+
 def record_release():
     release = releases.HERE / releases.build_setting("CMAKE_PROJECT_VERSION")
-    if (release / "include").exists():
+    if (release / "host.txt").exists():
         raise SystemExit(f"{release.name} is recorded already; raise the version first")
+    if not (release / "probes").exists():
+        shutil.copytree(releases.recorded()[-1] / "probes", release / "probes")
+    require_full_probes(release / "probes")
     freeze_sources(release)
     releases.compile_probes(release / "probes", release / "include", release / releases.MACHINE)
-    with releases.working_copy(release) as probes:
-        (release / "host.txt").write_text(releases.run_host(probes))
+    record_interface(release)
     stored.record(release)
     samples.record(release)
+    # Last, so that a recording that failed can be tried again.
+    with releases.working_copy(release) as probes:
+        (release / "host.txt").write_text(releases.run_host(probes))
     print(f"recorded {release.name}")
 
 

@@ -145,7 +145,10 @@ def least_tolerances(key, array):
         count = {"count": 8 + 0.1 * len(array)}
         return count if len(array) < FEW_PAIRS else {**count, "moments": 0.05 * spread + rounding}
     least = max(LEAST_TOLERANCE * spread, rounding)
-    return {"count": 0, "moments": least, "elements": least}
+    if key.endswith(".strain"):
+        least = max(least, LEAST_TOLERANCE)  # a taut strand's strain is nothing but rounding
+    one_stray = spread / max(len(array), 1)
+    return {"count": 0, "moments": max(least, one_stray), "elements": least}
 
 
 def take_sample(key, shot, nudged_shots):

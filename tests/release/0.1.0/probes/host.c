@@ -94,7 +94,8 @@ static void show_values(mane_graph *graph) {
     mane_value_retain(value);
     mane_value_release(value);
     SHOW_TEXT(mane_value_type(mane_value_referred(value, mane_value_reference_name(value, 0))));
-    SHOW(mane_value_get(value, "P", "shared")->components);
+    SHOW(mane_element_size(mane_value_get(value, "P", "shared")));
+    SHOW(mane_scalar_size(mane_value_get(value, "offsets", "shared")->scalar));
     SHOW(mane_value_attribute(value, 0)->array->count > 0);
     mane_value_release(value);
 }
