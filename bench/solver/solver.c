@@ -3,6 +3,7 @@
  *     ropes     workload W on one thread, beside Bullet's ropes
  *     head      hair falling onto a swaying head on two threads, beside Blender's hair dynamics
  *     scaling   the same with ten such heads, and with one thread
+ *     meshes    the head with far colliders, and with collide_segments, against the head alone
  *
  * `--alone` leaves the peers out. */
 #include "bench.h"
@@ -16,11 +17,13 @@
 #define HEAD_FRAMES 24
 #define GOLDEN_ANGLE 2.39996323
 #define HEAD_SPACING 100
+#define FAR_COLLIDERS 1000
 
 #define QUOTE(number) #number
 #define TEXT(number) QUOTE(number)
 
 #define DIRECT "'direct_rod_solve': true, 'substep_count': 10,"
+#define SEGMENTS "'collide_segments': true,"
 #define COUPLED "'collide_with_hair': true, 'use_cohesion': true,"
 
 typedef struct measured {
@@ -105,7 +108,9 @@ static mane_graph *load_ropes(mane_engine *engine, const char *params) {
         params);
 }
 
-static mane_graph *load_heads(mane_engine *engine, const char *params) {
+/* `nodes` are further ones, and `colliders` lists what the hair collides with. */
+static mane_graph *load_among(mane_engine *engine, const char *params, const char *nodes,
+                              const char *colliders) {
     char keys[32 * (HEAD_FRAMES + 1)];
     for (int frame = 0, used = 0; frame <= HEAD_FRAMES; frame++) {
         used += snprintf(keys + used, sizeof keys - (size_t)used, "[%d, [%.6f, 0, 0]],", frame + 1,
@@ -113,16 +118,52 @@ static mane_graph *load_heads(mane_engine *engine, const char *params) {
     }
     return bench_graph(
         engine,
-        "{'mane': 1, 'nodes': {"
+        "{'mane': 1, 'nodes': {%s"
         "'groom': {'op': 'read_curves', 'params': {'path': 'hair.obj'}},"
         "'still': {'op': 'read_mesh', 'params': {'path': 'heads.obj'}},"
         "'hair': {'op': 'transform', 'inputs': {'geometry': 'groom'}, 'params': {'translate': "
         "{'keys': [%s]}}},"
         "'heads': {'op': 'transform', 'inputs': {'geometry': 'still'}, 'params': {'translate': "
         "{'keys': [%s]}}},"
-        "'sim': {'op': 'moov_physics', 'inputs': {'hair': 'hair', 'collision_meshes': 'heads'},"
+        "'sim': {'op': 'moov_physics', 'inputs': {'hair': 'hair', 'collision_meshes': [%s]},"
         "'params': {%s 'particle_radius': 0.2}}}}",
-        keys, keys, params);
+        nodes, keys, keys, colliders, params);
+}
+
+static mane_graph *load_heads(mane_engine *engine, const char *params) {
+    return load_among(engine, params, "", "'heads'");
+}
+
+/* Small balls that ride past, on a ring of two to three metres about the head. */
+static mane_graph *load_far(mane_engine *engine, const char *params, bool merged) {
+    static char names[16 * FAR_COLLIDERS];
+    static char nodes[256 * FAR_COLLIDERS];
+    size_t named = (size_t)snprintf(names, sizeof names, "'heads'");
+    size_t used = 0;
+    for (int i = 0; i < FAR_COLLIDERS; i++) {
+        double radius = 200 + 100.0 * i / FAR_COLLIDERS;
+        double x = radius * cos(i * GOLDEN_ANGLE);
+        double z = radius * sin(i * GOLDEN_ANGLE);
+        named += (size_t)snprintf(names + named, sizeof names - named, ", 'far%d'", i);
+        used += (size_t)snprintf(
+            nodes + used, sizeof nodes - used,
+            "'far%d': {'op': 'transform', 'inputs': {'geometry': 'ball'}, 'params': {'translate': "
+            "{'keys': [[1, [%.1f, 0, %.1f]], [25, [%.1f, %d, %.1f]]]}}},",
+            i, x, z, x, i % 100, z);
+    }
+    (void)snprintf(nodes + used, sizeof nodes - used,
+                   "'ball': {'op': 'primitive', 'params': {'size': 2, 'segments': 8}},"
+                   "'all': {'op': 'merge', 'inputs': {'geometry': [%s]}},",
+                   names);
+    return load_among(engine, params, nodes, merged ? "'all'" : names);
+}
+
+static mane_graph *load_far_listed(mane_engine *engine, const char *params) {
+    return load_far(engine, params, false);
+}
+
+static mane_graph *load_far_merged(mane_engine *engine, const char *params) {
+    return load_far(engine, params, true);
 }
 
 static void measure_hair(const mane_value *hair, measured *out) {
@@ -245,6 +286,31 @@ static void compare_scaling(const char *work, const char *params) {
            work, one_thread / one_head, ten_heads / one_head);
 }
 
+/* The CPU time of a frame against that of the head alone. The two take turns. */
+static double cost_against_head(load_fn *load, const char *params, const char *head_params) {
+    double least = INFINITY;
+    double least_alone = INFINITY;
+    for (int round = 0; round < RUNS; round++) {
+        least = fmin(least, run_once(load, params, 1, HEAD_FRAMES).frame.cpu);
+        least_alone =
+            fmin(least_alone, run_once(load_heads, head_params, 1, HEAD_FRAMES).frame.cpu);
+    }
+    return least / least_alone;
+}
+
+static void compare_meshes(void) {
+    write_heads(1);
+    double listed = cost_against_head(load_far_listed, DIRECT, DIRECT);
+    double merged = cost_against_head(load_far_merged, DIRECT, DIRECT);
+    printf("%d far colliders and the nodes that move them: %.2f times the head alone when listed, "
+           "%.2f when merged\n",
+           FAR_COLLIDERS, listed, merged);
+    double direct = cost_against_head(load_heads, DIRECT SEGMENTS, DIRECT);
+    double iterative = cost_against_head(load_heads, SEGMENTS, "");
+    printf("collide_segments: %.2f times the head alone when direct, %.2f when iterative\n", direct,
+           iterative);
+}
+
 static bool has_argument(int argc, char **argv, const char *word) {
     for (int i = 1; i < argc; i++) {
         if (strcmp(argv[i], word) == 0) {
@@ -259,10 +325,11 @@ int main(int argc, char **argv) {
     bool ropes = has_argument(argc, argv, "ropes");
     bool head = has_argument(argc, argv, "head");
     bool scaling = has_argument(argc, argv, "scaling");
-    if (1 + alone + ropes + head + scaling != argc) {
-        bench_fail("usage: %s [--alone] [ropes] [head] [scaling]", argv[0]);
+    bool meshes = has_argument(argc, argv, "meshes");
+    if (1 + alone + ropes + head + scaling + meshes != argc) {
+        bench_fail("usage: %s [--alone] [ropes] [head] [scaling] [meshes]", argv[0]);
     }
-    bool all = !ropes && !head && !scaling;
+    bool all = !ropes && !head && !scaling && !meshes;
     if (all || ropes) {
         compare_ropes(alone);
     }
@@ -272,6 +339,9 @@ int main(int argc, char **argv) {
     if (all || scaling) {
         compare_scaling("Swaying head", DIRECT);
         compare_scaling("With hair contact, cohesion", DIRECT COUPLED);
+    }
+    if (all || meshes) {
+        compare_meshes();
     }
     printf("Peak memory %.0f MB\n", bench_peak_megabytes());
     return 0;

@@ -10,8 +10,6 @@
 /* Below this depth ranges are halved, which bounds the depth whatever the triangles. */
 #define HEURISTIC_DEPTH 14
 
-static const bounds NO_BOUNDS = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-
 typedef struct item {
     bounds box;
     int32_t triangle;
@@ -33,14 +31,6 @@ typedef struct builder {
     size_t node_count, leaf_count;
 } builder;
 
-static inline bounds joined(bounds a, bounds b) {
-    return (bounds){vec3_min(a.low, b.low), vec3_max(a.high, b.high)};
-}
-
-static inline bounds with_point(bounds box, vec3 point) {
-    return joined(box, (bounds){point, point});
-}
-
 static inline vec3 centre_of(const item *entry) {
     return vec3_lerp(entry->box.low, entry->box.high, 0.5f);
 }
@@ -61,14 +51,14 @@ static int cheapest_plane(const bin *bins, size_t count) {
     float far_cost[BIN_COUNT];
     bin side = {NO_BOUNDS, 0};
     for (int i = BIN_COUNT - 1; i > 0; i--) {
-        side = (bin){joined(side.box, bins[i].box), side.count + bins[i].count};
+        side = (bin){bounds_joined(side.box, bins[i].box), side.count + bins[i].count};
         far_cost[i] = cost_of(side);
     }
     int best = 0;
     float best_cost = INFINITY;
     side = (bin){NO_BOUNDS, 0};
     for (int i = 1; i < BIN_COUNT; i++) {
-        side = (bin){joined(side.box, bins[i - 1].box), side.count + bins[i - 1].count};
+        side = (bin){bounds_joined(side.box, bins[i - 1].box), side.count + bins[i - 1].count};
         float cost = cost_of(side) + far_cost[i];
         if (side.count > 0 && side.count < count && cost < best_cost) {
             best = i;
@@ -82,7 +72,7 @@ static int cheapest_plane(const bin *bins, size_t count) {
 static size_t split(range all, int depth) {
     bounds centres = NO_BOUNDS;
     for (size_t i = 0; i < all.count; i++) {
-        centres = with_point(centres, centre_of(&all.items[i]));
+        centres = bounds_with_point(centres, centre_of(&all.items[i]));
     }
     vec3 size = vec3_sub(centres.high, centres.low);
     int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
@@ -95,7 +85,7 @@ static size_t split(range all, int depth) {
     }
     for (size_t i = 0; i < all.count; i++) {
         bin *into = &bins[bin_of(&all.items[i], axis, low, scale)];
-        *into = (bin){joined(into->box, all.items[i].box), into->count + 1};
+        *into = (bin){bounds_joined(into->box, all.items[i].box), into->count + 1};
     }
     int plane = depth < HEURISTIC_DEPTH ? cheapest_plane(bins, all.count) : 0;
     size_t first = 0;
@@ -158,8 +148,8 @@ static bounds fit_leaf(bvh_leaf *leaf, const triangle *triangles, const vec3 *P,
             leaf->corner[corner][0][slot] = P[point].x;
             leaf->corner[corner][1][slot] = P[point].y;
             leaf->corner[corner][2][slot] = P[point].z;
-            box = with_point(box, P[point]);
-            box = later ? with_point(box, later[point]) : box;
+            box = bounds_with_point(box, P[point]);
+            box = later ? bounds_with_point(box, later[point]) : box;
         }
     }
     vec3 size = vec3_sub(box.high, box.low);
@@ -172,8 +162,8 @@ static bounds fit_leaf(bvh_leaf *leaf, const triangle *triangles, const vec3 *P,
 static bounds bounds_of_node(const bvh_node *node) {
     bounds box = NO_BOUNDS;
     for (int i = 0; i < BVH_WIDTH; i++) {
-        box = joined(box, (bounds){{node->low[0][i], node->low[1][i], node->low[2][i]},
-                                   {node->high[0][i], node->high[1][i], node->high[2][i]}});
+        box = bounds_joined(box, (bounds){{node->low[0][i], node->low[1][i], node->low[2][i]},
+                                          {node->high[0][i], node->high[1][i], node->high[2][i]}});
     }
     return box;
 }
@@ -207,7 +197,7 @@ bool bvh_build(mane_call *call, const triangle *triangles, size_t count, const v
     for (size_t i = 0; i < count; i++) {
         items[i] = (item){NO_BOUNDS, (int32_t)i};
         for (int corner = 0; corner < 3; corner++) {
-            items[i].box = with_point(items[i].box, P[triangles[i].at[corner]]);
+            items[i].box = bounds_with_point(items[i].box, P[triangles[i].at[corner]]);
         }
     }
     if (count > 0) {

@@ -94,14 +94,6 @@ static void move_lone_points(const simulation *sim) {
     }
 }
 
-void continue_in_place(simulation *sim) {
-    sim->heads_before = sim->heads;
-    sim->motion_before = sim->motion;
-    for (size_t i = 0; i < sim->obstacle_count; i++) {
-        sim->obstacles[i].touches_before = sim->obstacles[i].touches;
-    }
-}
-
 static void advance_blocks(void *user, size_t begin, size_t end, uint32_t thread) {
     const block_job *job = user;
     char *memory = job->memory + thread * (job->memory_size + job->workspace_size);

@@ -14,6 +14,9 @@ typedef struct obstacle {
     collider mesh;
     const stored_touch *touches_before; /* NULL when nothing is known of it yet */
     stored_touch *touches;
+    /* For each block, whether a strand of it can come near in this frame. The touches of the other
+     * blocks already say that nothing is known, so their rods need not load or store them. */
+    const bool *reached_by;
 } obstacle;
 
 typedef struct force_field {
@@ -53,9 +56,16 @@ bool step_simulation(mane_call *call);
 bool check_same_strands(mane_call *call, const mane_value *state, const curves_view *hair);
 
 /* Lets a further frame start from the one just written. */
-void continue_in_place(simulation *sim);
+static inline void continue_in_place(simulation *sim) {
+    sim->heads_before = sim->heads;
+    sim->motion_before = sim->motion;
+    for (size_t i = 0; i < sim->obstacle_count; i++) {
+        sim->obstacles[i].touches_before = sim->obstacles[i].touches;
+    }
+}
 
-/* Finds this frame's colliders, and adds their shapes and contacts to the state. */
+/* Finds the colliders that the hair can reach in this frame, and adds their shapes and contacts to
+ * the state. */
 bool add_obstacles(simulation *sim, const mane_value *before, mane_value *state);
 
 #endif

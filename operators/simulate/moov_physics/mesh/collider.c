@@ -10,10 +10,18 @@
 #define ON_EDGE 1e-5f
 #define MAX_FAN 64
 
-static const vec3 *points_in(mane_call *call, const mesh_view *mesh, solver_space space) {
-    vec3 *points = mane_scratch(call, mesh->point_count, sizeof *points);
-    for (size_t i = 0; points && i < mesh->point_count; i++) {
-        points[i] = to_solver_space(space, mesh->P[i]);
+shape_points points_of_shape(const mane_call *call, const mane_value *shape,
+                             const mesh_view *mesh) {
+    const mane_array *source = mane_get(call, shape, MANE_WHOLE, "source_points");
+    return source ? (shape_points){source->data, source->count}
+                  : (shape_points){NULL, mesh->point_count};
+}
+
+static const vec3 *points_in(mane_call *call, shape_points used, const mesh_view *mesh,
+                             solver_space space) {
+    vec3 *points = mane_scratch(call, used.count, sizeof *points);
+    for (size_t i = 0; points && i < used.count; i++) {
+        points[i] = to_solver_space(space, shape_point(used, mesh, i));
     }
     return points;
 }
@@ -61,21 +69,23 @@ static float outward_sign(const collider *mesh, int32_t index) {
 
 bool pose_collider(mane_call *call, const mane_value *shape, const mesh_view *from,
                    const mesh_view *to, solver_space space, bool swept, collider *out) {
+    shape_points used = points_of_shape(call, shape, to);
     *out = (collider){.triangles = array_data(call, shape, MANE_WHOLE, "triangles"),
                       .triangle_count = array_count(call, shape, MANE_WHOLE, "triangles"),
                       .opposite = array_data(call, shape, MANE_WHOLE, "opposite"),
                       .solid = array_data(call, shape, MANE_WHOLE, "solid"),
                       .parts = array_data(call, shape, MANE_WHOLE, "parts"),
-                      .from = points_in(call, from, space),
-                      .to = points_in(call, to, space)};
+                      .source_triangles = array_data(call, shape, MANE_WHOLE, "source_triangles"),
+                      .from = points_in(call, used, from, space),
+                      .to = points_in(call, used, to, space)};
     bvh tree = bvh_view(call, shape);
     if (!out->from || !out->to ||
         !bvh_refit(call, &tree, out->triangles, out->to, NULL, &out->tree_to)) {
         return false;
     }
-    measure_motion(out, to->point_count);
-    out->box_from = bounds_of_points(out->from, to->point_count);
-    out->box_to = bounds_of_points(out->to, to->point_count);
+    measure_motion(out, used.count);
+    out->box_from = bounds_of_points(out->from, used.count);
+    out->box_to = bounds_of_points(out->to, used.count);
     out->volumes = measure_volumes(call, out);
     if (!out->volumes) {
         return false;
@@ -162,8 +172,9 @@ bool nearest_surface(const collider *mesh, vec3 place, float time, float radius,
         return false;
     }
     const float *weight = hint->weights;
+    int32_t part = mesh->parts[hint->triangle];
     *out = (surface_point){.distance = sqrtf(hint->distance_squared),
-                           .part = mesh->parts[hint->triangle],
+                           .part = mesh->source_triangles ? mesh->source_triangles[part] : part,
                            .solid = mesh->solid[hint->triangle]};
     for (int corner = 0; corner < 3; corner++) {
         int32_t point = mesh->triangles[hint->triangle].at[corner];

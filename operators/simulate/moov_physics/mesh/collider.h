@@ -17,6 +17,7 @@ typedef struct collider {
     const int32_t *parts;    /* for each triangle, one that stands for its connected part */
     const double
         *volumes; /* of solid parts, under that one; negative where the winding is mirrored */
+    const int32_t *source_triangles; /* their numbers in the whole mesh; NULL if this is it */
     const vec3 *from, *to;
     bounds box_from, box_to;
     bvh tree_from, tree_to;
@@ -30,8 +31,8 @@ typedef struct surface_point {
     float distance;
     vec3 away; /* unit, from the surface to the place asked about */
     vec3 motion;
-    int side; /* 1 in front, -1 behind, 0 beyond a rim */
-    int32_t part;
+    int side;     /* 1 in front, -1 behind, 0 beyond a rim */
+    int32_t part; /* the same in every shape of some pieces of one mesh */
     bool solid;
 } surface_point;
 
@@ -63,10 +64,24 @@ static inline vec3 way_from_box(const collider *mesh, vec3 place, float time) {
 }
 
 /* What lasts while a mesh deforms: its triangles, their neighbours and the shape of their tree. */
-const mane_value *make_collider_shape(mane_call *call, const mesh_view *mesh);
+mane_value *make_collider_shape(mane_call *call, const mesh_view *mesh);
+
+bool same_faces(const mesh_view *a, const mesh_view *b);
 
 /* Whether the shape was made from a mesh with the same faces. */
 bool shape_fits(const mane_call *call, const mane_value *shape, const mesh_view *mesh);
+
+/* The points of a mesh that its shape has. */
+typedef struct shape_points {
+    const int32_t *source; /* NULL for all */
+    size_t count;
+} shape_points;
+
+shape_points points_of_shape(const mane_call *call, const mane_value *shape, const mesh_view *mesh);
+
+static inline vec3 shape_point(shape_points points, const mesh_view *mesh, size_t index) {
+    return mesh->P[points.source ? (size_t)points.source[index] : index];
+}
 
 bool pose_collider(mane_call *call, const mane_value *shape, const mesh_view *from,
                    const mesh_view *to, solver_space space, bool swept, collider *out);

@@ -2,17 +2,14 @@
  * one, since files split them along seams. */
 #include "collider.h"
 
+#include "welding.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 /* A part is solid while its holes are smaller than this share of its area. A hemisphere has 0.5.
  * A hole counts as a fan from a point of its rim, so the open ends of a fold do not cancel. */
 #define SOLID_HOLE_SHARE 0.2
-
-typedef struct sorted_point {
-    vec3 place;
-    int32_t index;
-} sorted_point;
 
 typedef struct sorted_edge {
     int32_t low, high, edge;
@@ -29,42 +26,12 @@ typedef struct topology {
     int32_t *welded, *opposite;
 } topology;
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
-static int compare_places(vec3 a, vec3 b) {
-    return a.x != b.x ? ORDER(a.x, b.x) : a.y != b.y ? ORDER(a.y, b.y) : ORDER(a.z, b.z);
-}
-
-static int compare_points(const void *left, const void *right) {
-    const sorted_point *a = left;
-    const sorted_point *b = right;
-    int order = compare_places(a->place, b->place);
-    return order ? order : ORDER(a->index, b->index);
-}
-
 static int compare_edges(const void *left, const void *right) {
     const sorted_edge *a = left;
     const sorted_edge *b = right;
     return a->low != b->low     ? ORDER(a->low, b->low)
            : a->high != b->high ? ORDER(a->high, b->high)
                                 : ORDER(a->edge, b->edge);
-}
-
-static int32_t *weld_points(mane_call *call, const mesh_view *mesh) {
-    sorted_point *points = mane_scratch(call, mesh->point_count, sizeof *points);
-    int32_t *welded = mane_scratch(call, mesh->point_count, sizeof *welded);
-    if (!points || !welded) {
-        return NULL;
-    }
-    for (size_t i = 0; i < mesh->point_count; i++) {
-        points[i] = (sorted_point){mesh->P[i], (int32_t)i};
-    }
-    qsort(points, mesh->point_count, sizeof *points, compare_points);
-    for (size_t i = 0, first = 0; i < mesh->point_count; i++) {
-        first = compare_places(points[i].place, points[first].place) == 0 ? first : i;
-        welded[points[i].index] = points[first].index;
-    }
-    return welded;
 }
 
 static int32_t start_of(const topology *mesh, int32_t edge) {
@@ -117,19 +84,6 @@ static int32_t *make_sets(mane_call *call, size_t count) {
     return parent;
 }
 
-static int32_t set_of(int32_t *parent, int32_t item) {
-    while (parent[item] != item) {
-        parent[item] = parent[parent[item]];
-        item = parent[item];
-    }
-    return item;
-}
-
-static void join_sets(int32_t *parent, int32_t a, int32_t b) {
-    int32_t root = set_of(parent, a);
-    parent[root] = set_of(parent, b);
-}
-
 static vec3 doubled_area(const topology *mesh, int32_t edge, int32_t apex) {
     const vec3 *P = mesh->mesh->P;
     return vec3_cross(vec3_sub(P[start_of(mesh, edge)], P[apex]),
@@ -174,7 +128,7 @@ static bool find_solids(mane_call *call, const topology *mesh, int32_t *part_set
     return true;
 }
 
-const mane_value *make_collider_shape(mane_call *call, const mesh_view *mesh) {
+mane_value *make_collider_shape(mane_call *call, const mesh_view *mesh) {
     topology found = {.mesh = mesh, .welded = weld_points(call, mesh)};
     mane_value *shape = mane_create(call, MANE_RECORD);
     if (!found.welded || !triangulate(call, mesh, &found.split)) {
@@ -200,9 +154,13 @@ static bool same_ints(const int32_t *a, const int32_t *b, size_t count) {
     return a == b || memcmp(a, b, count * sizeof *a) == 0;
 }
 
+bool same_faces(const mesh_view *a, const mesh_view *b) {
+    return a->point_count == b->point_count && a->face_count == b->face_count &&
+           same_ints(a->offsets, b->offsets, b->face_count + 1) &&
+           same_ints(a->vertices, b->vertices, b->corner_count);
+}
+
 bool shape_fits(const mane_call *call, const mane_value *shape, const mesh_view *mesh) {
     mesh_view made_from = view_mesh(call, mane_referred(call, shape, "mesh"));
-    return made_from.point_count == mesh->point_count && made_from.face_count == mesh->face_count &&
-           same_ints(made_from.offsets, mesh->offsets, mesh->face_count + 1) &&
-           same_ints(made_from.vertices, mesh->vertices, mesh->corner_count);
+    return same_faces(&made_from, mesh);
 }

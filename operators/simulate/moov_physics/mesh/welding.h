@@ -1,0 +1,25 @@
+/* Finds what hangs together in a mesh: points in one place, and the sets of a union-find. */
+#ifndef MOOV_WELDING_H
+#define MOOV_WELDING_H
+
+#include "values/geometry.h"
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* For each point, the first that is in the same place. In scratch memory. */
+int32_t *weld_points(mane_call *call, const mesh_view *mesh);
+
+static inline int32_t set_of(int32_t *parent, int32_t item) {
+    while (parent[item] != item) {
+        parent[item] = parent[parent[item]];
+        item = parent[item];
+    }
+    return item;
+}
+
+static inline void join_sets(int32_t *parent, int32_t a, int32_t b) {
+    int32_t root = set_of(parent, a);
+    parent[root] = set_of(parent, b);
+}
+
+#endif
