@@ -1,7 +1,12 @@
 /* Interpolates geometry between two time samples. Float attributes are blended. Other attributes
- * come from the nearer sample, as does the whole value when the topology or ids differ. */
+ * come from the nearer sample, as does the whole value when the topology or ids differ. Across
+ * a cut the earlier sample holds.
+ *
+ * Points go straight, as file formats specify and renderers assume. For hair that keeps its length,
+ * see motion/sub_frame.h. */
 #include "geometry/types.h"
 
+#include "motion/cuts.h"
 #include "values/attributes.h"
 
 #include <string.h>
@@ -52,6 +57,9 @@ static bool blend_in_time(mane_call *call, mane_value *between, const mane_attri
 
 const mane_value *interpolate_geometry(mane_call *call, const mane_value *a, const mane_value *b,
                                        double blend) {
+    if (cut_between(call, a, b)) {
+        return blend < 1 ? a : b;
+    }
     const mane_value *nearer = blend < 0.5 ? a : b;
     if (!points_correspond(call, a, b) ||
         !same_or_both_absent(call, a, b, MANE_WHOLE, "vertices")) {

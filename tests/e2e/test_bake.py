@@ -36,9 +36,7 @@ class Bake(CommandTest):
         np.testing.assert_array_equal(self.points("play", 3, "play.time_scale=2"), at[5])
         np.testing.assert_array_equal(self.points("play", -4), at[1])
         np.testing.assert_array_equal(self.points("play", 20), at[8])
-        np.testing.assert_allclose(
-            self.points("play", 3.25), 0.75 * at[3] + 0.25 * at[4], atol=1e-5
-        )
+        np.testing.assert_allclose(self.points("play", 3.25), self.points("sim", 3.25), atol=0.02)
         blended = self.points("play", 5, "play.time_offset=2", "play.blend=0.25")
         np.testing.assert_allclose(blended, 0.75 * at[5] + 0.25 * at[3], atol=1e-5)
         velocity = self.points("sim", 5, name="velocity")

@@ -5,7 +5,7 @@ endif()
 get_directory_property(python DIRECTORY ${PROJECT_SOURCE_DIR}/operators/python
                        DEFINITION Python3_EXECUTABLE)
 set(environment MANE=$<TARGET_FILE:mane> MANE_TEST_PLUGINS=${MANE_TEST_PLUGINS}
-    PYTHONPATH=${MANE_OPERATOR_DIRECTORY}/python:${PROJECT_SOURCE_DIR}/tests/e2e)
+    PYTHONPATH=${MANE_OPERATOR_DIRECTORY}/python:${PROJECT_SOURCE_DIR}/tests/e2e:${PROJECT_SOURCE_DIR}/tests/sweep)
 if(MANE_SANITIZE MATCHES "(a)ddress|(t)hread")
   # The sanitizer must load first. Leaks are looked for in the command, but not in python itself.
   execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=lib${CMAKE_MATCH_1}${CMAKE_MATCH_2}san.so

@@ -285,7 +285,8 @@ static inline void mane_need_bytes(mane_call *call, const void *bytes, size_t si
 }
 
 /* `evaluate` or `frame` gets this input at these frames, in place of the current one: see
- * mane_input_sample(). With a count of 0 the input is not evaluated for them. */
+ * mane_input_sample(). With a count of 0 the input is not evaluated for them. This holds
+ * whatever the input's `stages`. */
 static inline void mane_need_input(mane_call *call, const char *port, const double *frames,
                                    size_t count) {
     call->host->need_input(call, port, frames, count);

@@ -24,8 +24,9 @@ struct mane_engine {
 };
 
 /* Version 1 lacks the files that `declare` names through mane_param_path_at(), and tells an
- * operator that has no `declare` from one that declares nothing. */
-enum { RECIPE_VERSION = 2 };
+ * operator that has no `declare` from one that declares nothing. Versions 1 and 2 count the
+ * inputs that are not wired, and lack those that moov_physics reads between frames. */
+enum { RECIPE_VERSION = 3 };
 
 struct mane_graph {
     mane_engine *engine;
@@ -75,5 +76,9 @@ void graph_forget_files(mane_graph *graph);
 /* Passes a message to the host, unless the graph has already shown it. `identity` is what makes
  * two messages the same; NULL: always show it. */
 void graph_tell(mane_graph *graph, mane_level level, const char *message, const hash128 *identity);
+
+static inline bool has_early_recipes(const mane_graph *graph) {
+    return graph->recipe_version == 1 || graph->recipe_version == 2;
+}
 
 #endif

@@ -105,6 +105,9 @@ const declaration *call_declare(mane_graph *graph, node *at, double frame) {
     const declaration *kept = NULL;
     if (call_succeeded(&self, !op->declare || op->declare(&self.api))) {
         said.needs = hash_needs(graph, op, &needs);
+        if (has_early_recipes(graph) && strcmp(op->name, "moov_physics") == 0) {
+            said.inputs = NULL;
+        }
         arena *memory = said.for_one_frame ? &graph->work.memory : &memo->memory;
         kept = keep_declaration(memory, &said, op->input_count);
         memo->declared = said.for_one_frame ? NULL : kept;

@@ -159,8 +159,20 @@ static void add_edges(hasher *key, task *self) {
             self->live |= link->from->live;
         }
     }
-    for (size_t i = 0; self->declared->inputs && i < self->at->info.op->input_count; i++) {
-        hasher_add_pair(key, self->spans[i].first, self->spans[i].samples);
+}
+
+/* Says which edges belong to which input. One that is not wired adds nothing, so recipes stay the
+ * same when an operator gains an input. Early recipes count those that it had then. */
+static void add_spans(hasher *key, const task *self) {
+    const mane_operator *op = self->at->info.op;
+    size_t counted = 0;
+    if (has_early_recipes(self->graph)) {
+        counted = strcmp(op->name, "animation_cache") == 0 ? 1 : op->input_count;
+    }
+    for (size_t i = 0; self->declared->inputs && i < op->input_count; i++) {
+        if (i < counted || self->at->inputs[i].count) {
+            hasher_add_pair(key, self->spans[i].first, self->spans[i].samples);
+        }
     }
 }
 
@@ -191,6 +203,7 @@ void task_derive_key(task *self) {
     hasher key = {0};
     add_params(&key, self);
     add_edges(&key, self);
+    add_spans(&key, self);
     hasher_add(&key, self->declared->needs);
     add_density(&key, self);
     if (timed && self->stage != STAGE_BIND) {

@@ -99,14 +99,16 @@ static void add_state_edges(task *self) {
 
 /* The frames at which a task sees an input. `own` is room for those that are not declared. */
 static input_need frames_wanted(const task *self, size_t port, double own[2]) {
-    if (!read_in(self->at->info.op->inputs[port].stages, stage_bit(self->stage))) {
-        return (input_need){0};
-    }
+    bool read = read_in(self->at->info.op->inputs[port].stages, stage_bit(self->stage));
     const input_need *declared = self->declared->inputs;
-    if (self->stage >= STAGE_EVALUATE && declared && declared[port].declared) {
+    if (self->stage >= STAGE_EVALUATE && declared && declared[port].declared &&
+        (read || !has_early_recipes(self->graph))) {
         input_need need = declared[port];
         need.count -= self->deferred == DEFERRED_GIVEN ? 0 : need.deferred;
         return need;
+    }
+    if (!read) {
+        return (input_need){0};
     }
     own[0] = self->frame;
     own[1] = self->steps > 0 ? self->frame - 1 : self->frame;

@@ -6,6 +6,7 @@
  * swing apart. */
 #include "guides.h"
 
+#include "motion/cuts.h"
 #include "values/attributes.h"
 
 static const char *reference_port(mane_call *call) {
@@ -151,10 +152,14 @@ static bool evaluate(mane_call *call) {
         !read_motion(call, hair, &motion)) {
         return false;
     }
-    if (same_points(call, &motion.guides, &motion.reference)) {
-        return mane_output(call, "hair", hair->value);
-    }
     mane_value *result = mane_copy(call, hair->value);
+    if (cut_count(call, motion.guides.value) &&
+        !share_cut_count(call, result, motion.guides.value)) {
+        return false;
+    }
+    if (same_points(call, &motion.guides, &motion.reference)) {
+        return mane_output(call, "hair", result);
+    }
     segments_job turns = {.pass.curves = motion.reference,
                           .skin_turns = motion.skin_turns,
                           .moved = motion.guides.P,

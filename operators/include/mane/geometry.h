@@ -15,6 +15,7 @@
  *         refers  [mesh]             the surface that the roots lie on
  *
  * curves  whole   offsets i32        strand s has the points [offsets[s], offsets[s + 1])
+ *                 [cut_count i32]    the cuts so far; nothing blends samples whose counts differ
  *         point   P f32x3            from root to tip
  *                 [width f32]        a diameter
  *                 [velocity f32x3]   per second

@@ -1,4 +1,8 @@
 /* Plays a bake in place of the nodes that made it. */
+#include "between.h"
+
+#include "motion/cuts.h"
+#include "motion/knots.h"
 #include "values/attributes.h"
 #include "values/move.h"
 
@@ -7,7 +11,16 @@ static const mane_port inputs[] = {
      .type = MANE_CURVES,
      .flags = MANE_PORT_OPTIONAL,
      .help = "What was baked. It is evaluated only to blend, but a bake that no longer matches it "
-             "is reported as stale."}};
+             "is reported as stale."},
+    {.name = "base_mesh",
+     .type = MANE_MESH,
+     .flags = MANE_PORT_OPTIONAL,
+     .help = "The skin that the baked hair grows on. Between baked frames the roots follow it, in "
+             "place of an arc fitted to the bake."},
+    {.name = "collision_meshes",
+     .type = MANE_MESH,
+     .flags = MANE_PORT_OPTIONAL | MANE_PORT_LIST,
+     .help = "Meshes that the hair stays out of between baked frames."}};
 
 static const mane_port outputs[] = {
     {.name = "hair", .type = MANE_CURVES, .passes = "hair", .help = "The baked strands."}};
@@ -30,7 +43,20 @@ static const mane_param params[] = {
      .kind = MANE_FLOAT,
      .default_json = "1",
      .max = 1,
-     .help = "The bake's share of the result; the rest is the input's."}};
+     .help = "The bake's share of the result; the rest is the input's."},
+    {.name = "collide_with_base_mesh",
+     .kind = MANE_BOOL,
+     .default_json = "true",
+     .help = "Between baked frames, keeps the hair out of the mesh that it grows on. Off is much "
+             "faster for dense hair."}};
+
+/* A time in the bake: `blend` of the way from one of its frames to the next. */
+typedef struct bake_time {
+    double frame;
+    size_t index;
+    double blend;
+    bool held; /* outside the bake's range, where its nearest frame stands still */
+} bake_time;
 
 static const mane_bake_service *bakes(mane_call *call) {
     return mane_service(call, MANE_BAKE_SERVICE, MANE_BAKE_REVISION);
@@ -38,6 +64,47 @@ static const mane_bake_service *bakes(mane_call *call) {
 
 static bool blends(mane_call *call) {
     return mane_param_float(call, "blend") < 1;
+}
+
+static bake_time time_in_bake(mane_call *call, const mane_bake *bake) {
+    double first = call->scene->first_frame;
+    double elapsed = mane_frame(call) - mane_param_float(call, "time_offset") - first;
+    /* Rounded, so that a sub-frame finds the very sample that was baked for it. */
+    double frame = round((first + elapsed * mane_param_float(call, "time_scale")) * 1e9) / 1e9;
+    size_t after = 0;
+    while (after < bake->frame_count && bake->frames[after] < frame) {
+        after++;
+    }
+    bool exact = after < bake->frame_count && bake->frames[after] == frame;
+    if (exact || after == 0 || after == bake->frame_count) {
+        return (bake_time){frame, after - (after == bake->frame_count), 0, !exact};
+    }
+    const double *around = bake->frames + after - 1;
+    return (bake_time){frame, after - 1, (frame - around[0]) / (around[1] - around[0]), false};
+}
+
+/* The scene's frame that shows one of the bake's. */
+static double frame_in_scene(mane_call *call, double baked) {
+    double first = call->scene->first_frame;
+    double speed = mane_param_float(call, "time_scale");
+    return speed == 0 ? mane_frame(call)
+                      : first + mane_param_float(call, "time_offset") + (baked - first) / speed;
+}
+
+/* The meshes are evaluated only between baked frames. */
+static void declare_meshes(mane_call *call, const mane_bake *bake) {
+    if (!mane_input_count(call, "base_mesh") && !mane_input_count(call, "collision_meshes")) {
+        return;
+    }
+    bake_time time = time_in_bake(call, bake);
+    double frames[1 + KNOT_COUNT] = {0};
+    size_t count = time.blend > 0 ? MANE_COUNT(frames) : 0;
+    if (count > 0) {
+        list_knot_frames(mane_frame(call), frame_in_scene(call, bake->frames[time.index]),
+                         frame_in_scene(call, bake->frames[time.index + 1]), frames);
+    }
+    mane_need_input(call, "base_mesh", frames, count);
+    mane_need_input(call, "collision_meshes", frames, count);
 }
 
 static bool declare(mane_call *call) {
@@ -56,28 +123,12 @@ static bool declare(mane_call *call) {
             "again",
             path, frame);
     }
+    declare_meshes(call, bake);
     if (!blends(call)) {
         mane_need_input(call, "hair", NULL, 0);
     }
     return !blends(call) || mane_input_count(call, "hair") ||
            mane_fail(call, "blend is below 1, so wire the input \"hair\" to blend with");
-}
-
-/* Interpolates between baked frames. Outside their range it holds the nearest, without motion. */
-static const mane_value *sample(mane_call *call, const mane_bake *bake, double frame, bool *held) {
-    size_t after = 0;
-    while (after < bake->frame_count && bake->frames[after] < frame) {
-        after++;
-    }
-    bool exact = after < bake->frame_count && bake->frames[after] == frame;
-    *held = !exact && (after == 0 || after == bake->frame_count);
-    if (exact || *held) {
-        return bakes(call)->read(call, bake, after - (after == bake->frame_count));
-    }
-    double blend =
-        (frame - bake->frames[after - 1]) / (bake->frames[after] - bake->frames[after - 1]);
-    return mane_interpolate(call, bakes(call)->read(call, bake, after - 1),
-                            bakes(call)->read(call, bake, after), blend);
 }
 
 static const mane_value *scale_velocity(mane_call *call, const mane_value *hair, float factor) {
@@ -117,33 +168,44 @@ static const mane_value *blend_with_input(mane_call *call, const mane_value *pla
                   baked.curve_count, baked.point_count, live.curve_count, live.point_count);
         return NULL;
     }
-    return mane_interpolate(call, live.value, played, mane_param_float(call, "blend"));
+    /* They are two versions of one moment, so no cut lies between them. */
+    mane_value *alike = mane_copy(call, live.value);
+    return alike && share_cut_count(call, alike, played)
+               ? mane_interpolate(call, alike, played, mane_param_float(call, "blend"))
+               : NULL;
+}
+
+/* One baked frame, in the scene's units, axes and speed. */
+static const mane_value *read_frame(mane_call *call, const mane_bake *bake, size_t index,
+                                    bool held) {
+    const mane_value *hair = bakes(call)->read(call, bake, index);
+    if (hair && !value_is(call, hair, MANE_CURVES)) {
+        mane_fail(call, "the bake %s holds %s, not curves", mane_param_text(call, "path"),
+                  mane_type_of(call, hair));
+        return NULL;
+    }
+    double speed = mane_param_float(call, "time_scale") * call->scene->fps / bake->scene->fps;
+    hair = hair ? scale_velocity(call, hair, held ? 0 : (float)speed) : NULL;
+    return hair ? fit_to_scene(call, hair, bake->scene) : NULL;
 }
 
 static bool evaluate(mane_call *call) {
-    const mane_scene *scene = call->scene;
     const char *path = mane_param_text(call, "path");
     const mane_bake *bake = bakes(call)->open(call, path);
     if (!bake) {
         return false;
     }
-    double speed = mane_param_float(call, "time_scale");
-    double elapsed = mane_frame(call) - mane_param_float(call, "time_offset") - scene->first_frame;
-    /* Rounded, so that a sub-frame finds the very sample that was baked for it. */
-    double frame = round((scene->first_frame + elapsed * speed) * 1e9) / 1e9;
+    bake_time time = time_in_bake(call, bake);
     double last = bake->frames[bake->frame_count - 1];
-    if (frame >= last + 1 && bake->frame_count > 1) {
+    if (time.frame >= last + 1 && bake->frame_count > 1) {
         mane_report(call, MANE_WARNING,
                     "the bake %s ends at its frame %g, and the hair freezes there", path, last);
     }
-    bool held = false;
-    const mane_value *hair = sample(call, bake, frame, &held);
-    if (!value_is(call, hair, MANE_CURVES)) {
-        return hair &&
-               mane_fail(call, "the bake %s holds %s, not curves", path, mane_type_of(call, hair));
+    const mane_value *hair = read_frame(call, bake, time.index, time.held);
+    if (hair && time.blend > 0) {
+        const mane_value *next = read_frame(call, bake, time.index + 1, false);
+        hair = next ? hair_between(call, hair, next, time.blend) : NULL;
     }
-    hair = scale_velocity(call, hair, held ? 0 : (float)(speed * scene->fps / bake->scene->fps));
-    hair = hair ? fit_to_scene(call, hair, bake->scene) : NULL;
     return mane_output(call, "hair", hair && blends(call) ? blend_with_input(call, hair) : hair);
 }
 

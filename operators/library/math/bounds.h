@@ -21,6 +21,11 @@ static inline bounds bounds_with_point(bounds box, vec3 point) {
     return bounds_joined(box, (bounds){point, point});
 }
 
+static inline bool bounds_overlap(bounds a, bounds b) {
+    return a.low.x <= b.high.x && a.low.y <= b.high.y && a.low.z <= b.high.z &&
+           b.low.x <= a.high.x && b.low.y <= a.high.y && b.low.z <= a.high.z;
+}
+
 /* With no points, the box is a single point at the origin. */
 static inline bounds bounds_of_points(const vec3 *points, size_t count) {
     vec3 first = count > 0 ? points[0] : (vec3){0};

@@ -87,8 +87,7 @@ static vec3 shared_normal(const obstacle *mesh, vec3 a, vec3 b) {
     return on_rim ? (vec3){0, 0, 0} : normal;
 }
 
-/* Zero on a boundary. */
-static vec3 normal_at(const obstacle *mesh, const bvh_hit *hit) {
+vec3 pseudonormal_at(const obstacle *mesh, const bvh_hit *hit) {
     vec3 corners[3];
     int count = 0;
     for (int corner = 0; corner < 3; corner++) {
@@ -109,7 +108,7 @@ bool measure_gap(const obstacle *mesh, vec3 point, float reach, bvh_hit *hint, s
     vec3 face_normal = normal_of(mesh, hint->triangle);
     float height = vec3_dot(offset, face_normal);
     if (fabsf(height) < SQUARELY * distance) {
-        height = vec3_dot(offset, normal_at(mesh, hint));
+        height = vec3_dot(offset, pseudonormal_at(mesh, hint));
     }
     float side = height < 0 ? -1 : 1;
     /* On the surface itself the offset is only rounding error. */

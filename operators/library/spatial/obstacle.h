@@ -24,6 +24,9 @@ const mane_value *bind_obstacle(mane_call *call, const mane_value *mesh);
 bool pose_obstacle(mane_call *call, const mane_value *bound, const mane_value *mesh,
                    const char *port, obstacle *out);
 
+/* Points outwards at a closest point, and need not be a unit vector. Zero on a boundary. */
+vec3 pseudonormal_at(const obstacle *mesh, const bvh_hit *hit);
+
 /* False when no face is within `reach`, which may be INFINITY. `hint` is as for bvh_closest().
  */
 bool measure_gap(const obstacle *mesh, vec3 point, float reach, bvh_hit *hint, surface_gap *gap);

@@ -2,6 +2,7 @@
  * takes a step, and docs/simulation.md describes the method. */
 #include "outputs.h"
 #include "simulation.h"
+#include "sub_frames.h"
 
 #define SOLVER "Solver"
 #define MATERIAL "Material"
@@ -219,6 +220,7 @@ static bool declare(mane_call *call) {
     if (mane_param_is_set(call, "start_frame")) {
         mane_need_start(call, mane_param_float(call, "start_frame"));
     }
+    declare_sub_frame(call);
     return declare_script(call);
 }
 

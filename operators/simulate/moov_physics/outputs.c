@@ -1,6 +1,8 @@
 #include "outputs.h"
 
+#include "motion/cuts.h"
 #include "simulation.h"
+#include "sub_frames.h"
 
 #include <string.h>
 
@@ -129,52 +131,26 @@ static bool output_lines(const shown_state *shown) {
            mane_output(shown->call, "contacts", contacts.value);
 }
 
-static float *add_blend(mane_call *call, mane_value *hair, const char *name) {
-    double blend = 0;
-    const mane_array *to = mane_get(call, mane_next_state(call, &blend), MANE_POINT, name);
-    const float *from = array_data(call, mane_state(call), MANE_POINT, name);
-    float *blended = mane_add(call, hair, MANE_POINT, name, MANE_F32, to->components, to->count);
-    for (size_t i = 0; blended && i < to->count * to->components; i++) {
-        blended[i] = lerp_float(from[i], ((const float *)to->data)[i], (float)blend);
-    }
-    return blended;
-}
-
-/* Between frames points go straight, as colliders do. The skin may not, so each held strand is
- * then moved onto its root. */
-static bool blend_states(mane_call *call, const curves_view *input, mane_value *hair) {
-    vec3 *P = (vec3 *)add_blend(call, hair, "P");
-    if (!P || !add_blend(call, hair, "velocity") || !add_blend(call, hair, "strain")) {
-        return false;
-    }
-    bool held = mane_param_int(call, "root_vertex_count") > 0;
-    for (size_t curve = 0; held && curve < input->curve_count; curve++) {
-        int32_t root = input->offsets[curve];
-        for (int32_t point = input->offsets[curve + 1] - 1; point >= root; point--) {
-            P[point] = vec3_add(input->P[root], vec3_sub(P[point], P[root]));
-        }
-    }
-    return true;
-}
-
-static const mane_value *simulated_hair(mane_call *call, const mane_value *state) {
+/* Between frames, `state` becomes the one that is shown. */
+static const mane_value *simulated_hair(mane_call *call, const mane_value **state) {
     curves_view input = view_curves(call, mane_input(call, "hair"));
     mane_value *hair = mane_copy(call, input.value);
     double blend = 0;
-    if (!hair || !check_same_strands(call, state, &input)) {
+    if (!hair || !check_same_strands(call, *state, &input)) {
         return NULL;
     }
     if (mane_next_state(call, &blend)) {
-        return blend_states(call, &input, hair) ? hair : NULL;
+        *state = add_sub_frame(call, hair);
+        return *state && share_cut_count(call, hair, *state) ? hair : NULL;
     }
     static const char *const names[] = {"P", "velocity", "strain"};
     for (size_t i = 0; i < MANE_COUNT(names); i++) {
         if (!mane_share(call, hair, MANE_POINT, names[i],
-                        mane_get(call, state, MANE_POINT, names[i]))) {
+                        mane_get(call, *state, MANE_POINT, names[i]))) {
             return NULL;
         }
     }
-    return hair;
+    return share_cut_count(call, hair, *state) ? hair : NULL;
 }
 
 /* Before the start frame: the input, with the attributes that later frames have. */
@@ -195,7 +171,7 @@ static const mane_value *waiting_hair(mane_call *call) {
 
 bool output_simulation(mane_call *call) {
     shown_state shown = {.call = call, .state = mane_state(call)};
-    const mane_value *hair = shown.state ? simulated_hair(call, shown.state) : waiting_hair(call);
+    const mane_value *hair = shown.state ? simulated_hair(call, &shown.state) : waiting_hair(call);
     if (!hair) {
         return false;
     }

@@ -1,6 +1,7 @@
 /* One step: gathers the frame's inputs, and carries the state through it. */
 #include "simulation.h"
 
+#include "motion/cuts.h"
 #include "pairs/coupling.h"
 #include "rod/kernels.h"
 
@@ -29,19 +30,6 @@ bool check_same_strands(mane_call *call, const mane_value *state, const curves_v
         }
     }
     return true;
-}
-
-/* One root that jumps carries all the hair, which keeps bonds and contacts as they were. */
-static bool roots_jump(const simulation *sim) {
-    float limit = sim->settings.solver.teleport_distance * sim->settings.to_scene;
-    for (size_t curve = 0; limit > 0 && curve < sim->hair.curve_count; curve++) {
-        int32_t root = sim->hair.offsets[curve];
-        if (curve_point_count(&sim->hair, curve) > 0 &&
-            vec3_distance(sim->hair.P[root], sim->hair_before.P[root]) > limit) {
-            return true;
-        }
-    }
-    return false;
 }
 
 static bool gather_forces(simulation *sim) {
@@ -138,10 +126,10 @@ bool step_simulation(mane_call *call) {
                           (mane_frame(call) - 0.5 - call->scene->first_frame) / call->scene->fps,
                       .restarted = &restarted};
     if (!state || (before && !check_same_strands(call, before, &sim.hair)) ||
-        !read_settings(call, sim.hair.value, &sim.settings)) {
+        !read_settings(call, sim.hair.value, &sim.settings) ||
+        !watch_for_cut(call, &sim.hair_before, &sim.hair, state, &sim.teleported)) {
         return false;
     }
-    sim.teleported = roots_jump(&sim);
     sim.space =
         (solver_space){sim.hair.point_count ? sim.hair.P[0] : (vec3){0}, sim.settings.to_cm};
     if (!add_arrays(&sim, before, state) || !add_obstacles(&sim, before, state) ||

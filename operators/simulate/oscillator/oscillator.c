@@ -1,6 +1,7 @@
 #include "oscillator.h"
 
 #include "math/portable_math.h"
+#include "motion/cuts.h"
 
 /* The natural frequency in Hz at a stiffness of 1. */
 #define BASE_FREQUENCY 2.0
@@ -28,6 +29,30 @@ static bool check_points(mane_call *call, size_t count, size_t before) {
                      count, before);
 }
 
+/* Across a cut the springs turn with their roots, and feel nothing of the jump. */
+static bool carry_springs(mane_call *call, const curves_view *before, const curves_view *hair,
+                          swing_job *job) {
+    vec3 *lag = mane_scratch(call, hair->point_count, sizeof *lag);
+    vec3 *momentum = mane_scratch(call, hair->point_count, sizeof *momentum);
+    if (!lag || !momentum) {
+        return false;
+    }
+    bool framed =
+        before->root_frame && hair->root_frame && before->curve_count == hair->curve_count;
+    for (size_t curve = 0; curve < hair->curve_count; curve++) {
+        quat turn = framed ? turn_between_frames(before->root_frame[curve], hair->root_frame[curve])
+                           : QUAT_IDENTITY;
+        for (int32_t i = hair->offsets[curve]; i < hair->offsets[curve + 1]; i++) {
+            lag[i] = quat_rotate(turn, ((const vec3 *)job->lag)[i]);
+            momentum[i] = quat_rotate(turn, ((const vec3 *)job->momentum)[i]);
+        }
+    }
+    job->P_before = job->P;
+    job->lag = (const float *)lag;
+    job->momentum = (const float *)momentum;
+    return true;
+}
+
 static bool step(mane_call *call) {
     curves_view hair = view_curves(call, mane_input(call, "hair"));
     curves_view before = view_curves(call, mane_input_before(call, "hair", 0));
@@ -44,8 +69,10 @@ static bool step(mane_call *call) {
         .spring =
             solve_spring(2 * PI * frequency / call->scene->fps, mane_param_float(call, "damping")),
         .inertia = param_float(call, "inertia")};
+    bool cut = false;
     if (!job.new_lag || !job.new_momentum ||
-        !check_points(call, hair.point_count, before.point_count)) {
+        !check_points(call, hair.point_count, before.point_count) ||
+        !watch_for_cut(call, &before, &hair, state, &cut)) {
         return false;
     }
     if (!mane_state(call)) {
@@ -55,6 +82,7 @@ static bool step(mane_call *call) {
     }
     size_t swinging = array_count(call, mane_state(call), MANE_POINT, "lag");
     return check_points(call, hair.point_count, swinging) &&
+           (!cut || carry_springs(call, &before, &hair, &job)) &&
            mane_parallel_for(call, 3 * hair.point_count, NUMBERS_PER_TASK,
                              PICK_KERNEL(call, swing_springs), &job) &&
            mane_keep(call, state);
@@ -62,19 +90,26 @@ static bool step(mane_call *call) {
 
 static bool evaluate(mane_call *call) {
     const mane_value *hair = mane_input(call, "hair");
-    const mane_array *lag = mane_get(call, mane_state(call), MANE_POINT, "lag");
-    if (!lag) {
+    const mane_value *state = mane_state(call);
+    if (!state) {
         return mane_output(call, "hair", hair);
     }
+    curves_view curves = view_curves(call, hair);
     double blend = 0;
     const mane_value *next = mane_next_state(call, &blend);
-    lag_job job = {.pass = {.curves = view_curves(call, hair), .spare_buffers = 1},
+    if (next && cut_between(call, state, next)) {
+        state = has_jumped(call, next, &curves) ? next : state;
+        next = NULL;
+    }
+    const mane_array *lag = mane_get(call, state, MANE_POINT, "lag");
+    lag_job job = {.pass = {.curves = curves, .spare_buffers = 1},
                    .lag = lag->data,
                    .next_lag = array_data(call, next, MANE_POINT, "lag"),
                    .blend = (float)blend};
-    return check_points(call, job.pass.curves.point_count, lag->count) &&
-           output_strand_pass(call, mane_copy(call, hair), &job.pass, PICK_KERNEL(call, apply_lag),
-                              &job);
+    mane_value *swung = mane_copy(call, hair);
+    return check_points(call, curves.point_count, lag->count) &&
+           share_cut_count(call, swung, state) &&
+           output_strand_pass(call, swung, &job.pass, PICK_KERNEL(call, apply_lag), &job);
 }
 
 static const mane_port inputs[] = {HAIR_INPUT("The strands in motion.")};
@@ -102,6 +137,16 @@ static const mane_param params[] = {
      .help = "Scales the input's acceleration as the strands feel it; 0 returns the input.",
      .min = 0,
      .max = 10,
+     .stages = MANE_STAGE_STEP},
+    {.name = "teleport_distance",
+     .kind = MANE_FLOAT,
+     .default_json = "0",
+     .help = "When a root moves further than this in one frame, the hair is carried along instead "
+             "of swung; 0 for never.",
+     .min = 0,
+     .max = INFINITY,
+     .unit = "cm",
+     .cm_power = 1,
      .stages = MANE_STAGE_STEP},
 };
 

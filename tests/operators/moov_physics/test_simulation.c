@@ -116,9 +116,14 @@ END_TEST
 START_TEST(a_sub_frame_lies_between_its_frames_with_roots_on_the_input) {
     groom *hair = one_strand((vec3){9, 0, 0}, (vec3){19, 0, 0}, 8);
     mane_graph *graph = load_nodes("", "%s", simulation_nodes(hair, DIRECT, "", TURNING, NULL, ""));
-    assert_near(
-        vec3_distance(tip_at(graph, 3.25), vec3_lerp(tip_at(graph, 3), tip_at(graph, 4), 0.25f)), 0,
-        0.02);
+    /* The tip swings on an arc, which a straight line would cut short. */
+    float move = vec3_distance(tip_at(graph, 3), tip_at(graph, 4));
+    assert_near(vec3_distance(tip_at(graph, 3), tip_at(graph, 3.25)), 0.25 * move, 0.02 * move);
+    assert_near(vec3_distance(tip_at(graph, 4), tip_at(graph, 3.25)), 0.75 * move, 0.02 * move);
+    const vec3 *P = points_at(graph, 3.25);
+    for (size_t i = 1; i < hair->point_count; i++) {
+        assert_near(vec3_distance(P[i], P[i - 1]), 10.0 / 7, 0.01);
+    }
     assert_near(furthest_apart(points_at(graph, 3.25), points_of(evaluate(graph, "hair", 3.25)), 1),
                 0, 0);
 }
