@@ -135,7 +135,8 @@ static const mane_param params[] = {
 
     {"collide_with_hair", MANE_BOOL, "false", "Keeps strands from passing through each other.",
      .group = HAIR_CONTACT},
-    {"collide_with_hair_radius", MANE_FLOAT, "0.1", "Strands stay two of these apart.",
+    {"collide_with_hair_radius", MANE_FLOAT, "0.1",
+     "Strands stay two of these apart, or as far as in the groom where that is less.",
      .group = HAIR_CONTACT, .max = INFINITY, .unit = "cm", .cm_power = 1},
     {"hair_friction_coefficient", MANE_FLOAT, "0.3",
      "Hair rests on other hair while this exceeds the tangent of the slope.", .group = HAIR_CONTACT,

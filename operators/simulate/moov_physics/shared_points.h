@@ -15,9 +15,10 @@ typedef struct shared_point {
 /* Each is NULL where it is not needed. */
 typedef struct shared_points {
     shared_point *points;
-    int32_t *support; /* the packed normal of a mesh that the point lies on, or zero */
-    quad *load;       /* the force of resting contacts, which the rods take into their solve */
-    bool *anchored;   /* whether it touches a pinned strand in this substep */
+    shared_point *groomed; /* where the input had them when contact began; they have no move */
+    int32_t *support;      /* the packed normal of a mesh that the point lies on, or zero */
+    quad *load;            /* the force of resting contacts, which the rods take into their solve */
+    bool *anchored;        /* whether it touches a pinned strand in this substep */
 } shared_points;
 
 static inline quad quad_without_weight(quad q) {

@@ -37,7 +37,8 @@ static void assert_lever_rule(mane_graph *graph, const groom *hair, double frame
     const mane_value *contacts = evaluate(graph, "sim.contacts", frame);
     ck_assert_uint_eq(element_count_of(contacts), 2);
     for (size_t i = 0; i < 2; i++) {
-        double rail = i ? 2.2 : -2.2;
+        bool swapped = points_of(contacts)[0].z > points_of(contacts)[2].z;
+        double rail = i != swapped ? 2.2 : -2.2;
         double lightest = rail < P[1].z || rail > P[6].z ? 0.5 : 1;
         assert_near(points_of(contacts)[2 * i].z, rail, 0.005);
         assert_near(floats_of(contacts, "curve", "load")[i] * lightest,
@@ -194,14 +195,93 @@ START_TEST(a_thin_strand_is_caught_from_any_small_height) {
 }
 END_TEST
 
-START_TEST(strands_that_overlap_at_first_part_gently) {
-    groom *hair = one_strand((vec3){0, 0, 0}, (vec3){10, 0, 0}, 11);
-    add_strand(hair, (vec3){0, 0.01f, 0}, (vec3){10, 0.01f, 0}, 11);
+/* The strand lands on the rails while they are thin. */
+START_TEST(strands_that_come_to_overlap_part_gently) {
+    groom *hair = rails(5, 1.1f);
+    size_t middle = hair->point_count - 4;
+    mane_graph *graph = simulate(hair, _i, LOOSE);
+    set_param(graph, "sim.collide_with_hair_radius={'keys': [[9, 0.005], [10, 0.5]]}");
+    set_param(graph, "sim.gravity={'keys': [[9, [0, -981, 0]], [10, [0, 0, 0]]]}");
+    assert_near(points_at(graph, 9)[middle].y, 0.01, 0.002);
+    ck_assert_float_gt(points_at(graph, 12)[middle].y, 0.99f);
+    for (int frame = 10; frame <= 12; frame++) {
+        float rise = points_at(graph, frame)[middle].y - points_at(graph, frame - 1)[middle].y;
+        ck_assert_float_lt(rise * 24, 30);
+    }
+}
+END_TEST
+
+START_TEST(strands_keep_the_spacing_of_the_groom_where_that_is_less) {
+    static const float heights[] = {0.02f, 0.1f, 0.19f, 0.5f};
+    for (size_t i = 0; i < MANE_COUNT(heights); i++) {
+        groom *hair = rails(5, heights[i]);
+        const vec3 *middle = points_at(simulate(hair, _i, LOOSE), 25) + hair->point_count - 5;
+        assert_near((middle[0].y + middle[1].y) / 2, fminf(heights[i], 0.2f), 0.002);
+    }
+}
+END_TEST
+
+START_TEST(a_preserved_groom_of_overlapping_strands_stays_still) {
+    groom *hair = tuft(60, 0.5f, 6);
     mane_graph *graph =
-        simulate(hair, _i, LOOSE "'gravity': [0, 0, 0], 'collide_with_hair_radius': 0.5");
-    const vec3 *P = points_at(graph, 4);
-    ck_assert_float_gt(P[16].y - P[5].y, 0.99f);
-    ck_assert_double_lt(top_speed(graph, 4), 25);
+        simulate(hair, _i,
+                 "'collide_with_hair': true, 'collide_with_hair_radius': 0.3, 'preserve_groom': 1,"
+                 "'use_cohesion': true, 'cohesion_capture_distance': 0.5");
+    assert_near(furthest_apart(points_at(graph, 12), hair->P, hair->point_count), 0, 0.002);
+}
+END_TEST
+
+/* Level strands from a disc, which sag onto each other. */
+static groom *lock(size_t point_count, float radius) {
+    groom *hair = new_groom();
+    for (int i = 0; i < 24; i++) {
+        sine_cosine turn = portable_sincos_turns(0.381966 * i);
+        float out = radius * sqrtf(((float)i + 0.5f) / 24);
+        vec3 root = {0, out * (float)turn.cos, out * (float)turn.sin};
+        add_strand(hair, root, (vec3){15, 2.5f * root.y, 0.7f * root.z}, point_count);
+    }
+    return hair;
+}
+
+static double move_in_frame(mane_graph *graph, const groom *hair, double frame) {
+    return furthest_apart(points_at(graph, frame - 1), points_at(graph, frame), hair->point_count);
+}
+
+START_TEST(a_lock_swings_and_then_rests_however_it_is_held_together) {
+    static const struct {
+        float radius;
+        const char *params;
+    } cases[] = {{0.3f, ""},
+                 {0.8f, "'use_group_holder': true"},
+                 {0.8f, "'use_cohesion': true, 'cohesion_capture_distance': 0.6,"
+                        "'cohesion_break_distance': 2"}};
+    for (size_t i = 0; i < 2 * MANE_COUNT(cases); i++) {
+        groom *hair = lock(i % 2 ? 16 : 6, cases[i / 2].radius);
+        mane_graph *graph = simulate(
+            hair, _i, format("'collide_with_hair': true, 'drag': 0.2, %s", cases[i / 2].params));
+        ck_assert_double_gt(move_in_frame(graph, hair, 5), 0.5);
+        for (int frame = 196; frame <= 200; frame++) {
+            double move = move_in_frame(graph, hair, frame);
+            ck_assert_msg(move < 0.01, "case %zu moves by %g cm", i, move);
+        }
+    }
+}
+END_TEST
+
+START_TEST(woven_strands_rest) {
+    groom *hair = new_groom();
+    for (int i = 0; i < 10; i++) {
+        int row = i / 2;
+        for (int point = 0; point < 16; point++) {
+            float along = 0.4f * (float)point;
+            float across = 1.2f * (float)row + 0.6f;
+            float y = 0.15f * (float)portable_sincos_turns((along - 0.6) / 2.4 + row / 2.0).cos;
+            add_point(hair, i % 2 ? (vec3){along, y, across} : (vec3){across, -y, along});
+        }
+        end_strand(hair);
+    }
+    mane_graph *graph = simulate(hair, _i, "'collide_with_hair': true, 'drag': 0.2");
+    assert_near(move_in_frame(graph, hair, 100), 0, 0.002);
 }
 END_TEST
 
@@ -226,6 +306,13 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, friction_that_is_not_position_based_only_slows, 0, SOLVER_COUNT);
     tcase_add_loop_test(tests, a_pile_rests_in_layers_without_jitter, 0, SOLVER_COUNT);
     tcase_add_loop_test(tests, a_thin_strand_is_caught_from_any_small_height, 0, SOLVER_COUNT);
-    tcase_add_loop_test(tests, strands_that_overlap_at_first_part_gently, 0, SOLVER_COUNT);
+    tcase_add_loop_test(tests, strands_that_come_to_overlap_part_gently, 0, SOLVER_COUNT);
+    tcase_add_loop_test(tests, strands_keep_the_spacing_of_the_groom_where_that_is_less, 0,
+                        SOLVER_COUNT);
+    tcase_add_loop_test(tests, a_preserved_groom_of_overlapping_strands_stays_still, 0,
+                        SOLVER_COUNT);
+    tcase_add_loop_test(tests, a_lock_swings_and_then_rests_however_it_is_held_together, 0,
+                        SOLVER_COUNT);
+    tcase_add_loop_test(tests, woven_strands_rest, 0, SOLVER_COUNT);
     tcase_add_loop_test(tests, a_fast_strand_sweeps_others_along, 0, SOLVER_COUNT);
 }

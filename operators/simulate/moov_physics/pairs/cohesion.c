@@ -117,10 +117,10 @@ static int compare_proposals(const void *left, const void *right) {
     return a->slots.a != b->slots.a ? a->slots.a - b->slots.a : a->slots.b - b->slots.b;
 }
 
-/* Hair that collides can be pulled together only until it touches. */
+/* Hair that collides can be pulled together only until it touches, and is not pushed apart. */
 static float bond_length(const settings *set, float distance) {
     float touching = set->hair_contact.on ? 2 * set->hair_contact.radius : 0;
-    return max_float(distance * (1 - set->cohesion.pull), touching);
+    return max_float(distance * (1 - set->cohesion.pull), min_float(touching, distance));
 }
 
 /* A point stays a suitor while it has room, and may have partners beyond those it proposed. */

@@ -16,7 +16,9 @@ typedef struct run_pairs {
     size_t count;
     uint16_t colour_end[RUN_PAIRS];
     run_ints slots[2];
+    run_floats spacing;    /* the distance that their axes keep */
     run_floats carried[3]; /* the impulse that the rods have already taken as a load */
+    run_floats lessons;    /* as in resting_contact */
 } run_pairs;
 
 typedef struct run_contacts {
@@ -41,7 +43,7 @@ typedef struct contact_run {
     /* In a crowd, forcing two strands apart drives them into others, and does more harm than good.
      */
     bool crowded;
-    bool calm;         /* whether its hair is nearly still */
+    bool calm;         /* whether the hair is nearly still */
     int32_t idle_slot; /* of a segment that is nobody's, for lanes beyond a colour's end */
     run_pairs pairs;
     run_contacts contacts;
@@ -59,6 +61,8 @@ LANE_INLINE void store_rows(run_floats rows[3], size_t at, vvec3 v) {
 
 typedef void contact_kernel(const simulation *sim, contact_run *run);
 
+/* Strands that the groom has nearer than two radii keep only that distance. */
+DECLARE_KERNEL(contact_kernel, fit_spacing);
 DECLARE_KERNEL(contact_kernel, find_contacts);
 /* One sweep of Gauss-Seidel over the shared moves. */
 DECLARE_KERNEL(contact_kernel, solve_contacts);

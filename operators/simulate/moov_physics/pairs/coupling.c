@@ -109,6 +109,7 @@ static bool make_shared_points(simulation *sim, bool colliding) {
     shared_points *shared = &sim->shared;
     shared->points = mane_scratch(sim->call, slots + IDLE_SLOTS, sizeof *shared->points);
     if (colliding) {
+        shared->groomed = mane_scratch(sim->call, slots, sizeof *shared->groomed);
         shared->load = mane_scratch(sim->call, slots, sizeof *shared->load);
         shared->anchored = mane_scratch(sim->call, slots, sizeof *shared->anchored);
     }
@@ -139,5 +140,5 @@ bool advance_together(simulation *sim, int32_t frames, const mane_value *before,
         }
     }
     return (!job.linking || store_links(&job.links, state)) &&
-           (!job.colliding || store_resting_contacts(&job.contacts.resting, state));
+           (!job.colliding || store_hair_contacts(&job.contacts, state));
 }

@@ -9,6 +9,18 @@
 #define PARTING_SPEED 20.0f
 /* Segments whose directions have a squared sine below this lie side by side. */
 #define SIDE_BY_SIDE 0.05f
+/* In radii: how near strands are that others may push together within the substep. One that was
+ * missed would sink and be thrown out again, which shows in calm hair. */
+#define NEARLY_TOUCHING 0.125f
+#define CALM_NEARLY_TOUCHING 2.0f
+/* In radii: see find_nearest(). */
+#define SOFTNESS 3.0f
+/* In radii: how near strands are that others may push together within the substep. One that was
+ * missed would sink and be thrown out again, which shows in calm hair. */
+#define NEARLY_TOUCHING 0.125f
+#define CALM_NEARLY_TOUCHING 2.0f
+/* In radii: see find_nearest(). */
+#define SOFTNESS 3.0f
 #define FETCHING_PAIRS 1024
 
 LANE_INLINE void append_rows(run_floats rows[3], size_t at, vvec3 v, chosen_lanes chosen) {
@@ -44,8 +56,8 @@ LANE_INLINE vfloat give_of(const segments *side) {
     return rest * rest * side->move[0].w + side->along * side->along * side->move[1].w;
 }
 
-LANE_INLINE void meet(const segment_pairs *pair, float radius, float least_gap, bool crowded,
-                      meeting *out) {
+LANE_INLINE void meet(const segment_pairs *pair, vfloat spacing, float radius, float least_gap,
+                      const contact_run *run, meeting *out) {
     const segments *a = &pair->side[0];
     const segments *b = &pair->side[1];
     out->normal = contact_normal(pair);
@@ -57,17 +69,18 @@ LANE_INLINE void meet(const segment_pairs *pair, float radius, float least_gap, 
     out->mass = 1 / vfloat_max(out->give[0] + out->give[1], lightest / 4);
     out->approach = vvec3_sub(nearest_move(b->move, b->along), nearest_move(a->move, a->along));
     vfloat closing = vvec3_dot(out->normal, out->approach);
-    vfloat gap = vfloat_max(pair->distance - 2 * radius, vfloat_all(least_gap));
+    vfloat gap = vfloat_max(pair->distance - spacing, vfloat_all(least_gap));
     /* Strands that are pressed together hard are held, and prised apart only by what they may have
      * sunk through sliding. */
     vfloat prising = {0};
-    if (!crowded) {
+    if (!run->crowded) {
         vfloat slide = vvec3_length(vvec3_sub_scaled(out->approach, out->normal, closing));
         prising = vfloat_min(slide, vfloat_all(radius)) / 2;
     }
     out->gap = vfloat_max(gap, vfloat_min(closing - radius, -prising));
-    /* Those that nearly touch may be pushed together by others. */
-    out->touching = out->gap - closing < radius / 8;
+    out->touching =
+        run->calm ? out->gap - vfloat_max(closing, (vfloat){0}) < CALM_NEARLY_TOUCHING * radius
+                  : out->gap - closing < NEARLY_TOUCHING * radius;
 }
 
 LANE_INLINE vfloat squared_turn(const segments *side, vfloat push) {
@@ -121,7 +134,7 @@ LANE_INLINE void look_beyond_joints(const shared_point *points, const int32_t *s
 
 /* A strand can slide so far in a substep that the contact comes round the joint. If this segment
  * then stands in its way, it stops it with its flank, a radius short of crossing. */
-LANE_INLINE void await_round_the_joint(const segment_pairs *pair, float radius, meeting *met) {
+LANE_INLINE void await_round_the_joint(const segment_pairs *pair, vfloat radius, meeting *met) {
     vint elsewhere = met->elsewhere[0] | met->elsewhere[1];
     vint coming = elsewhere & (vvec3_dot(met->normal, met->approach) > pair->distance - radius);
     if (!vint_any(coming)) {
@@ -170,6 +183,7 @@ static void find_in_batch(const simulation *sim, contact_run *run, size_t at, si
     const shared_point *points = sim->shared.points;
     const int32_t *slots[] = {run->pairs.slots[0] + at, run->pairs.slots[1] + at};
     float radius = sim->settings.hair_contact.radius;
+    const float *spacing = run->pairs.spacing + at;
     float least_gap = -PARTING_SPEED * sim->settings.solver.h;
     size_t vectors = batch_vectors(end - at);
     segment_pairs batch[BATCH_VECTORS];
@@ -182,9 +196,9 @@ static void find_in_batch(const simulation *sim, contact_run *run, size_t at, si
         __builtin_prefetch(&points[slots[0][i] + 1]);
         __builtin_prefetch(&points[slots[1][i] + 1]);
     }
-    measure_pairs(points, slots, vectors, batch);
+    measure_pairs(points, slots, vectors, run->calm ? SOFTNESS * radius : 0, batch);
     for (size_t v = 0; v < vectors; v++) {
-        meet(&batch[v], radius, least_gap, run->crowded, &met[v]);
+        meet(&batch[v], vfloat_load(spacing + v * LANES), radius, least_gap, run, &met[v]);
     }
     look_beyond_joints(points, slots[0], 0, vectors, batch, met);
     look_beyond_joints(points, slots[1], 1, vectors, batch, met);
@@ -192,7 +206,7 @@ static void find_in_batch(const simulation *sim, contact_run *run, size_t at, si
         met[v].hard = run->crowded ? (vint){0} : is_hard_hit(&batch[v], &met[v], radius);
         met[v].touching &= ~(met[v].elsewhere[0] | met[v].elsewhere[1]);
         if (!run->crowded) {
-            await_round_the_joint(&batch[v], radius, &met[v]);
+            await_round_the_joint(&batch[v], vfloat_load(spacing + v * LANES) / 2, &met[v]);
         }
         append_contacts(run, at + v * LANES, end, &batch[v], &met[v]);
     }
@@ -246,6 +260,21 @@ static void list_hard_hits(run_contacts *contacts) {
         count += chosen.count;
     }
     contacts->hard_count = count;
+}
+
+void KERNEL(fit_spacing)(const simulation *sim, contact_run *run) {
+    run_pairs *pairs = &run->pairs;
+    vfloat full = vfloat_all(2 * sim->settings.hair_contact.radius);
+    for (size_t at = 0; at < pairs->count; at += BATCH_PAIRS) {
+        segment_pairs batch[BATCH_VECTORS];
+        size_t vectors = batch_vectors(pairs->count - at);
+        measure_pairs(sim->shared.groomed,
+                      (const int32_t *[]){pairs->slots[0] + at, pairs->slots[1] + at}, vectors, 0,
+                      batch);
+        for (size_t v = 0; v < vectors; v++) {
+            vfloat_store(pairs->spacing + at + v * LANES, vfloat_min(batch[v].distance, full));
+        }
+    }
 }
 
 void KERNEL(find_contacts)(const simulation *sim, contact_run *run) {

@@ -10,18 +10,43 @@
 #define SPARSE_SEARCHES_PER_SECOND 240
 #define SPARSE_PAIRS 4096
 /* Few contacts cost little to go over again, until so many are solved. Where hair is nearly still,
- * in cm/s, each run has a share of its own, since what is left over would show as jitter. */
+ * in cm/s, the sweeps go by the segments, whose number is steady: a change would show as jitter. */
 #define MAX_SWEEPS 8
 #define SWEPT_CONTACTS 2048
-#define SWEPT_CALM_CONTACTS 4096
+#define SWEPT_CALM_SEGMENTS 8192
 #define CALM_SPEED 8.0f
-#define CALM_SAMPLING 32
+#define CALM_SAMPLES 512
+
+static void place_groom(const simulation *sim, const vec3 *P) {
+    memset(sim->shared.groomed, 0, slot_count(&sim->layout) * sizeof(shared_point));
+    for (size_t i = 0; i < sim->layout.block_count; i++) {
+        const strand_block *block = &sim->layout.blocks[i];
+        for (size_t lane = 0; lane < (size_t)block->strand_count; lane++) {
+            const vec3 *strand = P + sim->hair.offsets[block->strand[lane]];
+            for (size_t j = 0; j < (size_t)block->point_count; j++) {
+                sim->shared.groomed[slot_of(block, lane, j)].start =
+                    quad_from_vec3(vec3_scale(vec3_sub(strand[j], P[0]), sim->settings.to_cm));
+            }
+        }
+    }
+}
 
 bool load_hair_contacts(const simulation *sim, const schedule *plan, const mane_value *before,
                         hair_contacts *out) {
-    *out = (hair_contacts){.sim = sim};
+    /* Not each frame's input, whose strands sweep through each other as the skin bends. */
+    const mane_array *kept = before ? mane_get(sim->call, before, MANE_WHOLE, "groom") : NULL;
+    *out = (hair_contacts){
+        .sim = sim, .groom = kept ? kept : mane_get(sim->call, sim->hair.value, MANE_POINT, "P")};
+    out->calm = before && mane_get(sim->call, before, MANE_WHOLE, "calm");
+    place_groom(sim, out->groom->data);
     return make_pair_search(sim, plan, &out->search) &&
            load_resting_contacts(sim, before, &out->resting);
+}
+
+bool store_hair_contacts(const hair_contacts *all, mane_value *state) {
+    return mane_share(all->sim->call, state, MANE_WHOLE, "groom", all->groom) &&
+           (!all->calm || add_ints(all->sim->call, state, MANE_WHOLE, "calm", 0)) &&
+           store_resting_contacts(&all->resting, state);
 }
 
 /* Gives each node as many runs as its pairs need. */
@@ -58,8 +83,10 @@ static void fill_run(const hair_contacts *all, size_t index) {
     size_t end = (index - all->first_run[node] + 1) * pairs / runs;
     contact_run *run = all->runs[index];
     run->crowded = is_crowded(all);
+    run->calm = all->calm;
     run->idle_slot = (int32_t)(slot_count(&all->sim->layout) + 2 * node);
     colour_pairs(all->search.pairs + all->search.first_pair[node] + first, end - first, run);
+    PICK_KERNEL(all->sim->call, fit_spacing)(all->sim, run);
     recall_resting_contacts(&all->resting, &run->pairs);
 }
 
@@ -68,16 +95,16 @@ static size_t sweeps_within(size_t budget, size_t contacts) {
     return sweeps < MAX_SWEEPS ? sweeps : MAX_SWEEPS;
 }
 
-static bool is_calm(const simulation *sim, const run_contacts *contacts) {
-    float calm_move = CALM_SPEED * sim->settings.solver.h;
+static bool is_calm(const hair_contacts *all) {
+    const segment_tree *tree = &all->search.tree;
+    float calm_move = CALM_SPEED * all->sim->settings.solver.h;
+    size_t stride = 1 + tree->segment_count / CALM_SAMPLES;
     size_t moving = 0;
-    for (size_t i = 0; i < contacts->count; i += CALM_SAMPLING) {
-        quad a = sim->shared.points[contacts->slots[0][i]].move;
-        quad b = sim->shared.points[contacts->slots[1][i]].move;
-        moving +=
-            max_float(quad_dot(a, a), quad_dot(b, b)) > calm_move * calm_move ? CALM_SAMPLING : 0;
+    for (size_t i = 0; i < tree->segment_count; i += stride) {
+        quad move = tree->points[tree->segments[i] + 1].move;
+        moving += quad_dot(move, move) > calm_move * calm_move ? stride : 0;
     }
-    return 4 * moving <= contacts->count && contacts->hard_count == 0;
+    return 4 * moving <= tree->segment_count;
 }
 
 static void measure_runs(void *user, size_t begin, size_t end, uint32_t thread) {
@@ -87,8 +114,8 @@ static void measure_runs(void *user, size_t begin, size_t end, uint32_t thread) 
         if (all->new_pairs) {
             fill_run(all, run);
         }
+
         PICK_KERNEL(all->sim->call, find_contacts)(all->sim, all->runs[run]);
-        all->runs[run]->calm = is_calm(all->sim, &all->runs[run]->contacts);
     }
 }
 
@@ -107,7 +134,7 @@ bool find_hair_contacts(hair_contacts *all, int32_t substep) {
     if (all->new_pairs) {
         all->searched_at = substep;
         all->search_due = next_search(all->sim, substep, SEARCHES_PER_SECOND);
-        if (!search_pairs(&all->search, all->search_due - substep) || !make_runs(all)) {
+        if (!search_pairs(&all->search, all->search_due - substep, all->calm) || !make_runs(all)) {
             return false;
         }
     }
@@ -122,11 +149,13 @@ bool find_hair_contacts(hair_contacts *all, int32_t substep) {
 }
 
 void solve_hair_contacts(const hair_contacts *all, size_t node) {
-    for (size_t run = all->first_run[node]; run < all->first_run[node + 1]; run++) {
-        size_t sweeps = all->runs[run]->calm
-                            ? sweeps_within(SWEPT_CALM_CONTACTS, all->runs[run]->contacts.count)
-                            : sweeps_within(SWEPT_CONTACTS, all->contact_count);
-        for (size_t sweep = 0; sweep < sweeps; sweep++) {
+    size_t sweeps = sweeps_within(SWEPT_CONTACTS, all->contact_count);
+    if (all->calm) {
+        size_t steady = sweeps_within(SWEPT_CALM_SEGMENTS, all->search.tree.segment_count);
+        sweeps = steady > sweeps ? steady : sweeps;
+    }
+    for (size_t sweep = 0; sweep < sweeps; sweep++) {
+        for (size_t run = all->first_run[node]; run < all->first_run[node + 1]; run++) {
             PICK_KERNEL(all->sim->call, solve_contacts)(all->sim, all->runs[run]);
             guard_hard_hits(all->sim, &all->runs[run]->contacts);
         }
@@ -134,11 +163,7 @@ void solve_hair_contacts(const hair_contacts *all, size_t node) {
 }
 
 static bool is_sparse_and_lively(const hair_contacts *all) {
-    bool lively = all->search.tree.segment_count < SPARSE_PAIRS;
-    for (size_t run = 0; run < all->run_count; run++) {
-        lively |= !all->runs[run]->calm;
-    }
-    return lively && !is_crowded(all);
+    return (!all->calm || all->search.tree.segment_count < SPARSE_PAIRS) && !is_crowded(all);
 }
 
 bool finish_hair_contacts(hair_contacts *all, int32_t substep) {
@@ -146,6 +171,7 @@ bool finish_hair_contacts(hair_contacts *all, int32_t substep) {
     for (size_t run = 0; !is_crowded(all) && run < all->run_count; run++) {
         mark_anchored_points(all->sim, &all->runs[run]->contacts);
     }
+    all->calm = is_calm(all);
     if (is_sparse_and_lively(all) &&
         substep + 1 >= next_search(all->sim, all->searched_at, SPARSE_SEARCHES_PER_SECOND)) {
         all->search_due = substep + 1;

@@ -12,6 +12,7 @@
 
 typedef struct hair_contacts {
     const simulation *sim;
+    const mane_array *groom; /* the input's points when contact began */
     pair_search search;
     resting_contacts resting;
     contact_run **runs; /* all of one size, which the host recycles best */
@@ -19,10 +20,12 @@ typedef struct hair_contacts {
     size_t first_run[MAX_NODES + 1];
     int32_t searched_at, search_due; /* substeps */
     bool new_pairs;
+    bool calm; /* whether most of the hair was nearly still in the last substep */
 } hair_contacts;
 
 bool load_hair_contacts(const simulation *sim, const schedule *plan, const mane_value *before,
                         hair_contacts *out);
+bool store_hair_contacts(const hair_contacts *all, mane_value *state);
 
 /* The three parts of a substep, on the shared points. */
 bool find_hair_contacts(hair_contacts *all, int32_t substep);

@@ -1,9 +1,11 @@
 #include "pair_search.h"
 
 #include "../space_order.h"
+#include "colouring.h"
 
 /* In cm, for what neither the motion so far nor gravity foretells. */
 #define SPARE_DISTANCE 0.04f
+#define LIVELY_LEAF_PAIRS 128
 #define CHUNK_LEAVES 32
 /* In mean lengths. Longer segments come last, so their many pairs fall to the others to keep. */
 #define LONG_SEGMENT 3.0f
@@ -11,8 +13,8 @@
 typedef struct found_pairs {
     size_t count;
     size_t place[MAX_NODES]; /* how many belong to each node, and then where they go */
-    slot_pair pairs[CHUNK_LEAVES * KEPT_LEAF_PAIRS];
-    uint8_t nodes[CHUNK_LEAVES * KEPT_LEAF_PAIRS];
+    slot_pair pairs[CHUNK_LEAVES * MAX_LEAF_PAIRS];
+    uint8_t nodes[CHUNK_LEAVES * MAX_LEAF_PAIRS];
 } found_pairs;
 
 static size_t chunks_of(size_t count, size_t size) {
@@ -32,7 +34,7 @@ bool make_pair_search(const simulation *sim, const schedule *plan, pair_search *
                          .plan = plan,
                          .tree = {.points = sim->shared.points,
                                   .radius = radius,
-                                  .reach = 2 * radius + SPARE_DISTANCE,
+
                                   .segments = mane_scratch(sim->call, count + FAN, sizeof(int32_t)),
                                   .segment_count = count},
                          .found = mane_scratch(sim->call, chunks, sizeof(found_pairs))};
@@ -140,6 +142,16 @@ static void place_pairs(void *user, size_t begin, size_t end, uint32_t thread) {
     }
 }
 
+static void rank_nodes(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const pair_search *search = user;
+    for (size_t node = begin; node < end; node++) {
+        slot_pair *pairs = search->pairs + search->first_pair[node];
+        rank_pairs(pairs, pairs + search->capacity,
+                   search->first_pair[node + 1] - search->first_pair[node]);
+    }
+}
+
 static bool sort_by_node(pair_search *search, size_t chunks) {
     mane_call *call = search->sim->call;
     size_t total = 0;
@@ -154,19 +166,23 @@ static bool sort_by_node(pair_search *search, size_t chunks) {
     if (!search->pairs || total > search->capacity) {
         mane_scratch_free(call, search->pairs);
         search->capacity = roomy(total);
-        search->pairs = mane_scratch(call, search->capacity, sizeof *search->pairs);
+        search->pairs = mane_scratch(call, 2 * search->capacity, sizeof *search->pairs);
     }
     return search->pairs && mane_parallel_for(call, chunks, 2, place_pairs, search);
 }
 
-bool search_pairs(pair_search *search, int32_t substeps_ahead) {
+bool search_pairs(pair_search *search, int32_t substeps_ahead, bool calm) {
     size_t leaves = search->tree.node_counts[0];
     const settings *set = &search->sim->settings;
     float horizon = (float)substeps_ahead;
     search->tree.horizon = horizon;
+    search->tree.reach = (calm ? 3.0f : 2.0f) * set->hair_contact.radius + SPARE_DISTANCE;
+    search->tree.leaf_pairs = calm ? MAX_LEAF_PAIRS : LIVELY_LEAF_PAIRS;
     search->tree.fall = vec3_scale(set->material.gravity,
                                    set->solver.h * set->solver.h * horizon * (horizon - 1) / 2);
     return fit_tree(search) &&
            mane_parallel_for(search->sim->call, leaves, CHUNK_LEAVES, search_leaves, search) &&
-           sort_by_node(search, chunks_of(leaves, CHUNK_LEAVES));
+           sort_by_node(search, chunks_of(leaves, CHUNK_LEAVES)) &&
+           (!calm || mane_parallel_for(search->sim->call, 2 * search->plan->group_count, 1,
+                                       rank_nodes, search));
 }

@@ -13,15 +13,16 @@ typedef struct pair_search {
     segment_tree tree;
     struct found_pairs *found; /* for each chunk of leaves */
 
-    slot_pair *pairs;
+    slot_pair *pairs; /* followed by as much room again, for sorting */
     size_t capacity;
     size_t first_pair[MAX_NODES + 1];
 } pair_search;
 
 bool make_pair_search(const simulation *sim, const schedule *plan, pair_search *out);
 
-/* Both look at the shared points. One order serves for a frame's searches. */
+/* Both look at the shared points. One order serves for a frame's searches. In `calm` hair a
+ * pair that came and went would show, so the search is wider, and pairs are ranked. */
 bool order_segments(pair_search *search);
-bool search_pairs(pair_search *search, int32_t substeps_ahead);
+bool search_pairs(pair_search *search, int32_t substeps_ahead, bool calm);
 
 #endif

@@ -2,10 +2,13 @@
 
 /* The most of a correction that joins the load, in a substep and at once. A pile answers late, so
  * more would set it bouncing. Substeps shorter than LONG_SUBSTEP seconds leave less to correct, by
- * their square, and learn as much less. A load that is too great goes at once. */
+ * their square, and learn as much less. */
 #define SUBSTEP_SHARE 0.045f
 #define LARGEST_SHARE 0.18f
 #define LONG_SUBSTEP (1.0f / 240)
+/* The shares that a contact ever learns add up to this. A load that follows a correction lags
+ * behind it, and feeds every slow vibration for as long as it goes on learning. */
+#define LESSONS 3.0f
 /* In cm/s. A greater correction is a blow, which is not to be repeated, and counts as this much. */
 #define PRESSING_SPEED 5.0f
 
@@ -79,12 +82,14 @@ static size_t learn_run(const contact_run *run, float share, float h, resting_co
         vec3 carried = row_vector(run->pairs.carried, (size_t)contacts->pair[i]);
         float push = vec3_dot(impulse, normal);
         float gentle = PRESSING_SPEED * h * contacts->mass[i] / vec3_distance(impulse, carried);
-        vec3 kept = vec3_lerp(carried, impulse,
-                              push < vec3_dot(carried, normal) ? 1 : share * min_float(gentle, 1));
+        float lessons = run->pairs.lessons[contacts->pair[i]];
+        float left = max_float(1 - lessons / LESSONS, 0);
+        vec3 kept = vec3_lerp(carried, impulse, share * left * min_float(gentle, 1));
         learnt[count] = (resting_contact){{contacts->slots[0][i], contacts->slots[1][i]},
                                           {contacts->along[0][i], contacts->along[1][i]},
                                           vec3_scale(kept, 1 / (h * h)),
-                                          push / (h * h)};
+                                          push / (h * h),
+                                          lessons + share * left};
         count += (push > 0) & (push < 1e15f);
     }
     return count;
@@ -142,6 +147,7 @@ void recall_resting_contacts(const resting_contacts *resting, run_pairs *pairs) 
     for (size_t axis = 0; axis < 3; axis++) {
         memset(pairs->carried[axis], 0, (pairs->count + MAX_LANES) * sizeof(float));
     }
+    memset(pairs->lessons, 0, pairs->count * sizeof(float));
     uint16_t likely[RUN_PAIRS];
     size_t count = 0;
     for (size_t i = 0; i < pairs->count; i++) {
@@ -160,6 +166,7 @@ void recall_resting_contacts(const resting_contacts *resting, run_pairs *pairs) 
             pairs->carried[0][i] = impulse.x;
             pairs->carried[1][i] = impulse.y;
             pairs->carried[2][i] = impulse.z;
+            pairs->lessons[i] = resting->all[known - 1].lessons;
         }
     }
 }

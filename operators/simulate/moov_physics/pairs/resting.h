@@ -2,7 +2,7 @@
  *
  * Contacts correct single points after the rods. Alone, that leaves a pile sunk into itself and
  * creeping, since every substep starts over. So a contact's force is also summed up slowly, and
- * acts as a load from then on; at rest it is the whole force, and nothing is left to correct. */
+ * acts as a load from then on; at rest it is most of the force, and little is left to correct. */
 #ifndef MOOV_RESTING_H
 #define MOOV_RESTING_H
 
@@ -14,7 +14,8 @@ typedef struct resting_contact {
     slot_pair slots;
     float along[2];
     vec3 force;
-    float push; /* the whole force along the normal, when it was last learnt */
+    float push;    /* the whole force along the normal, when it was last learnt */
+    float lessons; /* the sum of the shares that it has learnt */
 } resting_contact;
 
 typedef struct resting_contacts {

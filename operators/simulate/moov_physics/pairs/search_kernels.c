@@ -6,7 +6,7 @@
 
 #define DISTANCE_BINS 64
 #define BINS_IN_REACH 12
-#define CANDIDATE_ROOM (SEEN_LEAF_PAIRS + FAN * FAN + MAX_LANES)
+#define CANDIDATE_ROOM (SEEN_PER_KEPT * MAX_LEAF_PAIRS + FAN * FAN + MAX_LANES)
 
 typedef struct moving_box {
     float low[2][3], high[2][3];
@@ -144,7 +144,7 @@ static void descend(const segment_tree *tree, size_t leaf, const moving_box *box
     size_t own = leaf >> 4 * (level - 1);
     uint32_t children = boxes_meeting(&tree->levels[level][node], box);
     children &= own / FAN == node ? ~0u << own % FAN : ~0u;
-    for (; children && found->count < SEEN_LEAF_PAIRS; children &= children - 1) {
+    for (; children && found->count < SEEN_PER_KEPT * tree->leaf_pairs; children &= children - 1) {
         size_t child = node * FAN + (size_t)__builtin_ctz(children);
         if (child >= tree->node_counts[level - 1]) {
             return;
@@ -200,20 +200,20 @@ static void sift(const segment_tree *shared_tree, const candidates *seen, candid
     for (size_t at = 0; at < seen->count; at += BATCH_PAIRS) {
         segment_pairs batch[BATCH_VECTORS];
         size_t vectors = batch_vectors(seen->count - at);
-        measure_pairs(tree.points, (const int32_t *[]){seen->a + at, seen->b + at}, vectors, batch);
+        measure_pairs(tree.points, (const int32_t *[]){seen->a + at, seen->b + at}, vectors, 0,
+                      batch);
         for (size_t v = 0; v < vectors; v++) {
             keep_near_pairs(&tree, &batch[v], seen, at + v * LANES, near);
         }
     }
 }
 
-static void keep_nearest(candidates *near) {
+static void keep_nearest(candidates *near, size_t room) {
     uint32_t in_bin[DISTANCE_BINS] = {0};
     for (size_t i = 0; i < near->count; i++) {
         in_bin[near->bin[i]]++;
     }
     int32_t last_bin = 0;
-    size_t room = KEPT_LEAF_PAIRS;
     for (; in_bin[last_bin] < room; last_bin++) {
         room -= in_bin[last_bin];
     }
@@ -228,7 +228,7 @@ static void keep_nearest(candidates *near) {
     near->count = kept;
 }
 
-static size_t find_pairs(const segment_tree *tree, size_t leaf, slot_pair pairs[KEPT_LEAF_PAIRS]) {
+static size_t find_pairs(const segment_tree *tree, size_t leaf, slot_pair pairs[MAX_LEAF_PAIRS]) {
     candidates seen;
     candidates near;
     seen.count = 0;
@@ -237,8 +237,8 @@ static size_t find_pairs(const segment_tree *tree, size_t leaf, slot_pair pairs[
     vint_store(seen.a + seen.count, (vint){0});
     vint_store(seen.b + seen.count, (vint){0});
     sift(tree, &seen, &near);
-    if (near.count > KEPT_LEAF_PAIRS) {
-        keep_nearest(&near);
+    if (near.count > tree->leaf_pairs) {
+        keep_nearest(&near, tree->leaf_pairs);
     }
     for (size_t i = 0; i < near.count; i++) {
         pairs[i] = (slot_pair){near.a[i], near.b[i]};

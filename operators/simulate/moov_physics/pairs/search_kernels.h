@@ -8,9 +8,9 @@
 #define FAN 16
 #define MAX_LEVELS 9
 /* Where locks crash together, every segment may meet every other. So that this does not cost the
- * square of their number, a leaf looks at so many pairs and keeps the nearest few. */
-#define SEEN_LEAF_PAIRS 1024
-#define KEPT_LEAF_PAIRS 128
+ * square of their number, a leaf keeps only its nearest pairs, and looks at a multiple of that. */
+#define MAX_LEAF_PAIRS 256
+#define SEEN_PER_KEPT 8
 
 /* Boxes now and at the horizon, each moving evenly in between. Two are apart throughout if one
  * side of one axis parts them at both times, so hair that moves together costs no more than hair
@@ -26,6 +26,7 @@ typedef struct segment_tree {
     float reach;       /* between axes */
     float horizon;     /* in substeps like the present one */
     vec3 fall;         /* what gravity may add to a move by then */
+    size_t leaf_pairs; /* the most that a leaf keeps */
     int32_t *segments; /* in spatial order, the last repeated to fill its node */
     size_t segment_count, level_count;
     box_node *levels[MAX_LEVELS];
@@ -35,7 +36,7 @@ typedef struct segment_tree {
 typedef struct search_kernels {
     void (*fit_node)(const segment_tree *tree, size_t level, size_t node);
     /* The pairs that a leaf's segments make with later ones, the lower slot first. */
-    size_t (*find_pairs)(const segment_tree *tree, size_t leaf, slot_pair pairs[KEPT_LEAF_PAIRS]);
+    size_t (*find_pairs)(const segment_tree *tree, size_t leaf, slot_pair pairs[MAX_LEAF_PAIRS]);
 } search_kernels;
 
 DECLARE_KERNEL(const search_kernels, search_kernels);

@@ -57,18 +57,29 @@ LANE_INLINE void compare_runs(segment_pairs *pair) {
         a->squared_length * b->squared_length - pair->runs_dot * pair->runs_dot, (vfloat){0});
 }
 
-LANE_INLINE void find_nearest(segment_pairs *pair) {
+/* Between segments that lie side by side, the nearest place leaps from end to end with the least
+ * tilt, and a contact there would rock them. With a `softness`, in cm, it moves smoothly out from
+ * the middle of their overlap instead. */
+LANE_INLINE void find_nearest(segment_pairs *pair, float softness) {
     segments *a = &pair->side[0];
     segments *b = &pair->side[1];
     vfloat ab = pair->runs_dot;
     vfloat crossing = ab * pair->offset_dot[1] - b->squared_length * pair->offset_dot[0];
-    vfloat along = vfloat_clamp(crossing / pair->squared_area, 0, 1);
+    vfloat area = pair->squared_area;
+    if (softness > 0) {
+        vfloat first = -pair->offset_dot[0] * (1 / a->squared_length);
+        vfloat last = first + ab * (1 / a->squared_length);
+        vfloat weight = softness * softness * b->squared_length;
+        crossing += weight * (vfloat_clamp(first, 0, 1) + vfloat_clamp(last, 0, 1)) * 0.5f;
+        area += weight;
+    }
+    vfloat along = vfloat_clamp(crossing / area, 0, 1);
     b->along = vfloat_clamp((ab * along + pair->offset_dot[1]) * (1 / b->squared_length), 0, 1);
     a->along = vfloat_clamp((ab * b->along - pair->offset_dot[0]) * (1 / a->squared_length), 0, 1);
 }
 
 LANE_INLINE void measure_pairs(const shared_point *points, const int32_t *const slots[2],
-                               size_t vectors, segment_pairs *batch) {
+                               size_t vectors, float softness, segment_pairs *batch) {
     for (size_t side = 0; side < 2; side++) {
         for (size_t v = 0; v < vectors; v++) {
             gather_segments(points, slots[side] + v * LANES, &batch[v].side[side]);
@@ -78,7 +89,7 @@ LANE_INLINE void measure_pairs(const shared_point *points, const int32_t *const 
         compare_runs(&batch[v]);
     }
     for (size_t v = 0; v < vectors; v++) {
-        find_nearest(&batch[v]);
+        find_nearest(&batch[v], softness);
     }
     for (segment_pairs *pair = batch; pair < batch + vectors; pair++) {
         pair->apart = vvec3_add_scaled(pair->apart, pair->side[0].run, pair->side[0].along);
