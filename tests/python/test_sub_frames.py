@@ -215,6 +215,22 @@ class Colliders(SubFrameTest):
                     self.assertGreater(lowest, min(-45 + 80 * time, -5) - 0.02, time)
                 self.assert_keeps_length(graph, "played", 1)
 
+    def test_hair_resting_on_either_side_of_a_sheet_stays_there(self):
+        """Its end lies on the sheet with no clearance, and is dragged round."""
+        for count, flip in itertools.product((5, 41), (0, 180)):
+            with self.subTest(count=count, flip=flip):
+                bends = [[[0, 0, 0], [0, -10, 0], end] for end in ([10, -10, 0], [6, -10, 8])]
+                shot = self.drawn(*([along(bend, 20, count)] for bend in bends))
+                plane = shot.add("plane", "primitive", shape="plane", size=200)
+                bump = mane.keys({1: [0, -10, 0], 1.5: [0, -9, 0], 2: [0, -10, 0]})
+                sheet = shot.add(
+                    "sheet", "transform", geometry=plane, rotate=[flip, 0, 0], translate=bump
+                )
+                graph = self.with_player(shot, "hair", [1, 2], collision_meshes=[sheet])
+                for time in TIMES:
+                    lowest = points(graph, "played", 1 + time)[..., 1].min()
+                    self.assertGreater(lowest, -9 - 2 * abs(time - 0.5) - 0.05, time)
+
     def test_a_strand_that_has_let_go_stays_inside(self):
         ends = ([-3, -20, 0], [3, -20, 0])
         shot = self.drawn(*([along([[0, 0, 0], end], 20, 32)] for end in ends))

@@ -14,6 +14,9 @@
 /* A point further behind a surface than this, in cm, is not merely resting on it. */
 #define BURIED 0.2f
 
+/* A search goes this many times as far as the next step needs, to spare the following ones. */
+#define SEARCH_REACHES 3
+
 #define SPAN_SEARCHES 3
 
 typedef struct sighting {
@@ -64,16 +67,29 @@ static vec3 way_out(const sighting *seen, bool belongs_outside) {
     return vec3_scale(seen->local_away, belongs_outside && seen->side < 0 ? -1.0f : 1.0f);
 }
 
+/* A point that no search has reached yet does not know its side. */
+static float side_of(const strand_contacts *contacts, const moving_mesh *mesh, float time,
+                     vec3 place, contact *self, bvh_hit hint) {
+    if (self->side == 0 && closest_at(mesh, time, place, INFINITY, &hint)) {
+        self->side = sight(contacts, mesh, time, place, &hint, 1).side < 0 ? -1 : 1;
+    }
+    return self->side;
+}
+
 static void find_own_plane(const strand_contacts *contacts, const moving_mesh *mesh, float time,
-                           const vec3 *points, size_t point, contact *self) {
+                           const vec3 *points, size_t point, float reach, contact *self) {
     if (point > 0 && !self->own.present && self[-1].own.present) {
         self->own.hit = self[-1].own.hit;
     }
-    self->own.present = closest_at(mesh, time, points[point], INFINITY, &self->own.hit);
+    /* A short search is cheaper, but a point that was near may now be deep inside. */
+    float radius = self->own.present || contacts->lets_go ? INFINITY : SEARCH_REACHES * reach;
+    self->own.present = closest_at(mesh, time, points[point], radius, &self->own.hit);
     if (!self->own.present) {
+        self->distance = radius;
         return;
     }
-    float side_before = point > 0 ? self[-1].side : 1;
+    float side_before =
+        point > 0 ? side_of(contacts, mesh, time, points[point - 1], self - 1, self->own.hit) : 1;
     sighting seen = sight(contacts, mesh, time, points[point], &self->own.hit, side_before);
     if (!self->knows_frames && (contacts->lets_go || seen.side < 0 ||
                                 seen.distance < 2 * contacts->strand->between->clearance)) {
@@ -122,7 +138,7 @@ static void find_span_plane(const strand_contacts *contacts, const moving_mesh *
 
 void forget_contacts(const strand_contacts *contacts) {
     for (size_t i = 0; i < contacts->mesh_count * contacts->strand->count; i++) {
-        contacts->all[i] = (contact){.side = 1, .clearance = contacts->strand->between->clearance};
+        contacts->all[i] = (contact){.clearance = contacts->strand->between->clearance};
     }
 }
 
@@ -138,14 +154,13 @@ void find_contacts(const strand_contacts *contacts, float time, const vec3 *poin
             contact *self = &contacts->all[m * strand->count + i];
             size_t next = i + 1 < strand->count ? i + 1 : i;
             float span = max_float(length_at(strand, i, time), length_at(strand, next, time));
-            if (self->ignored ||
-                (self->distance > reach + (spans ? 2 * span : 0) &&
-                 !(renewing && self->own.present)) ||
+            float near = reach + (spans ? 2 * span : 0);
+            if (self->ignored || (self->distance > near && !(renewing && self->own.present)) ||
                 (!spans && strand->segments[i].held && strand->segments[next].held)) {
                 self->own.present = self->span.present = false;
                 continue;
             }
-            find_own_plane(contacts, mesh, time, points, i, self);
+            find_own_plane(contacts, mesh, time, points, i, near, self);
             if (spans && i > 0) {
                 find_span_plane(contacts, mesh, time, points + i - 1, self);
             }

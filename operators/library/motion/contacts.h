@@ -17,7 +17,7 @@ typedef struct contact {
     contact_plane own, span;
     vec3 local_offset; /* from the surface to the point, in the frame of the triangle */
     float distance;    /* where there is no plane, a lower bound */
-    float side;        /* 1 in front of the faces, -1 behind */
+    float side;        /* 1 in front of the faces, -1 behind, 0 until it is needed */
     float clearance;
     bool knows_frames, outside_on_frames, buried_on_frames;
     bool ignored;

@@ -37,7 +37,8 @@ static const route routes[] = {{.backwards = false},   {.backwards = true},
                                {.lets_go = true},      {.backwards = true, .lets_go = true},
                                {.bias = {0, 0, 0.5f}}, {.bias = {0, 0, 1.5f}},
                                {.bias = {1, 0, 0.5f}}, {.bias = {-1, 0, 0.5f}},
-                               {.bias = {0, 1, 0.5f}}, {.bias = {0, -1, 0.5f}}};
+                               {.bias = {0, 1, 0.5f}}, {.bias = {0, -1, 0.5f}},
+                               {.bias = {0, 0, 5}},    {.bias = {0, 0, 5}, .backwards = true}};
 
 typedef struct walk {
     const strand_contacts *contacts;
