@@ -123,6 +123,18 @@ class Swing(SubFrameTest):
         with self.assertRaisesRegex(mane.EvaluationError, "base_mesh has .* the skin in the bake"):
             graph.evaluate("played", 1.5)
 
+    def test_a_coil_that_winds_up_does_not_shoot_out(self):
+        along_it = np.linspace(0, 1, 255)
+        coils = [
+            np.transpose([radius * (np.cos(a) - 1), -6 * along_it, radius * np.sin(a)])
+            for radius, a in ((0.6, 20 * np.pi * along_it), (0.4, 30 * np.pi * along_it))
+        ]
+        graph = self.with_player(self.drawn(*([coil] for coil in coils)), "hair", [1, 2])
+        self.assert_keeps_length(graph, "played", 1)
+        for time in TIMES:
+            tip = points(graph, "played", 1 + time)[0, -1]
+            self.assertLess(np.linalg.norm(tip - [0, -6, 0]), 1.5, time)
+
     def test_a_pinned_tip_stays_on_the_input(self):
         shot = mane.Builder(frames=(1, 6))
         arch = [[10 * np.cos(a), 10 * np.sin(a), 0] for a in np.linspace(0, np.pi, 16)]
@@ -180,7 +192,7 @@ class Colliders(SubFrameTest):
 
     def test_hair_slides_over_a_fast_thin_bar(self):
         """On both frames the strand bends round the bar, at different points of its length."""
-        for count, travel in itertools.product((12, 64, 255), (4, 20)):
+        for count, travel in itertools.product((12, 32, 64, 128, 255), (4, 20)):
             with self.subTest(count=count, travel=travel):
                 clear = 0.5 + 40 / count
                 places = (5, 5 + travel)

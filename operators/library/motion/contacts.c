@@ -146,7 +146,7 @@ void find_contacts(const strand_contacts *contacts, float time, const vec3 *poin
                    float travel) {
     const swing *strand = contacts->strand;
     bool renewing = longest == 0;
-    bool spans = strand->between->spans && !contacts->lets_go;
+    bool spans = strand_has_spans(contacts);
     for (size_t m = 0; m < contacts->mesh_count; m++) {
         const moving_mesh *mesh = contacts->meshes[m];
         float reach = travel + mesh->speed * longest + strand->between->clearance;

@@ -40,6 +40,10 @@ static inline float share_along(vec3 start, vec3 span, vec3 point) {
                : 0;
 }
 
+static inline bool strand_has_spans(const strand_contacts *contacts) {
+    return contacts->strand->between->spans && !contacts->lets_go;
+}
+
 void forget_contacts(const strand_contacts *contacts);
 
 /* Finds the planes of the points that a collider may reach in a step of up to `longest`, in which
@@ -59,7 +63,8 @@ void spend_distances(const strand_contacts *contacts, const vec3 *from, const ve
  * surfaces would have carried them for the planes to stand for those surfaces. */
 bool carry_planes(const strand_contacts *contacts, float time, const vec3 *points);
 
-/* Moves the points in front of their planes, keeping lengths. */
-void push_off_planes(const strand_contacts *contacts, float time, vec3 *points);
+/* Moves the points in front of their planes, keeping lengths. Returns whether that took
+ * only the planes as they were. */
+bool push_off_planes(const strand_contacts *contacts, float time, vec3 *points);
 
 #endif

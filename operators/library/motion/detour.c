@@ -11,7 +11,9 @@
 #include <string.h>
 
 /* Steps are powers of two of these. */
-#define TICKS 64
+#define TICKS 256
+/* The shortest step, but for a strand whose spans are caught on a collider. */
+#define SHORT_STEP 4
 
 /* A collider moves by no more than this many cm in a step, or else steps end on every knot. */
 #define COLLIDER_STRIDE 1
@@ -79,7 +81,7 @@ static int longest_step(const strand_contacts *contacts) {
 }
 
 /* Blended with its neighbours', so that a strand pushed along itself bows and does not crumple. */
-static vec3 smoothed_displacement(const walk *self, size_t point) {
+static vec3 smoothed_displacement(const walk *self, size_t point, float share) {
     const swing *strand = self->contacts->strand;
     if (point == 0 || strand->segments[point].held) {
         return (vec3){0};
@@ -87,17 +89,18 @@ static vec3 smoothed_displacement(const walk *self, size_t point) {
     size_t next = point + 1 < strand->count ? point + 1 : point;
     vec3 around = vec3_lerp(vec3_sub(self->points[point - 1], self->swung[point - 1]),
                             vec3_sub(self->points[next], self->swung[next]), 0.5f);
-    return vec3_lerp(vec3_sub(self->points[point], self->swung[point]), around, SMOOTHING);
+    return vec3_lerp(vec3_sub(self->points[point], self->swung[point]), around, share);
 }
 
 /* Where the points would be after the step, without the colliders. */
 static void aim(const walk *self, int tick, int step) {
     const swing *strand = self->contacts->strand;
+    float smoothing = SMOOTHING * min_float((float)step / SHORT_STEP, 1);
     float kept = (float)(TICKS - tick - step) / (float)(TICKS - tick);
     swing_to(strand, time_at(self, tick + step), self->next_swung);
     for (size_t i = 0; i < strand->count; i++) {
         self->next_points[i] =
-            vec3_add_scaled(self->next_swung[i], smoothed_displacement(self, i), kept);
+            vec3_add_scaled(self->next_swung[i], smoothed_displacement(self, i, smoothing), kept);
     }
     restore_lengths(strand, time_at(self, tick + step), self->next_points);
 }
@@ -113,11 +116,18 @@ static int take_step(const walk *self, int tick, int step) {
     if (tick == 0) {
         free_crossings(contacts, self->points);
     }
-    while (!carry_planes(contacts, time_at(self, tick + step), self->next_points) && step > 1) {
+    while (!carry_planes(contacts, time_at(self, tick + step), self->next_points) &&
+           step > SHORT_STEP) {
         step /= 2;
         aim(self, tick, step);
     }
-    push_off_planes(contacts, time_at(self, tick + step), self->next_points);
+    while (!push_off_planes(contacts, time_at(self, tick + step), self->next_points) &&
+           strand_has_spans(contacts) && step > 1 && step <= SHORT_STEP) {
+        step /= 2;
+        aim(self, tick, step);
+        find_contacts(contacts, time, self->points, 0, 0);
+        carry_planes(contacts, time_at(self, tick + step), self->next_points);
+    }
     spend_distances(contacts, self->points, self->next_points, (float)step / TICKS);
     return step;
 }
@@ -132,7 +142,7 @@ static void note_displacement(const walk *self, float blend) {
 
 static void fade_out_miss(const walk *self, float miss) {
     float speed = max_float(self->travel, LEAST_CATCHING_UP * self->contacts->cm);
-    float duration = clamp_float(2 * miss / speed, 2.0f / TICKS, 1);
+    float duration = clamp_float(2 * miss / speed, 2.0f * SHORT_STEP / TICKS, 1);
     float share = clamp_float(1 - (1 - progress_of(self)) / duration, 0, 1);
     for (size_t i = 0; i < self->contacts->strand->count; i++) {
         self->displacement[i] = vec3_add_scaled(

@@ -3,6 +3,7 @@
 #include "motion/contacts.h"
 
 #define MAX_PASSES 10
+#define PASSES_PER_SEARCH 2
 #define MAX_PLANES_IN_TURN 4
 
 /* The penetration that is tolerated, in cm. */
@@ -133,13 +134,15 @@ static void pass_from_root(const strand_contacts *contacts, float time, vec3 *po
 
 /* A strand that is drawn tight round a thin collider has to slide further than its planes let it.
  * They are then found anew. */
-void push_off_planes(const strand_contacts *contacts, float time, vec3 *points) {
-    for (int pass = 0; pass < MAX_PASSES && any_violation(contacts, points); pass++) {
-        if (pass > 0 && pass % 2 == 0) {
+bool push_off_planes(const strand_contacts *contacts, float time, vec3 *points) {
+    int pass = 0;
+    for (; pass < MAX_PASSES && any_violation(contacts, points); pass++) {
+        if (pass > 0 && pass % PASSES_PER_SEARCH == 0) {
             find_contacts(contacts, time, points, 0, 0);
             carry_planes(contacts, time, points);
         }
         pass_from_tip(contacts, time, points);
         pass_from_root(contacts, time, points);
     }
+    return pass <= PASSES_PER_SEARCH;
 }

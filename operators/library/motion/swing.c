@@ -1,13 +1,21 @@
 /* Each segment turns steadily from its direction on one frame to that on the next, while its length
  * is blended. Of the rotations that do this it takes the one nearest to that of the segment before
  * it, beginning with the root's. So a strand that turns with the skin stays rigid, one that hangs
- * still does not swing, and neighbouring segments go the same way round. */
+ * still does not swing, and neighbouring segments go the same way round.
+ *
+ * On their own, the segments of a curl or a crumple would line up on the way, and the strand would
+ * shoot out. So a few long sections swing in the same manner, and steer their segments. */
 #include "motion/swing.h"
 
 #include "motion/arcs.h"
 #include "strands/strands.h"
 
 #define PIN_PASSES 24
+
+#define LEAST_SECTION_SIZE 3
+#define STEERING_PASSES 6
+/* The longest vector that steering adds to a unit direction, which therefore never flips. */
+#define MOST_STEERING 0.6f
 
 typedef struct hold_blend {
     const hold_pose *from, *to;
@@ -60,6 +68,29 @@ static float likeness(quat a, quat b) {
     return min_float(power, 1);
 }
 
+static size_t section_end(const swing *strand, size_t first) {
+    size_t end = first + strand->section_size;
+    return end < strand->count ? end : strand->count;
+}
+
+static void plan_sections(swing *strand) {
+    strand->first_free = strand->between->held_count > 1 ? strand->between->held_count : 1;
+    size_t free_count = strand->count > strand->first_free ? strand->count - strand->first_free : 0;
+    strand->section_size = (free_count + MAX_SECTIONS - 1) / MAX_SECTIONS;
+    quat root = strand->segments[0].turn;
+    quat near = root;
+    for (size_t first = strand->first_free;
+         strand->section_size >= LEAST_SECTION_SIZE && first < strand->count;
+         first += strand->section_size) {
+        size_t last = section_end(strand, first) - 1;
+        segment_swing *section = &strand->sections[strand->section_count++];
+        *section = plan_segment(vec3_sub(strand->from[last], strand->from[first - 1]),
+                                vec3_sub(strand->to[last], strand->to[first - 1]), near);
+        section->rigidity = likeness(section->turn, root);
+        near = section->turn;
+    }
+}
+
 swing plan_swing(const sub_frame *between, size_t curve, segment_swing *segments) {
     swing strand = {.between = between,
                     .curve = curve,
@@ -76,6 +107,7 @@ swing plan_swing(const sub_frame *between, size_t curve, segment_swing *segments
         segments[i].held = is_held(between, curve, i);
         strand.pinned |= segments[i].held && !segments[i - 1].held;
     }
+    plan_sections(&strand);
     return strand;
 }
 
@@ -147,29 +179,74 @@ static void meet_pins(const swing *strand, float time, hold_blend hold, vec3 *po
     restore_lengths(strand, time, points);
 }
 
-static void swing_held(const swing *strand, float time, hold_blend hold, vec3 *out) {
+/* What all of a strand's segments share at one time. */
+typedef struct moment {
+    float time;
+    quat stray; /* of the root, from a steady turn */
+    vec3 bias;
+} moment;
+
+static moment moment_at(const swing *strand, float time, hold_blend hold) {
     const sub_frame *between = strand->between;
-    const segment_swing *segments = strand->segments;
-    /* How far the root strays from a steady turn. */
+    const quat *frames = between->knots[0].root_frames;
     quat root = frame_between(root_turn(between, hold.from, strand->curve),
                               root_turn(between, hold.to, strand->curve), hold.blend);
-    quat stray = quat_mul(root, quat_conjugate(part_of_turn(segments[0].turn, time)));
-    out[0] = segments[0].held ? hold_at(strand, hold, 0)
-                              : vec3_lerp(strand->from[0], strand->to[0], time);
-    const quat *frames = between->knots[0].root_frames;
-    vec3 bias = quat_rotate(frames ? quat_mul(root, frames[strand->curve]) : root,
-                            vec3_scale(strand->bias, 4 * time * (1 - time)));
+    quat steady = part_of_turn(strand->segments[0].turn, time);
+    return (moment){
+        time, strand->segments[0].held ? quat_mul(root, quat_conjugate(steady)) : QUAT_IDENTITY,
+        quat_rotate(frames ? quat_mul(root, frames[strand->curve]) : root,
+                    vec3_scale(strand->bias, 4 * time * (1 - time)))};
+}
+
+static vec3 direction_at(const segment_swing *segment, const moment *now) {
+    vec3 direction = quat_rotate(part_of_turn(segment->turn, now->time), segment->direction);
+    vec3 strayed = vec3_lerp(direction, quat_rotate(now->stray, direction), segment->rigidity);
+    return vec3_normalize_or(vec3_add_scaled(strayed, now->bias, segment->chord), direction);
+}
+
+/* Adds one vector to the directions of a section's segments, so that they nearly span it. */
+static void steer(const swing *strand, size_t index, const moment *now, vec3 *directions) {
+    const segment_swing *section = &strand->sections[index];
+    size_t first = strand->first_free + index * strand->section_size;
+    size_t end = section_end(strand, first);
+    vec3 wanted = vec3_scale(direction_at(section, now),
+                             lerp_float(section->from_length, section->to_length, now->time));
+    vec3 steering = {0};
+    for (int pass = 0; pass < STEERING_PASSES; pass++) {
+        vec3 missing = wanted;
+        float length = 0;
+        for (size_t i = first; i < end; i++) {
+            vec3 steered = vec3_normalize_or(vec3_add(directions[i], steering), directions[i]);
+            missing = vec3_add_scaled(missing, steered, -length_at(strand, i, now->time));
+            length += length_at(strand, i, now->time);
+        }
+        steering = vec3_add_scaled(steering, missing, length > 0 ? 0.7f / length : 0);
+        steering =
+            vec3_scale(steering, MOST_STEERING / max_float(vec3_length(steering), MOST_STEERING));
+    }
+    for (size_t i = first; i < end; i++) {
+        directions[i] = vec3_normalize_or(vec3_add(directions[i], steering), directions[i]);
+    }
+}
+
+/* `out` has each segment's direction before it has its point. */
+static void swing_held(const swing *strand, float time, hold_blend hold, vec3 *out) {
+    moment now = moment_at(strand, time, hold);
+    for (size_t i = 1; i < strand->count; i++) {
+        out[i] = direction_at(&strand->segments[i], &now);
+        if (i < strand->first_free) {
+            out[i] = vec3_normalize_or(
+                vec3_sub(hold_at(strand, hold, i), hold_at(strand, hold, i - 1)), out[i]);
+        }
+    }
+    for (size_t section = 0; section < strand->section_count; section++) {
+        steer(strand, section, &now, out);
+    }
+    out[0] = strand->segments[0].held ? hold_at(strand, hold, 0)
+                                      : vec3_lerp(strand->from[0], strand->to[0], time);
     vec3 offset = {0};
     for (size_t i = 1; i < strand->count; i++) {
-        vec3 direction = quat_rotate(part_of_turn(segments[i].turn, time), segments[i].direction);
-        vec3 strayed = vec3_lerp(direction, quat_rotate(stray, direction),
-                                 segments[0].held ? segments[i].rigidity : 0);
-        strayed = vec3_add_scaled(strayed, bias, segments[i].chord);
-        if (i < between->held_count) {
-            strayed = vec3_sub(hold_at(strand, hold, i), hold_at(strand, hold, i - 1));
-        }
-        offset = vec3_add_scaled(offset, vec3_normalize_or(strayed, direction),
-                                 length_at(strand, i, time));
+        offset = vec3_add_scaled(offset, out[i], length_at(strand, i, time));
         out[i] = vec3_add(out[0], offset);
     }
     if (strand->pinned) {

@@ -14,12 +14,17 @@ typedef struct segment_swing {
     bool held;      /* the point */
 } segment_swing;
 
+#define MAX_SECTIONS 6
+
 typedef struct swing {
     const sub_frame *between;
     size_t curve, count;
     const vec3 *from, *to;
     segment_swing *segments; /* one for each point */
     bool pinned;             /* it is held beyond a free point */
+    /* The free segments in runs of `section_size`, each as one from its first point to its last. */
+    segment_swing sections[MAX_SECTIONS];
+    size_t first_free, section_size, section_count;
     /* Bends the way in mid-frame, in the root's frame, the more the further a segment turns. */
     vec3 bias;
 } swing;
