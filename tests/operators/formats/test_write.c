@@ -115,6 +115,25 @@ START_TEST(points_with_other_ids_lend_no_velocity) {
 }
 END_TEST
 
+START_TEST(no_velocity_is_measured_across_a_cut) {
+    const char *line = "{'type': 'curves', 'offsets': [0, 1], 'point': {'P': [[%d,0,0]]},"
+                       " 'cut_count': [%d], 'frame': %d}";
+    write_json("a.json", format("%s%s%s%s", format(line, 0, 0, 1), format(line, 1, 0, 2),
+                                format(line, 100, 1, 3), format(line, 102, 1, 4)));
+    run_sinks(copier(SHOT, "curves", "a.json", "a.abc", ""));
+    assert_near(speed_at("a.abc", 2), 24, 0);
+    assert_near(speed_at("a.abc", 3), 0, 0);
+    assert_near(speed_at("a.abc", 4), 48, 0);
+
+    run_sinks(copier("'frames': [2, 4]", "curves", "a.json", "ahead.abc", ""));
+    assert_near(speed_at("ahead.abc", 2), 0, 0);
+
+    run_sinks(copier(SHOT, "curves", "a.json", "shutter.abc", "'shutter_samples': 2"));
+    assert_near(speed_at("shutter.abc", 2.75), 0, 0);
+    assert_near(speed_at("shutter.abc", 3.25), 0, 0);
+}
+END_TEST
+
 static const char *frames_in(const char *path) {
     const char *frames = "";
     for (const char *at = read_bytes(path, NULL); (at = strstr(at, "\"frame\":")); at++) {
@@ -205,6 +224,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_frame_written_alone_has_the_bytes_it_has_in_a_shot);
     tcase_add_test(tests, velocities_are_per_second_and_cost_no_extra_frame);
     tcase_add_test(tests, points_with_other_ids_lend_no_velocity);
+    tcase_add_test(tests, no_velocity_is_measured_across_a_cut);
     tcase_add_test(tests, a_shutter_spreads_samples_around_each_frame);
     tcase_add_test(tests, point_counts_hold_while_the_shutter_is_open);
     tcase_add_test(tests, attributes_are_chosen_by_pattern);

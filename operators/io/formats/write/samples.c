@@ -4,6 +4,8 @@
  * a farm's chunks match one run. */
 #include "write/samples.h"
 
+#include "motion/cuts.h"
+
 #include <fnmatch.h>
 
 enum { VELOCITIES_AUTO, VELOCITIES_MEASURED, VELOCITIES_NONE };
@@ -68,13 +70,13 @@ static void difference_points(void *user, size_t begin, size_t end, uint32_t thr
     }
 }
 
-/* `other` is the geometry `frames_later`. Points without a counterpart there are at rest. */
+/* `other` is the geometry `frames_later`. Points without a counterpart there, or with a cut between
+ * the two, are at rest. */
 static bool measure_velocities(mane_call *call, mane_value *sample, const mane_value *other,
                                double frames_later) {
     const mane_array *points = mane_get(call, sample, MANE_POINT, "P");
-    const vec3 *there = points_correspond(call, sample, other)
-                            ? array_data(call, other, MANE_POINT, "P")
-                            : points->data;
+    bool continuous = points_correspond(call, sample, other) && !cut_between(call, sample, other);
+    const vec3 *there = continuous ? array_data(call, other, MANE_POINT, "P") : points->data;
     differencing job = {.from = frames_later > 0 ? points->data : there,
                         .to = frames_later > 0 ? there : points->data,
                         .velocity = add_vec3s(call, sample, MANE_POINT, "velocity", points->count),
