@@ -121,7 +121,7 @@ static bool evaluate(mane_call *call) {
 
 static const mane_port INPUTS[] = {
     {.name = "hair", .type = MANE_CURVES, .help = "Curves groomed on the mesh's rest pose."},
-    {.name = "mesh", .type = MANE_MESH, .help = "The skin to ride."},
+    {.name = "mesh", .type = MANE_MESH, .help = "The skin that the strands follow."},
     {.name = "rest_mesh",
      .type = MANE_MESH,
      .flags = MANE_PORT_OPTIONAL,
@@ -147,7 +147,7 @@ static const mane_param PARAMS[] = {
 static const mane_operator ATTACH = {
     MANE_OPERATOR_SIZES,
     .name = "attach",
-    .help = "Makes imported curves ride a mesh, each moving rigidly with the skin under its root.",
+    .help = "Attaches imported curves to a mesh: each moves rigidly with the skin under its root.",
     MANE_INPUTS(INPUTS),
     MANE_OUTPUTS(OUTPUTS),
     MANE_PARAMS(PARAMS),

@@ -122,7 +122,7 @@ static bool evaluate(mane_call *call) {
 }
 
 static const mane_port INPUTS[] = {
-    {.name = "mesh", .type = MANE_MESH, .help = "The skin that the roots ride."},
+    {.name = "mesh", .type = MANE_MESH, .help = "The skin that the roots follow."},
     {.name = "rest_mesh",
      .type = MANE_MESH,
      .flags = MANE_PORT_OPTIONAL,

@@ -7,7 +7,7 @@
 #include "math/random.h"
 #include "values/attributes.h"
 
-/* Makes `amount` the typical shift: the noise's two components across a strand have this RMS. */
+/* Divides the noise, so that a point's measured RMS displacement is 0.875 times `amount`. */
 #define TYPICAL_NOISE 0.42f
 
 /* Where the noise's lattice lies in the scene. */
@@ -138,7 +138,7 @@ static const mane_param params[] = {
     {.name = "stray_share",
      .kind = MANE_FLOAT,
      .default_json = "0",
-     .help = "The share of strands that stray further than the rest.",
+     .help = "The fraction of strands that stray further than the rest.",
      .min = 0,
      .max = 1,
      .stages = MANE_STAGE_EVALUATE},

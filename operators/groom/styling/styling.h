@@ -58,8 +58,8 @@ DECLARE_KERNEL(mane_range_fn, curl_strands);
 #define ROOT_EASE_PARAM                                                                            \
     {                                                                                              \
         .name = "root_ease", .kind = MANE_FLOAT, .default_json = "0.25",                           \
-        .help = "The share of the length over which the effect grows out of the root.", .min = 0,  \
-        .max = 1, .stages = MANE_STAGE_EVALUATE                                                    \
+        .help = "The fraction of the length over which the effect fades in from the root.",        \
+        .min = 0, .max = 1, .stages = MANE_STAGE_EVALUATE                                          \
     }
 
 #endif

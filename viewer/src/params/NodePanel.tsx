@@ -64,7 +64,7 @@ function Group({ title, node, params, startsOpen }: GroupProps) {
         <ParamRow
           key={map.name}
           {...row(map)}
-          caption={map.type === "ramp" ? "Along the strand" : "By channel"}
+          caption={map.type === "ramp" ? "Along the strand" : "By attribute"}
         />
       ));
       return (

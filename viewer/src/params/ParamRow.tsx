@@ -125,7 +125,7 @@ export function ParamRow(
           {maps && (
             <IconButton
               icon={Spline}
-              label={`Vary ${label} along the strand or by a channel`}
+              label={`Vary ${label} along the strand or by an attribute`}
               className={mapped ? "maps used" : "maps"}
               pressed={mapsOpen}
               onClick={() => setMapsOpen(!mapsOpen)}

@@ -1,5 +1,5 @@
-// After Marschner's lobes: a white reflection, a coloured one from inside the fibre, a glow from
-// light behind it, and a diffuse term for light scattered among many fibres.
+// After Marschner's lobes: a white reflection, a coloured one from inside the strand, a glow from
+// light behind it, and a diffuse term for light scattered among many strands.
 in vec3 colour, tangent, toEye, direct, scattered;
 in vec2 sheen;
 
