@@ -90,7 +90,8 @@ MANE_VISIBLE void mane_engine_set_ordeal(mane_engine *engine, const mane_ordeal 
 /* The bytes that the cache holds. */
 MANE_VISIBLE size_t mane_engine_cache_bytes(mane_engine *engine);
 
-/* The folders and files that were searched for plugins; NULL past the last. */
+/* The folders and files that were searched for plugins, then the operators' code files, such as the
+ * modules that a Python operator imports; NULL past the last. */
 MANE_VISIBLE const char *mane_engine_plugin_path(const mane_engine *engine, size_t index);
 
 /* Whether a plugin has been added, removed or rewritten there since. A new engine loads it. */

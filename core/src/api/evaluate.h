@@ -6,7 +6,7 @@
 
 mane_status check_frame(double frame, mane_error *error);
 
-/* Makes MANE_INVALID of the reason, and frees it. */
+/* Returns MANE_INVALID with the reason as its message, and frees the reason. */
 mane_status refuse(const mane_graph *graph, text why_not, mane_error *error);
 
 /* "node" or "node.port", past the nodes that are bypassed. */

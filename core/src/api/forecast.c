@@ -17,7 +17,7 @@ static mane_status plan_frame(const run *self, mane_graph *stand_in, double fram
                      ? MANE_OK
                      : plan_error(stand_in, error);
     }
-    /* A first state has edges only in the plan that first meets it. */
+    /* A simulation's first step has edges only in the first plan that reaches it. */
     for (size_t i = 0; i < work->tasks.count; i++) {
         const task *planned = work->tasks.items[i];
         if (planned->stage == STAGE_STEP && planned->steps == 0 && planned->edges) {

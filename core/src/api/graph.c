@@ -1,4 +1,4 @@
-/* A graph's life: loading it, editing it, and describing it to the host. */
+/* Loads a graph, edits it, and describes it to the host. */
 #include "eval/context.h"
 #include "util/file.h"
 #include "util/sized.h"
@@ -6,7 +6,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
-/* Builds the model anew. Results stay cached, since their keys are derived from what they are. */
+/* Rebuilds the model. Cached results stay valid, since keys do not depend on the model's
+ * identity. */
 static bool rebuild(mane_graph *graph, mane_error *error) {
     model *built = model_build(&graph->source, error);
     if (!built) {
@@ -94,7 +95,8 @@ void mane_graph_destroy(mane_graph *graph) {
     free(graph);
 }
 
-/* Drops the override that the latest one has made void, so that dragging a slider piles up none. */
+/* Drops the override that the latest one replaces, so that dragging a slider does not pile them
+ * up. */
 static void drop_superseded_override(model_source *source) {
     char **overrides = source->overrides.items;
     size_t latest = source->overrides.count - 1;

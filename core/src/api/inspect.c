@@ -58,7 +58,8 @@ mane_status mane_graph_inspect(mane_graph *graph, mane_error *error) {
         }
         bool names_files = active && inspect_paths(graph, at, &readable);
         if (active && readable && !call_declare(graph, at, graph->model->scene.rest_frame)) {
-            /* A file may yet be written or mended; with none involved the graph itself is wrong. */
+            /* A file may still be created or fixed. If the node names none, the graph itself is
+             * wrong. */
             if (names_files) {
                 graph_tell(graph, MANE_WARNING, graph->work.failure, NULL);
             } else {

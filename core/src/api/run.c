@@ -134,7 +134,7 @@ static mane_status end_sinks(const run *self, mane_status status, mane_error *er
     return status;
 }
 
-/* The index past the last frame computes nothing, and has the sinks catch up. */
+/* The index past the last frame computes nothing, and flushes the postponed sinks. */
 static mane_status run_frame(run *self, size_t index, mane_error *error) {
     mane_graph *graph = self->graph;
     if (index < self->frames.count) {

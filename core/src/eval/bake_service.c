@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-/* The call holds it, and all that it points to. */
+/* The call owns this and all that it points to. */
 typedef struct open_bake {
     mane_bake shown;
     mane_scene scene;

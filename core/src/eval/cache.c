@@ -1,9 +1,9 @@
 /* Values share arrays, so each array and value counts its holders within the cache, and its bytes
  * are charged while that count is not zero.
  *
- * Results leave in order of last use. A simulation's states cannot be remade without stepping, so
- * they may keep half of the budget, and are thinned rather than dropped from the start: odd steps
- * leave first, then every second of the rest. What remains is spread over the whole shot. */
+ * The least recently used results are evicted first. A simulation's states cannot be remade without
+ * stepping, so they may keep half of the budget, and are thinned evenly over the shot: odd steps
+ * are evicted first, then every second of the rest. */
 #include "eval/cache.h"
 
 #include <math.h>
@@ -13,7 +13,7 @@ typedef struct entry {
     queue_link link;
     hash128 key;
     mane_value *value;
-    size_t added_bytes; /* what it did not share when it came */
+    size_t added_bytes; /* the bytes that caching it added */
     int home_queue;
     double used_at;        /* the cache's frame, or its own if it was computed ahead */
     uint64_t pinned_round; /* 0 when it is not pinned */

@@ -4,9 +4,8 @@
 
 #include "value/value.h"
 
-/* Each entry is in one queue. Passing results are those of moving nodes in a run of one pass.
- * Checkpoints take a queue for each spacing: every step, every second,
- * every fourth, and so on. */
+/* Each entry is in one eviction queue. Passing results are the animated ones of a one-pass run.
+ * Checkpoints have a queue for each spacing: every step, every second, every fourth, and so on. */
 enum {
     QUEUE_PINNED,
     QUEUE_PASSING,
@@ -22,7 +21,7 @@ typedef struct queue_link {
 typedef struct cache {
     size_t budget, bytes, checkpoint_bytes;
     uint64_t round;
-    double frame; /* that a run of one pass has reached */
+    double frame; /* the frame that a one-pass run has reached */
     table entries;
     queue_link queues[QUEUE_COUNT]; /* rings: the oldest entry is the `newer` of the head */
 } cache;
@@ -30,7 +29,7 @@ typedef struct cache {
 void cache_init(cache *results, size_t budget);
 void cache_free(cache *results);
 
-/* The value or NULL. The caller takes no hold on it. */
+/* The value or NULL. The caller gets no reference. */
 const mane_value *cache_find(cache *results, hash128 key);
 
 /* Unlike finding it, this does not count as a use. */
@@ -49,8 +48,8 @@ void cache_trim(cache *results);
 
 void cache_end_round(cache *results);
 
-/* Moves a run of one pass on, and evicts the passing results last used over a frame earlier. Their
- * buffers then serve this frame, where filling the budget would fault in fresh ones. */
+/* Advances a one-pass run, and evicts the passing results last used over a frame earlier. This
+ * frame reuses their buffers, which avoids the page faults of new ones. */
 void cache_pass_to(cache *results, double frame);
 
 #endif

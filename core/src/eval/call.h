@@ -6,7 +6,7 @@
 
 typedef enum phase { IN_DECLARE, IN_TASK, IN_SINK_ENDS } phase;
 
-/* Something to let go of when the call ends. */
+/* A resource that is released when the call ends. */
 typedef struct holding {
     enum { HOLDS_VALUE, HOLDS_ARRAY, HOLDS_ARCHIVE, HOLDS_MEMORY } kind;
     void *what;
@@ -45,7 +45,8 @@ static inline call *call_of(mane_call *api) {
     return (call *)api;
 }
 
-/* Notes whose code this thread is in, for mane_describe_running(). Returns whose it was. */
+/* Records the call that this thread is running, for mane_describe_running(). Returns the previous
+ * one. */
 const call *call_enter(const call *self);
 
 /* Gives `what` to the call, and returns it. */

@@ -39,7 +39,7 @@ struct mane_graph {
 
     /* Not 0 in a stand-in, which derives recipes of this version in place of keys: see recipe.h. */
     uint32_t recipe_version;
-    double usual_density; /* keys tell the scene's density from this one: see keys.c */
+    double usual_density; /* a density that differs from this enters keys: see keys.c */
 
     /* Set while keys are derived only to be looked up. See api/readiness.c. */
     bool peeks;
@@ -64,7 +64,7 @@ static inline node_memo *memo_of(const mane_graph *graph, const node *at) {
 /* Starts a stand-in that shares the model of `graph`. End it with graph_free_work(). */
 void graph_open_stand_in(mane_graph *stand_in, const mane_graph *graph);
 
-/* Frees all that a graph has learnt by evaluating. */
+/* Frees the state that evaluation has added to a graph. */
 void graph_free_work(mane_graph *graph);
 
 /* Drops the declarations and keys that the nodes remember. */

@@ -34,7 +34,8 @@ static bool host_stopped(mane_call *api) {
     return call_of(api)->failed || call_of(api)->graph->engine->cancelled;
 }
 
-/* Takes scratch memory away from the call. NULL, after failing it, when the call has no such. */
+/* Takes ownership of scratch memory from the call. Fails the call and returns NULL if the memory is
+ * not its scratch memory. */
 static array *take_scratch(call *self, const void *bytes) {
     array *found = NULL;
     uv_mutex_lock(&self->lock);
@@ -98,7 +99,7 @@ static bool host_parallel_for(mane_call *api, size_t count, size_t grain, mane_r
     return !host_stopped(api);
 }
 
-/* None for the engine's own, which every key has. Past 64 services some share a bit. */
+/* 0 for the engine's own services, which every key covers. Past 64 services some share a bit. */
 static uint64_t service_bit(const registry *plugins, const registered_service *service) {
     bool is_own = hash_equal(service->code, (hash128){0});
     return is_own ? 0 : (uint64_t)1 << (service - plugins->services.items) % 64;

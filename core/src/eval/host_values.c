@@ -21,7 +21,7 @@ static bool can_change(mane_call *api, const mane_value *value) {
                                     "referred to; change a mane_copy() of it"));
 }
 
-/* What is replaced may still be read by the operator, so the call holds on to it. */
+/* The operator may still read the replaced array, so the call keeps a reference to it. */
 static void replace_array(call *self, mane_value *value, const char *domain, const char *name,
                           const mane_array *view) {
     const mane_array *replaced = mane_value_get(value, domain, name);

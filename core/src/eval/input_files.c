@@ -45,7 +45,7 @@ static bool is_hashed(const input_files *files, const char *path) {
 }
 
 hash128 use_input_file(mane_graph *graph, file_request wanted, arena *memory, file_use **uses) {
-    /* A peek along the timeline must not read a whole sequence. */
+    /* Looking up which frames are cached must not read a whole sequence. */
     if (graph->peeks && wanted.hashed && wanted.for_one_frame &&
         !is_hashed(&graph->files, wanted.path)) {
         free(graph->work.failure);
@@ -108,7 +108,7 @@ static bool has_changed(const input_file *file, const char *unused) {
     return !hash_equal(file->status, file_status(file->path));
 }
 
-/* The key has a file that was not found as absent. Should it be there now, it has changed. */
+/* A file that was not found is in the key as absent, so it counts as changed if it now exists. */
 static void watch_file_of_sequence(task *self, const char *path) {
     input_files *files = &self->graph->files;
     uv_mutex_lock(&self->graph->work.lock);

@@ -81,8 +81,9 @@ static declaration *keep_declaration(arena *memory, const declaration *said, siz
     return kept;
 }
 
-/* Empty needs hash to zero, as for an operator without `declare`, which may then gain one. Recipes
- * of version 1 tell the two apart, so these operators count as they were then. */
+/* Empty needs hash to zero, so an operator can gain a `declare` without changing its recipes.
+ * Recipes of version 1 hash an empty `declare` differently from none, so there the operators that
+ * have since gained one count as having none. */
 static hash128 hash_needs(const mane_graph *graph, const mane_operator *op, const hasher *needs) {
     static const char had_no_declare[] = "scatter";
     bool told_apart = graph->recipe_version == 1 && !has_choice(had_no_declare, op->name);

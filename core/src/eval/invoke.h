@@ -4,7 +4,7 @@
 
 #include "eval/context.h"
 
-/* NULL after a failure, which the graph's plan gets. */
+/* NULL after a failure, which is recorded in the graph's plan. */
 const declaration *call_declare(mane_graph *graph, node *at, double frame);
 bool call_task(task *self, char **failure);
 bool call_live_step(task *self, char **failure);

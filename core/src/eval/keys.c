@@ -1,5 +1,5 @@
-/* A key stands for all that a task's result may depend on. It holds neither the node's name nor
- * where the graph lies, so equal work has equal keys in any graph and on any machine. */
+/* A key hashes all that a task's result may depend on. It leaves out the node's name and the
+ * graph's path, so equal work has equal keys in any graph and on any machine. */
 #include "eval/keys.h"
 
 #include <stdlib.h>
@@ -161,8 +161,9 @@ static void add_edges(hasher *key, task *self) {
     }
 }
 
-/* Says which edges belong to which input. One that is not wired adds nothing, so recipes stay the
- * same when an operator gains an input. Early recipes count those that it had then. */
+/* Hashes which edges belong to which input. An unwired input adds nothing, so recipes stay the same
+ * when an operator gains one. Recipes of versions 1 and 2 count every input that the operator had
+ * then. */
 static void add_spans(hasher *key, const task *self) {
     const mane_operator *op = self->at->info.op;
     size_t counted = 0;
@@ -176,9 +177,9 @@ static void add_spans(hasher *key, const task *self) {
     }
 }
 
-/* Every key holds the usual density: 1, or in a recipe the bake's own. Only a task that reads the
- * scene's density adds that, where it differs. So a preview leaves the other tasks' keys alone, and
- * a recipe at the density that it was baked at is the same in every version. */
+/* Every key holds the usual density: 1, or in a recipe the bake's. A task that reads the scene's
+ * density adds it too, if it differs. So a preview does not change the other tasks' keys, and a
+ * recipe at the bake's density is the same in every version. */
 static void add_density(hasher *key, const task *self) {
     double density = self->graph->model->scene.density;
     if (density != self->graph->usual_density && reads_density(self->at->info.op, self->declared)) {

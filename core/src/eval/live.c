@@ -1,7 +1,7 @@
-/* A live step is a task like any other, but takes its earlier state from a mane_live instead of
- * from a chain of keys. Its inputs where it begins are those that the previous step saw where it
- * ended, so an edit upstream reaches the simulation as a motion. Bindings, and inputs at other
- * frames, stay exact: nothing is bound anew to a state that keeps moving. */
+/* A live step is an ordinary task that takes its earlier state from a mane_live instead of from a
+ * chain of keys. It starts from the inputs that the previous step ended with, so the simulation
+ * sees an upstream edit as motion. Bindings, and inputs at other frames, never use live states, so
+ * nothing is rebound at each step. */
 #include "eval/live.h"
 
 #include "eval/context.h"
@@ -57,8 +57,8 @@ static hash128 shape_of(const mane_value *value) {
     return shape;
 }
 
-/* Within a shot these never change, so an operator has no reason to check its state against them.
- */
+/* Hashes the settings that are constant within a shot. Operators do not check their states against
+ * these, so live mode does. */
 static hash128 fit_of(const task *self) {
     const mane_operator *op = self->at->info.op;
     const mane_scene *scene = &self->graph->model->scene;

@@ -12,7 +12,7 @@ typedef struct live_input {
 /* A simulation as its latest step has left it. */
 typedef struct live_node {
     hash128 name;
-    hash128 fit; /* of what must stay the same for the state to be of use */
+    hash128 fit; /* hash of the settings that the state was made with */
     const mane_value *state;
     LIST(live_input) inputs;
 } live_node;
@@ -36,10 +36,10 @@ bool live_fits(const live_node *held, const task *self);
 /* Notes a step that has succeeded, while its inputs are there. The plan's lock is held. */
 void live_note_step(const task *self);
 
-/* Ends a mane_live_step(): the noted steps become the present states, or are dropped. */
+/* Ends a mane_live_step(): commits the recorded steps, or drops them. */
 void live_settle(mane_live *live, bool keep);
 
-/* Where a step that carries on begins, given the input where it ends. */
+/* The input at the start of a continuing step, given the input at its end. */
 const mane_value *live_input_before(const task *self, size_t port, size_t link,
                                     const mane_value *now);
 

@@ -1,6 +1,6 @@
 /* The first pass: a depth-first walk upstream that makes the tasks and their edges, and derives
- * each key on the way back. It turns round early at a task whose key is remembered and cached, so
- * a static branch and a simulation's past cost nothing per frame. */
+ * each key on the way back. Planning stops at cached results whose keys it remembers, so a static
+ * branch and a simulation's earlier frames cost nothing per frame. */
 #include "eval/plan.h"
 
 #include "eval/invoke.h"
@@ -64,7 +64,7 @@ static bool find_start_frame(mane_graph *graph, node *at) {
     return memo->start_known;
 }
 
-/* The states that show this frame: none before the start, and two between frames. */
+/* The states that this frame needs: none before the start, and two for a sub-frame. */
 static void add_exact_states(task *self) {
     /* With a fractional start, a whole number of steps can come out just short or long. */
     const double rounding = 1e-9;

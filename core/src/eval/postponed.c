@@ -13,7 +13,7 @@ typedef struct postponed {
     struct postponed *next;
 } postponed;
 
-/* One that may ask for more needs its plan at hand. */
+/* A sink with deferred inputs may ask for them, which needs its plan, so it cannot wait. */
 bool may_postpone(const task *self) {
     bool may = self->stage == STAGE_SINK && self->graph->overlaps;
     for (size_t i = 0; may && self->declared->inputs && i < self->at->info.op->input_count; i++) {

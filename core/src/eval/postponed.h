@@ -7,15 +7,15 @@
 /* Whether a task is a sink that can wait. */
 bool may_postpone(const task *self);
 
-/* Keeps a copy of a sink that is ready, and a hold on its inputs. The plan's lock is held. */
+/* Copies a sink task that is ready, and retains its inputs. The plan's lock is held. */
 void postpone(const task *ready);
 
-/* Hands those that wait to the workers. End it with finish_postponed(), which waits for them, and
- * makes a failure of theirs the plan's, since it is of an earlier frame. */
+/* Submits the postponed sinks to the workers. finish_postponed() waits for them. Their failure
+ * replaces the plan's, since it is from an earlier frame. */
 void start_postponed(mane_graph *graph);
 void finish_postponed(mane_graph *graph);
 
-/* Lets go of those that wait, unwritten. */
+/* Frees the postponed sinks without running them. */
 void drop_postponed(plan *work);
 
 #endif

@@ -13,7 +13,7 @@ hash128 recipe_at(mane_graph *stand_in, output_ref output, double frame) {
     return root ? hasher_result(&recipe) : (hash128){0};
 }
 
-/* How many of the bake's frames, from the first, have today's recipe in that version. */
+/* How many of the bake's frames, from the first, match the graph's recipe in that version. */
 static size_t count_fresh(const mane_graph *graph, output_ref baked, const archive *file,
                           uint32_t version) {
     mane_graph stand_in;
@@ -31,7 +31,7 @@ static size_t count_fresh(const mane_graph *graph, output_ref baked, const archi
     return fresh;
 }
 
-/* A bake does not store its recipes' version. Another version matches only where they agree. */
+/* A bake does not store its recipes' version, so each is tried and the best match counts. */
 bool find_stale_frame(const mane_graph *graph, output_ref baked, const archive *file,
                       double *frame) {
     size_t most = 0;

@@ -1,9 +1,9 @@
 #include "eval/retention.h"
 
-/* In one pass, every so many states stay for an operator that looks further back. */
+/* A one-pass run keeps states at this spacing, for operators that read earlier frames. */
 enum { ONE_PASS_CHECKPOINT_SPACING = 16 };
 
-/* A step reads its inputs where it begins too, and an operator may declare any frames. */
+/* Steps also read their inputs at the previous frame, and operators may declare any frames. */
 void note_reading(const edge *link) {
     const task *source = link->from;
     if (source->stage == STAGE_EVALUATE &&
@@ -12,7 +12,7 @@ void note_reading(const edge *link) {
     }
 }
 
-/* It is computed before its frame, when other consumers than the present one will want it. */
+/* Whether the task is computed ahead of its frame, and has other consumers that will need it. */
 static bool is_shared_ahead(const task *self) {
     const plan *work = &self->graph->work;
     if (self->frame <= self->graph->engine->results.frame) {
@@ -30,7 +30,8 @@ static bool may_be_read_again(const task *self) {
         return true;
     }
     if (!self->fleeting) {
-        /* An animation that holds still. A static result that is not pinned feeds only others. */
+        /* Keep an animated result that is the same at the next frame. An unpinned static result
+         * feeds only static ones, which are cached in its place. */
         return self->varies;
     }
     bool revisited = memo_of(self->graph, self->at)->revisited_in > self->graph->work.number;

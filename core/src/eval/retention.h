@@ -1,12 +1,12 @@
-/* Which results go to the memory cache. All do, except in a run of one pass, which keeps only those
- * that a later frame may read. The others are freed after their last consumer, and their buffers
- * serve the next node. */
+/* Decides which results go to the memory cache. All do, except in a one-pass run, which keeps only
+ * those that a later frame may read. The others are freed after their last consumer, and the next
+ * node reuses their buffers. */
 #ifndef MANE_EVAL_RETENTION_H
 #define MANE_EVAL_RETENTION_H
 
 #include "eval/context.h"
 
-/* Notes what an edge of a task that will run says about later frames. */
+/* Records whether the edge's source node may be read again at a later frame. */
 void note_reading(const edge *link);
 
 /* Caches a finished task's result, if it is worth keeping. The plan's lock is held. */

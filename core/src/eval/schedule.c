@@ -1,9 +1,10 @@
-/* The second pass: finds which tasks have to run, and runs each once its inputs are there, so that
- * no worker ever waits on upstream nodes. A result is let go as soon as its last consumer is done.
+/* The second pass: finds which tasks have to run, and runs each once its inputs are ready, so that
+ * no worker ever waits on upstream nodes. A result is released as soon as its last consumer is
+ * done.
  *
- * A far frame takes every step of a simulation up to it. Left alone, the colliders of all those
- * frames would be computed at once and fill the memory. So tasks run in waves: each look back
- * along a step is one wave earlier, and a wave starts when the one before has ended. */
+ * A late frame needs every earlier step of a simulation. Computing the colliders of all those
+ * frames at once would fill the memory, so tasks run in waves: a step's previous frame is one wave
+ * earlier, and a wave starts when the one before has ended. */
 #include "eval/schedule.h"
 
 #include "eval/invoke.h"
@@ -14,7 +15,7 @@
 
 #include <stdlib.h>
 
-/* Marks a task as needed by `consumer`, or for its own sake. Returns the task that will serve. */
+/* Marks a task as needed by `consumer`, or by a request. Returns it, or its twin if it has one. */
 static task *need(task *wanted, const task *consumer, bool earlier) {
     task *self = wanted->twin ? wanted->twin : wanted;
     int64_t wave = consumer ? consumer->wave - earlier : 0;
@@ -166,7 +167,7 @@ static void store_on_disk(const task *self, double seconds) {
     }
 }
 
-/* A result must not be kept under the key of what its file held earlier. */
+/* A result must not be cached if one of its files has changed since it was hashed. */
 static bool files_held_still(const task *self, char **failure) {
     const char *changed = self->on_disk ? NULL : changed_input_file(self);
     if (changed) {
@@ -176,7 +177,7 @@ static bool files_held_still(const task *self, char **failure) {
     return !changed;
 }
 
-/* If the task has failed. */
+/* For a failed task: the reason to plan again, or PLAN_HOLDS if the failure is final. */
 static plan_upset upset_by(const task *self) {
     return self->on_disk                      ? ENTRY_WAS_BAD
            : self->named_unkeyed_file         ? SEQUENCE_WANTED
@@ -210,7 +211,7 @@ static job *run_task(job *work) {
         }
         next = all->failure ? NULL : start_consumers(self);
     } else if (!all->failure || (all->upset && !upset)) {
-        /* A true failure goes before a reason to plan anew. */
+        /* A final failure takes priority over a reason to plan again. */
         free(all->failure);
         all->failure = failure;
         self->graph->failed_node = self->at;
@@ -276,7 +277,7 @@ static bool plan_requests(mane_graph *graph) {
     return true;
 }
 
-/* Such a sink must not meet its own earlier frame. */
+/* Whether a sink runs without being postponed. Its previous frame must be written first. */
 static bool has_prompt_sink(const plan *work) {
     for (size_t i = 0; work->writing && i < work->pending.count; i++) {
         const task *each = work->pending.items[i];
@@ -287,7 +288,7 @@ static bool has_prompt_sink(const plan *work) {
     return false;
 }
 
-/* In a later attempt, the sinks that wait are this plan's own. */
+/* On a retry the postponed sinks are this plan's own, so they are not started yet. */
 static bool attempt(mane_graph *graph, bool is_first) {
     plan *work = &graph->work;
     bool planned = plan_requests(graph);
@@ -304,7 +305,7 @@ static bool attempt(mane_graph *graph, bool is_first) {
     return planned && !work->failure;
 }
 
-/* A bad entry is never tried again, so those come to an end; a file might change for ever. */
+/* Prepares a retry. Only retries for changed files need a limit: a bad entry is not read twice. */
 static bool recover(mane_graph *graph, int *file_changes) {
     enum { MOST_FILE_CHANGES = 3 };
     plan *work = &graph->work;

@@ -4,7 +4,7 @@
 
 #include "eval/context.h"
 
-/* Brings about the results of the plan's requests. */
+/* Computes the results of the plan's requests. */
 mane_status plan_run(mane_graph *graph, mane_error *error);
 
 #endif

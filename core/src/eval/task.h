@@ -42,7 +42,7 @@ typedef struct declaration {
     file_use *files;
 } declaration;
 
-/* What is known of a node for as long as its graph and its files stay the same. */
+/* What is remembered about a node until its graph or its files change. */
 typedef struct node_memo {
     struct task *first_task; /* in the plan with this number */
     uint64_t plan_number;
@@ -73,7 +73,7 @@ static inline bool reads_density(const mane_operator *op, const declaration *dec
            (declared && declared->needs_density);
 }
 
-/* What has become of the samples that a sink has put off. */
+/* The state of a sink's deferred samples: see mane_defer_input(). */
 typedef enum deferral { DEFERRED_LEFT_OUT, DEFERRED_ASKED, DEFERRED_GIVEN } deferral;
 
 typedef struct task task;
@@ -81,7 +81,7 @@ typedef struct task task;
 typedef struct edge {
     task *from;
     uint32_t output;
-    bool earlier; /* it looks back to where a step begins */
+    bool earlier; /* it reads the frame at which a step begins */
     task *to;
     struct edge *next_consumer;
 } edge;
@@ -102,9 +102,9 @@ struct task {
     double frame;
     uint64_t steps; /* since the start frame */
     double blend;   /* towards the next state */
-    bool sees_live; /* a simulation shows it the live state, not the exact one */
+    bool sees_live; /* it reads live states, not exact ones */
 
-    const struct live_node *carried; /* what a live step carries on from, or NULL */
+    const struct live_node *carried; /* the state that a live step continues, or NULL */
 
     const declaration *declared;
     edge *edges; /* `from` is NULL in the own edges that it lacks */
@@ -135,18 +135,18 @@ static inline bool is_live_step(const task *self) {
     return self->sees_live && self->stage == STAGE_STEP;
 }
 
-/* A task that is wanted for its own sake. */
+/* A task that the host asked for. */
 typedef struct request {
     node *at;
     uint32_t port;
     stage stage;
     double frame;
     deferral deferred;
-    bool served; /* a sink that has had its frame */
+    bool served; /* a sink that has written its frame */
     task *root;
 } request;
 
-/* Why a plan has to be made anew. */
+/* Why planning has to be repeated. */
 typedef enum plan_upset {
     PLAN_HOLDS,
     ENTRY_WAS_BAD,

@@ -10,7 +10,7 @@
 #include <uv.h>
 
 typedef struct job {
-    /* May return a job for the same thread to go on with, which costs no hand-over. */
+    /* May return a job for the same thread to run next, which skips the queue. */
     struct job *(*run)(struct job *self);
     struct job *next;
 } job;

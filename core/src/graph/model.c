@@ -31,7 +31,7 @@ node *model_find_node(const model *graph, const char *name, text *why_not) {
     return found;
 }
 
-/* `port` is NULL for the first output. A node with an unknown operator is taken at its word. */
+/* `port` is NULL for the first output. Any port is accepted on a node with an unknown operator. */
 static output_ref find_output_of(node *from, const char *port, text *why_not) {
     const mane_operator *op = from->info.op;
     int index = op && port ? find_port(op->outputs, op->output_count, port) : 0;

@@ -1,4 +1,4 @@
-/* The host's say over the files, scripts and environment variables that a graph names. */
+/* The host's access control for the files, scripts and environment variables that a graph names. */
 #ifndef MANE_PARAM_GUARD_H
 #define MANE_PARAM_GUARD_H
 
@@ -12,7 +12,7 @@ typedef struct guard {
 /* NULL when it is allowed, or else a message to free. */
 char *guard_refusal(guard host, mane_access access, const char *subject);
 
-/* Makes a problem of a refusal, and frees it. True when there is none. */
+/* Reports a refusal as a problem, and frees it. True when there is none. */
 bool report_refusal(problems *found, int line, char *refusal);
 
 #endif

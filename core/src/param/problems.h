@@ -1,4 +1,4 @@
-/* Collects what is wrong with a graph, so that all of it is told in one go. */
+/* Collects a graph's problems, so that all are reported together. */
 #ifndef MANE_PARAM_PROBLEMS_H
 #define MANE_PARAM_PROBLEMS_H
 

@@ -40,7 +40,7 @@ disk_cache *disk_cache_open(const char *folder, uint64_t budget, mane_error *err
     return disk;
 }
 
-/* Prunes a little further than it must, so that the next survey is some way off. */
+/* Prunes a little below the limit, so that the next survey is not needed soon. */
 static void survey(disk_cache *disk) {
     mane_cache_survey found = {.struct_size = sizeof found};
     mane_survey_cache(disk->folder, &found, NULL);

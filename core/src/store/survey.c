@@ -10,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-/* A temporary file this old has lost its writer. */
+/* A temporary file this old was left by a writer that died. */
 enum { ABANDONED_SECONDS = 3600 };
 
 typedef struct stored_entry {
