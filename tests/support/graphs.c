@@ -35,6 +35,17 @@ const char *messages(void) {
     return message_log;
 }
 
+const char *messages_without(const char *part) {
+    const char *others = "";
+    for (const char *rest = message_log; *rest;) {
+        size_t length = strcspn(rest, "\n");
+        const char *line = format("%.*s\n", (int)length, rest);
+        others = strstr(line, part) ? others : format("%s%s", others, line);
+        rest += length + (rest[length] != '\0');
+    }
+    return others;
+}
+
 static void destroy_engine(void *held) {
     mane_engine_destroy(held);
     engine = NULL;

@@ -64,6 +64,9 @@ const mane_node_stats *stats_of(const mane_graph *graph, const char *node);
 /* The notes and warnings so far, a line each. */
 const char *messages(void);
 
+/* Those of them that do not contain `part`. */
+const char *messages_without(const char *part);
+
 /* Asserts that `output` has one digest at `frame` for 1, 2 and 7 threads, every instruction set
  * and a memory budget of one byte. */
 void assert_deterministic(const char *scene, const char *nodes, const char *output, double frame);

@@ -195,7 +195,7 @@ def cut(stage, marked=True):
 
 def wear(stage, body):
     stage.skin = body.name
-    stage.settings["collide_with_base_mesh"] = True
+    stage.base_mesh = body
     stage.may_let_go = True
     stage.run_for(1.2)
 

@@ -41,9 +41,8 @@ class Shot:
         self.adopted = self._record(self.graph, "adopted", quarters)
         path = stage.folder / "sim.bake"
         self.graph.bake("sim", path, frames=quarters[::4])
-        player = mane.Builder(**stage.builder.scene)
-        player.add("baked", "animation_cache", path=path)
-        self.baked = self._record(player.build(engine=engine), "baked", quarters)
+        stage.add_player(path)
+        self.baked = self._record(stage.builder.build(engine=engine), "baked", quarters)
 
     def skin_at(self, frame):
         """Its triangles, as (triangle, corner, xyz) in cm."""

@@ -27,6 +27,7 @@ class Stage:
         self.settings = {**SOLVERS[case.solver], "particle_radius": self.cm(case.radius)}
         self.guides = None
         self.colliders = []
+        self.base_mesh = None
         self.last_frame = 1
 
         self.shapes = []  # What the hair stays out of.
@@ -134,14 +135,22 @@ class Stage:
         motion.setdefault("translate", self.keys(track))
         mesh = self.add("head", "transform", geometry=mesh, **motion)
         self.guides = self.add("worn", "attach", hair=self.guides, mesh=mesh, auto_reverse=False)
-        self.settings["collide_with_base_mesh"] = True
+        self.base_mesh = mesh
         self.shapes.append(shapes.Ball(track, radius * INSCRIBED))
 
     def finish(self):
         """Adds `sim`, and `adopted`: the same strands, following it."""
         self.builder.scene["frames"] = [1, self.last_frame]
+        self.settings["collide_with_base_mesh"] = self.base_mesh is not None
         guides = self.guides
         sim = self.add(
             "sim", "moov_physics", hair=guides, collision_meshes=self.colliders, **self.settings
         )
         self.add("adopted", "adopt_guides", hair=guides, guides=sim, rest_guides=guides)
+
+    def add_player(self, path):
+        """Adds `baked`, which plays a bake of `sim` among the same colliders."""
+        meshes = {"collision_meshes": self.colliders}
+        if self.base_mesh:
+            meshes.update(base_mesh=self.base_mesh, collide_with_base_mesh=True)
+        self.add("baked", "animation_cache", path=path, **meshes)

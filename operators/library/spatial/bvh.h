@@ -67,6 +67,14 @@ typedef struct bvh_half_ball {
  * largest such radius, and depends on the tree's shape. `from` and `to` may be one tree. */
 float bvh_open_radius(const bvh *from, const bvh *to, float blend, const bvh_half_ball *wanted);
 
+/* Gets one leaf of two refits. */
+typedef void bvh_leaf_fn(void *user, const bvh_leaf *from, const bvh_leaf *to);
+
+/* Visits each leaf whose box touches `box` at some time between two blends from one refit to the
+ * other. `from` and `to` may be one tree. */
+void bvh_visit_leaves(const bvh *from, const bvh *to, const float blends[2], bounds box,
+                      bvh_leaf_fn *visit, void *user);
+
 /* Lists the triangles of each leaf whose box touches `box`, as many as fit, and returns how many
  * there are. They include every triangle that touches it, in an order that follows the tree. */
 size_t bvh_overlap(const bvh *tree, bounds box, int32_t *triangles, size_t capacity);

@@ -1,9 +1,8 @@
 /* Queries of the hierarchy, four boxes or four triangles at a time. */
 #include "spatial/bvh.h"
 
+#include "spatial/bvh_leaves.h"
 #include "spatial/nearest_on_triangle.h"
-
-_Static_assert(LANES == BVH_WIDTH, "a node fills the baseline's lanes");
 
 /* Three entries for each level of the deepest tree that bvh_build() makes. */
 #define STACK_SIZE 128
@@ -33,10 +32,6 @@ typedef struct pending {
     int32_t child;
     float distance_squared;
 } pending;
-
-LANE_INLINE vvec3 load_vectors(const float (*axes)[BVH_WIDTH]) {
-    return (vvec3){vfloat_load(axes[0]), vfloat_load(axes[1]), vfloat_load(axes[2])};
-}
 
 LANE_INLINE vvec3 blended(source mesh, const float (*from)[BVH_WIDTH],
                           const float (*to)[BVH_WIDTH]) {
@@ -198,34 +193,66 @@ float bvh_open_radius(const bvh *from, const bvh *to, float blend, const bvh_hal
                       : open_radius((source){from, to, blend, true}, wanted);
 }
 
-size_t bvh_overlap(const bvh *tree, bounds box, int32_t *triangles, size_t capacity) {
-    vvec3 box_low = vvec3_all(box.low);
-    vvec3 box_high = vvec3_all(box.high);
+LANE_INLINE uint32_t children_touching(source mesh, float later_blend, int32_t index, bounds box) {
+    const bvh_node *node = &mesh.from->nodes[index];
+    const bvh_node *moved = &mesh.to->nodes[index];
+    vvec3 low = blended(mesh, node->low, moved->low);
+    vvec3 high = blended(mesh, node->high, moved->high);
+    if (mesh.moves) {
+        mesh.blend = later_blend;
+        low = vvec3_min(low, blended(mesh, node->low, moved->low));
+        high = vvec3_max(high, blended(mesh, node->high, moved->high));
+    }
+    return vint_bits((low.x <= box.high.x) & (low.y <= box.high.y) & (low.z <= box.high.z) &
+                     (high.x >= box.low.x) & (high.y >= box.low.y) & (high.z >= box.low.z) &
+                     (low.x <= high.x));
+}
+
+LANE_INLINE void visit_leaves(source mesh, float later_blend, bounds box, bvh_leaf_fn *visit,
+                              void *user) {
     int32_t stack[STACK_SIZE];
     stack[0] = 0;
-    size_t found = 0;
-    for (size_t top = tree->node_count > 0; top > 0;) {
+    for (size_t top = mesh.from->node_count > 0; top > 0;) {
         int32_t next = stack[--top];
         if (next < 0) {
-            const int32_t *held = tree->leaves[~next].triangle;
-            for (int slot = 0; slot < BVH_WIDTH && (slot == 0 || held[slot] != held[slot - 1]);
-                 slot++, found++) {
-                if (found < capacity) {
-                    triangles[found] = held[slot];
-                }
-            }
+            visit(user, &mesh.from->leaves[~next], &mesh.to->leaves[~next]);
             continue;
         }
-        const bvh_node *node = &tree->nodes[next];
-        vvec3 low = load_vectors(node->low);
-        vvec3 high = load_vectors(node->high);
-        uint32_t slots =
-            vint_bits((low.x <= box_high.x) & (low.y <= box_high.y) & (low.z <= box_high.z) &
-                      (high.x >= box_low.x) & (high.y >= box_low.y) & (high.z >= box_low.z) &
-                      (low.x <= high.x));
-        for (; slots; slots &= slots - 1) {
-            stack[top++] = node->child[__builtin_ctz(slots)];
+        for (uint32_t slots = children_touching(mesh, later_blend, next, box); slots;
+             slots &= slots - 1) {
+            stack[top++] = mesh.from->nodes[next].child[__builtin_ctz(slots)];
         }
     }
-    return found;
+}
+
+void bvh_visit_leaves(const bvh *from, const bvh *to, const float blends[2], bounds box,
+                      bvh_leaf_fn *visit, void *user) {
+    if (from == to) {
+        visit_leaves((source){from, to, 0, false}, 0, box, visit, user);
+    } else {
+        visit_leaves((source){from, to, blends[0], true}, blends[1], box, visit, user);
+    }
+}
+
+typedef struct listing {
+    int32_t *triangles;
+    size_t count, capacity;
+} listing;
+
+static void list_leaf(void *user, const bvh_leaf *leaf, const bvh_leaf *same) {
+    (void)same;
+    listing *list = user;
+    const int32_t *held = leaf->triangle;
+    for (int slot = 0; slot < BVH_WIDTH && (slot == 0 || held[slot] != held[slot - 1]);
+         slot++, list->count++) {
+        if (list->count < list->capacity) {
+            list->triangles[list->count] = held[slot];
+        }
+    }
+}
+
+size_t bvh_overlap(const bvh *tree, bounds box, int32_t *triangles, size_t capacity) {
+    listing list = {triangles, 0, capacity};
+    visit_leaves((source){tree, tree, 0, false}, 0, box, list_leaf, &list);
+    return list.count;
 }

@@ -32,7 +32,8 @@ static const mane_port inputs[] = {
 static const mane_port outputs[] = {
     {"hair", .type = MANE_CURVES,
      .help = "The simulated hair, with point `velocity` per second and `strain`, the relative "
-             "stretch of the segment before each point.",
+             "stretch of the segment before each point. Curve `released` is 1 while a strand has "
+             "let go of a collider.",
      .passes = "hair"},
     {"bonds", .type = MANE_CURVES,
      .help = "A line for each cohesion bond and tie, with its pull as curve `load`, in weights of "
@@ -90,7 +91,7 @@ static const mane_param params[] = {
     {"bending_stiffness", MANE_FLOAT, "1", "Resistance to bending, relative to a human hair.",
      .group = MATERIAL, .max = 1e9},
     MAP_PARAMS("bending_stiffness", MATERIAL, 0),
-    {"drag", MANE_FLOAT, "0.05", "The share of velocity lost in 1/24 s.", .group = MATERIAL,
+    {"drag", MANE_FLOAT, "0.05", "The fraction of velocity lost in 1/24 s.", .group = MATERIAL,
      .max = 1},
     MAP_PARAMS("drag", MATERIAL, 0),
     {"twisting_stiffness", MANE_FLOAT, "1",
@@ -128,7 +129,7 @@ static const mane_param params[] = {
      "Hair rests on a mesh while this exceeds the tangent of the slope.", .group = MESHES,
      .max = 1000},
     {"restitution_coefficient", MANE_FLOAT, "0",
-     "The share of its speed with which a point rebounds from a mesh.", .group = MESHES, .max = 1},
+     "The fraction of its speed with which a point rebounds from a mesh.", .group = MESHES, .max = 1},
     {"collide_segments", MANE_BOOL, "false",
      "Also keeps the spans between points out, for colliders thinner than a segment is long.",
      .group = MESHES},
@@ -148,7 +149,7 @@ static const mane_param params[] = {
      "Bonds points of different strands that come close, as water or gel does.", .group = COHESION},
     {"cohesion_capture_distance", MANE_FLOAT, "0.2", "Points nearer than this bond.",
      .group = COHESION, .max = INFINITY, .unit = "cm", .cm_power = 1},
-    {"cohesion_pull", MANE_FLOAT, "0.5", "The share of its length at capture that a bond closes.",
+    {"cohesion_pull", MANE_FLOAT, "0.5", "The fraction of its length at capture that a bond closes.",
      .group = COHESION, .max = 1},
     {"cohesion_stiffness", MANE_FLOAT, "1",
      "At 1, a point's weight stretches a bond by 0.1 mm. Points at 0 do not bond.",
@@ -191,7 +192,7 @@ static const mane_param params[] = {
      "A tie that pulls harder than this for the delay snaps; 0 for never.", .group = HOLDER,
      .max = INFINITY, .unit = "point weights"},
     {"group_break_strain", MANE_FLOAT, "0",
-     "A tie stretched by more than this share of its length for the delay snaps; 0 for never.",
+     "A tie stretched by more than this fraction of its length for the delay snaps; 0 for never.",
      .group = HOLDER, .max = INFINITY},
     {"group_break_delay", MANE_INT, "1", "For how long in a row a tie must be overloaded.",
      .group = HOLDER, .max = 1e6, .unit = "frames"},
@@ -206,7 +207,7 @@ static const mane_param params[] = {
     {"wet_bending_stiffness", MANE_FLOAT, "0.5", "Multiplies the bending stiffness of soaked hair.",
      .group = WET, .max = 1e6},
     {"wet_drag", MANE_FLOAT, "0.1",
-     "The share of velocity that soaked hair loses in 1/24 s, besides `drag`.", .group = WET,
+     "The fraction of velocity that soaked hair loses in 1/24 s, besides `drag`.", .group = WET,
      .max = 1},
 
     {"script", MANE_PATH, NULL,

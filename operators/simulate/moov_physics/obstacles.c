@@ -172,7 +172,7 @@ static bool add_obstacle(simulation *sim, const candidate *mesh, const mane_valu
     }
     forget_unreached(&sim->layout, added);
     return pose_collider(call, mesh->shape, shape_jumps(call, mesh) ? &mesh->to : &mesh->from,
-                         &mesh->to, sim->space, sim->settings.meshes.segments, &added->mesh);
+                         &mesh->to, sim->space, &added->mesh);
 }
 
 static bool add_listed(simulation *sim, size_t count, const mane_value *before, mane_value *state) {

@@ -139,6 +139,10 @@ static const mane_value *simulated_hair(mane_call *call, const mane_value **stat
     if (!hair || !check_same_strands(call, *state, &input)) {
         return NULL;
     }
+    if (!mane_share(call, hair, MANE_CURVE, "released",
+                    mane_get(call, *state, MANE_CURVE, "released"))) {
+        return NULL;
+    }
     if (mane_next_state(call, &blend)) {
         *state = add_sub_frame(call, hair);
         return *state && share_cut_count(call, hair, *state) ? hair : NULL;
@@ -158,9 +162,12 @@ static const mane_value *waiting_hair(mane_call *call) {
     mane_value *hair = mane_copy(call, mane_input(call, "hair"));
     size_t count = hair ? array_count(call, hair, MANE_POINT, "P") : 0;
     float *strain = add_floats(call, hair, MANE_POINT, "strain", count);
-    if (!strain) {
+    size_t strands = hair ? view_curves(call, hair).curve_count : 0;
+    int32_t *released = add_ints(call, hair, MANE_CURVE, "released", strands);
+    if (!strain || !released) {
         return NULL;
     }
+    memset(released, 0, strands * sizeof *released);
     memset(strain, 0, count * sizeof *strain);
     if (mane_get(call, hair, MANE_POINT, "velocity")) {
         return hair;

@@ -13,6 +13,19 @@ static float param_cm(mane_call *call, const char *name) {
     return (float)(mane_param_float(call, name) / call->scene->units_per_cm);
 }
 
+static float step_share(bool direct) {
+    return direct ? 2.0f / 3 : 1;
+}
+
+void set_substeps(solver_settings *solver, bool direct, int32_t substeps) {
+    float material_scale = solver->material_step / solver->step;
+    solver->h = solver->h * (float)solver->substeps / (float)substeps;
+    solver->direct = direct;
+    solver->substeps = substeps;
+    solver->step = step_share(direct) * solver->h;
+    solver->material_step = material_scale * solver->step;
+}
+
 static solver_settings read_solver(mane_call *call) {
     solver_settings out = {.substeps = mane_param_int(call, "substep_count"),
                            .iterations = mane_param_int(call, "iteration_count"),
@@ -20,7 +33,7 @@ static solver_settings read_solver(mane_call *call) {
                            .augmented_darboux = mane_param_bool(call, "augmented_darboux_vector"),
                            .velocity_limit = param_cm(call, "velocity_limit"),
                            .teleport_distance = param_cm(call, "teleport_distance")};
-    float share = out.direct ? 2.0f / 3 : 1;
+    float share = step_share(out.direct);
     out.h = (float)(1 / (call->scene->fps * out.substeps));
     out.step = share * out.h;
     out.material_step =

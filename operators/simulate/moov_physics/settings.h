@@ -9,6 +9,8 @@
 #define HAIR_STRETCHING 3e10f
 /* Loads are counted in weights under this gravity, whatever the scene's. */
 #define STANDARD_GRAVITY 981.0f
+/* The share by which a segment of human hair may be longer or shorter than the input's. */
+#define STRAIN_LIMIT 0.025f
 
 typedef struct solver_settings {
     int32_t substeps, iterations;
@@ -18,7 +20,11 @@ typedef struct solver_settings {
     float step; /* the time over which a force acts in a substep: h, or 2h/3 under BDF2 */
     /* The same for stiffness and drag, which differs where they are not time-consistent. */
     float material_step;
+    float sweep_stiffness; /* above 0 where the direct solver stands in: see solver_choice.c */
 } solver_settings;
+
+/* Keeps the frame's length and the material as they are. */
+void set_substeps(solver_settings *solver, bool direct, int32_t substeps);
 
 typedef struct material_settings {
     vec3 gravity;

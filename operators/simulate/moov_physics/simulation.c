@@ -3,7 +3,9 @@
 
 #include "motion/cuts.h"
 #include "pairs/coupling.h"
+#include "released.h"
 #include "rod/kernels.h"
+#include "solver_choice.h"
 
 typedef struct block_job {
     const simulation *sim;
@@ -62,15 +64,18 @@ static bool add_arrays(simulation *sim, const mane_value *before, mane_value *st
     sim->motion = mane_add(call, state, MANE_WHOLE, "motion", MANE_F32,
                            sizeof(stored_motion) / sizeof(float), sim->layout.row_count);
     size_t points = sim->hair.point_count;
-    sim->result = (hair_result){add_vec3s(call, state, MANE_POINT, "P", points),
-                                add_vec3s(call, state, MANE_POINT, "velocity", points),
-                                add_floats(call, state, MANE_POINT, "strain", points)};
+    sim->result =
+        (hair_result){add_vec3s(call, state, MANE_POINT, "P", points),
+                      add_vec3s(call, state, MANE_POINT, "velocity", points),
+                      add_floats(call, state, MANE_POINT, "strain", points),
+                      add_ints(call, state, MANE_CURVE, "released", sim->hair.curve_count)};
     return !mane_stopped(call);
 }
 
 /* A strand of one point is no rod, and goes where the input does. */
 static void move_lone_points(const simulation *sim) {
     for (size_t curve = 0; curve < sim->hair.curve_count; curve++) {
+        sim->result.released[curve] = 0;
         if (curve_point_count(&sim->hair, curve) == 1) {
             int32_t point = sim->hair.offsets[curve];
             vec3 move = vec3_sub(sim->hair.P[point], sim->hair_before.P[point]);
@@ -94,8 +99,11 @@ static void advance_blocks(void *user, size_t begin, size_t end, uint32_t thread
 static bool advance_apart(simulation *sim, int32_t frames) {
     block_job job = {sim, &PICK_KERNEL(sim->call, rod_kernels),
                      .substeps = frames > 0 ? sim->settings.solver.substeps : 0};
-    job.memory_size = job.kernels->memory_size(sim, sim->layout.longest);
-    job.workspace_size = job.kernels->workspace_size(sim, sim->layout.longest);
+    for (size_t block = 0; block < sim->layout.block_count; block++) {
+        size_t size = job.kernels->memory_size(sim, block);
+        job.memory_size = size > job.memory_size ? size : job.memory_size;
+    }
+    job.workspace_size = job.kernels->workspace_size(sim->layout.longest);
     job.memory =
         mane_scratch(sim->call, sim->call->thread_count, job.memory_size + job.workspace_size);
     for (int32_t frame = 0; frame == 0 || frame < frames; frame++) {
@@ -133,7 +141,7 @@ bool step_simulation(mane_call *call) {
     sim.space =
         (solver_space){sim.hair.point_count ? sim.hair.P[0] : (vec3){0}, sim.settings.to_cm};
     if (!add_arrays(&sim, before, state) || !add_obstacles(&sim, before, state) ||
-        !gather_forces(&sim)) {
+        !gather_forces(&sim) || !choose_solver(&sim, before, state)) {
         return false;
     }
     move_lone_points(&sim);
@@ -141,7 +149,7 @@ bool step_simulation(mane_call *call) {
     if (!begin_script(&sim, before, frames > 0) ||
         !(strands_interact(&sim) ? advance_together(&sim, frames, before, state)
                                  : advance_apart(&sim, frames)) ||
-        !end_script(&sim, state, frames > 0)) {
+        !end_script(&sim, state, frames > 0) || !count_released(&sim, before, state)) {
         return false;
     }
     if (restarted > 0) {

@@ -21,8 +21,10 @@ typedef struct stored_motion {
 typedef struct stored_touch {
     block_floats force[3]; /* per unit of mass */
     block_floats normal[3];
-    block_floats distance, side;
-    block_floats shelter; /* or, negated, how far a near plane was trusted */
+    block_floats offset[3]; /* of the proxy */
+    block_floats distance, standoff, floor, side, in_crease;
+    block_floats shelter;                      /* or, negated, how far a near plane was trusted */
+    block_floats span_force[3], span_standoff; /* of the span after it */
 } stored_touch;
 
 /* A bond, a tie or a contact between strands: each end lies `along` the segment after a slot. */
@@ -42,6 +44,7 @@ static inline shown_pair *add_shown_pairs(mane_call *call, mane_value *state, co
 typedef struct hair_result {
     vec3 *P, *velocity;
     float *strain;
+    int32_t *released; /* for each strand */
 } hair_result;
 
 #endif

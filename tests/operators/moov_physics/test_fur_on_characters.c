@@ -71,11 +71,13 @@ static double share_inside(int solver, const char *mesh_params, int strands, con
         solver == DIRECT ? "'direct_rod_solve': true, 'substep_count': 10," : "", params);
     double inside = 0;
     double free = 0;
+    double released = 0;
     for (int frame = 10; frame <= 28; frame += 9) {
         const mane_value *posed = evaluate(graph, "body", frame);
         body mesh = {points_of(posed), ints_of(posed, "", "vertices"), element_count_of(posed)};
         const vec3 *P = points_at(graph, frame);
         for (int strand = 0; strand < strands; strand++, P += POINTS) {
+            released += ints_of(evaluate(graph, "sim", frame), "curve", "released")[strand];
             if (winding(mesh, P[1]) < 0.5 && winding(mesh, vec3_lerp(P[0], P[1], 0.2f)) < 0.5) {
                 for (int i = 2; i < POINTS; i++, free++) {
                     inside += is_deep(mesh, P[i]);
@@ -83,7 +85,8 @@ static double share_inside(int solver, const char *mesh_params, int strands, con
             }
         }
     }
-    ck_assert_str_eq(messages(), "");
+    ck_assert_str_eq(messages_without("let go"), "");
+    ck_assert_double_le(released, 0.01 * 3 * strands);
     return inside / free;
 }
 

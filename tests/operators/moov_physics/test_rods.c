@@ -63,11 +63,11 @@ START_TEST(a_shaken_strand_stays_sound) {
     mane_graph *graph = simulate(hair, _i, "'drag': 0");
     set_param(graph, "hair.translate=%s", swinging((vec3){10, 0, 0}, 3, 240));
     for (int frame = 2; frame <= 241; frame++) {
-        assert_near(stretch_at(graph, hair, frame), 0, _i == DIRECT ? 1e-3 : 0.3);
+        assert_near(stretch_at(graph, hair, frame), 0, _i == DIRECT ? 1e-3 : 0.03);
         assert_quietly(top_speed(graph, frame) < 5000, "%g cm/s at frame %d",
                        top_speed(graph, frame), frame);
     }
-    ck_assert_str_eq(messages(), "");
+    ck_assert_str_eq(_i == DIRECT ? messages() : messages_without("direct_rod_solve"), "");
 }
 END_TEST
 

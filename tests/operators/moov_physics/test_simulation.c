@@ -244,7 +244,8 @@ START_TEST(dirty_geometry_is_ordinary) {
         ck_assert_double_lt(top_speed(graph, 13), 1000);
     }
     ck_assert_uint_eq(lines_at(simulate_with(new_groom(), _i, EVERYTHING, ""), "sim", 3), 0);
-    ck_assert_str_eq(messages(), "");
+    /* Strands that are tied together round the ball may have to let go of it. */
+    ck_assert_str_eq(messages_without("let go"), "");
 }
 END_TEST
 

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-/* Nearer than this, in cm, rounding hides the direction from the surface. */
-#define ON_SURFACE 1e-4f
 /* A weight below this puts a point on an edge. */
 #define ON_EDGE 1e-5f
 #define MAX_FAN 64
@@ -68,7 +66,7 @@ static float outward_sign(const collider *mesh, int32_t index) {
 }
 
 bool pose_collider(mane_call *call, const mane_value *shape, const mesh_view *from,
-                   const mesh_view *to, solver_space space, bool swept, collider *out) {
+                   const mesh_view *to, solver_space space, collider *out) {
     shape_points used = points_of_shape(call, shape, to);
     *out = (collider){.triangles = array_data(call, shape, MANE_WHOLE, "triangles"),
                       .triangle_count = array_count(call, shape, MANE_WHOLE, "triangles"),
@@ -90,12 +88,11 @@ bool pose_collider(mane_call *call, const mane_value *shape, const mesh_view *fr
     if (!out->volumes) {
         return false;
     }
+    for (size_t t = 1; t < out->triangle_count && !out->has_several_parts; t++) {
+        out->has_several_parts = out->parts[t] != out->parts[0];
+    }
     out->tree_from = out->tree_to;
-    out->tree_swept = out->tree_to;
-    return !out->moves ||
-           (bvh_refit(call, &tree, out->triangles, out->from, NULL, &out->tree_from) &&
-            (!swept ||
-             bvh_refit(call, &tree, out->triangles, out->from, out->to, &out->tree_swept)));
+    return !out->moves || bvh_refit(call, &tree, out->triangles, out->from, NULL, &out->tree_from);
 }
 
 static vec3 face_normal(const collider *mesh, int32_t edge, float time) {
@@ -148,19 +145,9 @@ static float side_at_border(const collider *mesh, const bvh_hit *hit, float time
     return vec3_dot(away, vec3_add(normal, face_normal(mesh, mesh->opposite[edge], time)));
 }
 
-static bool deforms(const collider *mesh) {
-    return mesh->spread > ON_SURFACE;
-}
-
-/* A mesh that only travels is searched where it arrives. */
-static vec3 searched_place(const collider *mesh, vec3 place, float time) {
-    return deforms(mesh) ? place : vec3_add_scaled(place, mesh->mean_motion, 1 - time);
-}
-
 float open_radius(const collider *mesh, float time, bvh_half_ball wanted) {
     wanted.centre = searched_place(mesh, wanted.centre, time);
-    return bvh_open_radius(deforms(mesh) ? &mesh->tree_from : &mesh->tree_to, &mesh->tree_to, time,
-                           &wanted);
+    return bvh_open_radius(searched_tree_from(mesh), &mesh->tree_to, time, &wanted);
 }
 
 bool nearest_surface(const collider *mesh, vec3 place, float time, float radius, bvh_hit *hint,

@@ -6,6 +6,9 @@
 
 #include "spatial/bvh.h"
 
+/* Nearer than this, in cm, rounding hides the direction from the surface. */
+#define ON_SURFACE 1e-4f
+
 /* Edge 3t + k runs from corner k of triangle t to its next corner. */
 #define NO_EDGE (-1)
 
@@ -21,8 +24,7 @@ typedef struct collider {
     const vec3 *from, *to;
     bounds box_from, box_to;
     bvh tree_from, tree_to;
-    bvh tree_swept; /* only for contact with segments */
-    bool moves;
+    bool moves, has_several_parts;
     vec3 mean_motion;
     float spread; /* no vertex's motion differs from the mean by more */
 } collider;
@@ -56,6 +58,19 @@ static inline vec3 edge_corner(const collider *mesh, int32_t edge, float time) {
     return vec3_lerp(mesh->from[point], mesh->to[point], time);
 }
 
+static inline bool deforms(const collider *mesh) {
+    return mesh->spread > ON_SURFACE;
+}
+
+/* A mesh that only travels is searched where it arrives. */
+static inline vec3 searched_place(const collider *mesh, vec3 place, float time) {
+    return deforms(mesh) ? place : vec3_add_scaled(place, mesh->mean_motion, 1 - time);
+}
+
+static inline const bvh *searched_tree_from(const collider *mesh) {
+    return deforms(mesh) ? &mesh->tree_from : &mesh->tree_to;
+}
+
 /* The shortest way to a place from the box around the whole mesh. */
 static inline vec3 way_from_box(const collider *mesh, vec3 place, float time) {
     vec3 low = vec3_lerp(mesh->box_from.low, mesh->box_to.low, time);
@@ -84,7 +99,7 @@ static inline vec3 shape_point(shape_points points, const mesh_view *mesh, size_
 }
 
 bool pose_collider(mane_call *call, const mane_value *shape, const mesh_view *from,
-                   const mesh_view *to, solver_space space, bool swept, collider *out);
+                   const mesh_view *to, solver_space space, collider *out);
 
 /* As bvh_open_radius(). */
 float open_radius(const collider *mesh, float time, bvh_half_ball wanted);

@@ -6,7 +6,7 @@
 #define WIDEST_SHELTER 100.0f
 #define SHELTER_SLACK 0.1f
 #define LEAST_SHELTERED_SUBSTEPS 3
-#define MAX_STRIDES 8
+#define MAX_STRIDES 32
 /* In reaches: how far a plane is trusted in a crease, and how that grows with each search after. */
 #define CREASE_SHARE 0.125f
 #define TRUST_GROWTH 1.5f
@@ -28,7 +28,8 @@ static void assume_clear(const prober *with, float distance, probe *point) {
                      .room = distance - point->radius,
                      .shrink = mesh->spread * with->substep_share,
                      .radius = point->radius,
-                     .standoff = point->radius};
+                     .standoff = point->radius,
+                     .floor = min_float(point->radius, LEAST_HEIGHT)};
 }
 
 /* All of the mesh lies behind a plane that touches its box. */
@@ -64,6 +65,11 @@ static void seek_shelter(const prober *with, vec3 place, float time, float gap, 
     }
 }
 
+/* The height at which the proxy is stopped. */
+static float stop_height(const probe *point) {
+    return point->floor > -INFINITY ? max_float(point->standoff, point->floor) : -INFINITY;
+}
+
 static float side_number(const surface_point *found) {
     return (float)found->side * ((float)found->part + 1);
 }
@@ -84,6 +90,17 @@ static bool has_slipped_through(const probe *point, const surface_point *found, 
            (came_across || point->distance < 0 || vec3_dot(point->drift, point->drift) == 0);
 }
 
+/* The plane may hide a wall: where the surface has just turned inwards, or another part stands on
+ * it. Most searches are of neither kind, and are spared the cost. */
+static void look_for_wall(const prober *with, vec3 place, float time, bool turned, probe *point) {
+    bool wanted = point->near && point->floor > -INFINITY &&
+                  (turned || point->in_crease || with->mesh->has_several_parts);
+    float sight = max_float(point->radius, 0) + SLIDING_STRIDE * with->settings->reach;
+    point->wall = wanted ? find_wall(with->mesh, place, time, point->normal, point->distance, sight)
+                         : (wall){0};
+    point->in_crease = vec3_dot(point->wall.normal, point->wall.normal) > 0;
+}
+
 /* `travel` bounds how far the point has come since the last search. One that has slipped through a
  * sheet still belongs where it was. */
 static void search(prober *with, vec3 place, float time, float travel, probe *point) {
@@ -99,11 +116,15 @@ static void search(prober *with, vec3 place, float time, float travel, probe *po
     }
     bool behind = found.solid ? found.side < 0 : has_slipped_through(point, &found, travel);
     float sign = behind ? -1 : 1;
+    bool turned = point->near && sign * vec3_dot(point->normal, found.away) < FLATTEST_CREASE;
     point->normal = vec3_scale(found.away, sign);
     point->distance = found.distance * sign;
     point->side = found.solid ? 0 : side_number(&found) * sign;
     point->drift = (vec3){0};
-    /* What lies deeper than the point can have gone is left gently. */
+    /* A point that lies deeper than it can have gone was overrun, and is loose. */
+    if (point->distance + travel < min_float(point->floor, 0)) {
+        point->floor = -INFINITY;
+    }
     point->standoff = min_float(point->standoff, point->distance + travel);
 
     float gap = point->distance - max_float(point->radius, 0);
@@ -111,20 +132,32 @@ static void search(prober *with, vec3 place, float time, float travel, probe *po
     float trusted = point->near ? min_float(point->trusted * TRUST_GROWTH, reach) : reach;
     point->near = gap < reach;
     /* A surface that the plane did not foresee makes a crease with it, where neither holds far. */
-    bool creased = point->distance < point->standoff - CREASE_SHARE * reach / 4;
+    bool creased =
+        point->floor > -INFINITY && point->distance < stop_height(point) - CREASE_SHARE * reach / 4;
     point->trusted = creased ? CREASE_SHARE * reach : trusted;
     point->room = max_float(gap, point->trusted);
     point->shelter = 0;
     seek_shelter(with, place, time, gap, point);
+    look_for_wall(with, place, time, turned || creased, point);
+    if (point->in_crease) {
+        point->room = point->trusted = reach;
+    }
     point->shrink = mesh->spread * with->substep_share * (point->near ? PLANE_WEAR : 1);
     point->surface_move =
         vec3_scale(point->near ? found.motion : mesh->mean_motion, with->substep_share);
 }
 
-void start_probe(prober *with, vec3 place, probe *point) {
-    point->standoff = point->radius;
-    search(with, place, 0, with->settings->reach, point);
-    point->standoff = min_float(point->standoff, point->distance);
+void start_probe(prober *with, vec3 place, float time, probe *point) {
+    bool is_new = point->distance == -INFINITY;
+    if (is_new) {
+        point->standoff = point->radius;
+        point->floor = min_float(point->radius, LEAST_HEIGHT);
+    }
+    search(with, place, time, with->settings->reach, point);
+    point->standoff = min_float(point->standoff, point->distance + (is_new ? 0 : LEAST_HEIGHT));
+    if (is_new && point->distance < min_float(point->floor, 0)) {
+        point->floor = -INFINITY;
+    }
 }
 
 float held_distance(prober *with, vec3 place, float earlier, float travel) {
@@ -141,43 +174,69 @@ static float plane_height(const probe *point, vec3 relative) {
     return point->distance + vec3_dot(point->normal, vec3_add(point->drift, relative));
 }
 
-/* The push that keeps the point in front of its plane after a further relative move. */
-static vec3 plane_push(const probe *point, vec3 relative) {
-    return vec3_scale(point->normal, max_float(point->standoff - plane_height(point, relative), 0));
-}
-
 /* In a narrow crease, a push along one wall's normal would go through the other. This one does as
  * much, but slides along that wall, unless the two are too near to parallel. */
-static vec3 along_wall(vec3 push, vec3 normal, vec3 wall) {
-    float cosine = vec3_dot(normal, wall);
+static vec3 along_wall(vec3 push, vec3 normal, vec3 other) {
+    float cosine = vec3_dot(normal, other);
     float squared_sine = 1 - cosine * cosine;
     if (cosine >= 0 || squared_sine < NARROWEST_CREASE * NARROWEST_CREASE) {
         return push;
     }
-    return vec3_scale(vec3_add_scaled(push, wall, -vec3_dot(push, wall)), 1 / squared_sine);
+    return vec3_scale(vec3_add_scaled(push, other, -vec3_dot(push, other)), 1 / squared_sine);
 }
 
-/* The share of what is left of the substep that the next stride may cover. */
-static float stride_share(const prober *with, const probe *point, vec3 relative, float left) {
+/* The push that keeps the point in front of its plane, and its wall, after a further move. */
+static vec3 plane_push(const probe *point, vec3 relative) {
+    float stop = stop_height(point);
+    float depth = stop - plane_height(point, relative);
+    vec3 push = vec3_scale(point->normal, max_float(depth, 0));
+    if (!point->in_crease) {
+        return push;
+    }
+    vec3 normal = point->wall.normal;
+    float in_wall = point->floor - point->wall.distance -
+                    vec3_dot(normal, vec3_add(vec3_add(point->drift, relative), push));
+    push = vec3_add_scaled(push, normal, max_float(in_wall, 0));
+    depth = in_wall > 0 ? stop - plane_height(point, vec3_add(relative, push)) : 0;
+    return vec3_add(
+        push, along_wall(vec3_scale(point->normal, max_float(depth, 0)), point->normal, normal));
+}
+
+vec3 move_probe(prober *with, vec3 place, float time, probe *point) {
+    point->side = 0;
+    point->drift = (vec3){0};
+    search(with, place, time, SIGHT, point);
+    point->standoff = min_float(point->standoff, point->distance);
+    point->drift = plane_push(point, (vec3){0});
+    return vec3_add(place, point->drift);
+}
+
+/* The share of a further move that the next stride may cover, while its ball loses `wear`. */
+static float stride_share(const prober *with, const probe *point, vec3 relative, float wear) {
+    if (point->floor == -INFINITY) {
+        return INFINITY;
+    }
     if (point->near) {
         float slide = vec3_length(vec3_add(relative, plane_push(point, relative)));
         return SLIDING_STRIDE * with->settings->reach / slide;
     }
-    float wear = point->shrink * left;
     float to_ball = max_float(point->room + point->shelter - vec3_length(point->drift), 0);
     float to_plane = max_float(point->room + vec3_dot(point->normal, point->drift), 0);
     float descent = max_float(-vec3_dot(point->normal, relative), 0);
     return min_float(to_plane / (descent + wear), to_ball / (vec3_length(relative) + wear));
 }
 
-vec3 walk_probe(prober *with, vec3 place, vec3 move, float time, probe *point) {
+vec3 walk_probe(prober *with, probe_walk walk, probe *point) {
+    float duration = walk.moving ? 1 : 0;
+    vec3 place = walk.place;
     vec3 pushed = {0};
     float left = 1;
     for (int stride = 0; stride < MAX_STRIDES && left > 0; stride++) {
-        vec3 relative = vec3_sub(move, point->surface_move);
-        float safe = stride_share(with, point, vec3_scale(relative, left), left);
+        vec3 relative = vec3_add_scaled(walk.move, point->surface_move, -duration);
+        float wear = point->shrink * left * duration;
+        float safe = stride_share(with, point, vec3_scale(relative, left), wear);
         if (stride > 0 && !point->near && safe > 1) {
-            point->room -= point->shrink * left;
+            point->room -= wear;
             point->drift = vec3_add_scaled(point->drift, relative, left);
             break;
         }
@@ -191,18 +250,17 @@ vec3 walk_probe(prober *with, vec3 place, vec3 move, float time, probe *point) {
         point->drift = vec3_add(vec3_add(point->drift, relative), push);
         float travel = in_the_open ? 0 : vec3_length(point->drift);
         bool pressed = point->near && plane_height(point, (vec3){0}) <
-                                          point->standoff + CREASE_SHARE * with->settings->reach;
-        vec3 wall = pressed ? point->normal : (vec3){0};
-        place = vec3_add(vec3_add_scaled(place, move, share), push);
+                                          stop_height(point) + CREASE_SHARE * with->settings->reach;
+        vec3 earlier = pressed ? point->normal : (vec3){0};
+        place = vec3_add(vec3_add_scaled(place, walk.move, share), push);
         left -= share;
 
-        search(with, place, time + (1 - left) * with->substep_share, travel + with->settings->reach,
-               point);
-        point->drift = along_wall(plane_push(point, (vec3){0}), point->normal, wall);
+        float time = walk.time + (1 - left) * duration * with->substep_share;
+        search(with, place, time, travel + with->settings->reach, point);
+        point->drift = along_wall(plane_push(point, (vec3){0}), point->normal,
+                                  point->in_crease ? (vec3){0} : earlier);
         place = vec3_add(place, point->drift);
         pushed = vec3_add(pushed, vec3_add(push, point->drift));
     }
-    /* The substep's move is added again when it ends. */
-    point->drift = vec3_sub(point->drift, vec3_sub(vec3_add(move, pushed), point->surface_move));
     return pushed;
 }

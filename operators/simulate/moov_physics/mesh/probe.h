@@ -9,10 +9,13 @@
 #define MOOV_PROBE_H
 
 #include "../settings.h"
-#include "collider.h"
+#include "wall.h"
 
 /* In reaches: a sheltered point follows the surface only when it is this near. */
 #define SHELTERED_GAP 0.3f
+
+/* In cm: the nearest that a proxy comes to a surface, so that rounding never decides its side. */
+#define LEAST_HEIGHT 0.004f
 
 typedef struct probe {
     vec3 normal;    /* out of the surface; zero when none is in sight */
@@ -26,7 +29,9 @@ typedef struct probe {
     float trusted;      /* the room that a near plane was given */
     float radius;       /* the distance to keep */
     float standoff;     /* the distance kept for now, while the point eases out */
-    bool near;
+    float floor;        /* the least standoff; -INFINITY while the point is loose inside a solid */
+    wall wall;          /* at the last search */
+    bool near, in_crease;
 } probe;
 
 typedef struct prober {
@@ -36,15 +41,23 @@ typedef struct prober {
     bvh_hit hint;
 } prober;
 
-/* Starts a frame with a search, from `radius`, and from `distance` and `side` as the last frame
- * left them. A distance of -INFINITY says that nothing is known. */
-void start_probe(prober *with, vec3 place, probe *point);
+/* Starts with a search, from `radius`, and from `distance`, `standoff`, `floor` and `side` as the
+ * last frame left them. A distance of -INFINITY says that nothing is known. */
+void start_probe(prober *with, vec3 place, float time, probe *point);
+
+/* Puts a point somewhere else without a walk. Returns the place, brought out of the surface. */
+vec3 move_probe(prober *with, vec3 place, float time, probe *point);
 
 /* The signed distance of a point that the input moves, given the same a frame earlier. */
 float held_distance(prober *with, vec3 place, float earlier, float travel);
 
-/* Walks from `place` by `move` through the substep that starts at `time`. Returns how far the
- * surface pushed the point. */
-vec3 walk_probe(prober *with, vec3 place, vec3 move, float time, probe *point);
+typedef struct probe_walk {
+    vec3 place, move;
+    float time;
+    bool moving; /* it takes the substep that starts at `time`; else the mesh stands still */
+} probe_walk;
+
+/* Returns how far the surface pushed the point. */
+vec3 walk_probe(prober *with, probe_walk walk, probe *point);
 
 #endif

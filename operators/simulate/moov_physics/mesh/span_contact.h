@@ -4,12 +4,30 @@
 
 #include "probe.h"
 
-typedef struct span_end {
-    vec3 place, move; /* at the substep's start, and through it */
-    float inverse_mass, radius;
-} span_end;
+/* Its ends go on straight lines, between two times of the frame that may be the same. */
+typedef struct span_path {
+    vec3 from[2], to[2];
+    float time[2];
+} span_path;
 
-/* Changes the ends' moves so that the span stays off every edge. True if it had to. */
-bool push_span_out(const prober *with, float time, span_end ends[2]);
+/* An edge that the span meets from outside, where it is at the later time. */
+typedef struct edge_contact {
+    bool found;
+    vec3 place, normal, motion;
+    float along; /* the span */
+} edge_contact;
+
+typedef struct span_survey {
+    edge_contact crossed; /* the first edge that it passes through */
+    edge_contact nearest; /* at the path's end, between the span's ends and within sight */
+    float clearance;      /* there, from any edge; at most the sight */
+} span_survey;
+
+span_survey survey_span(const collider *mesh, span_path path, float sight);
+
+/* A little less than a point's, so that hair on a smooth mesh rests on its points alone. */
+static inline float span_radius(const mesh_settings *meshes) {
+    return max_float(0.9f * meshes->radius, 0.01f);
+}
 
 #endif

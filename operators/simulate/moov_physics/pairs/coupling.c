@@ -27,7 +27,7 @@ static void run_blocks(void *user, size_t begin, size_t end, uint32_t thread) {
         if (job->substep == 0) {
             job->kernels->begin(job->sim, block, memory);
         } else {
-            job->kernels->settle(memory, job->substep - 1);
+            job->kernels->settle(memory);
         }
         if (job->substep < job->substeps) {
             job->kernels->solve(memory, job->workspace + thread * job->workspace_size,
@@ -96,10 +96,10 @@ static bool lend_memory(coupling *job) {
     size_t total = 0;
     for (size_t block = 0; job->offsets && block < sim->layout.block_count; block++) {
         job->offsets[block] = total;
-        total += job->kernels->memory_size(sim, (size_t)sim->layout.blocks[block].point_count);
+        total += job->kernels->memory_size(sim, block);
     }
     job->memory = mane_scratch(sim->call, total / MANE_ALIGNMENT + 1, MANE_ALIGNMENT);
-    job->workspace_size = job->kernels->workspace_size(sim, sim->layout.longest);
+    job->workspace_size = job->kernels->workspace_size(sim->layout.longest);
     job->workspace = mane_scratch(sim->call, sim->call->thread_count, job->workspace_size);
     return !mane_stopped(sim->call);
 }

@@ -23,10 +23,6 @@ typedef struct body {
     vvec3 a, c;
 } body;
 
-LANE_INLINE vvec3 segment_at_start(const rod_point *point) {
-    return vvec3_sub(point[1].motion.position, point->motion.position);
-}
-
 /* Linearises about the rod that the predicted frames describe. What needs no recursion is done
  * here, where segments overlap, and not in the sweep, which is short of registers. */
 LANE_INLINE void chain_up(const rod *rods) {
@@ -52,10 +48,11 @@ LANE_INLINE void add_point(body *beyond, const rod_point *point, const rod_stage
     beyond->A = vsym3_add_diagonal(beyond->A, point->mass);
     vvec3 alone = springs ? stage->alone : point->move;
     beyond->a = vvec3_add_scaled(beyond->a, vvec3_sub(alone, stage->chain), point->mass);
-    if (springs && vint_any(stage->pressed)) {
-        vvec3 load = vvec3_sub(stage->spring_load, vsym3_apply(stage->springs, stage->chain));
-        beyond->A = vsym3_select(stage->pressed, vsym3_add(beyond->A, stage->springs), beyond->A);
-        beyond->a = vvec3_select(stage->pressed, vvec3_add(beyond->a, load), beyond->a);
+    if (springs && vint_any(stage->on_point.pressed)) {
+        const summed_springs *on = &stage->on_point;
+        vvec3 load = vvec3_sub(on->load, vsym3_apply(on->stiffness, stage->chain));
+        beyond->A = vsym3_select(on->pressed, vsym3_add(beyond->A, on->stiffness), beyond->A);
+        beyond->a = vvec3_select(on->pressed, vvec3_add(beyond->a, load), beyond->a);
     }
 }
 
@@ -67,6 +64,19 @@ LANE_INLINE void shift_back(body *beyond, vvec3 arm) {
     beyond->C = vsym3_add(beyond->C, vsym3_of(moment));
     beyond->B = B;
     beyond->c = vvec3_add(beyond->c, vvec3_cross(arm, beyond->a));
+}
+
+/* The springs of a span are a body of their own, part of the way along the segment. */
+LANE_INLINE void add_span(body *beyond, const rod_stage *stage, vvec3 arm) {
+    const summed_springs *on = &stage->on_span;
+    vvec3 chain = vvec3_lerp(stage->chain, stage[1].chain, stage->along);
+    body span = {.A = on->stiffness, .a = vvec3_sub(on->load, vsym3_apply(on->stiffness, chain))};
+    shift_back(&span, vvec3_scale(arm, stage->along));
+    beyond->A = vsym3_select(on->pressed, vsym3_add(beyond->A, span.A), beyond->A);
+    beyond->B = vmat3_select(on->pressed, vmat3_add(beyond->B, span.B), beyond->B);
+    beyond->C = vsym3_select(on->pressed, vsym3_add(beyond->C, span.C), beyond->C);
+    beyond->a = vvec3_select(on->pressed, vvec3_add(beyond->a, span.a), beyond->a);
+    beyond->c = vvec3_select(on->pressed, vvec3_add(beyond->c, span.c), beyond->c);
 }
 
 /* Real hair gives so little under the body that the body need not hear of it. The whole rod's
@@ -154,6 +164,9 @@ LANE_INLINE vvec3 sweep_to_root(const rod *rods, bool springs, bool isotropic) {
         add_point(&beyond, point + 1, stage + 1, springs);
         shift_back(&beyond, vvec3_scale(stage->axis, length));
         eliminate_stretch(&beyond, point, negligible, stage);
+        if (springs && rods->spans && vint_any(stage->on_span.pressed)) {
+            add_span(&beyond, stage, vvec3_scale(stage->axis, length));
+        }
 
         /* Tension resists turning. Without this geometric stiffness a shaken rod explodes. */
         vfloat tautness = vfloat_abs(point->stretch_stiffness * point->motion.stretch * length);
@@ -168,21 +181,12 @@ LANE_INLINE vvec3 sweep_to_root(const rod *rods, bool springs, bool isotropic) {
     return vfactors_solve(vsym3_factor(beyond.A, rods->points->mass), beyond.a);
 }
 
-/* The linear step swings points along tangents, which lengthens segments a little. Each point is
- * drawn back towards the one before. That stays out of its velocity, where it would feed a whip. */
-LANE_INLINE vvec3 move_at_true_length(const rod_point *point, vvec3 move, vvec3 next_solved) {
-    vvec3 segment = vvec3_add(segment_at_start(point), vvec3_sub(next_solved, move));
-    vfloat length = vvec3_length(segment);
-    vfloat excess = (length - vfloat_abs(point->length + point->motion.stretch)) / length;
-    return vvec3_sub_scaled(next_solved, segment, vfloat_where(excess > -1, excess));
-}
-
-static void sweep_to_tip(const rod *rods, vvec3 shift) {
+/* With `springs`, only the chosen lanes take the result. */
+LANE_INLINE void sweep_to_tip(const rod *rods, vvec3 shift, bool springs, vint lanes) {
     size_t first = first_free_segment(rods);
     vvec3 move = vvec3_add(rods->stages[first].chain, shift);
     vvec3 turn = {0};
-    rods->points[first].move = move;
-    rods->points[first].solved = move;
+    set_moves(&rods->points[first], lanes, move, move);
     for (size_t j = first; j + 1 < rods->count; j++) {
         rod_point *point = &rods->points[j];
         rod_stage *stage = &rods->stages[j];
@@ -194,38 +198,35 @@ static void sweep_to_tip(const rod *rods, vvec3 shift) {
         shift =
             vvec3_add_scaled(vvec3_add_scaled(shift, stage->axis, stretch),
                              vvec3_cross(turn, stage->axis), point->length + point->motion.stretch);
-        point->motion.stretch += stretch;
-        point->motion.frame =
-            turned_by_half(point->motion.frame, vvec3_scale(turn, vfloat_all(0.5f)));
-        point[1].solved = vvec3_add(stage[1].chain, shift);
-        move = move_at_true_length(point, move, point[1].solved);
-        point[1].move = move;
+        stretch = vfloat_min(vfloat_max(point->motion.stretch + stretch, -point->stretch_limit),
+                             point->stretch_limit);
+        vquat frame = turned_by_half(point->motion.frame, vvec3_scale(turn, vfloat_all(0.5f)));
+        point->motion.stretch =
+            springs ? vfloat_select(lanes, stretch, point->motion.stretch) : stretch;
+        point->motion.frame = springs ? vquat_select(lanes, frame, point->motion.frame) : frame;
+        vvec3 solved = vvec3_add(stage[1].chain, shift);
+        move = move_at_length(point, move, solved, point->length + stretch);
+        if (springs) {
+            set_moves(point + 1, lanes, solved, move);
+        } else {
+            point[1].solved = solved;
+            point[1].move = move;
+        }
     }
 }
 
-LANE_INLINE void solve(const rod *rods, bool springs) {
+LANE_INLINE void solve(const rod *rods, bool springs, vint lanes) {
     chain_up(rods);
     vvec3 first_shift = rods->sim->settings.material.twisting == 1
                             ? sweep_to_root(rods, springs, true)
                             : sweep_to_root(rods, springs, false);
-    sweep_to_tip(rods, first_shift);
+    sweep_to_tip(rods, first_shift, springs, lanes);
 }
 
 void solve_directly(rod *rods) {
-    int32_t iterations = rods->sim->settings.solver.iterations;
-    if (rods->sim->obstacle_count == 0 && iterations == 1) {
-        solve(rods, false);
-        return;
-    }
-    for (size_t i = rods->held; i < rods->count; i++) {
-        rods->stages[i].alone = rods->points[i].move;
-        rods->stages[i].pressed = (vint){0};
-    }
-    add_contact_springs(rods);
-    for (int32_t pass = 0; pass < iterations; pass++) {
-        for (size_t j = first_free_segment(rods); pass > 0 && j + 1 < rods->count; j++) {
-            rods->points[j].motion.frame = vquat_normalize(rods->points[j].motion.frame);
-        }
-        solve(rods, true);
-    }
+    solve(rods, false, vint_all(-1));
+}
+
+void solve_pressed(rod *rods, vint lanes) {
+    solve(rods, true, lanes);
 }

@@ -32,10 +32,10 @@ LANE_INLINE vvec3 find_support(const rod *rods, size_t i) {
     rod_point *point = &rods->points[i];
     float height = LYING_HEIGHT * rods->sim->settings.hair_contact.radius;
     vvec3 support = {0};
-    for (size_t k = 0; i >= rods->held && k < rods->sim->obstacle_count; k++) {
+    for (size_t k = 0; i >= rods->held && k < rods->obstacle_count; k++) {
         const rod_touch *touch = &touches_with(rods, k)[i];
         if (vint_any(touch->near)) {
-            vfloat depth = depth_after(touch, vvec3_sub(point->offered, touch->surface_move));
+            vfloat depth = depth_after(touch, point->offered);
             support = vvec3_select(touch->near & (depth > -height), touch->normal, support);
             point->offered = vvec3_select(touch->near & (depth > 0),
                                           vvec3_add_scaled(point->offered, touch->normal, depth),

@@ -3,7 +3,7 @@
  *
  * The input is only points. Frames are carried along it without twist, from one that the state
  * keeps on its first segment and that turns with the root. */
-#include "rod.h"
+#include "touches.h"
 
 /* A shorter segment, in cm, has no direction of its own. */
 #define LEAST_LENGTH 1e-5f
@@ -240,17 +240,41 @@ LANE_INLINE void store_points(const rod *rods, size_t i, size_t strands, vvec3 p
     }
 }
 
+/* Sets each `move` to the way from the point to where it is shown: on its proxies, and no further
+ * from the point before than its segment's limit allows, whatever other strands did to it. */
+static void find_shown_points(rod *rods) {
+    bool disturbed = rods->obstacle_count > 0;
+    for (size_t i = 0; i < rods->count; i++) {
+        rod_point *point = &rods->points[i];
+        point->move = (vvec3){0};
+        for (size_t k = 0; i >= rods->held && k < rods->obstacle_count; k++) {
+            point->move = vvec3_add(point->move, touches_with(rods, k)[i].offset);
+        }
+        point->move = vvec3_where(vvec3_length(point->move) < LOST, point->move);
+        if (disturbed && i >= rods->held && i > 0) {
+            const rod_point *before = point - 1;
+            vfloat rest = before->length + before->preload;
+            vfloat length = vvec3_length(segment_at_end(before));
+            vfloat allowed = vfloat_min(vfloat_max(length, rest - before->stretch_limit),
+                                        rest + before->stretch_limit);
+            vvec3 move = move_at_length(before, before->move, point->move, allowed);
+            point->move = vvec3_where((point->inverse_mass > 0) & (length < LOST), move);
+        }
+    }
+}
+
 static void store_results(const rod *rods) {
     const simulation *sim = rods->sim;
     size_t strands = strands_in(rods);
     for (size_t i = 0; i < rods->count; i++) {
         const rod_point *point = &rods->points[i];
-        vvec3 place = vvec3_add(rods->head.origin, in_scene(rods, point->motion.position));
+        vvec3 place = vvec3_add(rods->head.origin,
+                                in_scene(rods, vvec3_add(point->motion.position, point->move)));
         vvec3 velocity = in_scene(rods, point->motion.velocity);
         vfloat strain = {0};
         if (i > 0) {
             vfloat rest = point[-1].length + point[-1].preload;
-            vvec3 segment = vvec3_sub(point->motion.position, point[-1].motion.position);
+            vvec3 segment = segment_at_end(point - 1);
             strain = vfloat_where(rest > LEAST_LENGTH, (vvec3_length(segment) - rest) / rest);
         }
         if (vint_any(point->inverse_mass == 0)) {
@@ -259,12 +283,16 @@ static void store_results(const rod *rods) {
         }
         store_points(rods, i, strands, place, velocity, strain);
     }
+    for (size_t lane = 0; lane < strands; lane++) {
+        sim->result.released[strand_in(rods, lane)] = (rods->let_go[lane] | rods->loose[lane]) != 0;
+    }
 }
 
 void store_rod(rod *rods) {
     const simulation *sim = rods->sim;
     update_held_points(rods);
     restart_lost_strands(rods);
+    find_shown_points(rods);
     store_results(rods);
 
     vvec3 origin = vvec3_add(rods->head.origin, in_scene(rods, rods->points->motion.position));
@@ -275,6 +303,7 @@ void store_rod(rod *rods) {
     for (size_t i = 0; i < rods->count; i++) {
         rod_motion *motion = &rods->points[i].motion;
         motion->position = vvec3_sub(motion->position, shift);
+        motion->trend = sim->settings.solver.direct ? motion->trend : motion->velocity;
         store_fields(motion, sizeof *motion, &stored[i], rods->first_lane);
     }
 }

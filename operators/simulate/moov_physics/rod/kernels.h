@@ -7,8 +7,8 @@
 #include "simd/lanes.h"
 
 typedef struct rod_kernels {
-    size_t (*memory_size)(const simulation *sim, size_t point_count);
-    size_t (*workspace_size)(const simulation *sim, size_t point_count);
+    size_t (*memory_size)(const simulation *sim, size_t block);
+    size_t (*workspace_size)(size_t point_count);
     /* A whole frame, for strands that do not act on each other; with no substeps, only its ends. */
     void (*advance)(const simulation *sim, size_t block, int32_t substeps, void *memory,
                     void *workspace);
@@ -17,7 +17,7 @@ typedef struct rod_kernels {
      * back from there. */
     void (*begin)(const simulation *sim, size_t block, void *memory);
     void (*solve)(void *memory, void *workspace, int32_t substep);
-    void (*settle)(void *memory, int32_t substep);
+    void (*settle)(void *memory);
     void (*end)(void *memory);
 } rod_kernels;
 

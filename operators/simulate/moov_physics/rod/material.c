@@ -23,6 +23,10 @@
 #define AIR_GRIP 10.0f
 #define DRAG_PERIODS_PER_SECOND 24
 
+/* Beyond STRAIN_LIMIT, a segment may stretch as far as its material would under so many times the
+ * strand's weight. So stretchy hair still stretches. */
+#define ELASTIC_WEIGHTS 100.0f
+
 typedef struct place_on_rod {
     const rod *rods;
     size_t point;
@@ -103,6 +107,11 @@ static void load_properties(rod *rods) {
                                    (HAIR_STRETCHING * squared_step) / span;
         point->bend_stiffness = vfloat_max(bending, vfloat_all(LEAST_STIFFNESS)) *
                                 (i > 0 ? HAIR_BENDING * squared_step : 0) / share;
+        if (solver->sweep_stiffness > 0) {
+            vfloat swept = density * span * span * span *
+                           (solver->sweep_stiffness * solver->step * solver->step);
+            point->bend_stiffness *= swept / (swept + point->bend_stiffness);
+        }
         point->fall =
             vvec3_scale(vvec3_all(material->gravity), mapped_lanes(&material->gravity_scale, &at));
         point->coast = drag_rate(vfloat_clamp(kept, 1e-6f, 1), &memo);
@@ -194,6 +203,19 @@ static void add_forces(const rod *rods, rod_point *point) {
     point->air_grip = vfloat_where(vvec3_dot(point->air, point->air) > 0, grip / (1 + grip));
 }
 
+static void limit_stretch(rod *rods) {
+    float step = rods->sim->settings.solver.step;
+    vfloat load = {0};
+    for (size_t i = 0; i < rods->count; i++) {
+        load += rods->points[i].mass * (ELASTIC_WEIGHTS * STANDARD_GRAVITY * step * step);
+    }
+    for (size_t j = 0; j + 1 < rods->count; j++) {
+        rod_point *point = &rods->points[j];
+        vfloat span = span_after(rods, j, vfloat_all(LEAST_SPAN));
+        point->stretch_limit = STRAIN_LIMIT * span + load / point->stretch_stiffness;
+    }
+}
+
 /* Brings the properties into the form that a substep uses. */
 static void fit_to_substep(rod *rods) {
     const solver_settings *solver = &rods->sim->settings.solver;
@@ -228,6 +250,7 @@ void load_material(rod *rods) {
     rods->pulled = material->attraction.value > 0 || channel_is_set(material->pin);
     rods->blown = rods->sim->force_count > 0 || script_has_forces(&rods->sim->script);
     load_properties(rods);
+    limit_stretch(rods);
     if (channel_is_set(material->pin)) {
         load_pins(rods);
     }

@@ -25,8 +25,9 @@ typedef struct rod_head {
 typedef struct rod_motion {
     vquat frame, earlier_frame;
     vvec3 position, velocity, earlier_velocity;
-    vvec3 trend;    /* the direct solver's last move, per second */
-    vfloat stretch; /* the direct solver's segment length beyond its rest length */
+    vvec3 trend; /* the direct solver's last move, per second */
+    /* Direct: the segment's length beyond its rest length. Iterative: its tension in chain.c. */
+    vfloat stretch;
 } rod_motion;
 
 /* A point, the joint on it and the segment after it. */
@@ -38,44 +39,76 @@ typedef struct rod_point {
     vfloat length, length_change;
     vquat rest, rest_change; /* the joint's turn at rest; changes are per substep */
     vfloat inverse_inertia, stretch_compliance, bend_compliance;
+    vfloat stretch_limit; /* the most that the segment's length may differ from the input's */
+    vfloat preload;       /* what `length` lacks of the input's, to preserve the groom */
     rod_motion motion;
     vfloat mass, inertia, stretch_stiffness, bend_stiffness;
-    vvec3 solved;          /* the move that solves the direct solver's linear step */
+    vvec3 solved;          /* the move that solves the linear step; before that, a guess */
     vvec3 offered;         /* the move that other strands were shown */
     vvec3 goal, goal_move; /* the input at the start of the frame, and its move through it */
     vfloat pull;           /* the share of the way to the goal that a substep closes */
     vvec3 air;
     vfloat air_grip; /* the share of the air's velocity that a substep takes on */
     vfloat arc;      /* the length from the root */
-    vfloat preload;  /* what `length` lacks of the input's, to preserve the groom */
 } rod_point;
 
-/* A point's contact with one collider: a `probe` in each lane, and the force that it bears. */
+/* The springs that stand for a contact in a solve, per unit of mass, and the force they bore. */
+typedef struct rod_spring {
+    vvec3 force;
+    vfloat normal, friction; /* stiffnesses; zero while it is not pressed */
+    vfloat pressure;         /* that the friction was chosen for, times the squared step */
+    vvec3 rest;              /* the move at which they are slack */
+} rod_spring;
+
+/* A point's contact with one collider: a `probe` in each lane, which follows its proxy. */
 typedef struct rod_touch {
+    vvec3 offset; /* of the proxy, from where the point began the substep */
     vvec3 surface_move, drift;
     vfloat room, shrink, shelter, trusted;
-    vint near;
+    vint near, in_crease;
     vint leaf; /* where the last search ended, and the next begins */
     vvec3 normal;
-    vfloat distance, radius, standoff, side;
-    vvec3 force;
-    /* The springs that stand for the contact in the direct solve, per unit of mass. */
-    vfloat normal_spring, friction_spring;
-    vvec3 spring_rest; /* the move at which they are slack */
+    vfloat distance, radius, standoff, floor, side;
+    vfloat height, recovery; /* the point's when the substep began, and how far it is to rise */
+    rod_spring spring;
+    /* Read only `in_crease`. The wall's force is part of the other's between substeps. */
+    vvec3 wall_normal;
+    vfloat wall_distance;
+    rod_spring wall_spring;
 } rod_touch;
 
-/* What the direct solve works out for a point and the segment after it. */
+/* The contact of the span after a point with the edges of one collider. */
+typedef struct rod_span {
+    vvec3 checked;    /* the point's proxy when spans were last known to be clear */
+    vfloat room;      /* how far the span may go before it is checked again */
+    vint pushes;      /* that the proxy has had in this check */
+    uint32_t pending; /* the lanes that wait for a check */
+    vint near;
+    vvec3 normal, surface_move;
+    vfloat along; /* the span, where it is nearest to the edge */
+    vfloat level; /* the move along the normal, there, at which it meets the edge */
+    vfloat standoff, height;
+    rod_spring spring;
+} rod_span;
+
+/* Springs summed over colliders, times the mass. Unless some lane is pressed, nothing is set. */
+typedef struct summed_springs {
+    vint pressed;
+    vsym3 stiffness;
+    vvec3 load; /* the stiffness times the move at which they are slack */
+} summed_springs;
+
+/* What a solve works out for a point and the segment after it. */
 typedef struct rod_stage {
     vvec3 alone; /* the move that the point would make alone */
     vvec3 chain; /* the move about which the step is linearised */
     vvec3 axis;
     vvec3 turn; /* first the joint's error; then the segment's own turn, before the rest adds: */
     vmat3 turn_by_move, turn_by_turn;
-    vfloat stretch;
+    vfloat stretch, length;
     vvec3 stretch_by_move, stretch_by_turn;
-    vint pressed; /* on a mesh. Unless some lane is, the rest is not filled in. */
-    vsym3 springs;
-    vvec3 spring_load; /* the springs times the move at which they are slack */
+    summed_springs on_point, on_span;
+    vfloat along; /* where the span's springs act */
 } rod_stage;
 
 /* What the iterative solver has applied in a substep's earlier passes. */
@@ -87,6 +120,7 @@ typedef struct rod {
     const simulation *sim;
     const strand_block *block;
     size_t block_index, first_lane;
+    int32_t substep;
     size_t count;              /* of points */
     size_t held;               /* the first points, which the input moves */
     bool pulled, blown;        /* whether any strand may have `pull`, or `air` */
@@ -95,7 +129,14 @@ typedef struct rod {
     vvec3 base;                 /* the origin in solver space */
     vquat clamp_from, clamp_to; /* the last held segment at both ends of the frame */
     rod_point *points;
+    const obstacle **obstacles; /* those that its block can reach */
+    size_t obstacle_count;
     rod_touch *touches; /* `count` for each obstacle */
+    rod_span *spans;    /* the same, or NULL unless spans collide */
+    vint loose;         /* strands with a point inside a solid, which do not fight for the others */
+    vint unpinned; /* strands that contact has pulled off a pin in this frame, and now only eases */
+    vint torn;     /* strands that have let go in this frame, other than by being inside */
+    vint let_go;   /* strands that have let go of a collider in this frame */
     union {
         void *workspace; /* lasts for one solve */
         rod_stage *stages;
@@ -108,11 +149,9 @@ typedef struct rod {
 #define load_material KERNEL(load_material)
 #define solve_iteratively KERNEL(solve_iteratively)
 #define solve_directly KERNEL(solve_directly)
-#define load_touches KERNEL(load_touches)
-#define store_touches KERNEL(store_touches)
-#define foresee_contacts KERNEL(foresee_contacts)
-#define add_contact_springs KERNEL(add_contact_springs)
-#define resolve_contacts KERNEL(resolve_contacts)
+#define solve_pressed KERNEL(solve_pressed)
+#define overstretched KERNEL(overstretched)
+#define solve_chain KERNEL(solve_chain)
 #define add_resting_loads KERNEL(add_resting_loads)
 #define share_points KERNEL(share_points)
 #define take_shared_moves KERNEL(take_shared_moves)
@@ -121,15 +160,17 @@ void load_rod(rod *rods);
 void store_rod(rod *rods);
 void load_material(rod *rods);
 
-/* Both turn the predicted moves and frames into ones that the rods can make. */
+/* Both turn the predicted moves and frames into ones that the rods can make, without contact. */
 void solve_iteratively(rod *rods);
 void solve_directly(rod *rods);
 
-void load_touches(rod *rods);
-void store_touches(const rod *rods);
-void foresee_contacts(rod *rods, int32_t substep);
-void add_contact_springs(rod *rods);
-void resolve_contacts(rod *rods, int32_t substep);
+/* The strands with a segment beyond its `stretch_limit`. */
+vint overstretched(const rod *rods);
+
+/* A pass over the chosen lanes, from the stages' `alone` and with their springs. The first is a
+ * Newton step of the direct solver. The second takes the iterative solver's stretch out. */
+void solve_pressed(rod *rods, vint lanes);
+void solve_chain(rod *rods, vint lanes);
 
 void add_resting_loads(rod *rods);
 void share_points(const rod *rods);
@@ -137,6 +178,31 @@ void take_shared_moves(rod *rods);
 
 LANE_INLINE size_t first_free_segment(const rod *rods) {
     return rods->held > 0 ? rods->held - 1 : 0;
+}
+
+/* From a point to the next, as the substep began and as it ends. */
+LANE_INLINE vvec3 segment_at_start(const rod_point *point) {
+    return vvec3_sub(point[1].motion.position, point->motion.position);
+}
+
+LANE_INLINE vvec3 segment_at_end(const rod_point *point) {
+    return vvec3_add(segment_at_start(point), vvec3_sub(point[1].move, point->move));
+}
+
+/* A linear step swings points along tangents, which lengthens segments a little. This draws the
+ * next point back to `length` from this one. That stays out of its velocity, where it would feed a
+ * whip. */
+LANE_INLINE vvec3 move_at_length(const rod_point *point, vvec3 move, vvec3 next_solved,
+                                 vfloat length) {
+    vvec3 segment = vvec3_add(segment_at_start(point), vvec3_sub(next_solved, move));
+    vfloat reached = vvec3_length(segment);
+    vfloat excess = (reached - vfloat_abs(length)) / reached;
+    return vvec3_sub_scaled(next_solved, segment, vfloat_where(excess > -1e3f, excess));
+}
+
+LANE_INLINE void set_moves(rod_point *point, vint lanes, vvec3 solved, vvec3 move) {
+    point->solved = vvec3_select(lanes, solved, point->solved);
+    point->move = vvec3_select(lanes, move, point->move);
 }
 
 /* Copies between a struct of lanes and the block's wider fields. */

@@ -68,11 +68,17 @@ LANE_INLINE vsym3 vsym3_add(vsym3 a, vsym3 b) {
     return vsym3_of(vmat3_add(vsym3_full(a), vsym3_full(b)));
 }
 
+LANE_INLINE vsym3 vsym3_scale(vsym3 m, vfloat s) {
+    return vsym3_of(vmat3_scale(vsym3_full(m), s));
+}
+
+LANE_INLINE vmat3 vmat3_select(vint mask, vmat3 yes, vmat3 no) {
+    return (vmat3){vvec3_select(mask, yes.x, no.x), vvec3_select(mask, yes.y, no.y),
+                   vvec3_select(mask, yes.z, no.z)};
+}
+
 LANE_INLINE vsym3 vsym3_select(vint mask, vsym3 yes, vsym3 no) {
-    vmat3 a = vsym3_full(yes);
-    vmat3 b = vsym3_full(no);
-    return vsym3_of((vmat3){vvec3_select(mask, a.x, b.x), vvec3_select(mask, a.y, b.y),
-                            vvec3_select(mask, a.z, b.z)});
+    return vsym3_of(vmat3_select(mask, vsym3_full(yes), vsym3_full(no)));
 }
 
 LANE_INLINE vsym3 vsym3_add_diagonal(vsym3 m, vfloat s) {
