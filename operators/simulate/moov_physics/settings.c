@@ -79,7 +79,10 @@ static mesh_settings read_meshes(mane_call *call) {
 
 static hair_contact_settings read_hair_contact(mane_call *call) {
     float radius = param_cm(call, "collide_with_hair_radius");
-    return (hair_contact_settings){.on = mane_param_bool(call, "collide_with_hair"),
+    bool prevent_crossing = mane_param_bool(call, "prevent_crossing");
+    return (hair_contact_settings){.on = prevent_crossing ||
+                                         mane_param_bool(call, "collide_with_hair"),
+                                   .prevent_crossing = prevent_crossing,
                                    .coulomb = mane_param_bool(call, "position_based_hair_friction"),
                                    .radius = max_float(radius, LEAST_RADIUS),
                                    .friction = param_float(call, "hair_friction_coefficient")};

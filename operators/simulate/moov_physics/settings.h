@@ -45,7 +45,7 @@ typedef struct mesh_settings {
 } mesh_settings;
 
 typedef struct hair_contact_settings {
-    bool on, coulomb;
+    bool on, coulomb, prevent_crossing;
     float radius, friction;
 } hair_contact_settings;
 

@@ -12,6 +12,9 @@ typedef struct shared_point {
 
 #define SHARED_FLOATS (sizeof(shared_point) / sizeof(float))
 
+/* In cm. Segments that the groom has nearer than this cross at rest, and have no side to keep. */
+#define CROSSED_AT_REST 0.002f
+
 /* Each is NULL where it is not needed. */
 typedef struct shared_points {
     shared_point *points;

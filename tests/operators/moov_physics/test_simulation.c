@@ -198,6 +198,12 @@ START_TEST(results_are_the_same_on_any_machine) {
         simulation_nodes(tuft(200, 3, 5), _i, EVERYTHING "'wetness_curve': [[0, 0], [1, 1]]",
                          TURNING, "'size': 6, 'segments': 12", TURNING);
     assert_deterministic("", nodes, "sim", 3);
+    assert_deterministic(
+        "",
+        simulation_nodes(tuft(200, 1, 8), _i,
+                         "'prevent_crossing': true, 'collide_with_hair_radius': 0.02",
+                         "'rotate': {'keys': [[1, [0, 0, 0]], [3, [0, 60, 150]]]}", NULL, ""),
+        "sim", 4);
     assert_deterministic("",
                          simulation_nodes(tuft(40, 3, 8), _i, "'particle_radius': 0.2", TURNING,
                                           "'size': 6", TURNING),
@@ -276,7 +282,8 @@ START_TEST(extreme_parameters_give_finite_results) {
                     {"group_stiffness", "0", "1e9"},
                     {"wet_mass_scale", "1e-3", "1e3"},
                     {"wet_bending_stiffness", "0", "1e6"},
-                    {"wet_drag", "0", "1"}};
+                    {"wet_drag", "0", "1"},
+                    {"prevent_crossing", "true", "true"}};
     const char *nodes =
         simulation_nodes(dirty_groom(), _i, EVERYTHING, TURNING, "'size': 10, 'segments': 6", "");
     for (int32_t trial = 0; trial < 30; trial++) {

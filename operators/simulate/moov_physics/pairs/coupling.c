@@ -1,6 +1,7 @@
 #include "coupling.h"
 
 #include "../rod/kernels.h"
+#include "crossings.h"
 #include "hair_contacts.h"
 #include "links.h"
 
@@ -14,7 +15,8 @@ typedef struct coupling {
     schedule plan;
     links links;
     hair_contacts contacts;
-    bool linking, colliding;
+    crossing_filter filter;
+    bool linking, colliding, filtering;
     int32_t substeps; /* in this frame */
     int32_t substep, pass;
 } coupling;
@@ -27,6 +29,9 @@ static void run_blocks(void *user, size_t begin, size_t end, uint32_t thread) {
         if (job->substep == 0) {
             job->kernels->begin(job->sim, block, memory);
         } else {
+            if (!job->filtering) {
+                job->kernels->collide(memory);
+            }
             job->kernels->settle(memory);
         }
         if (job->substep < job->substeps) {
@@ -36,6 +41,20 @@ static void run_blocks(void *user, size_t begin, size_t end, uint32_t thread) {
             job->kernels->end(memory);
         }
     }
+}
+
+static void collide_blocks(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const coupling *job = user;
+    for (size_t block = begin; block < end; block++) {
+        job->kernels->collide(job->memory + job->offsets[block]);
+    }
+}
+
+static bool prevent_crossing(coupling *job) {
+    const simulation *sim = job->sim;
+    return mane_parallel_for(sim->call, sim->layout.block_count, 2, collide_blocks, job) &&
+           filter_crossings(&job->filter);
 }
 
 /* Constraints visit a group's points in no order. Fetched in order, they come several times as
@@ -70,7 +89,8 @@ static bool exchange(coupling *job) {
             return false;
         }
     }
-    return !job->colliding || finish_hair_contacts(&job->contacts, job->substep);
+    return (!job->colliding || finish_hair_contacts(&job->contacts, job->substep)) &&
+           (!job->filtering || prevent_crossing(job));
 }
 
 static bool run_frame(coupling *job, int32_t substeps) {
@@ -126,11 +146,13 @@ bool advance_together(simulation *sim, int32_t frames, const mane_value *before,
                     .kernels = &PICK_KERNEL(sim->call, rod_kernels),
                     .linking = sim->settings.cohesion.on || sim->settings.holder.on ||
                                sim->script.spring_count,
-                    .colliding = sim->settings.hair_contact.on};
+                    .colliding = sim->settings.hair_contact.on,
+                    .filtering = sim->settings.hair_contact.prevent_crossing};
     if (!lend_memory(&job) || !make_shared_points(sim, job.colliding) ||
         !make_schedule(sim->call, &sim->layout, &job.plan) ||
         (job.linking && !(load_links(sim, before, &job.links) && add_script_springs(&job.links))) ||
         (job.colliding && !load_hair_contacts(sim, &job.plan, before, &job.contacts)) ||
+        (job.filtering && !make_crossing_filter(sim, &job.contacts.search, &job.filter)) ||
         (!before && !run_frame(&job, 0))) {
         return false;
     }
@@ -138,6 +160,11 @@ bool advance_together(simulation *sim, int32_t frames, const mane_value *before,
         if (!run_frame(&job, sim->settings.solver.substeps)) {
             return false;
         }
+    }
+    if (job.filter.forced) {
+        mane_report(sim->call, MANE_WARNING,
+                    "the input moves roots or pinned points through other strands, which "
+                    "prevent_crossing cannot stop; part them upstream, or pin less");
     }
     return (!job.linking || store_links(&job.links, state)) &&
            (!job.colliding || store_hair_contacts(&job.contacts, state));

@@ -21,6 +21,8 @@
 #define CALM_NEARLY_TOUCHING 2.0f
 /* In radii: see find_nearest(). */
 #define SOFTNESS 3.0f
+/* A spacing, in cm. */
+#define NEVER_TOUCHING (-1e9f)
 #define FETCHING_PAIRS 1024
 
 LANE_INLINE void append_rows(run_floats rows[3], size_t at, vvec3 v, chosen_lanes chosen) {
@@ -272,7 +274,10 @@ void KERNEL(fit_spacing)(const simulation *sim, contact_run *run) {
                       (const int32_t *[]){pairs->slots[0] + at, pairs->slots[1] + at}, vectors, 0,
                       batch);
         for (size_t v = 0; v < vectors; v++) {
-            vfloat_store(pairs->spacing + at + v * LANES, vfloat_min(batch[v].distance, full));
+            vfloat apart = batch[v].distance;
+            vfloat_store(pairs->spacing + at + v * LANES,
+                         vfloat_select(apart < CROSSED_AT_REST, vfloat_all(NEVER_TOUCHING),
+                                       vfloat_min(apart, full)));
         }
     }
 }

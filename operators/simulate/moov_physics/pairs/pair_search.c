@@ -93,15 +93,22 @@ static void fit_lowest_nodes(void *user, size_t begin, size_t end, uint32_t thre
     const pair_search *search = user;
     const segment_tree *tree = &search->tree;
     for (size_t node = begin; node < end; node++) {
+        bool refitted = false;
         for (size_t leaf = node * FAN; leaf < (node + 1) * FAN && leaf < tree->node_counts[0];
              leaf++) {
-            search->kernels->fit_node(tree, 0, leaf);
+            if (!search->stale || search->stale[leaf]) {
+                search->kernels->fit_node(tree, 0, leaf);
+                refitted = true;
+            }
         }
-        search->kernels->fit_node(tree, 1, node);
+        if (refitted) {
+            search->kernels->fit_node(tree, 1, node);
+        }
     }
 }
 
-static bool fit_tree(pair_search *search) {
+static bool fit_tree(pair_search *search, const uint16_t *stale) {
+    search->stale = stale;
     const segment_tree *tree = &search->tree;
     if (!mane_parallel_for(search->sim->call, tree->node_counts[1], 8, fit_lowest_nodes, search)) {
         return false;
@@ -180,9 +187,16 @@ bool search_pairs(pair_search *search, int32_t substeps_ahead, bool calm) {
     search->tree.leaf_pairs = calm ? MAX_LEAF_PAIRS : LIVELY_LEAF_PAIRS;
     search->tree.fall = vec3_scale(set->material.gravity,
                                    set->solver.h * set->solver.h * horizon * (horizon - 1) / 2);
-    return fit_tree(search) &&
+    return fit_tree(search, NULL) &&
            mane_parallel_for(search->sim->call, leaves, CHUNK_LEAVES, search_leaves, search) &&
            sort_by_node(search, chunks_of(leaves, CHUNK_LEAVES)) &&
            (!calm || mane_parallel_for(search->sim->call, 2 * search->plan->group_count, 1,
                                        rank_nodes, search));
+}
+
+bool fit_to_substep(pair_search *search, float reach, const uint16_t *stale) {
+    search->tree.horizon = 1;
+    search->tree.fall = (vec3){0};
+    search->tree.reach = reach;
+    return fit_tree(search, stale);
 }

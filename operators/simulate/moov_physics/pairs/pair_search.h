@@ -11,6 +11,7 @@ typedef struct pair_search {
     const search_kernels *kernels;
     const schedule *plan;
     segment_tree tree;
+    const uint16_t *stale;     /* not zero for the leaves that are being fitted; NULL for all */
     struct found_pairs *found; /* for each chunk of leaves */
 
     slot_pair *pairs; /* followed by as much room again, for sorting */
@@ -24,5 +25,8 @@ bool make_pair_search(const simulation *sim, const schedule *plan, pair_search *
  * pair that came and went would show, so the search is wider, and pairs are ranked. */
 bool order_segments(pair_search *search);
 bool search_pairs(pair_search *search, int32_t substeps_ahead, bool calm);
+
+/* Fits the `stale` leaves to the present moves alone, for `visit_pairs`. */
+bool fit_to_substep(pair_search *search, float reach, const uint16_t *stale);
 
 #endif

@@ -13,6 +13,7 @@ typedef struct moving_box {
 } moving_box;
 
 typedef struct candidates {
+    const pair_visitor *visitor; /* which takes them as they are found; or NULL */
     size_t count;
     int32_t a[CANDIDATE_ROOM], b[CANDIDATE_ROOM];
     int32_t bin[CANDIDATE_ROOM]; /* of their distance */
@@ -118,12 +119,14 @@ static void pair_leaves(const segment_tree *tree, size_t leaf, size_t other, can
         uint32_t meets;
     } rows[FAN];
     size_t row_count = 0;
-    for (uint32_t ours = boxes_meeting(our_boxes, &whole); ours; ours &= ours - 1) {
+    uint32_t wanted = found->visitor ? found->visitor->segments : ~0u;
+    for (uint32_t ours = boxes_meeting(our_boxes, &whole) & wanted; ours; ours &= ours - 1) {
         size_t own = (size_t)__builtin_ctz(ours);
         moving_box box = box_in(our_boxes, own);
         uint32_t meets = boxes_meeting(their_boxes, &box) & real;
         rows[row_count].slot = tree->segments[leaf * FAN + own];
-        rows[row_count++].meets = other == leaf ? meets & ~1u << own : meets;
+        /* Within the leaf, a pair falls to its first wanted segment. */
+        rows[row_count++].meets = other == leaf ? meets & (~1u << own | ~wanted) : meets;
     }
     const int32_t *their_slots = &tree->segments[other * FAN];
     size_t count = found->count;
@@ -139,11 +142,14 @@ static void pair_leaves(const segment_tree *tree, size_t leaf, size_t other, can
     found->count = count;
 }
 
+static void hand_over(const segment_tree *tree, candidates *seen);
+
 static void descend(const segment_tree *tree, size_t leaf, const moving_box *box, size_t level,
                     size_t node, candidates *found) {
     size_t own = leaf >> 4 * (level - 1);
     uint32_t children = boxes_meeting(&tree->levels[level][node], box);
-    children &= own / FAN == node ? ~0u << own % FAN : ~0u;
+    bool later_only = !found->visitor || found->visitor->later_only;
+    children &= later_only && own / FAN == node ? ~0u << own % FAN : ~0u;
     for (; children && found->count < SEEN_PER_KEPT * tree->leaf_pairs; children &= children - 1) {
         size_t child = node * FAN + (size_t)__builtin_ctz(children);
         if (child >= tree->node_counts[level - 1]) {
@@ -151,6 +157,9 @@ static void descend(const segment_tree *tree, size_t leaf, const moving_box *box
         }
         if (level == 1) {
             pair_leaves(tree, leaf, child, found);
+            if (found->visitor && found->count >= SEEN_PER_KEPT * tree->leaf_pairs) {
+                hand_over(tree, found);
+            }
         } else {
             descend(tree, leaf, box, level - 1, child, found);
         }
@@ -194,7 +203,9 @@ LANE_INLINE void keep_near_pairs(const segment_tree *tree, const segment_pairs *
     near->count = kept + chosen.count;
 }
 
-static void sift(const segment_tree *shared_tree, const candidates *seen, candidates *near) {
+static void sift(const segment_tree *shared_tree, candidates *seen, candidates *near) {
+    vint_store(seen->a + seen->count, (vint){0});
+    vint_store(seen->b + seen->count, (vint){0});
     const segment_tree tree = *shared_tree;
     near->count = 0;
     for (size_t at = 0; at < seen->count; at += BATCH_PAIRS) {
@@ -228,14 +239,18 @@ static void keep_nearest(candidates *near, size_t room) {
     near->count = kept;
 }
 
+static void look_from(const segment_tree *tree, size_t leaf, const pair_visitor *visitor,
+                      candidates *seen) {
+    seen->visitor = visitor;
+    seen->count = 0;
+    moving_box box = box_in(&tree->levels[1][leaf / FAN], leaf % FAN);
+    descend(tree, leaf, &box, tree->level_count - 1, 0, seen);
+}
+
 static size_t find_pairs(const segment_tree *tree, size_t leaf, slot_pair pairs[MAX_LEAF_PAIRS]) {
     candidates seen;
     candidates near;
-    seen.count = 0;
-    moving_box box = box_in(&tree->levels[1][leaf / FAN], leaf % FAN);
-    descend(tree, leaf, &box, tree->level_count - 1, 0, &seen);
-    vint_store(seen.a + seen.count, (vint){0});
-    vint_store(seen.b + seen.count, (vint){0});
+    look_from(tree, leaf, NULL, &seen);
     sift(tree, &seen, &near);
     if (near.count > tree->leaf_pairs) {
         keep_nearest(&near, tree->leaf_pairs);
@@ -246,4 +261,19 @@ static size_t find_pairs(const segment_tree *tree, size_t leaf, slot_pair pairs[
     return near.count;
 }
 
-const search_kernels KERNEL(search_kernels) = {fit_node, find_pairs};
+static void hand_over(const segment_tree *tree, candidates *seen) {
+    candidates near;
+    sift(tree, seen, &near);
+    for (size_t i = 0; i < near.count; i++) {
+        seen->visitor->visit(seen->visitor->user, (slot_pair){near.a[i], near.b[i]});
+    }
+    seen->count = 0;
+}
+
+static void visit_pairs(const segment_tree *tree, size_t leaf, const pair_visitor *visitor) {
+    candidates seen;
+    look_from(tree, leaf, visitor, &seen);
+    hand_over(tree, &seen);
+}
+
+const search_kernels KERNEL(search_kernels) = {fit_node, find_pairs, visit_pairs};

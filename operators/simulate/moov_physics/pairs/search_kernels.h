@@ -33,10 +33,19 @@ typedef struct segment_tree {
     size_t node_counts[MAX_LEVELS];
 } segment_tree;
 
+typedef struct pair_visitor {
+    void (*visit)(void *user, slot_pair pair);
+    void *user;
+    uint32_t segments; /* a bit for each of the leaf's that it wants */
+    bool later_only;   /* or with earlier leaves as well */
+} pair_visitor;
+
 typedef struct search_kernels {
     void (*fit_node)(const segment_tree *tree, size_t level, size_t node);
     /* The pairs that a leaf's segments make with later ones, the lower slot first. */
     size_t (*find_pairs)(const segment_tree *tree, size_t leaf, slot_pair pairs[MAX_LEAF_PAIRS]);
+    /* The same with no limit. */
+    void (*visit_pairs)(const segment_tree *tree, size_t leaf, const pair_visitor *visitor);
 } search_kernels;
 
 DECLARE_KERNEL(const search_kernels, search_kernels);

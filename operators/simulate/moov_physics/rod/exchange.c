@@ -114,3 +114,27 @@ void take_shared_moves(rod *rods) {
         limit_dents(rods, tangled);
     }
 }
+
+void share_moves(const rod *rods) {
+    slot_offsets roots = root_offsets(rods, SHARED_FLOATS);
+    for (size_t i = 0; i < rods->count; i++) {
+        const rod_point *point = &rods->points[i];
+        place_quads(&rods->sim->shared.points[i].move, &roots, point->move, point->inverse_mass);
+    }
+}
+
+void take_filtered_moves(rod *rods) {
+    slot_offsets roots = root_offsets(rods, SHARED_FLOATS);
+    vint changed = {0};
+    for (size_t i = rods->held; i < rods->count; i++) {
+        rod_point *point = &rods->points[i];
+        vvec3 move = vquat_vector(pick_quads(&rods->sim->shared.points[i].move, &roots));
+        vvec3 push = vvec3_sub(move, point->move);
+        vint moved = vvec3_dot(push, push) > 0;
+        nudge(rods, point, moved, push);
+        changed |= moved;
+    }
+    if (vint_any(changed)) {
+        follow_moves(rods, changed);
+    }
+}

@@ -243,6 +243,13 @@ LANE_INLINE void store_points(const rod *rods, size_t i, size_t strands, vvec3 p
 /* Sets each `move` to the way from the point to where it is shown: on its proxies, and no further
  * from the point before than its segment's limit allows, whatever other strands did to it. */
 static void find_shown_points(rod *rods) {
+    /* Any further move could take a strand through another. */
+    if (rods->sim->settings.hair_contact.prevent_crossing) {
+        for (size_t i = 0; i < rods->count; i++) {
+            rods->points[i].move = (vvec3){0};
+        }
+        return;
+    }
     bool disturbed = rods->obstacle_count > 0;
     for (size_t i = 0; i < rods->count; i++) {
         rod_point *point = &rods->points[i];

@@ -13,10 +13,11 @@ typedef struct rod_kernels {
     void (*advance)(const simulation *sim, size_t block, int32_t substeps, void *memory,
                     void *workspace);
 
-    /* The same in parts. `solve` leaves the substep in the shared points, and `settle` takes it
-     * back from there. */
+    /* The same in parts. `solve` leaves the substep in the shared points, and `collide` takes it
+     * back from there. Under `prevent_crossing`, it goes there once more before `settle`. */
     void (*begin)(const simulation *sim, size_t block, void *memory);
     void (*solve)(void *memory, void *workspace, int32_t substep);
+    void (*collide)(void *memory);
     void (*settle)(void *memory);
     void (*end)(void *memory);
 } rod_kernels;

@@ -155,6 +155,8 @@ typedef struct rod {
 #define add_resting_loads KERNEL(add_resting_loads)
 #define share_points KERNEL(share_points)
 #define take_shared_moves KERNEL(take_shared_moves)
+#define share_moves KERNEL(share_moves)
+#define take_filtered_moves KERNEL(take_filtered_moves)
 
 void load_rod(rod *rods);
 void store_rod(rod *rods);
@@ -175,6 +177,8 @@ void solve_chain(rod *rods, vint lanes);
 void add_resting_loads(rod *rods);
 void share_points(const rod *rods);
 void take_shared_moves(rod *rods);
+void share_moves(const rod *rods);
+void take_filtered_moves(rod *rods);
 
 LANE_INLINE size_t first_free_segment(const rod *rods) {
     return rods->held > 0 ? rods->held - 1 : 0;

@@ -240,7 +240,6 @@ static void solve_rods(rod *rods, int32_t substep) {
 static void settle_rods(rod *rods) {
     float limit = rods->sim->settings.solver.velocity_limit;
     if (rods->obstacle_count > 0) {
-        escape(rods);
         finish_contacts(rods);
     }
     for (size_t i = 0; i < rods->count; i++) {
@@ -330,6 +329,9 @@ static bool run_rods(rod *rods, int32_t substeps, bool until_torn, void *workspa
     rods->workspace = workspace;
     for (int32_t substep = 0; substep < substeps; substep++) {
         solve_rods(rods, substep);
+        if (rods->obstacle_count > 0) {
+            escape(rods);
+        }
         settle_rods(rods);
         if (until_torn && vint_any(rods->torn)) {
             return false;
@@ -382,10 +384,24 @@ static void solve(void *memory, void *workspace, int32_t substep) {
     }
 }
 
-static void settle(void *memory) {
+static void collide(void *memory) {
     for (rod *rods = memory; rods < (rod *)memory + RODS_PER_BLOCK; rods++) {
         take_shared_moves(rods);
         follow_moves(rods, vint_all(-1));
+        if (rods->obstacle_count > 0) {
+            escape(rods);
+        }
+        if (rods->sim->settings.hair_contact.prevent_crossing) {
+            share_moves(rods);
+        }
+    }
+}
+
+static void settle(void *memory) {
+    for (rod *rods = memory; rods < (rod *)memory + RODS_PER_BLOCK; rods++) {
+        if (rods->sim->settings.hair_contact.prevent_crossing) {
+            take_filtered_moves(rods);
+        }
         settle_rods(rods);
     }
 }
@@ -398,4 +414,4 @@ static void end(void *memory) {
 }
 
 const rod_kernels KERNEL(rod_kernels) = {memory_size, workspace_size, advance, begin,
-                                         solve,       settle,         end};
+                                         solve,       collide,        settle,  end};

@@ -80,7 +80,8 @@ static void load_touches_with(rod *rods, size_t obstacle_index) {
             set_probe_in_lane(touch, lane, &point);
             touch->leaf[lane] = with.hint.leaf;
         }
-        touch->recovery = vfloat_where(touch->near, vfloat_max(touch->standoff - touch->distance, (vfloat){0}));
+        touch->recovery =
+            vfloat_where(touch->near, vfloat_max(touch->standoff - touch->distance, (vfloat){0}));
         rods->loose |= is_loose(touch);
     }
 }
