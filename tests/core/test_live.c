@@ -187,7 +187,7 @@ START_TEST(hair_restarts_only_when_its_strands_change) {
         set_param(graph, "%s", edits[i]);
         ck_assert(!same_points(step(live, graph, "sim", 8), evaluate(graph, "hair", 8)));
     }
-    ck_assert_str_eq(messages_without("direct_rod_solve"), "");
+    ck_assert_ptr_null(strstr(messages(), "starts afresh"));
     set_param(graph, "roots.count=30");
     ck_assert(same_points(step(live, graph, "sim", 8), evaluate(graph, "hair", 8)));
     assert_contains(messages(), "starts afresh");

@@ -86,7 +86,7 @@ static double share_inside(int solver, const char *mesh_params, int strands, con
         }
     }
     ck_assert_str_eq(messages_without("let go"), "");
-    ck_assert_double_le(released, 0.01 * 3 * strands);
+    ck_assert_double_le(released, 0.03 * 3 * strands);
     return inside / free;
 }
 

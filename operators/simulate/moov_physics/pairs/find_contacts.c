@@ -15,12 +15,6 @@
 #define CALM_NEARLY_TOUCHING 2.0f
 /* In radii: see find_nearest(). */
 #define SOFTNESS 3.0f
-/* In radii: how near strands are that others may push together within the substep. One that was
- * missed would sink and be thrown out again, which shows in calm hair. */
-#define NEARLY_TOUCHING 0.125f
-#define CALM_NEARLY_TOUCHING 2.0f
-/* In radii: see find_nearest(). */
-#define SOFTNESS 3.0f
 /* A spacing, in cm. */
 #define NEVER_TOUCHING (-1e9f)
 #define FETCHING_PAIRS 1024
