@@ -141,7 +141,7 @@ class Stage:
     def finish(self):
         """Adds `sim`, and `adopted`: the same strands, following it."""
         self.builder.scene["frames"] = [1, self.last_frame]
-        self.settings["collide_with_base_mesh"] = self.base_mesh is not None
+        self.settings.setdefault("collide_with_base_mesh", self.base_mesh is not None)
         guides = self.guides
         sim = self.add(
             "sim", "moov_physics", hair=guides, collision_meshes=self.colliders, **self.settings

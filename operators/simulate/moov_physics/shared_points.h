@@ -22,6 +22,8 @@ typedef struct shared_points {
     int32_t *support;      /* the packed normal of a mesh that the point lies on, or zero */
     quad *load;            /* the force of resting contacts, which the rods take into their solve */
     bool *anchored;        /* whether it touches a pinned strand in this substep */
+    quad *eased; /* in calm hair: the part of this substep's impulses that moves no point */
+    bool calm;   /* whether most of the hair was nearly still at the last search */
 } shared_points;
 
 static inline quad quad_without_weight(quad q) {

@@ -55,6 +55,11 @@ bool step_simulation(mane_call *call);
 /* Fails unless the hair has the strands that the simulation began with. */
 bool check_same_strands(mane_call *call, const mane_value *state, const curves_view *hair);
 
+/* Whether there may be bonds or ties. */
+static inline bool strands_link(const simulation *sim) {
+    return sim->settings.cohesion.on || sim->settings.holder.on || sim->script.spring_count;
+}
+
 /* Lets a further frame start from the one just written. */
 static inline void continue_in_place(simulation *sim) {
     sim->heads_before = sim->heads;

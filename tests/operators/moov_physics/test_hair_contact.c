@@ -142,10 +142,11 @@ START_TEST(friction_is_coulombs_at_any_substep_count) {
 END_TEST
 
 START_TEST(friction_that_is_not_position_based_only_slows) {
-    groom *hair = rails(5, 0.2f);
+    /* It acts for each contact, so the strand keeps two: it stays within a segment of each rail. */
+    groom *hair = rails(2, 0.2f);
     mane_graph *graph = simulate(
         hair, _i,
-        LOOSE "'gravity': [100, -981, 0], 'drag': 0, 'position_based_hair_friction': false");
+        LOOSE "'gravity': [20, -981, 0], 'drag': 0, 'position_based_hair_friction': false");
     double first = mean_x_of_last(graph, hair, 25) - mean_x_of_last(graph, hair, 13);
     double second = mean_x_of_last(graph, hair, 37) - mean_x_of_last(graph, hair, 25);
     ck_assert(first > 0.2 && first < 5);

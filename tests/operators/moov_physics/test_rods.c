@@ -43,7 +43,8 @@ START_TEST(the_iterative_solver_nears_beam_theory_with_more_work) {
     set_param(graph, "sim.iteration_count=20");
     double more_passes = -tip_at(graph, 25).y / theory;
     set_param(graph, "sim.iteration_count=1");
-    set_param(graph, "sim.substep_count=1500");
+    /* With more, rounding shakes the tip by 2%. */
+    set_param(graph, "sim.substep_count=1000");
     ck_assert_double_lt(more_passes - 1, (coarse - 1) / 4);
     assert_near(-tip_at(graph, 25).y / theory, 1, 0.03);
 }
@@ -204,6 +205,7 @@ START_TEST(only_the_augmented_measure_undoes_a_flipped_joint) {
     ck_assert_float_lt(tip_at(graph, 7).y, -1);
     assert_near(vec3_distance(tip_at(graph, 97), hair->P[2]), 0, 0.01);
     set_param(graph, "sim.augmented_darboux_vector=false");
+    set_param(graph, "sim.drag={'keys': [[18, 0.5], [19, 0.3]]}");
     assert_near(vec3_distance(tip_at(graph, 97), (vec3){1, -3, 0}), 0, 0.01);
 }
 END_TEST

@@ -16,9 +16,9 @@ typedef struct run_pairs {
     size_t count;
     uint16_t colour_end[RUN_PAIRS];
     run_ints slots[2];
-    run_floats spacing;    /* the distance that their axes keep */
-    run_floats carried[3]; /* the impulse that the rods have already taken as a load */
-    run_floats lessons;    /* as in resting_contact */
+    run_floats spacing;             /* the distance that their axes keep */
+    run_floats carried[3];          /* the impulse that the rods have already taken as a load */
+    run_floats lessons, overlapped; /* as in resting_contact */
 } run_pairs;
 
 typedef struct run_contacts {
@@ -28,6 +28,7 @@ typedef struct run_contacts {
     run_floats along[2];
     run_floats normal[3];         /* from b to a */
     run_floats gap;               /* at the start of the substep */
+    run_floats room;              /* in calm hair: how much further they may sink into each other */
     run_floats mass, normal_mass; /* that an impulse across the normal moves, and one along it */
     run_floats give[2]; /* each side's inverse mass, and then the share that a mesh bears for it */
     run_floats impulse[3];

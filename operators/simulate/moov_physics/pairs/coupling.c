@@ -17,8 +17,8 @@ typedef struct coupling {
     hair_contacts contacts;
     crossing_filter filter;
     bool linking, colliding, filtering;
-    int32_t substeps; /* in this frame */
-    int32_t substep, pass;
+    int32_t stage, next_stage; /* that the blocks have come to, and are to go on to */
+    int32_t last_stage, pass;
 } coupling;
 
 /* Takes blocks from one exchange between strands to the next, while they are in the cache. */
@@ -26,81 +26,85 @@ static void run_blocks(void *user, size_t begin, size_t end, uint32_t thread) {
     const coupling *job = user;
     for (size_t block = begin; block < end; block++) {
         void *memory = job->memory + job->offsets[block];
-        if (job->substep == 0) {
+        if (job->stage == 0) {
             job->kernels->begin(job->sim, block, memory);
-        } else {
-            if (!job->filtering) {
-                job->kernels->collide(memory);
-            }
-            job->kernels->settle(memory);
         }
-        if (job->substep < job->substeps) {
-            job->kernels->solve(memory, job->workspace + thread * job->workspace_size,
-                                job->substep);
-        } else {
+        job->kernels->run_stages(memory, job->workspace + thread * job->workspace_size, job->stage,
+                                 job->next_stage);
+        if (job->next_stage == job->last_stage) {
             job->kernels->end(memory);
         }
     }
 }
 
-static void collide_blocks(void *user, size_t begin, size_t end, uint32_t thread) {
-    (void)thread;
-    const coupling *job = user;
-    for (size_t block = begin; block < end; block++) {
-        job->kernels->collide(job->memory + job->offsets[block]);
-    }
-}
-
-static bool prevent_crossing(coupling *job) {
-    const simulation *sim = job->sim;
-    return mane_parallel_for(sim->call, sim->layout.block_count, 2, collide_blocks, job) &&
-           filter_crossings(&job->filter);
+static bool run_through(coupling *job, int32_t substep, substep_stage stage) {
+    job->stage = job->next_stage;
+    job->next_stage = substep * STAGE_COUNT + (int32_t)stage + 1;
+    return mane_parallel_for(job->sim->call, job->sim->layout.block_count, 2, run_blocks, job);
 }
 
 /* Constraints visit a group's points in no order. Fetched in order, they come several times as
  * fast. */
-static void fetch_group(const coupling *job, size_t group) {
-    const size_t *rows = &job->plan.first_row[group];
+static void fetch_group(const coupling *job, size_t node) {
+    if (node < job->plan.group_count) {
+        return;
+    }
+    const size_t *rows = &job->plan.first_row[node - job->plan.group_count];
     for (size_t slot = rows[0] * BLOCK_WIDTH; slot < rows[1] * BLOCK_WIDTH; slot += 2) {
         __builtin_prefetch(&job->sim->shared.points[slot], 1, 2);
     }
 }
 
-static void solve_node(void *user, size_t node) {
+static void pull_node(void *user, size_t node) {
     coupling *job = user;
-    if (node >= job->plan.group_count) {
-        fetch_group(job, node - job->plan.group_count);
-    }
-    if (job->linking) {
-        solve_springs(&job->links, node, job->pass == 0);
-    }
-    if (job->colliding) {
-        solve_hair_contacts(&job->contacts, node);
-    }
+    fetch_group(job, node);
+    solve_springs(&job->links, node, job->pass == 0);
 }
 
-static bool exchange(coupling *job) {
-    if ((job->linking && job->substep == 0 && !prepare_springs(&job->links, &job->plan)) ||
-        (job->colliding && !find_hair_contacts(&job->contacts, job->substep))) {
-        return false;
-    }
+static void push_node(void *user, size_t node) {
+    coupling *job = user;
+    fetch_group(job, node);
+    solve_hair_contacts(&job->contacts, node);
+}
+
+static bool run_passes(coupling *job, void (*solve)(void *user, size_t node)) {
     for (job->pass = 0; job->pass <= job->sim->settings.solver.iterations; job->pass++) {
-        if (!run_schedule(job->sim->call, &job->plan, solve_node, job)) {
+        if (!run_schedule(job->sim->call, &job->plan, solve, job)) {
             return false;
         }
     }
-    return (!job->colliding || finish_hair_contacts(&job->contacts, job->substep)) &&
-           (!job->filtering || prevent_crossing(job));
+    return true;
+}
+
+/* Links act on the prediction, so the rods take them as loads: they dent no strand, and pull none
+ * into a mesh. */
+static bool pull_links(coupling *job, int32_t substep) {
+    return run_through(job, substep, STAGE_PREDICT) &&
+           (substep > 0 || prepare_springs(&job->links, &job->plan)) && run_passes(job, pull_node);
+}
+
+static bool push_contacts(coupling *job, int32_t substep) {
+    return run_through(job, substep, STAGE_SOLVE) && find_hair_contacts(&job->contacts, substep) &&
+           run_passes(job, push_node) && finish_hair_contacts(&job->contacts, substep);
+}
+
+static bool prevent_crossing(coupling *job, int32_t substep) {
+    return run_through(job, substep, STAGE_COLLIDE) && filter_crossings(&job->filter);
 }
 
 static bool run_frame(coupling *job, int32_t substeps) {
     simulation *sim = job->sim;
-    job->substeps = substeps;
-    for (job->substep = 0; job->substep <= substeps; job->substep++) {
-        if (!mane_parallel_for(sim->call, sim->layout.block_count, 2, run_blocks, job) ||
-            (job->substep < substeps && !exchange(job))) {
+    job->next_stage = 0;
+    job->last_stage = substeps * STAGE_COUNT;
+    for (int32_t substep = 0; substep < substeps; substep++) {
+        if ((job->linking && !pull_links(job, substep)) ||
+            (job->colliding && !push_contacts(job, substep)) ||
+            (job->filtering && !prevent_crossing(job, substep))) {
             return false;
         }
+    }
+    if (!run_through(job, substeps - 1, STAGE_SETTLE)) {
+        return false;
     }
     continue_in_place(sim);
     if (job->linking && substeps > 0) {
@@ -131,6 +135,7 @@ static bool make_shared_points(simulation *sim, bool colliding) {
     if (colliding) {
         shared->groomed = mane_scratch(sim->call, slots, sizeof *shared->groomed);
         shared->load = mane_scratch(sim->call, slots, sizeof *shared->load);
+        shared->eased = mane_scratch(sim->call, slots, sizeof *shared->eased);
         shared->anchored = mane_scratch(sim->call, slots, sizeof *shared->anchored);
     }
     if (colliding && sim->obstacle_count > 0) {
@@ -144,8 +149,7 @@ bool advance_together(simulation *sim, int32_t frames, const mane_value *before,
                       mane_value *state) {
     coupling job = {.sim = sim,
                     .kernels = &PICK_KERNEL(sim->call, rod_kernels),
-                    .linking = sim->settings.cohesion.on || sim->settings.holder.on ||
-                               sim->script.spring_count,
+                    .linking = strands_link(sim),
                     .colliding = sim->settings.hair_contact.on,
                     .filtering = sim->settings.hair_contact.prevent_crossing};
     if (!lend_memory(&job) || !make_shared_points(sim, job.colliding) ||

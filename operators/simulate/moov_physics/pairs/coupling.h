@@ -1,13 +1,12 @@
-/* Runs strands that act on each other. All blocks then take each substep together: they solve
- * their rods, constraints between strands correct the moves, and the blocks finish with meshes. */
+/* Runs strands that act on each other. All blocks then take each substep together, and meet between
+ * its stages. */
 #ifndef MOOV_COUPLING_H
 #define MOOV_COUPLING_H
 
 #include "../simulation.h"
 
 static inline bool strands_interact(const simulation *sim) {
-    const settings *set = &sim->settings;
-    return set->hair_contact.on || set->cohesion.on || set->holder.on || sim->script.spring_count;
+    return sim->settings.hair_contact.on || strands_link(sim);
 }
 
 /* Advances by that many frames, which may be none, and adds links and contacts to the state. */

@@ -15,6 +15,13 @@
 #define CALM_NEARLY_TOUCHING 2.0f
 /* In radii: see find_nearest(). */
 #define SOFTNESS 3.0f
+/* In spacings: how deep calm strands may sink, at first and in a jam, and where they stop rising.
+ */
+#define FRESH_ROOM 0.3f
+#define JAMMED_ROOM 0.9f
+#define RESTING_DEPTH 0.005f
+#define RISING_RATE 5.0f
+#define RISING_SECONDS 1.5f
 /* A spacing, in cm. */
 #define NEVER_TOUCHING (-1e9f)
 #define FETCHING_PAIRS 1024
@@ -28,7 +35,7 @@ LANE_INLINE void append_rows(run_floats rows[3], size_t at, vvec3 v, chosen_lane
 /* What is worked out for a vector of pairs, beyond where they are nearest. */
 typedef struct meeting {
     vvec3 normal;
-    vfloat gap, mass, give[2];
+    vfloat gap, room, mass, give[2];
     vvec3 approach; /* of the second side to the first */
     vint touching, hard;
     vint elsewhere[2]; /* whether the contact belongs to that side's next segment */
@@ -52,8 +59,21 @@ LANE_INLINE vfloat give_of(const segments *side) {
     return rest * rest * side->move[0].w + side->along * side->along * side->move[1].w;
 }
 
-LANE_INLINE void meet(const segment_pairs *pair, vfloat spacing, float radius, float least_gap,
-                      const contact_run *run, meeting *out) {
+/* Calm strands sink into each other as on a spring. They rise again for a while, but ever less,
+ * since in a jam the force would grow without end. Returns the gap that the solve is to keep. */
+LANE_INLINE vfloat calm_gap(vfloat gap, vfloat spacing, vfloat overlapped, float h, vfloat *room) {
+    vfloat depth = vfloat_max(-gap, (vfloat){0});
+    vfloat fresh = vfloat_max(1 - overlapped * (1 / RISING_SECONDS), (vfloat){0});
+    *room = spacing * (JAMMED_ROOM + (FRESH_ROOM - JAMMED_ROOM) * fresh) - depth;
+    vfloat rise =
+        vfloat_max(depth - RESTING_DEPTH * spacing, (vfloat){0}) * fresh * (RISING_RATE * h);
+    return vfloat_select(gap > 0, gap, vfloat_min(*room, -rise));
+}
+
+LANE_INLINE void meet(const settings *set, const contact_run *run, size_t at,
+                      const segment_pairs *pair, meeting *out) {
+    float radius = set->hair_contact.radius;
+    vfloat spacing = vfloat_load(run->pairs.spacing + at);
     const segments *a = &pair->side[0];
     const segments *b = &pair->side[1];
     out->normal = contact_normal(pair);
@@ -65,7 +85,12 @@ LANE_INLINE void meet(const segment_pairs *pair, vfloat spacing, float radius, f
     out->mass = 1 / vfloat_max(out->give[0] + out->give[1], lightest / 4);
     out->approach = vvec3_sub(nearest_move(b->move, b->along), nearest_move(a->move, a->along));
     vfloat closing = vvec3_dot(out->normal, out->approach);
-    vfloat gap = vfloat_max(pair->distance - spacing, vfloat_all(least_gap));
+    vfloat gap = pair->distance - spacing;
+    if (run->calm) {
+        gap = calm_gap(gap, spacing, vfloat_load(run->pairs.overlapped + at), set->solver.h,
+                       &out->room);
+    }
+    gap = vfloat_max(gap, vfloat_all(-PARTING_SPEED * set->solver.h));
     /* Strands that are pressed together hard are held, and prised apart only by what they may have
      * sunk through sliding. */
     vfloat prising = {0};
@@ -169,6 +194,9 @@ LANE_INLINE void append_contacts(contact_run *run, size_t at, size_t end, const 
     append_ints(contacts->pair + next, lane_numbers() + (int32_t)at, chosen);
     append_rows(contacts->normal, next, met->normal, chosen);
     append_floats(contacts->gap + next, vfloat_select(bears, met->gap, vfloat_all(1e9f)), chosen);
+    if (run->calm) {
+        append_floats(contacts->room + next, met->room, chosen);
+    }
     append_ints(contacts->hard + next, met->hard, chosen);
     append_floats(contacts->mass + next, met->mass, chosen);
     append_rows(contacts->impulse, next, carried, chosen);
@@ -180,7 +208,6 @@ static void find_in_batch(const simulation *sim, contact_run *run, size_t at, si
     const int32_t *slots[] = {run->pairs.slots[0] + at, run->pairs.slots[1] + at};
     float radius = sim->settings.hair_contact.radius;
     const float *spacing = run->pairs.spacing + at;
-    float least_gap = -PARTING_SPEED * sim->settings.solver.h;
     size_t vectors = batch_vectors(end - at);
     segment_pairs batch[BATCH_VECTORS];
     meeting met[BATCH_VECTORS];
@@ -194,7 +221,7 @@ static void find_in_batch(const simulation *sim, contact_run *run, size_t at, si
     }
     measure_pairs(points, slots, vectors, run->calm ? SOFTNESS * radius : 0, batch);
     for (size_t v = 0; v < vectors; v++) {
-        meet(&batch[v], vfloat_load(spacing + v * LANES), radius, least_gap, run, &met[v]);
+        meet(&sim->settings, run, at + v * LANES, &batch[v], &met[v]);
     }
     look_beyond_joints(points, slots[0], 0, vectors, batch, met);
     look_beyond_joints(points, slots[1], 1, vectors, batch, met);
@@ -228,15 +255,17 @@ LANE_INLINE vfloat borne_share(const int32_t *support, run_contacts *contacts, s
     return facing * facing;
 }
 
-/* A strand that lay on a mesh and gave way would be pushed back up, through the one on top. */
+/* A strand that lay on a mesh and gave way would be pushed back up, through the one on top. In calm
+ * hair it does not give way, since the push is a load that its own solve meets. */
 static void lean_on_meshes(const simulation *sim, run_contacts *contacts) {
+    const int32_t *support = sim->shared.calm ? NULL : sim->shared.support;
     for (size_t side = 0; side < 2; side++) {
         vint_store(contacts->slots[side] + contacts->count, (vint){0});
     }
     for (size_t at = 0; at < contacts->count; at += LANES) {
         vfloat give = {0};
         for (size_t side = 0; side < 2; side++) {
-            vfloat borne = borne_share(sim->shared.support, contacts, side, at);
+            vfloat borne = borne_share(support, contacts, side, at);
             give += vfloat_load(contacts->give[side] + at) * (1 - borne);
             vfloat_store(contacts->give[side] + at, borne);
         }

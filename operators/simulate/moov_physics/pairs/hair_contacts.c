@@ -14,8 +14,12 @@
 #define MAX_SWEEPS 8
 #define SWEPT_CONTACTS 2048
 #define SWEPT_CALM_SEGMENTS 8192
-#define CALM_SPEED 8.0f
+#define CALM_SPEED 15.0f
+#define LIVELY_SPEED 20.0f
 #define CALM_SAMPLES 512
+/* In radii: how far a point of calm hair may fall in a step. */
+#define DEEPEST_SAG 0.1f
+#define MOST_REFINEMENT 4
 
 static void place_groom(const simulation *sim, const vec3 *P) {
     memset(sim->shared.groomed, 0, slot_count(&sim->layout) * sizeof(shared_point));
@@ -31,13 +35,24 @@ static void place_groom(const simulation *sim, const vec3 *P) {
     }
 }
 
-bool load_hair_contacts(const simulation *sim, const schedule *plan, const mane_value *before,
+/* A calm contact is a spring whose stiffness goes with the square of the substeps. */
+static void refine_substeps(settings *set) {
+    solver_settings *solver = &set->solver;
+    float longest = sqrtf(DEEPEST_SAG * set->hair_contact.radius / STANDARD_GRAVITY);
+    float refinement = clamp_float(solver->step / longest, 1, MOST_REFINEMENT);
+    set_substeps(solver, solver->direct, (int32_t)ceilf((float)solver->substeps * refinement));
+}
+
+bool load_hair_contacts(simulation *sim, const schedule *plan, const mane_value *before,
                         hair_contacts *out) {
     /* Not each frame's input, whose strands sweep through each other as the skin bends. */
     const mane_array *kept = before ? mane_get(sim->call, before, MANE_WHOLE, "groom") : NULL;
     *out = (hair_contacts){
         .sim = sim, .groom = kept ? kept : mane_get(sim->call, sim->hair.value, MANE_POINT, "P")};
     out->calm = before && mane_get(sim->call, before, MANE_WHOLE, "calm");
+    if (out->calm) {
+        refine_substeps(&sim->settings);
+    }
     place_groom(sim, out->groom->data);
     return make_pair_search(sim, plan, &out->search) &&
            load_resting_contacts(sim, before, &out->resting);
@@ -97,14 +112,16 @@ static size_t sweeps_within(size_t budget, size_t contacts) {
 
 static bool is_calm(const hair_contacts *all) {
     const segment_tree *tree = &all->search.tree;
-    float calm_move = CALM_SPEED * all->sim->settings.solver.h;
+    float calm_move = (all->calm ? LIVELY_SPEED : CALM_SPEED) * all->sim->settings.solver.h;
     size_t stride = 1 + tree->segment_count / CALM_SAMPLES;
     size_t moving = 0;
+    size_t free = 0;
     for (size_t i = 0; i < tree->segment_count; i += stride) {
         quad move = tree->points[tree->segments[i] + 1].move;
-        moving += quad_dot(move, move) > calm_move * calm_move ? stride : 0;
+        moving += quad_dot(move, move) > calm_move * calm_move;
+        free += move[3] > 0;
     }
-    return 4 * moving <= tree->segment_count;
+    return 4 * moving <= free;
 }
 
 static void measure_runs(void *user, size_t begin, size_t end, uint32_t thread) {
@@ -113,6 +130,8 @@ static void measure_runs(void *user, size_t begin, size_t end, uint32_t thread) 
     for (size_t run = begin; run < end; run++) {
         if (all->new_pairs) {
             fill_run(all, run);
+        } else if (all->sim->shared.calm) {
+            recall_resting_contacts(&all->resting, &all->runs[run]->pairs);
         }
 
         PICK_KERNEL(all->sim->call, find_contacts)(all->sim, all->runs[run]);
@@ -133,6 +152,7 @@ bool find_hair_contacts(hair_contacts *all, int32_t substep) {
     all->new_pairs = substep == 0 || substep == all->search_due;
     if (all->new_pairs) {
         all->searched_at = substep;
+        all->sim->shared.calm = all->calm;
         all->search_due = next_search(all->sim, substep, SEARCHES_PER_SECOND);
         if (!search_pairs(&all->search, all->search_due - substep, all->calm) || !make_runs(all)) {
             return false;
@@ -176,7 +196,7 @@ bool finish_hair_contacts(hair_contacts *all, int32_t substep) {
         substep + 1 >= next_search(all->sim, all->searched_at, SPARSE_SEARCHES_PER_SECOND)) {
         all->search_due = substep + 1;
     }
-    return substep + 1 < all->search_due ||
+    return (substep + 1 < all->search_due && !all->sim->shared.calm) ||
            learn_resting_contacts(&all->resting, all->runs, all->run_count,
                                   all->search_due - all->searched_at);
 }

@@ -11,7 +11,7 @@
 #define IDLE_SLOTS (2 * MAX_NODES)
 
 typedef struct hair_contacts {
-    const simulation *sim;
+    simulation *sim;
     const mane_array *groom; /* the input's points when contact began */
     pair_search search;
     resting_contacts resting;
@@ -23,7 +23,7 @@ typedef struct hair_contacts {
     bool calm; /* whether most of the hair was nearly still in the last substep */
 } hair_contacts;
 
-bool load_hair_contacts(const simulation *sim, const schedule *plan, const mane_value *before,
+bool load_hair_contacts(simulation *sim, const schedule *plan, const mane_value *before,
                         hair_contacts *out);
 bool store_hair_contacts(const hair_contacts *all, mane_value *state);
 

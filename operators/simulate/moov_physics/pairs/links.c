@@ -130,7 +130,7 @@ static float point_mass(const simulation *sim, slot_pair slots) {
 
 bool prepare_springs(links *all, const schedule *plan) {
     const solver_settings *solver = &all->sim->settings.solver;
-    float h = solver->h * (solver->material_step / solver->step);
+    float h = solver->material_step;
     all->springs =
         mane_scratch_resize(all->sim->call, all->springs, all->count + 1, sizeof *all->springs);
     if (!all->springs) {
@@ -199,7 +199,7 @@ void break_links(links *all) {
     for (size_t i = 0; i < all->count; i++) {
         const link_spring *spring = &all->springs[i];
         float weight = point_mass(sim, spring->slots) * STANDARD_GRAVITY;
-        float pull = spring->total / (solver->h * solver->h * (float)solver->substeps);
+        float pull = spring->total / (solver->step * solver->step * (float)solver->substeps);
         all->all[spring->link].load = weight > 0 ? clamp_float(pull / weight, 0, 1e30f) : 0;
     }
     for (size_t slot = 0; slot < slot_count(&sim->layout); slot++) {

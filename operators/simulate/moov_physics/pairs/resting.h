@@ -1,8 +1,13 @@
 /* The forces of contacts that last, which the rods take into their own solve.
  *
- * Contacts correct single points after the rods. Alone, that leaves a pile sunk into itself and
- * creeping, since every substep starts over. So a contact's force is also summed up slowly, and
- * acts as a load from then on; at rest it is most of the force, and little is left to correct. */
+ * In lively hair, contacts correct single points after the rods. Alone, that leaves a pile sunk
+ * into itself, since every substep starts over. So a contact's force is also summed up slowly, and
+ * acts as a load from then on.
+ *
+ * A correction dents a rod, and the rod's answer can feed a vibration for ever. So in calm hair it
+ * changes velocities and the load, and no position: an incremental projection. That makes each
+ * contact a damped spring between the two strands, which cannot gain energy, and which leaves alone
+ * whatever they do together. */
 #ifndef MOOV_RESTING_H
 #define MOOV_RESTING_H
 
@@ -14,8 +19,9 @@ typedef struct resting_contact {
     slot_pair slots;
     float along[2];
     vec3 force;
-    float push;    /* the whole force along the normal, when it was last learnt */
-    float lessons; /* the sum of the shares that it has learnt */
+    float push;       /* the whole force along the normal, when it was last learnt */
+    float lessons;    /* the sum of the shares that it has learnt */
+    float overlapped; /* the seconds for which it has tried to rise out of an overlap */
 } resting_contact;
 
 typedef struct resting_contacts {

@@ -1,8 +1,9 @@
-/* Between a substep's solve and its end, rods show their points to other strands, and take back
- * what those did to them. */
+/* Between the stages of a substep, rods show their points to other strands, and take back what
+ * those did to them. */
 #include "touches.h"
 
 #define DENT_STRAIN 0.03f
+#define LEAST_DENT 1e-5f
 #define TANGLED_POINTS 10
 /* In radii of a strand: a point that is no higher lies on a mesh. */
 #define LYING_HEIGHT 0.25f
@@ -24,6 +25,28 @@ void add_resting_loads(rod *rods) {
         rod_point *point = &rods->points[i];
         vvec3 force = vquat_vector(pick_quads(rods->sim->shared.load + i, &roots));
         point->move = vvec3_add_scaled(point->move, force, point->inverse_mass * (step * step));
+    }
+}
+
+LANE_INLINE void share_point(const rod *rods, const slot_offsets *roots, size_t i, vvec3 move) {
+    const rod_point *point = &rods->points[i];
+    shared_point *first = &rods->sim->shared.points[i];
+    place_quads(&first->start, roots, vvec3_add(rods->base, point->motion.position),
+                vfloat_all(i + 1 == rods->count ? -(float)i : (float)i));
+    place_quads(&first->move, roots, move, point->inverse_mass);
+}
+
+void share_prediction(const rod *rods) {
+    slot_offsets roots = root_offsets(rods, SHARED_FLOATS);
+    for (size_t i = 0; i < rods->count; i++) {
+        share_point(rods, &roots, i, rods->points[i].move);
+    }
+}
+
+void take_prediction(rod *rods) {
+    slot_offsets roots = root_offsets(rods, SHARED_FLOATS);
+    for (size_t i = rods->held; i < rods->count; i++) {
+        rods->points[i].move = vquat_vector(pick_quads(&rods->sim->shared.points[i].move, &roots));
     }
 }
 
@@ -59,9 +82,7 @@ void share_points(const rod *rods) {
                 shared.support[root_slots.at[lane] + i] = support[lane];
             }
         }
-        place_quads(&shared.points[i].start, &roots, vvec3_add(rods->base, point->motion.position),
-                    vfloat_all(i + 1 == rods->count ? -(float)i : (float)i));
-        place_quads(&shared.points[i].move, &roots, point->offered, point->inverse_mass);
+        share_point(rods, &roots, i, point->offered);
     }
 }
 
@@ -97,16 +118,29 @@ static void limit_dents(rod *rods, vint tangled) {
     }
 }
 
+/* The velocity becomes what it would be, had the solve made that move too. */
+LANE_INLINE void take_as_velocity(const solver_settings *solver, rod_motion *motion, vvec3 move) {
+    motion->trend = vvec3_add_scaled(motion->trend, move, vfloat_all(1 / solver->h));
+    motion->velocity = vvec3_add_scaled(motion->velocity, move, vfloat_all(1 / solver->step));
+}
+
 void take_shared_moves(rod *rods) {
+    const shared_points *shared = &rods->sim->shared;
     slot_offsets roots = root_offsets(rods, SHARED_FLOATS);
+    slot_offsets quads = root_offsets(rods, 4);
     vint pushed_points = {0};
     for (size_t i = rods->held; i < rods->count; i++) {
         rod_point *point = &rods->points[i];
-        vvec3 move = vquat_vector(pick_quads(&rods->sim->shared.points[i].move, &roots));
-        vvec3 push = vvec3_sub(move, point->offered);
-        vint moved = vvec3_dot(push, push) > 0;
-        nudge(rods, point, moved, push);
-        pushed_points -= moved;
+        vvec3 push =
+            vvec3_sub(vquat_vector(pick_quads(&shared->points[i].move, &roots)), point->offered);
+        if (shared->calm) {
+            vvec3 eased = vvec3_scale(vquat_vector(pick_quads(shared->eased + i, &quads)),
+                                      point->inverse_mass);
+            take_as_velocity(&rods->sim->settings.solver, &point->motion, eased);
+            push = vvec3_sub(push, eased);
+        }
+        nudge(rods, point, vvec3_dot(push, push) > 0, push);
+        pushed_points -= vvec3_dot(push, push) > LEAST_DENT * LEAST_DENT;
     }
     /* More points were pushed than a few crossings explain. */
     vint tangled = pushed_points > TANGLED_POINTS;

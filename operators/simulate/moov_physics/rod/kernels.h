@@ -6,6 +6,15 @@
 #include "../simulation.h"
 #include "simd/lanes.h"
 
+/* After each stage but the last, strands can act on each other through the shared points. */
+typedef enum substep_stage {
+    STAGE_PREDICT, /* then bonds and ties */
+    STAGE_SOLVE,   /* then hair contact */
+    STAGE_COLLIDE, /* then `prevent_crossing` */
+    STAGE_SETTLE,
+    STAGE_COUNT
+} substep_stage;
+
 typedef struct rod_kernels {
     size_t (*memory_size)(const simulation *sim, size_t block);
     size_t (*workspace_size)(size_t point_count);
@@ -13,12 +22,9 @@ typedef struct rod_kernels {
     void (*advance)(const simulation *sim, size_t block, int32_t substeps, void *memory,
                     void *workspace);
 
-    /* The same in parts. `solve` leaves the substep in the shared points, and `collide` takes it
-     * back from there. Under `prevent_crossing`, it goes there once more before `settle`. */
+    /* The same in parts. Stages are numbered through the frame, STAGE_COUNT to a substep. */
     void (*begin)(const simulation *sim, size_t block, void *memory);
-    void (*solve)(void *memory, void *workspace, int32_t substep);
-    void (*collide)(void *memory);
-    void (*settle)(void *memory);
+    void (*run_stages)(void *memory, void *workspace, int32_t first, int32_t end);
     void (*end)(void *memory);
 } rod_kernels;
 

@@ -216,6 +216,21 @@ static void limit_stretch(rod *rods) {
     }
 }
 
+/* The iterative solver's frames are heavy, and would keep a swing or a twist going. Their drag is
+ * taken once a frame: a substep's share of it would be lost to rounding. */
+static void drag_frames(rod *rods) {
+    const solver_settings *solver = &rods->sim->settings.solver;
+    float seconds = solver->material_step * (float)solver->substeps;
+    for (size_t j = first_free_segment(rods); j + 1 < rods->count; j++) {
+        rod_motion *motion = &rods->points[j].motion;
+        vquat frame = vquat_normalize(motion->frame);
+        vquat spin = vquat_sub(frame, motion->earlier_frame);
+        vfloat kept = 1 / (1 + rods->points[j + 1].coast * seconds);
+        motion->frame = frame;
+        motion->earlier_frame = vquat_sub(frame, vquat_scale(spin, kept));
+    }
+}
+
 /* Brings the properties into the form that a substep uses. */
 static void fit_to_substep(rod *rods) {
     const solver_settings *solver = &rods->sim->settings.solver;
@@ -261,5 +276,8 @@ void load_material(rod *rods) {
         add_forces(rods, &rods->points[i]);
     }
     load_script_goals(rods);
+    if (!rods->sim->settings.solver.direct) {
+        drag_frames(rods);
+    }
     fit_to_substep(rods);
 }

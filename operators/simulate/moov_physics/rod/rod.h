@@ -147,12 +147,17 @@ typedef struct rod {
 #define load_rod KERNEL(load_rod)
 #define store_rod KERNEL(store_rod)
 #define load_material KERNEL(load_material)
+#define predict_rods KERNEL(predict_rods)
+#define solve_rods KERNEL(solve_rods)
+#define settle_rods KERNEL(settle_rods)
 #define solve_iteratively KERNEL(solve_iteratively)
 #define solve_directly KERNEL(solve_directly)
 #define solve_pressed KERNEL(solve_pressed)
 #define overstretched KERNEL(overstretched)
 #define solve_chain KERNEL(solve_chain)
 #define add_resting_loads KERNEL(add_resting_loads)
+#define share_prediction KERNEL(share_prediction)
+#define take_prediction KERNEL(take_prediction)
 #define share_points KERNEL(share_points)
 #define take_shared_moves KERNEL(take_shared_moves)
 #define share_moves KERNEL(share_moves)
@@ -161,6 +166,11 @@ typedef struct rod {
 void load_rod(rod *rods);
 void store_rod(rod *rods);
 void load_material(rod *rods);
+
+/* substep.c */
+void predict_rods(rod *rods, int32_t substep);
+void solve_rods(rod *rods);
+void settle_rods(rod *rods);
 
 /* Both turn the predicted moves and frames into ones that the rods can make, without contact. */
 void solve_iteratively(rod *rods);
@@ -174,7 +184,10 @@ vint overstretched(const rod *rods);
 void solve_pressed(rod *rods, vint lanes);
 void solve_chain(rod *rods, vint lanes);
 
+/* exchange.c */
 void add_resting_loads(rod *rods);
+void share_prediction(const rod *rods);
+void take_prediction(rod *rods);
 void share_points(const rod *rods);
 void take_shared_moves(rod *rods);
 void share_moves(const rod *rods);

@@ -7,15 +7,6 @@
 #define SPIN_DISTRUST 100.0f
 /* The most solves in a substep, where contacts change so that the first leaves points sunken. */
 #define CONTACT_PASSES 4
-#define REFINEMENT 4
-#define MOST_REFINED_SUBSTEPS 1000
-#define RODS_PER_BLOCK (BLOCK_WIDTH / LANES)
-
-_Static_assert(BLOCK_WIDTH == MAX_LANES, "a block is whole vectors at every width");
-
-static float time_after(const rod *rods, int32_t substep) {
-    return (float)(substep + 1) / (float)rods->sim->settings.solver.substeps;
-}
 
 LANE_INLINE vvec3 move_to_goal(const rod_point *point, float time) {
     return vvec3_add_scaled(vvec3_sub(point->goal, point->motion.position), point->goal_move,
@@ -37,26 +28,16 @@ static void follow_input(rod *rods, float time) {
     }
 }
 
-/* Drag on the points never slows a twist, which the iterative solver's heavy frames would keep up.
- */
-LANE_INLINE vquat with_twist_dragged(vquat spin, vquat frame, vfloat lost) {
-    vquat twist = {frame.y, -frame.x, frame.w, -frame.z};
-    return vquat_sub(spin, vquat_scale(twist, vquat_dot(spin, twist) * lost));
-}
-
 /* The direct solver linearises about the predicted frames. A large turn is more often a blow than
  * a steady spin, and extrapolating it would put them far off. */
 static void predict_frames(rod *rods) {
     bool direct = rods->sim->settings.solver.direct;
-    float rate = 1 / rods->sim->settings.solver.step;
     for (size_t j = first_free_segment(rods); j + 1 < rods->count; j++) {
         rod_point *point = &rods->points[j];
         vquat frame = point->motion.frame;
         vquat spin = vquat_sub(frame, point->motion.earlier_frame);
         if (direct) {
             spin = vquat_scale(spin, 1 / (1 + vquat_dot(spin, spin) * SPIN_DISTRUST));
-        } else {
-            spin = with_twist_dragged(spin, frame, 1 - point[1].coast * rate);
         }
         point->motion.frame = vquat_normalize(vquat_add(frame, spin));
         point->motion.earlier_frame = frame;
@@ -94,8 +75,10 @@ static void add_air_drag(rod *rods) {
     }
 }
 
-static void predict(rod *rods, float time) {
+void predict_rods(rod *rods, int32_t substep) {
     const solver_settings *solver = &rods->sim->settings.solver;
+    rods->substep = substep;
+    float time = time_of(rods, false);
     follow_input(rods, time);
     predict_frames(rods);
     if (solver->direct) {
@@ -131,7 +114,7 @@ static vint hold_pins(rod *rods, vint lanes) {
     for (size_t i = rods->held; rods->pulled && i < rods->count; i++) {
         rod_point *point = &rods->points[i];
         vint pinned = lanes & (point->inverse_mass == 0);
-        vvec3 move = move_to_goal(point, time_after(rods, rods->substep));
+        vvec3 move = move_to_goal(point, time_of(rods, false));
         vvec3 miss = vvec3_sub(point->solved, move);
         vfloat limit = point[-(i > 0)].stretch_limit;
         pulled_off |= pinned & (vvec3_dot(miss, miss) > limit * limit);
@@ -229,15 +212,13 @@ static void step_directly(rod *rods) {
     }
 }
 
-static void solve_rods(rod *rods, int32_t substep) {
-    rods->substep = substep;
-    predict(rods, time_after(rods, substep));
+void solve_rods(rod *rods) {
     if (rods->held < rods->count) {
         (rods->sim->settings.solver.direct ? step_directly : step_iteratively)(rods);
     }
 }
 
-static void settle_rods(rod *rods) {
+void settle_rods(rod *rods) {
     float limit = rods->sim->settings.solver.velocity_limit;
     if (rods->obstacle_count > 0) {
         finish_contacts(rods);
@@ -252,166 +233,3 @@ static void settle_rods(rod *rods) {
         boost(motion, share < 1, vvec3_scale(motion->velocity, share - 1));
     }
 }
-
-/* ---- Blocks ---------------------------------------------------------------------------------- */
-
-static size_t count_obstacles(const simulation *sim, size_t block) {
-    size_t count = 0;
-    for (size_t k = 0; k < sim->obstacle_count; k++) {
-        count += sim->obstacles[k].reached_by[block];
-    }
-    return count;
-}
-
-/* Its points, touches and spans, and its list of obstacles in whole vectors. */
-static size_t rod_size(const simulation *sim, size_t block) {
-    size_t obstacles = count_obstacles(sim, block);
-    size_t contact = sizeof(rod_touch) + (sim->settings.meshes.segments ? sizeof(rod_span) : 0);
-    return (size_t)sim->layout.blocks[block].point_count *
-               (sizeof(rod_point) + obstacles * contact) +
-           (obstacles * sizeof(void *) / MANE_ALIGNMENT + 1) * MANE_ALIGNMENT;
-}
-
-static size_t workspace_size(size_t point_count) {
-    return point_count * sizeof(rod_stage);
-}
-
-static size_t memory_size(const simulation *sim, size_t block) {
-    return RODS_PER_BLOCK * (sizeof(rod) + rod_size(sim, block));
-}
-
-static void lay_out_contacts(rod *rods) {
-    const simulation *sim = rods->sim;
-    size_t contacts = rods->count * count_obstacles(sim, rods->block_index);
-    rods->touches = (rod_touch *)(rods->points + rods->count);
-    rod_span *spans = (rod_span *)(rods->touches + contacts);
-    rods->spans = sim->settings.meshes.segments && contacts > 0 ? spans : NULL;
-    rods->obstacles = (const obstacle **)(rods->spans ? spans + contacts : spans);
-    for (size_t k = 0; k < sim->obstacle_count; k++) {
-        if (sim->obstacles[k].reached_by[rods->block_index]) {
-            rods->obstacles[rods->obstacle_count++] = &sim->obstacles[k];
-        }
-    }
-}
-
-static void begin_rods(const simulation *sim, size_t block, size_t first_lane, void *arrays,
-                       rod *rods) {
-    size_t count = (size_t)sim->layout.blocks[block].point_count;
-    size_t held = sim->settings.material.root_count;
-    *rods = (rod){.sim = sim,
-                  .block = &sim->layout.blocks[block],
-                  .block_index = block,
-                  .first_lane = first_lane,
-                  .count = count,
-                  .held = held < count ? held : count,
-                  .points = arrays};
-    lay_out_contacts(rods);
-    load_rod(rods);
-    load_material(rods);
-    load_touches(rods);
-}
-
-static void end_rods(rod *rods) {
-    store_touches(rods);
-    store_rod(rods);
-}
-
-static void begin(const simulation *sim, size_t block, void *memory) {
-    rod *rods = memory;
-    char *arrays = (char *)(rods + RODS_PER_BLOCK);
-    for (size_t i = 0; i < RODS_PER_BLOCK; i++) {
-        begin_rods(sim, block, i * LANES, arrays + i * rod_size(sim, block), &rods[i]);
-    }
-}
-
-/* With `until_torn` it gives up, and returns false, as soon as a strand lets go. */
-static bool run_rods(rod *rods, int32_t substeps, bool until_torn, void *workspace) {
-    rods->workspace = workspace;
-    for (int32_t substep = 0; substep < substeps; substep++) {
-        solve_rods(rods, substep);
-        if (rods->obstacle_count > 0) {
-            escape(rods);
-        }
-        settle_rods(rods);
-        if (until_torn && vint_any(rods->torn)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* Hair that is dragged over an edge by more than a segment in a substep outruns its springs, and
- * lets go. Its block then takes the frame again, in finer substeps. */
-static void advance_with_spans(const simulation *sim, size_t block, void *memory, void *workspace) {
-    simulation finer = *sim;
-    solver_settings *solver = &finer.settings.solver;
-    rod *rods = memory;
-    for (size_t done = 0; done < RODS_PER_BLOCK;) {
-        bool may_refine = solver->substeps * REFINEMENT <= MOST_REFINED_SUBSTEPS;
-        begin(&finer, block, memory);
-        for (done = 0; done < RODS_PER_BLOCK; done++) {
-            if (!run_rods(&rods[done], solver->substeps, may_refine, workspace)) {
-                set_substeps(solver, solver->direct, solver->substeps * REFINEMENT);
-                break;
-            }
-        }
-    }
-    for (size_t i = 0; i < RODS_PER_BLOCK; i++) {
-        end_rods(&rods[i]);
-    }
-}
-
-/* One vector of strands at a time takes all its substeps, while it sits in the cache. */
-static void advance(const simulation *sim, size_t block, int32_t substeps, void *memory,
-                    void *workspace) {
-    if (sim->settings.meshes.segments && substeps > 0) {
-        advance_with_spans(sim, block, memory, workspace);
-        return;
-    }
-    for (size_t first_lane = 0; first_lane < BLOCK_WIDTH; first_lane += LANES) {
-        rod rods;
-        begin_rods(sim, block, first_lane, memory, &rods);
-        run_rods(&rods, substeps, false, workspace);
-        end_rods(&rods);
-    }
-}
-
-static void solve(void *memory, void *workspace, int32_t substep) {
-    for (rod *rods = memory; rods < (rod *)memory + RODS_PER_BLOCK; rods++) {
-        rods->workspace = workspace;
-        solve_rods(rods, substep);
-        share_points(rods);
-    }
-}
-
-static void collide(void *memory) {
-    for (rod *rods = memory; rods < (rod *)memory + RODS_PER_BLOCK; rods++) {
-        take_shared_moves(rods);
-        follow_moves(rods, vint_all(-1));
-        if (rods->obstacle_count > 0) {
-            escape(rods);
-        }
-        if (rods->sim->settings.hair_contact.prevent_crossing) {
-            share_moves(rods);
-        }
-    }
-}
-
-static void settle(void *memory) {
-    for (rod *rods = memory; rods < (rod *)memory + RODS_PER_BLOCK; rods++) {
-        if (rods->sim->settings.hair_contact.prevent_crossing) {
-            take_filtered_moves(rods);
-        }
-        settle_rods(rods);
-    }
-}
-
-static void end(void *memory) {
-    for (rod *rods = memory; rods < (rod *)memory + RODS_PER_BLOCK; rods++) {
-        share_points(rods);
-        end_rods(rods);
-    }
-}
-
-const rod_kernels KERNEL(rod_kernels) = {memory_size, workspace_size, advance, begin,
-                                         solve,       collide,        settle,  end};
