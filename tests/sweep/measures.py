@@ -114,6 +114,8 @@ def pops(shot):
         fallen = np.maximum.accumulate(np.maximum.accumulate(height) - height)[1:]
         explained = np.sqrt(2 * GRAVITY * fallen) + 3 * shot.stage.driver_speed
         yield "pop", max(0, (speed - explained).max())
+    if shot.stage.jumps and "teleport_distance" not in shot.stage.settings:
+        return
     whole = np.pad(moves(P).max(-1), ((1, 1), (0, 0)))
     nearby = np.max([whole[:-2], whole[1:-1], whole[2:]], 0)
     allowed = nearby[shot.quarters.frames[:-1].astype(int) - 1]

@@ -161,6 +161,12 @@ def whip(stage):
     stage.run_for(0.5, after=keys[-1][0])
 
 
+def tangle(stage):
+    """The same with strands that collide with each other."""
+    whip(stage)
+    stage.settings.update(collide_with_hair=True, prevent_crossing=stage.case.seed % 4 >= 2)
+
+
 def gale(stage):
     stage.head()
     speed = stage.cm(stage.chance.uniform(1000, 4000))
@@ -190,6 +196,7 @@ def cut(stage, marked=True):
     if marked:
         stage.settings["teleport_distance"] = stage.cm(100)
     stage.may_let_go = not marked
+    stage.jumps = True
     stage.measures.append(measures.cut if marked else measures.jump_warning)
 
 
@@ -245,7 +252,7 @@ CHARACTERS = {
 }
 MISSING = [name for name, (_, path, _) in CHARACTERS.items() if not path.exists()]
 STILL = (floor, head, crease, hair_contact, wet, steady)
-MOVING = (swing, plate, bar, ring, hook, pinch, whip, gale, inside, cut)
+MOVING = (swing, plate, bar, ring, hook, pinch, whip, tangle, gale, inside, cut)
 FAMILIES = {
     **{scene.__name__: scene for scene in STILL + MOVING},
     "unmarked_cut": functools.partial(cut, marked=False),

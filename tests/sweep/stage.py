@@ -35,6 +35,7 @@ class Stage:
         self.clear_from = 1  # The frame from which it does.
         self.busy_from = 1  # The frame from which sub-frames are measured.
         self.may_let_go = False
+        self.jumps = False  # The input does, between two sub-frames.
         self.driver_speed = None  # Of the fastest collider in cm/s, where only those move the hair.
         self.measures = []  # Those that only this scene can take.
 

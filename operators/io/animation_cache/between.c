@@ -195,6 +195,7 @@ const mane_value *hair_between(mane_call *call, const mane_value *from, const ma
     sub_frame between = {.from = view_curves(call, from),
                          .to = view_curves(call, to),
                          .time = (float)blend,
+                         .released = {released_strands(call, from), released_strands(call, to)},
                          .holds_roots_only = true,
                          .held_count = 1,
                          .clearance = CLEARANCE * (float)call->scene->units_per_cm};

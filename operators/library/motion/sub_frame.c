@@ -17,12 +17,23 @@ typedef struct placing {
     vec3 *room;
 } placing;
 
+const int32_t *released_strands(const mane_call *call, const mane_value *hair) {
+    const mane_array *array = mane_get(call, hair, MANE_CURVE, "released");
+    return array && array->scalar == MANE_I32 && array->components == 1 ? array->data : NULL;
+}
+
 bounds reach_of_strands(const sub_frame *between) {
     bounds box = NO_BOUNDS;
     for (size_t curve = 0; curve < between->from.curve_count; curve++) {
         box = bounds_joined(box, reach_of_strand(between, curve));
     }
     return box;
+}
+
+/* It is on its way through a collider, so any way round would end in a jump. */
+static bool has_let_go(const sub_frame *between, size_t curve) {
+    return (between->released[0] && between->released[0][curve]) ||
+           (between->released[1] && between->released[1][curve]);
 }
 
 static void place_strand(const placing *job, size_t curve, size_t thread) {
@@ -34,7 +45,7 @@ static void place_strand(const placing *job, size_t curve, size_t thread) {
                                 .all = job->contacts + thread * job->most_meshes * job->most_points,
                                 .cm = job->cm};
     bounds reach = job->most_meshes ? reach_of_strand(between, curve) : (bounds){0};
-    for (size_t m = 0; m < between->collider_count; m++) {
+    for (size_t m = 0; m < between->collider_count && !has_let_go(between, curve); m++) {
         if (may_touch(&between->colliders[m], reach)) {
             contacts.meshes[contacts.mesh_count++] = &between->colliders[m];
         }

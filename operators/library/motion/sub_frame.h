@@ -24,11 +24,15 @@ typedef struct sub_frame {
     size_t held_count;     /* of points at the root */
     channel pins;          /* points at 1 are held too */
 
+    const int32_t *released[2]; /* on each frame, or NULL: strands that meet no collider */
     const moving_mesh *colliders;
     size_t collider_count;
     float clearance; /* that points keep, unless they are nearer on one of the frames */
     bool spans;      /* also keeps the spans between points from crossing */
 } sub_frame;
+
+/* The attribute `released` of hair or of a simulation's state, or NULL. */
+const int32_t *released_strands(const mane_call *call, const mane_value *hair);
 
 /* A box that the strands cannot leave. It needs the strands, the knots and the clearance. */
 bounds reach_of_strands(const sub_frame *between);

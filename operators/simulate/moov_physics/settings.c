@@ -18,6 +18,9 @@ static float step_share(bool direct) {
 }
 
 void set_substeps(solver_settings *solver, bool direct, int32_t substeps) {
+    if (direct == solver->direct && substeps == solver->substeps) {
+        return;
+    }
     float material_scale = solver->material_step / solver->step;
     solver->h = solver->h * (float)solver->substeps / (float)substeps;
     solver->direct = direct;

@@ -127,12 +127,14 @@ bool step_simulation(mane_call *call) {
     const mane_value *before = mane_state(call);
     mane_value *state = mane_create(call, MANE_RECORD);
     atomic_int restarted = 0;
+    atomic_bool overstrained = false;
     simulation sim = {.call = call,
                       .hair = view_curves(call, mane_input(call, "hair")),
                       .hair_before = view_curves(call, mane_input_before(call, "hair", 0)),
                       .seconds =
                           (mane_frame(call) - 0.5 - call->scene->first_frame) / call->scene->fps,
-                      .restarted = &restarted};
+                      .restarted = &restarted,
+                      .overstrained = &overstrained};
     if (!state || (before && !check_same_strands(call, before, &sim.hair)) ||
         !read_settings(call, sim.hair.value, &sim.settings) ||
         !watch_for_cut(call, &sim.hair_before, &sim.hair, state, &sim.teleported)) {

@@ -39,7 +39,8 @@ typedef struct simulation {
     stored_head *heads;
     stored_motion *motion;
     hair_result result;
-    atomic_int *restarted; /* how many strands lost their way and went back to the input */
+    atomic_int *restarted;     /* how many strands lost their way and went back to the input */
+    atomic_bool *overstrained; /* whether other strands have pulled one beyond its length */
 
     obstacle *obstacles;
     size_t obstacle_count;

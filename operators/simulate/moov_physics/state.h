@@ -9,7 +9,7 @@ typedef float block_floats[BLOCK_WIDTH];
 
 /* The sizes of rod_head and rod_motion in rod/rod.h, which only kernels look into. */
 typedef struct stored_head {
-    block_floats fields[11];
+    block_floats fields[13];
 } stored_head;
 
 typedef struct stored_motion {

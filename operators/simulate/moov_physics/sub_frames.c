@@ -93,14 +93,16 @@ static bool add_colliders(mane_call *call, sub_frame *between) {
 
 static bool move_points(mane_call *call, const curves_view *input, const mane_value *next,
                         float blend, vec3 *P) {
-    sub_frame between = {.from = *input,
-                         .to = *input,
-                         .time = blend,
-                         .now = {input->P, input->root_frame},
-                         .held_count = (size_t)mane_param_int(call, "root_vertex_count"),
-                         .clearance = max_float(param_float(call, "particle_radius"),
-                                                LEAST_CLEARANCE * (float)call->scene->units_per_cm),
-                         .spans = mane_param_bool(call, "collide_segments")};
+    sub_frame between = {
+        .from = *input,
+        .to = *input,
+        .time = blend,
+        .released = {released_strands(call, mane_state(call)), released_strands(call, next)},
+        .now = {input->P, input->root_frame},
+        .held_count = (size_t)mane_param_int(call, "root_vertex_count"),
+        .clearance = max_float(param_float(call, "particle_radius"),
+                               LEAST_CLEARANCE * (float)call->scene->units_per_cm),
+        .spans = mane_param_bool(call, "collide_segments")};
     between.from.P = array_data(call, mane_state(call), MANE_POINT, "P");
     between.to.P = array_data(call, next, MANE_POINT, "P");
     for (size_t knot = 0; knot < KNOT_COUNT; knot++) {

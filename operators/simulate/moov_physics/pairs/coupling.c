@@ -5,6 +5,9 @@
 #include "hair_contacts.h"
 #include "links.h"
 
+#define REFINEMENT 4
+#define MOST_REFINED_SUBSTEPS 200
+
 typedef struct coupling {
     simulation *sim;
     const rod_kernels *kernels;
@@ -145,31 +148,63 @@ static bool make_shared_points(simulation *sim, bool colliding) {
            memset(shared->points + slots, 0, IDLE_SLOTS * sizeof *shared->points);
 }
 
-bool advance_together(simulation *sim, int32_t frames, const mane_value *before,
-                      mane_value *state) {
-    coupling job = {.sim = sim,
-                    .kernels = &PICK_KERNEL(sim->call, rod_kernels),
-                    .linking = strands_link(sim),
-                    .colliding = sim->settings.hair_contact.on,
-                    .filtering = sim->settings.hair_contact.prevent_crossing};
-    if (!lend_memory(&job) || !make_shared_points(sim, job.colliding) ||
-        !make_schedule(sim->call, &sim->layout, &job.plan) ||
-        (job.linking && !(load_links(sim, before, &job.links) && add_script_springs(&job.links))) ||
-        (job.colliding && !load_hair_contacts(sim, &job.plan, before, &job.contacts)) ||
-        (job.filtering && !make_crossing_filter(sim, &job.contacts.search, &job.filter)) ||
-        (!before && !run_frame(&job, 0))) {
+static bool run_frames(coupling *job, int32_t frames, const mane_value *before) {
+    simulation *sim = job->sim;
+    if (!lend_memory(job) || !make_shared_points(sim, job->colliding) ||
+        !make_schedule(sim->call, &sim->layout, &job->plan) ||
+        (job->linking &&
+         !(load_links(sim, before, &job->links) && add_script_springs(&job->links))) ||
+        (job->colliding && !load_hair_contacts(sim, &job->plan, before, &job->contacts)) ||
+        (job->filtering && !make_crossing_filter(sim, &job->contacts.search, &job->filter)) ||
+        (!before && !run_frame(job, 0))) {
         return false;
     }
     for (int32_t frame = 0; frame < frames; frame++) {
-        if (!run_frame(&job, sim->settings.solver.substeps)) {
+        if (!run_frame(job, sim->settings.solver.substeps)) {
             return false;
         }
     }
-    if (job.filter.forced) {
-        mane_report(sim->call, MANE_WARNING,
+    return true;
+}
+
+static bool store_coupling(const coupling *job, mane_value *state) {
+    if (job->filter.forced) {
+        mane_report(job->sim->call, MANE_WARNING,
                     "the input moves roots or pinned points through other strands, which "
                     "prevent_crossing cannot stop; part them upstream, or pin less");
     }
-    return (!job.linking || store_links(&job.links, state)) &&
-           (!job.colliding || store_hair_contacts(&job.contacts, state));
+    return (!job->linking || store_links(&job->links, state)) &&
+           (!job->colliding || store_hair_contacts(&job->contacts, state));
+}
+
+/* A frame changes its simulation and the obstacles' pointers, so each try has its own. */
+static bool copy_simulation(const simulation *sim, int32_t substeps, simulation *out) {
+    *out = *sim;
+    *out->overstrained = false;
+    set_substeps(&out->settings.solver, sim->settings.solver.direct, substeps);
+    out->obstacles = mane_scratch(sim->call, sim->obstacle_count, sizeof *out->obstacles);
+    for (size_t k = 0; out->obstacles && k < sim->obstacle_count; k++) {
+        out->obstacles[k] = sim->obstacles[k];
+    }
+    return out->obstacles != NULL;
+}
+
+/* Strands that may not cross snag when they move by many segments in a substep. A frame in which
+ * that stretches one is taken again, in finer substeps. */
+bool advance_together(const simulation *sim, int32_t frames, const mane_value *before,
+                      mane_value *state) {
+    for (int32_t substeps = sim->settings.solver.substeps;; substeps *= REFINEMENT) {
+        simulation attempt;
+        coupling job = {.sim = &attempt,
+                        .kernels = &PICK_KERNEL(sim->call, rod_kernels),
+                        .linking = strands_link(sim),
+                        .colliding = sim->settings.hair_contact.on,
+                        .filtering = sim->settings.hair_contact.prevent_crossing};
+        if (!copy_simulation(sim, substeps, &attempt) || !run_frames(&job, frames, before)) {
+            return false;
+        }
+        if (!before || !*sim->overstrained || substeps * REFINEMENT > MOST_REFINED_SUBSTEPS) {
+            return store_coupling(&job, state);
+        }
+    }
 }

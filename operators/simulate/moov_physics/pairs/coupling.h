@@ -10,6 +10,7 @@ static inline bool strands_interact(const simulation *sim) {
 }
 
 /* Advances by that many frames, which may be none, and adds links and contacts to the state. */
-bool advance_together(simulation *sim, int32_t frames, const mane_value *before, mane_value *state);
+bool advance_together(const simulation *sim, int32_t frames, const mane_value *before,
+                      mane_value *state);
 
 #endif

@@ -240,36 +240,6 @@ LANE_INLINE void store_points(const rod *rods, size_t i, size_t strands, vvec3 p
     }
 }
 
-/* Sets each `move` to the way from the point to where it is shown: on its proxies, and no further
- * from the point before than its segment's limit allows, whatever other strands did to it. */
-static void find_shown_points(rod *rods) {
-    /* Any further move could take a strand through another. */
-    if (rods->sim->settings.hair_contact.prevent_crossing) {
-        for (size_t i = 0; i < rods->count; i++) {
-            rods->points[i].move = (vvec3){0};
-        }
-        return;
-    }
-    bool disturbed = rods->obstacle_count > 0;
-    for (size_t i = 0; i < rods->count; i++) {
-        rod_point *point = &rods->points[i];
-        point->move = (vvec3){0};
-        for (size_t k = 0; i >= rods->held && k < rods->obstacle_count; k++) {
-            point->move = vvec3_add(point->move, touches_with(rods, k)[i].offset);
-        }
-        point->move = vvec3_where(vvec3_length(point->move) < LOST, point->move);
-        if (disturbed && i >= rods->held && i > 0) {
-            const rod_point *before = point - 1;
-            vfloat rest = before->length + before->preload;
-            vfloat length = vvec3_length(segment_at_end(before));
-            vfloat allowed = vfloat_min(vfloat_max(length, rest - before->stretch_limit),
-                                        rest + before->stretch_limit);
-            vvec3 move = move_at_length(before, before->move, point->move, allowed);
-            point->move = vvec3_where((point->inverse_mass > 0) & (length < LOST), move);
-        }
-    }
-}
-
 static void store_results(const rod *rods) {
     const simulation *sim = rods->sim;
     size_t strands = strands_in(rods);

@@ -19,6 +19,8 @@ typedef struct rod_head {
     vvec3 origin;      /* in scene space */
     vquat guide;       /* the frame of the input's first segment */
     vquat first_guide; /* the same when the simulation began */
+    /* For how long jams.c still restrains the strand, and the speed of what jammed it. */
+    vfloat jam_seconds, jam_speed;
 } rod_head;
 
 /* What lasts from frame to frame. */

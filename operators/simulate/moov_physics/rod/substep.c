@@ -215,6 +215,8 @@ static void step_directly(rod *rods) {
 void solve_rods(rod *rods) {
     if (rods->held < rods->count) {
         (rods->sim->settings.solver.direct ? step_directly : step_iteratively)(rods);
+        note_jams(rods);
+        restrain_jams(rods);
     }
 }
 

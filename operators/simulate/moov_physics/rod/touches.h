@@ -24,6 +24,9 @@
 #define keep_pressing_forces KERNEL(keep_pressing_forces)
 #define sunken_strands KERNEL(sunken_strands)
 #define escape KERNEL(escape)
+#define note_jams KERNEL(note_jams)
+#define restrain_jams KERNEL(restrain_jams)
+#define find_shown_points KERNEL(find_shown_points)
 #define finish_contacts KERNEL(finish_contacts)
 
 /* touches.c */
@@ -56,8 +59,15 @@ void keep_pressing_forces(rod *rods, vint lanes);
 vint sunken_strands(const rod *rods);
 void escape(rod *rods);
 
+/* jams.c. The first reads the forces of contact, and the second follows a solve. */
+void note_jams(rod *rods);
+void restrain_jams(rod *rods);
+
 /* response.c: gives the points their velocities after contact, and ends the substep. */
 void finish_contacts(rod *rods);
+
+/* shown.c: sets each `move` to the way from the point to where it is shown. */
+void find_shown_points(rod *rods);
 
 static inline prober prober_for(const rod *rods, size_t obstacle_index) {
     const simulation *sim = rods->sim;
