@@ -3,7 +3,7 @@
  *     ropes     workload W on one thread, beside Bullet's ropes
  *     head      hair falling onto a swaying head on two threads, beside Blender's hair dynamics
  *     scaling   the same with ten such heads, and with one thread
- *     meshes    the head with far colliders, and with collide_segments, against the head alone
+ *     meshes    the head with far colliders, collide_segments or prevent_crossing, against without
  *
  * `--alone` leaves the peers out. */
 #include "bench.h"
@@ -24,6 +24,7 @@
 
 #define DIRECT "'direct_rod_solve': true, 'substep_count': 10,"
 #define SEGMENTS "'collide_segments': true,"
+#define HAIR_CONTACT "'collide_with_hair': true,"
 #define COUPLED "'collide_with_hair': true, 'use_cohesion': true,"
 
 typedef struct measured {
@@ -309,6 +310,8 @@ static void compare_meshes(void) {
     double iterative = cost_against_head(load_heads, SEGMENTS, "");
     printf("collide_segments: %.2f times the head alone when direct, %.2f when iterative\n", direct,
            iterative);
+    printf("prevent_crossing: %.2f times plain hair contact\n",
+           cost_against_head(load_heads, DIRECT "'prevent_crossing': true,", DIRECT HAIR_CONTACT));
 }
 
 static bool has_argument(int argc, char **argv, const char *word) {

@@ -93,6 +93,9 @@ START_TEST(long_strands_that_fall_hard_hang_over_a_rail) {
         }
         mane_graph *graph =
             simulate(hair, _i, i < 3 ? LOOSE : LOOSE "'collide_with_hair_radius': 0.02");
+        for (int frame = 2; frame <= 13; frame++) {
+            assert_near(stretch_at(graph, hair, frame), 0, 0.03);
+        }
         const vec3 *P = points_at(graph, 13);
         for (size_t strand = 1; strand < hair->strand_count; strand++) {
             assert_quietly(turns_about(P + hair->offsets[strand], count, 0) > 0.25,
@@ -146,10 +149,10 @@ START_TEST(friction_that_is_not_position_based_only_slows) {
     groom *hair = rails(2, 0.2f);
     mane_graph *graph = simulate(
         hair, _i,
-        LOOSE "'gravity': [20, -981, 0], 'drag': 0, 'position_based_hair_friction': false");
+        LOOSE "'gravity': [40, -981, 0], 'drag': 0, 'position_based_hair_friction': false");
     double first = mean_x_of_last(graph, hair, 25) - mean_x_of_last(graph, hair, 13);
     double second = mean_x_of_last(graph, hair, 37) - mean_x_of_last(graph, hair, 25);
-    ck_assert(first > 0.2 && first < 5);
+    ck_assert_msg(first > 0.2 && first < 5, "it slid %g cm, then %g", first, second);
     assert_near(second / first, 1, 0.02);
 }
 END_TEST

@@ -65,6 +65,23 @@ static float outward_sign(const collider *mesh, int32_t index) {
     return mesh->volumes[mesh->parts[index]] < 0 ? -1 : 1;
 }
 
+/* A collapsed triangle, as at a sphere's pole, is a part of its own, but no surface. */
+static bool has_several_parts(const collider *mesh) {
+    int32_t first = -1;
+    for (size_t t = 0; t < mesh->triangle_count; t++) {
+        const int32_t *at = mesh->triangles[t].at;
+        vec3 area = vec3_cross(vec3_sub(mesh->to[at[1]], mesh->to[at[0]]),
+                               vec3_sub(mesh->to[at[2]], mesh->to[at[0]]));
+        if (mesh->parts[t] != first && vec3_dot(area, area) > 0) {
+            if (first >= 0) {
+                return true;
+            }
+            first = mesh->parts[t];
+        }
+    }
+    return false;
+}
+
 bool pose_collider(mane_call *call, const mane_value *shape, const mesh_view *from,
                    const mesh_view *to, solver_space space, collider *out) {
     shape_points used = points_of_shape(call, shape, to);
@@ -88,9 +105,7 @@ bool pose_collider(mane_call *call, const mane_value *shape, const mesh_view *fr
     if (!out->volumes) {
         return false;
     }
-    for (size_t t = 1; t < out->triangle_count && !out->has_several_parts; t++) {
-        out->has_several_parts = out->parts[t] != out->parts[0];
-    }
+    out->has_several_parts = has_several_parts(out);
     out->tree_from = out->tree_to;
     return !out->moves || bvh_refit(call, &tree, out->triangles, out->from, NULL, &out->tree_from);
 }

@@ -90,6 +90,13 @@ static bool has_slipped_through(const probe *point, const surface_point *found, 
            (came_across || point->distance < 0 || vec3_dot(point->drift, point->drift) == 0);
 }
 
+/* Whether the nearest surface has turned, and rises in front of the plane that was followed. */
+static bool turns_inwards(const probe *point, const surface_point *found, float sign) {
+    float cosine = vec3_dot(point->normal, found->away);
+    float rise = point->distance + vec3_dot(point->normal, point->drift) - found->distance * cosine;
+    return sign * cosine < FLATTEST_CREASE && rise > ON_SURFACE;
+}
+
 /* The plane may hide a wall: where the surface has just turned inwards, or another part stands on
  * it. Most searches are of neither kind, and are spared the cost. */
 static void look_for_wall(const prober *with, vec3 place, float time, bool turned, probe *point) {
@@ -116,7 +123,7 @@ static void search(prober *with, vec3 place, float time, float travel, probe *po
     }
     bool behind = found.solid ? found.side < 0 : has_slipped_through(point, &found, travel);
     float sign = behind ? -1 : 1;
-    bool turned = point->near && sign * vec3_dot(point->normal, found.away) < FLATTEST_CREASE;
+    bool turned = point->near && turns_inwards(point, &found, sign);
     point->normal = vec3_scale(found.away, sign);
     point->distance = found.distance * sign;
     point->side = found.solid ? 0 : side_number(&found) * sign;

@@ -5,8 +5,8 @@
 #include "hair_contacts.h"
 #include "links.h"
 
-#define REFINEMENT 4
-#define MOST_REFINED_SUBSTEPS 200
+#define REFINEMENT 5
+#define MOST_REFINED_SUBSTEPS 250
 
 typedef struct coupling {
     simulation *sim;
@@ -189,7 +189,7 @@ static bool copy_simulation(const simulation *sim, int32_t substeps, simulation 
     return out->obstacles != NULL;
 }
 
-/* Strands that may not cross snag when they move by many segments in a substep. A frame in which
+/* Strands snag on each other when they move by many segments in a substep. A frame in which
  * that stretches one is taken again, in finer substeps. */
 bool advance_together(const simulation *sim, int32_t frames, const mane_value *before,
                       mane_value *state) {

@@ -186,6 +186,15 @@ static bool is_sparse_and_lively(const hair_contacts *all) {
     return (!all->calm || all->search.tree.segment_count < SPARSE_PAIRS) && !is_crowded(all);
 }
 
+/* It sends segments where the last search did not expect them. */
+static bool has_fast_contact(const hair_contacts *all) {
+    bool found = false;
+    for (size_t run = 0; run < all->run_count; run++) {
+        found |= all->runs[run]->contacts.hard_count > 0;
+    }
+    return found;
+}
+
 bool finish_hair_contacts(hair_contacts *all, int32_t substep) {
     memset(all->sim->shared.anchored, 0, slot_count(&all->sim->layout) * sizeof(bool));
     for (size_t run = 0; !is_crowded(all) && run < all->run_count; run++) {
@@ -193,7 +202,8 @@ bool finish_hair_contacts(hair_contacts *all, int32_t substep) {
     }
     all->calm = is_calm(all);
     if (is_sparse_and_lively(all) &&
-        substep + 1 >= next_search(all->sim, all->searched_at, SPARSE_SEARCHES_PER_SECOND)) {
+        (has_fast_contact(all) ||
+         substep + 1 >= next_search(all->sim, all->searched_at, SPARSE_SEARCHES_PER_SECOND))) {
         all->search_due = substep + 1;
     }
     return (substep + 1 < all->search_due && !all->sim->shared.calm) ||

@@ -17,23 +17,6 @@ typedef struct tail {
     vvec3 a;
 } tail;
 
-LANE_INLINE vfloat true_length(const rod_point *point) {
-    return point->length + point->preload;
-}
-
-vint overstretched(const rod *rods) {
-    vint lanes = {0};
-    for (size_t j = first_free_segment(rods); j + 1 < rods->count; j++) {
-        const rod_point *point = &rods->points[j];
-        vvec3 segment = segment_at_end(point);
-        vfloat squared = vvec3_dot(segment, segment);
-        vfloat longest = true_length(point) + point->stretch_limit;
-        vfloat shortest = true_length(point) - point->stretch_limit;
-        lanes |= (squared > longest * longest) | (squared < shortest * vfloat_abs(shortest));
-    }
-    return lanes;
-}
-
 /* Linearises about the moves that XPBD left. A segment within its limit keeps its length. */
 static void aim_segments(rod *rods, vint lanes) {
     for (size_t i = rods->held; i < rods->count; i++) {

@@ -263,7 +263,6 @@ vint press_points(rod *rods) {
     for (size_t k = 0; k < rods->obstacle_count; k++) {
         for (size_t i = rods->held; i < rods->count; i++) {
             rod_touch *touch = &touches_with(rods, k)[i];
-            touch->spring.rest = (vvec3){0};
             touch->spring.pressure = (vfloat){0};
             if (vint_any(touch->near)) {
                 press_point(rods, &rods->points[i], touch);
@@ -276,12 +275,19 @@ vint press_points(rod *rods) {
     return unsolved;
 }
 
-void keep_pressing_forces(rod *rods, vint lanes) {
+void keep_pressing(rod *rods, vint lanes) {
     vfloat scale = vfloat_all(1 / squared_step(rods));
     for (size_t k = 0; k < rods->obstacle_count; k++) {
         for (size_t i = rods->held; i < rods->count; i++) {
-            rod_spring *spring = &touches_with(rods, k)[i].spring;
-            spring->force = vvec3_select(lanes, vvec3_scale(spring->rest, scale), spring->force);
+            rod_touch *touch = &touches_with(rods, k)[i];
+            rod_spring *spring = &touch->spring;
+            vvec3 force = vvec3_where(touch->near, vvec3_scale(spring->rest, scale));
+            spring->force = vvec3_select(lanes, force, spring->force);
+            /* Elsewhere the only collider has left the point where its proxy is. */
+            vint pushed = rods->obstacle_count > 1 ? lanes : lanes & touch->near;
+            if (vint_any(pushed)) {
+                follow_move(rods, k, i, rods->points[i].move, pushed);
+            }
         }
     }
 }

@@ -106,6 +106,9 @@ static void turn_strands_out(rod *rods, vint lanes) {
     for (size_t i = first_free_segment(rods) + 1; i < rods->count; i++) {
         rod_point *point = &rods->points[i];
         vint free = lanes & (point->inverse_mass > 0);
+        vfloat limit = point[-1].stretch_limit;
+        /* A pin stays behind. */
+        rods->torn |= lanes & ~free & (vvec3_dot(shift, shift) > limit * limit);
         vvec3 before = point->move;
         point->move = vvec3_select(free, vvec3_add(before, shift), before);
         vvec3 segment = segment_at_end(point - 1);

@@ -141,6 +141,9 @@ static void load_rest_shape(rod *rods, const vec3 *P_before, vquat guide) {
         point->length_change = (to.length - from.length) * share;
         point->rest = from.joint;
         point->rest_change = vquat_scale(vquat_sub(to.joint, from.joint), share);
+        rods->reshaped |= vint_any((point->length_change != 0) | (point->rest_change.x != 0) |
+                                   (point->rest_change.y != 0) | (point->rest_change.z != 0) |
+                                   (point->rest_change.w != 0));
         if (i + 1 < rods->held) {
             rods->clamp_from = from.frame;
             rods->clamp_to = to.frame;

@@ -24,7 +24,10 @@ void note_jams(rod *rods) {
     for (size_t k = 0; k < rods->obstacle_count; k++) {
         for (size_t i = first_free_segment(rods); i < rods->count; i++) {
             const rod_touch *touch = &touches_with(rods, k)[i];
-            note_contact(rods, touch->spring.force, touch->surface_move);
+            if (vint_any(touch->near)) {
+                note_contact(rods, vvec3_where(touch->near, touch->spring.force),
+                             touch->surface_move);
+            }
             if (rods->spans) {
                 const rod_span *span = &spans_with(rods, k)[i];
                 note_contact(rods, span->spring.force, span->surface_move);

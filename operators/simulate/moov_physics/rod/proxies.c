@@ -57,12 +57,14 @@ void follow_move(rod *rods, size_t obstacle_index, size_t point, vvec3 aim, vint
     move_proxy(rods, &with, point, &touches_with(rods, obstacle_index)[point], aim, false, lanes);
 }
 
-void follow_surfaces(rod *rods) {
+void follow_surfaces(rod *rods, bool foreseen) {
     for (size_t k = 0; k < rods->obstacle_count; k++) {
         prober with = prober_for(rods, k);
         rod_touch *touches = touches_with(rods, k);
         for (size_t i = rods->held; i < rods->count; i++) {
-            move_proxy(rods, &with, i, &touches[i], rods->points[i].solved, true, vint_all(-1));
+            const rod_point *point = &rods->points[i];
+            move_proxy(rods, &with, i, &touches[i], foreseen ? point->solved : point->move, true,
+                       vint_all(-1));
         }
         if (rods->spans) {
             check_spans(rods, k, true, vint_all(-1));

@@ -98,7 +98,6 @@ static void finish_points(rod *rods, rod_touch *touches) {
             }
             raise_standoff(rods, height, touch);
             rods->loose |= is_loose(touch);
-            rods->let_go |= rods->unpinned & touch->near;
         } else {
             touch->recovery = (vfloat){0};
             touch->standoff = touch->radius;
@@ -126,7 +125,6 @@ static void finish_spans(rod *rods, rod_span *spans) {
                                     easing_step(rods, span->surface_move));
         span->height = vfloat_select(span->near, height, vfloat_all(INFINITY));
         span->level = vfloat_where(span->near, -height);
-        rods->let_go |= rods->unpinned & span->near;
     }
 }
 

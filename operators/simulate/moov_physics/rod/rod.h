@@ -126,6 +126,7 @@ typedef struct rod {
     size_t count;              /* of points */
     size_t held;               /* the first points, which the input moves */
     bool pulled, blown;        /* whether any strand may have `pull`, or `air` */
+    bool reshaped;             /* whether the rest shape of any changes in this frame */
     size_t first_point[LANES]; /* of each strand, in the hair */
     rod_head head;
     vvec3 base;                 /* the origin in solver space */
@@ -155,7 +156,6 @@ typedef struct rod {
 #define solve_iteratively KERNEL(solve_iteratively)
 #define solve_directly KERNEL(solve_directly)
 #define solve_pressed KERNEL(solve_pressed)
-#define overstretched KERNEL(overstretched)
 #define solve_chain KERNEL(solve_chain)
 #define add_resting_loads KERNEL(add_resting_loads)
 #define share_prediction KERNEL(share_prediction)
@@ -177,9 +177,6 @@ void settle_rods(rod *rods);
 /* Both turn the predicted moves and frames into ones that the rods can make, without contact. */
 void solve_iteratively(rod *rods);
 void solve_directly(rod *rods);
-
-/* The strands with a segment beyond its `stretch_limit`. */
-vint overstretched(const rod *rods);
 
 /* A pass over the chosen lanes, from the stages' `alone` and with their springs. The first is a
  * Newton step of the direct solver. The second takes the iterative solver's stretch out. */
@@ -206,6 +203,19 @@ LANE_INLINE vvec3 segment_at_start(const rod_point *point) {
 
 LANE_INLINE vvec3 segment_at_end(const rod_point *point) {
     return vvec3_add(segment_at_start(point), vvec3_sub(point[1].move, point->move));
+}
+
+LANE_INLINE vfloat true_length(const rod_point *point) {
+    return point->length + point->preload;
+}
+
+/* Whether the segment ends the substep beyond its `stretch_limit`. */
+LANE_INLINE vint is_overstretched(const rod_point *point) {
+    vvec3 segment = segment_at_end(point);
+    vfloat squared = vvec3_dot(segment, segment);
+    vfloat longest = true_length(point) + point->stretch_limit;
+    vfloat shortest = true_length(point) - point->stretch_limit;
+    return (squared > longest * longest) | (squared < shortest * vfloat_abs(shortest));
 }
 
 /* A linear step swings points along tangents, which lengthens segments a little. This draws the

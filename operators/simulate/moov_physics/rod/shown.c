@@ -15,7 +15,7 @@
 LANE_INLINE void limit_segment(rod_point *point, bool backwards, vint lanes) {
     rod_point *end = backwards ? point : point + 1;
     vvec3 segment = segment_at_end(point);
-    vfloat rest = point->length + point->preload;
+    vfloat rest = true_length(point);
     vfloat length = vvec3_length(segment);
     vfloat allowed =
         vfloat_min(vfloat_max(length, rest - point->stretch_limit), rest + point->stretch_limit);
@@ -52,18 +52,18 @@ static vint overstrained_strands(const rod *rods) {
     vfloat limit = {0};
     for (size_t j = first_free_segment(rods); j + 1 < rods->count; j++) {
         const rod_point *point = &rods->points[j];
-        change += vvec3_length(segment_at_end(point)) - point->length - point->preload;
+        change += vvec3_length(segment_at_end(point)) - true_length(point);
         limit += point->stretch_limit;
     }
     return vfloat_abs(change) > limit * DENTED_LIMIT;
 }
 
-/* Any move could take a strand through another, so only one that has to is moved, and lets go. */
-static void limit_without_crossing(rod *rods) {
+/* Any move could take a strand through another, so only those that have to are moved. */
+static void limit_among_strands(rod *rods) {
     vint lanes = overstrained_strands(rods);
     if (vint_any(lanes)) {
         limit_outwards(rods, lanes);
-        rods->let_go |= lanes;
+        rods->let_go |= rods->sim->settings.hair_contact.prevent_crossing ? lanes : (vint){0};
         *rods->sim->overstrained = true;
     }
 }
@@ -76,7 +76,7 @@ void find_shown_points(rod *rods) {
         pinned |= i >= rods->held ? rods->points[i].inverse_mass == 0 : (vint){0};
     }
     if (contact->prevent_crossing) {
-        limit_without_crossing(rods);
+        limit_among_strands(rods);
         return;
     }
     move_to_proxies(rods);
@@ -87,6 +87,6 @@ void find_shown_points(rod *rods) {
     if (rods->obstacle_count > 0) {
         limit_outwards(rods, vint_all(-1));
     } else if (contact->on) {
-        limit_outwards(rods, overstrained_strands(rods));
+        limit_among_strands(rods);
     }
 }

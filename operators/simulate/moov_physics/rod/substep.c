@@ -30,37 +30,44 @@ static void follow_input(rod *rods, float time) {
 
 /* The direct solver linearises about the predicted frames. A large turn is more often a blow than
  * a steady spin, and extrapolating it would put them far off. */
-static void predict_frames(rod *rods) {
-    bool direct = rods->sim->settings.solver.direct;
-    for (size_t j = first_free_segment(rods); j + 1 < rods->count; j++) {
-        rod_point *point = &rods->points[j];
-        vquat frame = point->motion.frame;
-        vquat spin = vquat_sub(frame, point->motion.earlier_frame);
-        if (direct) {
-            spin = vquat_scale(spin, 1 / (1 + vquat_dot(spin, spin) * SPIN_DISTRUST));
-        }
-        point->motion.frame = vquat_normalize(vquat_add(frame, spin));
-        point->motion.earlier_frame = frame;
+LANE_INLINE void predict_frame(rod_point *point, bool direct, bool reshaped) {
+    vquat frame = point->motion.frame;
+    vquat spin = vquat_sub(frame, point->motion.earlier_frame);
+    if (direct) {
+        spin = vquat_scale(spin, 1 / (1 + vquat_dot(spin, spin) * SPIN_DISTRUST));
+    }
+    point->motion.frame = vquat_normalize(vquat_add(frame, spin));
+    point->motion.earlier_frame = frame;
+    if (reshaped) {
         point->rest = vquat_add(point->rest, point->rest_change);
         point->length += point->length_change;
     }
 }
 
-LANE_INLINE void predict_moves(rod *rods, bool bdf2) {
+LANE_INLINE void predict_move(rod_point *point, float h, bool bdf2) {
     vfloat third = vfloat_all(1.0f / 3);
-    vfloat third_of_h = third * rods->sim->settings.solver.h;
-    for (size_t i = rods->held; i < rods->count; i++) {
-        rod_point *point = &rods->points[i];
-        rod_motion *motion = &point->motion;
-        vvec3 velocity = motion->velocity;
-        vvec3 move = point->fall;
-        if (bdf2) {
-            velocity =
-                vvec3_add_scaled(velocity, vvec3_sub(velocity, motion->earlier_velocity), third);
-            move = vvec3_add_scaled(move, motion->trend, third_of_h);
-        }
-        point->move = vvec3_add_scaled(move, velocity, point->coast);
-        motion->earlier_velocity = motion->velocity;
+    rod_motion *motion = &point->motion;
+    vvec3 velocity = motion->velocity;
+    vvec3 move = point->fall;
+    if (bdf2) {
+        velocity = vvec3_add_scaled(velocity, vvec3_sub(velocity, motion->earlier_velocity), third);
+        move = vvec3_add_scaled(move, motion->trend, third * h);
+    }
+    point->move = vvec3_add_scaled(move, velocity, point->coast);
+    motion->earlier_velocity = motion->velocity;
+}
+
+/* In one loop, so that the moves' loads overlap the frames' divisions. */
+LANE_INLINE void predict_points(rod *rods, bool direct) {
+    float h = rods->sim->settings.solver.h;
+    bool reshaped = rods->reshaped;
+    if (rods->held == 0) {
+        predict_move(rods->points, h, direct);
+    }
+    rod_point *last = &rods->points[rods->count - 1];
+    for (rod_point *point = &rods->points[first_free_segment(rods)]; point < last; point++) {
+        predict_frame(point, direct, reshaped);
+        predict_move(point + 1, h, direct);
     }
 }
 
@@ -80,11 +87,10 @@ void predict_rods(rod *rods, int32_t substep) {
     rods->substep = substep;
     float time = time_of(rods, false);
     follow_input(rods, time);
-    predict_frames(rods);
     if (solver->direct) {
-        predict_moves(rods, true);
+        predict_points(rods, true);
     } else {
-        predict_moves(rods, false);
+        predict_points(rods, false);
     }
     if (rods->sim->shared.load) {
         add_resting_loads(rods);
@@ -130,6 +136,14 @@ static void normalise_frames(rod *rods, vint lanes) {
     }
 }
 
+static vint pressed_strands(const rod *rods) {
+    vint lanes = {0};
+    for (size_t i = first_free_segment(rods); i < rods->count; i++) {
+        lanes |= rods->stages[i].on_point.pressed | rods->stages[i].on_span.pressed;
+    }
+    return lanes;
+}
+
 /* An active-set method: each pass has the springs that the last one found pressed. */
 static void solve_in_passes(rod *rods, void (*solve)(rod *, vint), int32_t least, vint lanes) {
     for (int32_t pass = 1; vint_any(lanes); pass++) {
@@ -137,6 +151,9 @@ static void solve_in_passes(rod *rods, void (*solve)(rod *, vint), int32_t least
         solve(rods, lanes);
         vint unpinned = hold_pins(rods, lanes) & ~rods->unpinned;
         rods->unpinned |= unpinned;
+        if (vint_any(unpinned)) {
+            rods->torn |= unpinned & pressed_strands(rods);
+        }
         vint levered = measure_forces(rods, lanes);
         follow_moves(rods, lanes);
         if (pass >= least) {
@@ -148,36 +165,54 @@ static void solve_in_passes(rod *rods, void (*solve)(rod *, vint), int32_t least
     }
 }
 
+/* Takes the moves as final, and returns the strands that they overstretch. */
+static vint accept_moves(rod *rods) {
+    vfloat rate = vfloat_all(1 / rods->sim->settings.solver.h);
+    vint stretched = {0};
+    for (size_t i = rods->held; i < rods->count; i++) {
+        rod_point *point = &rods->points[i];
+        point->motion.velocity = vvec3_scale(point->move, rate);
+        if (i > 0) {
+            stretched |= is_overstretched(point - 1);
+        }
+    }
+    return stretched;
+}
+
+/* Solves the chosen strands again, whole. Their points are expected to move as they last did. */
+static void take_stretch_out(rod *rods, vint lanes) {
+    vfloat h = vfloat_all(rods->sim->settings.solver.h);
+    if (rods->obstacle_count == 0) {
+        keep_moves_alone(rods);
+    }
+    for (size_t i = first_free_segment(rods); i < rods->count; i++) {
+        rod_point *point = &rods->points[i];
+        bool guessed = i >= rods->held && rods->obstacle_count > 0;
+        point->solved = guessed ? vvec3_scale(point->motion.earlier_velocity, h) : point->move;
+    }
+    solve_in_passes(rods, solve_chain, 1, lanes);
+    for (size_t i = rods->held; i < rods->count; i++) {
+        rod_motion *motion = &rods->points[i].motion;
+        motion->velocity =
+            vvec3_select(lanes, vvec3_scale(rods->points[i].solved, 1 / h), motion->velocity);
+    }
+}
+
 static void step_iteratively(rod *rods) {
     bool colliding = rods->obstacle_count > 0;
     solve_iteratively(rods);
-    for (size_t i = first_free_segment(rods); i < rods->count; i++) {
-        rods->points[i].solved = rods->points[i].move;
-    }
-    vint stretched = {0};
+    vint unsolved = {0};
     if (colliding) {
         keep_moves_alone(rods);
-        follow_surfaces(rods);
-        stretched = press_points(rods);
+        follow_surfaces(rods, false);
+        unsolved = press_points(rods);
     }
-    stretched |= overstretched(rods);
-    for (size_t i = rods->held; colliding && i < rods->count; i++) {
-        rod_point *point = &rods->points[i];
-        point->solved = vvec3_select(
-            stretched,
-            vvec3_scale(point->motion.velocity, vfloat_all(rods->sim->settings.solver.h)),
-            point->move);
-    }
+    unsolved |= accept_moves(rods);
     if (colliding) {
-        keep_pressing_forces(rods, ~stretched);
-        follow_moves(rods, ~stretched);
-    } else if (vint_any(stretched)) {
-        keep_moves_alone(rods);
+        keep_pressing(rods, ~unsolved);
     }
-    solve_in_passes(rods, solve_chain, 1, stretched);
-    vfloat rate = vfloat_all(1 / rods->sim->settings.solver.h);
-    for (size_t i = rods->held; i < rods->count; i++) {
-        rods->points[i].motion.velocity = vvec3_scale(rods->points[i].solved, rate);
+    if (vint_any(unsolved)) {
+        take_stretch_out(rods, unsolved);
     }
 }
 
@@ -199,7 +234,7 @@ static void step_directly(rod *rods) {
     } else {
         keep_moves_alone(rods);
         expect_moves(rods);
-        follow_surfaces(rods);
+        follow_surfaces(rods, true);
         solve_in_passes(rods, solve_pressed, solver->iterations, vint_all(-1));
     }
     vfloat rate = vfloat_all(1 / solver->h);

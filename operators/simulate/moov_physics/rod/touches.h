@@ -21,7 +21,7 @@
 #define choose_springs KERNEL(choose_springs)
 #define measure_forces KERNEL(measure_forces)
 #define press_points KERNEL(press_points)
-#define keep_pressing_forces KERNEL(keep_pressing_forces)
+#define keep_pressing KERNEL(keep_pressing)
 #define sunken_strands KERNEL(sunken_strands)
 #define escape KERNEL(escape)
 #define note_jams KERNEL(note_jams)
@@ -33,9 +33,10 @@
 void load_touches(rod *rods);
 void store_touches(const rod *rods);
 
-/* proxies.c. The first takes the proxies through the substep, towards the points' `solved`. The
- * others then take them on to the points' `move`, with the colliders at the substep's end. */
-void follow_surfaces(rod *rods);
+/* proxies.c. The first takes the proxies through the substep, towards the points' `move`, or if
+ * `foreseen` their `solved`. The others then take them on to the points' `move`, with the colliders
+ * at the substep's end. */
+void follow_surfaces(rod *rods, bool foreseen);
 void follow_moves(rod *rods, vint lanes);
 void follow_move(rod *rods, size_t obstacle_index, size_t point, vvec3 aim, vint lanes);
 
@@ -52,8 +53,9 @@ vint measure_forces(rod *rods, vint lanes);
  * enough, since a crease is pressed. */
 vint press_points(rod *rods);
 
-/* Those pushes become the contacts' forces, in the lanes that need no other solve. */
-void keep_pressing_forces(rod *rods, vint lanes);
+/* Those pushes become the contacts' forces, and the proxies follow, in the lanes that need no other
+ * solve. */
+void keep_pressing(rod *rods, vint lanes);
 
 /* escape.c. The strands with a point or span further below its standoff than a solve leaves it. */
 vint sunken_strands(const rod *rods);
