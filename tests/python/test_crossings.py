@@ -39,9 +39,12 @@ def shake(time):
     return {"rotate": [0, 120 * np.sin(time * 0.7), 80 * np.sin(time * 0.5)]}
 
 
-def simulate(P, motion, frames, direct=True, pins=None, **params):
-    """The points after every substep of so many 1/24 s, and what the node said."""
-    substeps = SUBSTEPS[direct]
+def simulate(P, motion, frames, direct=True, pins=None, hidden=1, **params):
+    """The points after every substep of so many 1/24 s, and what the node said.
+
+    With `hidden` substeps to a frame, only the frames are seen.
+    """
+    substeps = SUBSTEPS[direct] // hidden
     point = {"P": P.reshape(-1, 3).tolist()}
     if pins is not None:
         point["pin"] = np.repeat(pins, P.shape[1]).tolist()
@@ -58,7 +61,7 @@ def simulate(P, motion, frames, direct=True, pins=None, **params):
             "hair", "transform", geometry=shot.add("in", "read_curves", path=path), **keys
         )
         shot.add(
-            "sim", "moov_physics", hair=hair, direct_rod_solve=direct, substep_count=1, **params
+            "sim", "moov_physics", hair=hair, direct_rod_solve=direct, substep_count=hidden, **params
         )
         graph = shot.build(engine=mane.Engine(on_message=lambda _, text: said.append(text)))
         steps = [graph.evaluate("sim", at).P.reshape(P.shape) for at in range(1, max(poses) + 1)]
@@ -107,6 +110,12 @@ class PreventCrossing(unittest.TestCase):
                 self.assert_prevented(
                     braid(point_count), whip, 8, direct, collide_with_hair_radius=radius, **tied
                 )
+
+    def test_a_whipped_braid_keeps_its_length(self):
+        steps, said = simulate(braid(48), whip, 8, hidden=10, prevent_crossing=True)
+        lengths = np.linalg.norm(np.diff(steps, axis=2), axis=-1).sum(-1)
+        self.assertLess(np.abs(lengths / lengths[0] - 1).max(), 0.03)
+        self.assertEqual(said, "")
 
     def test_thin_strands_on_a_shaken_root_stay_on_their_sides(self):
         for seed in range(3):

@@ -34,6 +34,24 @@ def head(stage):
     settle(stage)
 
 
+def mannequin(stage):
+    """Long hair on an uneven head, neck and shoulders."""
+    assets = ROOT / "graphs/assets"
+    body = stage.add("body", "read_mesh", path=assets / "head.json", units="m")
+    style = stage.add("style", "read_curves", path=assets / "guides.json", units="m")
+    styled = stage.add("styled", "attach", hair=style, mesh=body)
+    case = stage.case
+    roots = stage.add(
+        "roots", "scatter", mesh=body, count=case.strands, seed=case.seed, density_channel="scalp"
+    )
+    stems = stage.add("stems", "grow", roots=roots, point_count=case.points)
+    shape = {"maintain_length": False, "follow_surface": False}
+    combed = stage.add("combed", "comb", hair=stems, guides=styled, **shape)
+    stage.guides = stage.add("clear", "resolve_collisions", hair=curled(stage, combed, 30))
+    wear(stage, body)
+    settle(stage)
+
+
 def crease(stage):
     stage.grow(stage.spread(2, 1, 2), stage.spread(0.1, 0.05, 0) + [0, 0, 1], 30)
     for tilt in stage.chance.uniform(25, 55, 2) * [1, -1]:
@@ -251,7 +269,7 @@ CHARACTERS = {
     "sintel": (sintel, DATA / "abc/sintel_bust_turn.abc", {}),
 }
 MISSING = [name for name, (_, path, _) in CHARACTERS.items() if not path.exists()]
-STILL = (floor, head, crease, hair_contact, wet, steady)
+STILL = (floor, head, mannequin, crease, hair_contact, wet, steady)
 MOVING = (swing, plate, bar, ring, hook, pinch, whip, tangle, gale, inside, cut)
 FAMILIES = {
     **{scene.__name__: scene for scene in STILL + MOVING},

@@ -25,8 +25,8 @@ bool count_released(const simulation *sim, const mane_value *before, mane_value 
     }
     if (count > known) {
         mane_report(call, known ? MANE_NOTE : MANE_WARNING,
-                    "%zu of %zu strands have so far let go of what pinched or hooked them; "
-                    "the attribute `released` marks them",
+                    "%zu of %zu strands have so far let go of a collider that pinched or hooked "
+                    "them; the attribute `released` marks them",
                     count, strands);
     }
     return history != NULL;

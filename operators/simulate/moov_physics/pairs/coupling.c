@@ -173,6 +173,11 @@ static bool store_coupling(const coupling *job, mane_value *state) {
                     "the input moves roots or pinned points through other strands, which "
                     "prevent_crossing cannot stop; part them upstream, or pin less");
     }
+    if (job->filtering && *job->sim->overstrained) {
+        mane_report(job->sim->call, MANE_WARNING,
+                    "strands that may not cross have stretched each other by over 3%%; raise "
+                    "substep_count, or use fewer points");
+    }
     return (!job->linking || store_links(&job->links, state)) &&
            (!job->colliding || store_hair_contacts(&job->contacts, state));
 }
@@ -190,7 +195,7 @@ static bool copy_simulation(const simulation *sim, int32_t substeps, simulation 
 }
 
 /* Strands snag on each other when they move by many segments in a substep. A frame in which
- * that stretches one is taken again, in finer substeps. */
+ * that stretches one is taken again, in finer substeps, unless it is to have only one. */
 bool advance_together(const simulation *sim, int32_t frames, const mane_value *before,
                       mane_value *state) {
     for (int32_t substeps = sim->settings.solver.substeps;; substeps *= REFINEMENT) {
@@ -203,7 +208,8 @@ bool advance_together(const simulation *sim, int32_t frames, const mane_value *b
         if (!copy_simulation(sim, substeps, &attempt) || !run_frames(&job, frames, before)) {
             return false;
         }
-        if (!before || !*sim->overstrained || substeps * REFINEMENT > MOST_REFINED_SUBSTEPS) {
+        if (!before || !*sim->overstrained || substeps == 1 ||
+            substeps * REFINEMENT > MOST_REFINED_SUBSTEPS) {
             return store_coupling(&job, state);
         }
     }

@@ -6,6 +6,11 @@
 
 /* In masses of the point. A stiffer spring would lose its force to rounding. */
 #define CONTACT_SPRING 2000.0f
+/* The least for a point that has yet to land, and the most that it may pull, in expected pushes. */
+#define LANDING_SPRING 30.0f
+#define MOST_PULL 3.0f
+/* In cm. */
+#define SUNKEN 0.01f
 /* In weights of a point: the most that pushes it out of a solid. */
 #define EASING_LOAD 60.0f
 /* In cm a substep: the slip of a point that friction holds. */
@@ -42,6 +47,14 @@ LANE_INLINE vfloat friction_stiffness(const meeting *met, vvec3 last_push, vfloa
     return grip / vfloat_max(slip, vfloat_all(LEAST_SLIP));
 }
 
+/* A spring whose point starts above the surface can pull. At full stiffness, neighbouring ones
+ * would bend a fine strand to fit each facet, and that energy would keep it thrashing. */
+LANE_INLINE vfloat stiffness_above(vfloat gap, vfloat expected_push, vfloat least) {
+    vfloat limited =
+        vfloat_min(vfloat_max(MOST_PULL * expected_push / gap, least), vfloat_all(CONTACT_SPRING));
+    return vfloat_select(gap > 0, limited, vfloat_all(CONTACT_SPRING));
+}
+
 /* A contact is pressed while its last force, and the one that would stop its approach, push. */
 LANE_INLINE void choose_spring(const rod *rods, const meeting *met, vint lanes,
                                rod_spring *spring) {
@@ -53,10 +66,14 @@ LANE_INLINE void choose_spring(const rod *rods, const meeting *met, vint lanes,
     vint loose = met->loose | rods->unpinned;
     vfloat softened = vfloat_clamp(easing_push(rods) / vfloat_max(met->depth, vfloat_all(1e-9f)),
                                    1e-3f, CONTACT_SPRING);
-    vfloat normal = vfloat_select(loose, softened, vfloat_all(CONTACT_SPRING));
+    vfloat rise = vvec3_dot(met->normal, vvec3_sub(met->move, met->surface_move)) + met->depth;
+    vfloat push = pressure + vfloat_max(met->depth, (vfloat){0});
+    /* One that has pushed, and still let its point sink, is no lever. */
+    vint too_soft = (pressure > 0) & (met->depth > SUNKEN);
+    vfloat least = vfloat_select(too_soft, vfloat_all(CONTACT_SPRING), vfloat_all(LANDING_SPRING));
+    vfloat normal = vfloat_select(loose, softened, stiffness_above(-rise, push, least));
     vfloat grip = vfloat_where(~loose, pressure * rods->sim->settings.meshes.friction);
     vfloat friction = vfloat_min(friction_stiffness(met, last_push, grip), normal);
-    vfloat rise = vvec3_dot(met->normal, vvec3_sub(met->move, met->surface_move)) + met->depth;
     spring->normal = vfloat_select(lanes, vfloat_where(pressed, normal), spring->normal);
     spring->friction = vfloat_where(pressed, friction);
     spring->pressure = vfloat_select(lanes, pressure, spring->pressure);

@@ -58,14 +58,13 @@ static vint overstrained_strands(const rod *rods) {
     return vfloat_abs(change) > limit * DENTED_LIMIT;
 }
 
-/* Any move could take a strand through another, so only those that have to are moved. */
-static void limit_among_strands(rod *rods) {
+/* Returns them, and asks for finer substeps. */
+static vint report_overstrain(const rod *rods) {
     vint lanes = overstrained_strands(rods);
     if (vint_any(lanes)) {
-        limit_outwards(rods, lanes);
-        rods->let_go |= rods->sim->settings.hair_contact.prevent_crossing ? lanes : (vint){0};
         *rods->sim->overstrained = true;
     }
+    return lanes;
 }
 
 void find_shown_points(rod *rods) {
@@ -75,8 +74,9 @@ void find_shown_points(rod *rods) {
         rods->points[i].move = (vvec3){0};
         pinned |= i >= rods->held ? rods->points[i].inverse_mass == 0 : (vint){0};
     }
+    /* Any further move could take a strand through another. */
     if (contact->prevent_crossing) {
-        limit_among_strands(rods);
+        report_overstrain(rods);
         return;
     }
     move_to_proxies(rods);
@@ -87,6 +87,6 @@ void find_shown_points(rod *rods) {
     if (rods->obstacle_count > 0) {
         limit_outwards(rods, vint_all(-1));
     } else if (contact->on) {
-        limit_among_strands(rods);
+        limit_outwards(rods, report_overstrain(rods));
     }
 }
