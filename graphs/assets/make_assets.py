@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import critter
+import figure
 import mannequin
-from sculpt import Vec
+from sculpt import Mesh, Vec
 
 FOLDER = Path(__file__).parent
 HEAD_HEIGHT = 154.5
@@ -77,7 +78,7 @@ class GlbBuffer:
                 "bufferView": len(self.views),
                 "componentType": {"f": 5126, "H": 5123}[code],
                 "count": len(rows),
-                "type": "SCALAR" if width == 1 else f"VEC{width}",
+                "type": {1: "SCALAR", 16: "MAT4"}.get(width, f"VEC{width}"),
                 "min": [min(column) for column in columns],
                 "max": [max(column) for column in columns],
             }
@@ -113,16 +114,15 @@ def hop_animation(buffer: GlbBuffer) -> dict[str, object]:
     }
 
 
-def write_critter() -> None:
-    mesh = critter.body_mesh()
-    buffer = GlbBuffer()
+def add_primitive(buffer: GlbBuffer, mesh: Mesh, **attributes: int) -> dict[str, object]:
     corners = [[f[i]] for f in mesh.faces for k in range(2, len(f)) for i in (0, k - 1, k)]
-    primitive = {
-        "attributes": {
-            "POSITION": buffer.add([[p.x / 100, p.y / 100, p.z / 100] for p in mesh.points])
-        },
-        "indices": buffer.add(corners, "H"),
-    }
+    points = buffer.add([[p.x / 100, p.y / 100, p.z / 100] for p in mesh.points])
+    return {"attributes": {"POSITION": points, **attributes}, "indices": buffer.add(corners, "H")}
+
+
+def write_critter() -> None:
+    buffer = GlbBuffer()
+    primitive = add_primitive(buffer, critter.body_mesh())
     content: dict[str, object] = {
         "asset": {"version": "2.0"},
         "scene": 0,
@@ -134,7 +134,46 @@ def write_critter() -> None:
     (FOLDER / "critter.glb").write_bytes(buffer.file(content))
 
 
+def swing_animation(buffer: GlbBuffer) -> dict[str, object]:
+    shares = [i / 48 for i in range(49)]
+    times = buffer.add([[figure.SWING_SECONDS * share] for share in shares])
+    halves = [figure.arm_angle(share) / 2 for share in shares]
+    turns = [[[0, 0, side * math.sin(a), math.cos(a)] for a in halves] for side in (-1, 1)]
+    return {
+        "name": "Swing",
+        "samplers": [{"input": times, "output": buffer.add(rows)} for rows in turns],
+        "channels": [{"sampler": i, "target": {"node": 2 + i, "path": "rotation"}} for i in (0, 1)],
+    }
+
+
+def write_figure() -> None:
+    mesh = figure.body_mesh()
+    buffer = GlbBuffer()
+    joints = buffer.add([[0, 1 if p.x > 0 else 2, 0, 0] for p in mesh.points], "H")
+    weights = buffer.add([[1 - w, w, 0, 0] for w in map(figure.arm_weight, mesh.points)])
+    primitive = add_primitive(buffer, mesh, JOINTS_0=joints, WEIGHTS_0=weights)
+    x, y = figure.SHOULDER.x / 100, figure.SHOULDER.y / 100
+    places = [[0, 0, 0], [x, y, 0], [-x, y, 0]]
+    unbind = [[1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, -p[0], -p[1], 0, 1] for p in places]
+    content: dict[str, object] = {
+        "asset": {"version": "2.0"},
+        "scene": 0,
+        "scenes": [{"nodes": [0, 1]}],
+        "nodes": [
+            {"name": "figure", "mesh": 0, "skin": 0},
+            {"name": "trunk", "children": [2, 3]},
+            {"name": "left_arm", "translation": places[1]},
+            {"name": "right_arm", "translation": places[2]},
+        ],
+        "meshes": [{"primitives": [primitive]}],
+        "skins": [{"joints": [1, 2, 3], "inverseBindMatrices": buffer.add(unbind)}],
+        "animations": [swing_animation(buffer)],
+    }
+    (FOLDER / "figure.glb").write_bytes(buffer.file(content))
+
+
 if __name__ == "__main__":
     write_head()
     write_guides()
     write_critter()
+    write_figure()

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 
 @dataclass(slots=True)
@@ -106,3 +107,34 @@ def loft(top: Vec, rings: Sequence[Sequence[Vec]], bottom: Vec) -> Mesh:
         faces += [[r + i, r + count + i, r + count + j, r + j] for r in range(0, last_ring, count)]
         faces.append([len(points) - 1, last_ring + j, last_ring + i])
     return Mesh(points, faces)
+
+
+def wrap(shape: Shape, low: Vec, high: Vec, cell: float) -> Mesh:
+    """A closed mesh of quads round any shape within the box: a surface net."""
+    counts = [int(size / cell) + 1 for size in astuple(high - low)]
+    nodes = itertools.product(*map(range, counts))
+    inside = {node for node in nodes if shape(low + Vec(*node) * cell) < 0}
+    cells: dict[tuple[int, ...], int] = {}
+    faces = []
+    for node, axis, way in itertools.product(sorted(inside), range(3), (1, -1)):
+        if tuple(n + way * (k == axis) for k, n in enumerate(node)) in inside:
+            continue
+        face = []
+        for u, v in ((0, 0), (1, 0), (1, 1), (0, 1))[::way]:
+            steps = {axis: way > 0, (axis + 1) % 3: u, (axis + 2) % 3: v}
+            corner = tuple(n + steps[k] for k, n in enumerate(node))
+            face.append(cells.setdefault(corner, len(cells)))
+        faces.append(face)
+    points = [low + (Vec(*corner) - Vec(0.5, 0.5, 0.5)) * cell for corner in cells]
+    for _ in range(4):
+        points = [p - normal_at(shape, p) * shape(p) for p in evened(points, faces)]
+    return Mesh(points, faces)
+
+
+def evened(points: Sequence[Vec], faces: Sequence[Sequence[int]]) -> list[Vec]:
+    """Each point at the mean of its neighbours."""
+    neighbours: list[list[Vec]] = [[] for _ in points]
+    for face in faces:
+        for k, index in enumerate(face):
+            neighbours[index].append(points[face[k - 1]])
+    return [sum(around, Vec(0, 0, 0)) * (1 / len(around)) for around in neighbours]

@@ -57,6 +57,14 @@ static inline quad quad_less(quad a, quad b) {
     return (quad)((a < b) & (quad_ints)quad_all(1));
 }
 
+static inline bool quad_any(quad_ints mask) {
+#ifdef __SSE2__
+    return _mm_movemask_ps((quad)mask) != 0;
+#else
+    return (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
+#endif
+}
+
 /* The square root of max(x, 0). */
 static inline quad quad_sqrt(quad value) {
     value = quad_max(value, quad_all(0));

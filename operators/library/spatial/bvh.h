@@ -21,6 +21,14 @@ typedef struct bvh_leaf {
     int32_t triangle[BVH_WIDTH];
 } bvh_leaf;
 
+static inline size_t triangles_in(const bvh_leaf *leaf) {
+    size_t count = 1;
+    while (count < BVH_WIDTH && leaf->triangle[count] != leaf->triangle[count - 1]) {
+        count++;
+    }
+    return count;
+}
+
 typedef struct bvh {
     const bvh_node *nodes; /* the root first; none without triangles */
     const bvh_leaf *leaves;

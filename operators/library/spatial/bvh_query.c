@@ -242,11 +242,9 @@ typedef struct listing {
 static void list_leaf(void *user, const bvh_leaf *leaf, const bvh_leaf *same) {
     (void)same;
     listing *list = user;
-    const int32_t *held = leaf->triangle;
-    for (int slot = 0; slot < BVH_WIDTH && (slot == 0 || held[slot] != held[slot - 1]);
-         slot++, list->count++) {
+    for (size_t slot = 0; slot < triangles_in(leaf); slot++, list->count++) {
         if (list->count < list->capacity) {
-            list->triangles[list->count] = held[slot];
+            list->triangles[list->count] = leaf->triangle[slot];
         }
     }
 }

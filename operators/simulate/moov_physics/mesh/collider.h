@@ -5,12 +5,10 @@
 #define MOOV_COLLIDER_H
 
 #include "spatial/bvh.h"
+#include "values/parts.h"
 
 /* Nearer than this, in cm, rounding hides the direction from the surface. */
 #define ON_SURFACE 1e-4f
-
-/* Edge 3t + k runs from corner k of triangle t to its next corner. */
-#define NO_EDGE (-1)
 
 typedef struct collider {
     const triangle *triangles;
@@ -46,10 +44,6 @@ typedef struct solver_space {
 
 static inline vec3 to_solver_space(solver_space space, vec3 point) {
     return vec3_scale(vec3_sub(point, space.origin), space.to_cm);
-}
-
-static inline int32_t next_edge(int32_t edge) {
-    return edge % 3 == 2 ? edge - 2 : edge + 1;
 }
 
 /* Where the edge starts. */

@@ -1,6 +1,6 @@
 #include "pieces.h"
 
-#include "welding.h"
+#include "values/welding.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "welding.h"
+#include "values/welding.h"
 
 #include <stdlib.h>
 
@@ -33,4 +33,12 @@ int32_t *weld_points(mane_call *call, const mesh_view *mesh) {
         welded[points[i].index] = points[first].index;
     }
     return welded;
+}
+
+int32_t *make_sets(mane_call *call, size_t count) {
+    int32_t *parent = mane_scratch(call, count, sizeof *parent);
+    for (size_t i = 0; parent && i < count; i++) {
+        parent[i] = (int32_t)i;
+    }
+    return parent;
 }

@@ -1,6 +1,6 @@
 /* Finds what hangs together in a mesh: points in one place, and the sets of a union-find. */
-#ifndef MOOV_WELDING_H
-#define MOOV_WELDING_H
+#ifndef MANE_VALUES_WELDING_H
+#define MANE_VALUES_WELDING_H
 
 #include "values/geometry.h"
 
@@ -8,6 +8,9 @@
 
 /* For each point, the first that is in the same place. In scratch memory. */
 int32_t *weld_points(mane_call *call, const mesh_view *mesh);
+
+/* Each item alone in its set, in scratch memory. */
+int32_t *make_sets(mane_call *call, size_t count);
 
 static inline int32_t set_of(int32_t *parent, int32_t item) {
     while (parent[item] != item) {
