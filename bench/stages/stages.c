@@ -33,6 +33,8 @@ static const stage stages[] = {
     {"attach", "attach", "'hair': 'still_hair', 'mesh': 'skin'", ""},
     {"transform", "transform", "'geometry': 'hair'", "'rotate': [10, 20, 30]"},
     {"adopt_guides", "adopt_guides", ON_HAIR ", 'guides': 'guides', 'rest_guides': 'stiff'", ""},
+    {"adopt_guides,collide", "adopt_guides", ON_HAIR ", 'guides': 'guides', 'rest_guides': 'stiff'",
+     "'collide_with_base_mesh': true, 'distance': 0.01"},
     {"clumping", "clumping", WITH_CLUMPS, ""},
     {"clumping,fine", "clumping", ON_HAIR, "'clump_radius': 0.02"},
     {"clumping,flat", "clumping", WITH_CLUMPS, "'flatness': 0.5"},

@@ -46,3 +46,24 @@ def count_crossings(triangles, poses):
 
 def play(graph, node, frames):
     return np.array([graph.evaluate(node, frame).P for frame in frames])
+
+
+def count_inside(points, triangles):
+    """How many of the points have a winding number over a half, about the triangles (n, 3, xyz).
+
+    It counts the signed crossings of a ray along x, which is exact for a closed mesh.
+    """
+    points = points.astype(float)
+    points = points[np.argsort(points[:, 1])]
+    winding = np.zeros(len(points), int)
+    for corners in triangles.astype(float):
+        first, end = np.searchsorted(points[:, 1], [corners[:, 1].min(), corners[:, 1].max()])
+        z = points[first:end, 2]
+        near = first + np.flatnonzero((z >= corners[:, 2].min()) & (z <= corners[:, 2].max()))
+        arms = corners[:, None] - points[near]
+        after = np.roll(arms, -1, 0)
+        areas = arms[..., 1] * after[..., 2] - arms[..., 2] * after[..., 1]
+        side = (areas > 0).all(0).astype(int) - (areas < 0).all(0)
+        ahead = (np.roll(areas, -1, 0) * arms[..., 0]).sum(0) * side > 0
+        winding[near] += side * ahead
+    return np.count_nonzero(winding)

@@ -6,6 +6,7 @@
  * swing apart. */
 #include "guides.h"
 
+#include "collide/clear_strands.h"
 #include "motion/cuts.h"
 #include "values/attributes.h"
 
@@ -27,7 +28,8 @@ static bool bind(mane_call *call) {
             return false;
         }
     }
-    return bind_guides(call, binding, hair, reference) && mane_keep(call, binding);
+    return bind_guides(call, binding, hair, reference) && bind_hair_obstacles(call, binding) &&
+           mane_keep(call, binding);
 }
 
 typedef struct guide_motion {
@@ -141,36 +143,63 @@ static bool carry(mane_call *call, const guide_motion *motion, follow_job *follo
 
 /* ---- The operator ---------------------------------------------------------------------------- */
 
+static bool prepare_to_follow(mane_call *call, const guide_motion *motion, follow_job *job,
+                              mane_value *result) {
+    segments_job turns = {.pass.curves = motion->reference,
+                          .skin_turns = motion->skin_turns,
+                          .moved = motion->guides.P,
+                          .with_stretch = !job->maintain_length};
+    if (!tabulate_guides(call, PICK_KERNEL(call, measure_turns), turns, QUAT_IDENTITY,
+                         &job->table) ||
+        !part_links(call, &motion->reference, &motion->guides, job->pass.curves.curve_count,
+                    &job->links)) {
+        return false;
+    }
+    make_room_to_blend(&job->pass, &job->table);
+    return !must_carry(call, &job->pass.curves, motion) || carry(call, motion, job, result);
+}
+
+/* The strands follow their guides, unless those are at rest, and are then cleared in place. */
+static bool follow_and_clear(mane_call *call, bool moved, follow_job *job, clearing *clear,
+                             mane_value *result) {
+    clear->result = job->pass.result
+                        ? job->pass.result
+                        : add_vec3s(call, result, MANE_POINT, "P", job->pass.curves.point_count);
+    atomic_bool overflowed = false; /* The engine looks for that itself. */
+    job->pass.overflowed = &overflowed;
+    job->pass.result = clear->result;
+    clear->hair = job->pass.curves;
+    clear->hair.P = moved ? clear->result : clear->hair.P;
+    return clear->result &&
+           (!moved || run_strand_pass(call, &job->pass, PICK_KERNEL(call, follow_guides), job)) &&
+           clear_strands(call, clear) && mane_output(call, "hair", result);
+}
+
 static bool evaluate(mane_call *call) {
     follow_job job = {.links = bound_links(call, mane_binding(call)),
                       .maintain_length = mane_param_bool(call, "maintain_length")};
+    clearing clear = {.mode = CLEAR_SOFT, .distance = param_float(call, "distance")};
     const curves_view *hair = &job.pass.curves;
     guide_motion motion;
     if (!view_framed_curves(call, mane_input(call, "hair"), &job.pass.curves) ||
         !check_bound_count(call, "hair", "strands", hair->curve_count,
                            array_count(call, mane_binding(call), MANE_WHOLE, "links")) ||
-        !read_motion(call, hair, &motion)) {
+        !read_motion(call, hair, &motion) || !pose_hair_obstacles(call, &clear.obstacles)) {
         return false;
     }
     mane_value *result = mane_copy(call, hair->value);
-    if (cut_count(call, motion.guides.value) &&
-        !share_cut_count(call, result, motion.guides.value)) {
+    bool moved = !same_points(call, &motion.guides, &motion.reference);
+    if ((cut_count(call, motion.guides.value) &&
+         !share_cut_count(call, result, motion.guides.value)) ||
+        (moved && !prepare_to_follow(call, &motion, &job, result))) {
         return false;
     }
-    if (same_points(call, &motion.guides, &motion.reference)) {
-        return mane_output(call, "hair", result);
+    if (clear.obstacles.count > 0) {
+        return follow_and_clear(call, moved, &job, &clear, result);
     }
-    segments_job turns = {.pass.curves = motion.reference,
-                          .skin_turns = motion.skin_turns,
-                          .moved = motion.guides.P,
-                          .with_stretch = !job.maintain_length};
-    if (!tabulate_guides(call, PICK_KERNEL(call, measure_turns), turns, QUAT_IDENTITY,
-                         &job.table)) {
-        return false;
-    }
-    make_room_to_blend(&job.pass, &job.table);
-    return (!must_carry(call, hair, &motion) || carry(call, &motion, &job, result)) &&
-           output_strand_pass(call, result, &job.pass, PICK_KERNEL(call, follow_guides), &job);
+    return moved
+               ? output_strand_pass(call, result, &job.pass, PICK_KERNEL(call, follow_guides), &job)
+               : mane_output(call, "hair", result);
 }
 
 static const mane_port inputs[] = {
@@ -181,6 +210,10 @@ static const mane_port inputs[] = {
      .help = "The reference that the guides' motion is measured from, such as a simulation's "
              "input. Default: the guides at the rest frame.",
      .flags = MANE_PORT_OPTIONAL},
+    {.name = "collision_meshes",
+     .type = MANE_MESH,
+     .help = "Meshes that the hair stays out of.",
+     .flags = MANE_PORT_OPTIONAL | MANE_PORT_LIST},
 };
 
 static const mane_port outputs[] = {HAIR_OUTPUT("The hair in motion.")};
@@ -191,6 +224,22 @@ static const mane_param params[] = {
      .kind = MANE_BOOL,
      .default_json = "true",
      .help = "Keeps the length of each segment. Off, hair stretches as its guides do.",
+     .stages = MANE_STAGE_EVALUATE},
+    {.name = "collide_with_base_mesh",
+     .kind = MANE_BOOL,
+     .default_json = "false",
+     .help = "Also keeps the hair out of the mesh that it grows on.",
+     .flags = MANE_PARAM_CONSTANT},
+    DISTANCE_PARAM,
+    {.name = "parting_distance",
+     .kind = MANE_FLOAT,
+     .default_json = "0",
+     .help = "A strand lets go of a guide that has moved this much further from its nearest one, "
+             "as on the other side of a shoulder; 0 for never.",
+     .min = 0,
+     .max = 1000000000.0,
+     .unit = "cm",
+     .cm_power = 1,
      .stages = MANE_STAGE_EVALUATE},
 };
 

@@ -50,6 +50,10 @@ bool bind_guides(mane_call *call, mane_value *binding, curves_view hair, curves_
 
 guide_links bound_links(const mane_call *call, const mane_value *binding);
 
+/* Replaces the links with ones in scratch memory, as the parameter `parting_distance` says. */
+bool part_links(mane_call *call, const curves_view *reference, const curves_view *guides,
+                size_t strand_count, guide_links *links);
+
 /* The guides as they were bound. */
 bool view_bound_guides(mane_call *call, curves_view *out);
 

@@ -1,10 +1,8 @@
-/* Finds the least offsets that the contacts allow, by projected Gauss-Seidel on
+/* Finds the least offsets u that the contacts allow, by projected Gauss-Seidel on the integral of
  *
- *     sum of area * stiffness * (|offset|² + 2 * SNAP * |offset|) + smoothing² * |gradient of
- * offset|².
+ *     stiffness * (|u|² + 2 * SNAP * |u|) + smoothing² * |gradient of u|².
  *
- * The term in |offset| makes the dent end at exactly zero, so only points near a contact are ever
- * visited. */
+ * The term in |u| makes a dent end at exactly zero, so only points near a contact are visited. */
 #include "flesh.h"
 
 /* In thicknesses. */
@@ -12,12 +10,15 @@
 #define SETTLED 0.002f
 #define MOST_SWEEPS 100
 #define OVER_RELAXATION 1.4f
+#define FRICTION 0.1f
+#define SLIDING_DRAG 0.5f
 #define LEAST_MAP 1e-3f
 
 typedef struct spring {
     quad force;
-    float give; /* 1 over all the stiffness on the point; 0 if it is fixed */
-    float snap; /* the force that the animation bears without giving way */
+    quad anchor; /* the offset at which the contacts were found */
+    float give;  /* 1 over all the stiffness on the point; 0 if it is fixed */
+    float snap;  /* the force that the animation bears without giving way */
     float map;
 } spring;
 
@@ -61,8 +62,10 @@ static void activate(const flesh *body, int32_t i) {
         total += link_stiffness(body, i, &body->skin.links[link]);
     }
     float pin = body->set.pins ? clamp_float(body->set.pins[i], 0, 1) : 0;
-    *own = (spring){
-        .give = (1 - pin) / total, .snap = held * SNAP * body->set.thickness, .map = own->map};
+    *own = (spring){.anchor = body->offset[i],
+                    .give = (1 - pin) / total,
+                    .snap = held * SNAP * body->set.thickness,
+                    .map = own->map};
     body->flags[i] |= ACTIVE;
     body->springs->active[body->springs->active_count++] = i;
 }
@@ -72,6 +75,18 @@ static void activate_neighbours(const flesh *body, int32_t i) {
     for (int32_t link = point->first_link; link < point[1].first_link; link++) {
         activate(body, body->skin.links[link].other);
     }
+}
+
+/* A contact's plane holds only near where it was found. Without drag, a point that is pressed hard
+ * would slide far beyond, and back in the next solve; without friction, a dent would creep. Both
+ * hold the offset, not the other surface, so nothing is dragged along. */
+static quad slide_less(const flesh *body, const spring *own, quad offset) {
+    float squared = quad_dot3(own->force, own->force);
+    float pressed = sqrtf(squared) * own->give;
+    quad slide = offset - own->anchor;
+    slide -= own->force * (quad_dot3(slide, own->force) / squared);
+    float kept = max_float(1 - FRICTION * pressed / sqrtf(quad_dot3(slide, slide)), 0);
+    return offset - slide * (1 - kept / (1 + SLIDING_DRAG * pressed / body->set.thickness));
 }
 
 /* Returns the square of its move. */
@@ -88,7 +103,8 @@ static float relax_point(const flesh *body, int32_t i) {
     quad after = {0};
     if (size > own->snap) {
         after = pull * (own->give * (1 - own->snap / size));
-        after = is_zero(own->force) ? quad_lerp(before, after, OVER_RELAXATION) : after;
+        after = is_zero(own->force) ? quad_lerp(before, after, OVER_RELAXATION)
+                                    : slide_less(body, own, after);
         if (is_zero(before)) {
             activate_neighbours(body, i);
         }

@@ -130,26 +130,66 @@ static bool link_points(const builder *all, mane_value *binding) {
     return true;
 }
 
-/* The rest pose, moved rigidly to where the body is. */
-static bool place_rest_pose(mane_call *call, mesh_view *body) {
-    const mane_value *wired = mane_input(call, "rest_mesh");
-    if (!wired) {
-        return true;
+static double total_edge_length(const mesh_view *mesh, const vec3 *P) {
+    double total = 0;
+    for (size_t face = 0; face < mesh->face_count; face++) {
+        for (int32_t corner = mesh->offsets[face] + 1; corner < mesh->offsets[face + 1]; corner++) {
+            total += vec3_distance(P[mesh->vertices[corner]], P[mesh->vertices[corner - 1]]);
+        }
     }
-    mesh_view rest = view_mesh(call, wired);
+    return total;
+}
+
+/* An attribute is not scaled with its mesh, so it is brought to the mesh's size here. */
+static const vec3 *read_rest_channel(mane_call *call, const mesh_view *body) {
+    const char *name = mane_param_text(call, "rest_channel");
+    const mane_array *array = mane_get(call, body->value, MANE_POINT, name);
+    if (!array || array->scalar != MANE_F32 || array->components != 3) {
+        mane_fail(call, "rest_channel: the mesh has no point attribute \"%s\" of three floats",
+                  name);
+        return NULL;
+    }
+    const vec3 *given = array->data;
+    double size = total_edge_length(body, given);
+    float scale = size > 0 ? (float)(total_edge_length(body, body->P) / size) : 1;
+    vec3 *P = mane_scratch(call, array->count, sizeof *P);
+    for (size_t i = 0; P && i < array->count; i++) {
+        P[i] = vec3_scale(given[i], scale);
+    }
+    return P;
+}
+
+static const vec3 *read_rest_pose(mane_call *call, const mesh_view *body) {
+    if (!mane_input(call, "rest_mesh")) {
+        return *mane_param_text(call, "rest_channel") ? read_rest_channel(call, body) : body->P;
+    }
+    mesh_view rest = view_mesh(call, mane_input(call, "rest_mesh"));
     if (rest.point_count != body->point_count) {
-        return mane_fail(
-            call, "rest_mesh has %zu points but mesh has %zu; they must be two poses of one mesh",
-            rest.point_count, body->point_count);
+        mane_fail(call,
+                  "rest_mesh has %zu points but mesh has %zu; they must be two poses of one mesh",
+                  rest.point_count, body->point_count);
+        return NULL;
     }
-    vec3 *P = mane_scratch(call, rest.point_count, sizeof *P);
-    body_arc arc = fit_arc(rest.P, body->P, rest.point_count);
-    for (size_t i = 0; P && i < rest.point_count; i++) {
+    return rest.P;
+}
+
+vec3 *moved_to_fit(mane_call *call, const vec3 *points, const vec3 *goals, size_t count) {
+    vec3 *P = mane_scratch(call, count, sizeof *P);
+    body_arc arc = fit_arc(points, goals, count);
+    for (size_t i = 0; P && i < count; i++) {
         P[i] = vec3_add(vec3_add(arc.pivot, arc.shift),
-                        quat_rotate(arc.turn, vec3_sub(rest.P[i], arc.pivot)));
+                        quat_rotate(arc.turn, vec3_sub(points[i], arc.pivot)));
     }
-    body->P = P;
-    return P != NULL;
+    return P;
+}
+
+/* Gives the body its rest pose, among the collision meshes as they are at the rest frame. */
+static bool place_rest_pose(mane_call *call, mesh_view *body) {
+    const vec3 *rest = read_rest_pose(call, body);
+    if (rest && rest != body->P) {
+        body->P = moved_to_fit(call, rest, body->P, body->point_count);
+    }
+    return !mane_stopped(call);
 }
 
 static bool keep_tree(const builder *all, mane_value *binding) {
@@ -166,7 +206,9 @@ static bool keep_tree(const builder *all, mane_value *binding) {
             "%zu pairs of triangles cross in the rest pose, the first near (%.3g, %.3g, %.3g), and "
             "stay free to cross%s",
             found.pairs, found.place.x, found.place.y, found.place.z,
-            mane_input(call, "rest_mesh") ? "" : "; to part them, wire the bind pose to rest_mesh");
+            mane_input(call, "rest_mesh") || *mane_param_text(call, "rest_channel")
+                ? ""
+                : "; to part them, wire the bind pose to rest_mesh");
     }
     return bvh_store(call, binding, &mesh.tree);
 }

@@ -40,6 +40,9 @@ typedef struct skin {
     bvh tree;
 } skin;
 
+/* The points after the rigid motion that takes them nearest to their goals, in scratch memory. */
+vec3 *moved_to_fit(mane_call *call, const vec3 *points, const vec3 *goals, size_t count);
+
 bool bind_skin(mane_call *call);
 skin view_skin(mane_call *call);
 

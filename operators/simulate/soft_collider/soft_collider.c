@@ -1,7 +1,6 @@
 /* A body that follows its animation, and gives way where that takes it through itself. */
 #include "flesh.h"
 
-#include "motion/arcs.h"
 #include "strands/maps.h"
 #include "values/attributes.h"
 
@@ -54,13 +53,12 @@ static const quad *starting_pose(const flesh *body) {
     for (size_t i = 0; i < count; i++) {
         rest[i] = quad_to_vec3(body->skin.points[i].rest);
     }
-    body_arc arc = fit_arc(rest, view_mesh(body->call, mane_input(body->call, "mesh")).P, count);
-    memcpy(pose, body->to, body->skin.point_count * sizeof *pose);
-    for (size_t i = 0; i < count; i++) {
-        pose[i] = quad_from_vec3(vec3_add(vec3_add(arc.pivot, arc.shift),
-                                          quat_rotate(arc.turn, vec3_sub(rest[i], arc.pivot))));
+    const vec3 *moved = moved_to_fit(
+        body->call, rest, view_mesh(body->call, mane_input(body->call, "mesh")).P, count);
+    for (size_t i = 0; moved && i < body->skin.point_count; i++) {
+        pose[i] = i < count ? quad_from_vec3(moved[i]) : body->to[i];
     }
-    return pose;
+    return moved ? pose : NULL;
 }
 
 static bool resume(const mane_value *state, flesh *body) {
@@ -236,6 +234,11 @@ static const mane_param PARAMS[] = {
      .stages = SOLVED,
      .help =
          "A point attribute. Points at 1 follow the animation exactly, and those near 1 almost."},
+    {.name = "rest_channel",
+     .kind = MANE_CHANNEL,
+     .stages = MANE_STAGE_BIND,
+     .help =
+         "A point attribute with the rest pose, at any scale, for when `rest_mesh` is not wired."},
     {.name = "release_distance",
      LENGTH(1e-5),
      .default_json = "15",

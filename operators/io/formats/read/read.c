@@ -266,6 +266,35 @@ static bool declare_read(mane_call *call) {
             survey(call, format, mane_param_path_at(call, "path", ceil(frame))));
 }
 
+static const char *bind_pose_name(mane_call *call) {
+    return reads_mesh(call) ? mane_param_text(call, "bind_pose_attribute") : "";
+}
+
+/* Keeps the points as `animation` `none` gives them. */
+static bool keep_bind_pose(mane_call *call, const reader *format, const char *path,
+                           mane_value *binding) {
+    source file = request(call, format, path);
+    file.animation = "none";
+    const mane_value *parsed = format->parse ? format->parse(&file) : NULL;
+    mane_value *mesh =
+        mane_stopped(call) ? NULL : read_at(&file, format, parsed, call->scene->rest_frame, NULL);
+    close_source(&file);
+    const mane_array *twins = mane_get(call, binding, MANE_WHOLE, "twins");
+    mesh = mesh && twins ? weld_mesh(call, mesh, NULL, twins) : mesh;
+    return mesh && mane_share(call, binding, MANE_POINT, "bind_pose",
+                              mane_get(call, mesh, MANE_POINT, "P"));
+}
+
+static const mane_value *with_bind_pose(mane_call *call, const mane_value *mesh) {
+    const mane_array *points = mane_get(call, mane_binding(call), MANE_POINT, "bind_pose");
+    if (!points || points->count != array_count(call, mesh, MANE_POINT, "P")) {
+        mane_fail(call, "bind_pose_attribute needs one file whose mesh keeps its points; unset it");
+        return NULL;
+    }
+    mane_value *copy = mane_copy(call, mesh);
+    return mane_share(call, copy, MANE_POINT, bind_pose_name(call), points) ? copy : NULL;
+}
+
 static bool bind_read(mane_call *call) {
     mane_value *binding = mane_create(call, MANE_RECORD);
     if (!binding || mane_param_is_sequence(call, "path")) {
@@ -282,7 +311,8 @@ static bool bind_read(mane_call *call) {
         }
         check_point_order(call, mane_param_text(call, "point_cache"), rest, cached);
     }
-    return rest && mane_refer(call, binding, "rest", rest) && mane_keep(call, binding);
+    return rest && (!*bind_pose_name(call) || keep_bind_pose(call, format, path, binding)) &&
+           mane_refer(call, binding, "rest", rest) && mane_keep(call, binding);
 }
 
 static bool evaluate_read(mane_call *call) {
@@ -295,6 +325,7 @@ static bool evaluate_read(mane_call *call) {
     if (geometry && has_point_cache(call)) {
         geometry = read_point_cache(call, mane_binding(call), geometry, file_frame(call));
     }
+    geometry = geometry && *bind_pose_name(call) ? with_bind_pose(call, geometry) : geometry;
     return geometry && mane_output(call, reads_mesh(call) ? "mesh" : "hair", geometry);
 }
 
@@ -341,6 +372,11 @@ static const mane_param mesh_params[] = {
     {.name = "weld",
      .kind = MANE_BOOL,
      .help = "Joins points that coincide; UVs stay per corner. Unset: on for glTF only.",
+     .flags = MANE_PARAM_CONSTANT},
+    {.name = "bind_pose_attribute",
+     .kind = MANE_STRING,
+     .help = "Adds a point attribute of this name with the points as `animation` `none` gives "
+             "them, for `soft_collider.rest_channel`.",
      .flags = MANE_PARAM_CONSTANT},
 };
 
