@@ -1,6 +1,5 @@
 #include "measure.h"
 
-#include "spatial/obstacle.h"
 #include "strands/strands.h"
 #include "values/attributes.h"
 
@@ -9,11 +8,15 @@
 
 enum { GRAIN = 256, HISTORY = 3, MESH_NAME_SIZE = 24 };
 
+/* Of its first span: a root may lie a little under its skin. */
+#define ROOT_SHARE 0.25f
+
 typedef struct measuring {
     const curves_view *hair;
     const float *rest_lengths;       /* or NULL */
     const vec3 *before, *two_before; /* or NULL */
     float fps;
+    bool spans;
     obstacle mesh;
     strand_scores *scores;
 } measuring;
@@ -22,10 +25,20 @@ static bool has_history(mane_call *call) {
     return mane_frame(call) - (HISTORY - 1) >= call->scene->first_frame;
 }
 
+static bool looks_for_crossed_strands(mane_call *call) {
+    return mane_param_bool(call, "check_strand_crossings") &&
+           mane_frame(call) - 1 >= call->scene->first_frame;
+}
+
 bool declare_measures(mane_call *call) {
+    if (!mane_input_count(call, "hair")) {
+        return mane_input_count(call, "mesh") ||
+               mane_fail(call, "there is nothing to check; wire hair or mesh");
+    }
     double frame = mane_frame(call);
     const double frames[HISTORY] = {frame, frame - 1, frame - 2};
-    mane_need_input(call, "hair", frames, has_history(call) ? HISTORY : 1);
+    mane_need_input(call, "hair", frames,
+                    has_history(call) ? HISTORY : 1 + looks_for_crossed_strands(call));
     return true;
 }
 
@@ -40,13 +53,12 @@ static const mane_value *mesh_at(mane_call *call, const curves_view *hair, size_
     return index == links && mane_param_bool(call, "check_base_mesh") ? hair->mesh : NULL;
 }
 
-bool bind_measures(mane_call *call) {
+static bool bind_hair(mane_call *call, mane_value *binding) {
     curves_view hair = view_curves(call, mane_input(call, "hair"));
     if (mane_param_bool(call, "check_base_mesh") && !hair.mesh) {
         return mane_fail(call, "check_base_mesh is on, but the hair carries no mesh; attach it to "
                                "one, or wire the mesh to collision_meshes");
     }
-    mane_value *binding = mane_create(call, MANE_RECORD);
     float *lengths = add_floats(call, binding, MANE_CURVE, "length", hair.curve_count);
     for (size_t s = 0; lengths && s < hair.curve_count; s++) {
         lengths[s] = strand_length(&hair, s);
@@ -59,7 +71,37 @@ bool bind_measures(mane_call *call) {
             return false;
         }
     }
-    return lengths && mane_keep(call, binding);
+    return lengths != NULL;
+}
+
+bool bind_measures(mane_call *call) {
+    mane_value *binding = mane_create(call, MANE_RECORD);
+    const mane_value *mesh = mane_input(call, "mesh");
+    const mane_value *bound = mesh ? bind_obstacle(call, mesh) : NULL;
+    return (!mesh || (bound && mane_refer(call, binding, "mesh", bound))) &&
+           (!mane_input(call, "hair") || bind_hair(call, binding)) && mane_keep(call, binding);
+}
+
+bool measure_faces(mane_call *call, self_crossings *out) {
+    obstacle mesh;
+    return pose_obstacle(call, mane_referred(call, mane_binding(call), "mesh"),
+                         mane_input(call, "mesh"), "mesh", &mesh) &&
+           find_self_crossings(call, &mesh, out);
+}
+
+bool hair_meets_tangled_mesh(mane_call *call, const curves_view *hair) {
+    char name[MESH_NAME_SIZE];
+    const mane_value *mesh = NULL;
+    self_crossings found = {0};
+    for (size_t i = 0; found.pairs == 0 && (mesh = mesh_at(call, hair, i, name)); i++) {
+        obstacle posed;
+        if (!pose_obstacle(call, mane_referred(call, mane_binding(call), name), mesh,
+                           "a collision mesh", &posed) ||
+            !find_self_crossings(call, &posed, &found)) {
+            return false;
+        }
+    }
+    return found.pairs > 0;
 }
 
 static void measure_motion(void *user, size_t begin, size_t end, uint32_t thread) {
@@ -89,12 +131,21 @@ static void measure_depths(void *user, size_t begin, size_t end, uint32_t thread
     const curves_view *hair = job->hair;
     bvh_hit hint = {0};
     for (size_t s = begin; s < end; s++) {
-        float *deepest = &job->scores[s].of[PENETRATION];
+        float *scores = job->scores[s].of;
+        bool from_outside = true;
         for (int32_t p = hair->offsets[s] + 1; p < hair->offsets[s + 1]; p++) {
             surface_gap gap;
-            if (measure_gap(&job->mesh, hair->P[p], INFINITY, &hint, &gap)) {
-                *deepest = max_float(-gap.distance, *deepest);
+            if (!measure_gap(&job->mesh, hair->P[p], INFINITY, &hint, &gap)) {
+                return;
             }
+            scores[PENETRATION] = max_float(-gap.distance, scores[PENETRATION]);
+            vec3 from =
+                vec3_lerp(hair->P[p - 1], hair->P[p], p == hair->offsets[s] + 1 ? ROOT_SHARE : 0);
+            if (job->spans && from_outside && gap.distance >= 0 &&
+                gap.distance < vec3_distance(from, hair->P[p])) {
+                scores[SPANS] += pierces_obstacle(&job->mesh, from, hair->P[p]) ? 1.0f : 0.0f;
+            }
+            from_outside = gap.distance >= 0;
         }
     }
 }
@@ -139,6 +190,7 @@ const strand_scores *measure_strands(mane_call *call, const curves_view *hair) {
                      .rest_lengths = lengths->count == hair->curve_count ? lengths->data : NULL,
                      .two_before = has_history(call) ? earlier_points(call, hair, 2) : NULL,
                      .fps = (float)call->scene->fps,
+                     .spans = mane_param_bool(call, "check_spans"),
                      .scores = mane_scratch(call, hair->curve_count, sizeof(strand_scores))};
     job.before = job.two_before ? earlier_points(call, hair, 1) : NULL;
     if (!job.rest_lengths) {
@@ -157,5 +209,6 @@ const strand_scores *measure_strands(mane_call *call, const curves_view *hair) {
         }
     }
     count_not_finite(call, hair, job.scores);
-    return job.scores;
+    const vec3 *before = looks_for_crossed_strands(call) ? earlier_points(call, hair, 1) : NULL;
+    return !before || count_crossed_strands(call, hair, before, job.scores) ? job.scores : NULL;
 }

@@ -3,13 +3,23 @@
 #ifndef MANE_CHECK_SHOT_MEASURE_H
 #define MANE_CHECK_SHOT_MEASURE_H
 
-#include "values/geometry.h"
+#include "spatial/self_crossings.h"
 
-typedef enum check { STRETCH, PENETRATION, ACCELERATION, NOT_FINITE, CHECK_COUNT } check;
+/* All but the last are of strands. */
+typedef enum check {
+    STRETCH,
+    PENETRATION,
+    ACCELERATION,
+    NOT_FINITE,
+    SPANS,
+    CROSSED_STRANDS,
+    CROSSING_FACES,
+    CHECK_COUNT
+} check;
 
 /* A strand's worst value for each check: 0 when all is well, or when it cannot be measured. */
 typedef struct strand_scores {
-    float of[CHECK_COUNT];
+    float of[CROSSING_FACES];
 } strand_scores;
 
 /* Asks for the two frames before this one, so that a finding does not depend on which others run.
@@ -20,5 +30,16 @@ bool bind_measures(mane_call *call);
 
 /* In scratch memory, or NULL on failure. */
 const strand_scores *measure_strands(mane_call *call, const curves_view *hair);
+
+/* Of the input `mesh`. */
+bool measure_faces(mane_call *call, self_crossings *out);
+
+/* Whether a mesh that the hair is checked against passes through itself. */
+bool hair_meets_tangled_mesh(mane_call *call, const curves_view *hair);
+
+/* crossed_strands.c: counts how often each strand passes through another, if its points come on
+ * straight lines from `before`. */
+bool count_crossed_strands(mane_call *call, const curves_view *hair, const vec3 *before,
+                           strand_scores *scores);
 
 #endif

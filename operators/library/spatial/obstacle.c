@@ -39,7 +39,8 @@ bool pose_obstacle(mane_call *call, const mane_value *bound, const mane_value *m
     bvh at_rest = bvh_view(call, bound);
     *out = (obstacle){.P = posed.P,
                       .triangles = array_data(call, bound, MANE_WHOLE, "triangles"),
-                      .box = bounds_of_points(posed.P, posed.point_count)};
+                      .box = bounds_of_points(posed.P, posed.point_count),
+                      .triangle_count = array_count(call, bound, MANE_WHOLE, "triangles")};
     return check_bound_count(call, port, "points", posed.point_count, (size_t)*point_count) &&
            bvh_refit(call, &at_rest, out->triangles, posed.P, NULL, &out->tree);
 }

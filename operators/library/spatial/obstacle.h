@@ -9,6 +9,7 @@ typedef struct obstacle {
     const triangle *triangles;
     bvh tree;
     bounds box;
+    size_t triangle_count;
 } obstacle;
 
 /* The plane that approximates the surface near a point. */

@@ -58,13 +58,12 @@ static void search_triangles(void *user, size_t begin, size_t end, uint32_t thre
     job->found[begin / TRIANGLES_PER_TASK] = found;
 }
 
-bool find_self_crossings(mane_call *call, const obstacle *mesh, size_t triangle_count,
-                         self_crossings *out) {
-    size_t tasks = (triangle_count + TRIANGLES_PER_TASK - 1) / TRIANGLES_PER_TASK;
+bool find_self_crossings(mane_call *call, const obstacle *mesh, self_crossings *out) {
+    size_t tasks = (mesh->triangle_count + TRIANGLES_PER_TASK - 1) / TRIANGLES_PER_TASK;
     crossing_job job = {mesh, mane_scratch(call, tasks, sizeof *job.found)};
     *out = (self_crossings){0};
-    if (!job.found ||
-        !mane_parallel_for(call, triangle_count, TRIANGLES_PER_TASK, search_triangles, &job)) {
+    if (!job.found || !mane_parallel_for(call, mesh->triangle_count, TRIANGLES_PER_TASK,
+                                         search_triangles, &job)) {
         return false;
     }
     for (size_t task = 0; task < tasks; task++) {

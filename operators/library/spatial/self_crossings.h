@@ -9,8 +9,7 @@ typedef struct self_crossings {
     vec3 place; /* a corner of the first triangle that crosses one */
 } self_crossings;
 
-bool find_self_crossings(mane_call *call, const obstacle *mesh, size_t triangle_count,
-                         self_crossings *out);
+bool find_self_crossings(mane_call *call, const obstacle *mesh, self_crossings *out);
 
 /* Whether the straight line between two points passes through a face. */
 bool pierces_obstacle(const obstacle *mesh, vec3 from, vec3 to);

@@ -194,10 +194,11 @@ static bool place_rest_pose(mane_call *call, mesh_view *body) {
 
 static bool keep_tree(const builder *all, mane_value *binding) {
     mane_call *call = all->call;
-    obstacle mesh = {.P = all->rest, .triangles = all->triangles};
+    obstacle mesh = {
+        .P = all->rest, .triangles = all->triangles, .triangle_count = all->triangle_count};
     self_crossings found;
     if (!bvh_build(call, all->triangles, all->triangle_count, all->rest, &mesh.tree) ||
-        !find_self_crossings(call, &mesh, all->triangle_count, &found)) {
+        !find_self_crossings(call, &mesh, &found)) {
         return false;
     }
     if (found.pairs > 0) {
