@@ -1,6 +1,7 @@
 """`mane farm`: the jobs that it plans, and a real Slurm running them."""
 
 import json
+import os
 import shutil
 import subprocess
 
@@ -74,6 +75,63 @@ class Farm(CommandTest):
     def test_without_slurm_it_says_so(self):
         self.environment["PATH"] = str(self.folder)
         self.assertIn("is Slurm set up", self.mane("farm", self.graph, "--slurm", status=1).stderr)
+
+    def submit_to_stand_ins(self, settings, *flags):
+        """The arguments of each call of sbatch, whose jobs have the ids 101, 102 and so on."""
+        scripts = {
+            "scontrol": f"echo '{settings}'",
+            "sbatch": 'printf "%s\\t" "$@" >>calls; echo >>calls; echo $((100 + $(wc -l <calls)))',
+        }
+        (self.folder / "slurm").mkdir(exist_ok=True)
+        for name, script in scripts.items():
+            (self.folder / "slurm" / name).write_text(f"#!/bin/sh\n{script}\n")
+            (self.folder / "slurm" / name).chmod(0o755)
+        self.environment["PATH"] = f"{self.folder / 'slurm'}:{os.environ['PATH']}"
+        (self.folder / "calls").write_text("")
+        self.mane("farm", self.graph, "--slurm", *flags)
+        return [line.split("\t")[:-1] for line in (self.folder / "calls").read_text().splitlines()]
+
+    def test_arrays_are_no_larger_than_the_cluster_allows(self):
+        def sizes(settings, *flags):
+            calls = self.submit_to_stand_ins(settings, "--node=hair", "--chunk=1", *flags)
+            self.assertTrue(all("--open-mode=append" in call for call in calls))
+            logs = {word for call in calls for word in call if word.startswith("--output=")}
+            self.assertEqual(len(logs), len(calls))
+            return [word[8:] for call in calls for word in call if word.startswith("--array=")]
+
+        self.assertEqual(sizes("", "--frames=1:1200"), ["0-1000", "0-198"])
+        self.assertEqual(sizes("MaxArraySize    = 4"), ["0-3", "0-3", "0-1"])
+        self.assertEqual(sizes("SchedulerParameters = a,max_array_tasks=5,b"), ["0-4", "0-4"])
+        self.assertEqual(sizes("MaxArraySize = 0"), [])
+
+    def test_split_arrays_run_every_command_once(self):
+        for limit in 2, 0:
+            for call in self.submit_to_stand_ins(f"MaxArraySize = {limit}", *self.flags):
+                last = [int(word[10:]) for word in call if word.startswith("--array=0-")] or [0]
+                for task in range(last[0] + 1):
+                    place = {"cwd": self.folder, "env": {"SLURM_ARRAY_TASK_ID": str(task)}}
+                    subprocess.run(["/bin/sh", call[-1]], capture_output=True, check=True, **place)
+            self.assert_as_on_one_machine()
+            for folder in "farmed 100%", "the cache %j":
+                shutil.rmtree(self.folder / folder)
+
+    def test_a_users_dependency_adds_to_ours(self):
+        def waits(*words):
+            calls = self.submit_to_stand_ins("", *(f"--sbatch={word}" for word in words))
+            return [
+                [word for word in call if "after" in word or word[:2] == "-d"] for call in calls[:3]
+            ]
+
+        both = ["afterok:7", "afterok:101,afterok:7", "afterok:101:102,afterok:7"]
+        for words in (
+            ["--dependency=afterok:7"],
+            ["--depend", "afterok:7"],
+            ["-dafterok:7"],
+            ["-d", "afterok:7"],
+        ):
+            self.assertEqual(waits(*words), [[f"--dependency={each}"] for each in both])
+        either = ["afterok:7?afterok:8", "afterok:101", "afterok:101:102"]
+        self.assertEqual(waits(f"-d{either[0]}"), [[f"--dependency={each}"] for each in either])
 
     def test_a_real_slurm(self):
         isolated = ["unshare", "--uts", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
