@@ -1,6 +1,7 @@
 #include "folders.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +19,35 @@ bool make_parent_folders(const char *path) {
     }
     free(folder);
     return made;
+}
+
+void share_as_folder_is(int file, const char *folder) {
+    struct stat outer;
+    struct stat own;
+    if (stat(folder, &outer) != 0 || fstat(file, &own) != 0 || own.st_uid != geteuid()) {
+        return;
+    }
+    bool with_group = outer.st_mode & S_IWGRP &&
+                      (own.st_gid == outer.st_gid || fchown(file, (uid_t)-1, outer.st_gid) == 0);
+    mode_t wanted = outer.st_mode & S_IWOTH ? S_IRWXG | S_IRWXO : with_group ? S_IRWXG : 0;
+    wanted &= S_ISDIR(own.st_mode) ? ACCESSPERMS : DEFFILEMODE;
+    if (wanted & ~own.st_mode) {
+        (void)fchmod(file, (own.st_mode & ALLPERMS) | wanted);
+    }
+}
+
+void make_shared_folder(const char *folder, const char *name) {
+    int outer = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (outer < 0) {
+        return;
+    }
+    (void)mkdirat(outer, name, 0777);
+    int inner = openat(outer, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (inner >= 0) {
+        share_as_folder_is(inner, folder);
+        (void)close(inner);
+    }
+    (void)close(outer);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {

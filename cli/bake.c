@@ -3,7 +3,10 @@
 static mane_status bake(session *self) {
     const char *const *operands = self->given.operands.items;
     mane_run_options wanted = run_options(self);
-    return mane_graph_bake(self->graph, operands[1], operands[2], &wanted, &self->error);
+    mane_status status = clear_report(self, operands[1], operands[2]);
+    return status == MANE_OK
+               ? mane_graph_bake(self->graph, operands[1], operands[2], &wanted, &self->error)
+               : status;
 }
 
 const command bake_command = {.name = "bake",

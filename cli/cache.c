@@ -29,16 +29,22 @@ static mane_status survey_cache(session *self) {
     mane_cache_survey survey = {.struct_size = sizeof survey,
                                 .verify = strcmp(action, "verify") == 0,
                                 .prune = strcmp(action, "prune") == 0,
-                                .limit = given->cache_bytes ? given->cache_bytes
-                                                            : MANE_DEFAULT_CACHE_FOLDER_BYTES};
+                                .limit = given->cache_bytes};
     if (!folder || (!survey.verify && !survey.prune && strcmp(action, "stats") != 0)) {
         return complain(MANE_INVALID, "usage: mane cache stats|verify|prune --cache DIR");
     }
-    if (mane_survey_cache(folder, &survey, &self->error) != MANE_OK) {
-        return self->error.status;
+    if (survey.prune && !survey.limit) {
+        mane_cache_survey before = {.struct_size = sizeof before};
+        if (mane_survey_cache(folder, &before, &self->error) != MANE_OK) {
+            return self->error.status;
+        }
+        survey.limit = before.budget;
     }
-    print_survey(self, &survey);
-    return survey.damaged ? MANE_FAILED : MANE_OK;
+    mane_status status = mane_survey_cache(folder, &survey, &self->error);
+    if (status != MANE_INVALID) {
+        print_survey(self, &survey);
+    }
+    return survey.damaged ? MANE_FAILED : status;
 }
 
 const command cache_command = {.name = "cache",

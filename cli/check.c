@@ -4,7 +4,9 @@
 
 /* Loading the graph has validated it. */
 static mane_status confirm(session *self) {
-    if (mane_graph_inspect(self->graph, &self->error) != MANE_OK) {
+    mane_run_options wanted = run_options(self);
+    if (mane_graph_inspect(self->graph, &self->error) != MANE_OK ||
+        mane_graph_check_outputs(self->graph, &wanted, NULL, 0, &self->error) != MANE_OK) {
         return self->error.status;
     }
     size_t count = count_nodes(self->graph);

@@ -9,6 +9,7 @@ static bool write_to_stdout(void *user, const void *bytes, size_t size) {
 
 static mane_status dump_frames(session *self) {
     mane_status status = default_frames(self);
+    status = status == MANE_OK ? clear_report(self, self->given.operands.items[1], NULL) : status;
     for (size_t i = 0; status == MANE_OK && i < self->given.frame_count && !ferror(stdout); i++) {
         double frame = self->given.frames[i];
         const mane_value *value =

@@ -2,6 +2,7 @@
  * for each frame run in chunks, and every other sink has one job for the whole shot. */
 #include "alloc.h"
 #include "farm.h"
+#include "folders.h"
 #include "session.h"
 
 #include <math.h>
@@ -209,6 +210,9 @@ static void find_places(planner *plan) {
 
     plan->cache = given->cache ? alloc_string(given->cache)
                                : string_format("%s/mane-cache", given->out ? given->out : ".");
+    /* The jobs' reports would create it for this user alone. A cache that is new is no one else's.
+     */
+    make_shared_folder(plan->cache, "jobs");
     /* Each submission gets its own folder, since shots share a cache. */
     plan->logs =
         string_format("%s/jobs/%lld-%ld", plan->cache, (long long)time(NULL), (long)getpid());
@@ -227,8 +231,10 @@ cJSON *plan_farm(session *self) {
     cJSON_AddStringToObject(whole, "logs", plan.logs);
     plan.jobs = cJSON_AddArrayToObject(whole, "jobs");
     mane_run_options wanted = run_options(self);
-    if (mane_graph_forecast(self->graph, &wanted, add_simulation_job, &plan, &self->error) ==
-        MANE_OK) {
+    /* Each job would check only its own share. */
+    if (mane_graph_check_outputs(self->graph, &wanted, NULL, 0, &self->error) == MANE_OK &&
+        mane_graph_forecast(self->graph, &wanted, add_simulation_job, &plan, &self->error) ==
+            MANE_OK) {
         add_output_jobs(&plan);
     } else {
         cJSON_Delete(whole);

@@ -6,7 +6,8 @@ static mane_status run_graph(session *self) {
         return run_and_watch(self);
     }
     mane_run_options wanted = run_options(self);
-    return mane_graph_run(self->graph, &wanted, &self->error);
+    mane_status status = clear_report(self, NULL, NULL);
+    return status == MANE_OK ? mane_graph_run(self->graph, &wanted, &self->error) : status;
 }
 
 const command run_command = {.name = "run",

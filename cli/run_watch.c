@@ -49,6 +49,7 @@ static mane_status run_once(watched_run *self) {
     session *work = self->work;
     double began = seconds_now();
     mane_status status = load(self);
+    status = status == MANE_OK ? clear_report(work, NULL, NULL) : status;
     if (status == MANE_OK) {
         mane_run_options wanted = run_options(work);
         wanted.one_pass = false;

@@ -146,6 +146,22 @@ mane_run_options run_options(session *self) {
                               .one_pass = is_rising(&self->given)};
 }
 
+mane_status clear_report(session *self, const char *output, const char *written) {
+    if (!self->given.report) {
+        return MANE_OK;
+    }
+    mane_run_options wanted = run_options(self);
+    if (output) {
+        wanted.nodes = &output;
+        wanted.node_count = 1;
+    }
+    const char *paths[] = {self->given.report, written};
+    mane_status status =
+        mane_graph_check_outputs(self->graph, &wanted, paths, written ? 2 : 1, &self->error);
+    self->may_report = status == MANE_OK;
+    return status;
+}
+
 static void show_error(const mane_error *error) {
     for (const char *line = error->message; line && *line;) {
         size_t length = strcspn(line, "\n");
@@ -157,10 +173,11 @@ static void show_error(const mane_error *error) {
 mane_status finish_run(session *self, mane_status status, double seconds) {
     show_error(&self->error);
     mane_error_clear(&self->error);
-    if (self->given.report && self->graph && status != MANE_INVALID) {
+    if (self->may_report && status != MANE_INVALID) {
         mane_status written = write_report(self->given.report, self->graph, seconds);
         status = status == MANE_OK ? written : status;
     }
+    self->may_report = false;
     return status;
 }
 

@@ -11,6 +11,7 @@ typedef struct session {
     mane_engine *engine;
     mane_graph *graph; /* for a subcommand that takes one */
     mane_error error;
+    bool may_report; /* see clear_report() */
 } session;
 
 /* Creates the engine, loads the graph, runs the subcommand and reports its error. */
@@ -34,6 +35,10 @@ mane_status default_frames(session *self);
 
 /* The options of a run over the given nodes and frames, with progress. */
 mane_run_options run_options(session *self);
+
+/* Allows this run's --report, unless it would replace a file of the run. `output` is the one node
+ * that the subcommand evaluates, and `written` a file that it writes; either may be NULL. */
+mane_status clear_report(session *self, const char *output, const char *written);
 
 /* The engine's message callback, which honours --quiet. */
 void show_message(void *session_pointer, mane_level level, const char *message);

@@ -32,6 +32,12 @@ foreach(suite IN LISTS suites)
 endforeach()
 
 target_include_directories(test_number_text PRIVATE ../core/src)
+target_include_directories(test_quota PRIVATE ../core/src)
+pkg_check_modules(QUOTA_DEPENDENCIES REQUIRED IMPORTED_TARGET libuv libxxhash)
+foreach(part quota file hash text)
+  target_sources(test_quota PRIVATE ../core/src/util/${part}.c)
+endforeach()
+target_link_libraries(test_quota PRIVATE PkgConfig::QUOTA_DEPENDENCIES)
 
 file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(script IN LISTS scripts)

@@ -30,6 +30,19 @@ class Bake(CommandTest):
         report = json.loads((self.folder / "r").read_text())["nodes"]
         self.assertEqual([name for name, entry in report.items() if entry["computed"]], ["play"])
 
+    def test_playing_outside_its_frames_is_reported_also_by_check(self):
+        self.assertNotIn("warning", self.mane("check", self.graph).stderr)
+        for frames, frozen, warning in (
+            ("4:8", 1, "begins at its frame 4"),
+            ("1:5", 8, "ends at its frame 5"),
+        ):
+            self.mane("bake", self.graph, "sim", "sim.bake", f"--frames={frames}")
+            self.assertIn(warning, self.mane("check", self.graph).stderr)
+            dump = ["dump", self.graph, "play", "--digest"]
+            self.assertIn(warning, self.mane(*dump, f"--frames={frozen}").stderr)
+            self.assertEqual(self.mane(*dump).stderr.count("warning"), 1)
+            self.assertEqual(self.mane(*dump, "--frames=3.75:5.25:0.25").stderr, "")
+
     def test_time_and_blend(self):
         at = {frame: self.points("sim", frame) for frame in (1, 3, 4, 5, 8)}
         np.testing.assert_array_equal(self.points("play", 5, "play.time_offset=2"), at[3])

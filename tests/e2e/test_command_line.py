@@ -52,6 +52,21 @@ class Run(CommandTest):
         digests = self.mane("dump", graph, "c", "--digest", "--set", "scene.frames=[4,5]").stdout
         self.assertRegex(digests, r"^4 ([0-9a-f]{32})\n5 \1\n$")
 
+    def test_numbers_may_be_typed_without_a_zero(self):
+        graph = self.save(hair_shot(), "typed.json")
+
+        def digest(setting):
+            return self.mane("dump", graph, "hair", "--digest", f"--set={setting}").stdout
+
+        for typed, proper in (".5", "0.5"), ("+.5", "0.5"), ("2.", "2"), ("5.e-1", "0.5"):
+            self.assertEqual(digest(f"scene.density={typed}"), digest(f"scene.density={proper}"))
+        self.assertEqual(digest("head.center=[.5,-.5,+1.]"), digest("head.center=[0.5,-0.5,1]"))
+        self.mane("check", graph, "--set=scene.density=.5x", status=2)
+        self.mane(
+            "run", graph, "--node=whole", '--set=whole.path=".5 [.5].usda"', "--set=whole.name=.5"
+        )
+        self.assertTrue((self.folder / ".5 [.5].usda").exists())
+
     def test_input_paths_start_at_the_graph(self):
         graph = self.save({"r": node("read_number", path="n.txt")}, "shot/graph.json")
         for path, number in (("shot/n.txt", "1"), ("n.txt", "2"), ("mine.txt", "3")):

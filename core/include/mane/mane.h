@@ -48,7 +48,7 @@ typedef struct mane_engine_options {
     /* For a host that outlasts the rebuilding of plugins. Each that is not Mane's own is loaded
      * from a passing copy in its folder, since writing over a loaded library crashes. */
     bool copy_plugins;
-    size_t memory_bytes; /* the cache's budget; default 1 GB */
+    size_t memory_bytes; /* the cache's budget; default 1 GB, or half of a smaller quota */
     /* Searched after Mane's own folder and MANE_PLUGIN_PATH. Each is a folder or one plugin. */
     const char *const *plugin_paths;
     size_t plugin_path_count;
@@ -57,7 +57,8 @@ typedef struct mane_engine_options {
     void *user;
     /* Where results are kept between runs. Processes and machines may share it. Default: none. */
     const char *cache_folder;
-    uint64_t cache_folder_bytes; /* its budget; default MANE_DEFAULT_CACHE_FOLDER_BYTES */
+    /* Its budget. Default: MANE_DEFAULT_CACHE_FOLDER_BYTES, or more if it was last given more. */
+    uint64_t cache_folder_bytes;
 } mane_engine_options;
 
 #define MANE_DEFAULT_CACHE_FOLDER_BYTES ((uint64_t)20 << 30)
@@ -132,9 +133,11 @@ typedef struct mane_cache_survey {
     uint64_t limit;
     /* Filled in. The first two describe what is left. */
     uint64_t entries, bytes, damaged, pruned;
+    uint64_t budget; /* what the folder was last given, if above the default; else the default */
 } mane_cache_survey;
 
-/* Safe while other processes use the folder. */
+/* Safe while other processes use the folder. An entry that `verify` cannot read stays, and gives
+ * MANE_FAILED once the rest is done and the survey filled in. */
 MANE_VISIBLE mane_status mane_survey_cache(const char *folder, mane_cache_survey *survey,
                                            mane_error *error);
 
@@ -287,9 +290,16 @@ typedef struct mane_run_options {
     uint8_t reserved[7]; /* zero; padding here would hide a later field from `struct_size` */
 } mane_run_options;
 
-/* Evaluates nodes over frames. `options` may be NULL. */
+/* Evaluates nodes over frames. `options` may be NULL. Before it evaluates anything it refuses, with
+ * MANE_INVALID, an output that would replace the graph, a file that it reads, or another output. */
 MANE_VISIBLE mane_status mane_graph_run(mane_graph *graph, const mane_run_options *options,
                                         mane_error *error);
+
+/* Makes that check alone. `own_paths` are further outputs, which the caller means to write. */
+MANE_VISIBLE mane_status mane_graph_check_outputs(mane_graph *graph,
+                                                  const mane_run_options *options,
+                                                  const char *const *own_paths,
+                                                  size_t own_path_count, mane_error *error);
 
 /* Tells `found` of each simulation that such a run would need, upstream ones first, and of the
  * frames that it would step through. Nothing is evaluated. */
@@ -299,7 +309,7 @@ MANE_VISIBLE mane_status mane_graph_forecast(mane_graph *graph, const mane_run_o
                                              mane_error *error);
 
 /* Writes the frames of one output to a bake, which `animation_cache` plays. Of the options it
- * takes the frames and the progress callback. */
+ * takes the frames and the progress callback. `path` is checked as a run's outputs are. */
 MANE_VISIBLE mane_status mane_graph_bake(mane_graph *graph, const char *output, const char *path,
                                          const mane_run_options *options, mane_error *error);
 

@@ -1,5 +1,5 @@
 /* Writes a bake: the frames of one output in one archive, each with its recipe. */
-#include "api/run.h"
+#include "api/run_files.h"
 #include "eval/recipe.h"
 #include "store/archive.h"
 
@@ -51,7 +51,8 @@ mane_status mane_graph_bake(mane_graph *graph, const char *output, const char *p
     if (!self.baked.from) {
         return refuse(graph, why_not, error);
     }
-    mane_status status = run_open_frames(&self.frames, graph, options, error);
+    mane_status status = run_open_frames(&self.frames, graph, self.baked.from, options, error);
+    status = status == MANE_OK ? claim_run_files(&self.frames, &path, 1, error) : status;
     if (status == MANE_OK) {
         status = write_bake(&self, error);
     }

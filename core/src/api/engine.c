@@ -47,6 +47,12 @@ static void warn_of_plugin(void *user, const char *message) {
     }
 }
 
+static size_t default_memory_bytes(const mane_engine *engine) {
+    const size_t usual = (size_t)1 << 30;
+    size_t half = engine->values.buffers.machine_bytes / 2;
+    return half < usual ? half : usual;
+}
+
 mane_engine *mane_engine_create(const mane_engine_options *options, mane_error *error) {
     mane_engine_options chosen = {0};
     if (options) {
@@ -67,7 +73,8 @@ mane_engine *mane_engine_create(const mane_engine_options *options, mane_error *
     engine->user = chosen.user;
     (void)uv_mutex_init(&engine->message_lock);
     value_store_init(&engine->values);
-    cache_init(&engine->results, chosen.memory_bytes ? chosen.memory_bytes : (size_t)1 << 30);
+    cache_init(&engine->results,
+               chosen.memory_bytes ? chosen.memory_bytes : default_memory_bytes(engine));
     registry_init(&engine->plugins, warn_of_plugin, engine);
     list_push(
         &engine->plugins.services,
@@ -80,9 +87,7 @@ mane_engine *mane_engine_create(const mane_engine_options *options, mane_error *
         error_set(error, MANE_FAILED, "cannot start %u threads: %s", engine->pool.count,
                   uv_strerror(problem));
     } else if (chosen.cache_folder) {
-        uint64_t budget =
-            chosen.cache_folder_bytes ? chosen.cache_folder_bytes : MANE_DEFAULT_CACHE_FOLDER_BYTES;
-        engine->disk = disk_cache_open(chosen.cache_folder, budget, error);
+        engine->disk = disk_cache_open(chosen.cache_folder, chosen.cache_folder_bytes, error);
     }
     if (problem || (chosen.cache_folder && !engine->disk)) {
         mane_engine_destroy(engine);

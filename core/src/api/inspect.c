@@ -47,6 +47,18 @@ static void inspect_keyframes(mane_graph *graph, const node *at) {
     }
 }
 
+/* Lets a node warn of a file that does not cover the shot. A failure is left to the run. */
+static void inspect_shot_ends(mane_graph *graph, node *at) {
+    const node *blamed = graph->failed_node;
+    const double ends[] = {graph->model->scene.first_frame, graph->model->last_frame};
+    for (size_t i = 0; i < MANE_COUNT(ends) && !memo_of(graph, at)->declared; i++) {
+        if (ends[i] != graph->model->scene.rest_frame) {
+            (void)call_declare(graph, at, ends[i]);
+        }
+    }
+    graph->failed_node = blamed;
+}
+
 mane_status mane_graph_inspect(mane_graph *graph, mane_error *error) {
     text refusals = {0};
     for (size_t i = 0; i < graph->model->node_count && !graph->engine->cancelled; i++) {
@@ -65,6 +77,8 @@ mane_status mane_graph_inspect(mane_graph *graph, mane_error *error) {
             } else {
                 text_addf(&refusals, "%s%s", refusals.length ? "\n" : "", graph->work.failure);
             }
+        } else if (names_files && readable) {
+            inspect_shot_ends(graph, at);
         }
         plan_clear(&graph->work);
     }

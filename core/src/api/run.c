@@ -1,6 +1,7 @@
 /* Runs: sinks or named nodes, over many frames. */
 #include "api/run.h"
 
+#include "api/run_files.h"
 #include "eval/invoke.h"
 #include "eval/postponed.h"
 #include "eval/schedule.h"
@@ -45,11 +46,6 @@ static mane_status choose_targets(run *self, mane_error *error) {
         if (at->info.op && is_sink(at->info.op) && !at->info.bypass) {
             status = add_target(self, at, error);
         }
-    }
-    if (status == MANE_OK && self->targets.count == 0) {
-        graph_tell(self->graph, MANE_WARNING,
-                   "nothing to do: add a sink that is not bypassed, or name the nodes to evaluate",
-                   NULL);
     }
     return status;
 }
@@ -166,6 +162,8 @@ mane_status run_frames(run *self, mane_error *error) {
     mane_graph *graph = self->graph;
     graph->run_frames = self->frames.items;
     graph->run_frame_count = self->frames.count;
+    graph->run_files = &self->files;
+    claims_tidy_folders(&self->files);
     graph->checks_failed = false;
     graph->one_pass = self->options.one_pass;
     graph->overlaps = graph->engine->pool.count > 1;
@@ -185,6 +183,7 @@ mane_status run_frames(run *self, mane_error *error) {
     graph->overlaps = false;
     status = end_sinks(self, status, error);
     graph->one_pass = false;
+    graph->run_files = NULL;
     graph->run_frames = NULL;
     graph->run_frame_count = 0;
     if (status == MANE_OK && graph->checks_failed) {
@@ -201,22 +200,35 @@ static void run_init(run *self, mane_graph *graph, const mane_run_options *optio
     }
 }
 
-mane_status run_open(run *self, mane_graph *graph, const mane_run_options *options,
-                     mane_error *error) {
+static mane_status open_quietly(run *self, mane_graph *graph, const mane_run_options *options,
+                                mane_error *error) {
     run_init(self, graph, options);
     mane_status status = choose_targets(self, error);
     return status == MANE_OK ? choose_frames(self, error) : status;
 }
 
-mane_status run_open_frames(run *self, mane_graph *graph, const mane_run_options *options,
-                            mane_error *error) {
+mane_status run_open(run *self, mane_graph *graph, const mane_run_options *options,
+                     mane_error *error) {
+    mane_status status = open_quietly(self, graph, options, error);
+    if (status == MANE_OK && self->targets.count == 0) {
+        graph_tell(self->graph, MANE_WARNING,
+                   "nothing to do: add a sink that is not bypassed, or name the nodes to evaluate",
+                   NULL);
+    }
+    return status;
+}
+
+mane_status run_open_frames(run *self, mane_graph *graph, node *target,
+                            const mane_run_options *options, mane_error *error) {
     run_init(self, graph, options);
+    list_push(&self->targets, target);
     mane_status status = choose_frames(self, error);
     sort_distinct_frames(self);
     return status;
 }
 
 void run_close(run *self) {
+    claims_free(&self->files);
     free(self->targets.items);
     free(self->frames.items);
 }
@@ -224,9 +236,20 @@ void run_close(run *self) {
 mane_status mane_graph_run(mane_graph *graph, const mane_run_options *options, mane_error *error) {
     run self;
     mane_status status = run_open(&self, graph, options, error);
+    status = status == MANE_OK ? claim_run_files(&self, NULL, 0, error) : status;
     if (status == MANE_OK && self.targets.count > 0) {
         status = run_frames(&self, error);
     }
+    run_close(&self);
+    return status;
+}
+
+mane_status mane_graph_check_outputs(mane_graph *graph, const mane_run_options *options,
+                                     const char *const *own_paths, size_t own_path_count,
+                                     mane_error *error) {
+    run self;
+    mane_status status = open_quietly(&self, graph, options, error);
+    status = status == MANE_OK ? claim_run_files(&self, own_paths, own_path_count, error) : status;
     run_close(&self);
     return status;
 }

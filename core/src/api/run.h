@@ -9,6 +9,7 @@ typedef struct run {
     mane_run_options options;
     LIST(node *) targets;
     LIST(double) frames;
+    claims files; /* see run_files.h */
     /* Unless NULL, it is called for each frame in place of evaluating targets. */
     mane_status (*take_frame)(struct run *self, double frame, mane_error *error);
 } run;
@@ -17,10 +18,11 @@ typedef struct run {
 mane_status run_open(run *self, mane_graph *graph, const mane_run_options *options,
                      mane_error *error);
 
-/* The same with no targets, and the frames in rising order. */
-mane_status run_open_frames(run *self, mane_graph *graph, const mane_run_options *options,
-                            mane_error *error);
+/* The same with one target, and the frames in rising order. */
+mane_status run_open_frames(run *self, mane_graph *graph, node *target,
+                            const mane_run_options *options, mane_error *error);
 
+/* Its files must have been claimed. */
 mane_status run_frames(run *self, mane_error *error);
 void run_close(run *self);
 

@@ -3,6 +3,7 @@
 #define MANE_EVAL_CONTEXT_H
 
 #include "eval/cache.h"
+#include "eval/claims.h"
 #include "eval/input_files.h"
 #include "eval/task.h"
 #include "graph/model.h"
@@ -39,7 +40,8 @@ struct mane_graph {
 
     /* Not 0 in a stand-in, which derives recipes of this version in place of keys: see recipe.h. */
     uint32_t recipe_version;
-    double usual_density; /* a density that differs from this enters keys: see keys.c */
+    bool only_lists_files; /* a stand-in that hashes none of them */
+    double usual_density;  /* a density that differs from this enters keys: see keys.c */
 
     /* Set while keys are derived only to be looked up. See api/readiness.c. */
     bool peeks;
@@ -51,6 +53,7 @@ struct mane_graph {
     /* Of the run under way. */
     const double *run_frames;
     size_t run_frame_count;
+    const claims *run_files;
     bool one_pass;
     double frame_step; /* from the frame being computed to the run's next */
     bool overlaps;     /* a frame is written while the next is computed */

@@ -11,6 +11,9 @@ void host_add_ports(mane_host *host);
 void host_add_values(mane_host *host);
 void host_add_files(mane_host *host);
 
+/* Shows other machines that the files which a sink has staged are not abandoned. */
+void touch_staged_files(const sink *open);
+
 /* Removes the files that a sink has staged and not committed. */
 void discard_staged_files(sink *open);
 

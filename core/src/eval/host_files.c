@@ -2,12 +2,13 @@
  * renamed, so a failure or an interruption leaves the earlier file whole. */
 #include "eval/host.h"
 #include "util/file.h"
+#include "util/temporary.h"
 
 #include <errno.h>
-
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const double *host_run_frames(mane_call *api, size_t *count) {
@@ -26,9 +27,18 @@ static sink *open_sink(call *self, const char *function) {
     return open;
 }
 
+/* A plugin's sink may name files that are in none of its parameters. */
+static bool is_free_to_write(call *self, const char *path) {
+    char *refusal = claims_refusal(self->graph->run_files, self->at, path);
+    bool allowed = !refusal || mane_fail(&self->api, "it %s", refusal);
+    free(refusal);
+    return allowed;
+}
+
 static const char *host_stage_file(mane_call *api, const char *path) {
     sink *open = open_sink(call_of(api), "mane_stage_file");
-    if (!open || !call_may(call_of(api), MANE_ACCESS_WRITE, path)) {
+    if (!open || !call_may(call_of(api), MANE_ACCESS_WRITE, path) ||
+        !is_free_to_write(call_of(api), path)) {
         return NULL;
     }
     char *temporary = NULL;
@@ -64,6 +74,12 @@ static bool host_commit_file(mane_call *api, const char *temporary) {
         return true;
     }
     return call_require(self, false, "mane_commit_file", "a name from mane_stage_file()");
+}
+
+void touch_staged_files(const sink *open) {
+    for (size_t i = 0; i < open->staged.count; i++) {
+        (void)utimensat(AT_FDCWD, open->staged.items[i].temporary, NULL, 0);
+    }
 }
 
 void discard_staged_files(sink *open) {

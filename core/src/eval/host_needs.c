@@ -33,7 +33,8 @@ static void host_need_file(mane_call *api, const char *path) {
     call *self = call_of(api);
     /* Recipes leave out code, so that updating it does not make bakes stale. */
     bool imported = is_needing_code_file();
-    bool left_out = self->graph->recipe_version && (imported || path_has_extension(path, ".so"));
+    bool left_out = self->graph->recipe_version && !self->graph->only_lists_files &&
+                    (imported || path_has_extension(path, ".so"));
     if (is_declaring(self, "mane_need_file") && !left_out &&
         (imported || call_may(self, MANE_ACCESS_READ, path))) {
         declaration *said = self->declaring;

@@ -54,7 +54,7 @@ hash128 use_input_file(mane_graph *graph, file_request wanted, arena *memory, fi
     }
     input_file *file = find_or_add(&graph->files, wanted.path);
     note_file_use(memory, uses, file);
-    return wanted.hashed ? hash_contents(file) : (hash128){0};
+    return wanted.hashed && !graph->only_lists_files ? hash_contents(file) : (hash128){0};
 }
 
 static void add_sequence(hash128 *sum, mane_graph *graph, const mane_param *param,

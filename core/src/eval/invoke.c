@@ -158,7 +158,7 @@ static bool read_from_disk(call *self) {
     if (value && check_result(self)) {
         return true;
     }
-    if (!engine->cancelled) {
+    if (value && !engine->cancelled) {
         disk_cache_discard(engine->disk, self->task->key);
     }
     return false;
@@ -171,7 +171,9 @@ static bool run_stage(call *self) {
     const mane_operator *op = self->at->info.op;
     stage which = self->task->stage;
     if (which == STAGE_SINK) {
-        return op->frame(&self->api, memo_of(self->graph, self->at)->sink->state);
+        const sink *open = memo_of(self->graph, self->at)->sink;
+        touch_staged_files(open);
+        return op->frame(&self->api, open->state);
     }
     bool (*const callbacks[])(mane_call *) = {op->bind, op->step, op->evaluate};
     return call_succeeded(self, callbacks[which](&self->api)) && check_result(self);

@@ -3,8 +3,10 @@
  * takes no other work while it waits for its helpers, so loops can nest without deadlock. */
 #include "eval/workers.h"
 
-#include "util/file.h"
+#include "alloc.h"
+#include "util/quota.h"
 
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -21,28 +23,8 @@ typedef struct parallel_loop {
     struct parallel_loop *next;
 } parallel_loop;
 
-/* The first two numbers of a control group's file; 0 where there is none, or it says "max". */
-static void read_numbers(const char *path, long long numbers[2]) {
-    text contents = {0};
-    char *rest = read_file(path, 256, &contents) == 0 ? contents.chars : NULL;
-    for (int i = 0; i < 2; i++) {
-        numbers[i] = rest ? strtoll(rest, &rest, 10) : 0;
-    }
-    free(contents.chars);
-}
-
 uint32_t usable_processors(void) {
-    long long quota[2];
-    read_numbers("/sys/fs/cgroup/cpu.max", quota);
-    if (quota[0] <= 0) {
-        long long period[2];
-        read_numbers("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", quota);
-        read_numbers("/sys/fs/cgroup/cpu/cpu.cfs_period_us", period);
-        quota[1] = period[0];
-    }
-    long long count = uv_available_parallelism();
-    long long allowed = quota[0] > 0 && quota[1] > 0 ? (quota[0] + quota[1] - 1) / quota[1] : count;
-    return (uint32_t)(allowed < count ? allowed : count);
+    return (uint32_t)fmin(ceil(find_quota(THIS_PROCESS).processors), uv_available_parallelism());
 }
 
 static void relax_processor(void) {

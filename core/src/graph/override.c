@@ -18,10 +18,13 @@ static cJSON *member_or_new_object(cJSON *object, const char *key) {
  * starts as an array or an object was meant as JSON. */
 static cJSON *parse_value(const char *override, const char *value, problems *found) {
     problems syntax = {0};
-    cJSON *item = json_parse(value, strlen(value), false, &syntax);
+    bool is_json = value[0] && strchr("[{\"", value[0]);
+    char *spelt = is_json ? json_respell_numbers(value) : alloc_string(value);
+    cJSON *item = json_parse(spelt, strlen(spelt), false, &syntax);
+    free(spelt);
     text why_not = {0};
     problems_drain(&syntax, &why_not);
-    if (!item && value[0] && strchr("[{\"", value[0])) {
+    if (!item && is_json) {
         problem_at(found, LINE_OF_OVERRIDE, "%s: %s", override, why_not.chars);
     } else if (!item) {
         item = cJSON_CreateString(value);

@@ -5,6 +5,7 @@
 #include "util/nearest.h"
 #include "util/table.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,6 +33,26 @@ cJSON *json_parse(const char *bytes, size_t size, bool numbered, problems *found
     }
     free(decoded);
     return root;
+}
+
+char *json_respell_numbers(const char *typed) {
+    text json = {0};
+    text_add(&json, "");
+    bool quoted = false;
+    for (const char *at = typed; *at; at++) {
+        bool after_digit = at > typed && isdigit((unsigned char)at[-1]);
+        bool before_digit = isdigit((unsigned char)at[1]);
+        bool starts_value = at == typed || strchr("[,: ", at[-1]);
+        if (quoted && at[0] == '\\' && at[1]) {
+            text_add_bytes(&json, at++, 2);
+        } else if (!quoted && at[0] == '.' && after_digit != before_digit) {
+            text_add(&json, after_digit ? ".0" : "0.");
+        } else if (quoted || at[0] != '+' || !starts_value || !(before_digit || at[1] == '.')) {
+            quoted ^= at[0] == '"';
+            text_add_bytes(&json, at, 1);
+        }
+    }
+    return json.chars;
 }
 
 bool json_mismatch(problems *found, const cJSON *item, const char *wanted) {

@@ -13,6 +13,9 @@ cJSON *json_parse(const char *bytes, size_t size, bool numbered, problems *found
 /* The same for a string that needs no decoding, such as a parameter's default. */
 cJSON *json_parse_utf8(const char *string, bool numbered, problems *found);
 
+/* The text, to free, with numbers that people type but JSON lacks put right: .5, -.5, 5. and +5. */
+char *json_respell_numbers(const char *typed);
+
 static inline int json_line(const cJSON *item) {
     return item->valueint;
 }

@@ -1,4 +1,5 @@
 /* From a graph's JSON to a parameter's value. */
+#include "json_tree.h"
 #include "param/param.h"
 #include "util/nearest.h"
 #include "util/number_text.h"
@@ -38,6 +39,24 @@ static bool parse_number(const parser *in, const cJSON *item, double *number) {
     }
     *number = item->valuedouble + 0.0;
     return check_range(in, item);
+}
+
+/* An override such as .5 is no JSON, and so has become a string. NULL for any other item. */
+static cJSON *typed_number(const mane_param *param, const cJSON *item) {
+    bool numeric = param->kind == MANE_INT || param->kind == MANE_FLOAT || param->kind == MANE_VEC3;
+    if (!numeric || !cJSON_IsString(item) || json_line(item) != LINE_OF_OVERRIDE) {
+        return NULL;
+    }
+    char *spelt = json_respell_numbers(item->valuestring);
+    json_error ignored;
+    cJSON *number =
+        strcmp(spelt, item->valuestring) != 0 ? parse_commented_json(spelt, false, &ignored) : NULL;
+    free(spelt);
+    if (!cJSON_IsNumber(number)) {
+        cJSON_Delete(number);
+        return NULL;
+    }
+    return number;
 }
 
 static bool is_array_of(const cJSON *item, int size) {
@@ -305,7 +324,9 @@ bool param_parse(arena *memory, const mane_param *param, const cJSON *item, para
     } else if (cJSON_IsObject(item)) {
         parsed = parse_keyed(&in, item, value);
     } else if (param->kind <= MANE_VEC3) {
-        parsed = parse_numbers(&in, item, value->numbers);
+        cJSON *typed = typed_number(param, item);
+        parsed = parse_numbers(&in, typed ? typed : item, value->numbers);
+        cJSON_Delete(typed);
     } else if (param->kind == MANE_ENUM) {
         parsed = parse_choice(&in, item, param->choices, value);
     } else if (param->kind == MANE_RAMP) {

@@ -1,6 +1,7 @@
 #include "plugin/shared_object.h"
 
 #include "util/file.h"
+#include "util/temporary.h"
 
 #include <dlfcn.h>
 #include <link.h>

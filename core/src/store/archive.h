@@ -65,7 +65,9 @@ int archive_end(archive_writer *out, bool complete);
 /* ---- Reading --------------------------------------------------------------------------------- */
 
 typedef struct archive {
+    char *path;
     int file;
+    int problem; /* an errno value, when a failure says nothing about the contents */
     uint64_t size;
     hash128 checksum;
     archive_scene scene;
@@ -80,7 +82,7 @@ void archive_close(archive *in);
 
 /* The value is the caller's, and has not been validated. With `plugins` NULL, values of every type
  * are read as if of none, for checking alone. */
-mane_value *archive_read(const archive *in, size_t record, const registry *plugins,
-                         value_store *store, text *why_not);
+mane_value *archive_read(archive *in, size_t record, const registry *plugins, value_store *store,
+                         text *why_not);
 
 #endif

@@ -25,9 +25,37 @@ static bool damaged(text *why_not, const char *how) {
     return false;
 }
 
-static bool read_at(const archive *in, uint64_t offset, void *bytes, size_t size) {
-    return lseek(in->file, (off_t)offset, SEEK_SET) >= 0 &&
-           read_fully(in->file, bytes, size) == (ssize_t)size;
+/* Opens the file if it is not open, or its handle has gone stale. Returns 0 or an errno value. */
+static int try_to_read(archive *in, uint64_t offset, void *bytes, size_t size, size_t *got) {
+    if (in->file < 0 && (in->file = open_regular_file(in->path)) < 0) {
+        return errno;
+    }
+    off_t end = lseek(in->file, 0, SEEK_END);
+    ssize_t count = end >= 0 && lseek(in->file, (off_t)offset, SEEK_SET) >= 0
+                        ? read_fully(in->file, bytes, size)
+                        : -1;
+    if (count < 0) {
+        int problem = errno;
+        (void)close(in->file);
+        in->file = -1;
+        return problem;
+    }
+    in->size = (uint64_t)end;
+    *got = (size_t)count;
+    return 0;
+}
+
+/* False also at the file's end, for which it gives no reason. */
+static bool read_at(archive *in, uint64_t offset, void *bytes, size_t size, text *why_not) {
+    size_t got = 0;
+    int attempts = 0;
+    do {
+        in->problem = try_to_read(in, offset, bytes, size, &got);
+    } while (should_retry(in->problem, &attempts));
+    if (in->problem) {
+        text_add(why_not, strerror(in->problem));
+    }
+    return !in->problem && got == size;
 }
 
 static bool lies_inside(const archive *in, extent where, text *why_not) {
@@ -35,14 +63,14 @@ static bool lies_inside(const archive *in, extent where, text *why_not) {
            damaged(why_not, "it is too short for what it claims to hold");
 }
 
-static bool read_extent(const archive *in, extent where, void *bytes, text *why_not) {
-    return (read_at(in, where.offset, bytes, where.size) &&
+static bool read_extent(archive *in, extent where, void *bytes, text *why_not) {
+    return (read_at(in, where.offset, bytes, where.size, why_not) &&
             (FUZZING || hash_equal(hash_bytes(bytes, where.size), where.checksum))) ||
            damaged(why_not, "a checksum does not match");
 }
 
 /* To free. */
-static char *read_small_extent(const archive *in, extent where, text *why_not) {
+static char *read_small_extent(archive *in, extent where, text *why_not) {
     if (!lies_inside(in, where, why_not) ||
         (where.size > LARGEST_INDEX && !damaged(why_not, "its index is too large"))) {
         return NULL;
@@ -57,9 +85,9 @@ static char *read_small_extent(const archive *in, extent where, text *why_not) {
 
 static bool read_header(archive *in, text *why_not) {
     archive_header header;
-    if (!read_at(in, 0, &header, sizeof header) ||
+    if (!read_at(in, 0, &header, sizeof header, why_not) ||
         memcmp(header.magic, ARCHIVE_MAGIC, sizeof header.magic) != 0) {
-        text_add(why_not, "it was not written by Mane");
+        text_add(why_not, in->problem ? "" : "it was not written by Mane");
         return false;
     }
     if (header.version != ARCHIVE_VERSION) {
@@ -73,7 +101,7 @@ static bool read_header(archive *in, text *why_not) {
 static bool read_index(archive *in, text *why_not) {
     extent index;
     if (in->size < sizeof(archive_header) + sizeof index ||
-        !read_at(in, in->size - sizeof index, &index, sizeof index)) {
+        !read_at(in, in->size - sizeof index, &index, sizeof index, why_not)) {
         return damaged(why_not, "it is cut short");
     }
     if (!(in->index = read_small_extent(in, index, why_not))) {
@@ -97,12 +125,7 @@ static bool read_index(archive *in, text *why_not) {
 }
 
 bool archive_open(archive *in, const char *path, text *why_not) {
-    *in = (archive){.file = open_regular_file(path)};
-    if (in->file < 0) {
-        text_add(why_not, strerror(errno));
-        return false;
-    }
-    in->size = (uint64_t)lseek(in->file, 0, SEEK_END);
+    *in = (archive){.path = alloc_string(path), .file = -1};
     return read_header(in, why_not) && read_index(in, why_not);
 }
 
@@ -110,11 +133,12 @@ void archive_close(archive *in) {
     if (in->file >= 0) {
         (void)close(in->file);
     }
+    free(in->path);
     free(in->index);
 }
 
 typedef struct outline_reader {
-    const archive *in;
+    archive *in;
     const registry *plugins;
     value_store *store;
     text *why_not;
@@ -164,6 +188,7 @@ static const array *read_array(outline_reader *self, stored_array stored) {
     }
     read = array_create(self->store, stored.scalar, stored.components, stored.count);
     if (!read) {
+        self->in->problem = ENOMEM;
         text_add(self->why_not, "there is not enough memory for it");
         return NULL;
     }
@@ -226,8 +251,8 @@ static mane_value *read_value(outline_reader *self, int depth) {
     return value;
 }
 
-mane_value *archive_read(const archive *in, size_t record, const registry *plugins,
-                         value_store *store, text *why_not) {
+mane_value *archive_read(archive *in, size_t record, const registry *plugins, value_store *store,
+                         text *why_not) {
     extent where = in->records[record].outline;
     char *outline = read_small_extent(in, where, why_not);
     if (!outline) {

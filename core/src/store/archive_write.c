@@ -1,5 +1,6 @@
 #include "store/archive.h"
 #include "util/file.h"
+#include "util/temporary.h"
 
 #include <errno.h>
 #include <stdio.h>

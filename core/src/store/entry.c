@@ -6,13 +6,20 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-char *entry_path(const char *folder, hash128 key) {
-    return string_format("%s/%02x/%016" PRIx64 "%016" PRIx64 ENTRY_EXTENSION, folder,
-                         (unsigned)(key.high >> 56), key.high, key.low);
+char *entry_bucket(hash128 key) {
+    return string_format("%02x", (unsigned)(key.high >> 56));
 }
 
-mane_value *read_entry(const char *path, const registry *plugins, value_store *store,
-                       text *why_not) {
+char *entry_path(const char *folder, hash128 key) {
+    char *bucket = entry_bucket(key);
+    char *path = string_format("%s/%s/%016" PRIx64 "%016" PRIx64 ENTRY_EXTENSION, folder, bucket,
+                               key.high, key.low);
+    free(bucket);
+    return path;
+}
+
+mane_value *read_entry(const char *path, const registry *plugins, value_store *store, text *why_not,
+                       int *problem) {
     archive in;
     mane_value *value = NULL;
     if (archive_open(&in, path, why_not)) {
@@ -24,6 +31,7 @@ mane_value *read_entry(const char *path, const registry *plugins, value_store *s
         }
         free(proper);
     }
+    *problem = in.problem;
     archive_close(&in);
     return value;
 }

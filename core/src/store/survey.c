@@ -1,7 +1,9 @@
 /* Counts, verifies and prunes a cache folder. It touches no file that Mane did not name. */
+#include "store/budget.h"
 #include "store/entry.h"
 #include "util/file.h"
 #include "util/sized.h"
+#include "util/temporary.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -10,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-/* A temporary file this old was left by a writer that died. */
+/* A temporary file this old was left by a writer that died on another machine. */
 enum { ABANDONED_SECONDS = 3600 };
 
 typedef struct stored_entry {
@@ -19,61 +21,70 @@ typedef struct stored_entry {
     struct timespec used;
 } stored_entry;
 
-typedef LIST(stored_entry) entry_list;
+typedef struct listing {
+    LIST(stored_entry) entries;
+    bool tidy;
+    size_t unreadable;
+    char *first_unreadable; /* with the cause */
+} listing;
+
+/* Another process may have pruned it meanwhile. */
+static void note_unreadable(listing *found, const char *path, int problem) {
+    if (problem && problem != ENOENT && found->unreadable++ == 0) {
+        found->first_unreadable = string_format("%s: %s", path, strerror(problem));
+    }
+}
 
 static bool is_hex_then(const char *name, size_t digits, const char *rest) {
     return strspn(name, "0123456789abcdef") == digits && strcmp(name + digits, rest) == 0;
 }
 
-static bool is_temporary(const char *name) {
-    size_t length = strlen(TEMPORARY_PREFIX);
-    return strncmp(name, TEMPORARY_PREFIX, length) == 0 &&
-           is_hex_then(name + length, 16, ENTRY_EXTENSION);
-}
-
-static void list_bucket(const char *bucket, bool tidy, entry_list *entries) {
-    DIR *listing = opendir(bucket);
-    for (const struct dirent *item = NULL; listing && (item = readdir(listing));) {
+static void list_bucket(const char *bucket, listing *found) {
+    DIR *folder = opendir(bucket);
+    if (!folder) {
+        note_unreadable(found, bucket, errno == ENOTDIR ? 0 : errno);
+        return;
+    }
+    for (const struct dirent *item = NULL; (item = readdir(folder));) {
         struct stat status;
-        if (fstatat(dirfd(listing), item->d_name, &status, 0) != 0) {
-            continue;
-        }
-        if (is_hex_then(item->d_name, 32, ENTRY_EXTENSION)) {
-            list_push(entries, (stored_entry){path_join(bucket, item->d_name),
-                                              (uint64_t)status.st_size, status.st_mtim});
-        } else if (tidy && is_temporary(item->d_name) &&
-                   status.st_mtime < time(NULL) - ABANDONED_SECONDS) {
-            (void)unlinkat(dirfd(listing), item->d_name, 0);
+        if (!is_hex_then(item->d_name, 32, ENTRY_EXTENSION)) {
+            if (found->tidy) {
+                remove_if_abandoned(dirfd(folder), item->d_name, ABANDONED_SECONDS);
+            }
+        } else if (fstatat(dirfd(folder), item->d_name, &status, 0) == 0) {
+            list_push(&found->entries, (stored_entry){path_join(bucket, item->d_name),
+                                                      (uint64_t)status.st_size, status.st_mtim});
+        } else {
+            note_unreadable(found, bucket, errno);
         }
     }
-    if (listing) {
-        (void)closedir(listing);
-    }
+    (void)closedir(folder);
 }
 
-static bool list_entries(const char *folder, bool tidy, entry_list *entries) {
-    DIR *listing = opendir(folder);
-    if (!listing) {
+static bool list_entries(const char *cache, listing *found) {
+    DIR *folder = opendir(cache);
+    if (!folder) {
         return false;
     }
-    for (const struct dirent *item = NULL; (item = readdir(listing));) {
+    for (const struct dirent *item = NULL; (item = readdir(folder));) {
         if (is_hex_then(item->d_name, 2, "")) {
-            char *bucket = path_join(folder, item->d_name);
-            list_bucket(bucket, tidy, entries);
+            char *bucket = path_join(cache, item->d_name);
+            list_bucket(bucket, found);
             free(bucket);
         }
     }
-    (void)closedir(listing);
+    (void)closedir(folder);
     return true;
 }
 
-static bool is_damaged(const char *path, value_store *store) {
+static bool is_damaged(const char *path, value_store *store, listing *found) {
     text why_not = {0};
-    mane_value *value = read_entry(path, NULL, store, &why_not);
+    int problem = 0;
+    mane_value *value = read_entry(path, NULL, store, &why_not, &problem);
     mane_value_release(value);
     free(why_not.chars);
-    /* Another process may have pruned it meanwhile. */
-    return !value && access(path, R_OK) == 0;
+    note_unreadable(found, path, problem);
+    return !value && !problem;
 }
 
 static int latest_first(const void *left, const void *right) {
@@ -83,16 +94,16 @@ static int latest_first(const void *left, const void *right) {
                                 : (int)(b.tv_nsec - a.tv_nsec);
 }
 
-static void survey_entries(const entry_list *entries, mane_cache_survey *survey) {
+static void survey_entries(listing *found, mane_cache_survey *survey) {
     value_store store;
     value_store_init(&store);
     survey->entries = survey->bytes = survey->damaged = survey->pruned = 0;
-    for (size_t i = 0; i < entries->count; i++) {
-        const stored_entry *entry = &entries->items[i];
+    for (size_t i = 0; i < found->entries.count; i++) {
+        const stored_entry *entry = &found->entries.items[i];
         if (survey->prune && (survey->pruned || survey->bytes + entry->bytes > survey->limit) &&
             unlink(entry->path) == 0) {
             survey->pruned++;
-        } else if (survey->verify && is_damaged(entry->path, &store)) {
+        } else if (survey->verify && is_damaged(entry->path, &store, found)) {
             (void)unlink(entry->path);
             survey->damaged++;
         } else {
@@ -107,16 +118,25 @@ static void survey_entries(const entry_list *entries, mane_cache_survey *survey)
 mane_status mane_survey_cache(const char *folder, mane_cache_survey *survey, mane_error *error) {
     mane_cache_survey own;
     copy_sized(&own, sizeof own, survey, survey->struct_size);
-    entry_list entries = {0};
-    if (!list_entries(folder, own.prune, &entries)) {
+    listing found = {.tidy = own.prune};
+    if (!list_entries(folder, &found)) {
         return error_set(error, MANE_INVALID, "cannot read the cache %s: %s", folder,
                          strerror(errno));
     }
-    if (entries.count) {
-        qsort(entries.items, entries.count, sizeof(stored_entry), latest_first);
+    if (found.entries.count) {
+        qsort(found.entries.items, found.entries.count, sizeof(stored_entry), latest_first);
     }
-    survey_entries(&entries, &own);
-    free(entries.items);
+    survey_entries(&found, &own);
+    own.budget = recorded_budget(folder);
+    own.budget = own.budget ? own.budget : MANE_DEFAULT_CACHE_FOLDER_BYTES;
     copy_sized(survey, own.struct_size, &own, sizeof own);
-    return MANE_OK;
+    mane_status status =
+        own.verify && found.unreadable
+            ? error_set(error, MANE_FAILED,
+                        "cannot read %s; it stays in the cache, unverified (%zu in all)",
+                        found.first_unreadable, found.unreadable)
+            : MANE_OK;
+    free(found.entries.items);
+    free(found.first_unreadable);
+    return status;
 }

@@ -1,10 +1,10 @@
 #include "util/file.h"
 
-#include "folders.h"
 #include "util/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -38,7 +38,16 @@ ssize_t read_fully(int file, void *bytes, size_t size) {
     return (ssize_t)done;
 }
 
-int read_file(const char *path, size_t limit, text *to) {
+bool should_retry(int problem, int *attempts) {
+    enum { MOST_RETRIES = 3, PAUSE_MILLISECONDS = 10 };
+    if (problem != ESTALE || *attempts == MOST_RETRIES) {
+        return false;
+    }
+    uv_sleep(PAUSE_MILLISECONDS * (unsigned)(*attempts)++);
+    return true;
+}
+
+static int try_to_read_file(const char *path, size_t limit, text *to) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0) {
         return errno;
@@ -51,6 +60,16 @@ int read_file(const char *path, size_t limit, text *to) {
     }
     int problem = size < 0 ? errno : to->length > limit ? EFBIG : 0;
     (void)close(file);
+    return problem;
+}
+
+int read_file(const char *path, size_t limit, text *to) {
+    size_t length = to->length;
+    int problem = 0;
+    int attempts = 0;
+    while (should_retry(problem = try_to_read_file(path, limit, to), &attempts)) {
+        to->length = length;
+    }
     return problem;
 }
 
@@ -76,29 +95,6 @@ int write_fully(int file, const void *bytes, size_t size) {
     return 0;
 }
 
-int create_temporary_beside(const char *path, char **temporary) {
-    struct stat existing;
-    bool is_special = stat(path, &existing) == 0 && !S_ISREG(existing.st_mode);
-    int problem = !is_special                 ? (make_parent_folders(path) ? 0 : errno)
-                  : S_ISDIR(existing.st_mode) ? EISDIR
-                                              : ENOTSUP;
-    /* Random, since machines that share the folder may share process ids too. */
-    uint64_t unique = uv_hrtime();
-    (void)uv_random(NULL, NULL, &unique, sizeof unique, 0, NULL);
-    const char *name = path_file_name(path);
-    const char *extension = strrchr(name, '.');
-    *temporary = string_format("%.*s" TEMPORARY_PREFIX "%016llx%s", (int)(name - path), path,
-                               (unsigned long long)unique, extension ? extension : "");
-    int file = problem ? -1 : open(*temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (file < 0) {
-        problem = problem ? problem : errno;
-        free(*temporary);
-        *temporary = NULL;
-        errno = problem;
-    }
-    return file;
-}
-
 const char *path_file_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
@@ -117,6 +113,41 @@ char *path_through_links(const char *path) {
     return target ? target : alloc_string(path);
 }
 
+/* Appends `path` to a resolved folder, for which "" is the root. */
+static void resolve_onto(text *folder, const char *path, int *links_left) {
+    if (path[0] == '/') {
+        folder->chars[folder->length = 0] = '\0';
+    }
+    for (size_t length = 0; *(path += strspn(path, "/")); path += length) {
+        length = strcspn(path, "/");
+        size_t parent = folder->length;
+        if (length <= 2 && strspn(path, ".") == length) {
+            const char *slash = length == 2 ? strrchr(folder->chars, '/') : NULL;
+            folder->length = slash ? (size_t)(slash - folder->chars) : parent;
+            folder->chars[folder->length] = '\0';
+            continue;
+        }
+        text_addf(folder, "/%.*s", (int)length, path);
+        char target[PATH_MAX];
+        ssize_t size = *links_left > 0 ? readlink(folder->chars, target, sizeof target - 1) : -1;
+        if (size > 0) {
+            target[size] = folder->chars[folder->length = parent] = '\0';
+            --*links_left;
+            resolve_onto(folder, target, links_left);
+        }
+    }
+}
+
+char *path_resolved(const char *path) {
+    int links_left = 40; /* as the kernel allows */
+    char *current = path[0] == '/' ? NULL : getcwd(NULL, 0);
+    text resolved = {0};
+    text_add(&resolved, current && current[1] ? current : "");
+    resolve_onto(&resolved, path, &links_left);
+    free(current);
+    return resolved.chars;
+}
+
 char *path_folder(const char *path) {
     return string_format("%.*s", (int)(path_file_name(path) - path), path);
 }
@@ -129,7 +160,7 @@ char *path_join(const char *folder, const char *path) {
     return string_format("%s%s%s", folder, folder[length - 1] == '/' ? "" : "/", path);
 }
 
-int hash_file(const char *path, hash128 *hash) {
+static int try_to_hash_file(const char *path, hash128 *hash) {
     enum { CHUNK = 256 << 10 };
     int file = open_regular_file(path);
     if (file < 0) {
@@ -145,5 +176,14 @@ int hash_file(const char *path, hash128 *hash) {
     free(chunk);
     (void)close(file);
     *hash = hasher_result(&chunks);
+    return problem;
+}
+
+int hash_file(const char *path, hash128 *hash) {
+    int problem = 0;
+    int attempts = 0;
+    do {
+        problem = try_to_hash_file(path, hash);
+    } while (should_retry(problem, &attempts));
     return problem;
 }

@@ -1,7 +1,9 @@
 #include "value/buffers.h"
 
 #include "mane/base.h"
+#include "util/quota.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -16,9 +18,8 @@
 enum { HUGE_PAGE = 2 << 20, IDLE_ALLOWANCE = 64 << 20, MOST_IDLE_BUFFERS = 4096 };
 
 void buffer_pool_init(buffer_pool *pool) {
-    uint64_t total = uv_get_total_memory();
-    uint64_t allowed = uv_get_constrained_memory();
-    *pool = (buffer_pool){.machine_bytes = allowed && allowed < total ? allowed : total};
+    double bytes = fmin((double)uv_get_total_memory(), find_quota(THIS_PROCESS).bytes);
+    *pool = (buffer_pool){.machine_bytes = (size_t)bytes};
     (void)uv_mutex_init(&pool->lock);
 }
 

@@ -107,6 +107,25 @@ static void declare_meshes(mane_call *call, const mane_bake *bake) {
     mane_need_input(call, "collision_meshes", frames, count);
 }
 
+/* A shutter looks a little beyond the bake, and a binding may look before the shot. */
+static void warn_if_frozen(mane_call *call, const char *path, const mane_bake *bake) {
+    if (bake->frame_count < 2) {
+        return;
+    }
+    double first = bake->frames[0];
+    double last = bake->frames[bake->frame_count - 1];
+    double frame = time_in_bake(call, bake).frame;
+    bool early = frame <= first - 1 && mane_frame(call) >= call->scene->first_frame;
+    if (early || frame >= last + 1) {
+        mane_report(call, MANE_WARNING,
+                    "the bake %s %s its frame %.10g, and the hair freezes %s that: it holds the "
+                    "frames %.10g to %.10g, and the scene starts at %.10g; bake the missing "
+                    "frames, or set time_offset",
+                    path, early ? "begins at" : "ends at", early ? first : last,
+                    early ? "before" : "after", first, last, call->scene->first_frame);
+    }
+}
+
 static bool declare(mane_call *call) {
     const char *path = mane_param_text(call, "path");
     const mane_bake *bake = bakes(call)->open(call, path);
@@ -123,6 +142,7 @@ static bool declare(mane_call *call) {
             "again",
             path, frame);
     }
+    warn_if_frozen(call, path, bake);
     declare_meshes(call, bake);
     if (!blends(call)) {
         mane_need_input(call, "hair", NULL, 0);
@@ -196,11 +216,6 @@ static bool evaluate(mane_call *call) {
         return false;
     }
     bake_time time = time_in_bake(call, bake);
-    double last = bake->frames[bake->frame_count - 1];
-    if (time.frame >= last + 1 && bake->frame_count > 1) {
-        mane_report(call, MANE_WARNING,
-                    "the bake %s ends at its frame %g, and the hair freezes there", path, last);
-    }
     const mane_value *hair = read_frame(call, bake, time.index, time.held);
     if (hair && time.blend > 0) {
         const mane_value *next = read_frame(call, bake, time.index + 1, false);
