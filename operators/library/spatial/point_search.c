@@ -7,6 +7,7 @@
  * search for one group passes over the others without visiting their points. */
 #include "spatial/point_search.h"
 
+#include "math/bounds.h"
 #include "math/quad.h"
 
 #define LEAF_SIZE 12
@@ -18,6 +19,13 @@ typedef struct search_node {
     vec3 low, high;
     uint64_t group_bits;
 } search_node;
+
+/* A disc around a node's points. Seen from afar, the boxes of a slanting surface all have a corner
+ * nearer than its nearest point, and would all be searched. */
+typedef struct search_patch {
+    bounds normals;
+    double centre[3], axis[3], half_thickness, radius;
+} search_patch;
 
 typedef struct search_entry {
     vec3 at;
@@ -143,7 +151,59 @@ bool build_point_search(mane_call *call, const vec3 *points, const int32_t *grou
     return true;
 }
 
+/* How far a point lies from the disc's centre, along its axis and across it. */
+static inline void place_on_patch(const search_patch *patch, vec3 at, double *along,
+                                  double *across) {
+    double x = at.x - patch->centre[0];
+    double y = at.y - patch->centre[1];
+    double z = at.z - patch->centre[2];
+    double height = x * patch->axis[0] + y * patch->axis[1] + z * patch->axis[2];
+    double squared = x * x + y * y + z * z - height * height;
+    *along = fabs(height);
+    *across = squared > 0 ? sqrt(squared) : 0;
+}
+
+static search_patch fit_patch(const point_search *search, size_t first, size_t end) {
+    search_patch patch = {.normals = NO_BOUNDS};
+    for (size_t i = first; i < end; i++) {
+        vec3 normal = search->normals[search->entries[i].index];
+        patch.normals = bounds_with_point(patch.normals, normal);
+        for (int k = 0; k < 3; k++) {
+            patch.centre[k] += vec3_axis(search->entries[i].at, k) / (double)(end - first);
+            patch.axis[k] += vec3_axis(normal, k);
+        }
+    }
+    double *axis = patch.axis;
+    double length = sqrt(axis[0] * axis[0] + axis[1] * axis[1] + axis[2] * axis[2]);
+    for (int k = 0; length > 0 && k < 3; k++) {
+        axis[k] /= length;
+    }
+    for (size_t i = first; i < end; i++) {
+        double along = 0;
+        double across = 0;
+        place_on_patch(&patch, search->entries[i].at, &along, &across);
+        patch.half_thickness = fmax(patch.half_thickness, along);
+        patch.radius = fmax(patch.radius, across);
+    }
+    return patch;
+}
+
+bool add_search_normals(mane_call *call, point_search *search, const vec3 *normals) {
+    search->normals = normals;
+    search->patches = mane_scratch(call, (size_t)2 << search->leaf_level, sizeof(search_patch));
+    for (uint32_t level = 0; search->patches && level <= search->leaf_level; level++) {
+        for (size_t share = 0; share < (size_t)1 << level; share++) {
+            search->patches[((size_t)1 << level) + share] = fit_patch(
+                search, share_start(search, level, share), share_start(search, level, share + 1));
+        }
+    }
+    return search->patches != NULL;
+}
+
 void free_point_search(mane_call *call, point_search *search) {
+    if (search->patches) {
+        mane_scratch_free(call, search->patches);
+    }
     mane_scratch_free(call, search->nodes);
     mane_scratch_free(call, search->entries);
     *search = (point_search){0};
@@ -160,9 +220,32 @@ typedef struct leaf_walk {
     const point_query *query;
     quad at;
     float reach_squared; /* may shrink during the walk */
+    const vec3 *facing;  /* or NULL */
+    float least_facing;
     size_t pending_count;
     pending_node pending[MAX_LEVELS];
 } leaf_walk;
+
+/* A lower bound on the squared distance, with room for the rounding of a point's own. NAN, which is
+ * within no reach, when even the best corner of the normals' box faces away. */
+static float measure_patch(const leaf_walk *walk, const search_patch *patch, float to_box) {
+    vec3 facing = *walk->facing;
+    const bounds *box = &patch->normals;
+    vec3 best = {facing.x > 0 ? box->high.x : box->low.x, facing.y > 0 ? box->high.y : box->low.y,
+                 facing.z > 0 ? box->high.z : box->low.z};
+    if (!(vec3_dot(best, facing) > walk->least_facing)) {
+        return NAN;
+    }
+    if (to_box <= patch->radius * patch->radius) {
+        return to_box; /* which is tight enough from nearby */
+    }
+    double along = 0;
+    double across = 0;
+    place_on_patch(patch, walk->query->at, &along, &across);
+    along = along > patch->half_thickness ? along - patch->half_thickness : 0;
+    across = across > patch->radius ? across - patch->radius : 0;
+    return max_float((float)((along * along + across * across) * (1 - 5e-7)), to_box);
+}
 
 /* Rounding is monotonic, so no point of the node measures nearer than its box. */
 static inline pending_node measure(const leaf_walk *walk, uint32_t index) {
@@ -170,7 +253,10 @@ static inline pending_node measure(const leaf_walk *walk, uint32_t index) {
     quad gap =
         quad_min(quad_max(walk->at, quad_load(&node->low)), quad_load_vec3(&node->high)) - walk->at;
     gap *= gap;
-    return (pending_node){index, gap[0] + gap[1] + gap[2]};
+    float to_box = gap[0] + gap[1] + gap[2];
+    return (pending_node){index, walk->facing && to_box <= walk->reach_squared
+                                     ? measure_patch(walk, &walk->search->patches[index], to_box)
+                                     : to_box};
 }
 
 static void start_walk(leaf_walk *walk, const point_search *search, const point_query *query) {
@@ -178,6 +264,7 @@ static void start_walk(leaf_walk *walk, const point_search *search, const point_
     walk->query = query;
     walk->at = quad_from_vec3(query->at);
     walk->reach_squared = query->radius * query->radius;
+    walk->facing = NULL;
     walk->pending_count = 1;
     walk->pending[0] = (pending_node){1, 0};
 }
@@ -199,10 +286,11 @@ static inline bool next_leaf(leaf_walk *walk, const search_entry **first,
             }
             pending_node children[2] = {measure(walk, 2 * next.node),
                                         measure(walk, 2 * next.node + 1)};
-            bool second_is_nearer = children[1].distance_squared < children[0].distance_squared;
+            bool second_is_nearer = children[1].distance_squared < children[0].distance_squared ||
+                                    isnan(children[0].distance_squared);
             walk->pending[walk->pending_count] = children[!second_is_nearer];
-            walk->pending_count += max_float(children[0].distance_squared,
-                                             children[1].distance_squared) <= walk->reach_squared;
+            walk->pending_count +=
+                children[!second_is_nearer].distance_squared <= walk->reach_squared;
             next = children[second_is_nearer];
         }
     }
@@ -214,6 +302,8 @@ static inline bool admits(const leaf_walk *walk, neighbour point) {
     const int32_t *groups = walk->search->groups;
     return point.distance_squared <= walk->reach_squared &&
            (!groups || groups[point.index] == query->group) &&
+           (!walk->facing ||
+            vec3_dot(walk->search->normals[point.index], *walk->facing) > walk->least_facing) &&
            (!query->accept || query->accept(query->user, point.index));
 }
 
@@ -222,15 +312,12 @@ static bool is_nearer(neighbour a, neighbour b) {
            (a.distance_squared == b.distance_squared && a.index < b.index);
 }
 
-size_t find_nearest_points(const point_search *search, const point_query *query, size_t wanted,
-                           neighbour *found) {
-    leaf_walk walk;
-    start_walk(&walk, search, query);
+static inline size_t collect_nearest(leaf_walk *walk, size_t wanted, neighbour *found) {
     size_t count = 0;
-    for (const search_entry *entry, *end; wanted > 0 && next_leaf(&walk, &entry, &end);) {
+    for (const search_entry *entry, *end; wanted > 0 && next_leaf(walk, &entry, &end);) {
         for (; entry < end; entry++) {
-            neighbour point = {vec3_distance_squared(entry->at, query->at), entry->index};
-            if (!admits(&walk, point) || (count == wanted && !is_nearer(point, found[count - 1]))) {
+            neighbour point = {vec3_distance_squared(entry->at, walk->query->at), entry->index};
+            if (!admits(walk, point) || (count == wanted && !is_nearer(point, found[count - 1]))) {
                 continue;
             }
             size_t slot = count < wanted ? count++ : count - 1;
@@ -239,11 +326,27 @@ size_t find_nearest_points(const point_search *search, const point_query *query,
             }
             found[slot] = point;
             if (count == wanted) {
-                walk.reach_squared = found[count - 1].distance_squared;
+                walk->reach_squared = found[count - 1].distance_squared;
             }
         }
     }
     return count;
+}
+
+size_t find_nearest_points(const point_search *search, const point_query *query, size_t wanted,
+                           neighbour *found) {
+    leaf_walk walk;
+    start_walk(&walk, search, query);
+    return collect_nearest(&walk, wanted, found);
+}
+
+size_t find_facing_points(const point_search *search, const point_query *query, vec3 facing,
+                          float least, size_t wanted, neighbour *found) {
+    leaf_walk walk;
+    start_walk(&walk, search, query);
+    walk.facing = &facing;
+    walk.least_facing = least;
+    return collect_nearest(&walk, wanted, found);
 }
 
 void visit_points(const point_search *search, const point_query *query,

@@ -13,6 +13,8 @@ typedef struct point_search {
     struct search_node *nodes;
     struct search_entry *entries;
     const int32_t *groups;
+    const vec3 *normals;          /* or NULL */
+    struct search_patch *patches; /* with them, one for each node */
 } point_search;
 
 typedef struct point_query {
@@ -32,11 +34,20 @@ typedef struct neighbour {
 bool build_point_search(mane_call *call, const vec3 *points, const int32_t *groups, size_t count,
                         point_search *out);
 
+/* For points on a surface: gives each its normal, for find_facing_points(). They must outlive the
+ * search. */
+bool add_search_normals(mane_call *call, point_search *search, const vec3 *normals);
+
 void free_point_search(mane_call *call, point_search *search);
 
 /* Stores up to `wanted` points, nearest first, and returns how many. */
 size_t find_nearest_points(const point_search *search, const point_query *query, size_t wanted,
                            neighbour *found);
+
+/* The same among the points whose normal's dot product with `facing` is above `least`. It stays
+ * quick where the surface is distant or faces away. */
+size_t find_facing_points(const point_search *search, const point_query *query, vec3 facing,
+                          float least, size_t wanted, neighbour *found);
 
 /* Calls `visit` for each point that the query admits, in an order fixed by points and query. */
 void visit_points(const point_search *search, const point_query *query,

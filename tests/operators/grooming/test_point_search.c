@@ -98,6 +98,51 @@ START_TEST(searches_match_brute_force) {
 }
 END_TEST
 
+static vec3 random_direction(int32_t seed, int32_t id) {
+    vec3 v = {random_signed(seed, id, 0), random_signed(seed, id, 1), random_signed(seed, id, 2)};
+    return vec3_normalize_or(v, (vec3){0, 0, 1});
+}
+
+/* A ball, a slanting plane, and a lattice with any normals, seen from near and very far. */
+START_TEST(searches_by_facing_match_brute_force) {
+    enum { COUNT = 1000, WANTED = 4 };
+    mane_host host = {.scratch = plain_scratch, .parallel_for = serial_for};
+    mane_call call = {.host = &host};
+    vec3 *points = test_alloc(COUNT, sizeof *points);
+    vec3 *normals = test_alloc(COUNT, sizeof *normals);
+    for (int32_t i = 0; i < COUNT; i++) {
+        vec3 p = random_point(1, i, _i == 2);
+        normals[i] = _i == 1 ? (vec3){0.6f, 0.8f, 0} : random_direction(3, i);
+        points[i] = _i == 0 ? normals[i] : _i == 1 ? (vec3){0.8f * p.x, -0.6f * p.x, p.y} : p;
+    }
+    point_search search;
+    ck_assert(build_point_search(&call, points, NULL, COUNT, &search) &&
+              add_search_normals(&call, &search, normals));
+    for (int32_t i = 0; i < 400; i++) {
+        vec3 away = i % 3 ? random_direction(4, i) : normals[i];
+        point_query query = {.at =
+                                 vec3_add_scaled(points[i], away, i % 7 ? powf(10, i % 7 - 3) : 0),
+                             .radius = INFINITY};
+        vec3 facing = random_direction(5, i);
+        float least = i % 2 ? 0 : -0.5f;
+        point_list expected = {0};
+        for (int32_t k = 0; k < COUNT; k++) {
+            if (vec3_dot(normals[k], facing) > least) {
+                append(&expected, (neighbour){vec3_distance_squared(points[k], query.at), k});
+            }
+        }
+        qsort(expected.items, expected.count, sizeof(neighbour), by_distance);
+        neighbour found[WANTED];
+        size_t count = find_facing_points(&search, &query, facing, least, WANTED, found);
+        assert_quietly(count == (expected.count ? WANTED : 0), "found %zu", count);
+        for (size_t k = 0; k < count; k++) {
+            assert_quietly(by_distance(&found[k], &expected.items[k]) == 0, "wrong neighbour");
+        }
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, searches_by_facing_match_brute_force, 0, 3);
     tcase_add_loop_test(tests, searches_match_brute_force, 0, 4 * MANE_COUNT(sizes));
 }
