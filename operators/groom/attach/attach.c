@@ -114,6 +114,7 @@ static bool evaluate(mane_call *call) {
            mane_share(call, out, MANE_POINT, "velocity", NULL) &&
            mane_share(call, out, MANE_CURVE, "root_uv",
                       mane_get(call, binding, MANE_CURVE, "root_uv")) &&
+           add_rest_pose(call, binding, out, MANE_CURVE) &&
            add_surface_channels(call, binding, out, MANE_CURVE) &&
            mane_refer(call, out, "mesh", mane_input(call, "mesh")) &&
            mane_output(call, "hair", out);

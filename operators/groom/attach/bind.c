@@ -116,6 +116,31 @@ bool reorder_points(mane_call *call, const mane_value *binding, const mane_attri
                : mane_share(call, out, attribute->domain, attribute->name, attribute->array);
 }
 
+/* A groom in the wrong place is far off for the mesh's size; one in too small a unit, for its own.
+ * Short fur on a coarse proxy is neither. */
+static void warn_if_far(mane_call *call, const mesh_view *rest, const curves_view *hair,
+                        const vec3 *gaps) {
+    float size = extent_of(rest->P, rest->point_count);
+    size_t far = 0;
+    double total = 0;
+    for (size_t s = 0; s < hair->curve_count; s++) {
+        float gap = vec3_length(gaps[s]);
+        if (curve_point_count(hair, s) > 0 && gap > 0.01f * size &&
+            (gap > 0.1f * size || gap > 0.5f * strand_length(hair, s))) {
+            far++;
+            total += gap;
+        }
+    }
+    if (far > hair->curve_count / 10) {
+        mane_report(call, MANE_WARNING,
+                    "%zu of %zu roots are far from the mesh, at a mean distance of %.3g %s; the "
+                    "hair measures %.3g across and the mesh %.3g; check the units, up axis and "
+                    "place of both, and wire the pose that the hair was groomed on to rest_mesh",
+                    far, hair->curve_count, total / (double)far, call->scene->units,
+                    extent_of(hair->P, hair->point_count), size);
+    }
+}
+
 static bool bind_anchors(mane_call *call, mane_value *binding, const mesh_view *rest,
                          const triangulation *triangles, const searching *found) {
     size_t count = found->hair.curve_count;
@@ -123,7 +148,8 @@ static bool bind_anchors(mane_call *call, mane_value *binding, const mesh_view *
     vec3 *gaps = add_vec3s(call, binding, MANE_CURVE, "gap", count);
     vec2 *uvs = mane_add(call, binding, MANE_CURVE, "root_uv", MANE_F32, 2, count);
     quat *frames = mane_add(call, binding, MANE_CURVE, "root_frame", MANE_F32, 4, count);
-    if (!anchors || !gaps || !uvs || !frames) {
+    vec3 *rest_roots = bind_rest_pose(call, binding, MANE_CURVE, count);
+    if (!anchors || !gaps || !uvs || !frames || mane_stopped(call)) {
         return false;
     }
     for (size_t s = 0; s < count; s++) {
@@ -135,7 +161,11 @@ static bool bind_anchors(mane_call *call, mane_value *binding, const mesh_view *
     for (size_t s = 0; s < count; s++) {
         vec3 root = end_point(&found->hair, s, found->ends[s].reversed);
         gaps[s] = vec3_sub(root, anchor_position(rest->P, triangles->points, anchors[s]));
+        if (rest_roots) {
+            rest_roots[s] = root;
+        }
     }
+    warn_if_far(call, rest, &found->hair, gaps);
     /* Keep the hair's own root UVs when the mesh has no UVs. */
     const mane_array *own_uvs = mane_get(call, found->hair.value, MANE_CURVE, "root_uv");
     return (rest->uv || !own_uvs || mane_share(call, binding, MANE_CURVE, "root_uv", own_uvs)) &&

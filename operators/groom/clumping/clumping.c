@@ -2,6 +2,7 @@
 
 #include "math/portable_math.h"
 #include "math/random.h"
+#include "strands/mirror.h"
 #include "values/attributes.h"
 
 enum { DO_NOTHING, CONFORM_IF_LONGER };
@@ -67,7 +68,8 @@ static span *allocate_spans(mane_call *call, size_t count) {
     return spans;
 }
 
-static bool build_table(mane_call *call, const mane_value *source, clump_table *out) {
+static bool build_table(mane_call *call, const mane_value *source, bool reflected,
+                        clump_table *out) {
     const mane_array *centres = mane_get(call, mane_binding(call), CLUMP_DOMAIN, "centre");
     const int32_t *bound = array_data(call, mane_binding(call), MANE_WHOLE, "source_count");
     centres_job job = {.pass = {.selection = centres->data,
@@ -76,7 +78,8 @@ static bool build_table(mane_call *call, const mane_value *source, clump_table *
     clump *clumps = mane_scratch(call, centres->count + 1, sizeof *clumps);
     if (!clumps || !view_framed_curves(call, source, &job.pass.curves) ||
         !check_bound_count(call, "clumps", "strands", job.pass.curves.curve_count,
-                           (size_t)*bound)) {
+                           (size_t)*bound) ||
+        (reflected && !reflect_view(call, &job.pass.curves))) {
         return false;
     }
     job.table.clumps = clumps + 1;
@@ -125,7 +128,8 @@ static bool evaluate(mane_call *call) {
     }
     const mane_value *given = mane_input(call, "clumps");
     job.pass.spare_buffers = STRAND_BUFFERS;
-    return build_table(call, given ? given : hair->value, &job.table) &&
+    return undo_mirror(call, &job.pass) &&
+           build_table(call, given ? given : hair->value, job.pass.reflected, &job.table) &&
            output_strand_pass(call, result, &job.pass, PICK_KERNEL(call, clump_strands), &job);
 }
 

@@ -1,8 +1,10 @@
-/* Chooses the centres and assigns each strand to a clump, once, at the rest frame. */
+/* Chooses the centres and assigns each strand to a clump, once, in the rest pose. */
 #include "clumping.h"
 
 #include "math/random.h"
 #include "spatial/point_search.h"
+#include "strands/mirror.h"
+#include "strands/rest_pose.h"
 
 enum { BY_FIBRE_LENGTH, ALWAYS, WITHIN_RADIUS };
 
@@ -227,7 +229,7 @@ static bool keep_membership(mane_call *call, membership *m) {
         return false;
     }
     warn_of_parts_without_centres(call, m);
-    return mane_keep(call, binding);
+    return bind_mirror(call, binding, m->hair.value) && mane_keep(call, binding);
 }
 
 static const int32_t *earlier_clumps(mane_call *call, const curves_view *curves, const char *port) {
@@ -244,7 +246,11 @@ static const int32_t *earlier_clumps(mane_call *call, const curves_view *curves,
 
 bool bind_clumps(mane_call *call) {
     const mane_value *given = mane_input(call, "clumps");
-    membership m = {.hair = view_curves(call, mane_input(call, "hair")),
+    const mane_value *hair = mane_input(call, "hair");
+    if (!both_in_rest_pose(call, &hair, &given, "clumps")) {
+        return false;
+    }
+    membership m = {.hair = view_curves(call, hair),
                     .seed = mane_param_int(call, "seed"),
                     .selection = mane_param_int(call, "clump_selection"),
                     .radius = param_float(call, "clump_radius"),

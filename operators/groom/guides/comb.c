@@ -5,6 +5,8 @@
 #include "guides.h"
 
 #include "math/portable_math.h"
+#include "strands/mirror.h"
+#include "strands/rest_pose.h"
 #include "values/attributes.h"
 
 /* ---- Parts ----------------------------------------------------------------------------------- */
@@ -91,9 +93,11 @@ static quat surface_turn(const curves_view *hair, const curves_view *guides, gui
 static bool bind(mane_call *call) {
     mane_value *binding = mane_create(call, MANE_RECORD);
     const mane_value *wired = mane_input(call, "guides");
+    const mane_value *strands = mane_input(call, "hair");
     curves_view hair;
     curves_view guides = {0};
-    if (!view_framed_curves(call, mane_input(call, "hair"), &hair) ||
+    if (!both_in_rest_pose(call, &strands, &wired, "guides") ||
+        !bind_mirror(call, binding, strands) || !view_framed_curves(call, strands, &hair) ||
         (wired && !view_framed_curves(call, wired, &guides)) ||
         !choose_parts(call, &hair, &guides) || !keep_parts(call, binding, &hair) ||
         (wired && !bind_guides(call, binding, hair, guides))) {
@@ -116,10 +120,14 @@ static bool bind(mane_call *call) {
 static bool read_guides(mane_call *call, comb_job *job) {
     curves_view bound;
     segments_job shapes = {0};
-    if (!view_bound_guides(call, &bound) ||
+    if (!view_framed_curves(call, mane_referred(call, mane_binding(call), "guides"), &bound) ||
         !view_framed_curves(call, mane_input(call, "guides"), &shapes.pass.curves) ||
         !check_bound_count(call, "guides", "strands", shapes.pass.curves.curve_count,
                            bound.curve_count)) {
+        return false;
+    }
+    if (is_mirrored(call, bound.mesh) != is_mirrored(call, shapes.pass.curves.mesh) &&
+        !reflect_view(call, &shapes.pass.curves)) {
         return false;
     }
     job->links = bound_links(call, mane_binding(call));
@@ -159,6 +167,9 @@ static bool evaluate(mane_call *call) {
     }
     if (job.amount.value == 0) {
         return mane_output(call, "hair", result);
+    }
+    if (!undo_mirror(call, &job.pass)) {
+        return false;
     }
     mane_range_fn *kernel = PICK_KERNEL(call, comb_after_guides);
     if (!mane_input(call, "guides")) {

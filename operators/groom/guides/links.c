@@ -2,7 +2,9 @@
 #include "guides.h"
 
 #include "spatial/point_search.h"
+#include "strands/rest_pose.h"
 #include "values/attributes.h"
+#include "values/move.h"
 
 /* A strand follows a guide only if the cosine between their root frames' z axes exceeds this, which
  * rules out the far side of an ear. Without a skin that axis is the strand's own direction, so the
@@ -19,16 +21,8 @@ typedef struct guide_finder {
     guide_link *links;
 } guide_finder;
 
-typedef struct seeker {
-    const guide_finder *finder;
-    vec3 normal;
-} seeker;
-
-static bool can_serve(const void *user, int32_t guide) {
-    const seeker *strand = user;
-    const guide_finder *finder = strand->finder;
-    return vec3_dot(finder->normals[guide], strand->normal) > finder->least_facing &&
-           curve_point_count(finder->guides, (size_t)guide) > 1;
+static bool has_segments(const void *guides, int32_t guide) {
+    return curve_point_count(guides, (size_t)guide) > 1;
 }
 
 /* Inverse-distance weights, w = 1/d - 1/D, where D is the distance to the nearest guide left out. A
@@ -58,10 +52,11 @@ static void link_strands(void *user, size_t begin, size_t end, uint32_t thread) 
         point_query query = {.at = strand_root(hair, strand),
                              .radius = INFINITY,
                              .group = hair->part ? hair->part[strand] : 0,
-                             .accept = can_serve,
-                             .user = &(seeker){finder, root_normal(hair, strand)}};
+                             .accept = has_segments,
+                             .user = finder->guides};
         neighbour found[MAX_GUIDES_PER_STRAND + 1];
-        size_t count = find_nearest_points(&finder->search, &query, finder->wanted + 1, found);
+        size_t count = find_facing_points(&finder->search, &query, root_normal(hair, strand),
+                                          finder->least_facing, finder->wanted + 1, found);
         if (count == 0) {
             found[count++] = (neighbour){1, NO_GUIDE};
         }
@@ -87,6 +82,7 @@ static bool find_guides(mane_call *call, const curves_view *hair, const curves_v
     }
     return build_point_search(call, roots, hair->part ? guides->part : NULL, guides->curve_count,
                               &finder.search) &&
+           add_search_normals(call, &finder.search, finder.normals) &&
            mane_parallel_for(call, hair->curve_count, STRANDS_PER_TASK, link_strands, &finder);
 }
 
@@ -117,7 +113,20 @@ static void warn_of_unguided(mane_call *call, guide_links links, size_t strand_c
     }
 }
 
-bool bind_guides(mane_call *call, mane_value *binding, curves_view hair, curves_view guides) {
+/* The view keeps its parts, which may not be the value's. */
+static bool view_in_pose(mane_call *call, const mane_value *posed, curves_view *curves) {
+    const int32_t *part = curves->part;
+    bool viewed = posed == curves->value || view_framed_curves(call, posed, curves);
+    curves->part = part;
+    return viewed;
+}
+
+static bool bind_links(mane_call *call, mane_value *binding, curves_view hair, curves_view guides) {
+    const mane_value *posed[] = {hair.value, guides.value};
+    if (!both_in_rest_pose(call, &posed[0], &posed[1], "guides") ||
+        !view_in_pose(call, posed[0], &hair) || !view_in_pose(call, posed[1], &guides)) {
+        return false;
+    }
     if ((hair.part && !guides.part && !borrow_parts(call, &hair, &guides)) ||
         (guides.part && !hair.part && !borrow_parts(call, &guides, &hair))) {
         return false;
@@ -128,7 +137,12 @@ bool bind_guides(mane_call *call, mane_value *binding, curves_view hair, curves_
         return false;
     }
     warn_of_unguided(call, (guide_links){links, wanted}, hair.curve_count);
-    return bind_root_patches(call, binding, &hair, &guides) &&
+    return true;
+}
+
+bool bind_guides(mane_call *call, mane_value *binding, curves_view hair, curves_view guides) {
+    return bind_links(call, binding, hair, guides) &&
+           bind_root_patches(call, binding, &hair, &guides) &&
            bind_sample_count(call, binding, &hair, &guides) &&
            mane_refer(call, binding, "guides", guides.value);
 }
@@ -138,6 +152,15 @@ guide_links bound_links(const mane_call *call, const mane_value *binding) {
     return (guide_links){links->data, mane_element_size(links) / sizeof(guide_link)};
 }
 
+/* No rotation leads to a mirror image, so the guides at rest are mirrored when their skin is. */
 bool view_bound_guides(mane_call *call, curves_view *out) {
-    return view_framed_curves(call, mane_referred(call, mane_binding(call), "guides"), out);
+    const mane_value *bound = mane_referred(call, mane_binding(call), "guides");
+    const mane_value *skin = mane_referred(call, mane_input(call, "guides"), "mesh");
+    const mane_value *bound_skin = mane_referred(call, bound, "mesh");
+    if (skin && bound_skin && is_mirrored(call, skin) != is_mirrored(call, bound_skin)) {
+        matrix mirror = MATRIX_IDENTITY;
+        mirror.m[0][0] = -1;
+        bound = convert_geometry(call, bound, &mirror);
+    }
+    return bound && view_framed_curves(call, bound, out);
 }

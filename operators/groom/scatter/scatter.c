@@ -60,6 +60,15 @@ static bool sort_by_triangle(mane_call *call, const anchor *places, size_t count
     return true;
 }
 
+static bool bind_rest_roots(mane_call *call, mane_value *binding, const mesh_view *rest,
+                            const triangulation *triangles, const anchor *anchors, size_t count) {
+    vec3 *roots = bind_rest_pose(call, binding, MANE_POINT, count);
+    for (size_t i = 0; roots && i < count; i++) {
+        roots[i] = anchor_position(rest->P, triangles->points, anchors[i]);
+    }
+    return !mane_stopped(call);
+}
+
 static bool bind(mane_call *call) {
     mesh_view rest;
     triangulation triangles;
@@ -81,6 +90,7 @@ static bool bind(mane_call *call) {
            place_roots(call, &from, attempts, places, count) &&
            sort_by_triangle(call, places, count, triangles.count, anchors, ids) &&
            sample_surface(call, &rest, &triangles, anchors, count, frames, uvs) &&
+           bind_rest_roots(call, binding, &rest, &triangles, anchors, count) &&
            bind_surface(call, binding, &rest, &triangles, anchors, count) &&
            bind_surface_channels(call, binding) && mane_keep(call, binding);
 }
@@ -116,6 +126,7 @@ static bool evaluate(mane_call *call) {
     return ride(call, ids->count, roots) && mane_share(call, roots, MANE_POINT, "id", ids) &&
            mane_share(call, roots, MANE_POINT, "root_uv",
                       mane_get(call, binding, MANE_POINT, "root_uv")) &&
+           add_rest_pose(call, binding, roots, MANE_POINT) &&
            add_surface_channels(call, binding, roots, MANE_POINT) &&
            mane_refer(call, roots, "mesh", mane_input(call, "mesh")) &&
            mane_output(call, "roots", roots);
@@ -127,7 +138,7 @@ static const mane_port INPUTS[] = {
      .type = MANE_MESH,
      .flags = MANE_PORT_OPTIONAL,
      .stages = MANE_STAGE_BIND,
-     .help = "The pose of the skin to scatter on, so that every shot gets the same roots. Default: "
+     .help = "The pose of the skin to scatter on, so that every shot gets the same groom. Default: "
              "`mesh` at the rest frame."},
 };
 

@@ -2,6 +2,8 @@
  * length at rest, so a strand that stretches does not gain any. */
 #include "styling.h"
 
+#include "strands/mirror.h"
+#include "strands/rest_pose.h"
 #include "values/attributes.h"
 
 #define LEAST_POINTS_PER_TURN 4
@@ -23,7 +25,11 @@ static void measure_strands(void *user, size_t begin, size_t end, uint32_t threa
 
 static bool bind(mane_call *call) {
     mane_value *binding = mane_create(call, MANE_RECORD);
-    measuring job = {.hair = view_curves(call, mane_input(call, "hair"))};
+    const mane_value *hair = in_rest_pose(call, mane_input(call, "hair"));
+    if (!hair || !bind_mirror(call, binding, hair)) {
+        return false;
+    }
+    measuring job = {.hair = view_curves(call, hair)};
     size_t count = job.hair.curve_count;
     job.length = add_floats(call, binding, MANE_CURVE, "length", count);
     float *spacing = add_floats(call, binding, MANE_WHOLE, "mean_spacing", 1);
@@ -73,7 +79,8 @@ static bool evaluate(mane_call *call) {
         return mane_output(call, "hair", hair);
     }
     warn_if_coarse(call, job.wavelength);
-    return output_strand_pass(call, mane_copy(call, hair), &job.pass,
+    return undo_mirror(call, &job.pass) &&
+           output_strand_pass(call, mane_copy(call, hair), &job.pass,
                               PICK_KERNEL(call, curl_strands), &job);
 }
 

@@ -5,6 +5,8 @@
 
 #include "math/noise.h"
 #include "math/random.h"
+#include "strands/mirror.h"
+#include "strands/rest_pose.h"
 #include "values/attributes.h"
 
 /* Divides the noise, so that a point's measured RMS displacement is 0.875 times `amount`. */
@@ -67,7 +69,8 @@ static bool bind(mane_call *call) {
                      .own_weight = sqrtf(1 - coherence) / TYPICAL_NOISE,
                      .seed = mane_param_int(call, "seed")};
     const curves_view *hair = &job.pass.curves;
-    if (!view_framed_curves(call, mane_input(call, "hair"), &job.pass.curves)) {
+    const mane_value *at_rest = in_rest_pose(call, mane_input(call, "hair"));
+    if (!at_rest || !view_framed_curves(call, at_rest, &job.pass.curves)) {
         return false;
     }
     mane_value *binding = mane_create(call, MANE_RECORD);
@@ -79,7 +82,7 @@ static bool bind(mane_call *call) {
     return job.pass.result && framing.pass.result && job.stray &&
            mane_parallel_for(call, hair->curve_count, STRANDS_PER_TASK, sample_noise, &job) &&
            run_strand_pass(call, &framing.pass, PICK_KERNEL(call, express_in_frames), &framing) &&
-           mane_keep(call, binding);
+           bind_mirror(call, binding, at_rest) && mane_keep(call, binding);
 }
 
 static bool evaluate(mane_call *call) {
@@ -100,8 +103,9 @@ static bool evaluate(mane_call *call) {
         return false;
     }
     return job.amount.value == 0 ? mane_output(call, "hair", hair)
-                                 : output_strand_pass(call, mane_copy(call, hair), &job.pass,
-                                                      PICK_KERNEL(call, frizz_strands), &job);
+                                 : undo_mirror(call, &job.pass) &&
+                                       output_strand_pass(call, mane_copy(call, hair), &job.pass,
+                                                          PICK_KERNEL(call, frizz_strands), &job);
 }
 
 static const mane_port inputs[] = {HAIR_INPUT("The strands to roughen.")};

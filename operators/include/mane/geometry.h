@@ -22,6 +22,10 @@
  *         curve   [id i32], [root_frame f32x4], [root_uv f32x2], [part i32]
  *         refers  [mesh]             the surface that the strands grow on
  *
+ * Roots and curves that were bound to a `rest_mesh` also say where each root lies on that mesh:
+ *         whole   [rest_matrix f32]  that mesh's matrix
+ *         a root  [rest_root f32x3], [rest_root_frame f32x4]
+ *
  * force   Any data, and a type that has "force" as its base and offers mane_force.
  *
  * Mane's own sources give curves every attribute above but `velocity` and `part`. A root frame is a

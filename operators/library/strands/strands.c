@@ -84,6 +84,9 @@ bool output_strand_pass(mane_call *call, mane_value *hair, strand_pass *pass, ma
     if (!done) {
         return false;
     }
+    for (size_t i = 0; pass->reflected && i < pass->curves.point_count; i++) {
+        pass->result[i].x = -pass->result[i].x;
+    }
     vouch_finite(call, hair, MANE_POINT, "P", overflowed);
     return mane_output(call, "hair", hair);
 }

@@ -51,6 +51,7 @@ typedef struct strand_pass {
     vec3 *result;           /* laid out like the points, and may be the same array */
     uint32_t spare_buffers; /* what the kernel wants for itself: buffers with room for a batch, */
     size_t spare_bytes;     /* and a multiple of MANE_ALIGNMENT besides */
+    bool reflected;         /* so the result has to be: see strands/mirror.h */
     /* Set while the pass runs. */
     size_t buffer_points, workspace_size;
     char *workspaces;

@@ -152,6 +152,16 @@ static bool bind_joints(mane_call *call, mane_value *binding, const triangle *ch
            keep_table(call, binding, "surface_around", around.items, listed, sizeof(int32_t));
 }
 
+/* For check_numbering(). */
+static bool bind_faces(mane_call *call, mane_value *binding, const mane_value *mesh) {
+    mane_value *faces = mane_create(call, MANE_RECORD);
+    return mane_share(call, faces, MANE_WHOLE, "offsets",
+                      mane_get(call, mesh, MANE_WHOLE, "offsets")) &&
+           mane_share(call, faces, MANE_WHOLE, "vertices",
+                      mane_get(call, mesh, MANE_WHOLE, "vertices")) &&
+           mane_refer(call, binding, "surface_topology", faces);
+}
+
 bool bind_surface(mane_call *call, mane_value *binding, const mesh_view *rest,
                   const triangulation *triangles, anchor *anchors, size_t count) {
     int32_t *patch_of = unnumbered(call, triangles->count);
@@ -172,7 +182,8 @@ bool bind_surface(mane_call *call, mane_value *binding, const mesh_view *rest,
     return keep_table(call, binding, "surface_header", &header, 1, sizeof header) &&
            bind_gauges(call, binding, rest->P, chosen, gauge_count, largest) &&
            bind_joint_points(call, binding, joint_of, rest->point_count, joint_count) &&
-           bind_joints(call, binding, chosen, gauge_count, joint_of, joint_count);
+           bind_joints(call, binding, chosen, gauge_count, joint_of, joint_count) &&
+           bind_steadiness(call, binding) && bind_faces(call, binding, rest->value);
 }
 
 triangulation bound_triangles(const mane_call *call, const mane_value *binding) {

@@ -37,9 +37,14 @@ typedef struct posing {
 /* Fills in the readings of a range of groups. */
 DECLARE_KERNEL(mane_range_fn, read_gauges);
 
+/* Keeps each joint's leverage: the angle by which it turns when its points move by one unit. */
+bool bind_steadiness(mane_call *call, mane_value *binding);
+
+/* Takes the noise of rounding out of the posed joints. */
+void steady_joints(mane_call *call, const mane_value *binding, const posing *job, size_t count);
+
 static inline float mesh_handedness(const mane_call *call, const mane_value *mesh) {
-    matrix own_space = mesh_matrix(call, mesh);
-    return matrix_determinant(&own_space) < 0 ? -1.0f : 1.0f;
+    return is_mirrored(call, mesh) ? -1.0f : 1.0f;
 }
 
 #endif

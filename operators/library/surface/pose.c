@@ -11,6 +11,7 @@
  * shorter arc, and that choice flips whenever a limb swings 180 degrees from the skin beside it. */
 #include "surface/gauge.h"
 
+#include "surface/numbering.h"
 #include "values/attributes.h"
 
 enum { GROUP_GRAIN = 64, JOINT_GRAIN = 1024 };
@@ -38,7 +39,8 @@ static void turn_joints(void *user, size_t begin, size_t end, uint32_t thread) {
 bool pose_surface(mane_call *call, const mane_value *binding, const char *port, surface_pose *out) {
     mesh_view mesh = view_mesh(call, mane_input(call, port));
     const surface_header *rest = array_data(call, binding, MANE_WHOLE, "surface_header");
-    if (!check_bound_count(call, port, "points", mesh.point_count, (size_t)rest->point_count)) {
+    if (!check_bound_count(call, port, "points", mesh.point_count, (size_t)rest->point_count) ||
+        !check_numbering(call, mane_referred(call, binding, "surface_topology"), port)) {
         return false;
     }
     size_t joint_count = array_count(call, binding, MANE_WHOLE, "surface_joint_points");
@@ -55,8 +57,12 @@ bool pose_surface(mane_call *call, const mane_value *binding, const char *port, 
                   .joints = mane_scratch(call, joint_count, sizeof(affine))};
     *out = (surface_pose){job.joints, array_data(call, binding, MANE_WHOLE, "surface_joints"),
                           job.handedness};
-    return job.readings && job.joints &&
-           mane_parallel_for(call, group_count, GROUP_GRAIN, PICK_KERNEL(call, read_gauges),
-                             &job) &&
-           mane_parallel_for(call, joint_count, JOINT_GRAIN, turn_joints, &job);
+    bool posed =
+        job.readings && job.joints &&
+        mane_parallel_for(call, group_count, GROUP_GRAIN, PICK_KERNEL(call, read_gauges), &job) &&
+        mane_parallel_for(call, joint_count, JOINT_GRAIN, turn_joints, &job);
+    if (posed) {
+        steady_joints(call, binding, &job, joint_count);
+    }
+    return posed;
 }

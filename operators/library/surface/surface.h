@@ -31,6 +31,9 @@ typedef struct surface_pose {
 
 /* ---- At rest --------------------------------------------------------------------------------- */
 
+/* The diagonal of the points' bounding box. */
+float extent_of(const vec3 *P, size_t count);
+
 /* The input `rest_mesh` where that is wired, else the input `mesh`. */
 bool view_rest_mesh(mane_call *call, mesh_view *rest);
 
@@ -42,7 +45,7 @@ static inline vec3 anchor_position(const vec3 *P, const triangle *triangles, anc
 }
 
 /* Fills in each anchor's frame and UV. A frame's z axis is the smooth normal; its x axis runs along
- * u of the UVs, or without them along the triangle's first edge. */
+ * u of the UVs (see seams.h), or without them along the triangle's first edge. */
 bool sample_surface(mane_call *call, const mesh_view *mesh, const triangulation *triangles,
                     const anchor *anchors, size_t count, quat *frames, vec2 *uvs);
 
@@ -51,6 +54,13 @@ bool sample_surface(mane_call *call, const mesh_view *mesh, const triangulation 
  * bound_triangles(). An anchor with a negative triangle is left as it is. */
 bool bind_surface(mane_call *call, mane_value *binding, const mesh_view *rest,
                   const triangulation *triangles, anchor *anchors, size_t count);
+
+/* For an operator whose `rest_mesh` is wired: gives `out` the rest pose that mane/geometry.h
+ * describes, from the binding's REST_ROOT and "root_frame" on `domain`. Else it removes any. */
+bool add_rest_pose(mane_call *call, const mane_value *binding, mane_value *out, const char *domain);
+
+/* The binding's part of that. Returns room for the roots: NULL if none is needed, or on failure. */
+vec3 *bind_rest_pose(mane_call *call, mane_value *binding, const char *domain, size_t count);
 
 /* The triangles that the renumbered anchors index. Read only. */
 triangulation bound_triangles(const mane_call *call, const mane_value *binding);

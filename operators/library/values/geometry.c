@@ -62,17 +62,40 @@ curves_view view_curves(const mane_call *call, const mane_value *value) {
     };
 }
 
+static matrix get_matrix(const mane_call *call, const mane_value *value, const char *name) {
+    const mane_array *numbers = mane_get(call, value, MANE_WHOLE, name);
+    return numbers && numbers->scalar == MANE_F32 && numbers->count * numbers->components == 16
+               ? matrix_of_floats(numbers->data)
+               : MATRIX_IDENTITY;
+}
+
+static bool set_matrix(mane_call *call, mane_value *value, const char *name, const matrix *to) {
+    float *numbers = add_floats(call, value, MANE_WHOLE, name, 16);
+    for (int i = 0; numbers && i < 16; i++) {
+        numbers[i] = (float)to->m[i / 4][i % 4];
+    }
+    return numbers != NULL;
+}
+
 matrix mesh_matrix(const mane_call *call, const mane_value *mesh) {
-    const float *numbers = array_data(call, mesh, MANE_WHOLE, "matrix");
-    return numbers ? matrix_of_floats(numbers) : MATRIX_IDENTITY;
+    return get_matrix(call, mesh, "matrix");
 }
 
 bool set_mesh_matrix(mane_call *call, mane_value *mesh, const matrix *own_space) {
-    float *numbers = add_floats(call, mesh, MANE_WHOLE, "matrix", 16);
-    for (int i = 0; numbers && i < 16; i++) {
-        numbers[i] = (float)own_space->m[i / 4][i % 4];
-    }
-    return numbers != NULL;
+    return set_matrix(call, mesh, "matrix", own_space);
+}
+
+bool is_mirrored(const mane_call *call, const mane_value *mesh) {
+    matrix own_space = mesh_matrix(call, mesh);
+    return matrix_determinant(&own_space) < 0;
+}
+
+matrix rest_matrix(const mane_call *call, const mane_value *geometry) {
+    return get_matrix(call, geometry, REST_MATRIX);
+}
+
+bool set_rest_matrix(mane_call *call, mane_value *geometry, const matrix *own_space) {
+    return set_matrix(call, geometry, REST_MATRIX, own_space);
 }
 
 matrix scene_conversion(const mane_scene *scene, double units_per_cm, mane_axis up) {

@@ -9,6 +9,10 @@
 
 #define DEFAULT_WIDTH_CM 0.01
 
+#define REST_ROOT "rest_root"
+#define REST_ROOT_FRAME "rest_root_frame"
+#define REST_MATRIX "rest_matrix"
+
 typedef struct mesh_view {
     const mane_value *value;
     size_t point_count, face_count, corner_count;
@@ -74,6 +78,12 @@ static inline int32_t *add_ints(mane_call *call, mane_value *value, const char *
 /* The identity for a mesh that has none. */
 matrix mesh_matrix(const mane_call *call, const mane_value *mesh);
 bool set_mesh_matrix(mane_call *call, mane_value *mesh, const matrix *own_space);
+
+bool is_mirrored(const mane_call *call, const mane_value *mesh);
+
+/* The same for the matrix of the rest pose of roots or curves. */
+matrix rest_matrix(const mane_call *call, const mane_value *geometry);
+bool set_rest_matrix(mane_call *call, mane_value *geometry, const matrix *own_space);
 
 /* From other units and another up axis to the scene's. */
 matrix scene_conversion(const mane_scene *scene, double units_per_cm, mane_axis up);

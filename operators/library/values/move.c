@@ -124,14 +124,14 @@ static bool move_attribute(mane_call *call, const motion *by, const mane_attribu
     const mane_array *array = attribute->array;
     moving job = {.by = by, .in = array->data};
     mane_range_fn *body = move_vectors;
-    if (is_named(attribute, "P", 3)) {
+    if (is_named(attribute, "P", 3) || is_named(attribute, REST_ROOT, 3)) {
         job.map = &by->points;
     } else if (is_named(attribute, "velocity", 3)) {
         job.map = &by->vectors;
     } else if (is_named(attribute, "N", 3) || is_named(attribute, "normal", 3)) {
         job.map = &by->normals;
         body = move_normals;
-    } else if (is_named(attribute, "root_frame", 4)) {
+    } else if (is_named(attribute, "root_frame", 4) || is_named(attribute, REST_ROOT_FRAME, 4)) {
         body = by->keeps_shapes ? turn_frames : move_frames;
     } else if (is_named(attribute, "width", 1) && by->width_scale != 1 &&
                value_is(call, out, MANE_CURVES)) {
@@ -178,6 +178,13 @@ mane_value *move_geometry(mane_call *call, const mane_value *geometry, const mat
     const mane_value *skin = mane_referred(call, geometry, "mesh");
     if (!out || !skin) {
         return out;
+    }
+    if (mane_get(call, geometry, MANE_WHOLE, REST_MATRIX)) {
+        matrix before = rest_matrix(call, geometry);
+        matrix after = matrix_mul(by, &before);
+        if (!set_rest_matrix(call, out, &after)) {
+            return NULL;
+        }
     }
     skin = move_mesh(call, skin, by);
     return skin && mane_refer(call, out, "mesh", skin) ? out : NULL;

@@ -4,6 +4,7 @@
 #include "channel.h"
 
 #include "strands/maps.h"
+#include "strands/rest_pose.h"
 #include "strands/strands.h"
 #include "values/attributes.h"
 
@@ -88,6 +89,12 @@ static bool bind(mane_call *call) {
     }
     if (source == CONSTANT) {
         return mane_keep(call, binding);
+    }
+    /* A target is in the shot's pose. */
+    bool by_place = source == NOISE || source == GRADIENT ||
+                    (source == DISTANCE && !mane_input(call, "target"));
+    if (by_place && !(on.geometry = in_rest_pose(call, on.geometry))) {
+        return false;
     }
     uint32_t components = source == TEXTURE && mane_param_int(call, "component") == COLOR ? 3 : 1;
     float *pattern = mane_add(call, binding, MANE_WHOLE, "pattern", MANE_F32, components, on.count);

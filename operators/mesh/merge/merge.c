@@ -2,12 +2,17 @@
  * frame joins again only the arrays that have changed. */
 #include "merge.h"
 
+#include "math/random.h"
 #include "values/rest_cache.h"
 #include "values/topology.h"
 
 #include <string.h>
 
 enum { COPY_GRAIN = 1 << 20 };
+
+/* The binding finds a part's sources by name, and has to fit in a cache entry. More parts than this
+ * are joined anew on each frame. */
+enum { MOST_REMEMBERED_PARTS = 128 };
 
 typedef struct copying {
     const char *from;
@@ -164,7 +169,8 @@ static bool join_attribute(mane_call *call, const parts *from, const mane_attrib
     }
     if (first->domain[0] == '\0') {
         /* Meshes from different spaces have none in common but the scene's. */
-        return (is(first, MANE_WHOLE, "matrix") && !parts_agree(call, from, first)) ||
+        bool is_space = is(first, MANE_WHOLE, "matrix") || is(first, MANE_WHOLE, REST_MATRIX);
+        return (is_space && !parts_agree(call, from, first)) ||
                mane_share(call, out, MANE_WHOLE, first->name, first->array);
     }
     if (is(first, MANE_CURVE, "clump_id") && value_is(call, from->values[0], MANE_CURVES)) {
@@ -227,18 +233,38 @@ static bool same_skin(const mane_call *call, const mane_value *a, const mane_val
                       mane_get(call, b, MANE_WHOLE, "vertices"));
 }
 
+/* Of a few of its points, since many parts may share one large skin. */
+static uint64_t hash_skin(const mane_call *call, const mane_value *skin) {
+    enum { SAMPLES = 32 };
+    mesh_view mesh = view_mesh(call, skin);
+    uint64_t hash = mesh.point_count;
+    for (size_t i = 0; i < mesh.point_count; i += 1 + mesh.point_count / SAMPLES) {
+        uint32_t bits[3];
+        memcpy(bits, &mesh.P[i], sizeof bits);
+        hash = random_mix(random_mix(hash + bits[0]) + ((uint64_t)bits[1] << 32 | bits[2]));
+    }
+    return hash;
+}
+
 /* Marks each part that is the first on its skin. Deciding once keeps the joined skin's topology. */
 static bool bind_skins(mane_call *call, const parts *from, mane_value *binding) {
     int32_t *first = add_ints(call, binding, MANE_WHOLE, "first on skin", from->count);
-    for (size_t p = 0; first && p < from->count; p++) {
-        const mane_value *skin = mane_referred(call, from->values[p], "mesh");
-        first[p] = skin != NULL;
-        for (size_t q = 0; first[p] && q < p; q++) {
-            first[p] =
-                !first[q] || !same_skin(call, skin, mane_referred(call, from->values[q], "mesh"));
-        }
+    size_t capacity = 2 * from->count;
+    const mane_value **seen = mane_scratch(call, capacity, sizeof(mane_value *));
+    if (!first || !seen) {
+        return false;
     }
-    return first != NULL;
+    memset(seen, 0, capacity * sizeof(mane_value *));
+    for (size_t p = 0; p < from->count; p++) {
+        const mane_value *skin = mane_referred(call, from->values[p], "mesh");
+        size_t slot = skin ? hash_skin(call, skin) % capacity : 0;
+        while (skin && seen[slot] && !same_skin(call, skin, seen[slot])) {
+            slot = (slot + 1) % capacity;
+        }
+        first[p] = skin && !seen[slot];
+        seen[slot] = first[p] ? skin : seen[slot];
+    }
+    return true;
 }
 
 /* Hair from several skins carries them all, as one mesh. */
@@ -282,7 +308,8 @@ static bool bind(mane_call *call) {
     int32_t *counts = add_ints(call, binding, MANE_WHOLE, "point counts", from.count);
     for (size_t p = 0; counts && p < from.count; p++) {
         counts[p] = (int32_t)array_count(call, from.values[p], MANE_POINT, "P");
-        if (!keep_rest_sources(call, binding, p, arrays_but_points(call, from.values[p]))) {
+        if (from.count <= MOST_REMEMBERED_PARTS &&
+            !keep_rest_sources(call, binding, p, arrays_but_points(call, from.values[p]))) {
             return false;
         }
     }
@@ -295,7 +322,9 @@ static bool evaluate(mane_call *call) {
         return false;
     }
     mane_value *out = mane_create(call, mane_type_of(call, from.values[0]));
-    return out && join(call, &from, reusable_binding(call, &from), true, out) &&
+    bool remembered = from.count <= MOST_REMEMBERED_PARTS;
+    return out && join(call, &from, remembered ? reusable_binding(call, &from) : NULL, true, out) &&
+           (remembered || share_unchanged(call, out, mane_binding(call))) &&
            join_skins(call, &from, out) && mane_output(call, "geometry", out);
 }
 

@@ -4,6 +4,7 @@
 #include "mapper.h"
 
 #include "simd/finite.h"
+#include "surface/numbering.h"
 #include "values/attributes.h"
 
 #include <string.h>
@@ -53,6 +54,9 @@ static bool evaluate(mane_call *call) {
     const mane_array *bound = mane_get(call, binding, MANE_POINT, "bound");
     if (!check_counts(call, bound->count, array_count(call, driven, MANE_POINT, "P"),
                       array_count(call, target, MANE_POINT, "P"))) {
+        return false;
+    }
+    if (target != driven && !check_numbering(call, driven, "target")) {
         return false;
     }
     mane_value *mesh = mane_copy(call, driven);

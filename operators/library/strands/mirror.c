@@ -1,0 +1,34 @@
+#include "strands/mirror.h"
+
+bool bind_mirror(mane_call *call, mane_value *binding, const mane_value *curves) {
+    int32_t *mirrored = add_ints(call, binding, MANE_WHOLE, "mirrored", 1);
+    if (mirrored) {
+        *mirrored = is_mirrored(call, mane_referred(call, curves, "mesh"));
+    }
+    return mirrored != NULL;
+}
+
+bool undo_mirror(mane_call *call, strand_pass *pass) {
+    const int32_t *at_rest = array_data(call, mane_binding(call), MANE_WHOLE, "mirrored");
+    pass->reflected = *at_rest != is_mirrored(call, pass->curves.mesh);
+    return !pass->reflected || reflect_view(call, &pass->curves);
+}
+
+bool reflect_view(mane_call *call, curves_view *curves) {
+    vec3 *P = mane_scratch(call, curves->point_count, sizeof *P);
+    quat *frames = mane_scratch(call, curves->curve_count, sizeof *frames);
+    if (!P || !frames) {
+        return false;
+    }
+    for (size_t i = 0; i < curves->point_count; i++) {
+        P[i] = (vec3){-curves->P[i].x, curves->P[i].y, curves->P[i].z};
+    }
+    /* Negating the scene's x and the frame's own y amounts to half a turn about each. */
+    for (size_t i = 0; curves->root_frame && i < curves->curve_count; i++) {
+        frames[i] =
+            quat_mul((quat){1, 0, 0, 0}, quat_mul(curves->root_frame[i], (quat){0, 1, 0, 0}));
+    }
+    curves->P = P;
+    curves->root_frame = curves->root_frame ? frames : NULL;
+    return true;
+}
