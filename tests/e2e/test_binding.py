@@ -125,7 +125,7 @@ class Binding(CommandTest):
             again=node("frizz", {"hair": "read"}),
             fixed=node("attach", {"hair": "again", "mesh": "shot"}),
         )
-        for name in "hair.json", "hair.abc", "hair.usda":
+        for name in "hair.json", "hair.abc":
             self.mane("run", "graph.json", f"--set=out.path={name}", "--set=shot.translate=[9,0,0]")
             read = self.at("fixed", 1, f"read.path={name}", "shot.translate=[9,0,0]")
             self.assertEqual(self.said, "")

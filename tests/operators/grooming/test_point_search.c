@@ -120,9 +120,9 @@ START_TEST(searches_by_facing_match_brute_force) {
               add_search_normals(&call, &search, normals));
     for (int32_t i = 0; i < 400; i++) {
         vec3 away = i % 3 ? random_direction(4, i) : normals[i];
-        point_query query = {.at =
-                                 vec3_add_scaled(points[i], away, i % 7 ? powf(10, i % 7 - 3) : 0),
-                             .radius = INFINITY};
+        point_query query = {
+            .at = vec3_add_scaled(points[i], away, i % 7 ? powf(10, (float)(i % 7 - 3)) : 0),
+            .radius = INFINITY};
         vec3 facing = random_direction(5, i);
         float least = i % 2 ? 0 : -0.5f;
         point_list expected = {0};
