@@ -508,6 +508,16 @@ typedef struct mane_bake_service {
     bool (*is_stale)(mane_call *call, const mane_bake *bake, const char *port, double *frame);
 } mane_bake_service;
 
+#define MANE_SHOT_SERVICE "mane.shot"
+#define MANE_SHOT_REVISION 1
+
+/* Facts that no key holds. They are for messages and for sinks: a result must not depend on them.
+ * [the callback's own thread] */
+typedef struct mane_shot_service {
+    double (*last_frame)(mane_call *call); /* of the scene */
+    bool (*is_keyed)(mane_call *call, const char *param);
+} mane_shot_service;
+
 /* ---- Registration. [the loading thread, one plugin at a time] -------------------------------- */
 
 /* A table of functions under a name. A later revision only adds to the table's end; this struct

@@ -1,5 +1,6 @@
 #include "eval/bake_service.h"
 #include "eval/context.h"
+#include "eval/shot_service.h"
 #include "util/sized.h"
 
 #include <stdlib.h>
@@ -72,6 +73,9 @@ mane_engine *mane_engine_create(const mane_engine_options *options, mane_error *
     list_push(
         &engine->plugins.services,
         (registered_service){.offered = {MANE_BAKE_SERVICE, MANE_BAKE_REVISION, &bake_service}});
+    list_push(
+        &engine->plugins.services,
+        (registered_service){.offered = {MANE_SHOT_SERVICE, MANE_SHOT_REVISION, &shot_service}});
     engine->plugins.copies_libraries = chosen.copy_plugins;
     registry_load(&engine->plugins, chosen.plugin_paths, chosen.plugin_path_count);
     int problem =
