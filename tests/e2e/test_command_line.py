@@ -71,7 +71,7 @@ class Run(CommandTest):
         report = json.loads((self.folder / "r.json").read_text())["nodes"]
         self.assertEqual({entry["computed"] for entry in report.values()}, {1, 12})
 
-    def test_the_first_frame_looks_ahead_only_for_velocities_that_it_lacks(self):
+    def test_a_shot_of_one_frame_looks_ahead_only_for_velocities_that_it_lacks(self):
         for source, steps in (("sim", 1), ("turn", 2)):
             nodes = {**hair_shot(), "whole": node("write", {"geometry": source}, path="hair.usda")}
             done = self.mane("run", self.save(nodes), "--node=whole", "--report=r.json", "--quiet")

@@ -118,8 +118,10 @@ class PoseTest(CommandTest):
             graph = self.save({"file": node("read_mesh", path=str(path), **choice)}, units="m")
             lines = self.dump(graph, "file", "--frames", "1:56:7.75")
             self.assertEqual(len(lines), 8)
+            keys = [model.accessor(each["input"]).min() for each in clip.get("samplers", [])]
             for line in lines:
-                expected = numpy.vstack(list(model.corners(clip, (line["frame"] - 1) / 24)))
+                seconds = min(keys, default=0) + (line["frame"] - 1) / 24
+                expected = numpy.vstack(list(model.corners(clip, seconds)))
                 found = numpy.array(line["point"]["P"])[line["vertices"]]
                 error = abs(found - expected).max() / max(abs(expected).max(), 1)
                 self.assertLess(error, 1e-5, (number, line["frame"]))

@@ -100,10 +100,12 @@ class Keyframes(KeyTest):
 
 
 class OnePass(KeyTest):
-    def test_the_first_frame_alone_takes_one_step(self):
+    def test_the_first_frame_alone_takes_one_step_and_one_for_its_velocities(self):
         for memory, threads in itertools.product(("1G", "1"), (1, 2)):
             self.save(hair_shot(), frames=[1, 9])
             flags = ("--frames=1", f"--memory={memory}", f"--threads={threads}")
+            self.assertEqual(self.counts("run", "graph.json", *flags)["sim"], 2)
+            flags += ("--set=whole.velocities=none",)
             self.assertEqual(self.counts("run", "graph.json", *flags)["sim"], 1)
 
     def test_nothing_is_computed_twice(self):

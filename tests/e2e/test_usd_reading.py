@@ -44,7 +44,8 @@ class ReadingTest(CommandTest):
         self.assert_near(self.read("mesh", 30, loop=True)["point"]["P"][0], (0, 100, 0))
         self.assert_near(self.read("mesh", 12, units="cm", up="y")["point"]["P"][2], (0, 2, 2))
         self.assertEqual(self.read("mesh")["offsets"], [0, 3])
-        self.assertEqual(self.read("mesh", object="actor")["offsets"], [0, 3, 6])
+        self.assertEqual(self.read("mesh", object="actor")["offsets"], [0, 3])
+        self.assertEqual(self.read("mesh", object="actor, stand_in")["offsets"], [0, 3, 6])
         graph = self.save({"file": node("read_mesh", path="in.usda", object="nose")})
         self.assertIn("/actor/skin", self.mane("dump", graph, "file", status=1).stderr)
         (self.folder / "asset.usda").unlink()
@@ -107,12 +108,15 @@ class ReadingTest(CommandTest):
         bezier = self.curve(ARCH + 'float[] widths = [3, 1] (interpolation = "varying")')
         self.assert_near(bezier["P"][3], (4, 6, 0))
         self.assertEqual(bezier["width"][::3], [3, 2, 1])
-        for wrap in "pinned", "nonperiodic":
-            form = f'uniform token wrap = "{wrap}"\nuniform token basis = '
-            bspline = self.curve(ARCH + form + '"bspline"')["P"]
-            self.assertEqual((bspline[0], bspline[-1]), ([0, 0, 0], [8, 0, 0]))
-            self.assert_near(bspline[2], (8 / 6, 40 / 6, 0))
-            self.assert_near(self.curve(ARCH + form + '"catmullRom"')["P"][3], (4, 9, 0))
+        form = 'uniform token wrap = "pinned"\nuniform token basis = '
+        bspline = self.curve(ARCH + form + '"bspline"')["P"]
+        self.assertEqual((bspline[0], bspline[-1]), ([0, 0, 0], [8, 0, 0]))
+        self.assert_near(bspline[2], (8 / 6, 40 / 6, 0))
+        self.assert_near(self.curve(ARCH + form + '"catmullRom"')["P"][3], (4, 9, 0))
+        bspline = self.curve(ARCH + 'uniform token basis = "bspline"')["P"]
+        self.assert_near(bspline[0] + bspline[-1], (8 / 6, 40 / 6, 0, 40 / 6, 40 / 6, 0))
+        through = self.curve(ARCH + 'uniform token basis = "catmullRom"')["P"]
+        self.assertEqual(through[::3], [[0, 8, 0], [4, 9, 0], [8, 8, 0]])
         ring = self.curve(ARCH + 'uniform token type = "linear"\nuniform token wrap = "periodic"')
         self.assertEqual(ring["P"][3:], [[8, 0, 0], [0, 0, 0]])
         hermite = "int[] curveVertexCounts = [2]\npoint3f[] points = [(0,0,1), (8,0,1)]\n"

@@ -61,7 +61,12 @@ def simulate(P, motion, frames, direct=True, pins=None, hidden=1, **params):
             "hair", "transform", geometry=shot.add("in", "read_curves", path=path), **keys
         )
         shot.add(
-            "sim", "moov_physics", hair=hair, direct_rod_solve=direct, substep_count=hidden, **params
+            "sim",
+            "moov_physics",
+            hair=hair,
+            direct_rod_solve=direct,
+            substep_count=hidden,
+            **params,
         )
         graph = shot.build(engine=mane.Engine(on_message=lambda _, text: said.append(text)))
         steps = [graph.evaluate("sim", at).P.reshape(P.shape) for at in range(1, max(poses) + 1)]

@@ -66,11 +66,15 @@ static bool blends(mane_call *call) {
     return mane_param_float(call, "blend") < 1;
 }
 
-static bake_time time_in_bake(mane_call *call, const mane_bake *bake) {
+static double frame_in_bake(mane_call *call, double frame) {
     double first = call->scene->first_frame;
-    double elapsed = mane_frame(call) - mane_param_float(call, "time_offset") - first;
+    double elapsed = frame - mane_param_float(call, "time_offset") - first;
     /* Rounded, so that a sub-frame finds the very sample that was baked for it. */
-    double frame = round((first + elapsed * mane_param_float(call, "time_scale")) * 1e9) / 1e9;
+    return round((first + elapsed * mane_param_float(call, "time_scale")) * 1e9) / 1e9;
+}
+
+static bake_time time_in_bake(mane_call *call, const mane_bake *bake) {
+    double frame = frame_in_bake(call, mane_frame(call));
     size_t after = 0;
     while (after < bake->frame_count && bake->frames[after] < frame) {
         after++;
@@ -107,6 +111,34 @@ static void declare_meshes(mane_call *call, const mane_bake *bake) {
     mane_need_input(call, "collision_meshes", frames, count);
 }
 
+static const mane_shot_service *shot_of(mane_call *call) {
+    return mane_service(call, MANE_SHOT_SERVICE, MANE_SHOT_REVISION);
+}
+
+/* One text for `declare` and `evaluate`, so that it shows once. */
+static void warn_of_freezing(mane_call *call, const mane_bake *bake) {
+    mane_report(call, MANE_WARNING,
+                "the bake %s starts at its frame %g and ends at its frame %g, and the hair freezes "
+                "outside them; the scene has frames %g to %g, so bake those, or set `time_offset`",
+                mane_param_text(call, "path"), bake->frames[0], bake->frames[bake->frame_count - 1],
+                call->scene->first_frame, shot_of(call)->last_frame(call));
+}
+
+static bool freezes_at(const mane_bake *bake, double frame) {
+    return bake->frame_count > 1 &&
+           (frame <= bake->frames[0] - 1 || frame >= bake->frames[bake->frame_count - 1] + 1);
+}
+
+/* Reading a keyed parameter here would have the bake checked again for every frame. */
+static void check_range(mane_call *call, const mane_bake *bake) {
+    const mane_shot_service *shot = shot_of(call);
+    if (!shot->is_keyed(call, "time_offset") && !shot->is_keyed(call, "time_scale") &&
+        (freezes_at(bake, frame_in_bake(call, call->scene->first_frame)) ||
+         freezes_at(bake, frame_in_bake(call, shot->last_frame(call))))) {
+        warn_of_freezing(call, bake);
+    }
+}
+
 static bool declare(mane_call *call) {
     const char *path = mane_param_text(call, "path");
     const mane_bake *bake = bakes(call)->open(call, path);
@@ -123,6 +155,7 @@ static bool declare(mane_call *call) {
             "again",
             path, frame);
     }
+    check_range(call, bake);
     declare_meshes(call, bake);
     if (!blends(call)) {
         mane_need_input(call, "hair", NULL, 0);
@@ -196,10 +229,8 @@ static bool evaluate(mane_call *call) {
         return false;
     }
     bake_time time = time_in_bake(call, bake);
-    double last = bake->frames[bake->frame_count - 1];
-    if (time.frame >= last + 1 && bake->frame_count > 1) {
-        mane_report(call, MANE_WARNING,
-                    "the bake %s ends at its frame %g, and the hair freezes there", path, last);
+    if (freezes_at(bake, time.frame)) {
+        warn_of_freezing(call, bake);
     }
     const mane_value *hair = read_frame(call, bake, time.index, time.held);
     if (hair && time.blend > 0) {

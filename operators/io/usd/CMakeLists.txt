@@ -23,7 +23,7 @@ if(NOT EXISTS ${MANE_USD_ROOT}/include/pxr/pxr.h)
   message(FATAL_ERROR "MANE_USD_ROOT (${MANE_USD_ROOT}) holds no OpenUSD")
 endif()
 
-add_library(mane_openusd MODULE stage.cpp prims.cpp skin.cpp binary_layer.cpp)
+add_library(mane_openusd MODULE stage.cpp shapes.cpp prims.cpp skin.cpp binary_layer.cpp)
 set_target_properties(mane_openusd PROPERTIES CXX_STANDARD 17 CXX_VISIBILITY_PRESET hidden
                       INSTALL_RPATH ${MANE_USD_ROOT}/lib)
 target_compile_options(mane_openusd PRIVATE -O1 -Wno-deprecated)

@@ -1,4 +1,5 @@
-/* Writes a crate file. Saving after each sample appends it and frees its memory. */
+/* Writes a crate file. Saving appends the new samples and frees their memory, but also writes the
+ * tables of all earlier ones again. So it waits until the new ones outweigh those tables. */
 #include "shim.h"
 
 #include <pxr/usd/sdf/attributeSpec.h>
@@ -29,6 +30,7 @@ struct Layer {
     std::string crate;
     SdfLayerRefPtr layer;
     SdfPrimSpecHandle prim;
+    size_t sample_count = 0, unsaved_bytes = 0;
 };
 
 void destroy_layer(void *state) {
@@ -120,7 +122,9 @@ SdfAttributeSpecHandle spec_of(const Layer &self, const usd_attribute &attribute
 
 bool set_attribute(mane_call *call, void *state, size_t /*number*/, const usd_attribute *attribute,
                    const double *frame, const mane_array *array) {
-    const Layer &self = *static_cast<Layer *>(state);
+    Layer &self = *static_cast<Layer *>(state);
+    self.sample_count++;
+    self.unsaved_bytes += array ? array->count * mane_element_size(array) : 0;
     return guarded(call, self.subject, [&] {
         SdfAttributeSpecHandle spec = spec_of(self, *attribute);
         if (spec && frame) {
@@ -130,9 +134,17 @@ bool set_attribute(mane_call *call, void *state, size_t /*number*/, const usd_at
     });
 }
 
-bool flush_layer(mane_call *call, void *state) {
-    const Layer &self = *static_cast<Layer *>(state);
+bool save_layer(mane_call *call, Layer &self) {
+    self.unsaved_bytes = 0;
     return guarded(call, self.subject, [&] { return self.layer->Save(); });
+}
+
+bool flush_layer(mane_call *call, void *state) {
+    constexpr size_t least_bytes = 1 << 22;
+    constexpr size_t bytes_per_earlier_sample = 1 << 10;
+    Layer &self = *static_cast<Layer *>(state);
+    return self.unsaved_bytes < least_bytes + bytes_per_earlier_sample * self.sample_count ||
+           save_layer(call, self);
 }
 
 /* OpenUSD does not notice when writing a package fails. A whole one is longer than its crate, and
@@ -164,10 +176,10 @@ bool package_crate(const Layer &self) {
 }
 
 bool finish_layer(mane_call *call, void *state) {
-    const Layer &self = *static_cast<Layer *>(state);
-    return flush_layer(call, state) && (self.package.empty() || guarded(call, self.subject, [&] {
-                                            return package_crate(self);
-                                        }));
+    Layer &self = *static_cast<Layer *>(state);
+    return save_layer(call, self) && (self.package.empty() || guarded(call, self.subject, [&] {
+                                          return package_crate(self);
+                                      }));
 }
 
 } // namespace

@@ -7,6 +7,7 @@
 #include <pxr/usd/usdGeom/nurbsCurves.h>
 #include <pxr/usd/usdGeom/primvarsAPI.h>
 
+#include <algorithm>
 #include <cstring>
 #include <deque>
 
@@ -71,19 +72,37 @@ struct Object {
     }
 };
 
+/* The set that textures most likely use: by its usual names, else the first but for light maps. */
+TfToken find_uv_set(const std::vector<UsdGeomPrimvar> &primvars) {
+    static const std::vector<std::string> usual = {"st",  "uv",   "uvmap", "map1",
+                                                   "st0", "st_0", "uv0",   "uvchannel_1"};
+    TfToken best;
+    size_t best_rank = SIZE_MAX;
+    for (const UsdGeomPrimvar &primvar : primvars) {
+        std::string name = TfStringToLower(primvar.GetPrimvarName());
+        size_t rank = std::find(usual.begin(), usual.end(), name) - usual.begin();
+        bool is_set = primvar.GetTypeName() == SdfValueTypeNames->TexCoord2fArray ||
+                      (rank < usual.size() && primvar.GetTypeName().GetDimensions().size == 1);
+        rank += TfStringContains(name, "light");
+        if (is_set && rank < best_rank) {
+            best = primvar.GetPrimvarName();
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
 void read_primvars(Reading &reading, const UsdPrim &prim, Object &object) {
-    UsdGeomPrimvarsAPI primvars(prim);
-    bool has_uv = primvars.HasPrimvar(TfToken("st")) || primvars.HasPrimvar(TfToken("uv"));
-    for (const UsdGeomPrimvar &primvar : primvars.GetPrimvarsWithAuthoredValues()) {
+    std::vector<UsdGeomPrimvar> primvars = UsdGeomPrimvarsAPI(prim).FindPrimvarsWithInheritance();
+    TfToken uv_set = find_uv_set(primvars);
+    for (const UsdGeomPrimvar &primvar : primvars) {
         std::string name = primvar.GetPrimvarName();
         if (name == "normals" || TfStringStartsWith(name, "skel:")) {
             continue;
         }
-        if (!has_uv && primvar.GetTypeName() == SdfValueTypeNames->TexCoord2fArray) {
-            name = "uv"; /* exporters keep the artist's name for the set */
-            has_uv = true;
-        }
-        reading.request.animated |= primvar.ValueMightBeTimeVarying();
+        name = name == uv_set.GetString() && name != "surface_uv_coordinate" ? "uv" : name;
+        reading.note(primvar.GetAttr());
+        reading.note(primvar.GetIndicesAttr());
         VtValue value;
         if (!reading.surveying() && primvar.ComputeFlattened(&value, reading.time)) {
             mane_array array = object.hold_numbers(value);
@@ -124,6 +143,16 @@ void interleave_tangents(Reading &reading, const UsdGeomHermiteCurves &curves, O
     }
 }
 
+/* Blender calls its hair pinned, but draws it with repeated end points. */
+raw_ends ends_of(const UsdGeomBasisCurves &curves) {
+    if (token_of(curves.GetWrapAttr()) != UsdGeomTokens->pinned) {
+        return RAW_PHANTOM_ENDS;
+    }
+    bool is_blenders = token_of(curves.GetBasisAttr()) == UsdGeomTokens->catmullRom &&
+                       curves.GetPrim().HasAttribute(TfToken("userProperties:blender:data_name"));
+    return is_blenders ? RAW_REPEATED_ENDS : RAW_MIRRORED_ENDS;
+}
+
 void read_curves(Reading &reading, const UsdGeomCurves &curves, Object &object,
                  VtVec3fArray *points) {
     raw_object &raw = object.raw;
@@ -133,6 +162,7 @@ void read_curves(Reading &reading, const UsdGeomCurves &curves, Object &object,
     if (UsdGeomBasisCurves basis{curves.GetPrim()}) {
         TfToken name = token_of(basis.GetBasisAttr());
         raw.periodic = token_of(basis.GetWrapAttr()) == UsdGeomTokens->periodic;
+        raw.ends = ends_of(basis);
         raw.basis = token_of(basis.GetTypeAttr()) == UsdGeomTokens->linear ? RAW_LINEAR
                     : name == UsdGeomTokens->bspline                       ? RAW_BSPLINE
                     : name == UsdGeomTokens->catmullRom                    ? RAW_CATMULL_ROM
@@ -149,38 +179,119 @@ void read_curves(Reading &reading, const UsdGeomCurves &curves, Object &object,
     }
 }
 
-bool is_wanted(const Reading &reading, const UsdPrim &prim) {
-    const usd_request &request = reading.request;
-    if (!(request.wants_mesh ? prim.IsA<UsdGeomMesh>() : prim.IsA<UsdGeomCurves>())) {
-        return false;
+/* The shape's transforms a moment earlier or later; as they are now if the instances differ then.
+ */
+std::vector<GfMatrix4d> worlds_nearby(Reading &reading, const Shape &shape, double delay,
+                                      const std::vector<GfMatrix4d> &now) {
+    GfMatrix4d own =
+        UsdGeomXformCache(reading.time.GetValue() + delay).GetLocalToWorldTransform(shape.prim);
+    std::vector<GfMatrix4d> worlds = find_placements(reading, shape, delay);
+    for (GfMatrix4d &world : worlds) {
+        world = own * world;
     }
-    TfToken purpose = UsdGeomImageable(prim).ComputePurpose();
-    bool is_aid = purpose == UsdGeomTokens->proxy || purpose == UsdGeomTokens->guide;
-    return (!is_aid || request.wants_aids) && request.wants(request.user, prim.GetPath().GetText());
+    return worlds.size() == now.size() ? worlds : now;
+}
+
+bool take_instances(Reading &reading, const Shape &shape, const GfMatrix4d &own, bool has_velocity,
+                    raw_object &raw) {
+    std::vector<GfMatrix4d> worlds = find_placements(reading, shape, 0);
+    if (reading.surveying()) {
+        return true;
+    }
+    for (GfMatrix4d &world : worlds) {
+        world = shape.instancers.empty() ? own : own * world;
+    }
+    const std::vector<GfMatrix4d> nearby[] = {
+        has_velocity ? worlds_nearby(reading, shape, -reading.moment, worlds) : worlds,
+        has_velocity ? worlds_nearby(reading, shape, reading.moment, worlds) : worlds};
+    for (size_t i = 0; i < worlds.size(); i++) {
+        std::memcpy(raw.world, worlds[i].data(), sizeof raw.world);
+        std::memcpy(raw.nearby_worlds[0], nearby[0][i].data(), sizeof raw.world);
+        std::memcpy(raw.nearby_worlds[1], nearby[1][i].data(), sizeof raw.world);
+        if (!reading.request.take(reading.request.user, &raw)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Samples whose sizes differ cannot be interpolated, so points are extrapolated by their
+ * velocities. */
+void carry_by_velocity(const Reading &reading, const UsdGeomPointBased &based,
+                       VtVec3fArray *points) {
+    double before = 0;
+    double after = 0;
+    bool sampled = false;
+    VtVec3fArray next;
+    UsdAttribute attribute = based.GetPointsAttr();
+    if (attribute.GetBracketingTimeSamples(reading.time.GetValue(), &before, &after, &sampled) &&
+        before < after && attribute.Get(&next, after) && next.size() != points->size() &&
+        based.ComputePointsAtTime(&next, reading.time, reading.time)) {
+        *points = next;
+    }
+}
+
+void check_clips(const Reading &reading, const Shape &shape, bool has_points) {
+    std::string missing = reading.surveying() || !has_points ? missing_clips(shape.prim) : "";
+    std::string cause = shape.path + " takes its animation from a missing clip: " + missing;
+    if (!missing.empty() && !reading.surveying()) {
+        throw std::runtime_error(cause);
+    }
+    if (!missing.empty()) {
+        mane_report(reading.request.call, MANE_WARNING, "%s: %s", reading.request.path,
+                    cause.c_str());
+    }
 }
 
 } // namespace
 
+void Reading::note(const std::vector<double> &times) {
+    if (times.size() > 1) {
+        sampled |= GfInterval(times.front(), times.back());
+    }
+}
+
+void Reading::note(const UsdAttribute &attribute) {
+    std::vector<double> times;
+    if (surveying() && attribute && attribute.ValueMightBeTimeVarying()) {
+        request.animated = true;
+        attribute.GetTimeSamples(&times);
+        note(times);
+    }
+}
+
 GfMatrix4d Reading::world_of(const UsdPrim &prim) {
-    for (UsdPrim above = prim; above && !above.IsPseudoRoot(); above = above.GetParent()) {
-        request.animated |= transforms.TransformMightBeTimeVarying(above);
+    for (UsdPrim above = prim; surveying() && above && !above.IsPseudoRoot();
+         above = above.GetParent()) {
+        std::vector<double> times;
+        if (transforms.TransformMightBeTimeVarying(above)) {
+            request.animated = true;
+            UsdGeomXformable(above).GetTimeSamples(&times);
+            note(times);
+        }
+        note(above.GetAttribute(UsdGeomTokens->visibility));
     }
     return transforms.GetLocalToWorldTransform(prim);
 }
 
-bool read_prim(Reading &reading, const UsdPrim &prim) {
-    if (!is_wanted(reading, prim)) {
-        return true;
-    }
-    UsdGeomPointBased shape(prim);
+bool read_shape(Reading &reading, const Shape &shape) {
+    const UsdPrim &prim = shape.prim;
+    UsdGeomPointBased based(prim);
     Object object;
     raw_object &raw = object.raw;
     VtVec3fArray points;
     GfMatrix4d world = reading.world_of(prim);
-    reading.get(shape.GetPointsAttr(), &points);
-    skin_points(reading, prim, &points, &world);
-    object.add("velocity", UsdGeomTokens->vertex,
-               object.read<VtVec3fArray>(reading, shape.GetVelocitiesAttr()));
+    reading.get(based.GetPointsAttr(), &points);
+    check_clips(reading, shape, !points.empty());
+    mane_array velocity = object.read<VtVec3fArray>(reading, based.GetVelocitiesAttr());
+    if (velocity.count > 0) {
+        carry_by_velocity(reading, based, &points);
+    }
+    /* Velocities are those of the points before skinning, and would be wrong after it. */
+    bool has_velocity = !skin_points(reading, prim, &points, &world) && velocity.count > 0;
+    if (has_velocity) {
+        object.add("velocity", UsdGeomTokens->vertex, velocity);
+    }
     read_primvars(reading, prim, object);
     if (UsdGeomMesh mesh{prim}) {
         raw.counts = object.read<VtIntArray>(reading, mesh.GetFaceVertexCountsAttr());
@@ -189,11 +300,9 @@ bool read_prim(Reading &reading, const UsdPrim &prim) {
     } else {
         read_curves(reading, UsdGeomCurves(prim), object, &points);
     }
-    std::string path = prim.GetPath().GetString();
-    raw.path = path.c_str();
+    raw.path = shape.path.c_str();
     raw.points = view(points, MANE_F32);
     raw.attributes = object.attributes.data();
     raw.attribute_count = object.attributes.size();
-    std::memcpy(raw.world, world.data(), sizeof raw.world);
-    return reading.surveying() || reading.request.take(reading.request.user, &raw);
+    return take_instances(reading, shape, world, has_velocity, raw);
 }

@@ -5,6 +5,7 @@
 
 #include "usd/service.h"
 
+#include <pxr/base/gf/interval.h>
 #include <pxr/base/tf/errorMark.h>
 #include <pxr/usd/usdGeom/xformCache.h>
 #include <pxr/usd/usdSkel/cache.h>
@@ -38,24 +39,49 @@ struct Reading {
     UsdTimeCode time;
     UsdGeomXformCache transforms;
     UsdSkelCache skeletons;
+    double moment;      /* RAW_MOMENT in time codes */
+    GfInterval sampled; /* the time codes of all that a survey has noted */
 
     bool surveying() const {
         return !request.take;
     }
 
-    /* Notes whether the attribute varies, and unless surveying gets its value. */
+    /* A survey notes whether and when these vary. */
+    void note(const std::vector<double> &times);
+    void note(const UsdAttribute &attribute);
+
+    /* Notes the attribute, and unless surveying gets its value. */
     template <typename T> bool get(const UsdAttribute &attribute, T *value) {
-        request.animated |= attribute && attribute.ValueMightBeTimeVarying();
+        note(attribute);
         return attribute && !surveying() && attribute.Get(value, time);
     }
 
     GfMatrix4d world_of(const UsdPrim &prim);
 };
 
-bool read_prim(Reading &reading, const UsdPrim &prim);
+/* A mesh or curves as the stage shows it: once, or for each instance of a point instancer. */
+struct Shape {
+    UsdPrim prim;
+    std::string path;
+    visibility seen;
+    std::vector<std::pair<UsdPrim, size_t>>
+        instancers; /* innermost first, with a prototype's index */
+};
 
-/* Applies the blend shapes and the skeleton that the prim is bound to, if any. */
-void skin_points(Reading &reading, const UsdPrim &prim, VtVec3fArray *points, GfMatrix4d *world);
+std::vector<Shape> find_shapes(Reading &reading, const UsdStageRefPtr &stage);
+
+/* What follows the shape's own world transform, for each of its instances, `delay` time codes on.
+ */
+std::vector<GfMatrix4d> find_placements(Reading &reading, const Shape &shape, double delay);
+
+bool read_shape(Reading &reading, const Shape &shape);
+
+/* The value clips of the prim and its ancestors whose files are not there, joined by commas. */
+std::string missing_clips(const UsdPrim &prim);
+
+/* Applies the blend shapes and the skeleton that the prim is bound to. Returns whether it has any.
+ */
+bool skin_points(Reading &reading, const UsdPrim &prim, VtVec3fArray *points, GfMatrix4d *world);
 
 extern const usd_layer_writer binary_layer;
 

@@ -18,7 +18,7 @@ bool apply_blend_shapes(const UsdSkelSkinningQuery &skin, const UsdSkelAnimQuery
         !animation.ComputeBlendShapeWeights(&animated, time)) {
         return true;
     }
-    VtFloatArray weights = animated;
+    VtFloatArray weights = skin.GetBlendShapeMapper() ? VtFloatArray() : animated;
     if (skin.GetBlendShapeMapper() && !skin.GetBlendShapeMapper()->Remap(animated, &weights)) {
         return false;
     }
@@ -49,12 +49,31 @@ bool apply_joints(const UsdSkelSkinningQuery &skin, const UsdSkelSkeletonQuery &
                              indices, weights, per_point, TfSpan<GfVec3f>(*points));
 }
 
+/* In the bind pose the whole mesh follows the root joint at rest, as it would if skinned. */
+GfMatrix4d bind_placement(const UsdSkelSkinningQuery &skin, const UsdSkelSkeletonQuery &skeleton,
+                          UsdTimeCode time) {
+    VtMatrix4dArray bound;
+    VtMatrix4dArray rest;
+    skeleton.GetSkeleton().GetBindTransformsAttr().Get(&bound);
+    skeleton.GetSkeleton().GetRestTransformsAttr().Get(&rest);
+    GfMatrix4d placement = skin.GetGeomBindTransform(time);
+    return bound.empty() || rest.empty() ? placement : placement * bound[0].GetInverse() * rest[0];
+}
+
+void note_animation(Reading &reading, const UsdSkelAnimQuery &animation) {
+    if (animation && reading.surveying()) {
+        for (const UsdAttribute &attribute : animation.GetPrim().GetAuthoredAttributes()) {
+            reading.note(attribute);
+        }
+    }
+}
+
 } // namespace
 
-void skin_points(Reading &reading, const UsdPrim &prim, VtVec3fArray *points, GfMatrix4d *world) {
+bool skin_points(Reading &reading, const UsdPrim &prim, VtVec3fArray *points, GfMatrix4d *world) {
     UsdSkelRoot root = UsdSkelRoot::Find(prim);
-    if (!root || reading.request.bind_pose) {
-        return;
+    if (!root) {
+        return false;
     }
     reading.skeletons.Populate(root, UsdTraverseInstanceProxies());
     UsdSkelSkinningQuery skin = reading.skeletons.GetSkinningQuery(prim);
@@ -62,14 +81,18 @@ void skin_points(Reading &reading, const UsdPrim &prim, VtVec3fArray *points, Gf
     UsdSkelSkeletonQuery skeleton =
         bound ? reading.skeletons.GetSkelQuery(bound) : UsdSkelSkeletonQuery();
     if (!skin || !skeleton) {
-        return;
+        return false;
     }
-    const UsdSkelAnimQuery &animation = skeleton.GetAnimQuery();
-    reading.request.animated |= animation && (animation.JointTransformsMightBeTimeVarying() ||
-                                              animation.BlendShapeWeightsMightBeTimeVarying());
     if (skin.HasJointInfluences()) {
         *world = reading.world_of(skeleton.GetPrim());
     }
+    if (reading.request.bind_pose) {
+        *world = skin.HasJointInfluences() ? bind_placement(skin, skeleton, reading.time) * *world
+                                           : *world;
+        return true;
+    }
+    const UsdSkelAnimQuery &animation = skeleton.GetAnimQuery();
+    note_animation(reading, animation);
     if (!reading.surveying() &&
         !(apply_blend_shapes(skin, animation, reading.time, points) &&
           (!skin.HasJointInfluences() || apply_joints(skin, skeleton, reading.time, points)))) {
@@ -77,4 +100,5 @@ void skin_points(Reading &reading, const UsdPrim &prim, VtVec3fArray *points, Gf
             "the joints or blend shapes of " + prim.GetPath().GetString() +
             " do not match its points; set `animation` to none to ignore them");
     }
+    return true;
 }

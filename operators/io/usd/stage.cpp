@@ -3,7 +3,9 @@
 
 #include <pxr/base/work/threadLimits.h>
 #include <pxr/usd/ar/packageUtils.h>
+#include <pxr/usd/ar/resolverContextBinder.h>
 #include <pxr/usd/pcp/errors.h>
+#include <pxr/usd/usd/clipsAPI.h>
 #include <pxr/usd/usd/primRange.h>
 #include <pxr/usd/usdGeom/metrics.h>
 #include <pxr/usd/usdUtils/dependencies.h>
@@ -12,6 +14,7 @@
 #include <cmath>
 #include <list>
 #include <mutex>
+#include <set>
 
 namespace {
 
@@ -51,7 +54,23 @@ UsdStageRefPtr open_stage(const std::string &path, bool afresh) {
     return stage;
 }
 
-void need_layers(const usd_request &request) {
+VtArray<SdfAssetPath> clips_of(const UsdPrim &prim) {
+    UsdClipsAPI clips(prim);
+    VtDictionary sets;
+    VtArray<SdfAssetPath> all;
+    clips.GetClips(&sets);
+    for (const auto &set : sets) {
+        for (const SdfAssetPath &clip : clips.ComputeClipAssetPaths(set.first)) {
+            all.push_back(clip);
+        }
+    }
+    return all;
+}
+
+/* The stage's context holds its search paths. Clips are not among its layers until they are read.
+ */
+void need_layers(const usd_request &request, const UsdStageRefPtr &stage) {
+    ArResolverContextBinder searching(stage->GetPathResolverContext());
     std::vector<SdfLayerRefPtr> layers;
     std::vector<std::string> assets;
     std::vector<std::string> files; /* at first, those that are missing */
@@ -60,6 +79,19 @@ void need_layers(const usd_request &request) {
     mark.Clear(); /* a broken layer matters only if the stage uses it */
     for (const SdfLayerRefPtr &layer : layers) {
         files.push_back(layer->GetRealPath());
+    }
+    std::set<std::string> known(files.begin(), files.end());
+    for (const SdfLayerHandle &layer : stage->GetUsedLayers()) {
+        if (known.insert(layer->GetRealPath()).second) {
+            files.push_back(layer->GetRealPath());
+        }
+    }
+    for (const UsdPrim &prim : stage->Traverse(UsdTraverseInstanceProxies())) {
+        for (const SdfAssetPath &clip : clips_of(prim)) {
+            if (known.insert(clip.GetResolvedPath()).second) {
+                files.push_back(clip.GetResolvedPath());
+            }
+        }
     }
     std::sort(files.begin(), files.end());
     for (const std::string &file : files) {
@@ -70,11 +102,44 @@ void need_layers(const usd_request &request) {
 }
 
 UsdTimeCode time_code(const usd_request &request, const UsdStageRefPtr &stage) {
-    double code = request.seconds * stage->GetTimeCodesPerSecond();
-    double start = stage->GetStartTimeCode();
-    double length = stage->GetEndTimeCode() - start;
-    code = std::fabs(code - std::round(code)) < 1e-6 ? std::round(code) : code;
+    auto code_at = [&](double seconds) {
+        double code = seconds * stage->GetTimeCodesPerSecond();
+        return std::fabs(code - std::round(code)) < 1e-6 ? std::round(code) : code;
+    };
+    double code = code_at(request.seconds);
+    bool has_range = stage->GetEndTimeCode() > stage->GetStartTimeCode();
+    double start = has_range ? stage->GetStartTimeCode() : code_at(request.first_key);
+    double length = (has_range ? stage->GetEndTimeCode() : code_at(request.last_key)) - start;
     return request.loop && length > 0 ? code - std::floor((code - start) / length) * length : code;
+}
+
+/* Sparse keys may end before the stage's own range does, and the rest is meant to be still. */
+void report_timeline(usd_request &request, const UsdStageRefPtr &stage, GfInterval sampled) {
+    double codes_per_second = stage->GetTimeCodesPerSecond();
+    if (stage->HasAuthoredTimeCodeRange()) {
+        sampled |= GfInterval(stage->GetStartTimeCode(), stage->GetEndTimeCode());
+    }
+    if (request.animated && !sampled.IsEmpty()) {
+        request.first_key = sampled.GetMin() / codes_per_second;
+        request.last_key = sampled.GetMax() / codes_per_second;
+    }
+    request.frames_per_second = stage->GetRootLayer()->HasFramesPerSecond()
+                                    ? stage->GetFramesPerSecond()
+                                    : codes_per_second;
+}
+
+bool read_shapes(Reading &reading, const UsdStageRefPtr &stage) {
+    const usd_request &request = reading.request;
+    std::vector<Shape> shapes = find_shapes(reading, stage);
+    auto offer = [&](const Shape &shape) {
+        return request.offer(request.user, shape.path.c_str(), shape.seen);
+    };
+    auto read = [&](const Shape &shape) {
+        return !request.wants(request.user, shape.path.c_str(), shape.seen) ||
+               read_shape(reading, shape);
+    };
+    return std::all_of(shapes.begin(), shapes.end(), offer) &&
+           std::all_of(shapes.begin(), shapes.end(), read);
 }
 
 bool read_prims(usd_request &request) {
@@ -83,7 +148,7 @@ bool read_prims(usd_request &request) {
         return false;
     }
     if (request.declaring) {
-        need_layers(request);
+        need_layers(request, stage);
     }
     for (const PcpErrorBasePtr &error : stage->GetCompositionErrors()) {
         mane_report(request.call, MANE_WARNING, "%s: %s", request.path, error->ToString().c_str());
@@ -91,13 +156,11 @@ bool read_prims(usd_request &request) {
     request.meters_per_unit = UsdGeomGetStageMetersPerUnit(stage);
     request.z_up = UsdGeomGetStageUpAxis(stage) == UsdGeomTokens->z;
     UsdTimeCode time = time_code(request, stage);
-    Reading reading{request, time, UsdGeomXformCache(time), {}};
-    for (const UsdPrim &prim : stage->Traverse(UsdTraverseInstanceProxies())) {
-        if (!read_prim(reading, prim)) {
-            return false;
-        }
-    }
-    return true;
+    double moment = RAW_MOMENT / request.call->scene->fps * stage->GetTimeCodesPerSecond();
+    Reading reading{request, time, UsdGeomXformCache(time), {}, moment, {}};
+    bool ok = read_shapes(reading, stage);
+    report_timeline(request, stage, reading.sampled);
+    return ok;
 }
 
 bool read_stage(usd_request *request) {
@@ -108,5 +171,17 @@ bool read_stage(usd_request *request) {
 }
 
 } // namespace
+
+std::string missing_clips(const UsdPrim &prim) {
+    std::set<std::string> missing;
+    for (UsdPrim above = prim; above && !above.IsPseudoRoot(); above = above.GetParent()) {
+        for (const SdfAssetPath &clip : clips_of(above)) {
+            if (clip.GetResolvedPath().empty()) {
+                missing.insert(clip.GetAssetPath());
+            }
+        }
+    }
+    return TfStringJoin(missing, ", ");
+}
 
 extern "C" MANE_VISIBLE const usd_functions mane_openusd = {read_stage, binary_layer};

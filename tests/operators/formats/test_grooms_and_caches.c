@@ -84,7 +84,8 @@ START_TEST(a_pc2_cache_is_timed_in_frames) {
     assert_point(mesh_from("a.obj", "'point_cache': 'a.pc2', 'units': 'dm', 'up': 'z'", 42), 2, 0,
                  10, 0);
     assert_point(mesh_from("a.pc2", "", 42), 0, 4, 0, 0);
-    ck_assert_str_eq(messages(), "");
+    assert_contains(messages(), "has frames 40 to 44, and the scene 1 to 1");
+    ck_assert_ptr_null(strstr(messages(), "another order"));
     write_text("b.obj", "v 0 0 0\n");
     assert_contains(read_error("mesh", "b.obj", "'point_cache': 'a.pc2'"),
                     "3 points and the mesh 1");

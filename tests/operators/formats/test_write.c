@@ -122,15 +122,16 @@ START_TEST(no_velocity_is_measured_across_a_cut) {
                                 format(line, 100, 1, 3), format(line, 102, 1, 4)));
     run_sinks(copier(SHOT, "curves", "a.json", "a.abc", ""));
     assert_near(speed_at("a.abc", 2), 24, 0);
-    assert_near(speed_at("a.abc", 3), 0, 0);
+    assert_near(speed_at("a.abc", 3), 48, 0);
     assert_near(speed_at("a.abc", 4), 48, 0);
 
     run_sinks(copier("'frames': [2, 4]", "curves", "a.json", "ahead.abc", ""));
     assert_near(speed_at("ahead.abc", 2), 0, 0);
 
     run_sinks(copier(SHOT, "curves", "a.json", "shutter.abc", "'shutter_samples': 2"));
-    assert_near(speed_at("shutter.abc", 2.75), 0, 0);
-    assert_near(speed_at("shutter.abc", 3.25), 0, 0);
+    assert_near(speed_at("shutter.abc", 2.75), 48, 0);
+    assert_near(speed_at("shutter.abc", 3.25), 48, 0);
+    assert_point(curves_from("shutter.abc", "", 2.75), 0, 99.5, 0, 0);
 }
 END_TEST
 

@@ -3,6 +3,7 @@
 #include "alembic/xform.h"
 #include "read/objects.h"
 #include "read/read.h"
+#include "read/timing.h"
 
 #include <stdlib.h>
 
@@ -13,6 +14,7 @@ typedef struct walk {
     mane_call *call;
     double seconds;
     bool surveying;
+    bool listing; /* a first pass, which only finds what is shown */
     bool animated;
     bool blends; /* the object being read keeps its topology between the two samples */
 } walk;
@@ -23,9 +25,26 @@ static size_t nearest(key_span span) {
     return span.index + (span.blend >= 0.5);
 }
 
+/* While surveying: notes when a property that matters changes. It may be NULL. */
+static void note_motion(walk *job, const abc_property *property) {
+    if (!job->surveying || !abc_changes(property) || property->sample_count < 2) {
+        return;
+    }
+    source *file = job->archive.file;
+    size_t cycle =
+        property->sampling->count < property->sample_count ? property->sampling->count : 1;
+    double times[] = {abc_time(property, 0), abc_time(property, cycle),
+                      abc_time(property, property->sample_count - 1)};
+    job->animated = true;
+    cover_seconds(file, times[0], times[2]);
+    if (!(file->keys.rate > 0)) {
+        file->keys.rate = guess_rate(job->call->scene, times, MANE_COUNT(times));
+    }
+}
+
 /* Floats are blended between samples; all else takes the nearer. */
 static bool sample_now(walk *job, const abc_property *property, mane_array *array) {
-    job->animated |= abc_changes(property);
+    note_motion(job, property);
     if (job->surveying) {
         *array = (mane_array){.components = 1};
         return true;
@@ -150,6 +169,7 @@ static bool read_typed(walk *job, const raw_object *raw, const abc_property *pro
 
 static bool read_basis(walk *job, const list *schema, raw_object *raw) {
     enum { CUBIC, LINEAR, VARIABLE_ORDER };
+    enum { CATMULL_ROM = 3 };
     /* What DCCs call a B-spline here is a NURBS curve, with its knots or without. */
     static const raw_basis bases[] = {RAW_NURBS,       RAW_BEZIER,  RAW_NURBS,
                                       RAW_CATMULL_ROM, RAW_HERMITE, RAW_POWER};
@@ -165,6 +185,11 @@ static bool read_basis(walk *job, const list *schema, raw_object *raw) {
         return true;
     }
     raw->periodic = bytes[1] == 1;
+    if (bytes[0] != CUBIC && bytes[2] == CATMULL_ROM) { /* Blender's way to store its hair */
+        raw->basis = RAW_CATMULL_ROM;
+        raw->ends = RAW_REPEATED_ENDS;
+        return true;
+    }
     raw->basis = bytes[0] == LINEAR                                  ? RAW_LINEAR
                  : bytes[0] == CUBIC && bytes[2] < MANE_COUNT(bases) ? bases[bytes[2]]
                                                                      : RAW_NURBS;
@@ -189,14 +214,12 @@ static void carry_by_velocity(const walk *job, const abc_property *points, const
     }
 }
 
-static bool read_shape(walk *job, const list *schema, const char *path, const matrix *world) {
+static bool read_shape(walk *job, const list *schema, raw_object raw) {
     source *file = job->archive.file;
     const abc_property *points = abc_find(schema, "P");
     const abc_property *counts = abc_find(schema, file->wants_mesh ? ".faceCounts" : "nVertices");
     const abc_property *indices = abc_find(schema, ".faceIndices");
-    raw_object raw = {.path = path, .clockwise = true};
     list attributes = {0};
-    memcpy(raw.world, world, sizeof raw.world);
     job->blends = is_steady(job, counts) && is_steady(job, indices);
     if (!read_typed(job, &raw, points, MANE_F32, 3, &raw.points) ||
         !read_typed(job, &raw, counts, MANE_I32, 1, &raw.counts) ||
@@ -245,12 +268,6 @@ static bool follow_instance(walk *job, abc_object *object) {
     return true;
 }
 
-static bool read_schema(walk *job, const abc_object *object, const char *name, list *schema) {
-    list properties;
-    return abc_object_properties(&job->archive, object, &properties) &&
-           abc_properties(&job->archive, abc_find(&properties, name), schema);
-}
-
 static bool is_wanted_kind(const source *file, const abc_object *object) {
     const char *metadata = object->metadata;
     return file->wants_mesh ? abc_metadata_is(metadata, "schema", "AbcGeom_PolyMesh_") ||
@@ -258,12 +275,77 @@ static bool is_wanted_kind(const source *file, const abc_object *object) {
                             : abc_metadata_is(metadata, "schema", "AbcGeom_Curve_");
 }
 
+/* An object, with what it inherits. */
 typedef struct place {
+    const struct place *parent; /* NULL at the top */
     const char *path;
+    list xform;                  /* the properties of its schema, if it is a transform */
+    const abc_property *visible; /* or NULL */
     matrix world;
-    bool moves;
     int depth;
 } place;
+
+/* The nearest object that does not defer to its parent decides. */
+static bool find_visibility(walk *job, const place *at, visibility *found) {
+    *found = SHOWN;
+    for (; at; at = at->parent) {
+        mane_array flag;
+        if (job->surveying && abc_changes(at->visible)) {
+            *found = SOMETIMES_SHOWN;
+            return true;
+        }
+        size_t sample = abc_span(&job->archive, at->visible, job->seconds).index;
+        if (!abc_sample(&job->archive, at->visible, sample, &flag)) {
+            return false;
+        }
+        if (flag.count > 0 && array_number(&flag, 0) >= 0) {
+            *found = array_number(&flag, 0) > 0 ? SHOWN : HIDDEN;
+            return true;
+        }
+    }
+    return true;
+}
+
+static bool world_at(walk *job, const place *at, double seconds, matrix *world) {
+    *world = MATRIX_IDENTITY;
+    return !at ||
+           (world_at(job, at->parent, seconds, world) &&
+            (at->xform.count == 0 || abc_apply_xform(&job->archive, &at->xform, seconds, world)));
+}
+
+static bool place_shape(walk *job, const place *at, const list *schema, raw_object *raw) {
+    for (const place *above = at; above; above = above->parent) {
+        note_motion(job, abc_find(&above->xform, ".vals"));
+        note_motion(job, abc_find(&above->xform, ".inherits"));
+        note_motion(job, above->visible);
+    }
+    memcpy(raw->world, &at->world, sizeof raw->world);
+    for (int side = 0; !job->surveying && abc_find(schema, ".velocities") && side < 2; side++) {
+        matrix world;
+        double step = (side ? RAW_MOMENT : -RAW_MOMENT) / job->call->scene->fps;
+        if (!world_at(job, at, job->seconds + step, &world)) {
+            return false;
+        }
+        memcpy(raw->nearby_worlds[side], &world, sizeof world);
+    }
+    return true;
+}
+
+static bool visit_shape(walk *job, const list *properties, const place *at) {
+    source *file = job->archive.file;
+    visibility seen;
+    if (!find_visibility(job, at, &seen)) {
+        return false;
+    }
+    if (job->listing) {
+        return offer_object(file, at->path, seen);
+    }
+    list schema;
+    raw_object raw = {.path = at->path, .clockwise = true};
+    return !wants_offered(file, at->path, seen) ||
+           (abc_properties(&job->archive, abc_find(properties, ".geom"), &schema) &&
+            place_shape(job, at, &schema, &raw) && read_shape(job, &schema, raw));
+}
 
 static bool visit(walk *job, abc_object object, place at) {
     source *file = job->archive.file;
@@ -271,38 +353,42 @@ static bool visit(walk *job, abc_object object, place at) {
     if (at.depth > MOST_DEPTH) {
         return fail_source(file, "objects are nested more than %d deep, or in a loop", MOST_DEPTH);
     }
-    if (abc_metadata_is(object.metadata, "isInstance", "1") && !follow_instance(job, &object)) {
+    if ((abc_metadata_is(object.metadata, "isInstance", "1") && !follow_instance(job, &object)) ||
+        !abc_object_properties(&job->archive, &object, &members)) {
         return false;
     }
-    if (abc_metadata_is(object.metadata, "schema", "AbcGeom_Xform_")) {
-        if (!read_schema(job, &object, ".xform", &members) ||
+    at.visible = abc_find(&members, "visible");
+    if (abc_metadata_is(object.metadata, "schema", "AbcGeom_Xform_") && !job->listing) {
+        if (!abc_properties(&job->archive, abc_find(&members, ".xform"), &at.xform) ||
             (!job->surveying &&
-             !abc_apply_xform(&job->archive, &members, job->seconds, &at.world))) {
+             !abc_apply_xform(&job->archive, &at.xform, job->seconds, &at.world))) {
             return false;
         }
-        at.moves |= abc_changes(abc_find(&members, ".vals")) ||
-                    abc_changes(abc_find(&members, ".inherits"));
-    } else if (is_wanted_kind(file, &object) && wants_object(file, at.path)) {
-        job->animated |= at.moves;
-        if (!read_schema(job, &object, ".geom", &members) ||
-            !read_shape(job, &members, at.path, &at.world)) {
-            return false;
-        }
+    } else if (is_wanted_kind(file, &object) && !visit_shape(job, &members, &at)) {
+        return false;
     }
     bool ok = abc_children(&job->archive, &object, &members);
     for (size_t i = 0; ok && i < members.count; i++) {
         abc_object child = ((const abc_object *)members.items)[i];
-        place below = {scratch_format(job->call, "%.2000s/%.500s", at.path, child.name), at.world,
-                       at.moves, at.depth + 1};
+        place below = {.parent = &at,
+                       .path = scratch_format(job->call, "%.2000s/%.500s", at.path, child.name),
+                       .world = at.world,
+                       .depth = at.depth + 1};
         ok = visit(job, child, below) && !mane_stopped(job->call);
     }
     return ok;
 }
 
+static bool visit_all(walk *job, bool listing) {
+    job->listing = listing;
+    return visit(job, job->archive.top, (place){.path = "", .world = MATRIX_IDENTITY});
+}
+
 static bool walk_archive(source *file, walk *job) {
     job->call = file->call;
     return abc_open(file, &job->archive) &&
-           visit(job, job->archive.top, (place){.path = "", .world = MATRIX_IDENTITY});
+           (!job->surveying || abc_stated_rate(&job->archive, &file->keys.rate)) &&
+           visit_all(job, true) && visit_all(job, false);
 }
 
 static bool survey_alembic(source *file, bool *animated) {

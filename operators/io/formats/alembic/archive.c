@@ -1,5 +1,7 @@
 #include "alembic/archive.h"
 
+#include "read/text.h"
+
 static bool fail_damaged(const abc_archive *archive, const char *what) {
     return fail_source(archive->file, "the archive is damaged in %s; copy or export it again",
                        what);
@@ -164,6 +166,7 @@ bool abc_open(source *file, abc_archive *archive) {
     if (header.closed != 0xff) {
         return fail_source(file, "the archive was never closed: its export failed or still runs");
     }
+    archive->root = header.root;
     archive->allowance = 16 * file->size + (1 << 22);
     return group_child(archive, header.root, ROOT_TOP, &archive->top.group) &&
            read_samplings(archive, header.root) && read_shared_metadata(archive, header.root);
@@ -269,6 +272,19 @@ const char *abc_metadata(const char *metadata, const char *key) {
 
 bool abc_metadata_is(const char *metadata, const char *key, const char *prefix) {
     return strncmp(abc_metadata(metadata, key), prefix, strlen(prefix)) == 0;
+}
+
+bool abc_stated_rate(abc_archive *archive, double *rate) {
+    block bytes;
+    if (!read_block(archive, archive->root, ROOT_METADATA, 0, &bytes)) {
+        return false;
+    }
+    decimal number;
+    const char *metadata = bytes.at ? (const char *)bytes.at : "";
+    bool stated = scan_decimal(abc_metadata(metadata, "FramesPerTimeUnit"), &number) ||
+                  scan_decimal(abc_metadata(metadata, "_ai_DCC_FPS"), &number);
+    *rate = stated ? decimal_to_double(&number) : 0;
+    return true;
 }
 
 /* ---- Samples --------------------------------------------------------------------------------- */

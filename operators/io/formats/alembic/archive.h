@@ -32,10 +32,14 @@ typedef struct abc_archive {
     list samplings;       /* abc_sampling */
     list shared_metadata; /* const char * */
     abc_object top;
+    uint64_t root;
     uint64_t allowance; /* of header bytes; stops the walk of a cyclic tree */
 } abc_archive;
 
 bool abc_open(source *file, abc_archive *archive);
+
+/* The frames per second that the archive states; 0 when it states none. */
+bool abc_stated_rate(abc_archive *archive, double *rate);
 
 /* These fill a list of abc_object or abc_property. `compound` may be NULL, for none. */
 bool abc_children(abc_archive *archive, const abc_object *object, list *children);

@@ -3,6 +3,8 @@
  * glTF splits a vertex wherever a UV or a normal changes. Welding joins those that will always
  * move as one: the same position, skin weights and morph targets. Closed lips stay two lips. */
 #include "gltf/rig.h"
+#include "math/portable_math.h"
+#include "read/join.h"
 #include "read/objects.h"
 #include "read/weld.h"
 
@@ -46,10 +48,53 @@ static bool add_triangles(gltf *document, mane_value *mesh, const cJSON *primiti
            check_geometry(document->file, mesh);
 }
 
+/* That of the material's first texture on the first set of UVs, or NULL. */
+static const cJSON *find_texture_transform(const gltf *document, const cJSON *primitive) {
+    int64_t index = gltf_size(primitive, "material", -1);
+    const cJSON *material =
+        index >= 0 && index <= INT32_MAX
+            ? cJSON_GetArrayItem(gltf_member(document->root, "materials"), (int)index)
+            : NULL;
+    const cJSON *surface = gltf_member(material, "pbrMetallicRoughness");
+    const cJSON *textures[] = {
+        gltf_member(surface, "baseColorTexture"), gltf_member(surface, "metallicRoughnessTexture"),
+        gltf_member(material, "normalTexture"), gltf_member(material, "emissiveTexture"),
+        gltf_member(material, "occlusionTexture")};
+    for (size_t i = 0; i < MANE_COUNT(textures); i++) {
+        const cJSON *transform =
+            gltf_member(gltf_member(textures[i], "extensions"), "KHR_texture_transform");
+        if (textures[i] &&
+            gltf_size(transform, "texCoord", gltf_size(textures[i], "texCoord", 0)) == 0) {
+            return transform;
+        }
+    }
+    return NULL;
+}
+
+static bool transform_uvs(const gltf *document, const cJSON *transform, const mane_array *uvs) {
+    float offset[] = {0, 0};
+    float scale[] = {1, 1};
+    if (!gltf_floats(document, transform, "offset", offset, 2) ||
+        !gltf_floats(document, transform, "scale", scale, 2)) {
+        return false;
+    }
+    double radians = cJSON_GetNumberValue(gltf_member(transform, "rotation"));
+    sine_cosine turn = portable_sincos_turns(isfinite(radians) ? radians / (2 * M_PI) : 0);
+    vec2 *uv = (vec2 *)uvs->data;
+    for (size_t i = 0; transform && i < uvs->count; i++) {
+        double u = (double)uv[i].x * scale[0];
+        double v = (double)uv[i].y * scale[1];
+        uv[i] = (vec2){(float)(offset[0] + turn.cos * u + turn.sin * v),
+                       (float)(offset[1] - turn.sin * u + turn.cos * v)};
+    }
+    return true;
+}
+
 /* glTF's v runs down the picture; everyone else's runs up. */
-static bool add_uvs(gltf *document, mane_value *mesh, const cJSON *number) {
+static bool add_uvs(gltf *document, mane_value *mesh, const cJSON *primitive, const cJSON *number) {
     mane_array per_point;
-    if (!read_attribute(document, mesh, number, MANE_F32, 2, &per_point)) {
+    if (!read_attribute(document, mesh, number, MANE_F32, 2, &per_point) ||
+        !transform_uvs(document, find_texture_transform(document, primitive), &per_point)) {
         return false;
     }
     mesh_view view = view_mesh(document->call, mesh);
@@ -134,7 +179,7 @@ static mane_value *read_primitive(gltf *document, const cJSON *primitive, int64_
     return gltf_accessor(document, gltf_member(attributes, "POSITION"), MANE_F32, 3, &points) &&
                    add_points(document->call, mesh, "P", &points) &&
                    add_triangles(document, mesh, primitive, mode) &&
-                   (!uv || add_uvs(document, mesh, uv)) &&
+                   (!uv || add_uvs(document, mesh, primitive, uv)) &&
                    add_channels(document, mesh, attributes) &&
                    add_influences(document, mesh, attributes) &&
                    add_targets(document, mesh, primitive)

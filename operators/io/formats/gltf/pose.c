@@ -220,14 +220,8 @@ bool gltf_pose(source *file, const mane_value *rig, double frame) {
                .times = array_data(call, rig, MANE_WHOLE, "times"),
                .values = array_data(call, rig, MANE_WHOLE, "values"),
                .bind_pose = mane_get(call, rig, MANE_WHOLE, "bind_pose") != NULL};
-    double duration = 0;
-    for (size_t i = 0; i < at.channel_count; i++) {
-        duration =
-            fmax(duration, at.times[at.channels[i].first_time + at.channels[i].key_count - 1]);
-    }
-    double seconds = (frame - call->scene->first_frame) / call->scene->fps;
     /* Rounded as the keys' times are, so that a frame meets the key that was set on it. */
-    at.seconds = (float)looped_time(file, seconds, 0, duration);
+    at.seconds = (float)(frame / call->scene->fps);
     file->cm_per_unit = 100;
     file->up = MANE_AXIS_Y;
     bool ok = pose_nodes(&at, mane_get(call, rig, MANE_WHOLE, "nodes"));

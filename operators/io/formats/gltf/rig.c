@@ -1,7 +1,9 @@
 /* Reads glTF 2.0, as text or as GLB: picks the nodes and the clip, and keeps them as a rig. */
 #include "gltf/rig.h"
 
+#include "read/choice.h"
 #include "read/read.h"
+#include "read/timing.h"
 
 enum { MOST_PATH_BYTES = 1000 };
 
@@ -144,6 +146,11 @@ static mane_value *read_part(gltf *document, const hierarchy *tree, size_t index
     if (!meshes[mesh] && !((meshes[mesh] = mane_create(call, MANE_RECORD)) &&
                            gltf_read_mesh(document, document->meshes.items[mesh], meshes[mesh]))) {
         return NULL;
+    }
+    if (gltf_member(gltf_member(node, "extensions"), "EXT_mesh_gpu_instancing")) {
+        mane_report(call, MANE_WARNING,
+                    "%s: instances of EXT_mesh_gpu_instancing are left out; export it without",
+                    document->file->path);
     }
     mane_value *part = mane_copy(call, meshes[mesh]);
     const cJSON *skin = gltf_member(node, "skin");
@@ -369,6 +376,31 @@ static const mane_value *parse_gltf(source *file) {
     return ok ? rig : NULL;
 }
 
+static bool add_key_times(gltf *document, const cJSON *sampler, list *seconds) {
+    mane_array times;
+    double *to = gltf_accessor(document, gltf_member(sampler, "input"), MANE_F32, 1, &times)
+                     ? list_extend(document->call, seconds, times.count, sizeof *to)
+                     : NULL;
+    for (size_t i = 0; to && i < times.count; i++) {
+        to[i] = ((const float *)times.data)[i];
+    }
+    return to != NULL;
+}
+
+static bool find_timeline(gltf *document, const list *clips) {
+    list seconds = {0};
+    for (size_t i = 0; i < clips->count; i++) {
+        const cJSON *sampler;
+        cJSON_ArrayForEach(sampler, gltf_member(((const cJSON **)clips->items)[i], "samplers")) {
+            if (!add_key_times(document, sampler, &seconds)) {
+                return false;
+            }
+        }
+    }
+    cover_clip(document->file, seconds.items, seconds.count);
+    return true;
+}
+
 static bool survey_gltf(source *file, bool *animated) {
     gltf document;
     list clips = {0};
@@ -376,6 +408,7 @@ static bool survey_gltf(source *file, bool *animated) {
     if (ok && file->declaring) {
         gltf_need_buffers(&document);
     }
+    ok = ok && !mane_stopped(file->call) && find_timeline(&document, &clips);
     *animated = clips.count > 0;
     gltf_close(&document);
     return ok;

@@ -12,6 +12,8 @@ enum {
     HAIR_COLORS = 1 << 4
 };
 
+#define HAIR_OWN_NOTE "Written by Mane"
+
 typedef struct hair_header {
     char signature[4]; /* HAIR */
     uint32_t strand_count, point_count, flags;

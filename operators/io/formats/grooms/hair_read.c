@@ -32,15 +32,29 @@ static bool read_offsets(source *file, mane_value *curves, const hair_header *he
     return offsets != NULL;
 }
 
+static bool add_even_floats(mane_call *call, mane_value *curves, const char *name,
+                            const float *numbers, uint32_t components) {
+    size_t count = array_count(call, curves, MANE_POINT, "P");
+    float *to = mane_add(call, curves, MANE_POINT, name, MANE_F32, components, count);
+    for (size_t i = 0; to && i < count * components; i++) {
+        to[i] = numbers[i % components];
+    }
+    return to != NULL;
+}
+
+/* The header always has a colour, so Mane's own files have one even for hair without. */
 static bool read_arrays(source *file, mane_value *curves, const hair_header *header,
                         uint64_t position) {
-    static const struct {
+    bool is_own = strncmp(header->note, HAIR_OWN_NOTE, sizeof header->note) == 0;
+    const struct {
         const char *name;
         uint32_t flag, components;
-    } arrays[] = {{"P", HAIR_POINTS, 3},
-                  {"width", HAIR_THICKNESS, 1},
-                  {"transparency", HAIR_TRANSPARENCY, 1},
-                  {"color", HAIR_COLORS, 3}};
+        const float *stand_in;
+    } arrays[] = {{"P", HAIR_POINTS, 3, NULL},
+                  {"width", HAIR_THICKNESS, 1, header->thickness > 0 ? &header->thickness : NULL},
+                  {"transparency", HAIR_TRANSPARENCY, 1,
+                   header->transparency > 0 ? &header->transparency : NULL},
+                  {"color", HAIR_COLORS, 3, is_own ? NULL : header->color}};
     size_t count = header->point_count;
     for (size_t i = 0; i < MANE_COUNT(arrays); i++) {
         if (header->flags & arrays[i].flag) {
@@ -51,16 +65,13 @@ static bool read_arrays(source *file, mane_value *curves, const hair_header *hea
                 return false;
             }
             position += size;
+        } else if (arrays[i].stand_in &&
+                   !add_even_floats(file->call, curves, arrays[i].name, arrays[i].stand_in,
+                                    arrays[i].components)) {
+            return false;
         }
     }
-    if (header->flags & HAIR_THICKNESS || !(header->thickness > 0)) {
-        return true;
-    }
-    float *width = add_floats(file->call, curves, MANE_POINT, "width", count);
-    for (size_t i = 0; width && i < count; i++) {
-        width[i] = header->thickness;
-    }
-    return width != NULL;
+    return true;
 }
 
 static bool read_hair(source *file, const mane_value *parsed, double frame) {

@@ -37,7 +37,7 @@ static bool write_hair(target *file, const mane_value *geometry) {
                                    (has_color ? HAIR_COLORS : 0),
                           .thickness = (float)(DEFAULT_WIDTH_CM * call->scene->units_per_cm),
                           .color = {1, 1, 1},
-                          .note = "Written by Mane"};
+                          .note = HAIR_OWN_NOTE};
     const uint16_t *segments = count_segments(call, &curves, &header.strand_count);
     if (!segments) {
         return false;

@@ -21,6 +21,17 @@ static bool read_floats(source *file, mane_value *curves, const char *domain, co
     return to != NULL;
 }
 
+static bool read_widths(source *file, mane_value *curves, const tfx_header *header) {
+    const float *thickness = read_items(file, header->strand_thickness, header->strand_count,
+                                        sizeof(float), "its thicknesses");
+    size_t count = (size_t)header->strand_count * header->points_per_strand;
+    float *width = thickness ? add_floats(file->call, curves, MANE_POINT, "width", count) : NULL;
+    for (size_t i = 0; width && i < count; i++) {
+        width[i] = thickness[i / header->points_per_strand];
+    }
+    return width != NULL;
+}
+
 static bool read_tfx(source *file, const mane_value *parsed, double frame) {
     (void)parsed, (void)frame;
     tfx_header header;
@@ -40,6 +51,7 @@ static bool read_tfx(source *file, const mane_value *parsed, double frame) {
            add_even_offsets(file->call, curves, header.strand_count, header.points_per_strand) &&
            (!header.strand_uvs || read_floats(file, curves, MANE_CURVE, "root_uv",
                                               header.strand_uvs, header.strand_count, 2, 2)) &&
+           (!header.strand_thickness || read_widths(file, curves, &header)) &&
            (!header.point_colors ||
             read_floats(file, curves, MANE_POINT, "color", header.point_colors, count, 4, 3)) &&
            add_object(file, curves, NULL);

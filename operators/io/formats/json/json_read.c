@@ -327,6 +327,23 @@ static mane_value *parse_line(parser *json, double *frame) {
                : NULL;
 }
 
+/* The arrays of `from` in `to`. Lines are kept as records, which may hold a NaN until it is mended.
+ */
+static const mane_value *retyped(mane_call *call, const mane_value *from, mane_value *to) {
+    const mane_attribute *each;
+    for (size_t a = 0; to && (each = mane_attribute_at(call, from, a)); a++) {
+        if (!mane_share(call, to, each->domain, each->name, each->array)) {
+            return NULL;
+        }
+    }
+    return to;
+}
+
+static const mane_value *line_at(const source *file, const mane_value *lines, size_t index) {
+    return retyped(file->call, mane_referred(file->call, lines, number_name("", index).name),
+                   create_wanted(file));
+}
+
 /* A record that refers to each line by its number, and lists their frames. */
 static const mane_value *parse_json(source *file) {
     mane_call *call = file->call;
@@ -344,6 +361,7 @@ static const mane_value *parse_json(source *file) {
             fail_here(&json, "the frames must rise from line to line");
             return NULL;
         }
+        line = line ? retyped(call, line, mane_create(call, MANE_RECORD)) : NULL;
         if (!line || !mane_refer(call, lines, number_name("", frames.count).name, line) ||
             !list_append(call, &frames, &frame, 1, sizeof frame)) {
             return NULL;
@@ -355,6 +373,25 @@ static const mane_value *parse_json(source *file) {
                : NULL;
 }
 
+/* Passes over a value, and takes its `frame` if it has one. */
+static bool skim_line(parser *json, double *frame) {
+    if (!accept(json, '{')) {
+        return fail_expecting(json, "`{`, as `mane dump` prints");
+    }
+    while (!accept(json, '}')) {
+        const char *key = parse_key(json);
+        if (key && strcmp(key, "frame") != 0) {
+            skip_value(json);
+        } else if (!key || !parse_member(json, NULL, key, frame)) {
+            return false;
+        }
+        if (!end_item(json, '}')) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool survey_json(source *file, bool *animated) {
     parser json = {.file = file, .text = read_text(file)};
     if (!(json.at = json.text)) {
@@ -362,6 +399,15 @@ static bool survey_json(source *file, bool *animated) {
     }
     skip_value(&json);
     *animated = peek(&json) != '\0';
+    json.at = json.text;
+    double frame = file->call->scene->first_frame;
+    for (bool is_first = true; *animated && peek(&json); is_first = false) {
+        if (!skim_line(&json, &frame)) {
+            return false;
+        }
+        file->keys.first = is_first ? frame : file->keys.first;
+        file->keys.last = frame++;
+    }
     return true;
 }
 
@@ -371,10 +417,9 @@ static bool read_json(source *file, const mane_value *lines, double frame) {
     const double *frames = array->data;
     frame = looped_time(file, frame, frames[0], frames[array->count - 1]);
     key_span span = find_span(frames, array->count, frame);
-    const mane_value *line = mane_referred(call, lines, number_name("", span.index).name);
+    const mane_value *line = line_at(file, lines, span.index);
     if (span.blend > 0) {
-        const mane_value *next = mane_referred(call, lines, number_name("", span.index + 1).name);
-        line = mane_interpolate(call, line, next, span.blend);
+        line = mane_interpolate(call, line, line_at(file, lines, span.index + 1), span.blend);
     }
     return add_object(file, line, NULL);
 }

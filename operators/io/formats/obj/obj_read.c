@@ -12,6 +12,7 @@ typedef struct obj_parser {
     const char *line; /* where the statement starts */
 
     list points, colors, uvs; /* vec3, vec3, vec2 */
+    list colored;             /* the points that have the colours */
     obj_elements elements;
     bool any_uv;
     bool other_kind; /* it has lines though faces are wanted, or the reverse */
@@ -106,8 +107,9 @@ static bool parse_point(obj_parser *obj) {
     if (count < 3) {
         return fail_line(obj, "a vertex needs three coordinates");
     }
-    return list_append(call, &obj->points, numbers, 1, sizeof(vec3)) &&
-           (count < 6 || list_append(call, &obj->colors, numbers + 3, 1, sizeof(vec3)));
+    return (count < 6 || (list_push_int(call, &obj->colored, (int32_t)obj->points.count) &&
+                          list_append(call, &obj->colors, numbers + 3, 1, sizeof(vec3)))) &&
+           list_append(call, &obj->points, numbers, 1, sizeof(vec3));
 }
 
 static bool parse_uv(obj_parser *obj) {
@@ -247,6 +249,47 @@ static bool parse_statement(obj_parser *obj) {
     return true;
 }
 
+static size_t count_indices(const char *word, size_t length) {
+    size_t count = 0;
+    for (size_t i = 0; i < length; i++) {
+        count += word[i] != '/' && (i == 0 || word[i - 1] == '/');
+    }
+    return count;
+}
+
+/* Of the statement at `line`: whether it has the words that its kind needs, each as full as the
+ * first. */
+static bool is_complete(obj_parser *obj) {
+    static const struct {
+        const char *keyword;
+        size_t least_words;
+    } kinds[] = {{"f", 3}, {"l", 2}, {"vn", 3}};
+    obj->at = obj->line;
+    const char *keyword = next_word(obj) ? obj->at : "";
+    size_t length = word_length(keyword);
+    size_t least = 0;
+    for (size_t i = 0; i < MANE_COUNT(kinds); i++) {
+        least += is_keyword(keyword, length, kinds[i].keyword) ? kinds[i].least_words : 0;
+    }
+    size_t words = 0;
+    size_t first = 0;
+    size_t last = 0;
+    const char *end = obj->at += length;
+    for (; least > 0 && next_word(obj); end = obj->at += length) {
+        last = count_indices(obj->at, length = word_length(obj->at));
+        first = words++ ? first : last;
+    }
+    return least == 0 ||
+           (words >= least && last >= first && !memchr(end, '\\', (size_t)(obj->at - end)));
+}
+
+/* OBJ has no end mark, but a file that ends in mid-statement, without a newline, was cut off. */
+static bool check_last_statement(obj_parser *obj) {
+    return !obj->line || ends_line(obj->at[-1]) || is_complete(obj) ||
+           fail_line(obj, "the last statement is incomplete; the file is cut off, so copy or "
+                          "export it again");
+}
+
 static bool parse_statements(obj_parser *obj) {
     while (*obj->at) {
         obj->line = obj->at;
@@ -260,7 +303,7 @@ static bool parse_statements(obj_parser *obj) {
         obj->at += strcspn(obj->at, "\r\n");
         obj->at += strspn(obj->at, "\r\n");
     }
-    return true;
+    return check_last_statement(obj);
 }
 
 static bool check_parsed(obj_parser *obj) {
@@ -321,13 +364,33 @@ static bool add_mesh_points(const obj_parser *obj, mane_value *mesh, const mane_
     return used && gather_domain(call, mesh, all, MANE_POINT, used, count);
 }
 
+/* Points without a colour are black, unless none of those wanted has one. */
+static bool add_colors(const obj_parser *obj, mane_value *all) {
+    mane_call *call = obj->file->call;
+    const int32_t *colored = obj->colored.items;
+    const list *used = &obj->elements.vertices;
+    bool *has_color =
+        obj->colored.count ? scratch_zeroed(call, obj->points.count, sizeof(bool)) : NULL;
+    for (size_t i = 0; has_color && i < obj->colored.count; i++) {
+        has_color[colored[i]] = true;
+    }
+    bool wanted = has_color && !*obj->file->object && obj->file->wants_mesh;
+    for (size_t i = 0; has_color && !wanted && i < used->count; i++) {
+        wanted = has_color[((const int32_t *)used->items)[i]];
+    }
+    vec3 *color = wanted ? add_vec3s(call, all, MANE_POINT, "color", obj->points.count) : NULL;
+    for (size_t i = 0, next = 0; color && i < obj->points.count; i++) {
+        color[i] = has_color[i] ? ((const vec3 *)obj->colors.items)[next++] : (vec3){0, 0, 0};
+    }
+    return !mane_stopped(call);
+}
+
 static bool fill_geometry(obj_parser *obj, mane_value *value) {
     mane_call *call = obj->file->call;
     mane_value *all = mane_create(call, MANE_RECORD);
     size_t count = obj->points.count;
     if (!add_copy(call, all, MANE_POINT, "P", MANE_F32, 3, obj->points.items, count) ||
-        (count > 0 && obj->colors.count == count &&
-         !add_copy(call, all, MANE_POINT, "color", MANE_F32, 3, obj->colors.items, count)) ||
+        !add_colors(obj, all) ||
         !add_copy(call, value, MANE_WHOLE, "offsets", MANE_I32, 1, obj->elements.offsets.items,
                   obj->elements.offsets.count)) {
         return false;

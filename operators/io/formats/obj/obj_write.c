@@ -31,6 +31,7 @@ typedef struct elements {
     const int32_t *vertices; /* NULL for strands */
     const bool *starts;      /* for each corner, and for one past the last */
     bool has_uv;
+    bool in_segments; /* a line for each segment of a strand */
 } elements;
 
 static char *format_corner(const void *user, size_t corner, char *to) {
@@ -46,6 +47,8 @@ static char *format_corner(const void *user, size_t corner, char *to) {
     }
     if (job->starts[corner + 1]) {
         *to++ = '\n';
+    } else if (job->in_segments && !job->starts[corner]) {
+        to = format_integer(stpcpy(to, "\nl "), 1 + (int64_t)corner);
     }
     return to;
 }
@@ -61,12 +64,12 @@ static bool put_elements(output *out, const mane_value *geometry) {
     for (size_t i = 0; i <= view.face_count; i++) {
         starts[view.offsets[i]] = true;
     }
-    elements job = {is_mesh ? 'f' : 'l', is_mesh ? view.vertices : NULL, starts,
-                    is_mesh && view.uv};
+    elements job = {is_mesh ? 'f' : 'l', is_mesh ? view.vertices : NULL, starts, is_mesh && view.uv,
+                    !is_mesh && strcmp(mane_param_text(out->call, "obj_lines"), "segments") == 0};
     if (job.has_uv) {
         put_coordinates(out, "vt", mane_get(out->call, geometry, MANE_CORNER, "uv"));
     }
-    put_items(out, count, 4 + 2 * MANE_NUMBER_TEXT_SIZE, format_corner, &job);
+    put_items(out, count, 8 + 2 * MANE_NUMBER_TEXT_SIZE, format_corner, &job);
     return true;
 }
 

@@ -1,8 +1,8 @@
 /* Point caches: every point's position at each of a row of times, and nothing else.
  *
  * PC2 is this header and then the samples, little-endian, timed in the scene's frames. MDD is
- * big-endian: the counts of samples and of points, each sample's time in seconds from the first
- * frame, and then the samples. */
+ * big-endian: the counts of samples and of points, each sample's time in seconds from the start,
+ * and then the samples. */
 #ifndef MANE_FORMATS_POINT_CACHE_H
 #define MANE_FORMATS_POINT_CACHE_H
 

@@ -2,12 +2,15 @@
 
 #include "read/objects.h"
 #include "read/read.h"
+#include "read/timing.h"
 
 typedef struct layout {
     size_t point_count, sample_count;
     uint64_t start; /* of the first sample */
     bool big_endian;
     key_span span;
+    const double *seconds; /* of an MDD's samples */
+    timeline frames;       /* of a PC2's */
 } layout;
 
 static bool check_samples(source *file, const layout *cache) {
@@ -33,6 +36,8 @@ static bool find_pc2_samples(source *file, double frame, layout *cache) {
     }
     *cache = (layout){header.point_count, header.sample_count, .start = sizeof header};
     double last = (double)header.sample_count - 1;
+    cache->frames = (timeline){.first = header.first_frame,
+                               .last = header.first_frame + last * header.frames_per_sample};
     double place =
         looped_time(file, (frame - header.first_frame) / header.frames_per_sample, 0, last);
     place = fmax(fmin(place, last), 0);
@@ -47,7 +52,8 @@ static bool find_mdd_samples(source *file, double frame, layout *cache) {
         return false;
     }
     swap_words(counts, 2);
-    *cache = (layout){counts[1], counts[0], sizeof counts + 4 * (uint64_t)counts[0], true, {0, 0}};
+    *cache =
+        (layout){counts[1], counts[0], sizeof counts + 4 * (uint64_t)counts[0], .big_endian = true};
     float *stored = check_samples(file, cache)
                         ? read_items(file, sizeof counts, cache->sample_count, 4, "its times")
                         : NULL;
@@ -63,9 +69,8 @@ static bool find_mdd_samples(source *file, double frame, layout *cache) {
                                i);
         }
     }
-    double seconds = (frame - file->call->scene->first_frame) / file->call->scene->fps;
-    seconds = (float)looped_time(file, seconds, times[0], times[cache->sample_count - 1]);
-    cache->span = find_span(times, cache->sample_count, seconds);
+    cache->seconds = times;
+    cache->span = find_span(times, cache->sample_count, (float)(frame / file->call->scene->fps));
     return true;
 }
 
@@ -152,6 +157,10 @@ static bool survey_cache(source *file, bool *animated) {
     layout cache = {0};
     bool ok = find_samples(file, 0, &cache);
     *animated = cache.sample_count > 1;
+    file->keys = cache.frames;
+    if (cache.seconds) {
+        cover_clip(file, cache.seconds, cache.sample_count);
+    }
     return ok;
 }
 

@@ -1,8 +1,8 @@
 #include "read/objects.h"
 
+#include "read/join.h"
 #include "read/strands.h"
 #include "values/move.h"
-#include "values/topology.h"
 
 typedef struct object {
     const mane_value *geometry;
@@ -142,78 +142,6 @@ static mane_value *place_object(const source *file, const object *from) {
         return NULL;
     }
     return file->wants_mesh || add_default_width(call, placed) ? placed : NULL;
-}
-
-/* ---- Joining --------------------------------------------------------------------------------- */
-
-typedef struct joining {
-    mane_call *call;
-    const mane_value **parts;
-    size_t count;
-    mane_value *joined;
-} joining;
-
-/* An object that lacks the attribute gets zeros, except for ids and frames, where zero is
- * invalid. */
-static bool join_attribute(const joining *job, const mane_attribute *attribute) {
-    const mane_array *like = attribute->array;
-    size_t total = 0;
-    for (size_t p = 0; p < job->count; p++) {
-        total += domain_count(job->call, job->parts[p], attribute->domain);
-        if (!mane_get(job->call, job->parts[p], attribute->domain, attribute->name) &&
-            (strcmp(attribute->name, "id") == 0 || strcmp(attribute->name, "root_frame") == 0)) {
-            return true;
-        }
-    }
-    char *to = mane_add(job->call, job->joined, attribute->domain, attribute->name, like->scalar,
-                        like->components, total);
-    for (size_t p = 0; to && p < job->count; p++) {
-        const mane_value *part = job->parts[p];
-        const mane_array *array = mane_get(job->call, part, attribute->domain, attribute->name);
-        size_t size = domain_count(job->call, part, attribute->domain) * mane_element_size(like);
-        if (array && array->scalar == like->scalar && array->components == like->components) {
-            memcpy(to, array->data, size);
-        } else {
-            memset(to, 0, size);
-        }
-        to += size;
-    }
-    return to != NULL;
-}
-
-static bool join_topology(const joining *job, bool is_mesh) {
-    return join_indices(job->call, job->parts, job->count, "offsets",
-                        is_mesh ? MANE_CORNER : MANE_POINT, job->joined) &&
-           (!is_mesh ||
-            join_indices(job->call, job->parts, job->count, "vertices", MANE_POINT, job->joined));
-}
-
-static bool join_parts(const joining *job, bool is_mesh) {
-    const mane_array *own_space = mane_get(job->call, job->parts[0], MANE_WHOLE, "matrix");
-    for (size_t p = 0; p < job->count; p++) {
-        if (!same_array(own_space, mane_get(job->call, job->parts[p], MANE_WHOLE, "matrix"))) {
-            own_space = NULL;
-        }
-        const mane_attribute *attribute;
-        for (size_t a = 0; (attribute = mane_attribute_at(job->call, job->parts[p], a)); a++) {
-            if (*attribute->domain &&
-                !mane_get(job->call, job->joined, attribute->domain, attribute->name) &&
-                !join_attribute(job, attribute)) {
-                return false;
-            }
-        }
-    }
-    return join_topology(job, is_mesh) &&
-           (is_mesh ? mane_share(job->call, job->joined, MANE_WHOLE, "matrix", own_space)
-                    : drop_repeated_ids(job->call, job->joined));
-}
-
-mane_value *join_values(mane_call *call, const mane_value **parts, size_t count) {
-    if (count == 1) {
-        return mane_copy(call, parts[0]);
-    }
-    joining job = {call, parts, count, mane_create(call, mane_type_of(call, parts[0]))};
-    return job.joined && join_parts(&job, value_is(call, parts[0], MANE_MESH)) ? job.joined : NULL;
 }
 
 mane_value *join_objects(source *file) {

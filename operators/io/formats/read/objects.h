@@ -2,8 +2,7 @@
 #ifndef MANE_FORMATS_OBJECTS_H
 #define MANE_FORMATS_OBJECTS_H
 
-#include "read/raw_object.h"
-#include "read/source.h"
+#include "read/choice.h"
 
 /* An empty mesh or empty curves, whichever is wanted. */
 mane_value *create_wanted(const source *file);
@@ -18,9 +17,6 @@ bool add_raw_object(source *file, const raw_object *raw);
 
 /* The change of units and up axis from the file's space to the scene's. */
 matrix conversion_of(const source *file);
-
-/* One or more checked values of one type as one. Attributes that some lack are zero there. */
-mane_value *join_values(mane_call *call, const mane_value **parts, size_t count);
 
 /* All the objects as one, in the scene's space. */
 mane_value *join_objects(source *file);

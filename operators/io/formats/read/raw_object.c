@@ -16,6 +16,7 @@ static const char *own_name(const source *file, const char *name) {
         {"uv", "uv", "root_uv"},
         {"st", "uv", "root_uv"},
         {"groom_root_uv", "uv", "root_uv"},
+        {"surface_uv_coordinate", "surface_uv_coordinate", "root_uv"},
         {"groom_id", "groom_id", "id"},
         {"groom_width", "width", "width"},
         {"groom_color", "color", "color"},
@@ -116,14 +117,25 @@ static bool settle_scope(const importing *job, raw_scope *scope, size_t count) {
     return false;
 }
 
+/* Blender labels the widths of a Bézier's anchors as those of all its points, or not at all. */
+static bool lies_on_span_ends(const importing *job, const raw_attribute *attribute) {
+    const raw_object *raw = job->raw;
+    size_t count = attribute->array.count;
+    if (count == job->shape.point_count) {
+        return attribute->scope == RAW_VARYING && has_span_for_each_point(raw);
+    }
+    return attribute->scope == RAW_VARYING ||
+           (attribute->scope >= RAW_VERTEX && count == count_span_ends(raw));
+}
+
 static bool import_attribute(const importing *job, const raw_attribute *attribute,
                              mane_value *span_ends) {
     mane_call *call = job->file->call;
     const char *name = own_name(job->file, attribute->name);
     mane_array array = attribute->array;
     raw_scope from = attribute->scope;
-    bool on_span_ends = span_ends && from == RAW_VARYING && array.count != job->shape.point_count &&
-                        !find_known_attribute(MANE_CURVE, name);
+    bool on_span_ends =
+        span_ends && !find_known_attribute(MANE_CURVE, name) && lies_on_span_ends(job, attribute);
     if (array.count == 0 || !*name) {
         return true;
     }
@@ -133,7 +145,8 @@ static bool import_attribute(const importing *job, const raw_attribute *attribut
     raw_scope to = own_scope(job, name, from);
     const char *domain = domain_of_scope(job, to);
     const known_attribute *known = find_known_attribute(domain, name);
-    if (mane_get(call, job->geometry, domain, name)) {
+    if (mane_get(call, job->geometry, domain, name) ||
+        (span_ends && mane_get(call, span_ends, MANE_WHOLE, name))) {
         return true;
     }
     if (known && array.components < known->components) {
@@ -174,6 +187,67 @@ static bool add_shape(const importing *job) {
            check_geometry(job->file, job->geometry);
 }
 
+/* Where several of a file's attributes have one name in Mane, a groom's own stands. */
+static bool takes_precedence(const raw_attribute *attribute) {
+    return strcmp(attribute->name, "groom_width") == 0 ||
+           strcmp(attribute->name, "groom_root_uv") == 0 ||
+           strcmp(attribute->name, "groom_color") == 0 ||
+           strcmp(attribute->name, "surface_uv_coordinate") == 0;
+}
+
+static bool import_attributes(const importing *job, mane_value *span_ends) {
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < job->raw->attribute_count; i++) {
+            const raw_attribute *attribute = &job->raw->attributes[i];
+            bool early = !job->file->wants_mesh && takes_precedence(attribute);
+            if (early == (pass == 0) && !import_attribute(job, attribute, span_ends)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+/* How the object's transform changes in a second. Of the moments before and after, the calmer one
+ * that moves counts: the other may lie beyond the last key, or across a jump. */
+static bool find_world_rate(const source *file, const raw_object *raw, matrix *rate) {
+    double least = INFINITY;
+    for (int side = 0; side < 2; side++) {
+        matrix change;
+        double size = 0;
+        for (int i = 0; i < 16; i++) {
+            double step = (side ? 1 : -1) * (raw->nearby_worlds[side][i] - raw->world[i]);
+            change.m[i / 4][i % 4] = step * file->call->scene->fps / RAW_MOMENT;
+            size += fabs(step);
+        }
+        if (size > 0 && size < least * (side ? 0.5 : 1) && raw->nearby_worlds[side][15] != 0) {
+            least = size;
+            *rate = change;
+        }
+    }
+    return isfinite(least);
+}
+
+/* Files keep velocities in the object's space, without the motion of that space itself. */
+static const mane_value *add_carried_velocity(const source *file, const raw_object *raw,
+                                              const mane_value *geometry, const matrix *world) {
+    mane_call *call = file->call;
+    const mane_array *own = geometry ? mane_get(call, geometry, MANE_POINT, "velocity") : NULL;
+    matrix rate;
+    matrix back;
+    if (!own || !find_world_rate(file, raw, &rate) || !matrix_invert(world, &back)) {
+        return geometry;
+    }
+    rate = matrix_mul(&back, &rate);
+    const vec3 *P = array_data(call, geometry, MANE_POINT, "P");
+    mane_value *carried = mane_copy(call, geometry);
+    vec3 *velocity = add_vec3s(call, carried, MANE_POINT, "velocity", own->count);
+    for (size_t i = 0; velocity && i < own->count; i++) {
+        velocity[i] = vec3_add(((const vec3 *)own->data)[i], matrix_point(&rate, P[i]));
+    }
+    return velocity ? carried : NULL;
+}
+
 bool add_raw_object(source *file, const raw_object *raw) {
     mane_call *call = file->call;
     importing job = {.file = file, .raw = raw, .geometry = create_wanted(file)};
@@ -183,10 +257,8 @@ bool add_raw_object(source *file, const raw_object *raw) {
     job.shape = view_mesh(call, job.geometry);
     bool is_spline = !file->wants_mesh && (raw->basis != RAW_LINEAR || raw->periodic);
     mane_value *span_ends = is_spline ? mane_create(call, MANE_RECORD) : NULL;
-    for (size_t i = 0; i < raw->attribute_count; i++) {
-        if (!import_attribute(&job, &raw->attributes[i], span_ends)) {
-            return false;
-        }
+    if (!import_attributes(&job, span_ends)) {
+        return false;
     }
     const mane_value *geometry = is_spline ? evaluate_splines(file, raw, job.geometry, span_ends)
                                  : file->wants_mesh && raw->clockwise
@@ -194,5 +266,5 @@ bool add_raw_object(source *file, const raw_object *raw) {
                                      : job.geometry;
     matrix world;
     memcpy(&world, raw->world, sizeof world);
-    return add_object(file, geometry, &world);
+    return add_object(file, add_carried_velocity(file, raw, geometry, &world), &world);
 }

@@ -29,17 +29,36 @@ typedef enum raw_basis {
     RAW_NURBS
 } raw_basis;
 
+/* What an open B-spline or Catmull-Rom strand has beyond its first and last span. */
+typedef enum raw_ends {
+    RAW_MIRRORED_ENDS, /* an implied point each, so that it ends on its control points */
+    RAW_REPEATED_ENDS, /* its end points once more, to the same effect */
+    RAW_PHANTOM_ENDS   /* its own first and last points, which it does not reach */
+} raw_ends;
+
+typedef enum visibility {
+    SHOWN,
+    SOMETIMES_SHOWN, /* for surveys */
+    HIDDEN,
+    STAND_IN /* a proxy or a rigging guide */
+} visibility;
+
+/* In frames: the time over which the motion of a transform is measured. */
+#define RAW_MOMENT 0.0625
+
 /* An array that the file lacks has no `data`. */
 typedef struct raw_object {
     const char *path;
-    double world[16];  /* by column */
-    mane_array points; /* f32x3 */
-    mane_array counts; /* i32: the corners of each face, or the points of each strand */
+    double world[16];            /* by column */
+    double nearby_worlds[2][16]; /* a RAW_MOMENT earlier and later, if it has velocities */
+    mane_array points;           /* f32x3 */
+    mane_array counts;           /* i32: the corners of each face, or the points of each strand */
 
     mane_array indices; /* i32 */
     bool clockwise;
 
     raw_basis basis;
+    raw_ends ends;
     bool periodic;
     /* Of NURBS, in any type of number. Without orders they are cubic, and without knots clamped. */
     mane_array orders, knots, weights;

@@ -8,23 +8,15 @@
 
 #include "point_cache/point_cache.h"
 #include "read/objects.h"
-#include "read/strands.h"
+#include "read/take.h"
 #include "read/weld.h"
 #include "values/rest_cache.h"
-#include "values/topology.h"
 
 #include <unistd.h>
 
 static const reader *const readers[] = {&alembic_reader, &gltf_reader, &hair_reader,
                                         &json_reader,    &obj_reader,  &point_cache_reader,
                                         &tfx_reader,     &usd_reader};
-
-#define UNIT_CHOICES "mm|cm|dm|m|in|ft"
-static const double cm_per_unit_choice[] = {0.1, 1, 10, 100, 2.54, 30.48};
-
-static bool reads_mesh(const mane_call *call) {
-    return call->user_data != NULL;
-}
 
 static const reader *find_reader(mane_call *call, const char *path) {
     const char *offered = "";
@@ -42,83 +34,6 @@ static const reader *find_reader(mane_call *call, const char *path) {
     mane_fail(call, "%s: no format is known by this extension; export the file as one of%s", path,
               offered);
     return NULL;
-}
-
-static source request(mane_call *call, const reader *format, const char *path) {
-    source file = source_at(call, path);
-    file.wants_mesh = reads_mesh(call);
-    file.object = mane_param_text(call, "object");
-    file.loop = mane_param_bool(call, "loop");
-    if (file.wants_mesh) {
-        file.animation = mane_param_text(call, "animation");
-        file.weld = mane_param_is_set(call, "weld") ? mane_param_bool(call, "weld") : format->welds;
-    } else {
-        file.subdivisions = mane_param_int(call, "subdivisions");
-    }
-    return file;
-}
-
-static void override_space(source *file) {
-    if (mane_param_is_set(file->call, "units")) {
-        file->cm_per_unit = cm_per_unit_choice[mane_param_int(file->call, "units")];
-    }
-    if (mane_param_is_set(file->call, "up")) {
-        file->up = mane_param_int(file->call, "up") == 0 ? MANE_AXIS_Y : MANE_AXIS_Z;
-    }
-}
-
-static size_t first_not_finite(const mane_array *array) {
-    size_t count = array->scalar == MANE_F32 ? array->count * array->components : 0;
-    for (size_t i = 0; i < count; i++) {
-        if (!isfinite(((const float *)array->data)[i])) {
-            return i / array->components;
-        }
-    }
-    return SIZE_MAX;
-}
-
-/* A NaN in a UV or a colour is no reason to refuse a file. In a mesh's points it is. */
-static mane_value *repair_numbers(const source *file, mane_value *geometry) {
-    const mane_attribute *each;
-    for (size_t a = 0; geometry && (each = mane_attribute_at(file->call, geometry, a)); a++) {
-        mane_array array = *each->array;
-        size_t bad = first_not_finite(&array);
-        if (bad == SIZE_MAX) {
-            continue;
-        }
-        if (strcmp(each->name, "P") == 0 || !*each->domain) {
-            fail_source(file, "`%s` is a NaN or an infinity at %s %zu; repair it and export again",
-                        each->name, *each->domain ? each->domain : "index", bad);
-            return NULL;
-        }
-        mane_report(file->call, MANE_WARNING,
-                    "%s: `%s` is a NaN or an infinity at %s %zu; such numbers are read as 0",
-                    file->path, each->name, each->domain, bad);
-        float *numbers = mane_add(file->call, geometry, each->domain, each->name, MANE_F32,
-                                  array.components, array.count);
-        for (size_t i = 0; numbers && i < array.count * array.components; i++) {
-            float number = ((const float *)array.data)[i];
-            numbers[i] = isfinite(number) ? number : 0;
-        }
-    }
-    return mane_stopped(file->call) ? NULL : geometry;
-}
-
-/* The file at a frame, complete but for welding. `rest` may be NULL. */
-static mane_value *read_at(source *file, const reader *format, const mane_value *parsed,
-                           double frame, const mane_value *rest) {
-    if (!format->read(file, parsed, frame)) {
-        return NULL;
-    }
-    override_space(file);
-    mane_value *geometry = join_objects(file);
-    if (geometry && !file->wants_mesh) {
-        if (mane_param_bool(file->call, "reverse")) {
-            geometry = reverse_runs(file->call, geometry, false);
-        }
-        geometry = geometry ? complete_strands(file, geometry, rest) : NULL;
-    }
-    return repair_numbers(file, geometry);
 }
 
 /* Welds the points that coincided at rest, so that lips which touch later do not fuse. */
@@ -149,12 +64,14 @@ static bool find_motion(source *file, const reader *format, bool *animated) {
 /* Reads a file from the start. `binding` may be NULL. */
 static mane_value *load(mane_call *call, const reader *format, const char *path, double frame,
                         mane_value *binding) {
-    source file = request(call, format, path);
+    source file = request_source(call, format, path);
     bool animated = false;
     const mane_value *parsed = NULL;
     bool ok = (!binding || find_motion(&file, format, &animated)) &&
               (!format->parse || (parsed = format->parse(&file)));
-    mane_value *geometry = ok ? read_at(&file, format, parsed, frame, NULL) : NULL;
+    file.keys.is_clip |= format == &gltf_reader || has_extension(path, ".mdd");
+    take from = take_of(&file, format, parsed);
+    mane_value *geometry = ok ? read_at(&from, frame, NULL) : NULL;
     close_source(&file);
     if (geometry && file.weld && !format->welds) {
         geometry = weld_mesh(call, geometry, binding, NULL);
@@ -166,13 +83,12 @@ static mane_value *load(mane_call *call, const reader *format, const char *path,
     }
     if (geometry && animated) {
         const mane_value *kept = parsed ? parsed : mane_create(call, MANE_RECORD);
-        return mane_refer(call, binding, "parsed", kept) ? geometry : NULL;
+        return mane_refer(call, binding, "parsed", kept) &&
+                       keep_table(call, binding, "keys", &file.keys, 1, sizeof file.keys)
+                   ? geometry
+                   : NULL;
     }
     return geometry;
-}
-
-static double file_frame(mane_call *call) {
-    return mane_frame(call) - mane_param_float(call, "time_offset");
 }
 
 static const mane_value *pose(mane_call *call, const reader *format) {
@@ -182,8 +98,10 @@ static const mane_value *pose(mane_call *call, const reader *format) {
     if (!parsed) {
         return rest;
     }
-    source file = request(call, format, mane_param_text(call, "path"));
-    mane_value *geometry = read_at(&file, format, parsed, file_frame(call), rest);
+    source file = request_source(call, format, mane_param_text(call, "path"));
+    file.keys = *(const timeline *)array_data(call, binding, MANE_WHOLE, "keys");
+    mane_value *geometry =
+        read_now(&(take){.file = &file, .format = format, .parsed = parsed}, rest);
     close_source(&file);
     const mane_array *twins = mane_get(call, binding, MANE_WHOLE, "twins");
     if (geometry && twins) {
@@ -213,14 +131,39 @@ static bool has_point_cache(mane_call *call) {
     return reads_mesh(call) && *mane_param_path_at(call, "point_cache", call->scene->rest_frame);
 }
 
+static bool open_point_cache(mane_call *call, source *cache) {
+    *cache = source_at(call, mane_param_text(call, "point_cache"));
+    cache->wants_mesh = true;
+    cache->loop = mane_param_bool(call, "loop");
+    bool animated = false;
+    return point_cache_reader.survey(cache, &animated);
+}
+
 static const mane_value *read_point_cache(mane_call *call, const mane_value *binding,
-                                          const mane_value *mesh, double frame) {
-    source cache = source_at(call, mane_param_text(call, "point_cache"));
-    cache.loop = mane_param_bool(call, "loop");
-    mane_value *cached =
-        apply_point_cache(&cache, mesh, array_data(call, binding, MANE_WHOLE, "conversion"), frame);
+                                          const mane_value *mesh, bool at_rest) {
+    source cache;
+    const mane_value *cached = NULL;
+    if (open_point_cache(call, &cache)) {
+        take from = take_of(&cache, &point_cache_reader, NULL);
+        from.mesh = mesh;
+        from.conversion = array_data(call, binding, MANE_WHOLE, "conversion");
+        cached = at_rest ? read_at(&from, call->scene->rest_frame, NULL) : read_now(&from, NULL);
+    }
     close_source(&cache);
-    return repair_numbers(&cache, cached);
+    return cached;
+}
+
+static bool survey_point_cache(mane_call *call) {
+    if (access(mane_param_text(call, "point_cache"), R_OK) != 0) {
+        return true;
+    }
+    source cache;
+    bool ok = open_point_cache(call, &cache);
+    close_source(&cache);
+    if (ok) {
+        check_timing(&cache);
+    }
+    return ok;
 }
 
 /* Binding reports a missing file, so that a graph can be checked before its inputs exist. */
@@ -229,13 +172,16 @@ static bool survey(mane_call *call, const reader *format, const char *path) {
     if (access(path, R_OK) != 0) {
         return true;
     }
-    source file = request(call, format, path);
+    source file = request_source(call, format, path);
     file.declaring = true;
     bool animated = false;
     bool ok = find_motion(&file, format, &animated);
     close_source(&file);
     if (animated) {
         mane_need_time(call);
+    }
+    if (ok && animated && !mane_param_is_sequence(call, "path")) {
+        check_timing(&file);
     }
     return ok;
 }
@@ -255,9 +201,17 @@ static bool declare_read(mane_call *call) {
                                    "of `path` and `point_cache`");
         }
         mane_need_time(call);
+        if (!survey_point_cache(call)) {
+            return false;
+        }
     }
     if (!format || !mane_param_is_sequence(call, "path")) {
         return format && survey(call, format, path);
+    }
+    const char *timing = mane_param_text(call, "timing");
+    if (strcmp(timing, "auto") != 0 && strcmp(timing, "frames") != 0) {
+        return mane_fail(call, "files with #### are matched by their numbers; leave `timing` "
+                               "unset, and shift them with `time_offset`");
     }
     mane_need_time(call);
     double frame = file_frame(call);
@@ -276,7 +230,7 @@ static bool bind_read(mane_call *call) {
     const mane_value *rest =
         format ? load(call, format, path, call->scene->rest_frame, binding) : NULL;
     if (rest && has_point_cache(call)) {
-        const mane_value *cached = read_point_cache(call, binding, rest, call->scene->rest_frame);
+        const mane_value *cached = read_point_cache(call, binding, rest, true);
         if (!cached) {
             return false;
         }
@@ -293,7 +247,7 @@ static bool evaluate_read(mane_call *call) {
     const mane_value *geometry =
         mane_param_is_sequence(call, "path") ? read_sequence(call, format) : pose(call, format);
     if (geometry && has_point_cache(call)) {
-        geometry = read_point_cache(call, mane_binding(call), geometry, file_frame(call));
+        geometry = read_point_cache(call, mane_binding(call), geometry, false);
     }
     return geometry && mane_output(call, reads_mesh(call) ? "mesh" : "hair", geometry);
 }
@@ -323,6 +277,16 @@ static bool evaluate_read(mane_call *call) {
         .flags = MANE_PARAM_CONSTANT                                                               \
     }
 
+#define TIMING_PARAM                                                                               \
+    {                                                                                              \
+        .name = "timing", .kind = MANE_ENUM, .choices = TIMING_CHOICES,                            \
+        .default_json = "\"auto\"",                                                                \
+        .help = "How the file's time meets the scene's: by `seconds` from zero, by `frames` of "   \
+                "the same number whatever the rates, or with its `first_key` on the first frame. " \
+                "`auto` follows the format, unless the file clearly fits otherwise.",              \
+        .flags = MANE_PARAM_CONSTANT                                                               \
+    }
+
 static const mane_param mesh_params[] = {
     {.name = "path",
      .kind = MANE_PATH,
@@ -342,6 +306,7 @@ static const mane_param mesh_params[] = {
      .kind = MANE_BOOL,
      .help = "Joins points that coincide; UVs stay per corner. Unset: on for glTF only.",
      .flags = MANE_PARAM_CONSTANT},
+    TIMING_PARAM,
 };
 
 static const mane_param curves_params[] = {
@@ -363,6 +328,7 @@ static const mane_param curves_params[] = {
      .default_json = "false",
      .help = "Turns every strand round, for files that store the tip first.",
      .flags = MANE_PARAM_CONSTANT},
+    TIMING_PARAM,
 };
 
 static const mane_port mesh_outputs[] = {

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -111,53 +110,6 @@ void *read_items(source *file, uint64_t offset, uint64_t count, uint64_t size, c
 
 void *read_whole(source *file) {
     return open_source(file) ? read_items(file, 0, file->size, 1, "its contents") : NULL;
-}
-
-/* A pattern selects by any run of the path's names: an object, or all below a parent. */
-static bool pattern_selects(const char *pattern, const char *path) {
-    size_t length = strlen(pattern);
-    for (const char *tail = path; tail; tail = *tail ? strchr(tail + 1, '/') : NULL) {
-        const char *from = tail + (*tail == '/' && *pattern != '/');
-        if ((strncmp(pattern, from, length) == 0 && (!from[length] || from[length] == '/')) ||
-            fnmatch(pattern, from, FNM_LEADING_DIR | FNM_NOESCAPE) == 0) {
-            return true;
-        }
-        if (*pattern == '/') {
-            return length == 1;
-        }
-    }
-    return false;
-}
-
-bool wants_object(source *file, const char *path) {
-    if (!*file->object) {
-        return true;
-    }
-    const char *name = scratch_format(file->call, "%s", path);
-    list_append(file->call, &file->names, &name, 1, sizeof name);
-    bool wanted = pattern_selects(file->object, path); /* a name may itself hold a comma */
-    const char *rest = strchr(file->object, ',') ? file->object : "";
-    for (const char *pattern; !wanted && (pattern = next_listed(file->call, &rest, ","));) {
-        wanted = pattern_selects(pattern, path);
-    }
-    return wanted;
-}
-
-bool fail_no_object(source *file) {
-    const char *kind = file->wants_mesh ? "mesh" : "curves";
-    if (!*file->object) {
-        return fail_source(file, "the file holds no %s; if it holds %s, use read_%s", kind,
-                           file->wants_mesh ? "curves" : "a mesh",
-                           file->wants_mesh ? "curves" : "mesh");
-    }
-    if (file->names.count == 0) {
-        return fail_source(file,
-                           "the file holds no %s with a name, so none named '%s'; leave "
-                           "`object` unset",
-                           kind, file->object);
-    }
-    return fail_source(file, "the file holds no %s named '%s'; set `object` to one of: %s", kind,
-                       file->object, join_names(file->call, file->names.items, file->names.count));
 }
 
 key_span find_span(const double *times, size_t count, double time) {

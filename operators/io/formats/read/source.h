@@ -10,6 +10,13 @@
 #include "arrays.h"
 #include "list.h"
 
+/* When a file moves, in the time of read/timing.h. `last` is above `first` if that is known. */
+typedef struct timeline {
+    double first, last;
+    double rate;     /* the file's frames per second; 0 when unknown */
+    int64_t is_clip; /* its zero starts a take, not a scene; this wide to leave no padding */
+} timeline;
+
 typedef struct source {
     mane_call *call;
     const char *path;
@@ -28,7 +35,10 @@ typedef struct source {
     double cm_per_unit;
     mane_axis up;
 
+    timeline keys; /* a survey fills it in */
+
     list objects; /* what add_object() got */
+    list shown;   /* the paths of those that offer_object() found shown */
     list names;   /* what wants_object() was asked about */
 } source;
 
@@ -36,11 +46,12 @@ typedef struct reader {
     const char *extensions; /* joined by spaces */
     bool has_meshes, has_curves;
     bool welds; /* the format splits vertices, and `parse` joins them again */
-    /* Finds whether what is wanted moves, and names companion files. NULL: it never moves. */
+    /* Finds whether and when what is wanted moves, and names companion files. NULL: it never moves.
+     */
     bool (*survey)(source *file, bool *animated);
     /* Does once what all frames share. May be NULL. */
     const mane_value *(*parse)(source *file);
-    /* Adds the wanted objects as they are at `frame`. */
+    /* Adds the wanted objects as they are at `frame` of the file's time: see read/timing.h. */
     bool (*read)(source *file, const mane_value *parsed, double frame);
 } reader;
 
@@ -64,12 +75,6 @@ void *read_items(source *file, uint64_t offset, uint64_t count, uint64_t size, c
 
 /* The whole file, likewise. */
 void *read_whole(source *file);
-
-/* Whether `object` selects the object of this name or path. Remembers it for fail_no_object(). */
-bool wants_object(source *file, const char *path);
-
-/* Fails the call: nothing was selected. Lists what is there. */
-bool fail_no_object(source *file);
 
 /* The key at or before `time`, and how far `time` lies towards the next. Held beyond the ends. */
 typedef struct key_span {

@@ -1,10 +1,9 @@
 /* Every basis comes down to stencils: each new point is a weighted sum of a few control points, and
  * the same sums carry every attribute over.
  *
- * An open strand always starts on its first control point and ends on its last, since that is where
- * the groom is rooted. B-splines and Catmull-Rom splines therefore get a mirrored point beyond each
- * end, as USD's `pinned` wrap has it. Files that repeat their end points to the same effect would
- * gain spans of no length, and those are dropped. */
+ * Open B-splines and Catmull-Rom splines may get a point beyond each end: see raw_ends. Files that
+ * repeat their end points to the same effect would gain spans of no length, and those are dropped.
+ */
 #include "read/splines.h"
 
 enum { MOST_ORDER = 16 };
@@ -37,6 +36,9 @@ static bool add_control(evaluation *job, strand s, int32_t index, double weight)
         return add_term(job, s.first + (index + s.count) % s.count, weight);
     }
     int32_t end = s.first + (index < 0 ? 0 : s.count - 1);
+    if (job->raw->ends == RAW_REPEATED_ENDS) {
+        return add_term(job, end, weight);
+    }
     return add_term(job, end, 2 * weight) && add_term(job, end + (index < 0 ? 1 : -1), -weight);
 }
 
@@ -85,16 +87,21 @@ static bool coincide(const evaluation *job, strand s, int32_t a, int32_t b) {
     return a >= 0 && b >= 0 && a < s.count && b < s.count && vec3_distance_squared(P[a], P[b]) == 0;
 }
 
+static bool is_pinned(const raw_object *raw) {
+    return (raw->basis == RAW_BSPLINE || raw->basis == RAW_CATMULL_ROM) && !raw->periodic &&
+           raw->ends != RAW_PHANTOM_ENDS;
+}
+
 static bool is_repeated_end(const evaluation *job, strand s, int32_t span, int32_t spans) {
     int32_t inner = span == 0 ? 2 : span - 1;
-    return !s.closed && spans > 2 && (span == 0 || span == spans - 1) &&
+    return is_pinned(job->raw) && spans > 2 && (span == 0 || span == spans - 1) &&
            coincide(job, s, span, span + 1) &&
            (job->raw->basis == RAW_CATMULL_ROM || coincide(job, s, span, inner));
 }
 
 static bool add_cubic_point(evaluation *job, strand s, int32_t span, int32_t spans, double t) {
     const cubic_basis *basis = &cubic_bases[job->raw->basis];
-    bool pinned = basis->step == 1 && !s.closed;
+    bool pinned = is_pinned(job->raw);
     bool ok = true;
     if (pinned && (span + t == 0 || span + t == spans)) { /* exactly, without rounding */
         ok = add_control(job, s, span + (int32_t)t, 1);
@@ -110,7 +117,7 @@ static bool add_cubic_point(evaluation *job, strand s, int32_t span, int32_t spa
 
 static bool add_cubic(evaluation *job, strand s) {
     int32_t step = cubic_bases[job->raw->basis].step;
-    int32_t spread = s.closed ? s.count : step == 1 ? s.count - 1 : s.count - 4 + step;
+    int32_t spread = s.closed ? s.count : is_pinned(job->raw) ? s.count - 1 : s.count - 4 + step;
     if (spread < step || spread % step != 0) {
         mane_report(job->file->call, MANE_NOTE,
                     "%s: strands of %s whose point count does not suit their basis are read as "
@@ -121,9 +128,9 @@ static bool add_cubic(evaluation *job, strand s) {
     int32_t spans = spread / step;
     int32_t steps = steps_per_span(job, s, spans);
     for (int32_t span = 0; span < spans; span++) {
-        bool dropped = step == 1 && is_repeated_end(job, s, span, spans);
+        bool dropped = is_repeated_end(job, s, span, spans);
         for (int32_t i = 0; i < steps && !dropped; i++) {
-            bool is_root = i == 0 && span == 1 && step == 1 && is_repeated_end(job, s, 0, spans);
+            bool is_root = i == 0 && span == 1 && is_repeated_end(job, s, 0, spans);
             if (!add_cubic_point(job, s, is_root ? 0 : span, spans, (double)i / steps)) {
                 return false;
             }
@@ -191,11 +198,14 @@ static bool add_nurbs_point(evaluation *job, strand s, const knot_vector *knots,
     return end_point(job, s, (u - start) / (knot_at(knots, knots->count) - start));
 }
 
+static int32_t order_of(const raw_object *raw, size_t curve) {
+    double order = curve < raw->orders.count ? array_number(&raw->orders, curve) : 4;
+    return order >= 2 && order <= MOST_ORDER ? (int32_t)order : 2;
+}
+
 static knot_vector find_knots(evaluation *job, strand *s, size_t curve) {
     const raw_object *raw = job->raw;
-    double order = curve < raw->orders.count ? array_number(&raw->orders, curve) : 4;
-    knot_vector knots = {&raw->knots, job->next_knot,
-                         order >= 2 && order <= MOST_ORDER ? (int32_t)order : 2, s->count, false};
+    knot_vector knots = {&raw->knots, job->next_knot, order_of(raw, curve), s->count, false};
     job->next_knot += (size_t)s->count + (size_t)knots.order;
     if (job->next_knot <= raw->knots.count && s->count >= knots.order && knots_rise(&knots)) {
         s->closed = false; /* the knots and the points already say so */
@@ -240,24 +250,37 @@ static bool add_nurbs(evaluation *job, strand s, size_t curve) {
 
 /* ---- Attributes ------------------------------------------------------------------------------ */
 
-/* How many values a strand has that lie at the ends of its spans. */
-static int32_t span_end_count(const evaluation *job, size_t curve) {
-    int32_t count = (int32_t)curve_point_count(&job->controls, curve);
-    raw_basis basis = job->raw->basis == RAW_NURBS ? RAW_BSPLINE : job->raw->basis;
+bool has_span_for_each_point(const raw_object *raw) {
+    return is_pinned(raw) ||
+           (raw->periodic && (raw->basis == RAW_BSPLINE || raw->basis == RAW_CATMULL_ROM));
+}
+
+/* How many values a strand has that lie at the ends of its spans. Some files count a pinned strand
+ * as if its ends were phantoms, so that is what this does. */
+static int32_t span_end_count(const raw_object *raw, size_t curve) {
+    int32_t count = ((const int32_t *)raw->counts.data)[curve];
+    raw_basis basis = raw->basis == RAW_NURBS ? RAW_BSPLINE : raw->basis;
     int32_t step = basis == RAW_LINEAR ? 1 : cubic_bases[basis].step;
-    if (job->raw->periodic || basis == RAW_LINEAR) {
+    if (raw->periodic || basis == RAW_LINEAR) {
         return (count + step - 1) / step;
     }
-    return count < 4 ? (count < 2 ? count : 2) : (count - 4) / step + 2;
+    int32_t order = order_of(raw, curve);
+    return count < order ? (count < 2 ? count : 2) : (count - order) / step + 2;
+}
+
+size_t count_span_ends(const raw_object *raw) {
+    size_t total = 0;
+    for (size_t curve = 0; curve < raw->counts.count; curve++) {
+        total += (size_t)span_end_count(raw, curve);
+    }
+    return total;
 }
 
 static bool spread_span_ends(const evaluation *job, mane_value *out,
                              const mane_attribute *attribute) {
     mane_call *call = job->file->call;
-    size_t total = 0;
-    for (size_t curve = 0; curve < job->controls.curve_count; curve++) {
-        total += (size_t)span_end_count(job, curve);
-    }
+    bool on_each_point = attribute->array->count == job->controls.point_count;
+    size_t total = on_each_point ? attribute->array->count : count_span_ends(job->raw);
     if (total != attribute->array->count) {
         mane_report(call, MANE_WARNING,
                     "%s: `%s` of %s has %zu values for %zu span ends, and is "
@@ -271,7 +294,8 @@ static bool spread_span_ends(const evaluation *job, mane_value *out,
     const int32_t *offsets = job->offsets.items;
     int32_t first = 0;
     for (size_t curve = 0; sources && weights && curve < job->controls.curve_count; curve++) {
-        int32_t count = span_end_count(job, curve);
+        int32_t count = on_each_point ? (int32_t)curve_point_count(&job->controls, curve)
+                                      : span_end_count(job->raw, curve);
         int32_t spans = count - !job->raw->periodic;
         for (size_t i = (size_t)offsets[curve]; i < (size_t)offsets[curve + 1]; i++) {
             float place = clamp_float(((const float *)job->along.items)[i], 0, 1) * (float)spans;

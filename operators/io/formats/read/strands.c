@@ -74,7 +74,7 @@ static quat turn_of_roots(const mane_call *call, const mane_value *rest, const c
 /* Without a skin, the strand's direction serves as the normal. Each rest frame gets the best-fit
  * rotation of all the roots, and then the smallest rotation onto that direction, so it never
  * flips. */
-static bool add_root_frames(mane_call *call, mane_value *curves, const mane_value *rest) {
+bool add_root_frames(mane_call *call, mane_value *curves, const mane_value *rest) {
     curves_view view = view_curves(call, curves);
     const mane_array *before = mane_get(call, rest, MANE_CURVE, "root_frame");
     bool follows_rest = before && before->count == view.curve_count;

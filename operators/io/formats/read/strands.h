@@ -10,6 +10,9 @@ bool add_default_width(mane_call *call, mane_value *curves);
 /* Gives the curves the ids and root UVs that they lack. */
 bool add_default_labels(mane_call *call, mane_value *curves);
 
+/* Frames follow on from those of `rest`, which may be NULL. */
+bool add_root_frames(mane_call *call, mane_value *curves, const mane_value *rest);
+
 /* Removes the ids, with a warning, when two strands share one. */
 bool drop_repeated_ids(mane_call *call, mane_value *curves);
 

@@ -6,24 +6,26 @@
 #include "usd/layer.h"
 
 #define USD_SERVICE "mane.openusd"
-#define USD_REVISION 1
+#define USD_REVISION 2
 
 typedef struct usd_request {
     mane_call *call;
     const char *path;
     bool wants_mesh; /* else curves */
-    bool wants_aids; /* prims whose purpose is proxy or guide too */
     bool bind_pose;  /* skeletons are ignored */
     bool declaring;  /* a survey names the layers' files with mane_need_file() */
     bool loop;
     double seconds;
+    double first_key, last_key; /* in seconds: a survey finds them, and a loop may need them */
 
     void *user;
-    bool (*wants)(void *user, const char *prim_path);
+    bool (*offer)(void *user, const char *prim_path, visibility seen); /* see read/choice.h */
+    bool (*wants)(void *user, const char *prim_path, visibility seen);
     bool (*take)(void *user, const raw_object *object); /* NULL to survey only */
 
     /* Results. */
     double meters_per_unit;
+    double frames_per_second;
     bool z_up;
     bool animated;
 } usd_request;

@@ -3,7 +3,9 @@
  * An attribute that never changes is written once, as a default. That is known only at the end, so
  * the first sample is held back: when an attribute does change, the samples that it missed are
  * filled in from there. Points, velocities and extent are sampled together or not at all, since
- * USD uses a velocity only beside points of the same time. */
+ * USD uses a velocity only beside points of the same time. A file for one frame has only samples,
+ * since a default would win over all the frames once they are stitched into value clips. */
+#include "usd/identifier.h"
 #include "usd/service.h"
 #include "usd/text_layer.h"
 #include "write/write.h"
@@ -26,15 +28,6 @@ typedef struct usd_file {
     size_t track_count;
     track tracks[MOST_TRACKS];
 } usd_file;
-
-/* Escapes a name, in place of all that USD forbids. */
-static void make_identifier(char *to, size_t size, const char *name) {
-    snprintf(to, size, "%s%s", !*name || (*name >= '0' && *name <= '9') ? "_" : "", name);
-    for (; *to; to++) {
-        bool allowed = (*to >= '0' && *to <= '9') || ((*to | 0x20) >= 'a' && (*to | 0x20) <= 'z');
-        *to = (char)(allowed ? *to : '_');
-    }
-}
 
 /* ---- Attributes ------------------------------------------------------------------------------ */
 
@@ -121,7 +114,7 @@ static bool map_attribute(const mapping *job, const mane_attribute *attribute, b
     bool is_uv = is_floats(attribute, is_mesh ? "uv" : "root_uv", 2);
     bool is_color = is_floats(attribute, "color", 3);
     char identifier[USD_NAME_SIZE / 2];
-    make_identifier(identifier, sizeof identifier,
+    make_identifier(job->call, identifier, sizeof identifier,
                     is_uv      ? "st"
                     : is_color ? "displayColor"
                                : attribute->name);
@@ -171,7 +164,7 @@ static bool create_layer(target *file, const mane_value *geometry, const usd_lay
         return false;
     }
     char name[USD_NAME_SIZE];
-    make_identifier(name, sizeof name, object_name(file, geometry));
+    make_identifier(call, name, sizeof name, object_name(file, geometry));
     size_t run_count = 1;
     double frame = mane_frame(call);
     const double *run = file->in_sequence ? &frame : mane_run_frames(call, &run_count);
@@ -211,16 +204,15 @@ static bool has_changed(mane_call *call, const usd_file *usd, const mane_value *
 
 static bool write_tracks(target *file, usd_file *usd, const mane_value *arrays) {
     mane_call *call = file->out.call;
-    bool moves = file->in_sequence || usd->tracks[0].sampled ||
-                 has_changed(call, usd, arrays, "points") ||
+    bool moves = usd->tracks[0].sampled || has_changed(call, usd, arrays, "points") ||
                  has_changed(call, usd, arrays, "extent") ||
                  any_nonzero(mane_get(call, arrays, MANE_WHOLE, "velocities"));
     for (size_t t = 0; t < usd->track_count; t++) {
         track *each = &usd->tracks[t];
         const char *name = each->attribute.name;
         size_t from = each->sampled ? file->sample : 0;
-        each->sampled =
-            each->sampled || (each->is_motion ? moves : has_changed(call, usd, arrays, name));
+        each->sampled = each->sampled || file->in_sequence ||
+                        (each->is_motion ? moves : has_changed(call, usd, arrays, name));
         for (size_t s = from; each->sampled && s <= file->sample; s++) {
             const mane_value *sample = s < file->sample ? usd->first : arrays;
             if (!usd->writer->set(call, usd->layer, t, &each->attribute, &file->frames[s],

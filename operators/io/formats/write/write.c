@@ -166,9 +166,11 @@ static bool write_frame(mane_call *call, void *state) {
     } else if (ok) {
         ok = write_samples(call, self) && (!file->in_sequence || close_file(self, true));
     }
-    mane_retain(call, geometry);
-    mane_release(call, self->previous);
-    self->previous = geometry;
+    if (ok) { /* a frame that has asked for a deferred sample comes again */
+        mane_retain(call, geometry);
+        mane_release(call, self->previous);
+        self->previous = geometry;
+    }
     return ok;
 }
 
@@ -206,10 +208,12 @@ static const mane_param params[] = {
              "centimetres."},
     {.name = "velocities",
      .kind = MANE_ENUM,
-     .choices = "auto|measured|none",
+     .choices = "auto|measured|none|centered",
      .default_json = "\"auto\"",
-     .help = "For Alembic and USD, per second. `measured` takes them from how the points move; "
-             "`auto` does so unless the geometry has a `velocity`.",
+     .help =
+         "For Alembic and USD, per second. `measured` takes them from how the points moved since "
+         "the frame before, and `centered` from the frames on both sides. `auto` measures them "
+         "too, but keeps a `velocity` of the geometry that agrees with its motion.",
      .group = "Motion blur"},
     {.name = "shutter_samples",
      .kind = MANE_INT,
@@ -237,6 +241,13 @@ static const mane_param params[] = {
      .unit = "frames",
      .help = "When the shutter closes, counted from the frame.",
      .group = "Motion blur",
+     .flags = MANE_PARAM_CONSTANT},
+    {.name = "obj_lines",
+     .kind = MANE_ENUM,
+     .choices = "strands|segments",
+     .default_json = "\"strands\"",
+     .help =
+         "What each line of an OBJ file holds. Blender 3.4's default importer needs `segments`.",
      .flags = MANE_PARAM_CONSTANT},
 };
 
