@@ -8,6 +8,7 @@ import numpy as np
 
 MOVING_FRAMES = 20
 FRAMES = 24
+PC2_HEADER = np.dtype("S12,<i4,<i4,<f4,<f4,<i4")
 
 
 def read(path: Path) -> tuple[Any, Any, dict[str, Any]]:
@@ -56,11 +57,21 @@ def pose(rest: Any, joints: dict[str, Any], share: float) -> Any:
     return P
 
 
-def write_shot(source: Path, folder: Path) -> tuple[Any, Any]:
-    """Writes body.json and body.pc2, and returns the poses and the triangles."""
+def write_cache(path: Path, poses: Any) -> None:
+    header = np.array([(b"POINTCACHE2", 1, poses.shape[1], 1, 1, len(poses))], PC2_HEADER)
+    path.write_bytes(header.tobytes() + poses.astype("<f4").tobytes())
+
+
+def read_cache(path: Path) -> Any:
+    points = np.fromfile(path, PC2_HEADER, 1)[0][2]
+    return np.fromfile(path, "<f4", offset=PC2_HEADER.itemsize).reshape(-1, points, 3)
+
+
+def write_shot(source: Path, folder: Path) -> None:
+    """Writes body.json and body.pc2."""
     rest, triangles, joints = read(source)
     shares = ease(0, MOVING_FRAMES - 1, np.arange(FRAMES))
-    poses = np.array([pose(rest, joints, share) for share in shares], "<f4")
+    poses = np.array([pose(rest, joints, share) for share in shares], np.float32)
     mesh = {
         "type": "mesh",
         "offsets": list(range(0, triangles.size + 1, 3)),
@@ -68,6 +79,4 @@ def write_shot(source: Path, folder: Path) -> tuple[Any, Any]:
         "point": {"P": poses[0].tolist()},
     }
     (folder / "body.json").write_text(json.dumps(mesh))
-    header = np.array([(b"POINTCACHE2", 1, len(rest), 1, 1, FRAMES)], "S12,<i4,<i4,<f4,<f4,<i4")
-    (folder / "body.pc2").write_bytes(header.tobytes() + poses.tobytes())
-    return poses, triangles
+    write_cache(folder / "body.pc2", poses)

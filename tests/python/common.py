@@ -24,13 +24,13 @@ class PythonTest(CommandTest):
     def engine(self, **options):
         return mane.Engine(on_message=lambda _, text: self.messages.append(text), **options)
 
-    def strands(self, builder, *strands):
-        """Adds the node `hair`."""
+    def strands(self, builder, *strands, name="hair"):
+        """Adds a node that reads them."""
         offsets = np.cumsum([0, *map(len, strands)]).tolist()
         P = [np.asarray(point, float).tolist() for strand in strands for point in strand]
-        path = self.folder / "strands.json"
+        path = self.folder / f"{name}.json"
         path.write_text(json.dumps({"type": "curves", "offsets": offsets, "point": {"P": P}}))
-        return builder.add("hair", "read_curves", path=path)
+        return builder.add(name, "read_curves", path=path)
 
 
 def groom(builder, count=20):

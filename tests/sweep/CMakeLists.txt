@@ -12,3 +12,4 @@ function(add_sweep_test name)
 endfunction()
 
 add_sweep_test(measures -m unittest -v test_measures)
+add_sweep_test(quick sweep.py --quick)

@@ -147,7 +147,9 @@ class Stage:
         sim = self.add(
             "sim", "moov_physics", hair=guides, collision_meshes=self.colliders, **self.settings
         )
-        self.add("adopted", "adopt_guides", hair=guides, guides=sim, rest_guides=guides)
+        meshes = {"collision_meshes": self.colliders, "distance": self.cm(0.01)}
+        meshes["collide_with_base_mesh"] = self.base_mesh is not None
+        self.add("adopted", "adopt_guides", hair=guides, guides=sim, rest_guides=guides, **meshes)
 
     def add_player(self, path):
         """Adds `baked`, which plays a bake of `sim` among the same colliders."""

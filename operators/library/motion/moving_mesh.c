@@ -44,7 +44,7 @@ bool pose_moving_mesh(mane_call *call, const mesh_view *mesh, const vec3 *const 
     }
     for (int knot = 0; knot < KNOT_COUNT; knot++) {
         obstacle *pose = &out->poses[knot];
-        *pose = (obstacle){P[knot], triangles.points, tree, out->swept};
+        *pose = (obstacle){P[knot], triangles.points, tree, out->swept, triangles.count};
         if (P[knot] != P[0] &&
             !bvh_refit(call, &tree, triangles.points, P[knot], NULL, &pose->tree)) {
             return false;
