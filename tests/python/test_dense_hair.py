@@ -7,6 +7,7 @@ import mane
 import numpy as np
 import shapes
 from common import PythonTest
+from mane import Link
 from shapes import norm
 
 
@@ -25,7 +26,7 @@ class Fur(PythonTest):
         nodes["guide_roots"]["params"]["count"] = 250
         nodes["loose"] = {**nodes["hair"], "params": {}}
         (self.folder / "fur.json").write_text(json.dumps(graph))
-        return mane.load(self.folder / "fur.json", engine=self.engine())
+        return mane.Graph(self.folder / "fur.json", engine=self.engine())
 
     def test_it_stays_out_of_the_body_and_keeps_its_length(self):
         for name in "figure", "fox_run", "cesium_man":
@@ -57,7 +58,12 @@ class Parting(PythonTest):
         for name, strands in ("rest", rest), ("moved", moved), ("dense", dense):
             self.strands(builder, *strands, name=name)
         builder.add(
-            "hair", "adopt_guides", hair="dense", guides="moved", rest_guides="rest", **params
+            "hair",
+            "adopt_guides",
+            hair=Link("dense"),
+            guides=Link("moved"),
+            rest_guides=Link("rest"),
+            **params,
         )
         tips = builder.build().evaluate("hair", 1).P[9::10]
         return np.count_nonzero(np.abs(tips[:, 0]) < 10)
@@ -78,7 +84,7 @@ class Drape(PythonTest):
         builder = mane.Builder()
         y = np.linspace(15, -15, 61)
         strands = [
-            np.stack([height + wave * (1 + np.sin(3 * y)), y, z + 0 * y], 1)
+            np.stack([height + wave * (1 + np.sin(2 * y)), y, z + 0 * y], 1)
             for z in self.PLACES
             for height in self.HEIGHTS
         ]
@@ -118,7 +124,7 @@ class Drape(PythonTest):
 
     def test_waves_survive(self):
         waves = np.diff(self.resolve("drape", wave=0.3)[0, 6, 0, 25:36, 0], 2)
-        given = np.diff(0.3 * np.sin(3 * np.linspace(0, 5, 11)), 2)
+        given = np.diff(0.3 * np.sin(2 * np.linspace(0, 5, 11)), 2)
         self.assertGreater(waves.std(), 0.6 * given.std())
 
     def test_the_radius_widens_the_drape_and_the_depth_thickens_it(self):

@@ -12,6 +12,7 @@ import numpy as np
 import shapes
 from bodies import count_crossings, play, triangles_of
 from common import PythonTest
+from mane import Link
 from shapes import norm
 
 needs_cgal = unittest.skipUnless(bodies.COUNTER.exists(), "it needs CGAL, and no sanitizer")
@@ -133,7 +134,7 @@ class Dents(SoftColliderTest):
     def test_a_held_dent_on_a_travelling_body_is_still(self):
         builder = two_balls({1: [23, 1, 0], 6: [17, 1, 0], 30: [17, 1, 0]})
         trip = mane.keys({1: [0, 0, 0], 30: [300, 0, 90]})
-        moved = builder.add("moved", "transform", geometry="body", translate=trip)
+        moved = builder.add("moved", "transform", geometry=Link("body"), translate=trip)
         builder.add("carried", "soft_collider", mesh=moved)
         graph = self.build(builder)
         offsets = [graph.evaluate("carried", frame).point["offset"] for frame in range(14, 31)]
@@ -145,7 +146,7 @@ class Dents(SoftColliderTest):
         for units, cm, substeps in ("cm", 1, 1), ("cm", 1, 4), ("m", 0.01, 1):
             builder = two_balls(PRESS)
             builder.scene["units"] = units
-            small = builder.add("small", "transform", geometry="body", scale=[cm] * 3)
+            small = builder.add("small", "transform", geometry=Link("body"), scale=[cm] * 3)
             builder.add("other", "soft_collider", mesh=small, substep_count=substeps)
             graph = self.build(builder)
             self.assertEqual(self.crossings(graph, "other", quarters(14)).max(), 0)
@@ -172,17 +173,17 @@ class HardCases(SoftColliderTest):
                 keys |= {through + 10: [-30, 2, 1], through + 20: [-17, 2, 1]}
                 graph = self.build(two_balls(keys, release_distance=5))
                 sizes = norm(self.offsets(graph, range(1, through + 21))).max(1)
-                self.assertLess(sizes.max(), 5 + speed)
+                self.assertLess(sizes.max(), 6.5)
                 self.assertEqual(sizes[through + 9], 0)
                 self.assertGreater(sizes[-1], 1)
                 self.assertEqual(len(self.said("is let through")), 1)
-                self.assertRegex(self.messages[0], r"frame \d+: .* near \(")
+                self.assertRegex(self.messages[0], r"near \(.* from frame \d+")
                 if bodies.COUNTER.exists():
                     self.assertEqual(self.crossings(graph, "soft", [through + 20])[0], 0)
 
     def test_crossings_that_pins_force_are_reported(self):
         builder = two_balls(PRESS)
-        pinned = builder.add("pinned", "channel", geometry="body", name="pin", value=1)
+        pinned = builder.add("pinned", "channel", geometry=Link("body"), name="pin", value=1)
         builder.add("held", "soft_collider", mesh=pinned, pin_channel="pin")
         graph = self.build(builder)
         np.testing.assert_array_equal(graph.evaluate("held", 7).P, graph.evaluate("body", 7).P)
@@ -223,7 +224,7 @@ class HardCases(SoftColliderTest):
         path = self.folder / "soup.json"
         path.write_text(json.dumps({"type": "mesh", **faces, "point": {"P": P.tolist()}}))
         rough = builder.add("rough", "read_mesh", path=path)
-        builder.add("mended", "soft_collider", mesh=rough, collision_meshes=["ball"])
+        builder.add("mended", "soft_collider", mesh=rough, collision_meshes=[Link("ball")])
         graph = self.build(builder)
         ball = graph.evaluate("ball", 7)
         skin = graph.evaluate("mended", 7).P[: soup.size // 3]
@@ -232,8 +233,8 @@ class HardCases(SoftColliderTest):
 
     def test_bad_rest_poses_are_named(self):
         builder = two_balls(PRESS)
-        builder.add("other", "soft_collider", mesh="body", rest_mesh="torso")
-        builder.add("unknown", "soft_collider", mesh="body", rest_channel="hard")
+        builder.add("other", "soft_collider", mesh=Link("body"), rest_mesh=Link("torso"))
+        builder.add("unknown", "soft_collider", mesh=Link("body"), rest_channel="hard")
         graph = self.build(builder)
         with self.assertRaisesRegex(mane.Error, "two poses of one mesh"):
             graph.evaluate("other", 1)

@@ -1,5 +1,6 @@
 /* All strands are lifted by one rising function of their height above the hull, so they keep their
- * order in depth. The lift is smoothed along each strand, so curls keep their shape. */
+ * order in depth. The lift is that of the smoothed strand, and is smoothed itself, so curls keep
+ * their shape. */
 #include "drape.h"
 
 #include "hull.h"
@@ -47,25 +48,27 @@ static vec3 lift_of(const draping *drape, vec3 point) {
 }
 
 /* An exponential filter, to the tip and back. */
-static void smooth_lifts(const draping *drape, const vec3 *P, size_t count, vec3 *lifts) {
+static void smooth_along(const draping *drape, const vec3 *P, size_t count, vec3 *values) {
     for (size_t i = 2; i < count; i++) {
         float step = vec3_distance(P[i], P[i - 1]);
-        lifts[i] = vec3_lerp(lifts[i - 1], lifts[i], step / (step + drape->smoothing));
+        values[i] = vec3_lerp(values[i - 1], values[i], step / (step + drape->smoothing));
     }
     for (size_t i = count - 1; i > 1; i--) {
         float step = vec3_distance(P[i], P[i - 1]);
-        lifts[i - 1] = vec3_lerp(lifts[i], lifts[i - 1], step / (step + drape->smoothing));
+        values[i - 1] = vec3_lerp(values[i], values[i - 1], step / (step + drape->smoothing));
     }
 }
 
 /* Returns whether anything is lifted. */
 static bool trace_course(const draping *drape, const vec3 *P, size_t count, vec3 *course) {
     bool lifted = false;
+    memcpy(course, P, count * sizeof *P);
+    smooth_along(drape, P, count, course);
     for (size_t i = 1; i < count; i++) {
-        course[i] = lift_of(drape, P[i]);
+        course[i] = lift_of(drape, course[i]);
         lifted |= !vec3_equal(course[i], (vec3){0});
     }
-    smooth_lifts(drape, P, count, course);
+    smooth_along(drape, P, count, course);
     course[0] = P[0];
     float most = 0;
     for (size_t i = 1; lifted && i < count; i++) {

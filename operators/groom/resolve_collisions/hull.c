@@ -9,7 +9,8 @@
 /* In cells: how much larger than the radius a ball may be, and how far its power is carried. */
 #define SLACK 1.5f
 #define WINDOW (2 * CELLS_PER_RADIUS)
-#define BLURS 2
+/* A cap is raised by this much more than its tip needs, since it is blurred in turn. */
+#define CAP_EXCESS 1.25f
 
 typedef struct hull_job {
     const hair_obstacles *meshes;
@@ -96,6 +97,42 @@ static bool along_each_axis(mane_call *call, hull_job *job, mane_range_fn *pass)
     return true;
 }
 
+/* Leaves at the nodes round a point the power of a cap that covers it. */
+static void seed_cap(const hull_job *job, vec3 point) {
+    const hull *grid = job->grid;
+    vec3 slope;
+    float height = hull_height(grid, point, &slope);
+    vec3 at = vec3_scale(vec3_sub(point, grid->origin), 1 / grid->cell);
+    for (int k = 0; k < 8 && height > 0 && height < INFINITY; k++) {
+        const int place[] = {(int)at.x + k % 2, (int)at.y + k / 2 % 2, (int)at.z + k / 4};
+        float *node = &job->to[(size_t)place[0] + (size_t)place[1] * stride_of(grid, 1) +
+                               (size_t)place[2] * stride_of(grid, 2)];
+        float squared =
+            vec3_distance_squared(at, (vec3){(float)place[0], (float)place[1], (float)place[2]});
+        *node = min_float(*node, squared - 2 * job->radius * CAP_EXCESS * height / grid->cell);
+    }
+}
+
+/* The grid rounds off what is sharp, such as an ear's rim. Each point that stands out of the hull
+ * gets a cap with the curvature of the ball. */
+static bool cover_tips(mane_call *call, hull_job *job) {
+    size_t count = stride_of(job->grid, 3);
+    memset(job->to, 0, count * sizeof(float));
+    for (size_t k = 0; k < job->meshes->count; k++) {
+        const obstacle *mesh = &job->meshes->all[k];
+        for (size_t corner = 0; corner < 3 * mesh->triangle_count; corner++) {
+            seed_cap(job, mesh->P[mesh->triangles[corner / 3].at[corner % 3]]);
+        }
+    }
+    if (!along_each_axis(call, job, spread_power) || !along_each_axis(call, job, blur)) {
+        return false;
+    }
+    for (size_t node = 0; node < count; node++) {
+        job->grid->heights[node] += job->to[node] * job->grid->cell / (2 * job->radius);
+    }
+    return true;
+}
+
 /* The nodes lie on a lattice that is fixed in the scene. */
 static bool lay_out_grid(mane_call *call, bounds box, float radius, hull *out) {
     out->cell = radius / CELLS_PER_RADIUS;
@@ -151,13 +188,12 @@ bool make_hull(mane_call *call, const hair_obstacles *meshes, bounds box, float 
         job.to[node] =
             (largest - sqrtf(max_float(job.to[node] + largest * largest, 0))) * out->cell;
     }
-    for (int pass = 0; pass < BLURS; pass++) {
-        if (!along_each_axis(call, &job, blur)) {
-            return false;
-        }
+    if (!along_each_axis(call, &job, blur)) {
+        return false;
     }
     out->heights = job.to;
-    return true;
+    job.to = mane_scratch(call, count, sizeof(float));
+    return job.to && cover_tips(call, &job);
 }
 
 /* A quadratic B-spline, whose slope is continuous. */

@@ -6,6 +6,8 @@
 /* Solves that a substep gets before it is halved, and the share of its longest that it may get. */
 #define ROUNDS 4
 #define SHORTEST_SHARE (1.0f / 16)
+/* In release distances: how deep a substep may press before it is halved. */
+#define OVERSHOOT 1.25f
 /* Further substeps at the end, while one moves a point by this many thicknesses. */
 #define MOST_POLISHES 6
 #define POLISHED 0.05f
@@ -79,9 +81,9 @@ static void report_forced(const flesh *body) {
         if (body->contacts.all[i].meets) {
             quad place = body->end[body->contacts.all[i].at[0]];
             mane_report(body->call, MANE_WARNING,
-                        "frame %g: pins or collision meshes force faces through each other near "
-                        "(%.3g, %.3g, %.3g)",
-                        mane_frame(body->call), place[0], place[1], place[2]);
+                        "pins or collision meshes force faces through each other near (%.3g, %.3g, "
+                        "%.3g), from frame %g",
+                        place[0], place[1], place[2], mane_frame(body->call));
             return;
         }
     }
@@ -170,7 +172,8 @@ static bool take_substeps(flesh *body) {
         if ((length < 1 && !find_contacts(body)) || !try_substep(body, &tried)) {
             return false;
         }
-        if (!tried.clear && length > SHORTEST_SHARE * longest) {
+        bool too_deep = deepest_point(body, OVERSHOOT * body->set.release_distance) >= 0;
+        if ((!tried.clear || too_deep) && length > SHORTEST_SHARE * longest) {
             memcpy(body->offset, kept, size);
             length /= 2;
             continue;

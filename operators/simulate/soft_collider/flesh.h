@@ -52,8 +52,9 @@ typedef struct flesh {
     contact_list contacts;
     struct volumes *volumes;
     struct springs *springs;
-    bool tangled; /* faces may be crossing */
-    bool quiet;   /* between frames, which report nothing */
+    bool tangled;      /* faces may be crossing */
+    bool has_released; /* so a part may be inside another */
+    bool quiet;        /* between frames, which report nothing */
 } flesh;
 
 static inline float quad_dot3(quad a, quad b) {
@@ -97,6 +98,7 @@ float relax_offsets(flesh *body);
 
 /* tangles.c */
 bool mark_tangles(flesh *body);
+int32_t deepest_point(const flesh *body, float limit); /* of those beyond it; or -1 */
 bool release_far_points(flesh *body);
 void ease_released_points(flesh *body);
 

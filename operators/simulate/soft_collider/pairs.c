@@ -234,7 +234,33 @@ static void test_edges(const flesh *body, const outline *a, const outline *b, co
     }
 }
 
+/* Whether one solid comes to the other's surface from within, and so is on its way out. */
+static bool is_leaving(const flesh *body, int32_t a, int32_t b) {
+    quad normals[2];
+    quad centres[2];
+    for (size_t side = 0; side < 2; side++) {
+        const int32_t *at = body->skin.triangles[side ? b : a].at;
+        const quad *P = body->start;
+        normals[side] = quad_cross(P[at[1]] - P[at[0]], P[at[2]] - P[at[0]]);
+        centres[side] = P[at[0]] + P[at[1]] + P[at[2]];
+    }
+    quad apart = centres[1] - centres[0];
+    bool behind[] = {quad_dot3(normals[0], apart) < 0, quad_dot3(normals[1], apart) > 0};
+    const skin *mesh = &body->skin;
+    quad at_rest =
+        mesh->points[mesh->triangles[a].at[0]].rest - mesh->points[mesh->triangles[b].at[0]].rest;
+    /* The two sides of a thin part meet from behind too. */
+    bool strangers =
+        quad_dot3(at_rest, at_rest) > body->set.release_distance * body->set.release_distance;
+    return mesh->faces[a].part == SOLID_PART && mesh->faces[b].part == SOLID_PART &&
+           (behind[0] != behind[1] ? quad_dot3(normals[0], normals[1]) > 0
+                                   : behind[0] && strangers);
+}
+
 void add_contacts(const flesh *body, int32_t a, int32_t b, contact_list *found) {
+    if (body->has_released && is_leaving(body, a, b)) {
+        return;
+    }
     const triangle *triangles = body->skin.triangles;
     quad rows[3];
     choose_axes(body->end, triangles[a].at, triangles[b].at, rows);

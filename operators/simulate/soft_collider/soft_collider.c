@@ -70,6 +70,7 @@ static bool resume(const mane_value *state, flesh *body) {
     }
     body->from = array_data(call, state, MANE_POINT, "pose");
     body->tangled = mane_get(call, state, MANE_WHOLE, "tangled") != NULL;
+    body->has_released = mane_get(call, state, MANE_WHOLE, "has_released") != NULL;
     memcpy(body->offset, array_data(call, state, MANE_POINT, "offset"), count * sizeof(quad));
     memcpy(body->flags, array_data(call, state, MANE_POINT, "flags"), count);
     return true;
@@ -142,7 +143,8 @@ static mane_value *advance(mane_call *call, const mane_value *before, float fram
     }
     body.tangled |= mark_pins(&body);
     bool done = (is_held(&body, before, state) || advance_flesh(&body)) &&
-                (!body.tangled || add_ints(call, state, MANE_WHOLE, "tangled", 0));
+                (!body.tangled || add_ints(call, state, MANE_WHOLE, "tangled", 0)) &&
+                (!body.has_released || add_ints(call, state, MANE_WHOLE, "has_released", 0));
     return done ? state : NULL;
 }
 

@@ -42,9 +42,12 @@ static void spread(spreading *mark, float radius, uint8_t flag) {
     }
 }
 
+/* A new crossing after a release is a limb that comes out on the far side. */
 static bool is_passing(const flesh *body, const contact *crossing) {
-    return (body->flags[crossing->at[0]] & (EASING | PASSING)) &&
-           (body->flags[crossing->at[3]] & (EASING | PASSING));
+    uint8_t a = body->flags[crossing->at[0]];
+    uint8_t b = body->flags[crossing->at[3]];
+    return ((a & (EASING | PASSING)) && (b & (EASING | PASSING))) ||
+           (body->has_released && !((a | b) & EXEMPT));
 }
 
 static void reach_corners(spreading *mark, const contact *crossing, float radius) {
@@ -75,7 +78,7 @@ static bool spread_marks(flesh *body) {
         reach(&mark, (int32_t)i, body->flags[i] & EASING ? radius : 0);
         body->flags[i] &= (uint8_t) ~(PASSING | EXEMPT);
     }
-    body->tangled = crossings->count > 0 || mark.count > 0;
+    body->tangled = crossings->count > 0 || body->has_released;
     spread(&mark, radius, PASSING);
     for (size_t i = 0; i < crossings->count; i++) {
         reach_corners(&mark, &crossings->all[i], EXEMPT_RADIUS * body->set.thickness);
@@ -96,9 +99,9 @@ bool mark_tangles(flesh *body) {
     return done;
 }
 
-static int32_t farthest_point(const flesh *body) {
+int32_t deepest_point(const flesh *body, float limit) {
     int32_t found = -1;
-    float most = body->set.release_distance * body->set.release_distance;
+    float most = limit * limit;
     for (size_t i = 0; i < body->skin.body_points; i++) {
         float squared = quad_dot3(body->offset[i], body->offset[i]);
         if (squared > most && !(body->flags[i] & EASING)) {
@@ -130,7 +133,7 @@ static int32_t *find_dents(const flesh *body) {
 }
 
 bool release_far_points(flesh *body) {
-    for (int32_t far = 0; (far = farthest_point(body)) >= 0;) {
+    for (int32_t far = 0; (far = deepest_point(body, body->set.release_distance)) >= 0;) {
         int32_t *dents = find_dents(body);
         if (!dents) {
             return false;
@@ -139,13 +142,13 @@ bool release_far_points(flesh *body) {
             body->flags[i] |= set_of(dents, (int32_t)i) == set_of(dents, far) ? EASING : 0;
         }
         mane_scratch_free(body->call, dents);
-        body->tangled = true;
+        body->tangled = body->has_released = true;
         quad place = body->end[far];
         if (!body->quiet) {
             mane_report(body->call, MANE_WARNING,
-                        "frame %g: the mesh is pressed in by more than release_distance at point "
-                        "%d, near (%.3g, %.3g, %.3g), and is let through until it comes clear",
-                        mane_frame(body->call), far, place[0], place[1], place[2]);
+                        "the mesh is pressed in by more than release_distance at point %d, near "
+                        "(%.3g, %.3g, %.3g), and is let through from frame %g until it comes clear",
+                        far, place[0], place[1], place[2], mane_frame(body->call));
         }
     }
     return true;
