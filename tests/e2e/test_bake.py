@@ -33,7 +33,7 @@ class Bake(CommandTest):
     def test_playing_outside_its_frames_is_reported_also_by_check(self):
         self.assertNotIn("warning", self.mane("check", self.graph).stderr)
         for frames, frozen, warning in (
-            ("4:8", 1, "begins at its frame 4"),
+            ("4:8", 1, "starts at its frame 4"),
             ("1:5", 8, "ends at its frame 5"),
         ):
             self.mane("bake", self.graph, "sim", "sim.bake", f"--frames={frames}")

@@ -156,11 +156,11 @@ class Characters(ShotTest):
     def check_fur(self, *assignments):
         self.run_shot("fur_character.json", "1:14:13", *assignments)
         first, last = self.read_usd("fur.usda", [1, 14], 100_000, 6, 0.01)
-        body = corners_of(self.value_at("body", 14))
+        body = corners_of(self.value_at("resolved", 14))
         self.assertGreater(numpy.median(norm(last - first)[:, 0]), 2)
         self.assert_lengths_kept(first, last, 0.001)
         self.assertLess(max(distance_to(body, p) for p in sample(last[:, 0], 300)), 0.001)
-        self.assertLess(share_inside(body, sample(last[:, 2:], 2000), 0.1), 0.05)
+        self.assertLess(share_inside(body, sample(last[:, 2:], 2000), 0.1), 0.001)
 
         guides = self.strands_at("sim", 14)
         self.assertEqual(len(guides), 1000)

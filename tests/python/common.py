@@ -28,7 +28,7 @@ class PythonTest(CommandTest):
         """Adds a node that reads them."""
         offsets = np.cumsum([0, *map(len, strands)]).tolist()
         P = [np.asarray(point, float).tolist() for strand in strands for point in strand]
-        path = self.folder / f"{name}.json"
+        path = self.folder / ("strands.json" if name == "hair" else f"{name}.json")
         path.write_text(json.dumps({"type": "curves", "offsets": offsets, "point": {"P": P}}))
         return builder.add(name, "read_curves", path=path)
 

@@ -140,16 +140,15 @@ class Stage:
         self.shapes.append(shapes.Ball(track, radius * INSCRIBED))
 
     def finish(self):
-        """Adds `sim`, and `adopted`: the same strands, following it."""
+        """Adds `sim`, and `adopted`: the same strands, each following itself."""
         self.builder.scene["frames"] = [1, self.last_frame]
         self.settings.setdefault("collide_with_base_mesh", self.base_mesh is not None)
         guides = self.guides
         sim = self.add(
             "sim", "moov_physics", hair=guides, collision_meshes=self.colliders, **self.settings
         )
-        meshes = {"collision_meshes": self.colliders, "distance": self.cm(0.01)}
-        meshes["collide_with_base_mesh"] = self.base_mesh is not None
-        self.add("adopted", "adopt_guides", hair=guides, guides=sim, rest_guides=guides, **meshes)
+        follow = {"guides": sim, "rest_guides": guides, "guide_count": 1}
+        self.add("adopted", "adopt_guides", hair=guides, **follow)
 
     def add_player(self, path):
         """Adds `baked`, which plays a bake of `sim` among the same colliders."""

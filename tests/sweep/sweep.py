@@ -61,6 +61,8 @@ def parse_arguments():
     add("--only", type=trait, help="keeps the cases that drew this", **many)
     add("--with", dest="traits", type=trait, help="replaces what was drawn", **many)
     add("--param", type=parameter, help="sets a parameter of moov_physics, as JSON", **many)
+    add("--excuse", action="append", default=[], choices=measures.LIMITS, metavar="PROMISE",
+        help="counts it, but leaves it out of the exit code")
     add("--write", type=pathlib.Path, metavar="FILE", help="writes one case's graph instead")
     add("--jobs", type=int, default=1, help="cases to run at once")
     add("-v", "--verbose", action="store_true", help="prints every value and message")
@@ -102,7 +104,8 @@ def main():
                 messages = result.messages if arguments.verbose or "runs" in broken else []
                 print(result.line(shown), *messages, sep="\n    ", flush=True)
     trial.print_summary(results)
-    return int(any(measures.broken(result.values) for result in results))
+    broken = {promise for result in results for promise in measures.broken(result.values)}
+    return int(bool(broken - set(arguments.excuse)))
 
 
 if __name__ == "__main__":

@@ -111,31 +111,20 @@ static void declare_meshes(mane_call *call, const mane_bake *bake) {
     mane_need_input(call, "collision_meshes", frames, count);
 }
 
-static const mane_shot_service *shot_of(mane_call *call) {
-    return mane_service(call, MANE_SHOT_SERVICE, MANE_SHOT_REVISION);
-}
-
-/* One text for `declare` and `evaluate`, so that it shows once. */
-static void warn_of_freezing(mane_call *call, const mane_bake *bake) {
-    mane_report(call, MANE_WARNING,
-                "the bake %s starts at its frame %g and ends at its frame %g, and the hair freezes "
-                "outside them; the scene has frames %g to %g, so bake those, or set `time_offset`",
-                mane_param_text(call, "path"), bake->frames[0], bake->frames[bake->frame_count - 1],
-                call->scene->first_frame, shot_of(call)->last_frame(call));
-}
-
-static bool freezes_at(const mane_bake *bake, double frame) {
-    return bake->frame_count > 1 &&
-           (frame <= bake->frames[0] - 1 || frame >= bake->frames[bake->frame_count - 1] + 1);
-}
-
-/* Reading a keyed parameter here would have the bake checked again for every frame. */
-static void check_range(mane_call *call, const mane_bake *bake) {
-    const mane_shot_service *shot = shot_of(call);
-    if (!shot->is_keyed(call, "time_offset") && !shot->is_keyed(call, "time_scale") &&
-        (freezes_at(bake, frame_in_bake(call, call->scene->first_frame)) ||
-         freezes_at(bake, frame_in_bake(call, shot->last_frame(call))))) {
-        warn_of_freezing(call, bake);
+/* A shutter looks a little beyond the bake, and a binding may look before the shot. */
+static void warn_if_frozen(mane_call *call, const mane_bake *bake) {
+    double first = bake->frames[0];
+    double last = bake->frames[bake->frame_count - 1];
+    double frame = time_in_bake(call, bake).frame;
+    bool early = frame <= first - 1 && mane_frame(call) >= call->scene->first_frame;
+    if (early || frame >= last + 1) {
+        const mane_shot_service *shot = mane_service(call, MANE_SHOT_SERVICE, MANE_SHOT_REVISION);
+        mane_report(
+            call, MANE_WARNING,
+            "the bake %s starts at its frame %g and ends at its frame %g, and the hair freezes "
+            "outside them; the scene has frames %g to %g, so bake those, or set `time_offset`",
+            mane_param_text(call, "path"), first, last, call->scene->first_frame,
+            shot->last_frame(call));
     }
 }
 
@@ -155,7 +144,9 @@ static bool declare(mane_call *call) {
             "again",
             path, frame);
     }
-    check_range(call, bake);
+    if (bake->frame_count > 1) {
+        warn_if_frozen(call, bake);
+    }
     declare_meshes(call, bake);
     if (!blends(call)) {
         mane_need_input(call, "hair", NULL, 0);
@@ -229,9 +220,6 @@ static bool evaluate(mane_call *call) {
         return false;
     }
     bake_time time = time_in_bake(call, bake);
-    if (freezes_at(bake, time.frame)) {
-        warn_of_freezing(call, bake);
-    }
     const mane_value *hair = read_frame(call, bake, time.index, time.held);
     if (hair && time.blend > 0) {
         const mane_value *next = read_frame(call, bake, time.index + 1, false);
