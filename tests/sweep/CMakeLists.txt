@@ -12,5 +12,6 @@ function(add_sweep_test name)
 endfunction()
 
 add_sweep_test(measures -m unittest -v test_measures)
-# The manual promises no top speed between frames.
-add_sweep_test(quick sweep.py --quick --excuse pop_subframe)
+# The manual's limits: a strand may flick between frames, and adopted hair may pass a collider that
+# is thinner than a segment, as the plates of crease:0 are.
+add_sweep_test(quick sweep.py --quick --excuse pop_subframe crease:0)

@@ -147,7 +147,8 @@ class Stage:
         sim = self.add(
             "sim", "moov_physics", hair=guides, collision_meshes=self.colliders, **self.settings
         )
-        follow = {"guides": sim, "rest_guides": guides, "guide_count": 1}
+        follow = {"guides": sim, "rest_guides": guides, "guide_count": 1, "distance": self.cm(0.01)}
+        follow.update(collision_meshes=self.colliders, collide_with_base_mesh=bool(self.base_mesh))
         self.add("adopted", "adopt_guides", hair=guides, **follow)
 
     def add_player(self, path):

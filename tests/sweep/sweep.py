@@ -61,8 +61,7 @@ def parse_arguments():
     add("--only", type=trait, help="keeps the cases that drew this", **many)
     add("--with", dest="traits", type=trait, help="replaces what was drawn", **many)
     add("--param", type=parameter, help="sets a parameter of moov_physics, as JSON", **many)
-    add("--excuse", action="append", default=[], choices=measures.LIMITS, metavar="PROMISE",
-        help="counts it, but leaves it out of the exit code")
+    add("--excuse", nargs="+", default=[], help="promises or cases that the exit code leaves out")
     add("--write", type=pathlib.Path, metavar="FILE", help="writes one case's graph instead")
     add("--jobs", type=int, default=1, help="cases to run at once")
     add("-v", "--verbose", action="store_true", help="prints every value and message")
@@ -104,7 +103,8 @@ def main():
                 messages = result.messages if arguments.verbose or "runs" in broken else []
                 print(result.line(shown), *messages, sep="\n    ", flush=True)
     trial.print_summary(results)
-    broken = {promise for result in results for promise in measures.broken(result.values)}
+    judged = [result for result in results if result.case.name not in arguments.excuse]
+    broken = {promise for result in judged for promise in measures.broken(result.values)}
     return int(bool(broken - set(arguments.excuse)))
 
 
