@@ -160,19 +160,19 @@ static bool prepare_to_follow(mane_call *call, const guide_motion *motion, follo
 }
 
 /* The strands follow their guides, unless those are at rest, and are then cleared in place. */
-static bool follow_and_clear(mane_call *call, bool moved, follow_job *job, clearing *clear,
+static bool follow_and_clear(mane_call *call, bool moved, follow_job job, clearing clear,
                              mane_value *result) {
-    clear->result = job->pass.result
-                        ? job->pass.result
-                        : add_vec3s(call, result, MANE_POINT, "P", job->pass.curves.point_count);
     atomic_bool overflowed = false; /* The engine looks for that itself. */
-    job->pass.overflowed = &overflowed;
-    job->pass.result = clear->result;
-    clear->hair = job->pass.curves;
-    clear->hair.P = moved ? clear->result : clear->hair.P;
-    return clear->result &&
-           (!moved || run_strand_pass(call, &job->pass, PICK_KERNEL(call, follow_guides), job)) &&
-           clear_strands(call, clear) && mane_output(call, "hair", result);
+    job.pass.overflowed = &overflowed;
+    if (!job.pass.result) {
+        job.pass.result = add_vec3s(call, result, MANE_POINT, "P", job.pass.curves.point_count);
+    }
+    clear.result = job.pass.result;
+    clear.hair = job.pass.curves;
+    clear.hair.P = moved ? clear.result : clear.hair.P;
+    return clear.result &&
+           (!moved || run_strand_pass(call, &job.pass, PICK_KERNEL(call, follow_guides), &job)) &&
+           clear_strands(call, &clear) && mane_output(call, "hair", result);
 }
 
 static bool evaluate(mane_call *call) {
@@ -195,7 +195,7 @@ static bool evaluate(mane_call *call) {
         return false;
     }
     if (clear.obstacles.count > 0) {
-        return follow_and_clear(call, moved, &job, &clear, result);
+        return follow_and_clear(call, moved, job, clear, result);
     }
     return moved
                ? output_strand_pass(call, result, &job.pass, PICK_KERNEL(call, follow_guides), &job)

@@ -3,8 +3,7 @@
 static const char *const FOR_SIMULATED[CROSSING_FACES] = {
     [STRETCH] =
         "raise stretching_stiffness, or look for pins or a skin that pull the strand longer",
-    [PENETRATION] = "make moov_physics collide with this mesh, and start the hair outside it or "
-                    "give it a pre_roll",
+    [PENETRATION] = "make moov_physics collide with this mesh, or raise its pre_roll",
     [ACCELERATION] = "look for a jump in the animation, and set teleport_distance if it is a cut",
     [NOT_FINITE] = "look at the attributes stored as doubles",
     [SPANS] = "turn on collide_segments in moov_physics, or add points with detail",

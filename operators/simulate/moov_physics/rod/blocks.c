@@ -37,8 +37,9 @@ static void lay_out_contacts(rod *rods) {
     size_t contacts = rods->count * count_obstacles(sim, rods->block_index);
     rods->touches = (rod_touch *)(rods->points + rods->count);
     rod_span *spans = (rod_span *)(rods->touches + contacts);
-    rods->spans = sim->settings.meshes.segments && contacts > 0 ? spans : NULL;
-    rods->obstacles = (const obstacle **)(rods->spans ? spans + contacts : spans);
+    size_t span_count = sim->settings.meshes.segments ? contacts : 0;
+    rods->obstacles = (const obstacle **)(spans + span_count);
+    rods->spans = span_count > 0 ? spans : NULL;
     for (size_t k = 0; k < sim->obstacle_count; k++) {
         if (sim->obstacles[k].reached_by[rods->block_index]) {
             rods->obstacles[rods->obstacle_count++] = &sim->obstacles[k];
