@@ -153,7 +153,7 @@ def write_figure() -> None:
     weights = buffer.add([[1 - w, w, 0, 0] for w in map(figure.arm_weight, mesh.points)])
     primitive = add_primitive(buffer, mesh, JOINTS_0=joints, WEIGHTS_0=weights)
     x, y = figure.SHOULDER.x / 100, figure.SHOULDER.y / 100
-    places = [[0, 0, 0], [x, y, 0], [-x, y, 0]]
+    places: list[list[float]] = [[0, 0, 0], [x, y, 0], [-x, y, 0]]
     unbind = [[1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, -p[0], -p[1], 0, 1] for p in places]
     content: dict[str, object] = {
         "asset": {"version": "2.0"},

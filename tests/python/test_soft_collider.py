@@ -101,6 +101,39 @@ class Characters(SoftColliderTest):
         self.assertIn("wire the bind pose to rest_mesh", self.messages[0])
 
 
+class Jumps(SoftColliderTest):
+    def figure(self, **motion):
+        builder = mane.Builder()
+        source = {"path": bodies.CHARACTERS["figure"][0], "bind_pose_attribute": "bind"}
+        read = builder.add("read", "read_mesh", time_offset=-24, **source)
+        body = builder.add("body", "transform", geometry=read, **motion)
+        builder.add("soft", "soft_collider", mesh=body, rest_channel="bind")
+        return self.build(builder)
+
+    @needs_cgal
+    def test_turning_round_or_a_mirror_changes_no_dent(self):
+        depth = norm(self.offsets(self.figure(), [1])).max()
+        for motion in (
+            {"rotate": mane.keys({1: [0, 0, 0], 2: [0, 180, 0]})},
+            {"scale": [-1, 1, 1]},
+            {"scale": {"keys": [[1, [1, 1, 1]], [2, [-1, 1, 1]]], "interpolation": "step"}},
+        ):
+            with self.subTest(motion):
+                graph = self.figure(**motion)
+                self.assertEqual(self.crossings(graph, "soft", quarters(3)).max(), 0)
+                self.assertAlmostEqual(norm(self.offsets(graph, [2, 3])).max(), depth, delta=0.4)
+                self.assertEqual(self.said("soft_collider"), [])
+
+    def test_a_shutter_before_the_start_sees_the_same_dent(self):
+        self.assertLess(norm(np.diff(self.offsets(self.figure(), [0.75, 1]), axis=0)).max(), 0.3)
+
+    def test_a_limb_that_is_cut_to_the_far_side_leaves_no_dent(self):
+        for limit, dented in (0, True), (20, False):
+            keys = {1: [0, 0, 60], 2: [23, 1, 0], 3: [-23, 1, 0]}
+            graph = self.build(two_balls(keys, teleport_distance=limit))
+            self.assertEqual(self.offsets(graph, [3]).any(), dented)
+
+
 class Dents(SoftColliderTest):
     def test_a_dent_keeps_the_thickness_is_local_and_goes_away(self):
         graph = self.build(two_balls(PRESS, thickness=0.5))
@@ -230,6 +263,30 @@ class HardCases(SoftColliderTest):
         skin = graph.evaluate("mended", 7).P[: soup.size // 3]
         triangles = [*np.arange(len(skin)).reshape(-1, 3), *(triangles_of(ball) + len(skin))]
         self.assertEqual(count_crossings(triangles, [[*skin, *ball.P]])[0], 0)
+
+    def test_a_floor_holds_a_body_that_starts_on_it_or_in_it(self):
+        for height in -5, -4:
+            builder = mane.Builder()
+            floor = builder.add("floor", "primitive", shape="plane", size=100, segments=1)
+            rise = mane.keys({1: [0, height, 0], 4: [0, -3, 0]})
+            floor = builder.add("risen", "transform", geometry=floor, translate=rise)
+            box = builder.add("box", "primitive", shape="box", size=10, segments=4)
+            builder.add("soft", "soft_collider", mesh=box, collision_meshes=[floor])
+            lowest = play(self.build(builder), "soft", [1, 4])[..., 1].min(1)
+            np.testing.assert_allclose(lowest, [height + 0.3, -2.7], atol=0.03)
+            self.assertEqual(self.messages, [])
+
+    @needs_cgal
+    def test_parts_that_touch_at_rest_collide_once_they_have_parted(self):
+        for gap in 0, 0.001:
+            builder = mane.Builder()
+            box = builder.add("box", "primitive", shape="box", size=10, segments=4)
+            way = mane.keys({1: [10 + gap, 0, 0], 3: [12, 1, 0.7], 7: [9, 1, 0.7]})
+            other = builder.add("other", "transform", geometry=box, translate=way)
+            builder.add(
+                "soft", "soft_collider", mesh=builder.add("m", "merge", geometry=[box, other])
+            )
+            self.assertEqual(self.crossings(self.build(builder), "soft", range(2, 8)).max(), 0)
 
     def test_bad_rest_poses_are_named(self):
         builder = two_balls(PRESS)

@@ -4,12 +4,12 @@
 
 #define TRIANGLES_PER_TASK 512
 
-/* A triangle against the later ones, or with `number` -1 the line between its first two corners
- * against all. */
+/* A triangle against those with a higher number. With `is_line`, only its first edge. */
 typedef struct seeker {
     const obstacle *mesh;
     vec3 corners[3];
     int32_t number;
+    bool is_line;
     size_t found;
 } seeker;
 
@@ -31,9 +31,8 @@ static void search_leaf(void *user, const bvh_leaf *leaf, const bvh_leaf *same) 
         vec3 other[3];
         if (leaf->triangle[slot] > self->number) {
             load_corners(self->mesh, leaf->triangle[slot], other);
-            self->found += self->number < 0
-                               ? edge_pierces(self->corners[0], self->corners[1], other)
-                               : faces_cross(self->corners, other);
+            self->found += self->is_line ? edge_pierces(self->corners[0], self->corners[1], other)
+                                         : faces_cross(self->corners, other);
         }
     }
 }
@@ -74,5 +73,9 @@ bool find_self_crossings(mane_call *call, const obstacle *mesh, self_crossings *
 }
 
 bool pierces_obstacle(const obstacle *mesh, vec3 from, vec3 to) {
-    return seek(&(seeker){mesh, {from, to, to}, -1, 0}) > 0;
+    return seek(&(seeker){mesh, {from, to, to}, -1, .is_line = true}) > 0;
+}
+
+bool crosses_obstacle(const obstacle *mesh, const vec3 corners[3]) {
+    return seek(&(seeker){mesh, {corners[0], corners[1], corners[2]}, .number = -1}) > 0;
 }

@@ -11,6 +11,8 @@ typedef struct self_crossings {
 
 bool find_self_crossings(mane_call *call, const obstacle *mesh, self_crossings *out);
 
+bool crosses_obstacle(const obstacle *mesh, const vec3 corners[3]);
+
 /* Whether the straight line between two points passes through a face. */
 bool pierces_obstacle(const obstacle *mesh, vec3 from, vec3 to);
 

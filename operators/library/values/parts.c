@@ -112,13 +112,29 @@ static bool find_solids(mane_call *call, const mesh_parts *mesh) {
     return true;
 }
 
-bool find_parts(mane_call *call, const mesh_view *mesh, mesh_parts *out) {
-    *out = (mesh_parts){mesh->P, mesh->point_count, .welded = weld_points(call, mesh)};
-    if (!out->welded || !triangulate(call, mesh, &out->split)) {
+static bool start_parts(mane_call *call, const mesh_view *mesh, int32_t *welded, mesh_parts *out) {
+    *out = (mesh_parts){mesh->P, mesh->point_count, .welded = welded};
+    if (!welded || !triangulate(call, mesh, &out->split)) {
         return false;
     }
     out->opposite = mane_scratch(call, 3 * out->split.count, sizeof *out->opposite);
     out->parts = mane_scratch(call, out->split.count, sizeof *out->parts);
     out->solid = mane_scratch(call, out->split.count, sizeof *out->solid);
-    return !mane_stopped(call) && pair_edges(call, out) && find_solids(call, out);
+    return !mane_stopped(call) && pair_edges(call, out);
+}
+
+bool find_parts(mane_call *call, const mesh_view *mesh, mesh_parts *out) {
+    return start_parts(call, mesh, weld_points(call, mesh), out) && find_solids(call, out);
+}
+
+bool find_parts_by_seams(mane_call *call, const mesh_view *mesh, mesh_parts *out) {
+    const int32_t *twins = weld_points(call, mesh);
+    if (!twins || !start_parts(call, mesh, make_sets(call, mesh->point_count), out)) {
+        return false;
+    }
+    for (size_t edge = 0; edge < 3 * out->split.count; edge++) {
+        int32_t point = out->split.points[edge / 3].at[edge % 3];
+        out->welded[point] = out->opposite[edge] == NO_EDGE ? twins[point] : out->welded[point];
+    }
+    return pair_edges(call, out) && find_solids(call, out);
 }

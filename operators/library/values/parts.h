@@ -25,4 +25,8 @@ typedef struct mesh_parts {
 
 bool find_parts(mane_call *call, const mesh_view *mesh, mesh_parts *out);
 
+/* The same, but points are joined only on the rims of the faces as they are given, so closed parts
+ * that touch stay apart. */
+bool find_parts_by_seams(mane_call *call, const mesh_view *mesh, mesh_parts *out);
+
 #endif

@@ -99,7 +99,7 @@ static bool move_together(flesh *body) {
         done = find_contacts(body);
     }
     if (done && any_meets(body)) {
-        body->tangled = true;
+        body->history.tangled = true;
         report_forced(body);
     }
     mane_scratch_free(body->call, sets);
@@ -131,7 +131,7 @@ static bool try_substep(flesh *body, outcome *out) {
 static bool accept_substep(flesh *body) {
     memcpy(body->start, body->end, body->skin.point_count * sizeof(quad));
     body->times[0] = body->times[1];
-    return release_far_points(body) && (!body->tangled || mark_tangles(body));
+    return release_far_points(body) && (!body->history.tangled || mark_tangles(body));
 }
 
 static bool is_untouched(const flesh *body) {
@@ -194,7 +194,7 @@ bool advance_flesh(flesh *body) {
     body->times[0] = body->times[1] = 0;
     place_points(body);
     memcpy(body->start, body->end, body->skin.point_count * sizeof(quad));
-    if (body->tangled && !mark_tangles(body)) {
+    if (body->history.tangled && !mark_tangles(body)) {
         return false;
     }
     body->times[1] = 1;

@@ -35,10 +35,16 @@ typedef struct contact_list {
 } contact_list;
 
 typedef struct flesh_settings {
-    float thickness, smoothing, stiffness, release_distance, cm;
+    float thickness, smoothing, stiffness, release_distance, teleport_distance, cm;
     int32_t substeps;
     const float *stiffness_map, *pins; /* each may be NULL */
 } flesh_settings;
+
+typedef struct flesh_history {
+    int32_t tangled;      /* faces may be crossing */
+    int32_t has_released; /* so a part may be inside another */
+    int32_t mirrored;     /* the body, against its rest pose */
+} flesh_history;
 
 typedef struct flesh {
     mane_call *call;
@@ -52,9 +58,8 @@ typedef struct flesh {
     contact_list contacts;
     struct volumes *volumes;
     struct springs *springs;
-    bool tangled;      /* faces may be crossing */
-    bool has_released; /* so a part may be inside another */
-    bool quiet;        /* between frames, which report nothing */
+    flesh_history history;
+    bool quiet; /* between frames, which report nothing */
 } flesh;
 
 static inline float quad_dot3(quad a, quad b) {
@@ -65,11 +70,22 @@ static inline bool is_zero(quad v) {
     return quad_dot3(v, v) == 0;
 }
 
+/* Twice the triangle's area long. */
+static inline quad outward_normal(const flesh *body, const quad *P, const int32_t *at) {
+    quad normal = quad_cross(P[at[1]] - P[at[0]], P[at[2]] - P[at[0]]);
+    return body->history.mirrored && (size_t)at[0] < body->skin.body_points ? -normal : normal;
+}
+
 /* Exact at both ends. */
 static inline quad animated(const flesh *body, size_t point) {
     float time = body->times[1];
     return time == 1 ? body->to[point] : quad_lerp(body->from[point], body->to[point], time);
 }
+
+/* start.c. The first sets `from` to the rest pose. The second turns `from` as the body turns, if
+ * that is far; at a cut or a mirror it starts at rest. */
+bool start_at_rest(flesh *body);
+bool shorten_way(flesh *body);
 
 /* advance.c: takes the offsets from `from` to `to`. */
 bool advance_flesh(flesh *body);

@@ -13,6 +13,8 @@
 #define MEETING_SHARE 0.2f
 /* In cm. What is nearer has no side to keep, as at a face without area. */
 #define TOUCHING 2e-4f
+/* In cm: what a pair keeps once it has parted, even if it touches at rest. */
+#define LEAST_GAP 0.003f
 
 /* A point and a face, or two edges. */
 typedef struct pair {
@@ -66,16 +68,20 @@ static float wanted_gap(const flesh *body, const pair *two) {
     const int32_t *at = two->at;
     nearest rest = find_nearest(two, (const quad[]){points[at[0]].rest, points[at[1]].rest,
                                                     points[at[2]].rest, points[at[3]].rest});
-    if (rest.distance * NEIGHBOUR_SHARE > body->set.thickness) {
+    bool with_collider =
+        (size_t)at[0] >= body->skin.body_points || (size_t)at[3] >= body->skin.body_points;
+    if (with_collider || rest.distance * NEIGHBOUR_SHARE > body->set.thickness) {
         return body->set.thickness;
     }
-    float facing[2] = {0, 0};
+    quad normals[2] = {{0}, {0}};
     for (size_t k = 0; k < 4; k++) {
-        facing[k >= two->first_side] +=
-            rest.weights[k] * quad_dot3(points[at[k]].normal, rest.apart);
+        normals[k >= two->first_side] += points[at[k]].normal * fabsf(rest.weights[k]);
     }
-    bool faces = min_float(fabsf(facing[0]), fabsf(facing[1])) > FACING_COSINE * rest.distance;
-    return min_float(body->set.thickness, rest.distance * (faces ? FACING_SHARE : NEIGHBOUR_SHARE));
+    float facing = min_float(fabsf(quad_dot3(normals[0], rest.apart)),
+                             fabsf(quad_dot3(normals[1], rest.apart)));
+    float gap =
+        rest.distance * (facing > FACING_COSINE * rest.distance ? FACING_SHARE : NEIGHBOUR_SHARE);
+    return min_float(body->set.thickness, max_float(gap, LEAST_GAP * body->set.cm));
 }
 
 /* If the pair comes within `kept` on its way, the contact is moved to where it first does. */
@@ -143,7 +149,7 @@ static void test_pair(const flesh *body, const pair *two, contact_list *found) {
             test_way(body, two, kept, &one);
         }
     }
-    if (one.gap > touching &&
+    if ((one.meets || end.distance > touching) &&
         (one.meets || end.distance * body->set.thickness < one.gap * contact_reach(body))) {
         one.depth = one.gap - end.distance;
         memcpy(one.at, two->at, sizeof one.at);
@@ -241,7 +247,7 @@ static bool is_leaving(const flesh *body, int32_t a, int32_t b) {
     for (size_t side = 0; side < 2; side++) {
         const int32_t *at = body->skin.triangles[side ? b : a].at;
         const quad *P = body->start;
-        normals[side] = quad_cross(P[at[1]] - P[at[0]], P[at[2]] - P[at[0]]);
+        normals[side] = outward_normal(body, P, at);
         centres[side] = P[at[0]] + P[at[1]] + P[at[2]];
     }
     quad apart = centres[1] - centres[0];
@@ -258,7 +264,7 @@ static bool is_leaving(const flesh *body, int32_t a, int32_t b) {
 }
 
 void add_contacts(const flesh *body, int32_t a, int32_t b, contact_list *found) {
-    if (body->has_released && is_leaving(body, a, b)) {
+    if (body->history.has_released && is_leaving(body, a, b)) {
         return;
     }
     const triangle *triangles = body->skin.triangles;

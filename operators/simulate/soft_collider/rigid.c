@@ -44,7 +44,8 @@ static bool follows(const flesh *body, size_t leaf, const motion *rigid) {
         quad arm = body->skin.points[point].rest - rigid->from;
         quad miss = rigid->to - body->end[point] + rigid->columns[0] * arm[0] +
                     rigid->columns[1] * arm[1] + rigid->columns[2] * arm[2];
-        if (!(quad_dot3(miss, miss) < tolerance * tolerance)) {
+        if ((size_t)point >= body->skin.body_points ||
+            !(quad_dot3(miss, miss) < tolerance * tolerance)) {
             return false;
         }
     }

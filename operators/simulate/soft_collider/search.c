@@ -80,8 +80,8 @@ bool make_volumes(flesh *body) {
 
 /* ---- Fitting --------------------------------------------------------------------------------- */
 
-static box normal_of(const quad *P, const int32_t *at) {
-    quad normal = quad_cross(P[at[1]] - P[at[0]], P[at[2]] - P[at[0]]);
+static box normal_of(const flesh *body, const quad *P, const int32_t *at) {
+    quad normal = outward_normal(body, P, at);
     float squared = quad_dot3(normal, normal);
     normal /= sqrtf(squared);
     return squared > TINY_SQUARED ? (box){normal, normal} : ANY_NORMAL;
@@ -99,7 +99,7 @@ static void fit_face_normals(void *user, size_t begin, size_t end, uint32_t thre
         const int32_t *at = body->skin.triangles[t].at;
         if (!body->volumes->searched || is_hot(body, at)) {
             body->volumes->face_normals[t] =
-                joined(normal_of(body->start, at), normal_of(body->end, at));
+                joined(normal_of(body, body->start, at), normal_of(body, body->end, at));
         }
     }
 }

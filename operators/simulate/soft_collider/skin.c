@@ -1,6 +1,6 @@
 #include "skin.h"
 
-#include "motion/arcs.h"
+#include "fitting.h"
 #include "spatial/self_crossings.h"
 #include "values/attributes.h"
 #include "values/buckets.h"
@@ -62,7 +62,7 @@ static void add_triangle(builder *all, const mesh_parts *mesh, int32_t t, bool m
 static bool add_mesh(builder *all, const mesh_view *mesh, int32_t first_triangle) {
     mesh_parts parts;
     const double *volumes =
-        find_parts(all->call, mesh, &parts) ? measure_volumes(all->call, &parts) : NULL;
+        find_parts_by_seams(all->call, mesh, &parts) ? measure_volumes(all->call, &parts) : NULL;
     for (int32_t t = 0; volumes && (size_t)t < parts.split.count; t++) {
         add_triangle(all, &parts, t, parts.solid[t] && volumes[parts.parts[t]] < 0, first_triangle);
     }
@@ -173,26 +173,26 @@ static const vec3 *read_rest_pose(mane_call *call, const mesh_view *body) {
     return rest.P;
 }
 
-vec3 *moved_to_fit(mane_call *call, const vec3 *points, const vec3 *goals, size_t count) {
-    vec3 *P = mane_scratch(call, count, sizeof *P);
-    body_arc arc = fit_arc(points, goals, count);
-    for (size_t i = 0; P && i < count; i++) {
-        P[i] = vec3_add(vec3_add(arc.pivot, arc.shift),
-                        quat_rotate(arc.turn, vec3_sub(points[i], arc.pivot)));
-    }
-    return P;
-}
-
-/* Gives the body its rest pose, among the collision meshes as they are at the rest frame. */
+/* Gives the body its rest pose, moved to where it is at the rest frame. */
 static bool place_rest_pose(mane_call *call, mesh_view *body) {
     const vec3 *rest = read_rest_pose(call, body);
-    if (rest && rest != body->P) {
-        body->P = moved_to_fit(call, rest, body->P, body->point_count);
+    if (!rest || rest == body->P) {
+        return rest != NULL;
     }
-    return !mane_stopped(call);
+    vec3 *P = mane_scratch(call, body->point_count, sizeof *P);
+    fitting fit;
+    if (!P || !fit_poses(call, rest, body->P, &fit)) {
+        return false;
+    }
+    for (size_t i = 0; i < body->point_count; i++) {
+        P[i] = fitted_point(&fit, rest[i]);
+    }
+    body->P = P;
+    return true;
 }
 
-static bool keep_tree(const builder *all, mane_value *binding) {
+/* For when only the body has been added. */
+static bool report_rest_crossings(const builder *all) {
     mane_call *call = all->call;
     obstacle mesh = {
         .P = all->rest, .triangles = all->triangles, .triangle_count = all->triangle_count};
@@ -211,7 +211,7 @@ static bool keep_tree(const builder *all, mane_value *binding) {
                 ? ""
                 : "; to part them, wire the bind pose to rest_mesh");
     }
-    return bvh_store(call, binding, &mesh.tree);
+    return true;
 }
 
 bool bind_skin(mane_call *call) {
@@ -238,12 +238,16 @@ bool bind_skin(mane_call *call) {
         return false;
     }
     for (size_t m = 0, first = 0; m < count; first += meshes[m++].corner_count) {
-        if (!add_mesh(&all, &meshes[m], (int32_t)first)) {
+        if (!add_mesh(&all, &meshes[m], (int32_t)first) ||
+            (m == 0 && !report_rest_crossings(&all))) {
             return false;
         }
     }
     measure_points(&all);
-    return link_points(&all, binding) && keep_tree(&all, binding) &&
+    bvh tree;
+    return link_points(&all, binding) &&
+           bvh_build(call, all.triangles, all.triangle_count, all.rest, &tree) &&
+           bvh_store(call, binding, &tree) &&
            keep_table(call, binding, "triangles", all.triangles, all.triangle_count,
                       sizeof(triangle)) &&
            keep_table(call, binding, "faces", all.faces, all.triangle_count, sizeof(skin_face)) &&
@@ -255,6 +259,7 @@ skin view_skin(mane_call *call) {
     const int32_t *sizes = array_data(call, binding, MANE_WHOLE, "sizes");
     return (skin){.point_count = array_count(call, binding, MANE_WHOLE, "points") - 1,
                   .body_points = (size_t)sizes[0],
+                  .sizes = sizes,
                   .triangle_count = array_count(call, binding, MANE_WHOLE, "triangles"),
                   .points = array_data(call, binding, MANE_WHOLE, "points"),
                   .links = array_data(call, binding, MANE_WHOLE, "links"),

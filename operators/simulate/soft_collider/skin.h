@@ -33,15 +33,13 @@ typedef struct skin_link {
 
 typedef struct skin {
     size_t point_count, body_points, triangle_count;
+    const int32_t *sizes; /* of the body and of each collision mesh, in points */
     const skin_point *points;
     const skin_link *links;
     const triangle *triangles;
     const skin_face *faces;
     bvh tree;
 } skin;
-
-/* The points after the rigid motion that takes them nearest to their goals, in scratch memory. */
-vec3 *moved_to_fit(mane_call *call, const vec3 *points, const vec3 *goals, size_t count);
 
 bool bind_skin(mane_call *call);
 skin view_skin(mane_call *call);

@@ -4,8 +4,8 @@
 #include "strands/maps.h"
 #include "values/attributes.h"
 
-/* The frames that the walk from the rest pose counts as. */
-#define WALK_FRAMES 8.0f
+/* In cm. Much less would be lost to rounding. */
+#define LEAST_THICKNESS 0.005f
 
 static bool read_map(mane_call *call, const char *param, const float **out) {
     channel map;
@@ -19,8 +19,13 @@ static bool read_settings(mane_call *call, flesh_settings *out) {
                             .smoothing = param_float(call, "smoothing_distance"),
                             .stiffness = param_float(call, "stiffness"),
                             .release_distance = param_float(call, "release_distance"),
+                            .teleport_distance = param_float(call, "teleport_distance"),
                             .cm = (float)call->scene->units_per_cm,
                             .substeps = mane_param_int(call, "substep_count")};
+    if (out->thickness < LEAST_THICKNESS * out->cm) {
+        return mane_fail(call, "thickness must be at least %g %s", LEAST_THICKNESS * out->cm,
+                         call->scene->units);
+    }
     return read_map(call, "stiffness_channel", &out->stiffness_map) &&
            read_map(call, "pin_channel", &out->pins);
 }
@@ -42,25 +47,6 @@ static bool gather_pose(mane_call *call, quad *pose) {
     return true;
 }
 
-/* The rest pose, turned and moved to match the first frame, among that frame's colliders. */
-static const quad *starting_pose(const flesh *body) {
-    size_t count = body->skin.body_points;
-    quad *pose = mane_scratch(body->call, body->skin.point_count, sizeof *pose);
-    vec3 *rest = mane_scratch(body->call, count, sizeof *rest);
-    if (!pose || !rest) {
-        return NULL;
-    }
-    for (size_t i = 0; i < count; i++) {
-        rest[i] = quad_to_vec3(body->skin.points[i].rest);
-    }
-    const vec3 *moved = moved_to_fit(
-        body->call, rest, view_mesh(body->call, mane_input(body->call, "mesh")).P, count);
-    for (size_t i = 0; moved && i < body->skin.point_count; i++) {
-        pose[i] = i < count ? quad_from_vec3(moved[i]) : body->to[i];
-    }
-    return moved ? pose : NULL;
-}
-
 static bool resume(const mane_value *state, flesh *body) {
     mane_call *call = body->call;
     size_t count = body->skin.point_count;
@@ -69,20 +55,10 @@ static bool resume(const mane_value *state, flesh *body) {
         return false;
     }
     body->from = array_data(call, state, MANE_POINT, "pose");
-    body->tangled = mane_get(call, state, MANE_WHOLE, "tangled") != NULL;
-    body->has_released = mane_get(call, state, MANE_WHOLE, "has_released") != NULL;
+    body->history = *(const flesh_history *)array_data(call, state, MANE_WHOLE, "history");
     memcpy(body->offset, array_data(call, state, MANE_POINT, "offset"), count * sizeof(quad));
     memcpy(body->flags, array_data(call, state, MANE_POINT, "flags"), count);
-    return true;
-}
-
-static bool begin(flesh *body) {
-    memset(body->offset, 0, body->skin.point_count * sizeof(quad));
-    memset(body->flags, 0, body->skin.point_count);
-    body->from = starting_pose(body);
-    body->frames = WALK_FRAMES;
-    body->tangled = true;
-    return body->from != NULL;
+    return shorten_way(body);
 }
 
 /* Returns whether an offset was cut short. */
@@ -138,13 +114,12 @@ static mane_value *advance(mane_call *call, const mane_value *before, float fram
     body.start = mane_scratch(call, count, sizeof(quad));
     body.end = mane_scratch(call, count, sizeof(quad));
     if (mane_stopped(call) || !read_settings(call, &body.set) || !keep_settings(&body, state) ||
-        !gather_pose(call, pose) || !(before ? resume(before, &body) : begin(&body))) {
+        !gather_pose(call, pose) || !(before ? resume(before, &body) : start_at_rest(&body))) {
         return NULL;
     }
-    body.tangled |= mark_pins(&body);
+    body.history.tangled |= mark_pins(&body);
     bool done = (is_held(&body, before, state) || advance_flesh(&body)) &&
-                (!body.tangled || add_ints(call, state, MANE_WHOLE, "tangled", 0)) &&
-                (!body.has_released || add_ints(call, state, MANE_WHOLE, "has_released", 0));
+                keep_table(call, state, "history", &body.history, 1, sizeof body.history);
     return done ? state : NULL;
 }
 
@@ -160,7 +135,7 @@ static bool add_offsets(mane_call *call, const mane_value *state, mane_value *ou
     vec3 *offset = add_vec3s(call, out, MANE_POINT, "offset", mesh.point_count);
     bool moved = false;
     for (size_t i = 0; offset && i < mesh.point_count; i++) {
-        bool dented = welded && !is_zero(welded[points[i].welded]);
+        bool dented = !is_zero(welded[points[i].welded]);
         offset[i] = dented ? quad_to_vec3(welded[points[i].welded]) : (vec3){0};
         moved |= dented;
     }
@@ -171,16 +146,16 @@ static bool add_offsets(mane_call *call, const mane_value *state, mane_value *ou
     return !mane_stopped(call);
 }
 
-/* A blend of two clean frames can cross, so a sub-frame is a step of its own. */
+/* A blend of two clean frames can cross, so a sub-frame is a step of its own. So is a time before
+ * the start, which a shutter may look at. */
 static bool evaluate(mane_call *call) {
     double blend = 0;
     const mane_value *state = mane_state(call);
-    if (state && mane_next_state(call, &blend) &&
-        !(state = advance(call, state, min_float((float)blend, 0.999f)))) {
-        return false;
+    if (!state || mane_next_state(call, &blend)) {
+        state = advance(call, state, min_float((float)blend, 0.999f));
     }
     mane_value *mesh = mane_copy(call, mane_input(call, "mesh"));
-    return add_offsets(call, state, mesh) && mane_output(call, "mesh", mesh);
+    return state && add_offsets(call, state, mesh) && mane_output(call, "mesh", mesh);
 }
 
 static const mane_port INPUTS[] = {
@@ -246,6 +221,11 @@ static const mane_param PARAMS[] = {
      .default_json = "15",
      .help =
          "A dent that gets deeper than this is let go, and its faces cross until they come clear."},
+    {.name = "teleport_distance",
+     LENGTH(0),
+     .default_json = "0",
+     .help = "When a point moves further than this in one frame, that is a cut, and the body "
+             "starts afresh from its rest pose; 0 for never."},
     {.name = "substep_count",
      .kind = MANE_INT,
      .default_json = "1",

@@ -47,7 +47,7 @@ static bool is_passing(const flesh *body, const contact *crossing) {
     uint8_t a = body->flags[crossing->at[0]];
     uint8_t b = body->flags[crossing->at[3]];
     return ((a & (EASING | PASSING)) && (b & (EASING | PASSING))) ||
-           (body->has_released && !((a | b) & EXEMPT));
+           (body->history.has_released && !((a | b) & EXEMPT));
 }
 
 static void reach_corners(spreading *mark, const contact *crossing, float radius) {
@@ -78,7 +78,7 @@ static bool spread_marks(flesh *body) {
         reach(&mark, (int32_t)i, body->flags[i] & EASING ? radius : 0);
         body->flags[i] &= (uint8_t) ~(PASSING | EXEMPT);
     }
-    body->tangled = crossings->count > 0 || body->has_released;
+    body->history.tangled = crossings->count > 0 || body->history.has_released;
     spread(&mark, radius, PASSING);
     for (size_t i = 0; i < crossings->count; i++) {
         reach_corners(&mark, &crossings->all[i], EXEMPT_RADIUS * body->set.thickness);
@@ -142,7 +142,7 @@ bool release_far_points(flesh *body) {
             body->flags[i] |= set_of(dents, (int32_t)i) == set_of(dents, far) ? EASING : 0;
         }
         mane_scratch_free(body->call, dents);
-        body->tangled = body->has_released = true;
+        body->history.tangled = body->history.has_released = true;
         quad place = body->end[far];
         if (!body->quiet) {
             mane_report(body->call, MANE_WARNING,

@@ -227,6 +227,10 @@ static const char *bind_pose_name(mane_call *call) {
 /* Keeps the points as `animation` `none` gives them. */
 static bool keep_bind_pose(mane_call *call, const reader *format, const char *path,
                            mane_value *binding) {
+    if (strcmp(bind_pose_name(call), "P") == 0) {
+        return mane_fail(
+            call, "bind_pose_attribute would replace the points; choose another name than P");
+    }
     source file = request_source(call, format, path);
     file.animation = "none";
     const mane_value *parsed = format->parse ? format->parse(&file) : NULL;
