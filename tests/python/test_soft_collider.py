@@ -127,11 +127,12 @@ class Jumps(SoftColliderTest):
     def test_a_shutter_before_the_start_sees_the_same_dent(self):
         self.assertLess(norm(np.diff(self.offsets(self.figure(), [0.75, 1]), axis=0)).max(), 0.3)
 
-    def test_a_limb_that_is_cut_to_the_far_side_leaves_no_dent(self):
-        for limit, dented in (0, True), (20, False):
-            keys = {1: [0, 0, 60], 2: [23, 1, 0], 3: [-23, 1, 0]}
-            graph = self.build(two_balls(keys, teleport_distance=limit))
-            self.assertEqual(self.offsets(graph, [3]).any(), dented)
+    def test_a_limb_that_is_cut_to_the_far_side_does_not_pass_through(self):
+        keys = {1: [23, 1, 0], 2: [-23, 1, 0]}
+        self.assertFalse(self.offsets(self.build(two_balls(keys, teleport_distance=20)), [2]).any())
+        self.assertEqual(self.messages, [])
+        self.offsets(self.build(two_balls(keys, release_distance=5)), [2])
+        self.assertTrue(self.said("is let through"))
 
 
 class Dents(SoftColliderTest):
