@@ -30,6 +30,8 @@ static const flag known_flags[] = {
     {"--out", "DIR", "where output paths start, and stay (default: the graph's folder)",
      TAKES_SERVE, TEXT, FIELD(out)},
     {"--port", "N", "the port on 127.0.0.1 (default: a free one)", TAKES_SERVE, PORT, FIELD(port)},
+    {"--browse", "DIR", "let the page list and read the files there; repeatable", TAKES_SERVE,
+     TEXT_LIST, FIELD(browse)},
     {"--watch", "", "run again whenever the graph, an input or a plugin changes", TAKES_WATCH,
      SWITCH, FIELD(watch)},
     {"--report", "FILE", "write each node's counts and seconds as JSON", TAKES_REPORT, TEXT,
@@ -172,5 +174,6 @@ void free_options(options *given) {
     free(given->plugins.items);
     free(given->nodes.items);
     free(given->sbatch.items);
+    free(given->browse.items);
     free(given->frames);
 }

@@ -6,7 +6,7 @@
 #include "string_list.h"
 
 typedef struct options {
-    string_list operands, overrides, plugins, nodes, sbatch;
+    string_list operands, overrides, plugins, nodes, sbatch, browse;
     double *frames;
     size_t frame_count;
     uint32_t threads, chunk, port;

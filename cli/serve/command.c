@@ -47,10 +47,10 @@ static void turn_until_stopped(server *self) {
 }
 
 static void rescue_draft(const document *graph, session *work) {
-    if (!graph->draft) {
+    if (!document_has_edits(graph)) {
         return;
     }
-    char *path = string_format("%s.unsaved", graph->path);
+    char *path = document_copy_path(graph);
     if (replace_file(path, (file_bytes){graph->draft, strlen(graph->draft)})) {
         char *note = string_format("the edits that were not saved are in %s", path);
         show_message(work, MANE_NOTE, note);
@@ -59,6 +59,16 @@ static void rescue_draft(const document *graph, session *work) {
         complain(MANE_FAILED, "cannot keep the unsaved edits in %s: %s", path, strerror(errno));
     }
     free(path);
+}
+
+static void open_journal(server *self, session *work, const char *unique) {
+    journal_open(&self->journal, &self->graph, unique);
+    if (self->journal.remark) {
+        show_message(work, MANE_WARNING, self->journal.remark);
+    }
+    if (self->graph.is_restored) {
+        show_message(work, MANE_NOTE, "the page offers the edits that were not saved last time");
+    }
 }
 
 static void serve_pages(server *self, listener *socket, session *work, confinement *rules) {
@@ -85,13 +95,15 @@ static void serve_pages(server *self, listener *socket, session *work, confineme
     self->network->shut_down(socket);
     jobs_free(&self->jobs);
     cJSON_Delete(self->catalog);
+    cJSON_Delete(self->run);
 }
 
 static mane_status listen_and_serve(server *self, session *work, confinement *rules) {
     if (!(self->network = load_transport())) {
         return MANE_FAILED;
     }
-    if (!make_secret(self->token) || uv_loop_init(&self->loop) != 0) {
+    char unique[SECRET_LENGTH + 1];
+    if (!make_secret(self->token) || !make_secret(unique) || uv_loop_init(&self->loop) != 0) {
         return complain(MANE_FAILED, "cannot start the server: the system is out of resources");
     }
     (void)signal(SIGPIPE, SIG_IGN);
@@ -99,7 +111,10 @@ static mane_status listen_and_serve(server *self, session *work, confinement *ru
     const char *why_not = NULL;
     listener *socket = self->network->listen(&self->loop, &host, &self->port, &why_not);
     if (socket) {
+        self->rules = rules;
+        open_journal(self, work, unique);
         serve_pages(self, socket, work, rules);
+        journal_close(&self->journal);
     } else {
         self->status =
             complain(MANE_FAILED, "cannot listen on 127.0.0.1:%u: %s", work->given.port, why_not);
@@ -120,7 +135,7 @@ static mane_status serve(session *work) {
         complain(status, "%s: cannot read the graph: %s", path, why_not);
     } else {
         confinement rules;
-        if (confinement_init(&rules, path, work->given.out)) {
+        if (confinement_init(&rules, path, work->given.out, &work->given.browse)) {
             status = listen_and_serve(&self, work, &rules);
         }
         confinement_free(&rules);

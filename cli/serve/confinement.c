@@ -6,6 +6,7 @@
 #include "alloc.h"
 #include "files.h"
 #include "messages.h"
+#include "serve/unchecked.h"
 #include "session.h"
 
 #include <ctype.h>
@@ -141,10 +142,27 @@ static bool is_own_library(const char *real) {
     return same;
 }
 
+static bool is_readable(const confinement *self, const char *real) {
+    bool found = false;
+    for (size_t i = 0; real && i < self->readable.count && !found; i++) {
+        const char *folder = self->readable.items[i];
+        found = part_below(folder, real) || strcmp(folder, real) == 0;
+    }
+    return found;
+}
+
+bool confinement_shows(const confinement *self, const char *path) {
+    char *real = resolve(path);
+    bool shown = is_readable(self, real);
+    free(real);
+    return shown;
+}
+
 static const char *refuse_reading(const confinement *self, const char *real) {
-    return part_below(self->graph_folder, real) || is_own_library(real)
+    return is_readable(self, real) || is_own_library(real)
                ? NULL
-               : "it is outside the graph's folder; name it in the graph's file with a text editor";
+               : "it is outside the graph's folder; name it in the graph's file with a text "
+                 "editor, or serve with --browse";
 }
 
 const char *confinement_guard(void *user, mane_access access, const char *subject) {
@@ -195,22 +213,45 @@ char *confinement_vet(confinement *self, mane_engine *engine, const char *path, 
                                  .user = &found};
     mane_graph *graph = mane_graph_parse(engine, text, strlen(text), path, &wanted, NULL);
     bool inspected = graph && mane_graph_inspect(graph, NULL) != MANE_CANCELLED;
+    if (graph && !found.refusal) {
+        found.refusal = refuse_unchecked(&self->settings, graph, text);
+    }
     mane_graph_destroy(graph);
     return found.refusal || inspected ? found.refusal : string_format("interrupted; save again");
 }
 
-bool confinement_init(confinement *self, const char *graph_path, const char *output_folder) {
+static bool add_readable(confinement *self, const char *folder) {
+    char *real = resolve(folder);
+    if (real) {
+        append(&self->readable, real);
+    }
+    return real != NULL;
+}
+
+static bool add_browsed(confinement *self, const string_list *browsed) {
+    for (size_t i = 0; i < browsed->count; i++) {
+        struct stat status;
+        const char *folder = browsed->items[i];
+        if (stat(folder, &status) != 0 || !S_ISDIR(status.st_mode) || !add_readable(self, folder)) {
+            complain(MANE_INVALID, "--browse: %s is not a folder", folder);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool confinement_init(confinement *self, const char *graph_path, const char *output_folder,
+                      const string_list *browsed) {
     char *folder = folder_of(graph_path);
     *self = (confinement){.graph_file = resolve(graph_path),
-                          .graph_folder = resolve(folder),
                           .output_folder = resolve(output_folder ? output_folder : folder)};
-    free(folder);
     (void)uv_mutex_init(&self->lock);
-    bool has_graph = self->graph_file && self->graph_folder;
+    bool has_graph = self->graph_file && add_readable(self, folder);
+    free(folder);
     if (!has_graph || !self->output_folder) {
         complain(MANE_INVALID, "%s leads nowhere", has_graph ? output_folder : graph_path);
     }
-    return has_graph && self->output_folder;
+    return has_graph && self->output_folder && add_browsed(self, browsed);
 }
 
 void confinement_free(confinement *self) {
@@ -220,6 +261,7 @@ void confinement_free(confinement *self) {
     tdestroy(self->own_files, free);
     uv_mutex_destroy(&self->lock);
     free(self->graph_file);
-    free(self->graph_folder);
+    free_strings(&self->readable);
+    free_strings(&self->settings);
     free(self->output_folder);
 }

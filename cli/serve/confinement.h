@@ -8,16 +8,22 @@
 #include <uv.h>
 
 typedef struct confinement {
-    char *graph_file, *graph_folder, *output_folder; /* absolute, and free of links */
-    string_list granted[MANE_ACCESS_VARIABLE + 1];   /* what the trusted graph file names */
+    char *graph_file, *output_folder; /* absolute, and free of links */
+    string_list readable;             /* likewise: the graph's folder, then those of --browse */
+    string_list settings;             /* see unchecked.h */
+    string_list granted[MANE_ACCESS_VARIABLE + 1]; /* what the trusted graph file names */
     bool trusting; /* while that text is being loaded: allow all, and grant it from then on */
     uv_mutex_t lock;
     void *own_files; /* a tsearch() tree of those that were first written by a page */
 } confinement;
 
 /* False, after printing an error, when a path cannot be resolved. Free it either way. */
-bool confinement_init(confinement *self, const char *graph_path, const char *output_folder);
+bool confinement_init(confinement *self, const char *graph_path, const char *output_folder,
+                      const string_list *browsed);
 void confinement_free(confinement *self);
+
+/* Whether the path is a readable folder, or below one. [any thread] */
+bool confinement_shows(const confinement *self, const char *path);
 
 /* A mane_guard_fn for a confinement. */
 const char *confinement_guard(void *user, mane_access access, const char *subject);

@@ -43,6 +43,7 @@ static void set_draft(document *self, const char *text) {
     free(self->draft);
     self->draft = draft;
     copy_edition(&self->base, &self->disk);
+    self->is_restored = self->is_restored && draft;
 }
 
 /* Takes `text`. */
@@ -95,12 +96,42 @@ void document_close(document *self) {
     free(self->disk.text);
     free(self->base.text);
     free(self->draft);
+    cJSON_Delete(self->conflicts);
 }
 
-bool document_edit(document *self, const char *text) {
+bool document_has_edits(const document *self) {
+    return self->draft && strcmp(self->draft, self->base.text) != 0;
+}
+
+/* Returns whether they changed. */
+static bool set_conflicts(document *self, const cJSON *conflicts) {
+    cJSON *copy = cJSON_GetArraySize(conflicts) ? cJSON_Duplicate(conflicts, true) : NULL;
+    bool differ = (copy || self->conflicts) && !cJSON_Compare(copy, self->conflicts, true);
+    cJSON_Delete(self->conflicts);
+    self->conflicts = copy;
+    return differ;
+}
+
+bool document_edit(document *self, const cJSON *edit) {
+    const char *text = text_member(edit, "text");
+    const char *base = text_member(edit, "base");
     bool differs = strcmp(text, document_text(self)) != 0;
     set_draft(self, text);
-    return differs;
+    if (self->draft && base && strcmp(base, self->disk.text) != 0) {
+        free(self->base.text);
+        self->base = (edition){.text = alloc_string(base)};
+    }
+    return set_conflicts(self, member(edit, "conflicts")) || differs;
+}
+
+void document_describe_draft(const document *self, cJSON *object) {
+    cJSON_AddStringToObject(object, "text", document_text(self));
+    cJSON_AddStringToObject(object, "base", self->base.text);
+    cJSON_AddItemToObject(object, "conflicts", cJSON_Duplicate(self->conflicts, true));
+}
+
+char *document_copy_path(const document *self) {
+    return string_format("%s.unsaved", self->path);
 }
 
 /* An editor may briefly remove or empty the file while it saves. */
@@ -132,5 +163,6 @@ bool document_save(document *self, const char *text) {
     self->file = file;
     set_disk_text(self, alloc_string(text));
     copy_edition(&self->base, &self->disk);
+    set_conflicts(self, NULL);
     return true;
 }

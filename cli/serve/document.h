@@ -5,6 +5,8 @@
 
 #include "files.h"
 
+#include <cJSON.h>
+
 typedef struct encoding {
     const char *name;
     bool has_mark; /* a byte order mark */
@@ -23,8 +25,10 @@ typedef struct document {
     unsigned long absences; /* consecutive polls that found no file */
     unsigned long editions;
     edition disk;
-    edition base; /* the edition that the draft is based on */
-    char *draft;  /* NULL while there are no unsaved edits */
+    edition base;     /* the edition that the draft is based on */
+    char *draft;      /* NULL while there are no unsaved edits */
+    cJSON *conflicts; /* of the draft, as a page has listed them; or NULL */
+    bool is_restored; /* an earlier server left the draft */
 } document;
 
 /* A file that does not exist yet is an empty graph. Returns why it cannot be used, or NULL. Close
@@ -36,8 +40,18 @@ static inline const char *document_text(const document *self) {
     return self->draft ? self->draft : self->disk.text;
 }
 
-/* Sets the draft. Returns whether the text changed. */
-bool document_edit(document *self, const char *text);
+/* A draft that equals its base only stands in for a file that pages cannot read. */
+bool document_has_edits(const document *self);
+
+/* Sets the draft from an object with `text`, and perhaps `base` and `conflicts`. Returns whether
+ * the text or the conflicts changed. */
+bool document_edit(document *self, const cJSON *edit);
+
+/* Adds those three members. */
+void document_describe_draft(const document *self, cJSON *object);
+
+/* GRAPH.unsaved, to free. */
+char *document_copy_path(const document *self);
 
 /* Returns whether the text on disk has changed. Sets `why_not` for a missing or unusable file. */
 bool document_reread(document *self, const char **why_not);

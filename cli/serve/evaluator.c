@@ -2,11 +2,13 @@
 
 #include "alloc.h"
 #include "messages.h"
+#include "serve/unchecked.h"
 #include "session.h"
 #include "signals.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static void relay_message(void *user, mane_level level, const char *text) {
     evaluator *self = user;
@@ -22,19 +24,35 @@ static const char *graph_path(const evaluator *self) {
     return self->work->given.operands.items[0];
 }
 
+static const char *note_input(void *user, mane_access kind, const char *subject) {
+    evaluator *self = user;
+    const char *refusal = confinement_guard(self->rules, kind, subject);
+    if (!refusal && kind == MANE_ACCESS_READ && self->is_loading && !strstr(subject, "####")) {
+        cJSON_AddBoolToObject(self->inputs, subject, access(subject, F_OK) == 0);
+    }
+    return refusal;
+}
+
+/* One of the inputs that has come or gone since the last call, or NULL. */
+static const char *recheck_inputs(evaluator *self) {
+    const char *changed = NULL;
+    for (cJSON *each = self->inputs ? self->inputs->child : NULL; each; each = each->next) {
+        bool is_there = access(each->string, F_OK) == 0;
+        if (is_there != (bool)cJSON_IsTrue(each)) {
+            each->type = is_there ? cJSON_True : cJSON_False;
+            changed = each->string;
+        }
+    }
+    return changed;
+}
+
 static bool open_engine(evaluator *self) {
     session *work = self->work;
     if (create_engine(work, relay_message, self) != MANE_OK) {
         jobs_post(self->jobs, (news){.kind = NEWS_ENDED});
         return false;
     }
-    mane_graph_options wanted = graph_options(&work->given);
-    wanted.output_folder = self->rules->output_folder;
-    wanted.tolerant = true;
-    wanted.guard = confinement_guard;
-    wanted.user = self->rules;
-    work->graph = mane_graph_parse(work->engine, self->text, strlen(self->text), graph_path(self),
-                                   &wanted, NULL);
+    work->graph = parse_guarded(self, self->text, note_input, self);
     self->files_watched = 0;
     jobs_set_engine(self->jobs, work->engine);
     cJSON *paths = cJSON_CreateArray();
@@ -59,7 +77,11 @@ static void set_text(evaluator *self, const char *text) {
     char *copy = alloc_string(text);
     free(self->text);
     self->text = copy;
+    cJSON_Delete(self->inputs);
+    self->inputs = cJSON_CreateObject();
+    self->is_loading = true;
     mane_graph_replace(self->work->graph, copy, strlen(copy), NULL);
+    self->is_loading = false;
 }
 
 /* Inspecting finds the files that are named inside other files. */
@@ -68,6 +90,7 @@ static void trust(evaluator *self, const char *text, const char *shown) {
     mane_graph_replace(self->work->graph, text, strlen(text), NULL);
     mane_graph_inspect(self->work->graph, NULL);
     self->rules->trusting = false;
+    trust_settings(&self->rules->settings, text);
     set_text(self, shown);
 }
 
@@ -90,7 +113,9 @@ static void look_for_changes(evaluator *self) {
         open_engine(self);
         return;
     }
+    const char *come_or_gone = recheck_inputs(self);
     const char *changed = mane_graph_refresh_changed(self->work->graph);
+    changed = changed ? changed : come_or_gone;
     if (changed) {
         cJSON *message = new_message("reload", NULL);
         char *reason = string_format("%s has changed", changed);
@@ -109,7 +134,14 @@ static void answer_edit(evaluator *self, const job *work) {
     editor->cached = NULL;
     editor->listed_at = 0;
     set_text(self, text_member(work->request, "text"));
-    answer(self, work->page, describe_graph_state(self->work->graph, editor->revision));
+    cJSON *message = describe_graph_state(self->work->graph, editor->revision);
+    cJSON *missing = cJSON_AddArrayToObject(message, "missing");
+    for (const cJSON *each = self->inputs->child; each; each = each->next) {
+        if (cJSON_IsFalse(each)) {
+            cJSON_AddItemToArray(missing, cJSON_CreateString(each->string));
+        }
+    }
+    answer(self, work->page, message);
 }
 
 static void vet_save(evaluator *self, const job *work) {
@@ -141,54 +173,8 @@ static mane_status answer_digest(evaluator *self, const job *work) {
     return error->status;
 }
 
-typedef struct running {
-    evaluator *self;
-    const job *work;
-    double told_at;
-} running;
-
-static void between_frames(void *user, size_t done, size_t total) {
-    running *run = user;
-    for (job *save = NULL; (save = jobs_take_save(run->self->jobs)); job_free(save)) {
-        vet_save(run->self, save);
-    }
-    if (done == total || seconds_now() - run->told_at > 0.05) {
-        run->told_at = seconds_now();
-        cJSON *message = new_message("progress", run->work->request);
-        cJSON_AddNumberToObject(message, "done", (double)done);
-        cJSON_AddNumberToObject(message, "total", (double)total);
-        answer(run->self, run->work->page, message);
-    }
-}
-
-static void answer_run(evaluator *self, const job *work) {
-    const options *given = &self->work->given;
-    string_list nodes = strings_of(member(work->request, "nodes"));
-    running progress = {.self = self, .work = work};
-    mane_run_options wanted = {.struct_size = sizeof wanted,
-                               .nodes = nodes.items,
-                               .node_count = nodes.count,
-                               .frames = given->frames,
-                               .frame_count = given->frame_count,
-                               .on_progress = between_frames,
-                               .user = &progress};
-    const cJSON *range = member(work->request, "frames");
-    double *frames = NULL;
-    if (range) {
-        double first = range->child->valuedouble;
-        wanted.frame_count = (size_t)(range->child->next->valuedouble - first) + 1;
-        wanted.frames = frames = alloc_resized(NULL, wanted.frame_count, sizeof *frames);
-        for (size_t i = 0; i < wanted.frame_count; i++) {
-            frames[i] = first + (double)i;
-        }
-    }
-    if (mane_graph_run(self->work->graph, &wanted, &self->work->error) == MANE_OK) {
-        answer(self, work->page, new_message("ran", work->request));
-    } else {
-        answer_failure(self, work);
-    }
-    free(frames);
-    free(nodes.items);
+static void serve_during_run(evaluator *self, const job *work) {
+    (work->kind == JOB_SAVE ? vet_save : answer_edit)(self, work);
 }
 
 /* False when it was cancelled, and has yet to be answered. */
@@ -214,7 +200,10 @@ static bool carry_out(evaluator *self, const job *work) {
     case JOB_DIGEST:
         return answer_digest(self, work) != MANE_CANCELLED;
     case JOB_RUN:
-        answer_run(self, work);
+        answer_run(self, work, serve_during_run);
+        break;
+    case JOB_SERVER_RUN:
+        run_for_server(self, work, serve_during_run);
         break;
     }
     return true;
@@ -254,5 +243,6 @@ int evaluator_start(evaluator *self, const char *text) {
 void evaluator_stop(evaluator *self) {
     jobs_close(self->jobs);
     (void)uv_thread_join(&self->thread);
+    cJSON_Delete(self->inputs);
     free(self->text);
 }

@@ -26,6 +26,8 @@ typedef struct evaluator {
     char *text; /* of the graph */
     viewer *viewers;
     size_t files_watched;
+    cJSON *inputs;          /* by path, whether each file that `text` names was there */
+    atomic_bool is_loading; /* `text` is being parsed, on this thread alone */
     uv_thread_t thread;
 } evaluator;
 
@@ -36,12 +38,20 @@ void evaluator_stop(evaluator *self);
 
 /* ---- For the files that answer jobs ---------------------------------------------------------- */
 
+/* runs.c. Between frames they give `serve` the jobs that need not wait. */
+typedef void serve_fn(evaluator *self, const job *work);
+void answer_run(evaluator *self, const job *work, serve_fn *serve);
+void run_for_server(evaluator *self, const job *work, serve_fn *serve);
+
 /* viewers.c. A page's state is created on first use. */
 viewer *viewer_of(evaluator *self, page_id page);
 void forget_viewer(evaluator *self, page_id page);
 
 /* Releases the viewer's values and live simulation, which must not outlast the engine. */
 void release_values(viewer *holder);
+
+/* A tolerant graph, with the command line's options. */
+mane_graph *parse_guarded(evaluator *self, const char *text, mane_guard_fn *guard, void *user);
 
 /* Deletes `message`. */
 void answer(evaluator *self, page_id page, cJSON *message);

@@ -161,15 +161,44 @@ static const shown_value *comparable(const picture *now, const picture *before, 
                : NULL;
 }
 
-static bool is_wanted(const mane_attribute *attribute, const cJSON *asked) {
-    const char *name = attribute->name;
-    bool always = attribute->domain[0]
-                      ? strcmp(name, "P") == 0 || strcmp(name, "width") == 0
-                      : strcmp(name, "offsets") == 0 || strcmp(name, "vertices") == 0;
-    for (const cJSON *each = asked ? asked->child : NULL; each && !always; each = each->next) {
-        always = strcmp(each->valuestring, name) == 0;
+static bool is_asked(const mane_attribute *attribute, const cJSON *asked) {
+    const cJSON *each = asked ? asked->child : NULL;
+    while (each && strcmp(each->valuestring, attribute->name) != 0) {
+        each = each->next;
     }
-    return always;
+    return each != NULL;
+}
+
+static bool is_always_sent(const mane_attribute *attribute) {
+    const char *name = attribute->name;
+    return attribute->domain[0] ? strcmp(name, "P") == 0 || strcmp(name, "width") == 0
+                                : strcmp(name, "offsets") == 0 || strcmp(name, "vertices") == 0;
+}
+
+static double float_at(const mane_array *array, size_t index) {
+    return array->scalar == MANE_F32 ? (double)((const float *)array->data)[index]
+                                     : ((const double *)array->data)[index];
+}
+
+/* Of a scalar, or of a vector's length, over all elements and not only those that are sent. */
+static void add_range(cJSON *entry, const mane_array *array) {
+    if ((array->scalar != MANE_F32 && array->scalar != MANE_F64) || array->components == 2) {
+        return;
+    }
+    double range[] = {INFINITY, -INFINITY};
+    for (size_t i = 0; i < array->count; i++) {
+        size_t at = i * array->components;
+        double value = float_at(array, at);
+        if (array->components > 2) {
+            double y = float_at(array, at + 1), z = float_at(array, at + 2);
+            value = sqrt(value * value + y * y + z * z);
+        }
+        range[0] = value < range[0] ? value : range[0];
+        range[1] = value > range[1] ? value : range[1];
+    }
+    if (isfinite(range[0]) && isfinite(range[1])) {
+        cJSON_AddItemToObject(entry, "range", cJSON_CreateDoubleArray(range, 2));
+    }
 }
 
 static cJSON *describe_attribute(cJSON *list, const mane_attribute *attribute) {
@@ -214,8 +243,11 @@ static cJSON *place_value(layout *body, shown_value *shown, const thinning *thin
     cJSON *arrays = cJSON_AddArrayToObject(entry, "arrays");
     const mane_attribute *attribute = NULL;
     for (size_t i = 0; (attribute = mane_value_attribute(shown->value, i)); i++) {
-        describe_attribute(available, attribute);
-        if (is_wanted(attribute, asked)) {
+        cJSON *offered = describe_attribute(available, attribute);
+        if (is_asked(attribute, asked)) {
+            add_range(offered, attribute->array);
+        }
+        if (is_asked(attribute, asked) || is_always_sent(attribute)) {
             place_array(body, describe_attribute(arrays, attribute),
                         (section){.attribute = attribute, .thin = thin}, shown, earlier);
         }

@@ -84,7 +84,7 @@ static bool is_live_view(const job *work) {
 
 /* A save does not interrupt a run, which handles waiting saves between its frames. */
 static bool interrupts(job_kind kind, const job *current) {
-    return current && !is_live_view(current) &&
+    return current && !is_live_view(current) && current->kind != JOB_SERVER_RUN &&
            (kind == JOB_EDIT || (kind == JOB_SAVE && current->kind != JOB_RUN));
 }
 
@@ -94,6 +94,14 @@ static bool has_room(const job_queue *self, job_kind kind, page_id page) {
         count += each->page == page && each->kind == kind;
     }
     return count < (kind == JOB_SAVE ? MOST_SAVES_OF_PAGE : MOST_JOBS_OF_PAGE);
+}
+
+static bool is_waiting(const job_queue *self, job_kind kind) {
+    const job *each = self->waiting;
+    while (each && each->kind != kind) {
+        each = each->next;
+    }
+    return each != NULL;
 }
 
 /* After the quick jobs, or after all. */
@@ -131,10 +139,18 @@ void jobs_withdraw(job_queue *self, job_kind kind, page_id page, bool answered) 
     uv_mutex_unlock(&self->lock);
 }
 
+bool jobs_stop_server_run(job_queue *self) {
+    uv_mutex_lock(&self->lock);
+    bool was_waiting = is_waiting(self, JOB_SERVER_RUN);
+    withdraw(self, JOB_SERVER_RUN, ALL_PAGES, false);
+    uv_mutex_unlock(&self->lock);
+    return was_waiting;
+}
+
 void jobs_hurry(job_queue *self) {
     uv_mutex_lock(&self->lock);
     for (const job *each = self->waiting; each; each = each->next) {
-        if (each->kind == JOB_EDIT) {
+        if (each->kind == JOB_EDIT && self->current && self->current->kind != JOB_SERVER_RUN) {
             cancel_current(self);
         }
     }
@@ -189,15 +205,17 @@ void jobs_end(job_queue *self, bool again) {
     uv_mutex_unlock(&self->lock);
 }
 
-job *jobs_take_save(job_queue *self) {
+/* Trust cannot change under a run, and an edit that overtook it would be undone by it. */
+job *jobs_take_during_run(job_queue *self) {
     uv_mutex_lock(&self->lock);
+    bool takes_edits = self->current->kind == JOB_SERVER_RUN && !is_waiting(self, JOB_TRUST);
     job **place = &self->waiting;
-    while (*place && (*place)->kind != JOB_SAVE) {
+    while (*place && (*place)->kind != JOB_SAVE && !(takes_edits && (*place)->kind == JOB_EDIT)) {
         place = &(*place)->next;
     }
-    job *save = *place ? unlink_job(place) : NULL;
+    job *taken = *place ? unlink_job(place) : NULL;
     uv_mutex_unlock(&self->lock);
-    return save;
+    return taken;
 }
 
 bool jobs_are_waiting(job_queue *self) {

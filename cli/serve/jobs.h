@@ -16,7 +16,8 @@ typedef enum job_kind {
     JOB_LEAVE, /* a page has gone */
     JOB_VIEW,
     JOB_DIGEST,
-    JOB_RUN
+    JOB_RUN,
+    JOB_SERVER_RUN /* of its own `text`; it belongs to no page */
 } job_kind;
 
 /* Pages are numbered from 1, and no number is used twice. */
@@ -37,6 +38,7 @@ typedef enum news_kind {
     NEWS_CATALOG, /* `json` has the `operators` and `types` of a new engine */
     NEWS_PATHS,   /* `json` lists more to watch */
     NEWS_VETTED,  /* `json` is a request to save, which may go ahead */
+    NEWS_RUN,     /* `json` is a `run_state` */
     NEWS_ENDED    /* there is no engine to go on with */
 } news_kind;
 
@@ -69,6 +71,9 @@ bool jobs_submit(job_queue *self, job_kind kind, page_id page, cJSON *request);
 /* Drops a page's jobs of one kind, or with `answered` has them fail as interrupted. */
 void jobs_withdraw(job_queue *self, job_kind kind, page_id page, bool answered);
 
+/* Returns whether it had yet to begin, in which case no news of it will come. */
+bool jobs_stop_server_run(job_queue *self);
+
 /* Cancels a live step that blocks an edit. Submitting an edit does not do this itself, or a stream
  * of edits would starve the simulation. */
 void jobs_hurry(job_queue *self);
@@ -87,8 +92,8 @@ job *jobs_begin(job_queue *self);
 /* With `again`, a job that was preempted by another is queued to run next. */
 void jobs_end(job_queue *self, bool again);
 
-/* Takes a queued save ahead of the other jobs, or returns NULL. */
-job *jobs_take_save(job_queue *self);
+/* Takes a queued job that can be done between the current run's frames, or returns NULL. */
+job *jobs_take_during_run(job_queue *self);
 void job_free(job *done);
 
 bool jobs_are_waiting(job_queue *self);

@@ -20,6 +20,7 @@ static void look_at_graph(server *self) {
         cJSON_AddStringToObject(texts, "text", self->graph.disk.text);
         cJSON_AddStringToObject(texts, "shown", document_text(&self->graph));
         jobs_submit(&self->jobs, JOB_TRUST, ALL_PAGES, texts);
+        (void)journal_update(&self->journal, &self->graph);
         tell_of_disk(self, ALL_PAGES);
     } else if (why_not) {
         char *warning = string_format("%s: %s", self->graph.path, why_not);
@@ -46,6 +47,7 @@ static cJSON *save(server *self, page_id saver, const cJSON *request) {
         free(reason);
         return failure;
     }
+    (void)journal_update(&self->journal, &self->graph);
     tell_of_disk(self, saver);
     cJSON *message = new_message("saved", request);
     cJSON_AddStringToObject(message, "stamp", self->graph.disk.stamp);
@@ -84,6 +86,10 @@ static void take(server *self, news *item) {
         break;
     case NEWS_VETTED:
         send_to(self, item->page, json_packet(save(self, item->page, item->json)));
+        break;
+    case NEWS_RUN:
+        set_run_state(self, item->json);
+        item->json = NULL;
         break;
     case NEWS_ENDED:
         self->status = MANE_INVALID;

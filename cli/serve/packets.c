@@ -44,6 +44,12 @@ cJSON *new_failure(const cJSON *request, const char *reason) {
     return message;
 }
 
+cJSON *new_run_state(const char *state) {
+    cJSON *message = new_message("run_state", NULL);
+    cJSON_AddStringToObject(message, "state", state);
+    return message;
+}
+
 cJSON *new_notice(mane_level level, const char *text) {
     cJSON *message = new_message("message", NULL);
     cJSON_AddStringToObject(message, "level", level_name(level));

@@ -20,6 +20,7 @@ packet *json_packet(cJSON *message);
 /* With the `id` of the request that it answers, unless that is NULL. */
 cJSON *new_message(const char *type, const cJSON *request);
 cJSON *new_failure(const cJSON *request, const char *reason);
+cJSON *new_run_state(const char *state);
 cJSON *new_notice(mane_level level, const char *text);
 
 /* The strings of an array, or none of NULL. Free the list's `items`. */

@@ -1,8 +1,10 @@
 /* Handles the pages' connections and requests. Those that need the engine go to the evaluator. */
 #include "alloc.h"
+#include "serve/listing.h"
 #include "serve/requests.h"
 #include "serve/server.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,6 +46,13 @@ void add_edition(cJSON *object, const edition *version) {
     cJSON_AddStringToObject(object, "stamp", version->stamp);
 }
 
+static void add_strings(cJSON *object, const char *key, const string_list *strings) {
+    cJSON *array = cJSON_AddArrayToObject(object, key);
+    for (size_t i = 0; i < strings->count; i++) {
+        cJSON_AddItemToArray(array, cJSON_CreateString(strings->items[i]));
+    }
+}
+
 static packet *greeting(const server *self) {
     const document *graph = &self->graph;
     cJSON *message = new_message("hello", NULL);
@@ -54,6 +63,11 @@ static packet *greeting(const server *self) {
     add_edition(cJSON_AddObjectToObject(message, "base"), &graph->base);
     cJSON_AddItemToObject(message, "draft",
                           graph->draft ? cJSON_CreateString(graph->draft) : cJSON_CreateNull());
+    cJSON_AddItemToObject(message, "conflicts", cJSON_Duplicate(graph->conflicts, true));
+    cJSON_AddBoolToObject(message, "restored", graph->is_restored);
+    cJSON_AddItemToObject(message, "run", cJSON_Duplicate(self->run, true));
+    add_strings(message, "overrides", self->overrides);
+    add_strings(message, "folders", &self->rules->readable);
     cJSON_AddNumberToObject(cJSON_AddObjectToObject(message, "limits"), "message_bytes",
                             LARGEST_MESSAGE);
     return json_packet(message);
@@ -61,6 +75,9 @@ static packet *greeting(const server *self) {
 
 void greet(server *self, page_id id) {
     send_to(self, id, greeting(self));
+    if (self->journal.remark) {
+        send_to(self, id, json_packet(new_notice(MANE_WARNING, self->journal.remark)));
+    }
     for (size_t i = 0; i < self->overrides->count; i++) {
         char *warning = string_format("--set %s overrides what the page shows and saves",
                                       self->overrides->items[i]);
@@ -128,19 +145,79 @@ static void on_patience_ended(uv_timer_t *timer) {
     jobs_hurry(&((server *)timer->data)->jobs);
 }
 
+/* Only a page that names its base knows of `kept`. */
+static void keep_draft(page *editor, const cJSON *request) {
+    server *self = editor->server;
+    cJSON *message = new_message("kept", NULL);
+    cJSON_AddNumberToObject(message, "revision", member(request, "revision")->valuedouble);
+    if (!journal_update(&self->journal, &self->graph)) {
+        cJSON_AddStringToObject(message, "error", strerror(errno));
+    }
+    if (member(request, "base")) {
+        send_to(self, editor->id, json_packet(message));
+    } else {
+        cJSON_Delete(message);
+    }
+}
+
 static void take_edit(page *editor, cJSON *request) {
     server *self = editor->server;
-    if (!cJSON_GetObjectItemCaseSensitive(request, "text")) {
+    if (!member(request, "text")) {
         cJSON_AddStringToObject(request, "text", document_text(&self->graph));
-    }
-    const char *text = text_member(request, "text");
-    if (document_edit(&self->graph, text)) {
+    } else if (document_edit(&self->graph, request)) {
         cJSON *message = new_message("draft", NULL);
-        cJSON_AddStringToObject(message, "text", text);
+        document_describe_draft(&self->graph, message);
         send_to_others(self, editor->id, json_packet(message));
     }
+    keep_draft(editor, request);
     submit(editor, JOB_EDIT, request);
     (void)uv_timer_start(&self->patience, on_patience_ended, PATIENCE_MILLISECONDS, 0);
+}
+
+void set_run_state(server *self, cJSON *state) {
+    cJSON_Delete(self->run);
+    self->run = state;
+    send_to(self, ALL_PAGES, json_packet(cJSON_Duplicate(state, true)));
+}
+
+static bool is_running(const server *self) {
+    return self->run && strcmp(text_member(self->run, "state"), "running") == 0;
+}
+
+static void start_run(page *asker, cJSON *request) {
+    server *self = asker->server;
+    if (is_running(self)) {
+        refuse(asker, request, "a run is under way");
+        return;
+    }
+    cJSON *order = cJSON_CreateObject();
+    cJSON_AddStringToObject(order, "text", document_text(&self->graph));
+    cJSON_AddItemToObject(order, "nodes", cJSON_Duplicate(member(request, "nodes"), true));
+    cJSON_AddItemToObject(order, "frames", cJSON_Duplicate(member(request, "frames"), true));
+    cJSON_Delete(request);
+    set_run_state(self, new_run_state("running"));
+    jobs_submit(&self->jobs, JOB_SERVER_RUN, ALL_PAGES, order);
+}
+
+static void stop_run(server *self) {
+    if (!is_running(self)) {
+        set_run_state(self, new_run_state("none"));
+    } else if (jobs_stop_server_run(&self->jobs)) {
+        set_run_state(self, new_run_state("cancelled"));
+    }
+}
+
+/* Those that the loop answers at once. */
+static void take_plain_request(page *asker, const char *type, cJSON *request) {
+    server *self = asker->server;
+    if (strcmp(type, "list") == 0) {
+        send_to(self, asker->id, json_packet(list_folder(self->rules, request)));
+    } else if (strcmp(type, "stop_run") == 0) {
+        stop_run(self);
+    } else {
+        jobs_withdraw(&self->jobs, JOB_RUN, asker->id, true);
+    }
+    cJSON_Delete(request);
 }
 
 static void on_received(void *peer, const char *text, size_t size) {
@@ -160,9 +237,10 @@ static void on_received(void *peer, const char *text, size_t size) {
         submit(asker, JOB_DIGEST, request);
     } else if (strcmp(type, "run") == 0) {
         submit(asker, JOB_RUN, request);
+    } else if (strcmp(type, "start_run") == 0) {
+        start_run(asker, request);
     } else {
-        jobs_withdraw(&asker->server->jobs, JOB_RUN, asker->id, true);
-        cJSON_Delete(request);
+        take_plain_request(asker, type, request);
     }
     free(wrong);
 }

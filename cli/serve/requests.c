@@ -22,6 +22,10 @@ static bool is_flag(const cJSON *item) {
     return cJSON_IsBool(item);
 }
 
+static bool is_list(const cJSON *item) {
+    return cJSON_IsArray(item);
+}
+
 static bool is_number(const cJSON *item) {
     return cJSON_IsNumber(item) && isfinite(item->valuedouble);
 }
@@ -49,7 +53,7 @@ static bool is_names(const cJSON *item) {
 }
 
 static const form text = {is_text, "a string"}, flag = {is_flag, "true or false"},
-                  number = {is_number, "a number"},
+                  number = {is_number, "a number"}, list = {is_list, "an array"},
                   frame = {is_frame, "a frame, within a million of 0"},
                   share = {is_share, "above 0 and at most 1"}, range = {is_range, "[first, last]"},
                   names = {is_names, "an array of up to 256 strings"};
@@ -65,7 +69,10 @@ static const struct field {
               {"digest", "output", &text, false},    {"digest", "frame", &frame, false},
               {"run", "nodes", &names, true},        {"run", "frames", &range, true},
               {"save", "text", &text, false},        {"save", "base", &text, false},
-              {"cancel", "id", &number, true}};
+              {"cancel", "id", &number, true},       {"edit", "base", &text, true},
+              {"edit", "conflicts", &list, true},    {"start_run", "nodes", &names, true},
+              {"start_run", "frames", &range, true}, {"stop_run", "id", &number, true},
+              {"list", "folder", &text, false}};
 
 /* cJSON would end the string there. */
 static bool holds_zero(const char *bytes) {

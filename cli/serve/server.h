@@ -2,8 +2,9 @@
 #ifndef MANE_SERVE_SERVER_H
 #define MANE_SERVE_SERVER_H
 
-#include "serve/document.h"
+#include "serve/confinement.h"
 #include "serve/jobs.h"
+#include "serve/journal.h"
 #include "serve/site.h"
 #include "string_list.h"
 #include "watch.h"
@@ -21,7 +22,10 @@ typedef struct server {
     char token[SECRET_LENGTH + 1];
     int port;
     const string_list *overrides;
+    const confinement *rules;
     document graph;
+    journal journal;
+    cJSON *run;     /* the latest `run_state`, or NULL */
     cJSON *catalog; /* NULL until the engine is ready */
     page pages[MOST_PAGES];
     page_id latest_page;
@@ -40,6 +44,9 @@ void add_edition(cJSON *object, const edition *version);
 /* These take the message. A page that has gone gets nothing. */
 void send_to(server *self, page_id id, packet *message);
 void send_to_others(server *self, page_id excepted, packet *message);
+
+/* Takes `state`, which every page is told of, now and when it connects. */
+void set_run_state(server *self, cJSON *state);
 
 /* news.c */
 void on_news(uv_async_t *handle);

@@ -3,6 +3,7 @@
 #include "serve/evaluator.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 viewer *viewer_of(evaluator *self, page_id page) {
     viewer *found = self->viewers;
@@ -34,6 +35,16 @@ void forget_viewer(evaluator *self, page_id page) {
     cJSON_Delete(gone->seconds);
     cJSON_Delete(gone->cached);
     free(gone);
+}
+
+mane_graph *parse_guarded(evaluator *self, const char *text, mane_guard_fn *guard, void *user) {
+    mane_graph_options wanted = graph_options(&self->work->given);
+    wanted.output_folder = self->rules->output_folder;
+    wanted.tolerant = true;
+    wanted.guard = guard;
+    wanted.user = user;
+    return mane_graph_parse(self->work->engine, text, strlen(text),
+                            self->work->given.operands.items[0], &wanted, NULL);
 }
 
 void answer(evaluator *self, page_id page, cJSON *message) {

@@ -163,6 +163,29 @@ class Viewing(ServerTest):
         page.send("cancel")
         self.assertEqual(page.answer(run)["message"], "interrupted")
 
+    def test_the_servers_run_outlasts_edits_and_pages_and_lists_its_files(self):
+        nodes = hair_shot()
+        page = self.open(nodes, "--out", "served", frames=[1, 900000])
+
+        def ending():
+            return page.first(lambda m: m["type"] == "run_state" and m["state"] != "running")
+
+        page.send("start_run", nodes=["sim"])
+        page.first(lambda message: message.get("done"))
+        page.edit(graph_text(nodes, frames=[1, 3]))
+        page.close()
+        page = self.connect()
+        self.assertEqual(page.next("run_state")["total"], 900000)
+        self.assertIn("under way", page.ask("start_run")["message"])
+        page.send("stop_run")
+        self.assertEqual(ending()["state"], "cancelled")
+        for _ in ("new files", "replaced files"):
+            page.send("start_run")
+            listed = ending()["files"]
+            self.assertEqual(listed, sorted(map(str, (self.folder / "served").resolve().iterdir())))
+        self.mane("run", "graph.json", "--out", "run", "--frames", "1:3")
+        self.assertEqual(self.files_in("served"), self.files_in("run"))
+
     def test_bad_messages_are_answered(self):
         page = self.open(hair_shot())
         for text in [b"", b"[]", b"{", b'{"type": 1}', b'{"type": "what"}', b"[" * 100000]:

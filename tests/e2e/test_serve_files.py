@@ -1,6 +1,7 @@
 """Saving, and changes on disk to the graph, its inputs and the plugins, also without a page."""
 
 import itertools
+import os
 import shutil
 import signal
 import subprocess
@@ -92,6 +93,72 @@ class Saving(OnDisk):
         (self.folder / "graph.json").write_bytes(b"caf\xe9")
         self.assertIn("not UTF-8", self.mane("serve", "graph.json", status=2).stderr)
         self.assertIn("directory", self.mane("serve", ".", status=2).stderr)
+
+
+class Journal(OnDisk):
+    DRAFT = graph_text({"p": node("primitive")})
+
+    def restart(self):
+        self.server.send_signal(signal.SIGINT)
+        self.server.wait(PATIENCE)
+        self.serve("graph.json")
+        return self.connect()
+
+    def test_a_draft_comes_back_with_its_base_until_it_is_saved(self):
+        self.open({}).edit(self.DRAFT)
+        self.restart()
+        self.replace("graph.json", "{")
+        page = self.restart()
+        hello = page.hello
+        self.assertEqual((hello["draft"], hello["base"]["text"]), (self.DRAFT, graph_text({})))
+        self.assertTrue(hello["restored"])
+        page.ask("save", text=self.DRAFT, base=hello["disk"]["stamp"])
+        self.assertIsNone(self.restart().hello["draft"])
+        self.assertEqual(list(self.folder.glob("*graph.json.*")), [])
+
+    def test_a_second_server_leaves_the_first_ones_journal_alone(self):
+        self.open({}).edit(self.DRAFT)
+        self.serve("graph.json")
+        page = self.connect()
+        self.assertIsNone(page.hello["draft"])
+        page.edit(self.DRAFT + " ")
+        self.assertEqual(len(list(self.folder.glob(".graph.json.draft-*"))), 2)
+
+    def test_a_plain_copy_is_restored_unless_the_graph_is_newer(self):
+        self.save({})
+        self.replace("graph.json.unsaved", "old")
+        os.utime(self.folder / "graph.json.unsaved", (1, 1))
+        self.replace(".graph.json.draft-01234567", "damaged")
+        self.serve("graph.json")
+        self.assertIn("graph.json.unsaved.2", self.connect().next("message")["text"])
+        aside = [(self.folder / f"graph.json.unsaved.{n}").read_text() for n in (1, 2)]
+        self.assertEqual(aside, ["damaged", "old"])
+        self.replace("graph.json.unsaved", self.DRAFT)
+        self.assertEqual(self.restart().hello["draft"], self.DRAFT)
+
+
+class Browsing(OnDisk):
+    def test_only_the_named_folders_are_listed(self):
+        for name in ("shot/graph.json", "cast/fox.obj", "cast/.hidden", "private/a.obj"):
+            self.replace(name, graph_text({}))
+        (self.folder / "cast/link").symlink_to(self.folder / "private")
+        self.serve("shot/graph.json", "--browse", "cast")
+        page = self.connect()
+        _, cast = page.hello["folders"]
+        listing = page.ask("list", folder=cast)
+        self.assertEqual((listing["folders"], listing["files"]), ([], ["fox.obj"]))
+        for outside in ("/..", "/link", "/../private"):
+            self.assertIn("outside", page.ask("list", folder=cast + outside)["message"])
+        refused = self.mane("serve", "shot/graph.json", "--browse", "absent", status=2)
+        self.assertIn("not a folder", refused.stderr)
+
+    def test_text_on_an_operator_that_is_not_installed_is_saved_only_as_it_was(self):
+        page = self.open({"n": node("absent", path="../a.obj")})
+        stamp = page.hello["disk"]["stamp"]
+        changed = graph_text({"n": node("absent", path="../b.obj")})
+        self.assertIn("n.path", page.ask("save", text=changed, base=stamp)["message"])
+        renamed = graph_text({"m": node("absent", path="../a.obj", size=2)})
+        self.assertEqual(page.ask("save", text=renamed, base=stamp)["type"], "saved")
 
 
 class Reloading(OnDisk):
