@@ -116,6 +116,17 @@ class Journal(OnDisk):
         self.assertIsNone(self.restart().hello["draft"])
         self.assertEqual(list(self.folder.glob("*graph.json.*")), [])
 
+    def test_an_edit_is_acknowledged_with_why_it_could_not_be_journalled(self):
+        self.serve("new/graph.json")
+        page = self.connect()
+        (self.folder / "new").write_text("in the way")
+        page.send("edit", revision=1, text=self.DRAFT, base="{}")
+        self.assertIn("error", page.next("kept"))
+        (self.folder / "new").unlink()
+        page.send("edit", revision=2, text=self.DRAFT, base="{}")
+        self.assertEqual(page.next("kept"), {"type": "kept", "revision": 2})
+        self.assertEqual(self.connect().hello["base"]["text"], "{}")
+
     def test_a_second_server_leaves_the_first_ones_journal_alone(self):
         self.open({}).edit(self.DRAFT)
         self.serve("graph.json")

@@ -13,7 +13,7 @@ function meanHeight(picture: Picture): number {
 }
 
 test("a groom is built from nothing, simulated, tuned live, saved and run to the same bytes", async (t) => {
-  const out = scratchFolder(t);
+  const out = scratchFolder();
   const served = await serveGraph(t, undefined, "--out", out);
   const editor = await Editor.open(t, served);
   await editor.type("Last frame", 8);
@@ -139,7 +139,7 @@ test("nodes are wired, bypassed, renamed, moved and deleted, and each step can b
 });
 
 test("a plugin's operator gets a panel with help, keys, ramps and defaults", async (t) => {
-  const plugins = scratchFolder(t);
+  const plugins = scratchFolder();
   writeFileSync(join(plugins, "lift.py"), readFileSync("tests/support/lift.py"));
   const served = await serveGraph(
     t,

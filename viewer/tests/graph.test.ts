@@ -76,9 +76,9 @@ test("copies are wired to each other, and to what their originals took from outs
   const copied = Object.fromEntries(
     ["roots", "stems"].map((name) => [name, demo.nodes.get(name)?.json]),
   );
-  assert.deepEqual(sourcesAfter(addCopies(copied, 0), "roots2"), ["head"]);
-  assert.deepEqual(sourcesAfter(addCopies(copied, 0), "stems2"), ["roots2"]);
-  assert.deepEqual(sourcesAfter(addCopies(copied, 0), "stems"), ["roots"]);
+  assert.deepEqual(sourcesAfter(addCopies(copied, { x: 0, y: 0 }), "roots2"), ["head"]);
+  assert.deepEqual(sourcesAfter(addCopies(copied, { x: 0, y: 0 }), "stems2"), ["roots2"]);
+  assert.deepEqual(sourcesAfter(addCopies(copied, { x: 0, y: 0 }), "stems"), ["roots"]);
 });
 
 test("the automatic layout runs left to right without overlaps, also for a huge graph", () => {
@@ -101,8 +101,8 @@ test("the automatic layout runs left to right without overlaps, also for a huge 
   }
 });
 
-test("keys give the values that the engine gives", (t) => {
-  const file = join(scratchFolder(t), "keys.json");
+test("keys give the values that the engine gives", () => {
+  const file = join(scratchFolder(), "keys.json");
   const keys: Key[] = [
     [2, [0, 5, 1]],
     [5, [1, -3, 1]],
@@ -125,8 +125,8 @@ test("keys give the values that the engine gives", (t) => {
   }
 });
 
-test("defaults follow the scene's units and up axis as the engine's do", (t) => {
-  const file = join(scratchFolder(t), "defaults.json");
+test("defaults follow the scene's units and up axis as the engine's do", () => {
+  const file = join(scratchFolder(), "defaults.json");
   const scene = { fps: 24, frames: [1, 3] as [number, number], units: "mm", up: "z" };
   const digest = (given: (op: string, name: string) => object) => {
     const nodes = {

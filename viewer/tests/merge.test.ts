@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { itemAt } from "../src/graph/json";
 import { merge } from "../src/graph/merge";
+import { parse } from "../src/graph/text";
 
 const BASE = `{"mane": 1, "nodes": {
   "ball": {"op": "primitive"},
@@ -34,14 +36,15 @@ test("resetting the last parameter keeps one that the other side added", () => {
 });
 
 test("where both change one value, mine stands and is reported", () => {
-  const conflicts = [["nodes", "roots", "params", "count"]];
+  const conflicts = [{ path: ["nodes", "roots", "params", "count"] }];
   assert.deepEqual(merge(BASE, withCount(6), withCount(7)), { text: withCount(6), conflicts });
 });
 
 test("a node that one side deletes and the other edits is kept", () => {
-  const kept = { text: withCount(6), conflicts: [["nodes", "roots"]] };
-  assert.deepEqual(merge(BASE, withoutRoots, withCount(6)), kept);
-  assert.deepEqual(merge(BASE, withCount(6), withoutRoots), kept);
+  const kept = (conflict: object) => ({ text: withCount(6), conflicts: [conflict] });
+  const path = ["nodes", "roots"];
+  assert.deepEqual(merge(BASE, withoutRoots, withCount(6)), kept({ path, removed: true }));
+  assert.deepEqual(merge(BASE, withCount(6), withoutRoots), kept({ path }));
 });
 
 test("a node renamed here takes the other side's changes and links", () => {
@@ -64,4 +67,12 @@ test("an edit follows a node that the other side renamed", () => {
     text: withCount(6, theirs),
     conflicts: [],
   });
+});
+
+test("an unrelated node of the same operator is no rename", () => {
+  const mine = BASE.replace(`"scatter"`, `"scatter", "bypass": true`);
+  const merged = merge(BASE, mine, withCount(99).replace(`"roots"`, `"seeds"`));
+  assert.deepEqual(merged?.conflicts, [{ path: ["nodes", "roots"] }]);
+  const bypass = (name: string) => itemAt(parse(merged.text).value, ["nodes", name, "bypass"]);
+  assert.deepEqual([bypass("roots"), bypass("seeds")], [true, undefined]);
 });

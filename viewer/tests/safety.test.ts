@@ -74,7 +74,7 @@ test("names are shown as text, and the page loads nothing but itself", async (t)
 });
 
 test("the page can neither read nor write outside the graph's folder", async (t) => {
-  const elsewhere = scratchFolder(t);
+  const elsewhere = scratchFolder();
   writeFileSync(join(elsewhere, "private.obj"), "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
   const out = { op: "write", inputs: { geometry: "ball" }, params: { path: "ball.obj" } };
   const text = graphText({ ball: GROOM.ball, out, mesh: { op: "read_mesh" } }, {});

@@ -1,7 +1,8 @@
 // What a user can do to a graph, each as a function from text to text.
-import { member, members, type Json, type Path } from "./json";
+import { isObject, itemAt, member, members, type Json, type Path } from "./json";
 import {
   allLinks,
+  findOutput,
   outputName,
   outputType,
   passedLink,
@@ -9,12 +10,13 @@ import {
   upstream,
   writtenLinks,
   type Graph,
+  type GraphNode,
   type Link,
   type Point,
   type Socket,
 } from "./model";
 import { accepts, type Operator, type Port } from "./operators";
-import { parse, renameKey, setValue } from "./text";
+import { appendNodes, parse, renameKey, setValue } from "./text";
 
 export type Edit = (text: string, graph: Graph) => string;
 
@@ -35,7 +37,7 @@ function setMember(text: string, path: Path, value: Json | undefined): string {
   const edited = setValue(text, path, value);
   if (value !== undefined || edited === text) return edited;
   const holder = path.slice(0, -1);
-  const left = holder.reduce((at, key) => member(at, String(key)), parse(edited).value);
+  const left = itemAt(parse(edited).value, holder);
   return members(left).length ? edited : setValue(text, holder, undefined);
 }
 
@@ -59,6 +61,11 @@ export function moveNode(node: string, to: Point): Edit {
   return setNodeKey(node, "position", written(to));
 }
 
+/** A name without the number at its end. */
+export function stemOf(name: string): string {
+  return name.replace(/(?<=\D)\d+$/, "");
+}
+
 export function freeName(taken: { has: (name: string) => boolean }, stem: string): string {
   let name = stem;
   for (let number = 2; taken.has(name); number++) name = `${stem}${number}`;
@@ -70,25 +77,42 @@ export function addNode(name: string, op: Operator, at: Point): Edit {
   return (text) => setValue(text, ["nodes", name], { op: op.name, version, position: written(at) });
 }
 
-/** Adds copies of nodes under free names. Links among them join the copies. */
-export function addCopies(copied: Json, offset: number): Edit {
+/** A node's inputs with each link changed, or dropped where `change` gives nothing. */
+function relinked(node: Json, change: (link: string) => string | undefined): Json | undefined {
+  const inputs = members(member(node, "inputs")).flatMap(([port, old]) => {
+    const links = [old].flat().flatMap((link) => (typeof link === "string" && change(link)) || []);
+    return links.length ? [[port, Array.isArray(old) ? links : links[0]] as const] : [];
+  });
+  return inputs.length ? Object.fromEntries(inputs) : undefined;
+}
+
+/** Adds copies of nodes under free names. Links among them join the copies, and links to nodes that are absent go. */
+export function addCopies(copied: Json, offset: Point): Edit {
   return (text, graph) => {
-    const scrap = setValue(EMPTY_GRAPH, ["nodes"], copied);
-    const originals = readGraph(scrap, graph.catalogue);
-    const taken = new Set([...graph.nodes.keys(), ...originals.nodes.keys()]);
-    const changes = [...originals.nodes.values()].flatMap(({ name, position }) => {
-      const free = graph.nodes.has(name) ? freeName(taken, name.replace(/(?<=\D)\d+$/, "")) : name;
+    const originals = readGraph(JSON.stringify({ nodes: copied }), graph.catalogue).nodes;
+    const taken = new Set([...graph.nodes.keys(), ...originals.keys()]);
+    const names = new Map<string, string>();
+    for (const name of originals.keys()) {
+      const free = graph.nodes.has(name) ? freeName(taken, stemOf(name)) : name;
       taken.add(free);
-      const moved = position
-        ? [moveNode(name, { x: position.x + offset, y: position.y + offset })]
-        : [];
-      return [...moved, renameNode(name, free)];
-    });
-    const copies = member(parse(inTurn(changes)(scrap, originals)).value, "nodes");
-    return members(copies).reduce(
-      (result, [name, node]) => setValue(result, ["nodes", name], node),
-      text,
-    );
+      names.set(name, free);
+    }
+    const follow = (link: string) => {
+      const source = findOutput(originals, link)?.node;
+      if (source === undefined) return findOutput(graph.nodes, link) && link;
+      return (names.get(source) ?? source) + link.slice(source.length);
+    };
+    const copies = [...originals.values()].map(({ name, json, position }): [string, Json] => [
+      names.get(name) ?? name,
+      {
+        ...(isObject(json) ? json : {}),
+        ...(member(json, "inputs") ? { inputs: relinked(json, follow) } : {}),
+        ...(position && {
+          position: written({ x: position.x + offset.x, y: position.y + offset.y }),
+        }),
+      },
+    ]);
+    return appendNodes(text, copies);
   };
 }
 
@@ -131,6 +155,30 @@ function redirect(links: Link[], target: (link: Link) => string | undefined): Ed
 
 export function disconnect(links: Link[]): Edit {
   return redirect(links, () => undefined);
+}
+
+/** What is written at the node's inputs and names no node. No wire can show these. */
+export function looseLinks(node: GraphNode): { port: string; index: number; link: Json }[] {
+  return members(member(node.json, "inputs")).flatMap(([port]) =>
+    writtenLinks(node, port)
+      .map((link, index) => ({ port, index, link }))
+      .filter(
+        ({ index }) => !node.links.some((wire) => wire.to.port === port && wire.index === index),
+      ),
+  );
+}
+
+export function removeLink(to: Socket, index: number): Edit {
+  return changeLinks(to, (links) => links.toSpliced(index, 1));
+}
+
+/** Sends a link through another node, keeping its place in a list. */
+export function insertInto(link: Link, input: Socket, output: Socket): Edit {
+  return (text, graph) =>
+    inTurn([redirect([link], () => outputName(graph, output)), connect(link.from, input)])(
+      text,
+      graph,
+    );
 }
 
 function linksFrom(graph: Graph, name: string): Link[] {

@@ -13,6 +13,10 @@ export function member(value: Json | undefined, key: string): Json | undefined {
   return isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
 }
 
+export function itemAt(value: Json | undefined, path: Path): Json | undefined {
+  return path.reduce((at, key) => member(at, String(key)), value);
+}
+
 export function members(value: Json | undefined): [string, Json][] {
   const entries = isObject(value) ? Object.entries(value) : [];
   return entries.filter((entry): entry is [string, Json] => entry[1] !== undefined);

@@ -1,60 +1,111 @@
 // A three-way merge by value: the page's changes are made again in the other text, which keeps
 // that text's layout and comments.
-import { inTurn, renameNode } from "./edits";
-import { equal, isObject, keysOf, member, type Json, type Path } from "./json";
+import { freeName, inTurn, renameNode, stemOf } from "./edits";
+import { equal, isObject, keysOf, member, members, type Json, type Path } from "./json";
 import { readGraph } from "./model";
 import { parse, setValue } from "./text";
 
-export interface Merged {
-  text: string;
-  /** Where both sides changed. Mine stands there, unless it deletes what the other side edited. */
-  conflicts: Path[];
+/** Where both sides changed. Mine stands there, unless it is a removal. */
+export interface Conflict {
+  path: Path;
+  /** I removed what the other side edited, and the text keeps theirs. */
+  removed?: boolean;
 }
 
+export interface Merged {
+  text: string;
+  conflicts: Conflict[];
+}
+
+type Rename = [from: string, to: string];
 type Side = Json | undefined;
 
 const NO_OPERATORS = { operators: [], bases: new Map<string, string>() };
 
-/** Undefined when both sides changed and one of them does not parse. */
-export function merge(base: string, mine: string, theirs: string): Merged | undefined {
+/**
+ * `earlier` are conflicts that mine has yet to settle. Undefined when both sides changed and one of
+ * them does not parse.
+ */
+export function merge(
+  base: string,
+  mine: string,
+  theirs: string,
+  earlier: Conflict[] = [],
+): Merged | undefined {
+  if (theirs === base) return { text: mine, conflicts: earlier };
   if (mine === base || mine === theirs) return { text: theirs, conflicts: [] };
-  if (theirs === base) return { text: mine, conflicts: [] };
   if (!isObject(parse(mine).value) || !isObject(parse(theirs).value)) return undefined;
 
-  [base, theirs] = followRenames(base, mine, theirs);
-  [base, mine] = followRenames(base, theirs, mine);
+  mine = renamed(mine, findRivals(base, mine, theirs));
+  const byMe = findRenames(base, mine, theirs);
+  [base, theirs] = [renamed(base, byMe), renamed(theirs, byMe)];
+  const byThem = findRenames(base, theirs, mine);
+  [base, mine] = [renamed(base, byThem), renamed(mine, byThem)];
   const merged: Merged = { text: theirs, conflicts: [] };
   mergeAt(merged, [], parse(base).value, parse(mine).value, parse(theirs).value);
+  const isNew = ({ path }: Conflict) =>
+    !merged.conflicts.some((each) => equal([...each.path], [...path]));
+  merged.conflicts.push(...earlier.map((each) => moved(each, byThem)).filter(isNew));
   return merged;
 }
 
-/** The base and the follower, with the names that the leader has given to nodes. */
-function followRenames(base: string, leader: string, follower: string): [string, string] {
-  const [before, after, other] = [base, leader, follower].map((text) =>
-    member(parse(text).value, "nodes"),
-  );
-  const renames = findRenames(before, after).filter(([, to]) => member(other, to) === undefined);
-  const renaming = inTurn(renames.map(([from, to]) => renameNode(from, to)));
-  const renamed = (text: string) =>
-    renames.length ? renaming(text, readGraph(text, NO_OPERATORS)) : text;
-  return [renamed(base), renamed(follower)];
+function moved(conflict: Conflict, renames: Rename[]): Conflict {
+  const [, to] = renames.find(([from]) => from === conflict.path[1]) ?? [];
+  return to && conflict.path[0] === "nodes"
+    ? { ...conflict, path: conflict.path.with(1, to) }
+    : conflict;
 }
 
-/** A rename keeps a node's place in the file: a new name with the operator of one that went. */
-function findRenames(base: Side, mine: Side): [string, string][] {
-  const gone = keysOf(base).filter((name) => member(mine, name) === undefined);
-  const added = keysOf(mine).filter((name) => member(base, name) === undefined);
-  const signature = (nodes: Side, other: Side, name: string): Json => {
-    const names = keysOf(nodes);
-    const keptBefore = names.slice(0, names.indexOf(name)).filter((key) => member(other, key));
-    return [keptBefore.length, member(member(nodes, name), "op") ?? null];
+function nodesOf(text: string): Side {
+  return member(parse(text).value, "nodes");
+}
+
+function renamed(text: string, renames: Rename[]): string {
+  const renaming = inTurn(renames.map(([from, to]) => renameNode(from, to)));
+  return renames.length ? renaming(text, readGraph(text, NO_OPERATORS)) : text;
+}
+
+function onlyIn(nodes: Side, other: Side): string[] {
+  return keysOf(nodes).filter((name) => member(other, name) === undefined);
+}
+
+/** Free names for my new nodes whose names the other side has given to different ones. */
+function findRivals(...texts: [base: string, mine: string, theirs: string]): Rename[] {
+  const [base, mine, theirs] = texts.map(nodesOf);
+  const taken = new Set(keysOf(base, mine, theirs));
+  return onlyIn(mine, base)
+    .filter((name) => member(theirs, name) && !equal(member(mine, name), member(theirs, name)))
+    .map((name) => {
+      const free = freeName(taken, stemOf(name));
+      taken.add(free);
+      return [name, free];
+    });
+}
+
+/**
+ * The leader's renames that the follower can take. A rename is certain when one node went, and just
+ * one came that differs from it only in its name and position. Anything less is a removal.
+ */
+function findRenames(...texts: [base: string, leader: string, follower: string]): Rename[] {
+  const [before, after, follower] = texts.map(nodesOf);
+  const [gone, added] = [onlyIn(before, after), onlyIn(after, before)];
+  const essence = (node: Side, changed: string[]): Json => {
+    const isChanged = (link: Json) =>
+      typeof link === "string" && changed.some((name) => `${link}.`.startsWith(`${name}.`));
+    const inputs = members(member(node, "inputs")).map(([port, links]) => [
+      port,
+      [links].flat().map((link) => (isChanged(link) ? null : link)),
+    ]);
+    return { ...(isObject(node) ? node : {}), position: undefined, inputs };
   };
-  return gone.flatMap((from) => {
-    const at = added.findIndex((to) =>
-      equal(signature(base, mine, from), signature(mine, base, to)),
-    );
-    return at < 0 ? [] : added.splice(at, 1).map((to): [string, string] => [from, to]);
-  });
+  const pairs = gone.flatMap((from) =>
+    added
+      .filter((to) => equal(essence(member(before, from), gone), essence(member(after, to), added)))
+      .map((to): Rename => [from, to]),
+  );
+  const isSole = ([from, to]: Rename) =>
+    pairs.filter(([a, b]) => a === from || b === to).length === 1;
+  return pairs.filter((pair) => isSole(pair) && member(follower, pair[1]) === undefined);
 }
 
 function mergeAt(merged: Merged, path: Path, base: Side, mine: Side, theirs: Side): void {
@@ -62,18 +113,15 @@ function mergeAt(merged: Merged, path: Path, base: Side, mine: Side, theirs: Sid
   // "params" and "inputs" come and go with their members, so an absent one is an empty one.
   const isTable = path[0] === "nodes" ? path.length === 3 : path.length === 1;
   const opens = (side: Side) => isObject(side) || (isTable && side === undefined);
-  if (!equal(theirs, base) && opens(mine) && opens(theirs) && !isRival(path, base)) {
+  // Settings mean nothing to another operator.
+  const isOneOperator = path.length !== 2 || equal(member(mine, "op"), member(theirs, "op"));
+  if (!equal(theirs, base) && opens(mine) && opens(theirs) && isOneOperator) {
     for (const key of keysOf(mine, base)) {
       mergeAt(merged, [...path, key], member(base, key), member(mine, key), member(theirs, key));
     }
     return;
   }
   const conflict = !equal(theirs, base);
-  if (conflict) merged.conflicts.push(path);
+  if (conflict) merged.conflicts.push(mine === undefined ? { path, removed: true } : { path });
   if (!conflict || mine !== undefined) merged.text = setValue(merged.text, path, mine);
-}
-
-/** Two nodes that were added under one name have nothing in common to merge. */
-function isRival(path: Path, base: Side): boolean {
-  return path.length === 2 && path[0] === "nodes" && base === undefined;
 }

@@ -1,6 +1,8 @@
 // Parameters' defaults and keys, read as the engine reads them (core/src/graph/param.c).
 import { isNumbers, isObject, member, type Json } from "./json";
+import type { GraphNode } from "./model";
 import type { Param } from "./operators";
+import { parse } from "./text";
 
 export interface Scene {
   fps: number;
@@ -117,4 +119,42 @@ export function constrain(param: Param, number: number): number {
   const rounded = whole ? Math.round(number) : number;
   if (param.above_min && rounded <= min) return min + (whole ? 1 : 1e-6);
   return Math.min(Math.max(rounded, min), max);
+}
+
+/** What `--set` gives a parameter, or with the node "scene" a setting. The last one counts. */
+export function overrideOf(overrides: string[], node: string, param: string): Json | undefined {
+  const start = `${node}.${param}=`;
+  const given = overrides.findLast((each) => each.startsWith(start))?.slice(start.length);
+  if (given === undefined) return undefined;
+  const { value, error } = parse(given);
+  return error === undefined ? value : given;
+}
+
+/** The value that the engine uses at a frame. Undefined if the node has no such parameter. */
+export function effectiveValue(
+  node: GraphNode | undefined,
+  name: string,
+  { scene, overrides, frame }: { scene: Scene; overrides: string[]; frame: number },
+): Json | undefined {
+  const param = node?.op?.params.find((each) => each.name === name);
+  if (!node || !param) return undefined;
+  const written =
+    overrideOf(overrides, node.name, name) ?? member(member(node.json, "params"), name);
+  const keyed = readKeys(param, written);
+  return keyed ? valueAt(param, keyed, frame) : (written ?? defaultOf(param, scene));
+}
+
+/** Ranges wider than this many times a parameter's default are limits, not scales. */
+const WIDEST_SPAN = 20;
+
+/** The size of the parameter's usual values, and its range if that is worth dragging across. */
+export function scaleOf(param: Param, value: Json, scene: Scene) {
+  const { min = -Infinity, max = Infinity, unit, cm_power = 0 } = param;
+  const size = (json: Json) => Math.max(0, ...[json].flat().map((x) => Math.abs(Number(x)) || 0));
+  const plain = unit === "degrees" ? 90 : (UNITS_PER_CM[scene.units] ?? 1) ** cm_power;
+  const usual = size(defaultOf(param, scene)) || plain;
+  const span: [number, number] | undefined =
+    max - min <= WIDEST_SPAN * Math.max(usual, plain) && max - min <= 400 ? [min, max] : undefined;
+  // Amounts such as a stiffness span orders of magnitude; a signed value has to get through zero.
+  return { span, scale: min >= 0 ? size(value) || usual : Math.max(size(value), usual) };
 }

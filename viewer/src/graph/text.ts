@@ -38,6 +38,17 @@ export function setValue(text: string, path: Path, value: Json | undefined): str
   return append(text, parent, item, path.length === 2 && path[0] === "nodes");
 }
 
+/** Adds nodes after the last, in one pass however many they are. */
+export function appendNodes(text: string, [first, ...rest]: [string, Json][]): string {
+  if (!first) return text;
+  const started = setValue(text, ["nodes", first[0]], first[1]);
+  const item = find(started, ["nodes", first[0]])?.parent;
+  if (!item) return started;
+  const gap = `,${lineBreak(started)}${indentAt(started, item.offset)}`;
+  const items = rest.map(([name, node]) => `${gap}${JSON.stringify(name)}: ${print(node)}`);
+  return splice(started, end(item), end(item), items.join(""));
+}
+
 export function renameKey(text: string, path: Path, name: string): string {
   const key = find(text, path)?.parent?.children?.[0];
   return key ? splice(text, key.offset, end(key), JSON.stringify(name)) : text;

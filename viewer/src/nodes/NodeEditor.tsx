@@ -8,25 +8,25 @@ import {
   type FinalConnectionState,
 } from "@xyflow/react";
 import { CircleSlash2, Network, Plus, Scan, Trash2 } from "lucide-react";
-import { useMemo, useRef, useState } from "react";
+import { useMemo, useRef, useState, type KeyboardEvent } from "react";
 import { refusal } from "../graph/edits";
 import type { Link, Point } from "../graph/model";
 import type { Operator } from "../graph/operators";
-import { subjectsOf } from "../session/cast";
+import { canShow } from "../session/cast";
 import { select, togglePin } from "../session/controls";
-import { useStore } from "../session/store";
+import { get, set, useStore } from "../session/store";
 import { IconButton } from "../shell/IconButton";
 import { useShortcuts } from "../shell/shortcuts";
 import { add, dropWire, operatorsFor, remove, toggleBypass, type LooseEnd } from "./actions";
 import { AddMenu } from "./AddMenu";
 import { useClipboard } from "./clipboard";
 import { useNodes, wiresOf, type Wire } from "./elements";
-import { freeSpot, NODE_WIDTH } from "./layout";
-import { OperatorNode, toSocket } from "./OperatorNode";
+import { useEscape, useReveal } from "./gestures";
+import { freeSpot, NEW_NODE_HEIGHT, NODE_WIDTH } from "./layout";
+import { OperatorNode, toName, toSocket } from "./OperatorNode";
 
 const NODE_TYPES = { default: OperatorNode };
 const FIT = { padding: { y: "12px", left: "52px", right: "16px" }, maxZoom: 1 } as const;
-const NEW_NODE_HEIGHT = 100;
 /** Below this zoom the small print cannot be read, and gives its room to the names. */
 const FAR_ZOOM = 0.6;
 
@@ -35,9 +35,10 @@ export function NodeEditor() {
   const selection = useStore((state) => state.selection);
   const flow = useReactFlow();
   const isFar = useFlowStore(({ transform }) => transform[2] < FAR_ZOOM);
-  const { nodes, places, onNodesChange, arrange } = useNodes(graph);
+  const isCancelled = useEscape();
+  const { nodes, places, onNodesChange, arrange } = useNodes(graph, isCancelled);
   const [fitsAtFirst] = useState(nodes.length > 0);
-  const [chosenWires, setChosenWires] = useState<ReadonlySet<string>>(new Set());
+  const chosenWires = useStore((state) => state.wires);
   const wires = useMemo(
     () => wiresOf(graph, chosenWires, selection),
     [graph, chosenWires, selection],
@@ -74,7 +75,7 @@ export function NodeEditor() {
           isOutput: handle.type === "source",
         },
     );
-    const taken = start && dropWire(start, end ?? undefined, lifted.current);
+    const taken = isCancelled() || (start && dropWire(start, end ?? undefined, lifted.current));
     lifted.current = undefined;
     if (start && !taken && event instanceof MouseEvent && isPane(event.target)) {
       setMenu({ at: { x: event.clientX, y: event.clientY }, end: start });
@@ -82,19 +83,21 @@ export function NodeEditor() {
   }
 
   function onEdgesChange(changes: EdgeChange[]): void {
-    const chosen = new Set(chosenWires);
+    const chosen = new Set(get().wires);
     for (const change of changes) {
       if (change.type === "select") chosen[change.selected ? "add" : "delete"](change.id);
     }
-    setChosenWires(chosen);
+    set({ wires: [...chosen] });
   }
 
   const fits = ({ source, sourceHandle, target, targetHandle }: Connection | Wire) =>
     !refusal(graph, toSocket(source, sourceHandle), toSocket(target, targetHandle));
 
   useClipboard(places);
+  useReveal(graph, places);
   useShortcuts({
     tab: openMenu,
+    a: openMenu,
     delete: removeChosen,
     backspace: removeChosen,
     b: bypassChosen,
@@ -102,12 +105,17 @@ export function NodeEditor() {
     escape: () => select([]),
     p: () => {
       const name = selection.at(-1);
-      if (name !== undefined && subjectsOf(graph, name).length) togglePin(name);
+      if (name !== undefined && canShow(graph, name)) togglePin(name);
     },
   });
 
   return (
-    <section className={isFar ? "graph far" : "graph"} aria-label="Node graph" ref={pane}>
+    <section
+      className={isFar ? "graph far" : "graph"}
+      aria-label="Node graph"
+      ref={pane}
+      onKeyDown={selectOnEnter}
+    >
       <ReactFlow<(typeof nodes)[number], Wire>
         nodes={nodes}
         edges={wires}
@@ -133,13 +141,14 @@ export function NodeEditor() {
         nodeDragThreshold={3}
         zoomOnDoubleClick={false}
         disableKeyboardA11y
+        edgesFocusable={false}
         onlyRenderVisibleElements={nodes.length > 100}
         attributionPosition="bottom-right"
       >
         <Background gap={24} color="#30353d" />
       </ReactFlow>
       <div className="tools">
-        <IconButton icon={Plus} label="Add a node" shortcut="Tab" onClick={openMenu} />
+        <IconButton icon={Plus} label="Add a node" shortcut="A" onClick={openMenu} />
         <IconButton
           icon={CircleSlash2}
           label="Bypass"
@@ -166,7 +175,7 @@ export function NodeEditor() {
       </div>
       {nodes.length === 0 && !graph.error && (
         <p className="hint">
-          Press <kbd>Tab</kbd> to add a node. A first groom is <b>primitive</b>, <b>scatter</b>,{" "}
+          Press <kbd>A</kbd> to add a node. A first groom is <b>primitive</b>, <b>scatter</b>,{" "}
           <b>grow</b>.
         </p>
       )}
@@ -180,6 +189,11 @@ export function NodeEditor() {
       )}
     </section>
   );
+}
+
+function selectOnEnter({ key, target }: KeyboardEvent): void {
+  const isNode = target instanceof HTMLElement && target.matches(".react-flow__node");
+  if (key === "Enter" && isNode) select([toName(target.dataset.id)]);
 }
 
 function isPane(target: EventTarget | null): boolean {

@@ -4,9 +4,10 @@ import { memo } from "react";
 import { refusal } from "../graph/edits";
 import { outputType, type Graph, type GraphNode, type Socket } from "../graph/model";
 import type { Port } from "../graph/operators";
-import { subjectsOf } from "../session/cast";
+import { canShow } from "../session/cast";
 import { togglePin } from "../session/controls";
-import { errorsOf, useStore } from "../session/store";
+import { errorsOf } from "../session/problems";
+import { useStore } from "../session/store";
 import { formatSeconds } from "../shell/format";
 import { IconButton } from "../shell/IconButton";
 import { typeColour } from "./colours";
@@ -83,7 +84,7 @@ export const OperatorNode = memo(function OperatorNode({ id }: NodeProps) {
 
   if (!node) return null;
 
-  const [shown] = subjectsOf(graph, name);
+  const shown = canShow(graph, name);
   const output = node.op?.outputs[0];
   const type = output && outputType(graph, { node: name, port: output.name });
   const rows = (ports: Port[] | undefined, isInput: boolean) =>

@@ -5,13 +5,21 @@ import {
   deleteNode,
   disconnect,
   freeName,
+  insertInto,
   inTurn,
   refusal,
   setNodeKey,
 } from "../graph/edits";
 import type { Edit } from "../graph/edits";
-import { outputType, type Graph, type Link, type Point, type Socket } from "../graph/model";
-import { accepts, canBypass, newestOperators, type Operator } from "../graph/operators";
+import {
+  allLinks,
+  outputType,
+  type Graph,
+  type Link,
+  type Point,
+  type Socket,
+} from "../graph/model";
+import { accepts, canBypass, newestOperators, type Operator, type Port } from "../graph/operators";
 import { select } from "../session/controls";
 import { apply } from "../session/document";
 import { get, notify } from "../session/store";
@@ -64,12 +72,34 @@ function fittingPort(
     return op.inputs.find((port) => !type || accepts(graph.catalogue, port, type))?.name;
   }
   const input = graph.nodes.get(socket.node)?.op?.inputs.find(({ name }) => name === socket.port);
-  return op.outputs.find(({ type }) => input && (!type || accepts(graph.catalogue, input, type)))
-    ?.name;
+  const typesOf = ({ type, passes }: Port) =>
+    (type ?? op.inputs.find(({ name }) => name === passes)?.type ?? "*").split("|");
+  const fits = (type: string) => input && (type === "*" || accepts(graph.catalogue, input, type));
+  return op.outputs.find((port) => typesOf(port).some(fits))?.name;
 }
 
+/** For a wire, those that fit it. The ones that work on it come before those that only consult it. */
 export function operatorsFor(graph: Graph, end: LooseEnd | undefined): Operator[] {
-  return newestOperators(graph.catalogue).filter((op) => !end || fittingPort(graph, op, end));
+  const all = newestOperators(graph.catalogue);
+  if (!end) return all;
+  const isMain = (op: Operator) =>
+    fittingPort(graph, op, end) === (end.isOutput ? op.inputs : op.outputs)[0]?.name;
+  return all
+    .filter((op) => fittingPort(graph, op, end))
+    .sort((a, b) => Number(isMain(b)) - Number(isMain(a)));
+}
+
+/** Puts a node that has no wires into the first of `links` that it fits. */
+export function insertion(graph: Graph, node: string, links: Link[]): Edit[] {
+  const op = graph.nodes.get(node)?.op;
+  if (!op || allLinks(graph).some(({ from, to }) => from.node === node || to.node === node))
+    return [];
+  const edits = links.flatMap((link) => {
+    const input = fittingPort(graph, op, { socket: link.from, isOutput: true });
+    const output = fittingPort(graph, op, { socket: link.to, isOutput: false });
+    return input && output ? insertInto(link, { node, port: input }, { node, port: output }) : [];
+  });
+  return edits.slice(0, 1);
 }
 
 export function add(op: Operator, at: Point, end: LooseEnd | undefined): void {

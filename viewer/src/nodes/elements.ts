@@ -1,6 +1,6 @@
 // The graph as React Flow's nodes and edges.
 import { Position, type Edge, type Node, type NodeChange } from "@xyflow/react";
-import { useMemo, useRef, useState } from "react";
+import { useEffect, useMemo, useRef, useState } from "react";
 import { inTurn, moveNode, setNodeKey } from "../graph/edits";
 import {
   allLinks,
@@ -10,20 +10,25 @@ import {
   type Link,
   type Point,
 } from "../graph/model";
-import { select } from "../session/controls";
+import { selecting } from "../session/controls";
 import { apply } from "../session/document";
-import { get, useStore } from "../session/store";
+import { get, set, useStore } from "../session/store";
+import { insertion } from "./actions";
 import { typeColour } from "./colours";
-import { NODE_WIDTH, nodeHeight, placeNodes, PORT_SIZE, portDrop, type Places } from "./layout";
+import {
+  linksUnder,
+  NODE_WIDTH,
+  nodeHeight,
+  placeNodes,
+  PORT_SIZE,
+  portDrop,
+  type Places,
+} from "./layout";
 import { toId, toName } from "./OperatorNode";
 
 export type Wire = Edge<{ link: Link }>;
 
-export function wiresOf(
-  graph: Graph,
-  selected: ReadonlySet<string>,
-  selectedNodes: string[],
-): Wire[] {
+export function wiresOf(graph: Graph, selected: string[], selectedNodes: string[]): Wire[] {
   return allLinks(graph).map((link) => {
     const { from, to, index } = link;
     const id = [from.node, from.port, to.node, to.port, String(index)].map(toId).join("/");
@@ -33,7 +38,7 @@ export function wiresOf(
       sourceHandle: toId(from.port),
       target: toId(to.node),
       targetHandle: toId(to.port),
-      selected: selected.has(id),
+      selected: selected.includes(id),
       reconnectable: "target",
       className: selectedNodes.some((name) => name === from.node || name === to.node) ? "near" : "",
       ariaLabel: `Wire from ${from.node}.${from.port} to ${to.node}.${to.port}`,
@@ -71,11 +76,27 @@ function followRename(automatic: Places, before: Graph, after: Graph): Places {
   return isRename && name && place ? new Map(automatic).set(name, place) : automatic;
 }
 
-export function useNodes(graph: Graph) {
+/** Automatic places depend on the order of the edits, so the tab keeps them through a reload. */
+function recallPlaces(): Places {
+  return new Map(JSON.parse(sessionStorage.getItem("places") ?? "[]") as [string, Point][]);
+}
+
+function dropNodes(graph: Graph, places: Places, moved: Places): void {
+  const moves = [...moved].map(([name, to]) => moveNode(name, to));
+  const inserted = [...(moved.size === 1 ? moved : [])].flatMap(([name, to]) => {
+    const node = graph.nodes.get(name);
+    return node ? insertion(graph, name, linksUnder(graph, places, node, to)) : [];
+  });
+  apply(inTurn([...moves, ...inserted]));
+}
+
+/** `isCancelled` tells whether Escape has ended the drag under way. */
+export function useNodes(graph: Graph, isCancelled: () => boolean) {
   const selection = useStore((state) => state.selection);
   const [dragged, setDragged] = useState<Places>(new Map());
   const [forgotten, forget] = useState({});
-  const memory = useRef({ graph, forgotten, automatic: new Map() as Places });
+  const [recalled] = useState(recallPlaces);
+  const memory = useRef({ graph, forgotten, automatic: recalled });
 
   const places = useMemo(() => {
     const last = memory.current;
@@ -85,6 +106,9 @@ export function useNodes(graph: Graph) {
     memory.current = { graph, forgotten, automatic };
     return places;
   }, [graph, forgotten]);
+
+  const { automatic } = memory.current;
+  useEffect(() => sessionStorage.setItem("places", JSON.stringify([...automatic])), [automatic]);
 
   const nodes = useMemo(
     () =>
@@ -115,8 +139,8 @@ export function useNodes(graph: Graph) {
         dropped = !change.dragging;
       }
     }
-    if (changes.some(({ type }) => type === "select")) select([...chosen]);
-    if (dropped) apply(inTurn([...moved].map(([name, to]) => moveNode(name, to))));
+    if (changes.some(({ type }) => type === "select")) set(selecting([...chosen], get()));
+    if (dropped && !isCancelled()) dropNodes(graph, places, moved);
     if (moved.size) setDragged(dropped ? new Map() : moved);
   }
 

@@ -1,9 +1,11 @@
 // Places for the nodes that have no `position`. They are never written to the file unless moved.
 import dagre from "@dagrejs/dagre";
-import { allLinks, type Graph, type GraphNode, type Point } from "../graph/model";
+import { allLinks, type Graph, type GraphNode, type Link, type Point } from "../graph/model";
 
 /** These match style/nodes.css. */
 export const NODE_WIDTH = 160;
+/** Room enough for a node that is about to be added. */
+export const NEW_NODE_HEIGHT = 100;
 export const PORT_SIZE = 10;
 const [HEAD_HEIGHT, ROW_HEIGHT, FOOT_HEIGHT] = [40, 18, 4];
 const GAP = { across: 16, along: 36 };
@@ -67,11 +69,17 @@ function columns(graph: Graph): Places {
 }
 
 /** `start`, or the first spot below it where the node overlaps no other. */
-export function freeSpot(graph: Graph, places: Places, start: Point, height: number): Point {
+export function freeSpot(
+  graph: Graph,
+  places: Places,
+  start: Point,
+  height: number,
+  width = NODE_WIDTH,
+): Point {
   const inColumn = [...graph.nodes.values()]
     .flatMap((node) => {
       const at = places.get(node.name);
-      return at && Math.abs(at.x - start.x) < NODE_WIDTH
+      return at && at.x < start.x + width && start.x < at.x + NODE_WIDTH
         ? { top: at.y, size: nodeHeight(node) }
         : [];
     })
@@ -81,6 +89,29 @@ export function freeSpot(graph: Graph, places: Places, start: Point, height: num
     start.y,
   );
   return { x: start.x, y };
+}
+
+/** How far down a box of nodes must move to be clear of all the others. */
+export function clearance(graph: Graph, places: Places, corners: Point[], height: number): number {
+  const [xs, ys] = [corners.map(({ x }) => x), corners.map(({ y }) => y)];
+  const start = { x: Math.min(...xs), y: Math.min(...ys) };
+  const [across, down] = [Math.max(...xs) - start.x, Math.max(...ys) - start.y];
+  return freeSpot(graph, places, start, down + height, across + NODE_WIDTH).y - start.y;
+}
+
+/** The links whose wires pass under a node at `at`. A wire is taken as a smooth step. */
+export function linksUnder(graph: Graph, places: Places, node: GraphNode, at: Point): Link[] {
+  const drop = (name: string, side: "inputs" | "outputs", port: string) =>
+    portDrop(graph.nodes.get(name)?.op?.[side].findIndex((each) => each.name === port) ?? 0);
+  return allLinks(graph).filter(({ from, to }) => {
+    const [start, end] = [places.get(from.node), places.get(to.node)];
+    if (!start || !end) return false;
+    const t = (at.x - start.x - NODE_WIDTH / 2) / (end.x - start.x - NODE_WIDTH);
+    const first = start.y + drop(from.node, "outputs", from.port);
+    const last = end.y + drop(to.node, "inputs", to.port);
+    const y = first + (last - first) * t * t * (3 - 2 * t);
+    return t > 0 && t < 1 && y > at.y && y < at.y + nodeHeight(node);
+  });
 }
 
 /** A place for every node. One that had an automatic place keeps it, so edits do not shuffle them. */

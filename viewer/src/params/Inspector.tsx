@@ -5,7 +5,7 @@ import type { Param } from "../graph/operators";
 import { defaultOf, unitOf } from "../graph/params";
 import { useStore } from "../session/store";
 import { Prose } from "../shell/Prose";
-import { attributeNames } from "../viewport/ViewportBar";
+import { channelNames } from "../viewport/attributes";
 import { NodePanel } from "./NodePanel";
 import { SCENE_PARAMS, ScenePanel } from "./ScenePanel";
 import { ATTRIBUTE_LIST } from "./ValueEditor";
@@ -32,7 +32,7 @@ function Help({ param }: { param: Param | undefined }) {
 }
 
 function Attributes() {
-  const names = useStore(useShallow(attributeNames));
+  const names = useStore(useShallow(channelNames));
   return (
     <datalist id={ATTRIBUTE_LIST}>
       {names.map((name) => (

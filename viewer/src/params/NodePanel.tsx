@@ -1,11 +1,13 @@
 import { useState } from "react";
-import { setNodeKey, setParam } from "../graph/edits";
-import { member, members } from "../graph/json";
+import { looseLinks, removeLink, setNodeKey, setParam } from "../graph/edits";
+import { member, members, print } from "../graph/json";
 import type { GraphNode } from "../graph/model";
 import { labelOf, type Param } from "../graph/operators";
+import { overrideOf } from "../graph/params";
 import { apply, rename } from "../session/document";
 import { digestOf } from "../session/jobs";
-import { errorsOf, notify, reason, useStore } from "../session/store";
+import { errorsOf } from "../session/problems";
+import { reason, useStore } from "../session/store";
 import { Prose } from "../shell/Prose";
 import { ParamRow, type RowProps } from "./ParamRow";
 import { TextField } from "./TextField";
@@ -47,12 +49,15 @@ interface GroupProps {
 }
 
 function Group({ title, node, params, startsOpen }: GroupProps) {
+  const overrides = useStore((state) => state.overrides);
   const row = (param: Param): RowProps => ({
     param,
     written: member(member(node.json, "params"), param.name),
+    override: overrideOf(overrides, node.name, param.name),
+    browses: Boolean(node.op?.outputs.length),
     onChange: (value) => apply(setParam(node.name, param.name, value)),
   });
-  const isSet = (param: Param) => row(param).written !== undefined;
+  const isSet = (param: Param) => (row(param).override ?? row(param).written) !== undefined;
   const setCount = params.filter(isSet).length;
   const [open, setOpen] = useState(startsOpen || setCount > 0);
   const nested = params.flatMap((param) => mapsOf(param, params));
@@ -91,12 +96,13 @@ function Group({ title, node, params, startsOpen }: GroupProps) {
 function Digest({ output }: { output: string }) {
   const frame = useStore((state) => state.frame);
   const text = useStore((state) => state.text);
-  const [found, setFound] = useState<{ frame: number; text: string; digest: string }>();
+  const reloads = useStore((state) => state.reloads);
+  const subject = [frame, text, reloads];
+  const [found, setFound] = useState<{ subject: unknown[]; digest: string }>();
   const fetchDigest = () =>
-    digestOf(output, frame).then(
-      (digest) => setFound({ frame, text, digest }),
-      (error: unknown) => notify("error", reason(error)),
-    );
+    digestOf(output, frame)
+      .catch(reason)
+      .then((digest) => setFound({ subject, digest }));
   return (
     <div className="digest">
       <button
@@ -105,7 +111,7 @@ function Digest({ output }: { output: string }) {
       >
         Digest
       </button>
-      {found?.frame === frame && found.text === text && (
+      {found?.subject.every((part, at) => part === subject[at]) && (
         <output aria-label="Digest">{found.digest}</output>
       )}
     </div>
@@ -152,6 +158,13 @@ export function NodePanel({ node }: { node: GraphNode }) {
         )}
       </div>
       {error && <p className="problem">{error}</p>}
+      {looseLinks(node).map(({ port, index, link }) => (
+        <p key={`${port} ${index}`} className="problem">
+          <button onClick={() => apply(removeLink({ node: node.name, port }, index))}>
+            Remove {print(link)} from {port}
+          </button>
+        </p>
+      ))}
       {[...new Set(params.map(titleOf))].map((title, index) => (
         <Group
           key={`${title} ${String(wanted !== "")}`}

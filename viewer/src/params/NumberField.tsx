@@ -1,7 +1,8 @@
-import { useState, type KeyboardEvent, type PointerEvent as ReactPointerEvent } from "react";
+import type { KeyboardEvent, PointerEvent as ReactPointerEvent } from "react";
 import { tidy } from "../graph/params";
 import { notify } from "../session/store";
 import { drag } from "../shell/drag";
+import { useTyping } from "./typing";
 
 interface Props {
   label: string;
@@ -13,15 +14,16 @@ interface Props {
   whole?: boolean;
   /** A range small enough to drag across, shown as a bar. */
   span?: [number, number];
+  /** How far a drag of 100 pixels goes without a span. */
+  scale?: number;
   unit?: string;
 }
 
 const DRAG_THRESHOLD = 3;
 
-/** Without a span, a drag is in proportion to the value, so it suits 0.001 as well as 50,000. */
-function dragged({ value = 0, span, whole }: Props, pixels: number): number {
-  const scale = span ? (span[1] - span[0]) / 160 : (Math.abs(value) || 1) / 100;
-  const perPixel = whole ? Math.max(scale, 0.1) : scale;
+function dragged({ value = 0, span, whole, scale = 1 }: Props, pixels: number): number {
+  const rate = span ? (span[1] - span[0]) / 160 : scale / 100;
+  const perPixel = whole ? Math.max(rate, 0.1) : rate;
   const step = Math.max(10 ** Math.floor(Math.log10(perPixel * 2)), whole ? 1 : 0);
   return tidy(Math.round((value + pixels * perPixel) / step) * step);
 }
@@ -29,12 +31,12 @@ function dragged({ value = 0, span, whole }: Props, pixels: number): number {
 /** Click to type a number; drag sideways to change it, with Shift for finer steps. */
 export function NumberField(props: Props) {
   const { label, value, onChange, onClear, span, unit } = props;
-  const [typed, setTyped] = useState<string>();
   const shown = value === undefined ? "" : String(tidy(value, Number.isInteger(value) ? 12 : 6));
+  const { field, drop } = useTyping(shown, take);
 
   function onPointerDown(start: ReactPointerEvent<HTMLInputElement>): void {
     const input = start.currentTarget;
-    if (document.activeElement === input) return;
+    if (document.activeElement === input || input.matches(":disabled")) return;
     start.preventDefault();
     let [pixels, last, moved] = [0, start.clientX, false];
     const move = ({ clientX, shiftKey }: PointerEvent) => {
@@ -44,15 +46,12 @@ export function NumberField(props: Props) {
       last = clientX;
       onChange(dragged(props, pixels));
     };
-    if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
-    drag(start, move, () => {
-      if (!moved) input.focus();
+    drag(start, move, (cancelled) => {
+      if (!moved && !cancelled) input.focus();
     });
   }
 
-  function onBlur(): void {
-    setTyped(undefined);
-    if (typed === undefined) return;
+  function take(typed: string): void {
     if (typed.trim() === "") onClear?.();
     else if (Number.isFinite(Number(typed))) onChange(Number(typed));
     else notify("warning", `${label} needs a number, not "${typed}"`);
@@ -60,9 +59,11 @@ export function NumberField(props: Props) {
 
   function onKeyDown(event: KeyboardEvent<HTMLInputElement>): void {
     const nudge = { ArrowUp: 10, ArrowDown: -10 }[event.key];
-    if (event.key === "Enter") event.currentTarget.blur();
-    if (event.key === "Escape" || nudge) setTyped(undefined);
-    if (nudge) onChange(dragged(props, nudge));
+    field.onKeyDown(event);
+    if (!nudge) return;
+    const typed = field.value === shown ? NaN : parseFloat(field.value);
+    drop();
+    onChange(dragged({ ...props, value: Number.isFinite(typed) ? typed : value }, nudge));
   }
 
   const filled = span && value !== undefined ? (value - span[0]) / (span[1] - span[0]) : 0;
@@ -72,10 +73,9 @@ export function NumberField(props: Props) {
         aria-label={label}
         inputMode="decimal"
         placeholder="unset"
-        value={typed ?? shown}
-        onChange={({ target }) => setTyped(target.value)}
+        {...field}
         onFocus={({ target }) => target.select()}
-        {...{ onPointerDown, onBlur, onKeyDown }}
+        {...{ onPointerDown, onKeyDown }}
       />
       {unit && <small>{unit}</small>}
     </span>

@@ -1,28 +1,22 @@
-import { Diamond, RotateCcw, Spline, X } from "lucide-react";
-import { useState, type ReactNode } from "react";
-import { isObject, type Json } from "../graph/json";
+import { Diamond, Lock, RotateCcw, Spline } from "lucide-react";
+import { useRef, useState, type ReactNode } from "react";
+import type { Json } from "../graph/json";
 import { labelOf, type Param } from "../graph/operators";
-import {
-  defaultOf,
-  INTERPOLATIONS,
-  putKey,
-  readKeys,
-  tidy,
-  unitOf,
-  valueAt,
-  withKeys,
-} from "../graph/params";
-import type { Key, Keyed } from "../graph/params";
-import { goTo } from "../session/controls";
-import { get, useStore } from "../session/store";
+import { defaultOf, putKey, readKeys, tidy, unitOf, valueAt, withKeys } from "../graph/params";
+import type { Keyed } from "../graph/params";
+import { get, set, useStore } from "../session/store";
+import { hasJustCommitted } from "../shell/focus";
 import { IconButton } from "../shell/IconButton";
-import { NumberField } from "./NumberField";
+import { KeyList } from "./KeyList";
 import { ValueEditor } from "./ValueEditor";
 
 export interface RowProps {
   param: Param;
   /** As the graph has it. */
   written: Json | undefined;
+  /** As `--set` has it. */
+  override: Json | undefined;
+  browses?: boolean;
   onChange: (value: Json | undefined) => void;
 }
 
@@ -35,59 +29,14 @@ function valueToEdit(param: Param, keyed: Keyed, frame: number): Json {
   return Array.isArray(value) ? value.map(round) : round(value);
 }
 
-function KeyList({ param, written, onChange, keyed }: RowProps & { keyed: Keyed }) {
-  const { keys, interpolation } = keyed;
-  const label = labelOf(param);
-  const others = (frame: number) => keys.filter(([at]) => at !== frame);
-  const retime = ([frame, value]: Key, to: number) => {
-    if (others(frame).every(([at]) => at !== to))
-      onChange(withKeys(written, putKey(others(frame), to, value)));
-  };
-  const setInterpolation = (rule: string) =>
-    onChange({ ...(isObject(written) ? written : {}), interpolation: rule });
-  return (
-    <div className="keys">
-      {keys.map(([frame, value], index) => (
-        <div key={index} className="fields">
-          <IconButton icon={Diamond} label={`Go to frame ${frame}`} onClick={() => goTo(frame)} />
-          <NumberField
-            label={`${label} key ${index + 1} frame`}
-            value={frame}
-            whole
-            onChange={(to) => retime([frame, value], to)}
-          />
-          <ValueEditor
-            {...{ param, value }}
-            label={`${label} key ${index + 1}`}
-            onChange={(next) => onChange(withKeys(written, putKey(keys, frame, next ?? value)))}
-          />
-          <IconButton
-            icon={X}
-            label={`Remove the key at frame ${frame}`}
-            onClick={() => onChange(keys.length > 1 ? withKeys(written, others(frame)) : value)}
-          />
-        </div>
-      ))}
-      {param.type !== "bool" && (
-        <select
-          aria-label={`${label} interpolation`}
-          value={interpolation}
-          onChange={({ target }) => setInterpolation(target.value)}
-        >
-          {INTERPOLATIONS.map((rule) => (
-            <option key={rule}>{rule}</option>
-          ))}
-        </select>
-      )}
-    </div>
-  );
-}
-
 /** `maps` are the rows of the ramp and channel that multiply the parameter, folded until wanted. */
 export function ParamRow(
   props: RowProps & { maps?: ReactNode; mapped?: boolean; caption?: string },
 ) {
-  const { param, written, onChange, maps, mapped = false } = props;
+  const { param, override, browses, onChange, maps, mapped = false } = props;
+  const locked = override !== undefined;
+  const written = locked ? override : props.written;
+  const fields = useRef<HTMLDivElement>(null);
   const scene = useStore((state) => state.scene);
   const keyed = readKeys(param, written);
   // Only keyed rows follow the clock, so playing does not redraw the whole panel.
@@ -103,25 +52,32 @@ export function ParamRow(
   // Where keys animate nothing, a new value replaces them instead of adding another.
   const setValue = (next: Json | undefined) =>
     keyed && param.keyable ? setKey(next ?? value) : onChange(next);
+  // A value belongs to the frame at which it was typed.
+  const stopClock = () => keyed && set({ playing: false });
   function toggleKey(): void {
     const others = keyed?.keys.filter(([at]) => at !== frame) ?? [];
+    // Typing a value has just set this key, and the click asks for the same.
+    if (onKey && hasJustCommitted(fields.current)) return;
     if (onKey) onChange(others.length ? withKeys(written, others) : value);
     else setKey(value);
   }
 
   return (
     <>
-      <div
+      <fieldset
+        disabled={locked}
+        title={locked ? "Set by --set when the server was started" : undefined}
         className={`row of-${param.type} ${written === undefined ? "" : "set"} ${keyed ? "keyed" : ""}`}
         data-param={param.name}
       >
         <span className="label" title={`${label}${unit && ` (${unit})`}`}>
           {props.caption ?? label}
         </span>
-        <div className="fields">
-          <ValueEditor {...{ param, label, value, unit }} onChange={setValue} />
+        <div className="fields" ref={fields} onInput={stopClock}>
+          <ValueEditor {...{ param, label, value, unit, browses }} onChange={setValue} />
         </div>
         <div className="actions">
+          {locked && <Lock size={12} role="img" aria-label={`${label} is locked`} />}
           {maps && (
             <IconButton
               icon={Spline}
@@ -131,7 +87,7 @@ export function ParamRow(
               onClick={() => setMapsOpen(!mapsOpen)}
             />
           )}
-          {param.keyable && (
+          {param.keyable && !locked && (
             <IconButton
               icon={Diamond}
               label={`Key ${label}`}
@@ -149,8 +105,8 @@ export function ParamRow(
             onClick={() => onChange(undefined)}
           />
         </div>
-        {keyed && <KeyList {...props} keyed={keyed} />}
-      </div>
+        {keyed && <KeyList {...{ param, written, keyed, onChange }} />}
+      </fieldset>
       {mapsOpen && <div className="maps-rows">{maps}</div>}
     </>
   );

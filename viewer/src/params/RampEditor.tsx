@@ -1,5 +1,5 @@
 import { Trash2 } from "lucide-react";
-import { useState, type PointerEvent as ReactPointerEvent } from "react";
+import { useState, type KeyboardEvent, type PointerEvent as ReactPointerEvent } from "react";
 import type { Json } from "../graph/json";
 import type { Param } from "../graph/operators";
 import { constrain, sortedPairs } from "../graph/params";
@@ -67,11 +67,26 @@ export function RampEditor({ param, label, value, onChange }: Props) {
     setChosen(Math.max(index - 1, 0));
   }
 
+  function onKeyDown(event: KeyboardEvent): void {
+    const along = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (along) setChosen(clamp(chosen + along, [0, knots.length - 1]));
+    else if (event.key === "Delete" || event.key === "Backspace") remove(chosen);
+    else return;
+    event.preventDefault();
+  }
+
   const ends: Knot[] = [[0, knots[0]?.[1] ?? 0], ...knots, [1, knots.at(-1)?.[1] ?? 0]];
   const line = ends.map(([u, y]) => `${100 * u},${top(y)}`).join(" ");
   return (
     <div className="ramp">
-      <div className="plot" role="group" aria-label={label} onPointerDown={(event) => grab(event)}>
+      <div
+        className="plot"
+        role="group"
+        aria-label={label}
+        tabIndex={0}
+        onKeyDown={onKeyDown}
+        onPointerDown={(event) => grab(event)}
+      >
         <svg viewBox="0 0 100 100" preserveAspectRatio="none">
           <polygon points={`0,${top(0)} ${line} 100,${top(0)}`} />
           <line x2={100} y1={top(1)} y2={top(1)} />

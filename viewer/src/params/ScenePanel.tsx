@@ -1,10 +1,11 @@
 import { setScene } from "../graph/edits";
 import { member } from "../graph/json";
 import type { Param } from "../graph/operators";
-import { UNITS_PER_CM } from "../graph/params";
+import { overrideOf, UNITS_PER_CM } from "../graph/params";
 import { clamp, select } from "../session/controls";
 import { apply } from "../session/document";
-import { get, useStore } from "../session/store";
+import { problemsOf } from "../session/problems";
+import { get, notify, useStore } from "../session/store";
 import { ParamRow } from "./ParamRow";
 
 const FRAME_LIMIT = 1e6;
@@ -52,6 +53,10 @@ export const SCENE_PARAMS: Param[] = [
 
 /** Sets the scene's first (0) or last (1) frame, pushing the other along if it must. */
 export function setFrames(end: 0 | 1, wanted: number): void {
+  if (overrideOf(get().overrides, "scene", "frames") !== undefined) {
+    notify("warning", "The frames were set by --set when the server was started");
+    return;
+  }
   const frame = clamp(wanted, [-FRAME_LIMIT, FRAME_LIMIT]);
   const [first, last] = get().scene.frames;
   apply(setScene("frames", end ? [Math.min(first, frame), frame] : [frame, Math.max(last, frame)]));
@@ -59,7 +64,8 @@ export function setFrames(end: 0 | 1, wanted: number): void {
 
 export function ScenePanel() {
   const scene = useStore((state) => state.graph.scene);
-  const problems = useStore((state) => state.problems);
+  const problems = useStore(problemsOf);
+  const overrides = useStore((state) => state.overrides);
   return (
     <>
       <div className="heading">
@@ -72,6 +78,7 @@ export function ScenePanel() {
             key={param.name}
             param={param}
             written={member(scene, param.name)}
+            override={overrideOf(overrides, "scene", param.name)}
             onChange={(value) => apply(setScene(param.name, value))}
           />
         ))}

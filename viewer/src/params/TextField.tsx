@@ -1,4 +1,5 @@
-import { useState, type ChangeEvent, type KeyboardEvent } from "react";
+import { useLayoutEffect, useRef } from "react";
+import { useTyping } from "./typing";
 
 interface Props {
   label: string;
@@ -8,26 +9,19 @@ interface Props {
   /** The id of a datalist. */
   list?: string;
   multiline?: boolean;
+  /** Keeps the end of a long text in sight, as the name in a path. */
+  showsEnd?: boolean;
 }
 
-/** Hands over what is typed on Enter or when it loses the focus. Escape drops it. */
-export function TextField({ label, value, onChange, multiline, ...rest }: Props) {
-  const [typed, setTyped] = useState<string>();
-  const props = {
-    ...rest,
-    "aria-label": label,
-    value: typed ?? value,
-    spellCheck: false,
-    onChange: ({ target }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) =>
-      setTyped(target.value),
-    onBlur: () => {
-      setTyped(undefined);
-      if (typed !== undefined && typed !== value) onChange(typed);
-    },
-    onKeyDown: (event: KeyboardEvent<HTMLElement>) => {
-      if (event.key === "Escape") setTyped(undefined);
-      if (event.key === "Enter" && !event.shiftKey) event.currentTarget.blur();
-    },
+export function TextField({ label, value, onChange, multiline, showsEnd, ...rest }: Props) {
+  const { field } = useTyping(value, (typed) => typed !== value && onChange(typed));
+  const input = useRef<HTMLInputElement>(null);
+  const scroll = () => {
+    const box = input.current;
+    if (showsEnd && box && box !== document.activeElement) box.scrollLeft = box.scrollWidth;
   };
-  return multiline ? <textarea rows={1} {...props} /> : <input {...props} />;
+  useLayoutEffect(scroll);
+  const props = { ...rest, ...field, "aria-label": label, spellCheck: false };
+  if (multiline) return <textarea rows={1} {...props} />;
+  return <input ref={input} title={showsEnd ? value : undefined} onScroll={scroll} {...props} />;
 }

@@ -1,17 +1,15 @@
 // The control for one plain value of a parameter, by its kind.
 import { print, type Json } from "../graph/json";
 import type { Param } from "../graph/operators";
-import { component, constrain, findChoice } from "../graph/params";
+import { component, constrain, defaultOf, findChoice, scaleOf } from "../graph/params";
 import { parse } from "../graph/text";
-import { get, notify } from "../session/store";
+import { get, notify, useStore } from "../session/store";
+import { BrowseButton } from "./FileBrowser";
 import { NumberField } from "./NumberField";
 import { RampEditor } from "./RampEditor";
 import { TextField } from "./TextField";
 
 export const ATTRIBUTE_LIST = "attribute-names";
-
-/** Ranges wider than this are limits, not scales to drag across. */
-const WIDEST_SPAN = 400;
 
 interface Props {
   param: Param;
@@ -19,11 +17,13 @@ interface Props {
   /** Null when unset. */
   value: Json;
   unit?: string;
+  /** A path is that of a file to read. */
+  browses?: boolean;
   onChange: (value: Json | undefined) => void;
 }
 
-function Scalar({ param, label, value, unit, onChange }: Props) {
-  const { min = -Infinity, max = Infinity } = param;
+function Scalar({ param, label, value, unit, onChange, vector }: Props & { vector?: Json }) {
+  const scene = useStore((state) => state.scene);
   const take = (number: number) => {
     const allowed = constrain(param, number);
     if (allowed !== number && !get().dragging)
@@ -35,7 +35,7 @@ function Scalar({ param, label, value, unit, onChange }: Props) {
       {...{ label, unit }}
       value={typeof value === "number" ? value : undefined}
       whole={param.type === "int"}
-      span={max - min <= WIDEST_SPAN ? [min, max] : undefined}
+      {...scaleOf(param, vector ?? value, scene)}
       onChange={take}
       onClear={() => onChange(undefined)}
     />
@@ -44,6 +44,7 @@ function Scalar({ param, label, value, unit, onChange }: Props) {
 
 function Vector({ param, label, value, onChange }: Props) {
   const numbers = [0, 1, 2].map((axis) => Number(component(value, axis)) || 0);
+  const usual = (axis: number) => component(defaultOf(param, get().scene), axis);
   const isColour = param.name.endsWith("color") && param.min === 0 && param.max === 1;
   const hex = numbers
     .map((n) =>
@@ -62,13 +63,8 @@ function Vector({ param, label, value, onChange }: Props) {
           param={param}
           label={`${label} ${name}`}
           value={value === null ? null : (numbers[axis] ?? 0)}
-          onChange={(number) =>
-            onChange(
-              number === undefined
-                ? number
-                : numbers.map((old, at) => (at === axis ? number : old)),
-            )
-          }
+          vector={numbers}
+          onChange={(number) => onChange(numbers.with(axis, Number(number ?? usual(axis)) || 0))}
         />
       ))}
       {isColour && (
@@ -144,13 +140,19 @@ export function ValueEditor(props: Props) {
     case "path":
     case "channel":
       return (
-        <TextField
-          label={label}
-          value={typeof value === "string" ? value : ""}
-          placeholder={param.required ? "required" : "unset"}
-          list={param.type === "channel" ? ATTRIBUTE_LIST : undefined}
-          onChange={(text) => onChange(text || undefined)}
-        />
+        <>
+          <TextField
+            label={label}
+            showsEnd={param.type === "path"}
+            value={typeof value === "string" ? value : ""}
+            placeholder={param.required ? "required" : "unset"}
+            list={param.type === "channel" ? ATTRIBUTE_LIST : undefined}
+            onChange={(text) => onChange(text || undefined)}
+          />
+          {param.type === "path" && props.browses && (
+            <BrowseButton label={label} onPick={onChange} />
+          )}
+        </>
       );
     default:
       return <Source {...props} />;

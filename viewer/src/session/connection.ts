@@ -11,7 +11,7 @@ interface Waiting {
 type Question<R = Request> = R extends { id: number } ? Omit<R, "id"> : never;
 type AnswerTo<Q extends Question> = Extract<
   Answer,
-  { type: Q["type"] extends "save" ? "saved" : Q["type"] extends "run" ? "ran" : Q["type"] }
+  { type: Q["type"] extends "save" ? "saved" : Q["type"] extends "list" ? "listing" : Q["type"] }
 >;
 
 let socket: WebSocket | undefined;
@@ -38,17 +38,17 @@ export function ask<Q extends Question>(question: Q): Promise<AnswerTo<Q>> {
 
 /** Whether the message was the answer to an `ask`. */
 function settle(message: Message): boolean {
-  if (!("id" in message) || message.type === "progress" || message.type === "geometry")
-    return false;
+  if (!("id" in message) || message.type === "geometry") return false;
   const asker = waiting.get(message.id ?? 0);
   if (message.type === "failed") asker?.reject(new Error(message.message));
   else asker?.resolve(message);
   return waiting.delete(message.id ?? 0);
 }
 
+/** It keeps trying, but after a few seconds of that the server counts as lost. */
 export function connect(
   onMessage: (message: Message) => void,
-  onDrop: () => void,
+  onDrop: (isLost: boolean) => void,
   delay = RETRY_MILLISECONDS.least,
 ): void {
   const token = new URLSearchParams(location.search).get("token") ?? "";
@@ -66,7 +66,7 @@ export function connect(
   socket.onclose = () => {
     for (const asker of waiting.values()) asker.reject(new Error("the connection dropped"));
     waiting.clear();
-    onDrop();
+    onDrop(delay === RETRY_MILLISECONDS.most);
     setTimeout(() => {
       connect(onMessage, onDrop, Math.min(delay * 2, RETRY_MILLISECONDS.most));
     }, delay);

@@ -1,21 +1,26 @@
 // What the user can do besides editing: choose what is shown, and move in time.
-import { subjectsOf } from "./cast";
+import { canShow } from "./cast";
 import { get, set, type Layer, type State } from "./store";
 
 /** The viewport follows the selection, unless it is pinned or a live simulation is running. */
 export function selecting(selection: string[], state: State): Partial<State> {
   const last = selection.at(-1);
-  const follows = !state.pinned && !state.live && subjectsOf(state.graph, last).length > 0;
+  const follows = !state.pinned && !state.live && canShow(state.graph, last);
   return { selection, viewed: follows ? last : state.viewed };
 }
 
 export function select(selection: string[]): void {
-  set(selecting(selection, get()));
+  set({ ...selecting(selection, get()), wires: [] });
+}
+
+/** Sets what holds the viewport to its node. Once nothing does, it shows the selection again. */
+export function hold(change: Partial<State>): void {
+  set((state) => ({ ...change, ...selecting(state.selection, { ...state, ...change }) }));
 }
 
 export function togglePin(name: string): void {
   const { viewed, pinned } = get();
-  set({ viewed: name, pinned: viewed !== name || !pinned });
+  hold({ viewed: name, pinned: viewed !== name || !pinned });
 }
 
 export function toggleLayer(layer: Layer): void {
@@ -50,5 +55,5 @@ export function togglePlay(): void {
 }
 
 export function toggleLive(): void {
-  set(({ live }) => ({ live: !live, playing: false }));
+  hold({ live: !get().live, playing: false });
 }

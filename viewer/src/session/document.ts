@@ -1,22 +1,23 @@
 // The graph's text: edits, their history, saving, and changes that come from the disk.
+import { advanced, openConflicts, rebased, redone, settle, undone } from "../graph/draft";
+import type { Draft, OpenConflict } from "../graph/draft";
 import { EMPTY_GRAPH, renameNode, type Edit } from "../graph/edits";
-import { merge } from "../graph/merge";
+import { equal, print, type Json } from "../graph/json";
 import { readGraph } from "../graph/model";
 import { lostComments } from "../graph/text";
 import { defaultSubject } from "./cast";
 import { ask } from "./connection";
+import { selecting } from "./controls";
 import type { DiskText } from "./protocol";
 import { get, notify, reason, set, type State } from "./store";
 
-const HISTORY = 200;
-
-/** Whether the drag under way has made its step in the history. */
-let dragRecorded = false;
+/** The steps to redo as they were before the drag under way made its step in the history. */
+let beforeDrag: Draft["future"] | undefined;
 /** A save needs the stamp that the one before it gets. */
 let saving = Promise.resolve();
 
-export function isDirty({ text, disk }: State): boolean {
-  return text !== disk.text;
+export function isDirty({ text, base }: State): boolean {
+  return text !== base;
 }
 
 /** A file that does not exist yet, or is blank, is an empty graph. */
@@ -24,62 +25,59 @@ export function orEmpty(text: string | null | undefined): string {
   return text?.trim() ? text : EMPTY_GRAPH;
 }
 
-/** The state that follows from a text. */
-export function reading(text: string, state = get()): Partial<State> {
+/** The state that follows from a draft. */
+export function reading(draft: Draft, state = get()): Partial<State> {
+  const { text, conflicts, base, past, future } = draft;
   const graph = readGraph(text, state.graph.catalogue);
-  const kept = graph.error !== undefined || graph.nodes.has(state.viewed ?? "");
-  return {
-    text,
-    graph,
-    selection: state.selection.filter((name) => graph.nodes.has(name)),
+  const kept = graph.nodes.has(state.viewed ?? "");
+  const next = {
+    ...{ text, conflicts, base, past, future, graph },
     viewed: kept ? state.viewed : defaultSubject(graph),
     pinned: kept && state.pinned,
+    restored: state.restored && text !== base,
   };
+  const selection = state.selection.filter((name) => graph.nodes.has(name));
+  return { ...next, ...selecting(selection, { ...state, ...next }) };
 }
 
 /** Replaces the text, as a step that can be undone. */
-function commit(next: string, state: State): void {
-  if (next === state.text) return;
-  const continues = state.dragging && dragRecorded;
-  dragRecorded = state.dragging;
-  const past = continues ? state.past : [...state.past, state.text].slice(-HISTORY);
-  set({ ...reading(next, state), past, future: [] });
-}
-
-/** Merges an external change into every step of the undo history, so that no undo discards it. */
-export function adopt(next: string): void {
-  const { text, past, future, graph } = get();
-  if (next === text) return;
-  const rebased = (steps: string[]) =>
-    graph.error ? [] : steps.flatMap((step) => merge(text, step, next)?.text ?? []);
-  set({ ...reading(next), past: rebased(past), future: rebased(future) });
+function commit(text: string, alongside: Partial<State>): void {
+  const before = get();
+  const { conflicts = before.conflicts } = alongside;
+  if (text === before.text && conflicts === before.conflicts) return;
+  const draft = advanced(before, { text, conflicts }, beforeDrag !== undefined);
+  if (before.dragging) beforeDrag ??= before.future;
+  set(reading(draft, { ...before, ...alongside }));
 }
 
 export function setDragging(dragging: boolean): void {
-  dragRecorded = false;
+  beforeDrag = undefined;
   set({ dragging });
+}
+
+/** Takes back the edits of the drag under way. */
+export function revertDrag(): void {
+  if (beforeDrag) set(reading({ ...undone(get()), future: beforeDrag }));
 }
 
 /** `alongside` is state that changes with the text. */
 export function apply(edit: Edit, alongside: Partial<State> = {}): void {
-  const { text, graph, messageBytes } = get();
+  const { text, base, graph, messageBytes } = get();
   if (graph.error) {
-    notify("error", `Mend the file in a text editor first: ${graph.error}`);
+    notify("warning", `Mend the file in a text editor first: ${graph.error}`);
     return;
   }
   const next = edit(text, graph);
-  if (new Blob([JSON.stringify({ type: "save", text: next })]).size + 128 > messageBytes) {
-    notify("error", "That edit would make the graph larger than the server accepts");
+  if (new Blob([JSON.stringify([next, base])]).size + 4096 > messageBytes) {
+    notify("warning", "That edit would make the graph larger than the server accepts");
     return;
   }
   const lost = lostComments(text, next);
   if (lost.length === 0) {
-    commit(next, { ...get(), ...alongside });
+    commit(next, alongside);
     return;
   }
-  const proceed = () => {
-    commit(edit(get().text, get().graph), { ...get(), ...alongside });
-  };
+  const proceed = () => commit(edit(get().text, get().graph), alongside);
   const title = `This edit drops ${lost.length === 1 ? "a comment" : `${lost.length} comments`}`;
   set({ confirmation: { title, detail: lost.join("\n"), action: "Edit anyway", proceed } });
 }
@@ -89,63 +87,77 @@ export function rename(from: string, to: string): void {
   if (to === from) return;
   if (!to || graph.nodes.has(to)) {
     notify("warning", to ? `There is already a node called ${to}` : "A node needs a name");
-    return;
+  } else if (openConflicts(get()).some(({ path }) => path[0] === "nodes" && path[1] === from)) {
+    notify("warning", `Settle the conflict in ${from} before renaming it`);
+  } else {
+    apply(renameNode(from, to), { selection: [to], viewed: viewed === from ? to : viewed });
   }
-  apply(renameNode(from, to), { selection: [to], viewed: viewed === from ? to : viewed });
 }
 
 export function undo(): void {
-  const { past, text, future } = get();
-  const previous = past.at(-1);
-  if (previous === undefined) return;
-  set({ ...reading(previous), past: past.slice(0, -1), future: [...future, text] });
+  set(reading(undone(get())));
 }
 
 export function redo(): void {
-  const { past, text, future } = get();
-  const next = future.at(-1);
-  if (next === undefined) return;
-  set({ ...reading(next), past: [...past, text], future: future.slice(0, -1) });
+  set(reading(redone(get())));
+}
+
+/** Goes back to the file's text. It can be undone. */
+export function discardEdits(): void {
+  commit(get().base, { conflicts: [] });
+}
+
+export function settleConflict(conflict: OpenConflict, side: "mine" | "theirs"): void {
+  const conflicts = get().conflicts.filter(({ path }) => !equal([...path], [...conflict.path]));
+  apply(settle(conflict, conflict[side]), { conflicts });
+}
+
+export function placeOf({ path }: OpenConflict): string {
+  return (
+    path[0] === "nodes"
+      ? path.filter((key, at) => at !== 0 && (at !== 2 || key !== "params"))
+      : path
+  ).join(".");
+}
+
+export function sideOf(value: Json | undefined): string {
+  return value === undefined ? "removed" : print(value);
 }
 
 export function takeDisk({ text: written, stamp }: DiskText): void {
-  const { base, text, file } = get();
+  const before = get();
   const disk = { text: orEmpty(written), stamp };
-  const merged = merge(base, text, disk.text);
-  const unreadable = `${file} changed on disk and cannot be read. Your edits are kept.`;
-  const notices = get().notices.filter((notice) => notice.text !== unreadable);
-  set({ disk, base: merged ? disk.text : base, notices });
-  if (!merged) {
-    notify("warning", unreadable);
-    return;
-  }
-  adopt(merged.text);
-  if (merged.conflicts.length) {
-    const places = merged.conflicts.map((path) => path.join(".")).join(", ");
-    notify("error", `${file} changed on disk where you have unsaved edits. Check ${places}.`);
-  } else if (merged.text !== text) {
-    const kept = merged.text === disk.text ? "" : ", keeping your unsaved edits";
-    notify("info", `Reloaded ${file}${kept}`);
-  }
+  const draft = rebased(before, disk.text);
+  set({ ...reading(draft), disk });
+  if (draft.text === before.text) return;
+  notify("info", `Reloaded ${before.file}${isDirty(get()) ? ", keeping your unsaved edits" : ""}`);
 }
 
 async function write(): Promise<void> {
-  const { text, disk, file } = get();
+  const { text, disk } = get();
   try {
     const { stamp } = await ask({ type: "save", text, base: disk.stamp });
-    set({ disk: { text, stamp }, base: text });
+    const saved = { disk: { text, stamp }, base: text, conflicts: [] };
+    set({ ...saved, restored: false, saveFailure: undefined });
   } catch (error) {
-    notify("error", `${file} was not saved: ${reason(error)}`);
+    set({ saveFailure: { text, why: reason(error).replace(/^not saved, because /, "") } });
   }
 }
 
-export function save(): void {
-  const { base, disk, file } = get();
-  const proceed = () => void (saving = saving.then(write));
-  if (base === disk.text) {
-    proceed();
-    return;
+/** What of the file a save would discard. */
+function overwritten(state: State): string {
+  if (state.base !== state.disk.text) {
+    return "It has changes that could not be merged with yours. Saving discards them.";
   }
-  const detail = "It has changes that could not be merged with yours. Saving discards them.";
-  set({ confirmation: { title: `Replace ${file}?`, detail, action: "Replace", proceed } });
+  return openConflicts(state)
+    .filter(({ removed }) => !removed)
+    .map((each) => `${placeOf(each)}: ${sideOf(each.mine)} replaces ${sideOf(each.theirs)}`)
+    .join("\n");
+}
+
+export function save(): void {
+  const proceed = () => void (saving = saving.then(write));
+  const [title, detail] = [`Replace ${get().file}?`, overwritten(get())];
+  if (detail) set({ confirmation: { title, detail, action: "Replace", proceed } });
+  else proceed();
 }

@@ -1,22 +1,17 @@
 // Work for the server besides pictures. It is always of the text on show.
 import { ask, send } from "./connection";
-import { notify, reason, set } from "./store";
+import { hold } from "./controls";
 import { sendEdit } from "./sync";
 
-export async function runSinks(): Promise<void> {
-  set({ run: { done: 0, total: 1 }, playing: false, live: false });
+export function startRun(): void {
+  hold({ playing: false, live: false });
   sendEdit();
-  try {
-    await ask({ type: "run" });
-    notify("info", "The run is complete");
-  } catch (error) {
-    notify("error", `The run stopped: ${reason(error)}`);
-  }
-  set({ run: undefined });
+  send({ type: "start_run" });
 }
 
-export function cancelRun(): void {
-  send({ type: "cancel" });
+/** Cancels the run, or dismisses the outcome of one that has ended. */
+export function stopRun(): void {
+  send({ type: "stop_run" });
 }
 
 export async function digestOf(output: string, frame: number): Promise<string> {

@@ -1,4 +1,5 @@
 // The messages between the page and `mane serve`. docs/protocol.md describes them.
+import type { Conflict } from "../graph/merge";
 import type { Operator } from "../graph/operators";
 import type { Scene } from "../graph/params";
 
@@ -14,11 +15,11 @@ export interface View {
 }
 
 export type Request =
-  | { type: "edit"; revision: number; text?: string }
+  | { type: "edit"; revision: number; text?: string; base: string; conflicts: Conflict[] }
   | ({ type: "view"; id: number } & View)
   | { type: "digest"; id: number; output: string; frame: number }
-  | { type: "run"; id: number }
-  | { type: "cancel" }
+  | { type: "start_run" | "stop_run" }
+  | { type: "list"; id: number; folder: string }
   | { type: "save"; id: number; text: string; base: string };
 
 export interface DiskText {
@@ -31,6 +32,21 @@ export interface Plugins {
   types?: Record<string, string>;
 }
 
+export interface RunState {
+  type: "run_state";
+  state: "none" | "running" | "complete" | "cancelled" | "failed";
+  done?: number;
+  total?: number;
+  message?: string;
+  files?: string[];
+}
+
+export interface SharedDraft {
+  text: string;
+  base: string;
+  conflicts?: Conflict[];
+}
+
 export interface Hello extends Plugins {
   type: "hello";
   protocol: number;
@@ -38,6 +54,11 @@ export interface Hello extends Plugins {
   disk: DiskText;
   draft: string | null;
   base: DiskText;
+  conflicts?: Conflict[];
+  restored: boolean;
+  run?: RunState;
+  overrides: string[];
+  folders: string[];
   limits: { message_bytes: number };
 }
 
@@ -51,13 +72,13 @@ export interface Verdict {
   revision: number;
   scene: Scene;
   problems: Problem[];
+  missing: string[];
   nodes: Record<string, { usable: boolean }>;
 }
 
 export interface NodeStatus {
   seconds?: number;
   state: "computed" | "cached" | "idle" | "live";
-  error?: string;
 }
 
 export interface Failure {
@@ -70,7 +91,7 @@ export interface Failure {
 export type Answer =
   | { type: "digest"; id: number; digest: string }
   | { type: "saved"; id: number; stamp: string }
-  | { type: "ran"; id: number };
+  | { type: "listing"; id: number; folders: string[]; files: string[] };
 
 export type Message =
   | Hello
@@ -79,9 +100,10 @@ export type Message =
   | Answer
   | Picture
   | { type: "status"; nodes: Record<string, NodeStatus>; cached: number[] }
-  | { type: "progress"; id: number; done: number; total: number }
+  | RunState
+  | { type: "kept"; revision: number; error?: string }
   | { type: "message"; level: string; text: string }
-  | { type: "draft"; text: string }
+  | ({ type: "draft" } & SharedDraft)
   | ({ type: "disk" } & DiskText)
   | ({ type: "reload"; reason: string } & Partial<Plugins>);
 
@@ -111,7 +133,8 @@ export interface Value<Array = Attribute> {
   output: string;
   type: string;
   total: number;
-  available: AttributeName[];
+  /** `range` is that of the whole value, however few of its strands were sent. */
+  available: (AttributeName & { range?: [number, number] })[];
   arrays: Array[];
 }
 

@@ -1,9 +1,10 @@
 // All the state of the page. The graph's text is the truth; `graph` is only a reading of it.
 import { create } from "zustand";
+import type { Draft } from "../graph/draft";
 import { EMPTY_GRAPH } from "../graph/edits";
 import { readGraph, type Graph } from "../graph/model";
 import type { Scene } from "../graph/params";
-import type { DiskText, Failure, NodeStatus, Picture, Problem } from "./protocol";
+import type { DiskText, Failure, NodeStatus, Picture, Problem, RunState } from "./protocol";
 
 export const OVERLAYS = ["particles", "strain", "velocities", "contacts", "bonds"] as const;
 export type Overlay = (typeof OVERLAYS)[number];
@@ -25,30 +26,48 @@ export interface Confirmation {
 export interface Cast {
   subjects: string[];
   colliders: string[];
-  solver?: { hair: string; contacts: string | undefined; bonds: string | undefined };
+  solvers: Solver[];
 }
 
-export interface State {
-  connection: "connecting" | "open" | "dropped";
+export interface Solver {
+  /** Its strands, where they are on show. */
+  hair: string;
+  contacts?: string;
+  bonds?: string;
+  /** Its own name, if a transform has moved its hair away from its contacts and bonds. */
+  leftBehind?: string;
+}
+
+export interface State extends Draft {
+  connection: "connecting" | "open" | "dropped" | "lost";
   file: string;
   messageBytes: number;
+  overrides: string[];
+  /** That the file browser may list, the graph's first. */
+  folders: string[];
 
-  text: string;
   graph: Graph;
   disk: DiskText;
-  /** The disk text that `text` grew from: `disk.text`, unless that could not be merged. */
-  base: string;
-  past: string[];
-  future: string[];
+  /** The draft was left by an earlier server, and the user has yet to say what becomes of it. */
+  restored: boolean;
+  /** The latest text that the server has journalled. */
+  keptText: string;
+  journalFailure: string | undefined;
+  saveFailure: { text: string; why: string } | undefined;
+  /** Counts the changes of input files and plugins. */
+  reloads: number;
 
   /** What the server made of the latest text that it has answered. */
   scene: Scene;
-  problems: Problem[];
+  refusals: Problem[];
+  missing: string[];
   usable: ReadonlySet<string>;
   statuses: ReadonlyMap<string, NodeStatus>;
   cachedFrames: number[];
 
   selection: string[];
+  /** The ids of the selected wires. */
+  wires: string[];
   viewed: string | undefined;
   pinned: boolean;
   frame: number;
@@ -69,10 +88,12 @@ export interface State {
   busy: boolean;
   picturesPerSecond: number;
 
-  run: { done: number; total: number } | undefined;
+  run: RunState;
   notices: Notice[];
   confirmation: Confirmation | undefined;
 }
+
+export const NO_RUN: RunState = { type: "run_state", state: "none" };
 
 export const useStore = create<State>(() => ({
   connection: "connecting",
@@ -82,14 +103,24 @@ export const useStore = create<State>(() => ({
   graph: readGraph(EMPTY_GRAPH, { operators: [], bases: new Map() }),
   disk: { text: EMPTY_GRAPH, stamp: "" },
   base: EMPTY_GRAPH,
+  conflicts: [],
+  restored: false,
+  keptText: EMPTY_GRAPH,
+  journalFailure: undefined,
+  saveFailure: undefined,
+  reloads: 0,
+  overrides: [],
+  folders: [],
   past: [],
   future: [],
   scene: { fps: 24, frames: [1, 1], units: "cm", up: "y" },
-  problems: [],
+  refusals: [],
+  missing: [],
   usable: new Set(),
   statuses: new Map(),
   cachedFrames: [],
   selection: [],
+  wires: [],
   viewed: undefined,
   pinned: false,
   frame: -Infinity,
@@ -105,7 +136,7 @@ export const useStore = create<State>(() => ({
   failure: undefined,
   busy: false,
   picturesPerSecond: 0,
-  run: undefined,
+  run: NO_RUN,
   notices: [],
   confirmation: undefined,
 }));
@@ -128,11 +159,4 @@ export function notify(level: Notice["level"], text: string): void {
 
 export function reason(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
-}
-
-/** All that is wrong with a node, one thing a line. */
-export function errorsOf({ problems, statuses, failure }: State, name: string): string {
-  const found = problems.filter(({ node }) => node === name).map(({ message }) => message);
-  const raised = failure?.node === name ? failure.message : statuses.get(name)?.error;
-  return (found.length ? found : [raised ?? ""]).join("\n");
 }

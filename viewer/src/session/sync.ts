@@ -1,24 +1,26 @@
 // Keeps the server in step with the store. There is at most one edit and one view in flight, and
 // each is the latest, so neither side builds up a backlog however slow the other is.
-import { merge } from "../graph/merge";
+import { joined } from "../graph/draft";
 import type { Catalogue } from "../graph/operators";
 import { castOf, viewOf } from "./cast";
 import { connect, nextId, send } from "./connection";
 import { clamp, playRange } from "./controls";
-import { adopt, orEmpty, reading, takeDisk } from "./document";
+import { orEmpty, reading, takeDisk } from "./document";
 import { PROTOCOL } from "./protocol";
-import type { Failure, Hello, Message, Picture, Plugins, Verdict } from "./protocol";
-import { get, notify, set, useStore, type Cast } from "./store";
+import type { Failure, Hello, Message, Picture, Plugins, SharedDraft, Verdict } from "./protocol";
+import { get, NO_RUN, notify, set, useStore, type Cast } from "./store";
 
 /** During a drag a view gets this long to finish, or nothing would be seen until the drag ended. */
 const PATIENCE_MILLISECONDS = 400;
 
 let revision = 0;
-/** The last text sent on this connection, and the last that the server is known to hold. */
-let sentText: string | undefined;
-let agreedText = "";
+/** The last draft sent on this connection. Cleared to have the server judge it again. */
+let sent: SharedDraft | undefined;
+/** The text of the last edit, which may have arrived even if the connection dropped. */
+let offeredText = "";
 /** Another page's text. Sending it back could undo what that page has done since. */
 let followedText: string | undefined;
+let awaitingReceipt = false;
 let awaitingVerdict = false;
 /** The last view asked for. Cleared to ask again. */
 let askedView = "";
@@ -33,40 +35,55 @@ export function start(): void {
   useStore.subscribe(() => {
     queueMicrotask(sync);
   });
-  connect(receive, () => {
+  connect(receive, (isLost) => {
     inFlight = undefined;
     askedView = "";
-    set({ connection: "dropped", busy: false });
+    set({ connection: isLost ? "lost" : "dropped", busy: false });
   });
 }
 
+function isSent({ text, base, conflicts }: SharedDraft): boolean {
+  return text === sent?.text && base === sent.base && conflicts === sent.conflicts;
+}
+
+/** Edits wait only for the journal, never for an operator. A drag also leaves time for pictures. */
 function sync(): void {
   const state = get();
   clearTimeout(syncTimer);
-  if (state.connection !== "open" || awaitingVerdict) return;
+  if (state.connection !== "open" || awaitingReceipt) return;
+  if (state.dragging && awaitingVerdict) return;
   const patience = inFlight ? inFlight.since + PATIENCE_MILLISECONDS - performance.now() : 0;
-  if (state.dragging && patience > 0) {
-    syncTimer = window.setTimeout(sync, patience);
-  } else if (state.text !== sentText) {
-    sendEdit();
-  } else {
-    askForView();
-  }
+  if (state.dragging && patience > 0) syncTimer = window.setTimeout(sync, patience);
+  else if (!isSent(state)) sendEdit();
+  else if (!awaitingVerdict) askForView();
 }
 
-/** Hands the server the text, if it does not have it yet. */
+/** Hands the server the draft, if it does not have it yet. */
 export function sendEdit(): void {
-  const { text } = get();
-  if (text === sentText) return;
-  send({ type: "edit", revision: ++revision, text: text === followedText ? undefined : text });
-  [sentText, followedText, awaitingVerdict] = [text, undefined, true];
+  const { text, base, conflicts } = get();
+  const draft = { text, base, conflicts };
+  if (isSent(draft)) return;
+  send({
+    type: "edit",
+    revision: ++revision,
+    ...draft,
+    text: text === followedText ? undefined : text,
+  });
+  [sent, offeredText, followedText] = [draft, text, undefined];
+  awaitingReceipt = awaitingVerdict = true;
+}
+
+function takeReceipt(receipt: { revision: number; error?: string }): void {
+  if (receipt.revision !== revision) return;
+  awaitingReceipt = false;
+  set({ keptText: followedText ?? offeredText, journalFailure: receipt.error });
 }
 
 function askForView(): void {
   const state = get();
   const cast = castOf(state);
   const view = viewOf(state, cast);
-  const key = JSON.stringify([view, state.playing]);
+  const key = JSON.stringify([view, cast, state.playing]);
   if (key === askedView) return;
   askedView = key;
   clearTimeout(playTimer);
@@ -115,20 +132,20 @@ function takeFailure(failure: Failure): void {
     inFlight = undefined;
     set({ failure, shown: undefined, busy: false, playing: false });
   } else if (!failure.id) {
-    notify("error", failure.message);
+    notify("warning", failure.message);
   }
 }
 
 function takeVerdict(verdict: Verdict): void {
   if (awaitingVerdict && verdict.revision !== revision) return;
   awaitingVerdict = false;
-  agreedText = sentText ?? agreedText;
   // The server redoes a view in flight by itself, and a live simulation is about to ask anyway.
   if (!inFlight && !(get().live && get().shown)) askedView = "";
   const usable = Object.entries(verdict.nodes).filter(([, node]) => node.usable);
   set({
     scene: verdict.scene,
-    problems: verdict.problems,
+    refusals: verdict.problems,
+    missing: verdict.missing,
     usable: new Set(usable.map(([name]) => name)),
     frame: clamp(get().frame, verdict.scene.frames),
   });
@@ -137,14 +154,22 @@ function takeVerdict(verdict: Verdict): void {
 function takePlugins({ operators, types = {} }: Plugins): void {
   const catalogue: Catalogue = { operators, bases: new Map(Object.entries(types)) };
   const state = get();
-  sentText = undefined;
-  set(reading(state.text, { ...state, graph: { ...state.graph, catalogue } }));
+  sent = undefined;
+  set(reading(state, { ...state, graph: { ...state.graph, catalogue } }));
 }
 
 /** Joins the server's draft, which another page may have edited, with what was done here since. */
-function takeDraft(draft: string): void {
-  adopt(merge(agreedText, get().text, draft)?.text ?? get().text);
-  agreedText = followedText = draft;
+function takeDraft({ text, base, conflicts = [] }: SharedDraft): void {
+  const state = get();
+  const draft = joined(state, state.keptText, text);
+  followedText = text;
+  if (draft) set({ ...reading({ ...draft, base, conflicts }), keptText: text });
+}
+
+/** The draft that an earlier connection left is this page's own, unless another has edited it. */
+function rejoin(draft: SharedDraft): void {
+  if (draft.text === offeredText) set({ keptText: offeredText });
+  else if (draft.text !== get().keptText) takeDraft(draft);
 }
 
 function greet(hello: Hello): void {
@@ -153,16 +178,19 @@ function greet(hello: Hello): void {
     return;
   }
   takePlugins(hello);
+  const { overrides, folders, conflicts = [], run = NO_RUN, file, restored } = hello;
+  const base = orEmpty(hello.base.text);
+  const draft = { text: orEmpty(hello.draft ?? base), base, conflicts };
   if (!get().file) {
-    const base = orEmpty(hello.draft === null ? hello.disk.text : hello.base.text);
-    agreedText = orEmpty(hello.draft ?? base);
-    set({ ...reading(agreedText), base, file: hello.file });
+    followedText = hello.draft ?? undefined;
+    set({ ...reading({ ...draft, past: [], future: [] }), keptText: draft.text, file, restored });
   } else if (hello.draft !== null) {
-    takeDraft(orEmpty(hello.draft));
+    rejoin(draft);
   }
   takeDisk(hello.disk);
-  awaitingVerdict = false;
-  set({ connection: "open", messageBytes: hello.limits.message_bytes });
+  awaitingReceipt = awaitingVerdict = false;
+  const messageBytes = hello.limits.message_bytes;
+  set({ connection: "open", overrides, folders, run, messageBytes, reloads: get().reloads + 1 });
 }
 
 function receive(message: Message): void {
@@ -182,21 +210,27 @@ function receive(message: Message): void {
     case "status":
       set({ statuses: new Map(Object.entries(message.nodes)), cachedFrames: message.cached });
       break;
-    case "progress":
-      if (get().run) set({ run: message });
+    case "kept":
+      takeReceipt(message);
+      break;
+    case "run_state":
+      set({ run: message });
       break;
     case "message":
       notify(message.level === "note" ? "info" : "warning", message.text);
       break;
     case "draft":
-      takeDraft(message.text);
+      takeDraft(message);
       break;
     case "disk":
+      // What the file names decides what a page may use.
+      sent = undefined;
       takeDisk(message);
       break;
     case "reload":
       if (message.operators) takePlugins({ ...message, operators: message.operators });
-      askedView = "";
+      [sent, askedView] = [undefined, ""];
+      set({ reloads: get().reloads + 1 });
       notify("info", `Reloaded: ${message.reason}`);
       break;
   }

@@ -1,11 +1,13 @@
 import { X } from "lucide-react";
 import { dismiss, set, useStore } from "../session/store";
 import { IconButton } from "./IconButton";
+import { Status } from "./Status";
 
 export function Notices() {
   const notices = useStore((state) => state.notices);
   return (
     <div className="notices">
+      <Status />
       {notices.map((notice) => (
         <div key={notice.text} className={`notice ${notice.level}`} role="alert">
           <span>{notice.text}</span>
@@ -16,7 +18,7 @@ export function Notices() {
   );
 }
 
-function showModal(dialog: HTMLDialogElement | null): void {
+export function showModal(dialog: HTMLDialogElement | null): void {
   dialog?.showModal();
 }
 

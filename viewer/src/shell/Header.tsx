@@ -1,15 +1,17 @@
 import { Redo2, Undo2 } from "lucide-react";
 import { useEffect } from "react";
 import { select } from "../session/controls";
-import { cancelRun, runSinks } from "../session/jobs";
+import { startRun, stopRun } from "../session/jobs";
 import { isDirty, redo, save, undo } from "../session/document";
+import { problemsOf } from "../session/problems";
 import { get, useStore } from "../session/store";
+import { commitTyping } from "./focus";
 import { IconButton } from "./IconButton";
 import { useShortcuts } from "./shortcuts";
 
 /** With nothing selected, the panel lists them. */
 function Problems() {
-  const count = useStore((state) => state.problems.length);
+  const count = useStore((state) => problemsOf(state).length);
   if (count === 0) return null;
   return (
     <button
@@ -27,27 +29,24 @@ function RunButton() {
   const hasSink = useStore(({ graph }) =>
     [...graph.nodes.values()].some(({ op, bypass }) => op?.outputs.length === 0 && !bypass),
   );
-  if (run) {
-    return (
-      <>
-        <progress value={run.done} max={run.total} aria-label="Run" />
-        <button onClick={cancelRun}>Cancel</button>
-      </>
-    );
-  }
+  const isOpen = useStore((state) => state.connection === "open");
+  const isRunning = run.state === "running";
   const title = hasSink
     ? "Write every frame of the sinks into --out"
     : "Add a write or preview node first";
   return (
-    <button disabled={!hasSink} title={title} onClick={() => void runSinks()}>
-      Run
-    </button>
+    <>
+      {isRunning && <button onClick={stopRun}>Cancel</button>}
+      {isRunning && <progress value={run.done} max={run.total} aria-label="Run" />}
+      <button disabled={!hasSink || isRunning || !isOpen} title={title} onClick={startRun}>
+        Run
+      </button>
+    </>
   );
 }
 
-/** A field hands over what is typed in it when it loses the focus. */
 function saveWithTyping(): void {
-  if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+  commitTyping();
   save();
 }
 
@@ -70,11 +69,10 @@ export function Header() {
     document.title = `${dirty ? "• " : ""}${file} – Mane`;
   }, [file, dirty]);
   useEffect(() => {
-    if (!dirty) return;
-    const warn = (event: Event) => event.preventDefault();
+    const warn = (event: Event) => isDirty(get()) && event.preventDefault();
     addEventListener("beforeunload", warn);
     return () => removeEventListener("beforeunload", warn);
-  }, [dirty]);
+  }, []);
 
   return (
     <header className="bar">
@@ -85,10 +83,10 @@ export function Header() {
       <span className="spacer" />
       {connection === "dropped" && (
         <span className="dropped" role="status">
-          Connection lost. Reconnecting; your edits are kept.
+          Connection lost. Reconnecting…
         </span>
       )}
-      {connection === "dropped" && dirty && (
+      {(connection === "dropped" || connection === "lost") && dirty && (
         <button title="In case the server is gone for good" onClick={download}>
           Download the graph
         </button>

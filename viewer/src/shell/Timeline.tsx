@@ -75,6 +75,7 @@ function Track() {
     <div
       className="track"
       role="slider"
+      tabIndex={0}
       aria-label="Timeline"
       aria-valuemin={first}
       aria-valuemax={last}

@@ -1,5 +1,5 @@
 import { useEffect } from "react";
-import { get } from "../session/store";
+import { isNavigating } from "./focus";
 
 /** Such as "mod+shift+z", where "mod" is Control or Command. */
 function chord({ key, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent): string {
@@ -11,11 +11,16 @@ function chord({ key, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent): stri
 function isClaimed(target: EventTarget | null, keys: string): boolean {
   if (!(target instanceof Element) || keys === "mod+s") return false;
   if (target.matches("textarea, input:not([type=checkbox], [type=color], [readonly])")) return true;
+  if (keys === "tab") return !document.querySelector(".graph:hover") || !isResting(target);
+  if (keys === "delete" || keys === "backspace") return target.closest(".inspector") !== null;
+  if (!isNavigating()) return false;
   if (target.matches("select")) return !keys.startsWith("mod+");
-  if (keys === "tab") return target !== document.body && !document.querySelector(".graph:hover");
-  return (
-    keys === "space" && target.matches("input[type=checkbox]:focus-visible, summary:focus-visible")
-  );
+  return keys === "space" && target.matches("button, input, summary");
+}
+
+/** Whether the focus is on nothing, or only where a click has left it. */
+function isResting(target: Element): boolean {
+  return target === document.body || !target.matches(":focus-visible");
 }
 
 export function useShortcuts(actions: Record<string, () => void>): void {
@@ -23,7 +28,7 @@ export function useShortcuts(actions: Record<string, () => void>): void {
     const listener = (event: KeyboardEvent) => {
       const keys = chord(event);
       const action = Object.hasOwn(actions, keys) ? actions[keys] : undefined;
-      if (!action || event.defaultPrevented || get().confirmation) return;
+      if (!action || event.defaultPrevented || document.querySelector("dialog")) return;
       if (isClaimed(event.target, keys)) return;
       event.preventDefault();
       action();

@@ -5,7 +5,8 @@ import { useShallow } from "zustand/react/shallow";
 import { upstream } from "../graph/model";
 import { drawnAs } from "../session/cast";
 import { findArray } from "../session/protocol";
-import { errorsOf, useStore, type State } from "../session/store";
+import { errorsOf, problemsOf } from "../session/problems";
+import { useStore, type State } from "../session/store";
 import { formatSeconds } from "../shell/format";
 import { RAMP, type Legend } from "./paint";
 
@@ -23,7 +24,8 @@ function counts({ shown, graph }: State): string[] {
   });
 }
 
-export function Readout() {
+export function Readout({ remarks }: { remarks: string[] }) {
+  const waits = useStore((state) => state.busy && state.run.state === "running");
   const viewed = useStore((state) => state.viewed);
   const pinned = useStore((state) => state.pinned);
   const picture = useStore((state) => state.shown?.picture);
@@ -36,6 +38,10 @@ export function Readout() {
         {picture?.live && <span className="live-tag">live</span>}
       </strong>
       <span>{lines.join(", ")}</span>
+      {remarks.map((remark) => (
+        <span key={remark}>{remark}</span>
+      ))}
+      {waits && <span>the picture waits for the run</span>}
       {picture && (
         <span>
           frame {picture.frame} in {formatSeconds(picture.seconds)}
@@ -81,14 +87,14 @@ export function Axes({ turn }: { turn: Quaternion }) {
 
 /** Why there is no picture. */
 function obstacle(state: State): string {
-  const { graph, viewed, shown, failure, problems, file } = state;
+  const { graph, viewed, shown, failure, file } = state;
   if (graph.error) return `${file} cannot be read: ${graph.error}`;
   if (failure) return failure.message;
   if (shown) return "";
   const blocking = upstream(graph, [viewed ?? ""]).findLast(({ name }) => errorsOf(state, name));
   return blocking
     ? `${blocking.name}: ${errorsOf(state, blocking.name)}`
-    : (problems.find(({ node }) => !node)?.message ?? "");
+    : (problemsOf(state).find(({ node }) => !node)?.message ?? "");
 }
 
 export function Obstacle({ fault }: { fault: string | undefined }) {

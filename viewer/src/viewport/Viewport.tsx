@@ -18,12 +18,14 @@ export function Viewport() {
   const [turn, setTurn] = useState(() => new Quaternion());
   const [drawn, setDrawn] = useState<Plan>();
   const inputs = useStore(
-    useShallow(({ shown, graph, layers, colourBy, scene }) => ({
+    useShallow(({ shown, graph, layers, colourBy, scene, viewed, overrides }) => ({
       shown,
       graph,
       layers,
       colourBy,
       scene,
+      viewed,
+      overrides,
     })),
   );
   const busy = useStore((state) => state.busy);
@@ -61,7 +63,7 @@ export function Viewport() {
       <ViewportBar onFrameAll={frameAll} />
       <div className="stage">
         <canvas ref={canvas} />
-        <Readout />
+        <Readout remarks={plan.remarks} />
         <Legends legends={plan.legends} />
         <Axes turn={turn} />
         <Obstacle fault={fault} />

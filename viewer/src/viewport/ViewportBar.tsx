@@ -2,9 +2,9 @@ import { Scan } from "lucide-react";
 import { useShallow } from "zustand/react/shallow";
 import { castOf } from "../session/cast";
 import { toggleLayer } from "../session/controls";
-import { OVERLAYS, set, useStore, type Layer, type State } from "../session/store";
+import { OVERLAYS, set, useStore, type Layer } from "../session/store";
 import { IconButton } from "../shell/IconButton";
-import { canPaint } from "./paint";
+import { colourNames } from "./attributes";
 
 const DENSITIES = [1, 0.5, 0.25, 0.1, 0.03, 0.01];
 
@@ -18,11 +18,6 @@ const HELP: Record<Layer, string> = {
   contacts: "Contacts with meshes and between strands, coloured by load",
   bonds: "Cohesion bonds and ties, coloured by load",
 };
-
-export function attributeNames({ shown }: State): string[] {
-  const names = shown?.picture.values.flatMap(({ available }) => available.filter(canPaint)) ?? [];
-  return [...new Set(names.map(({ name }) => name))].sort();
-}
 
 function LayerButton({ layer, disabled }: { layer: Layer; disabled?: boolean }) {
   const on = useStore((state) => state.layers.has(layer));
@@ -42,11 +37,11 @@ function LayerButton({ layer, disabled }: { layer: Layer; disabled?: boolean }) 
 export function ViewportBar({ onFrameAll }: { onFrameAll: () => void }) {
   const density = useStore((state) => state.density);
   const colourBy = useStore((state) => state.colourBy);
-  const names = useStore(useShallow(attributeNames));
+  const names = useStore(useShallow(colourNames));
   const [graph, viewed, usable] = useStore(
     useShallow((s) => [s.graph, s.viewed, s.usable] as const),
   );
-  const { solver } = castOf({ graph, viewed, usable });
+  const { solvers } = castOf({ graph, viewed, usable });
   return (
     <div className="bar">
       <IconButton icon={Scan} label="Frame all" shortcut="F" onClick={onFrameAll} />
@@ -86,7 +81,7 @@ export function ViewportBar({ onFrameAll }: { onFrameAll: () => void }) {
       </div>
       <div className="chips" role="group" aria-label="Solver overlays">
         {OVERLAYS.map((layer) => (
-          <LayerButton key={layer} layer={layer} disabled={!solver} />
+          <LayerButton key={layer} layer={layer} disabled={solvers.length === 0} />
         ))}
       </div>
     </div>

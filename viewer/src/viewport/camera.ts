@@ -28,6 +28,12 @@ export function sphereAround(box: Box3): Sphere {
   return sphere.set(sphere.center, sphere.radius > 0 ? sphere.radius : 10);
 }
 
+/** Whether something else has taken a box's place, as after a change of file or units. */
+export function hasJumped(before: Box3, after: Box3): boolean {
+  const ratio = sphereAround(after).radius / sphereAround(before).radius;
+  return ratio > 2 || ratio < 0.5 || !before.intersectsBox(after);
+}
+
 export class Orbit {
   readonly camera = new PerspectiveCamera(28);
   private readonly controls: OrbitControls;
@@ -53,11 +59,18 @@ export class Orbit {
     controls.update();
   }
 
+  /** From the box's centre, at which its every corner is in sight with a margin. */
   private fittingDistance(box: Box3): number {
-    const halfAngle = MathUtils.degToRad(this.camera.fov / 2);
-    return (
-      (0.85 * sphereAround(box).radius) / (Math.tan(halfAngle) * Math.min(this.camera.aspect, 1))
-    );
+    const { fov, aspect, quaternion } = this.camera;
+    const slope = Math.tan(MathUtils.degToRad(fov / 2)) / 1.05;
+    const half = box.getSize(new Vector3()).multiplyScalar(0.5);
+    const toCamera = quaternion.clone().invert();
+    const distances = Array.from({ length: 8 }, (_, corner) => {
+      const signs = new Vector3(...[1, 2, 4].map((bit) => (corner & bit ? 1 : -1)));
+      const { x, y, z } = signs.multiply(half).applyQuaternion(toCamera);
+      return z + Math.max(Math.abs(x) / aspect, Math.abs(y)) / slope;
+    });
+    return Math.max(...distances, 1.5 * sphereAround(box).radius);
   }
 
   /** Whether the box is out of sight, a speck, or all around the camera. */

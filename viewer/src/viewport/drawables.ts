@@ -123,7 +123,7 @@ function strands(shared: Uniforms, lit: boolean): Drawable {
   const caster = lit ? new Mesh(bareGeometry(), shadow) : undefined;
 
   let ribbons = ribbonsOf(new Int32Array(1));
-  let [count, total] = [1, 1];
+  let [count, total, leastPixels] = [1, 1, 1];
 
   /** Thinned hair is widened to stay nearly as full. */
   function thin(wanted: number): boolean {
@@ -134,7 +134,8 @@ function strands(shared: Uniforms, lit: boolean): Drawable {
     const [seen, lighted] = [Math.min(wanted, most), Math.min(wanted * SHADOW_THINNING, most)];
     shape.geometry.setDrawRange(0, ribbons.countFor(seen));
     caster?.geometry.setDrawRange(0, ribbons.countFor(lighted));
-    own.widthScale.value = Math.max((seen * total) / count, 1) ** 0.65;
+    own.widthScale.value = Math.max((seen * total) / count, 1) ** 0.9;
+    own.leastPixels.value = leastPixels * Math.min(own.widthScale.value, 4) ** 0.75;
     inShadow.widthScale.value = (own.widthScale.value * lighted) / seen;
     return seen > 1;
   }
@@ -155,7 +156,9 @@ function strands(shared: Uniforms, lit: boolean): Drawable {
     own.hasIds.value = ids !== undefined;
     // A few guides are kept from vanishing.
     const sparseness = 1 - Math.min(value.total / DENSE_STRANDS, 1) ** 0.5;
-    own.leastPixels.value = lit ? 0.2 + 1.2 * sparseness * pixelRatio : 1.6 * pixelRatio;
+    own.leastPixels.value = leastPixels = lit
+      ? 0.2 + 1.2 * sparseness * pixelRatio
+      : 1.6 * pixelRatio;
     setColour(own.rootColour, colour);
     setColour(own.tipColour, tipColour ?? colour);
     paint.load(painting);

@@ -1,7 +1,7 @@
 // Colour by attribute, by the rules of the `preview` operator. shaders/paint.glsl applies them.
 import { Vector2, Vector3 } from "three";
-import type { Attribute } from "../session/protocol";
-import { samplingStep, Table } from "./table";
+import type { Attribute, Value } from "../session/protocol";
+import { Table } from "./table";
 
 export const RAMP = ["#3b4cc0", "#2ba6de", "#5fd38d", "#f5d742", "#f08a2c", "#dc2f3a"];
 
@@ -27,20 +27,17 @@ function modeOf({ name, components, data }: Attribute): number {
     : MODES.category;
 }
 
-/** The span of the values that go on the ramp; undefined for attributes that do not. */
-export function legendOf(attributes: Attribute[]): Legend | undefined {
-  const ramped = attributes.filter((each) => [MODES.scalar, MODES.length].includes(modeOf(each)));
-  let [low, high] = [Infinity, -Infinity];
-  for (const { data, count, components } of ramped) {
-    for (let item = 0, step = samplingStep(count); item < count; item += step) {
-      const at = item * components;
-      const x = data[at] ?? 0;
-      const value = components === 1 ? x : Math.hypot(x, data[at + 1] ?? 0, data[at + 2] ?? 0);
-      low = Math.min(low, value);
-      high = Math.max(high, value);
-    }
-  }
-  return ramped[0] && low <= high ? { name: ramped[0].name, low, high } : undefined;
+/** The span of an attribute over the whole values; undefined if it does not go on the ramp. */
+export function legendOf(painted: [Value, Attribute][], title: string): Legend | undefined {
+  const ranges = painted
+    .filter(([, attribute]) => [MODES.scalar, MODES.length].includes(modeOf(attribute)))
+    .flatMap(
+      ([{ available }, { name, domain }]) =>
+        available.find((each) => each.name === name && each.domain === domain)?.range ?? [],
+    );
+  return ranges.length
+    ? { name: title, low: Math.min(...ranges), high: Math.max(...ranges) }
+    : undefined;
 }
 
 export interface Painting {

@@ -1,7 +1,7 @@
 // Draws a plan. A picture that stands still is drawn again with the camera and lights nudged, and
 // the passes are averaged: that smooths hairs thinner than a pixel and softens the shadows.
 import { Box3, Matrix4, Mesh, Quaternion, Scene, WebGLRenderer, WebGLRenderTarget } from "three";
-import { boundsOf, Orbit, sphereAround } from "./camera";
+import { boundsOf, hasJumped, Orbit, sphereAround } from "./camera";
 import { dispose, DRAWABLES, type Drawable } from "./drawables";
 import { Lights } from "./lights";
 import { bareGeometry, material, type Uniforms } from "./material";
@@ -54,7 +54,7 @@ export class Stage {
   private wanted: Setting | undefined;
   private loaded: Setting | undefined;
   private bounds = { all: new Box3(), framed: new Box3(), shadowed: new Box3() };
-  private framedSubject: string | undefined;
+  private latest: { subject: string; box: Box3 } | undefined;
 
   private tickRequest = 0;
 
@@ -160,10 +160,10 @@ export class Stage {
 
   /** The camera stays where it is from node to node, unless it would show nothing. */
   private keepInSight(subject: string): void {
-    const isFirst = this.framedSubject === undefined;
-    const isNew = subject !== this.framedSubject;
-    this.framedSubject = subject;
-    if (isFirst || (isNew && this.orbit.hasLost(this.bounds.framed))) this.frameAll();
+    const [before, box] = [this.latest, this.bounds.framed];
+    this.latest = { subject, box };
+    const isNew = before && (subject !== before.subject || hasJumped(before.box, box));
+    if (!before || (isNew && this.orbit.hasLost(box))) this.frameAll();
   }
 
   private draw(pass: number, thinning: number): boolean {

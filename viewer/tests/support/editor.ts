@@ -1,7 +1,7 @@
 // Drives the page as a user would, and listens to what the server sends it.
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { after, type TestContext } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { chromium, type Browser, type Locator, type Page } from "playwright-core";
@@ -11,7 +11,7 @@ import { decodePicture, findArray, type Picture } from "../../src/session/protoc
 import { scratchFolder, serve } from "./mane";
 
 /** Only a failing test waits this long. */
-const PATIENCE_MILLISECONDS = 120_000;
+const PATIENCE_MILLISECONDS = Number(process.env.MANE_PATIENCE ?? 120_000);
 
 let browser: Promise<Browser> | undefined;
 after(async () => (await browser)?.close());
@@ -50,7 +50,7 @@ export const GROOM = {
 
 /** Serves a graph from a folder of its own. Without text, the file does not exist yet. */
 export async function serveGraph(t: TestContext, text?: string, ...flags: string[]) {
-  const folder = scratchFolder(t);
+  const folder = scratchFolder();
   const file = join(folder, "graph.json");
   if (text !== undefined) writeFileSync(file, text);
   return { folder, file, url: await serve(t, file, ...flags) };
@@ -81,6 +81,7 @@ export class Editor {
       "console",
       (line) => /THREE|INVALID_|Security/.test(line.text()) && errors.push(line.text()),
     );
+    page.on("dialog", (dialog) => void dialog.accept());
     page.on("request", (request) => requested.push(request.url()));
     page.on("websocket", (socket) => {
       socket.on("framesent", ({ payload }) =>
@@ -129,13 +130,27 @@ export class Editor {
     const box = "x" in to ? { ...to, width: 0, height: 0 } : await to.boundingBox();
     assert(box);
     await from.hover();
+    const start = await from.boundingBox();
+    assert(start);
     await mouse.down();
+    // A drag begins only once the pointer has moved a little.
+    await mouse.move(start.x + start.width / 2 + 4, start.y + start.height / 2);
     await mouse.move(box.x + box.width / 2, box.y + box.height / 2, { steps: 3 });
     await mouse.up();
   }
 
   async wire(from: string, to: string): Promise<void> {
     await this.drag(this.labelled(`Output ${from}`), this.labelled(`Input ${to}`));
+  }
+
+  /** Waits until the server's journal has this in the draft. */
+  async journalled(part: string): Promise<void> {
+    const folder = dirname(this.file);
+    const drafts = () =>
+      readdirSync(folder)
+        .filter((name) => /\.draft-\w+$/.test(name))
+        .map((name) => JSON.parse(readFileSync(join(folder, name), "utf8")) as { text: string });
+    await until(`${part} is journalled`, () => drafts().some(({ text }) => text.includes(part)));
   }
 
   /** Saves, and returns what is then on disk. */
@@ -156,16 +171,19 @@ export class Editor {
     return until(what, () => this.pictures.findLast(test));
   }
 
-  /** How many pixels of the viewport are clearly warm, as hair is, and how many clearly cold. */
-  pixels(): Promise<{ warm: number; cold: number }> {
+  /** How many pixels of the viewport are clearly warm, as hair is, and how many green or blue. */
+  pixels(): Promise<{ warm: number; cold: number; coldOnLeft: number }> {
     return this.page.locator("canvas").evaluate((canvas: HTMLCanvasElement) => {
       const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
       copy?.drawImage(canvas, 0, 0);
       const data = copy?.getImageData(0, 0, canvas.width, canvas.height).data ?? [];
-      const counts = { warm: 0, cold: 0 };
+      const counts = { warm: 0, cold: 0, coldOnLeft: 0 };
       for (let at = 0; at < data.length; at += 4) {
-        const warmth = (data[at] ?? 0) - (data[at + 2] ?? 0);
-        if (Math.abs(warmth) > 45) counts[warmth > 0 ? "warm" : "cold"]++;
+        const [red = 0, green = 0, blue = 0] = data.slice(at, at + 3);
+        const isCold = Math.max(green, blue) - red > 45;
+        if (red - blue > 45) counts.warm++;
+        if (isCold) counts.cold++;
+        if (isCold && (at / 4) % canvas.width < canvas.width / 2) counts.coldOnLeft++;
       }
       return counts;
     });

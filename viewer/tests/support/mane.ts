@@ -1,7 +1,7 @@
 // The `mane` under test: MANE, or the one in the build tree. Tests run from viewer/.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -19,10 +19,12 @@ export function catalogue(): Catalogue {
   return { operators, bases: new Map([["wind", "force"]]) };
 }
 
-export function scratchFolder(t: TestContext): string {
-  const folder = mkdtempSync(join(tmpdir(), "mane-viewer-"));
-  t.after(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
+const scratch = realpathSync(mkdtempSync(join(tmpdir(), "mane-viewer-")));
+process.once("exit", () => rmSync(scratch, { recursive: true, force: true }));
+
+/** It outlasts the test, whose server may still write to it as it stops. */
+export function scratchFolder(): string {
+  return mkdtempSync(join(scratch, "test-"));
 }
 
 /** The points of an output at a frame, as `mane dump` gives them. */
@@ -35,12 +37,22 @@ export function pointsOf(line: string): Float32Array {
   return Float32Array.from((JSON.parse(line) as { point: { P: number[][] } }).point.P.flat());
 }
 
+const killers = new Map<string, () => Promise<unknown>>();
+
+/** As `kill -9` does. */
+export async function killServer(url: URL): Promise<void> {
+  await killers.get(url.href)?.();
+}
+
 /** Starts `mane serve` for the length of a test, and returns the address that it prints. */
 export async function serve(t: TestContext, ...args: string[]): Promise<URL> {
   const env = { ...process.env, MANE_VIEWER: resolve("dist") };
   const server = spawn(MANE, ["serve", ...args], { env, stdio: ["ignore", "pipe", "ignore"] });
   const exited = once(server, "exit");
   t.after(() => (server.kill("SIGINT") ? exited : undefined));
-  for await (const line of createInterface(server.stdout)) return new URL(line);
+  for await (const line of createInterface(server.stdout)) {
+    killers.set(line, () => (server.kill("SIGKILL"), exited));
+    return new URL(line);
+  }
   throw new Error("mane serve printed no address");
 }

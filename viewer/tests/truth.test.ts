@@ -1,0 +1,157 @@
+// The page shows what is so now, of whole values.
+import assert from "node:assert/strict";
+import { chmodSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { Editor, graphText, GROOM, pointsIn, serveGraph, until } from "./support/editor";
+import { mane, scratchFolder } from "./support/mane";
+
+const triangle = (size: number) => `v 0 0 0\nv ${size} 0 0\nv 0 ${size} 0\nf 1 2 3\n`;
+
+test("legends and counts are those of mane dump, for each simulation and at any density", async (t) => {
+  const params = { use_cohesion: true, cohesion_capture_distance: 3, cohesion_break_distance: 9 };
+  const sim = { op: "moov_physics", inputs: { hair: "hair" }, params };
+  const nodes = {
+    ...GROOM,
+    a: sim,
+    b: { ...sim, params: { ...params, gravity: [2000, 0, 0] } },
+    moved: { op: "transform", inputs: { geometry: "b" }, params: { translate: [30, 0, 0] } },
+    both: { op: "merge", inputs: { geometry: ["a", "moved"] }, params: { separate_ids: true } },
+  };
+  const served = await serveGraph(t, graphText(nodes));
+  const editor = await Editor.open(t, served);
+  const dump = (output: string) =>
+    JSON.parse(mane("dump", served.file, output, "--frames", "4")) as {
+      point: { strain: number[] };
+      curve: { load: number[] };
+    };
+  const legend = async (name: string, values: number[]) => {
+    const ends = [Math.min(...values), Math.max(...values)].map((x) =>
+      String(Number(x.toPrecision(3))),
+    );
+    assert.deepEqual(await editor.labelled(name).locator("span").allTextContents(), ends);
+  };
+  await editor.type("Frame", 4);
+  await editor.click("strain");
+  await editor.click("bonds");
+  await editor.labelled("Display density").selectOption("25%");
+  const { load } = dump("a.bonds").curve;
+  const title = editor.page.getByText(new RegExp(`^a.bonds load \\(\\d+ of ${load.length}\\)`));
+  await legend((await title.textContent()) ?? "", load);
+  await legend("strain", [...dump("a").point.strain, ...dump("b").point.strain]);
+  await editor.see("view b itself for its bonds");
+  const outputs = editor.pictures.at(-1)?.values.map(({ output }) => output) ?? [];
+  assert.deepEqual(
+    ["a", "moved", "b"].map((name) => outputs.includes(name)),
+    [true, true, false],
+  );
+});
+
+test("the viewport follows the selection, with each preview's colour and a force's flow", async (t) => {
+  const preview = { op: "preview", inputs: { geometry: ["hair"] } };
+  const hair_color = {
+    keys: [
+      [1, [0, 0, 1]],
+      [9, [1, 0, 0]],
+    ],
+  };
+  const nodes = {
+    ...GROOM,
+    brown: preview,
+    blue: { ...preview, params: { hair_color } },
+    wind: { op: "wind" },
+  };
+  const editor = await Editor.open(
+    t,
+    await serveGraph(t, graphText(nodes), "--set", "roots.count=70"),
+  );
+  const shows = (name: string) => editor.page.locator(".readout strong").getByText(name).waitFor();
+  const turns = (hue: "warm" | "cold") =>
+    until(`it is ${hue}`, async () => {
+      const counts = await editor.pixels();
+      return counts[hue] > 100 && counts[hue === "warm" ? "cold" : "warm"] === 0;
+    });
+  await turns("cold");
+  await editor.select("brown");
+  await turns("warm");
+  await editor.select("wind");
+  await editor.see("mean flow 100 cm/s");
+  await turns("cold");
+
+  await editor.page.keyboard.press("p");
+  await editor.select("ball");
+  await editor.click("Let the viewport follow the selection");
+  await shows("ball");
+  await editor.click("Live");
+  await editor.select("roots");
+  await editor.click("Live");
+  await shows("roots");
+  assert.equal(await editor.labelled("Count").inputValue(), "70");
+  assert(await editor.labelled("Count").isDisabled());
+});
+
+test("errors and digests last only as long as their cause, and files can be browsed for", async (t) => {
+  const [cast, elsewhere] = [scratchFolder(), scratchFolder()];
+  for (const folder of [cast, elsewhere]) writeFileSync(join(folder, "fox.obj"), triangle(1));
+  const nodes = (path: string) => ({
+    ...GROOM,
+    both: { op: "merge", inputs: { geometry: ["hair", "ball"] } },
+    shape: { op: "read_mesh", params: { path } },
+  });
+  const served = await serveGraph(t, graphText(nodes("absent.obj")), "--browse", cast);
+  const editor = await Editor.open(t, served);
+  const gone = (text: string) => editor.page.getByText(text).first().waitFor({ state: "detached" });
+  await editor.see("2 problems");
+  await editor.see("cannot merge curves with mesh");
+  writeFileSync(join(served.folder, "absent.obj"), triangle(1));
+  await editor.see("1 problem");
+
+  await editor.select("shape");
+  await editor.type("Path", join(elsewhere, "fox.obj"));
+  await editor.see("outside the graph's folder");
+  writeFileSync(served.file, graphText(nodes(join(elsewhere, "fox.obj"))));
+  await gone("outside the graph's folder");
+
+  await editor.click("Browse for Path");
+  await editor.page.getByTitle(cast).click();
+  await editor.click("fox.obj");
+  chmodSync(served.file, 0o444);
+  await editor.click("Save");
+  await editor.see("was not saved");
+  chmodSync(served.file, 0o644);
+  assert.deepEqual((await editor.savedNodes()).shape?.params, { path: join(cast, "fox.obj") });
+  await gone("was not saved");
+
+  await editor.click("Digest");
+  await editor.labelled("Digest").waitFor();
+  writeFileSync(join(cast, "fox.obj"), triangle(200));
+  await editor.labelled("Digest").waitFor({ state: "detached" });
+});
+
+test("a groom stays in sight when its size changes, and each groom has its skin", async (t) => {
+  const shot = (size: number) => {
+    const ball = { op: "primitive", params: { segments: 8, size: 10 * size } };
+    const hair = { ...GROOM.hair, params: { length: 5 * size } };
+    const other = {
+      op: "transform",
+      inputs: { geometry: "hair" },
+      params: { translate: [30 * size, 0, 0] },
+    };
+    const floor = { op: "primitive", params: { shape: "plane", size, center: [0, -9 * size, 0] } };
+    const params = { hair_color: [0.8, 0.4, 0.1], mesh_color: [0, 0, 1] };
+    const out = { op: "preview", inputs: { geometry: ["hair", "other", "floor"] }, params };
+    return graphText({ ...GROOM, ball, hair, other, floor, out });
+  };
+  const served = await serveGraph(t, shot(1));
+  const editor = await Editor.open(t, served);
+  const skins = () =>
+    until("two skins are drawn", async () => {
+      const { cold, coldOnLeft } = await editor.pixels();
+      return coldOnLeft > 1000 && cold - coldOnLeft > 1000;
+    });
+  await skins();
+  writeFileSync(served.file, shot(0.01));
+  await editor.picture("it has shrunk", (picture) => Math.max(...pointsIn(picture)) < 1);
+  await editor.page.locator('.viewport[aria-busy="false"]').waitFor();
+  await skins();
+});
