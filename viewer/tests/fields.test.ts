@@ -108,7 +108,8 @@ test("nodes are cut, pasted clear of others, and inserted into wires", async (t)
   const wire = await editor.labelled("Wire from hair.hair to sim.hair").boundingBox();
   assert(wire);
   const middle = { x: wire.x + wire.width / 2, y: wire.y - 15 };
-  await editor.drag(editor.labelled("Node frizz").locator("strong"), middle);
+  // A node lags by the first step, which only starts the drag.
+  await editor.drag(editor.labelled("Node frizz").locator("strong"), middle, 16);
   await editor.select("sim");
   await keyboard.press("Control+d");
   const boxes = await Promise.all(

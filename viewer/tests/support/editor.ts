@@ -125,17 +125,13 @@ export class Editor {
     await this.type("Search operators", query);
   }
 
-  async drag(from: Locator, to: Locator | { x: number; y: number }): Promise<void> {
+  async drag(from: Locator, to: Locator | { x: number; y: number }, steps = 3): Promise<void> {
     const { mouse } = this.page;
     const box = "x" in to ? { ...to, width: 0, height: 0 } : await to.boundingBox();
     assert(box);
     await from.hover();
-    const start = await from.boundingBox();
-    assert(start);
     await mouse.down();
-    // A drag begins only once the pointer has moved a little.
-    await mouse.move(start.x + start.width / 2 + 4, start.y + start.height / 2);
-    await mouse.move(box.x + box.width / 2, box.y + box.height / 2, { steps: 3 });
+    await mouse.move(box.x + box.width / 2, box.y + box.height / 2, { steps });
     await mouse.up();
   }
 
