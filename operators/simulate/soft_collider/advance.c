@@ -31,8 +31,8 @@ static bool any_meets(const flesh *body) {
 static bool search_again(flesh *body, contact_list *met) {
     for (size_t i = 0; i < body->contacts.count; i++) {
         if (body->contacts.all[i].meets) {
+            body->contacts.all[i].meets = false;
             add_contact(body->call, met, &body->contacts.all[i]);
-            met->all[met->count - 1].meets = false;
         }
     }
     bool done = find_contacts(body);

@@ -2,6 +2,7 @@
 
 /* A flat mesh fits as well either way, so a mirror has to be clearly better. */
 #define BETTER_FIT 0.5
+#define WHOLE_TURN_ERROR 0.25
 
 static double squared_error(const fitting *fit, const vec3 *from, const vec3 *to, size_t count) {
     double sum = 0;
@@ -41,4 +42,14 @@ bool fit_poses(mane_call *call, const vec3 *from, const vec3 *to, fitting *out) 
         *out = squared_error(&other, from, to, count) < BETTER_FIT * error ? other : *out;
     }
     return image != NULL;
+}
+
+bool turns_as_a_whole(const fitting *fit, const vec3 *from, const vec3 *to, size_t count) {
+    fitting unturned = {{.turn = QUAT_IDENTITY}, false};
+    for (size_t i = 0; i < count; i++) {
+        unturned.arc.shift =
+            vec3_add_scaled(unturned.arc.shift, vec3_sub(to[i], from[i]), 1 / (float)count);
+    }
+    return squared_error(fit, from, to, count) <
+           WHOLE_TURN_ERROR * squared_error(&unturned, from, to, count);
 }

@@ -14,6 +14,9 @@ typedef struct fitting {
 /* Both are poses of the input `mesh`. */
 bool fit_poses(mane_call *call, const vec3 *from, const vec3 *to, fitting *out);
 
+/* Whether the turn explains most of the motion, and not just that of one part. */
+bool turns_as_a_whole(const fitting *fit, const vec3 *from, const vec3 *to, size_t count);
+
 static inline vec3 fitted_vector(const fitting *fit, vec3 v) {
     return quat_rotate(fit->arc.turn, (vec3){fit->mirrored ? -v.x : v.x, v.y, v.z});
 }

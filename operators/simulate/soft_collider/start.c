@@ -145,7 +145,7 @@ bool shorten_way(flesh *body) {
     if (fit.mirrored || jumps(from, to, count, body->set.teleport_distance)) {
         return start_at_rest(body);
     }
-    if (!(fabsf(fit.arc.turn.w) < SHARP_TURN)) {
+    if (!(fabsf(fit.arc.turn.w) < SHARP_TURN) || !turns_as_a_whole(&fit, from, to, count)) {
         return true;
     }
     quad *pose = mane_scratch(body->call, body->skin.point_count, sizeof *pose);
