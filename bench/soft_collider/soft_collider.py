@@ -46,7 +46,7 @@ class Shot:
 
     def seconds_until(self, last: int, levels: int) -> float:
         times = []
-        for _ in range(RUNS):
+        for _ in range(1 if levels else RUNS):
             self.run("soft", levels=levels, last=last)
             nodes = json.loads((self.folder / "report.json").read_text())["nodes"]
             times.append(float(nodes["soft"]["seconds"]))

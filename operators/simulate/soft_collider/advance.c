@@ -6,6 +6,8 @@
 /* Solves that a substep gets before it is halved, and the share of its longest that it may get. */
 #define ROUNDS 4
 #define SHORTEST_SHARE (1.0f / 16)
+/* A substep that fails has cost all its solves, so one that was halved grows back slowly. */
+#define REGROWTH 1.15f
 /* In release distances: how deep a substep may press before it is halved. */
 #define OVERSHOOT 1.25f
 /* Further substeps at the end, while one moves a point by this many thicknesses. */
@@ -181,8 +183,7 @@ static bool take_substeps(flesh *body) {
         if ((!tried.clear && !move_together(body)) || !accept_substep(body)) {
             return false;
         }
-        length = min_float(tried.clear ? 1.5f * length : length, longest);
-        longest = min_float(longest, 0.999f);
+        length = min_float(tried.clear ? REGROWTH * length : length, longest);
     }
     return kept != NULL;
 }

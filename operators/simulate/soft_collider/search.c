@@ -304,6 +304,19 @@ static void run_tasks(void *user, size_t begin, size_t end, uint32_t thread) {
     tasks[begin].found = found;
 }
 
+/* The others are near each other by the model's own shape, and nothing is going to move them. */
+static void keep_hot_contacts(flesh *body) {
+    contact_list *list = &body->contacts;
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        const int32_t *at = list->all[i].at;
+        if (is_hot(body, at) || is_hot(body, at + 1)) {
+            list->all[kept++] = list->all[i];
+        }
+    }
+    list->count = kept;
+}
+
 static bool search(flesh *body, triangle_test *test, float reach) {
     volumes *all = body->volumes;
     walk self = {body, test, reach};
@@ -326,6 +339,7 @@ static bool search(flesh *body, triangle_test *test, float reach) {
             }
         }
     }
+    keep_hot_contacts(body);
     return !mane_stopped(body->call);
 }
 
