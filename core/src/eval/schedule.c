@@ -209,7 +209,9 @@ static job *run_task(job *work) {
         if (is_cacheable(self)) {
             retain_result(self);
         }
-        next = all->failure ? NULL : start_consumers(self);
+        /* A sink that wants more input stops nothing else, whose results would be lost half-way. */
+        bool goes_on = !all->failure || all->upset == INPUT_WANTED;
+        next = goes_on ? start_consumers(self) : NULL;
     } else if (!all->failure || (all->upset && !upset)) {
         /* A final failure takes priority over a reason to plan again. */
         free(all->failure);

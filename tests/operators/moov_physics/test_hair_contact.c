@@ -3,6 +3,12 @@
 
 #include "math/portable_math.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#define RESTING_SOLVERS 0
+#else
+#define RESTING_SOLVERS SOLVER_COUNT
+#endif
+
 #define LOOSE "'collide_with_hair': true, 'root_vertex_count': 0, 'pin_channel': 'pin',"
 
 /* Pinned rails along x, and a loose strand across them, last. */
@@ -315,8 +321,9 @@ void add_tests(TCase *tests) {
                         SOLVER_COUNT);
     tcase_add_loop_test(tests, a_preserved_groom_of_overlapping_strands_stays_still, 0,
                         SOLVER_COUNT);
+    /* Under the address sanitizer it would take minutes. */
     tcase_add_loop_test(tests, a_lock_swings_and_then_rests_however_it_is_held_together, 0,
-                        SOLVER_COUNT);
+                        RESTING_SOLVERS);
     tcase_add_loop_test(tests, woven_strands_rest, 0, SOLVER_COUNT);
     tcase_add_loop_test(tests, a_fast_strand_sweeps_others_along, 0, SOLVER_COUNT);
 }
