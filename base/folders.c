@@ -37,17 +37,17 @@ void share_as_folder_is(int file, const char *folder) {
 }
 
 void make_shared_folder(const char *folder, const char *name) {
-    int outer = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    if (outer < 0) {
+    char *path = NULL;
+    if (asprintf(&path, "%s/%s", folder, name) < 0) {
         return;
     }
-    (void)mkdirat(outer, name, 0777);
-    int inner = openat(outer, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    (void)mkdir(path, 0777);
+    int inner = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (inner >= 0) {
         share_as_folder_is(inner, folder);
         (void)close(inner);
     }
-    (void)close(outer);
+    free(path);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
