@@ -138,3 +138,22 @@ bool find_parts_by_seams(mane_call *call, const mesh_view *mesh, mesh_parts *out
     }
     return pair_edges(call, out) && find_solids(call, out);
 }
+
+/* Taken from a point of each part, so that holes matter little. */
+const double *measure_solids(mane_call *call, const triangle *triangles, size_t count,
+                             const vec3 *P, const int32_t *parts, const uint8_t *solid) {
+    double *volumes = mane_scratch(call, count, sizeof *volumes);
+    if (volumes) {
+        memset(volumes, 0, count * sizeof *volumes);
+    }
+    for (size_t t = 0; volumes && t < count; t++) {
+        if (solid[t]) {
+            const int32_t *at = triangles[t].at;
+            vec3 apex = P[triangles[parts[t]].at[0]];
+            volumes[parts[t]] +=
+                vec3_dot(vec3_sub(P[at[0]], apex),
+                         vec3_cross(vec3_sub(P[at[1]], apex), vec3_sub(P[at[2]], apex)));
+        }
+    }
+    return volumes;
+}

@@ -29,4 +29,9 @@ bool find_parts(mane_call *call, const mesh_view *mesh, mesh_parts *out);
  * that touch stay apart. */
 bool find_parts_by_seams(mane_call *call, const mesh_view *mesh, mesh_parts *out);
 
+/* Six times each solid part's volume, at the triangle that stands for it, in scratch memory. It is
+ * negative where the winding is mirrored. */
+const double *measure_solids(mane_call *call, const triangle *triangles, size_t count,
+                             const vec3 *P, const int32_t *parts, const uint8_t *solid);
+
 #endif

@@ -38,7 +38,8 @@ static bool search_again(flesh *body, contact_list *met) {
         }
     }
     bool done = find_contacts(body);
-    for (size_t i = 0; i < met->count && any_meets(body); i++) {
+    size_t kept = any_meets(body) ? met->count : 0;
+    for (size_t i = 0; i < kept; i++) {
         add_contact(body->call, &body->contacts, &met->all[i]);
     }
     return done;

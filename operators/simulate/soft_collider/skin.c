@@ -20,22 +20,6 @@ typedef struct builder {
     int32_t *twins; /* for each edge, the third corner of its neighbour, or NO_EDGE */
 } builder;
 
-/* Each part's volume, which is negative where its winding is mirrored. */
-static double *measure_volumes(mane_call *call, const mesh_parts *mesh) {
-    double *volumes = mane_scratch(call, mesh->split.count, sizeof *volumes);
-    for (size_t t = 0; volumes && t < mesh->split.count; t++) {
-        volumes[t] = 0;
-    }
-    for (size_t t = 0; volumes && t < mesh->split.count; t++) {
-        vec3 origin = mesh->P[mesh->split.points[mesh->parts[t]].at[0]];
-        const int32_t *at = mesh->split.points[t].at;
-        volumes[mesh->parts[t]] += vec3_dot(
-            vec3_sub(mesh->P[at[0]], origin),
-            vec3_cross(vec3_sub(mesh->P[at[1]], origin), vec3_sub(mesh->P[at[2]], origin)));
-    }
-    return volumes;
-}
-
 /* Solids are wound to face outwards. */
 static void add_triangle(builder *all, const mesh_parts *mesh, int32_t t, bool mirrored,
                          int32_t first_triangle) {
@@ -61,10 +45,13 @@ static void add_triangle(builder *all, const mesh_parts *mesh, int32_t t, bool m
 
 static bool add_mesh(builder *all, const mesh_view *mesh, int32_t first_triangle) {
     mesh_parts parts;
-    const double *volumes =
-        find_parts_by_seams(all->call, mesh, &parts) ? measure_volumes(all->call, &parts) : NULL;
+    if (!find_parts_by_seams(all->call, mesh, &parts)) {
+        return false;
+    }
+    const double *volumes = measure_solids(all->call, parts.split.points, parts.split.count,
+                                           mesh->P, parts.parts, parts.solid);
     for (int32_t t = 0; volumes && (size_t)t < parts.split.count; t++) {
-        add_triangle(all, &parts, t, parts.solid[t] && volumes[parts.parts[t]] < 0, first_triangle);
+        add_triangle(all, &parts, t, volumes[parts.parts[t]] < 0, first_triangle);
     }
     for (size_t i = 0; volumes && i < mesh->point_count; i++) {
         all->rest[all->point_count + i] = mesh->P[i];

@@ -42,24 +42,6 @@ static void measure_motion(collider *mesh, size_t point_count) {
     mesh->moves = vec3_dot(low, low) + vec3_dot(high, high) > 0;
 }
 
-/* Taken from a point of each part, so that holes matter little. */
-static const double *measure_volumes(mane_call *call, const collider *mesh) {
-    double *volumes = mane_scratch(call, mesh->triangle_count, sizeof *volumes);
-    if (volumes) {
-        memset(volumes, 0, mesh->triangle_count * sizeof *volumes);
-    }
-    for (size_t t = 0; volumes && t < mesh->triangle_count; t++) {
-        if (mesh->solid[t]) {
-            const int32_t *at = mesh->triangles[t].at;
-            vec3 apex = mesh->to[mesh->triangles[mesh->parts[t]].at[0]];
-            volumes[mesh->parts[t]] += vec3_dot(
-                vec3_sub(mesh->to[at[0]], apex),
-                vec3_cross(vec3_sub(mesh->to[at[1]], apex), vec3_sub(mesh->to[at[2]], apex)));
-        }
-    }
-    return volumes;
-}
-
 /* -1 for a triangle of a solid that is wound inside out. */
 static float outward_sign(const collider *mesh, int32_t index) {
     return mesh->volumes[mesh->parts[index]] < 0 ? -1 : 1;
@@ -101,7 +83,8 @@ bool pose_collider(mane_call *call, const mane_value *shape, const mesh_view *fr
     measure_motion(out, used.count);
     out->box_from = bounds_of_points(out->from, used.count);
     out->box_to = bounds_of_points(out->to, used.count);
-    out->volumes = measure_volumes(call, out);
+    out->volumes =
+        measure_solids(call, out->triangles, out->triangle_count, out->to, out->parts, out->solid);
     if (!out->volumes) {
         return false;
     }
