@@ -1,1 +1,1 @@
-mane_add_operator(geometry)
+mane_add_operator(geometry KERNELS tiles.c)

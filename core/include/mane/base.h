@@ -96,7 +96,8 @@ enum { MANE_STAGE_BIND = 1 << 0, MANE_STAGE_STEP = 1 << 1, MANE_STAGE_EVALUATE =
 
 enum {
     MANE_PORT_OPTIONAL = 1 << 0, /* the input may be left unwired */
-    MANE_PORT_LIST = 1 << 1      /* the input takes any number of links */
+    MANE_PORT_LIST = 1 << 1,     /* the input takes any number of links */
+    MANE_PORT_TILED = 1 << 2     /* `bind` and `evaluate` take a pending value: see plugin.h */
 };
 
 typedef struct mane_port {
@@ -159,7 +160,9 @@ typedef struct mane_call mane_call;
 enum {
     /* It calls mane_need_density() where it uses the scene's density, and sees 1 elsewhere, so its
      * results stay cached in a preview. Without this flag the density is in all of its keys. */
-    MANE_OPERATOR_DECLARES_DENSITY = 1 << 0
+    MANE_OPERATOR_DECLARES_DENSITY = 1 << 0,
+    /* It is a simulation only where it calls mane_need_state(). Elsewhere `step` is never run. */
+    MANE_OPERATOR_DECLARES_STATE = 1 << 1
 };
 
 /* The stages are described in plugin.h. Each returns false after mane_fail(), or after a host

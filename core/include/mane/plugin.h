@@ -73,6 +73,8 @@ typedef struct mane_ramp {
 /* Handles the items [begin, end). No two concurrent calls of one loop share a `thread`. */
 typedef void mane_range_fn(void *user, size_t begin, size_t end, uint32_t thread);
 
+typedef struct mane_kernel mane_kernel;
+
 /* The engine's functions. Call them through the wrappers below, which document them. */
 struct mane_host {
     size_t struct_size;
@@ -131,7 +133,21 @@ struct mane_host {
 
     void (*defer_input)(mane_call *, const char *port, size_t first_sample);
     void (*need_density)(mane_call *);
+    void (*need_state)(mane_call *);
+    bool (*add_repeated)(mane_call *, mane_value *, const char *domain, const char *name,
+                         const mane_array *element, size_t count);
+
+    bool (*add_tiled)(mane_call *, mane_value *, const mane_value *source, const mane_kernel *);
+    bool (*visit_tiles)(mane_call *, const mane_value *, const int32_t *rows, size_t row_count,
+                        const mane_kernel *);
+    const mane_value *(*settle)(mane_call *, const mane_value *);
 };
+
+/* Whether the engine is recent enough to have that member of mane_host. */
+#define MANE_HOST_HAS(call, member) ((call)->host->struct_size > offsetof(mane_host, member))
+#define MANE_HOST_NEEDS(call, member)                                                              \
+    (MANE_HOST_HAS(call, member) ||                                                                \
+     mane_fail(call, "it needs a later Mane, for mane_" #member "()"))
 
 /* ---- Messages, memory and threads. [also inside mane_parallel_for] --------------------------- */
 
@@ -267,8 +283,15 @@ static inline void mane_need_time(mane_call *call) {
 /* The result depends on `scene->density`: see MANE_OPERATOR_DECLARES_DENSITY. */
 static inline void mane_need_density(mane_call *call) {
     /* An older engine has the density in every key. */
-    if (call->host->struct_size > offsetof(mane_host, need_density)) {
+    if (MANE_HOST_HAS(call, need_density)) {
         call->host->need_density(call);
+    }
+}
+
+/* The node is a simulation: see MANE_OPERATOR_DECLARES_STATE. Decide by CONSTANT parameters. */
+static inline void mane_need_state(mane_call *call) {
+    if (MANE_HOST_HAS(call, need_state)) {
+        call->host->need_state(call);
     }
 }
 
@@ -435,6 +458,14 @@ static inline void *mane_add(mane_call *call, mane_value *value, const char *dom
     return call->host->add(call, value, domain, name, scalar, components, count);
 }
 
+/* Adds or replaces an array that holds the first element of `element`, `count` times. Readers see
+ * an ordinary array, but however long it is, it takes the memory of a short one. */
+static inline bool mane_add_repeated(mane_call *call, mane_value *value, const char *domain,
+                                     const char *name, const mane_array *element, size_t count) {
+    return MANE_HOST_NEEDS(call, add_repeated) &&
+           call->host->add_repeated(call, value, domain, name, element, count);
+}
+
 /* Adds or replaces an array with one of another value, without copying. NULL removes it. */
 static inline bool mane_share(mane_call *call, mane_value *value, const char *domain,
                               const char *name, const mane_array *array) {
@@ -452,6 +483,90 @@ static inline const mane_value *mane_interpolate(mane_call *call, const mane_val
                                                  const mane_value *b, double blend) {
     return call->host->interpolate(call, a, b, blend);
 }
+
+/* ---- Tiles. [the callback's own thread] ------------------------------------------------------ */
+
+/* A type may name one array of floats that is cut into rows, such as the points of strands. An
+ * operator that treats each row on its own can give the engine a kernel in place of that array. The
+ * engine runs the kernels of a chain of such operators on one tile, a few rows, at a time, and only
+ * the chain's end reaches memory.
+ *
+ * Until then the value is pending: the array has its count, but `data` is NULL, and it cannot be
+ * shared. All else in the value is as usual, and mane_copy() of it is pending too. Only a port with
+ * MANE_PORT_TILED ever gets one; for all other uses the engine settles the value first. */
+
+#define MANE_MAX_LANES 16
+
+/* The rows of a tile, one in each lane. Lanes from `used` on repeat the last row. */
+typedef struct mane_tile_rows {
+    uint32_t lanes; /* 4, 8 or 16, by `simd` */
+    uint32_t used;
+    uint32_t shortest, longest; /* of `count` */
+    uint32_t row[MANE_MAX_LANES];
+    uint32_t first[MANE_MAX_LANES], count[MANE_MAX_LANES]; /* the row's elements in the array */
+} mane_tile_rows;
+
+/* Component c of element i of a lane's row is at (i * components + c) * lanes + lane. In `input`
+ * every row repeats its last element up to index `longest`, and an empty one holds zeros. */
+typedef struct mane_tile {
+    size_t struct_size;
+    const mane_tile_rows *from, *to; /* of the input and the output; NULL where there is none */
+    float *input;                    /* the kernel may overwrite it */
+    float *output;                   /* the kernel writes each lane's `count` elements */
+    void *spare;                     /* uninitialised */
+    void *memory;    /* this thread's: zero at its first tile of a pass, and kept for the others */
+    size_t position; /* of the first lane among the rows of the pass */
+} mane_tile;
+
+struct mane_kernel {
+    size_t struct_size;
+    /* A row's result depends on that row alone. It may run after the callback has returned, more
+     * than once, and for some rows only. Inputs, the binding, parameters, scratch memory and the
+     * call's values last as long. Use `call` as inside mane_parallel_for().
+     * [any thread, concurrently] */
+    void (*run)(mane_call *call, const void *job, const mane_tile *tile);
+    const void *job; /* the engine copies it */
+    size_t job_size;
+    size_t spare_size; /* bytes for each lane and each of `longest` + 2 elements */
+    size_t memory_size;
+};
+
+/* Adds or replaces the tiled array of `value`, which must have its offsets by now. The kernel gets
+ * the same rows of `source`, which may be `value` as it is now, or NULL. */
+static inline bool mane_add_tiled(mane_call *call, mane_value *value, const mane_value *source,
+                                  const mane_kernel *kernel) {
+    return MANE_HOST_NEEDS(call, add_tiled) && call->host->add_tiled(call, value, source, kernel);
+}
+
+/* Runs a kernel that has no output, now, on these rows of a value, pending or not. With `rows` NULL
+ * it gets all of them. */
+static inline bool mane_visit_tiles(mane_call *call, const mane_value *value, const int32_t *rows,
+                                    size_t row_count, const mane_kernel *kernel) {
+    return MANE_HOST_NEEDS(call, visit_tiles) &&
+           call->host->visit_tiles(call, value, rows, row_count, kernel);
+}
+
+/* The value itself, or for a pending one a copy with its array computed. */
+static inline const mane_value *mane_settle(mane_call *call, const mane_value *value) {
+    return MANE_HOST_HAS(call, settle) ? call->host->settle(call, value) : value;
+}
+
+#define MANE_TILING_INTERFACE "mane.tiling"
+#define MANE_TILING_REVISION 1
+
+/* What a type offers to have an array tiled. Its `validate` must leave alone an array that has
+ * `stamp`. [any thread, concurrently] */
+typedef struct mane_tiling {
+    const char *domain, *name;
+    uint32_t components;
+    const char
+        *offsets;   /* on MANE_WHOLE, i32: row r has the elements [offsets[r], offsets[r + 1]) */
+    uint64_t stamp; /* of an array whose tiles all pass `finish` */
+    void (*load)(const mane_tile_rows *rows, const mane_array *array, float *tile);
+    /* Makes a kernel's output into an input, and says whether it keeps the type's rules. */
+    bool (*finish)(const mane_tile_rows *rows, float *tile);
+    void (*store)(const mane_tile_rows *rows, const float *tile, float *array, size_t count);
+} mane_tiling;
 
 /* ---- Sinks. [the callback's own thread] ------------------------------------------------------ */
 

@@ -1,5 +1,8 @@
 #include "eval/call.h"
 
+#include "store/archive.h"
+#include "value/repeated.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -28,6 +31,26 @@ void *call_hold(call *self, int kind, void *what) {
     list_push(&self->held, (holding){kind, what});
     uv_mutex_unlock(&self->lock);
     return what;
+}
+
+void call_release(call *self) {
+    for (size_t i = 0; i < self->held.count; i++) {
+        holding item = self->held.items[i];
+        if (item.kind == HOLDS_VALUE) {
+            ((mane_value *)item.what)->sealed = true;
+            mane_value_release(item.what);
+        } else if (item.kind == HOLDS_ARRAY) {
+            array_release(item.what);
+        } else if (item.kind == HOLDS_ARCHIVE) {
+            archive_close(item.what);
+            free(item.what);
+        } else {
+            free(item.what);
+        }
+    }
+    free(self->held.items);
+    free(self->failure);
+    uv_mutex_destroy(&self->lock);
 }
 
 char *call_describe(const call *self, const char *message) {
@@ -59,21 +82,54 @@ static bool ordeal_refuses(mane_engine *engine, double bytes) {
            (ordeal->largest_allocation && bytes > (double)ordeal->largest_allocation);
 }
 
+static array *fail_without_memory(call *self, double bytes) {
+    mane_fail(&self->api,
+              "out of memory: cannot allocate %.0f MB more on a machine with %zu MB; lower "
+              "the counts, the scene's density or the cache's budget",
+              bytes / (1 << 20), self->graph->engine->values.buffers.machine_bytes >> 20);
+    return NULL;
+}
+
 array *call_new_array(call *self, mane_scalar scalar, uint32_t components, size_t count) {
     mane_engine *engine = self->graph->engine;
     double bytes = (double)count * components * (double)mane_scalar_size(scalar);
     array *created = ordeal_refuses(engine, bytes)
                          ? NULL
                          : array_create(&engine->values, scalar, components, count);
-    if (!created) {
-        mane_fail(&self->api,
-                  "out of memory: cannot allocate %.0f MB more on a machine with %zu MB; lower "
-                  "the counts, the scene's density or the cache's budget",
-                  bytes / (1 << 20), engine->values.buffers.machine_bytes >> 20);
-    } else if (engine->ordeal.fill) {
+    if (created && engine->ordeal.fill) {
         memset((void *)created->view.data, engine->ordeal.fill, (size_t)bytes);
     }
-    return created;
+    return created ? created : fail_without_memory(self, bytes);
+}
+
+array *call_new_repeated_array(call *self, const mane_array *element, size_t count) {
+    if (!is_worth_repeating(element, count)) {
+        array *plain = call_new_array(self, element->scalar, element->components, count);
+        if (plain) {
+            fill_with_element((void *)plain->view.data, element, count);
+        }
+        return plain;
+    }
+    double bytes = (double)count * (double)mane_element_size(element);
+    array *created =
+        ordeal_refuses(self->graph->engine, bytes) ? NULL : repeated_array_create(element, count);
+    return created ? created : fail_without_memory(self, bytes);
+}
+
+bool call_can_change(call *self, const mane_value *value) {
+    return value &&
+           (!value->sealed ||
+            mane_fail(&self->api, "operator fault: it changes a value that is an input or is "
+                                  "referred to; change a mane_copy() of it"));
+}
+
+void call_replace_array(call *self, mane_value *value, const char *domain, const char *name,
+                        const mane_array *view) {
+    const mane_array *replaced = mane_value_get(value, domain, name);
+    if (replaced) {
+        array_retain(call_hold(self, HOLDS_ARRAY, array_of(replaced)));
+    }
+    value_set_array(value, domain, name, view);
 }
 
 int call_find_input(call *self, const char *port) {

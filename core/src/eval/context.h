@@ -49,6 +49,8 @@ struct mane_graph {
     /* Of the request under way, or the latest. */
     const node *failed_node;
     mane_live *live;
+    double requested_frame;
+    bool has_requested, moves_on; /* the frame is another than that of the request before */
 
     /* Of the run under way. */
     const double *run_frames;

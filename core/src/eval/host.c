@@ -141,6 +141,7 @@ static void fill_table(void) {
     host_add_needs(&shared_table);
     host_add_ports(&shared_table);
     host_add_values(&shared_table);
+    host_add_tiles(&shared_table);
     host_add_files(&shared_table);
 }
 

@@ -9,6 +9,7 @@ void host_add_params(mane_host *host);
 void host_add_needs(mane_host *host);
 void host_add_ports(mane_host *host);
 void host_add_values(mane_host *host);
+void host_add_tiles(mane_host *host);
 void host_add_files(mane_host *host);
 
 /* Shows other machines that the files which a sink has staged are not abandoned. */

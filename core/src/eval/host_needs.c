@@ -29,6 +29,13 @@ static void host_need_density(mane_call *api) {
     }
 }
 
+static void host_need_state(mane_call *api) {
+    call *self = call_of(api);
+    if (is_declaring(self, "mane_need_state")) {
+        self->declaring->needs_state = true;
+    }
+}
+
 static void host_need_file(mane_call *api, const char *path) {
     call *self = call_of(api);
     /* Recipes leave out code, so that updating it does not make bakes stale. */
@@ -91,6 +98,7 @@ static void host_need_start(mane_call *api, double frame) {
 void host_add_needs(mane_host *host) {
     host->need_time = host_need_time;
     host->need_density = host_need_density;
+    host->need_state = host_need_state;
     host->need_file = host_need_file;
     host->need_bytes = host_need_bytes;
     host->need_input = host_need_input;

@@ -13,7 +13,9 @@ static double host_frame(mane_call *api) {
     if (self->phase == IN_DECLARE) {
         self->declaring->for_one_frame = true;
     } else if (self->task && self->task->stage == STAGE_EVALUATE) {
-        call_require(self, self->task->declared->needs_time || self->at->info.op->step,
+        call_require(self,
+                     self->task->declared->needs_time ||
+                         simulates(self->at->info.op, self->task->declared),
                      "mane_frame", "operators that call mane_need_time() in `declare`");
     }
     return self->frame;

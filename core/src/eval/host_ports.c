@@ -1,4 +1,5 @@
 /* The host functions that hand a stage its inputs and take its results. */
+#include "eval/chain.h"
 #include "eval/host.h"
 #include "eval/live.h"
 
@@ -76,6 +77,9 @@ static bool host_output(mane_call *api, const char *port, const mane_value *valu
     if (op->output_count == 1) {
         self->result = value;
         return true;
+    }
+    if (!(value = chain_settle(self, value))) {
+        return false;
     }
     if (!self->result) {
         self->result = mane_create(api, MANE_RECORD);

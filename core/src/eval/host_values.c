@@ -1,4 +1,5 @@
 /* The host functions that read and make values. */
+#include "eval/chain.h"
 #include "eval/host.h"
 
 static mane_value *host_create(mane_call *api, const char *type_name, const mane_value *source) {
@@ -15,62 +16,71 @@ static mane_value *host_create(mane_call *api, const char *type_name, const mane
     return call_hold(self, HOLDS_VALUE, value_create(&engine->values, type));
 }
 
-static bool can_change(mane_call *api, const mane_value *value) {
-    return value && (!value->sealed ||
-                     mane_fail(api, "operator fault: it changes a value that is an input or is "
-                                    "referred to; change a mane_copy() of it"));
+static bool check_shape(mane_call *api, const char *name, mane_array shape) {
+    if ((unsigned)shape.scalar > MANE_U8 || shape.components == 0 ||
+        shape.components > MAX_COMPONENTS) {
+        return mane_fail(api, "array \"%s\" has an unknown scalar type, or not 1 to %d components",
+                         name, MAX_COMPONENTS);
+    }
+    return shape.count <= MANE_MAX_ELEMENTS ||
+           mane_fail(api, "array \"%s\" would have %zu elements, over the limit of 2^31", name,
+                     shape.count);
 }
 
-/* The operator may still read the replaced array, so the call keeps a reference to it. */
-static void replace_array(call *self, mane_value *value, const char *domain, const char *name,
-                          const mane_array *view) {
-    const mane_array *replaced = mane_value_get(value, domain, name);
-    if (replaced) {
-        array_retain(call_hold(self, HOLDS_ARRAY, array_of(replaced)));
-    }
-    value_set_array(value, domain, name, view);
-}
-
-static void *host_add(mane_call *api, mane_value *value, const char *domain, const char *name,
-                      mane_scalar scalar, uint32_t components, size_t count) {
-    if (!can_change(api, value)) {
-        return NULL;
-    }
-    if ((unsigned)scalar > MANE_U8 || components == 0 || components > MAX_COMPONENTS) {
-        mane_fail(api, "array \"%s\" has an unknown scalar type, or not 1 to %d components", name,
-                  MAX_COMPONENTS);
-        return NULL;
-    }
-    if (count > MANE_MAX_ELEMENTS) {
-        mane_fail(api, "array \"%s\" would have %zu elements, over the limit of 2^31", name, count);
-        return NULL;
-    }
-    array *added = call_new_array(call_of(api), scalar, components, count);
+/* Hands a new array, which may be NULL, over to the value. Returns its data. */
+static void *give_array(call *self, mane_value *value, const char *domain, const char *name,
+                        array *added) {
     if (!added) {
         return NULL;
     }
     void *data = (void *)added->view.data;
-    replace_array(call_of(api), value, domain, name, &added->view);
+    call_replace_array(self, value, domain, name, &added->view);
     array_release(added);
     return data;
 }
 
+static void *host_add(mane_call *api, mane_value *value, const char *domain, const char *name,
+                      mane_scalar scalar, uint32_t components, size_t count) {
+    call *self = call_of(api);
+    return call_can_change(self, value) &&
+                   check_shape(api, name, (mane_array){NULL, count, components, scalar})
+               ? give_array(self, value, domain, name,
+                            call_new_array(self, scalar, components, count))
+               : NULL;
+}
+
+static bool host_add_repeated(mane_call *api, mane_value *value, const char *domain,
+                              const char *name, const mane_array *element, size_t count) {
+    call *self = call_of(api);
+    return call_can_change(self, value) &&
+           call_require(self, element && element->data && element->count, "mane_add_repeated",
+                        "an array with an element") &&
+           check_shape(api, name,
+                       (mane_array){NULL, count, element->components, element->scalar}) &&
+           give_array(self, value, domain, name, call_new_repeated_array(self, element, count));
+}
+
 static bool host_share(mane_call *api, mane_value *value, const char *domain, const char *name,
                        const mane_array *view) {
-    if (!can_change(api, value)) {
+    call *self = call_of(api);
+    if (!call_can_change(self, value) ||
+        !call_require(self, !view || view->data, "mane_share", "arrays that are not pending")) {
         return false;
     }
-    replace_array(call_of(api), value, domain, name, view);
+    call_replace_array(self, value, domain, name, view);
     return true;
 }
 
 static bool host_refer(mane_call *api, mane_value *value, const char *name,
                        const mane_value *target) {
+    if (target && !(target = chain_settle(call_of(api), target))) {
+        return false;
+    }
     /* Sealing the target first also rules out cycles. */
     if (value && target && !target->sealed) {
         ((mane_value *)target)->sealed = true;
     }
-    if (!can_change(api, value)) {
+    if (!call_can_change(call_of(api), value)) {
         return false;
     }
     if (target && target->depth + 1 >= MAX_REFERENCE_DEPTH) {
@@ -82,7 +92,7 @@ static bool host_refer(mane_call *api, mane_value *value, const char *name,
 
 static const mane_value *host_interpolate(mane_call *api, const mane_value *a, const mane_value *b,
                                           double blend) {
-    if (!a || !b) {
+    if (!(a = chain_settle(call_of(api), a)) || !(b = chain_settle(call_of(api), b))) {
         return NULL;
     }
     const value_type *type = a->type == b->type ? a->type : NULL;
@@ -122,6 +132,7 @@ void host_add_values(mane_host *host) {
     host->mark_checked = host_mark_checked;
     host->create = host_create;
     host->add = host_add;
+    host->add_repeated = host_add_repeated;
     host->share = host_share;
     host->refer = host_refer;
 }

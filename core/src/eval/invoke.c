@@ -1,9 +1,10 @@
 #include "eval/invoke.h"
 
+#include "eval/chain.h"
 #include "eval/host.h"
 #include "eval/live.h"
+#include "eval/retention.h"
 #include "eval/validate.h"
-#include "store/archive.h"
 
 #include <stdlib.h>
 
@@ -35,30 +36,20 @@ static bool call_succeeded(const call *self, bool returned) {
     return returned && !self->failed && !self->graph->engine->cancelled;
 }
 
-static bool call_close(call *self, bool succeeded, char **failure) {
+static void call_leave(call *self, bool succeeded, char **failure) {
     if (!succeeded) {
-        const char *unexplained = "the operator failed without saying why";
+        const call *blamed = self->blamed ? self->blamed : self;
+        const char *reason = self->failure ? self->failure : blamed->failure;
         free(*failure);
-        *failure = call_describe(self, self->failure ? self->failure : unexplained);
+        *failure =
+            call_describe(blamed, reason ? reason : "the operator failed without saying why");
     }
-    for (size_t i = 0; i < self->held.count; i++) {
-        holding item = self->held.items[i];
-        if (item.kind == HOLDS_VALUE) {
-            ((mane_value *)item.what)->sealed = true;
-            mane_value_release(item.what);
-        } else if (item.kind == HOLDS_ARRAY) {
-            array_release(item.what);
-        } else if (item.kind == HOLDS_ARCHIVE) {
-            archive_close(item.what);
-            free(item.what);
-        } else {
-            free(item.what);
-        }
-    }
-    free(self->held.items);
-    free(self->failure);
-    uv_mutex_destroy(&self->lock);
     call_enter(self->outer);
+}
+
+static bool call_close(call *self, bool succeeded, char **failure) {
+    call_leave(self, succeeded, failure);
+    call_release(self);
     return succeeded;
 }
 
@@ -85,7 +76,7 @@ static declaration *keep_declaration(arena *memory, const declaration *said, siz
  * Recipes of version 1 hash an empty `declare` differently from none, so there the operators that
  * have since gained one count as having none. */
 static hash128 hash_needs(const mane_graph *graph, const mane_operator *op, const hasher *needs) {
-    static const char had_no_declare[] = "scatter";
+    static const char had_no_declare[] = "scatter|resolve_collisions";
     bool told_apart = graph->recipe_version == 1 && !has_choice(had_no_declare, op->name);
     return needs->count || told_apart ? hasher_result(needs) : (hash128){0};
 }
@@ -164,7 +155,19 @@ static bool read_from_disk(call *self) {
     return false;
 }
 
-static bool run_stage(call *self) {
+/* A type that only inherits its tiling may have rules of its own that read the array. */
+static bool settle_result(call *self, bool may_stay_pending) {
+    const mane_value *result = self->result;
+    if (!result || !result->pending ||
+        (may_stay_pending && !result->type->base && is_worth_leaving_pending(self->task, result))) {
+        return true;
+    }
+    /* The chain trusts the offsets, so they are checked before it runs. */
+    return (result->type->base || validate_value(self, result)) &&
+           (self->result = chain_settle(self, result));
+}
+
+static bool run_stage(call *self, bool may_stay_pending) {
     if (self->task->on_disk) {
         return read_from_disk(self);
     }
@@ -176,21 +179,33 @@ static bool run_stage(call *self) {
         return op->frame(&self->api, open->state);
     }
     bool (*const callbacks[])(mane_call *) = {op->bind, op->step, op->evaluate};
-    return call_succeeded(self, callbacks[which](&self->api)) && check_result(self);
+    return call_succeeded(self, callbacks[which](&self->api)) &&
+           settle_result(self, may_stay_pending) && check_result(self);
 }
 
 bool call_task(task *self, char **failure) {
-    call running;
-    call_open(&running, self->graph, self->at, IN_TASK, self->frame);
-    running.task = self;
-    running.api.scene = scene_for(self->graph, self->at, self->declared);
-    bool succeeded =
-        call_succeeded(&running, true) && call_succeeded(&running, run_stage(&running));
-    if (succeeded) {
-        self->result = running.result;
-        mane_value_retain(self->result);
+    call brief;
+    bool may_stay_pending = self->chain_length > 0;
+    call *running = may_stay_pending ? alloc_resized(NULL, 1, sizeof *running) : &brief;
+    self->open_call = may_stay_pending ? running : NULL;
+    call_open(running, self->graph, self->at, IN_TASK, self->frame);
+    running->task = self;
+    running->api.scene = scene_for(self->graph, self->at, self->declared);
+    bool succeeded = call_succeeded(running, true) &&
+                     call_succeeded(running, run_stage(running, may_stay_pending));
+    self->blamed = running->blamed ? running->blamed->at : NULL;
+    call_leave(running, succeeded, failure);
+    const mane_value *result = succeeded ? running->result : NULL;
+    mane_value_retain(result);
+    if (result && result->pending) {
+        ((mane_value *)result)->sealed = true;
+    } else if (may_stay_pending) {
+        task_drop_result(self);
+    } else {
+        call_release(running);
     }
-    return call_close(&running, succeeded, failure);
+    self->result = result;
+    return succeeded;
 }
 
 static bool start_afresh(task *self, const char *reason, char **failure) {

@@ -198,7 +198,7 @@ static void remember_key(const task *self) {
 }
 
 void task_derive_key(task *self) {
-    bool timed = self->declared->needs_time || self->at->info.op->step;
+    bool timed = self->declared->needs_time || simulates(self->at->info.op, self->declared);
     self->varies = timed || self->declared->for_one_frame;
     self->fleeting = timed;
     hasher key = {0};

@@ -138,7 +138,7 @@ static bool add_edges(task *self) {
     const mane_operator *op = self->at->info.op;
     memo_prepare(graph, self->at);
     self->declared = declare_at(graph, self->at, self->frame);
-    if (!self->declared || (op->step && !find_start_frame(graph, self->at))) {
+    if (!self->declared || (simulates(op, self->declared) && !find_start_frame(graph, self->at))) {
         return false;
     }
     self->spans = arena_new(&graph->work.memory, input_span, op->input_count);
@@ -153,7 +153,7 @@ static bool add_edges(task *self) {
         self->edges[EDGE_BINDING].from =
             task_at(graph, self->at, STAGE_BIND, graph->model->scene.rest_frame, false);
     }
-    if (op->step) {
+    if (simulates(op, self->declared)) {
         add_state_edges(self);
     }
     for (size_t port = 0; port < op->input_count; port++) {

@@ -25,6 +25,7 @@ static task *need(task *wanted, const task *consumer, bool earlier) {
         wanted->needed = true;
     }
     self->needed = true;
+    self->requested |= !consumer;
     self->uses++;
     self->wave = wave < self->wave ? wave : self->wave;
     self->current |= current;
@@ -56,7 +57,7 @@ static void count_cached(const task *self) {
 }
 
 static bool is_cacheable(const task *self) {
-    return self->stage != STAGE_SINK && !self->live;
+    return self->stage != STAGE_SINK && !self->live && !self->open_call;
 }
 
 static void take_from_cache(task *self) {
@@ -108,7 +109,7 @@ static void find_pending(plan *work) {
 /* A simulation's frame counts once: for its step, not again for turning the state into outputs. */
 static void count_work(const task *self, double seconds) {
     mane_node_stats *stats = &self->at->stats;
-    stats->seconds += seconds;
+    stats->seconds += seconds - self->lent_seconds;
     if (self->on_disk) {
         count_cached(self);
         return;
@@ -124,8 +125,11 @@ static void release_inputs(const task *self) {
     for (size_t i = 0; i < self->edge_count; i++) {
         task *from = self->edges[i].from;
         if (from && --from->uses == 0) {
-            mane_value_release(from->result);
-            from->result = NULL;
+            bool was_pending = from->open_call != NULL;
+            task_drop_result(from);
+            if (was_pending) {
+                release_inputs(from);
+            }
         }
     }
 }
@@ -190,6 +194,7 @@ static job *run_task(job *work) {
     plan *all = &self->graph->work;
     uint64_t began = uv_hrtime();
     char *failure = NULL;
+    self->chain_length = allowed_chain_length(self);
     self->done = is_live_step(self) ? call_live_step(self, &failure) : call_task(self, &failure);
     double seconds = (double)(uv_hrtime() - began) * 1e-9;
     bool fresh = self->stage == STAGE_SINK || files_held_still(self, &failure);
@@ -205,7 +210,9 @@ static job *run_task(job *work) {
         if (is_live_step(self)) {
             live_note_step(self);
         }
-        release_inputs(self);
+        if (!self->open_call) {
+            release_inputs(self);
+        }
         if (is_cacheable(self)) {
             retain_result(self);
         }
@@ -216,7 +223,7 @@ static job *run_task(job *work) {
         /* A final failure takes priority over a reason to plan again. */
         free(all->failure);
         all->failure = failure;
-        self->graph->failed_node = self->at;
+        self->graph->failed_node = self->blamed ? self->blamed : self->at;
         all->upset = upset;
     } else {
         free(failure);
@@ -341,6 +348,7 @@ static bool recover(mane_graph *graph, int *file_changes) {
 
 mane_status plan_run(mane_graph *graph, mane_error *error) {
     graph->failed_node = NULL;
+    note_requested_frame(graph);
     int file_changes = 0;
     for (bool is_first = true; !attempt(graph, is_first); is_first = false) {
         if (!recover(graph, &file_changes)) {

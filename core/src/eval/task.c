@@ -1,5 +1,7 @@
 #include "eval/task.h"
 
+#include "eval/call.h"
+
 #include <stdlib.h>
 
 void plan_init(plan *work) {
@@ -7,9 +9,19 @@ void plan_init(plan *work) {
     (void)uv_mutex_init(&work->lock);
 }
 
+void task_drop_result(task *self) {
+    mane_value_release(self->result);
+    self->result = NULL;
+    if (self->open_call) {
+        call_release(self->open_call);
+        free(self->open_call);
+        self->open_call = NULL;
+    }
+}
+
 void plan_clear(plan *work) {
     for (size_t i = 0; i < work->tasks.count; i++) {
-        mane_value_release(work->tasks.items[i]->result);
+        task_drop_result(work->tasks.items[i]);
     }
     work->path.count = work->tasks.count = work->pending.count = 0;
     work->upset = PLAN_HOLDS;

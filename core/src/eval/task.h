@@ -34,7 +34,7 @@ typedef struct file_use {
 /* What an operator's `declare` said. */
 typedef struct declaration {
     bool for_one_frame; /* it looked at the frame, and is asked again for the next */
-    bool needs_time, needs_density;
+    bool needs_time, needs_density, needs_state;
     double start_frame;
     hash128 needs;      /* of the files and services */
     uint64_t services;  /* a bit for each that it asked for; see service_bit() */
@@ -71,6 +71,10 @@ void memo_free(node_memo *memo);
 static inline bool reads_density(const mane_operator *op, const declaration *declared) {
     return !(op->flags & MANE_OPERATOR_DECLARES_DENSITY) || is_sink(op) ||
            (declared && declared->needs_density);
+}
+
+static inline bool simulates(const mane_operator *op, const declaration *declared) {
+    return op->step && (!(op->flags & MANE_OPERATOR_DECLARES_STATE) || declared->needs_state);
 }
 
 /* The state of a sink's deferred samples: see mane_defer_input(). */
@@ -118,7 +122,7 @@ struct task {
     bool live;     /* it depends on a live state, so no cache may keep it */
     task *twin;    /* an earlier task with the same key, which stands in for this one */
 
-    bool needed;
+    bool needed, requested;
     bool current; /* it serves the requested frame, not the catching up of a simulation */
     bool pinned;
     deferral deferred;
@@ -129,6 +133,12 @@ struct task {
     size_t uses;    /* of its result that are still to come */
     edge *consumers;
     const mane_value *result;
+
+    /* While its result is pending (see chain.h), it keeps its call open and its inputs in use. */
+    struct call *open_call;
+    uint32_t chain_length; /* in tasks, up to this one; 0 if its result must be settled */
+    double lent_seconds;   /* spent in the kernels of other nodes */
+    const node *blamed;    /* for its failure, if that is another node's */
 };
 
 static inline bool is_live_step(const task *self) {
@@ -172,6 +182,9 @@ typedef struct plan {
 
 void plan_init(plan *work);
 void plan_free(plan *work);
+
+/* Releases a task's result, and its call if that is still open. */
+void task_drop_result(task *self);
 
 /* Drops the tasks and their results, but not the requests. */
 void plan_clear(plan *work);

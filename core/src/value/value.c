@@ -1,6 +1,7 @@
 #include "value/value.h"
 
 #include "util/text.h"
+#include "value/repeated.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -49,13 +50,27 @@ array *array_create(value_store *store, mane_scalar scalar, uint32_t components,
     return created;
 }
 
+array *array_create_blank(value_store *store, mane_scalar scalar, uint32_t components,
+                          size_t count) {
+    array *created = array_create(store, scalar, components, 0);
+    if (created) {
+        created->view = (mane_array){NULL, count, components, scalar};
+    }
+    return created;
+}
+
 void array_retain(array *held) {
     atomic_fetch_add_explicit(&held->holders, 1, memory_order_relaxed);
 }
 
 void array_release(array *held) {
-    if (atomic_fetch_sub_explicit(&held->holders, 1, memory_order_acq_rel) == 1) {
+    if (atomic_fetch_sub_explicit(&held->holders, 1, memory_order_acq_rel) != 1) {
+        return;
+    }
+    if (held->pool) {
         buffer_give_back(held->pool, (buffer){held, held->bytes});
+    } else {
+        repeated_array_free(held);
     }
 }
 
@@ -68,6 +83,7 @@ mane_value *value_create(value_store *store, const value_type *type) {
 mane_value *value_copy(const mane_value *source) {
     mane_value *copy = value_create(source->store, source->type);
     copy->depth = source->depth;
+    copy->pending = source->pending;
     for (size_t i = 0; i < source->attributes.count; i++) {
         list_push(&copy->attributes, source->attributes.items[i]);
         array_retain(array_of(source->attributes.items[i].array));
@@ -132,6 +148,7 @@ void value_set_array(mane_value *value, const char *domain, const char *name,
         array_retain(array_of(view));
     }
     if (slot) {
+        value->pending = slot->array->data ? value->pending : NULL;
         array_release(array_of(slot->array));
         slot->array = view;
     }

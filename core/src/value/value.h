@@ -28,7 +28,7 @@ void value_store_free(value_store *store);
 /* Lies in the MANE_ALIGNMENT bytes before its data. */
 typedef struct array {
     mane_array view;
-    buffer_pool *pool;
+    buffer_pool *pool; /* NULL: see repeated.h */
     size_t bytes;
     atomic_uint holders;
     uint32_t cached_holders; /* see eval/cache.c */
@@ -41,6 +41,9 @@ static inline array *array_of(const mane_array *view) {
 
 /* NULL when there is no memory for it. */
 array *array_create(value_store *store, mane_scalar scalar, uint32_t components, size_t count);
+/* The same without data, to stand in for an array that is not computed yet. */
+array *array_create_blank(value_store *store, mane_scalar scalar, uint32_t components,
+                          size_t count);
 void array_retain(array *held);
 void array_release(array *held);
 
@@ -63,6 +66,8 @@ struct mane_value {
     uint32_t depth;    /* of its references */
     bool sealed;       /* it can no longer be changed */
     atomic_bool valid; /* it has passed its type's rules */
+    const struct chain_link
+        *pending; /* that computes its one array without data: see eval/chain.h */
     LIST(mane_attribute) attributes;
     LIST(reference) references;
 };

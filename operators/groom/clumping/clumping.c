@@ -79,7 +79,7 @@ static bool build_table(mane_call *call, const mane_value *source, bool reflecte
     if (!clumps || !view_framed_curves(call, source, &job.pass.curves) ||
         !check_bound_count(call, "clumps", "strands", job.pass.curves.curve_count,
                            (size_t)*bound) ||
-        (reflected && !reflect_view(call, &job.pass.curves))) {
+        (reflected && !reflect_pass(call, &job.pass))) {
         return false;
     }
     job.table.clumps = clumps + 1;
@@ -92,7 +92,7 @@ static bool build_table(mane_call *call, const mane_value *source, bool reflecte
     }
     *out = job.table;
     return !mane_stopped(call) &&
-           run_strand_pass(call, &job.pass, PICK_KERNEL(call, tabulate_centres), &job);
+           run_strand_pass(call, &job.pass, sizeof job, PICK_KERNEL(call, tabulate_centres));
 }
 
 static strands_job read_settings(mane_call *call) {
@@ -130,11 +130,12 @@ static bool evaluate(mane_call *call) {
     job.pass.spare_buffers = STRAND_BUFFERS;
     return undo_mirror(call, &job.pass) &&
            build_table(call, given ? given : hair->value, job.pass.reflected, &job.table) &&
-           output_strand_pass(call, result, &job.pass, PICK_KERNEL(call, clump_strands), &job);
+           output_strand_pass(call, result, &job.pass, sizeof job,
+                              PICK_KERNEL(call, clump_strands));
 }
 
 static const mane_port inputs[] = {
-    HAIR_INPUT("The strands to clump."),
+    TILED_HAIR_INPUT("The strands to clump."),
     {.name = "clumps",
      .type = MANE_CURVES,
      .help = "Each curve is the centre of a clump. Without it, centres are chosen from `hair`.",

@@ -75,7 +75,7 @@ typedef struct strands_job {
     bool conform, obey_weight, maintain_length;
 } strands_job;
 
-DECLARE_KERNEL(mane_range_fn, tabulate_centres);
-DECLARE_KERNEL(mane_range_fn, clump_strands);
+DECLARE_KERNEL(strand_kernel, tabulate_centres);
+DECLARE_KERNEL(strand_kernel, clump_strands);
 
 #endif

@@ -68,21 +68,19 @@ static float count_even_spans(const strand_batch *batch, size_t lane) {
     return spans;
 }
 
-void KERNEL(tabulate_centres)(void *user, size_t begin, size_t end, uint32_t thread) {
+void KERNEL(tabulate_centres)(mane_call *call, const void *user, const mane_tile *tile) {
+    (void)call;
     const centres_job *job = user;
-    strand_batch batch = start_batches(&job->pass, begin, end, thread);
-    while (next_batch(&batch)) {
-        clump *clumps = job->table.clumps + batch.first;
-        size_t lane_count = end - batch.first < LANES ? end - batch.first : LANES;
-        for (size_t lane = 0; lane < lane_count; lane++) {
-            clumps[lane].length = batch.strand_length[lane];
-            clumps[lane].even_spans = count_even_spans(&batch, lane);
-        }
-        store_spans(&batch, clumps, lane_count, batch.P, SHORTEST_POSITION_SPAN,
-                    job->table.positions);
-        if (job->table.axes) {
-            tabulate_frames(&batch, &job->table, clumps, lane_count);
-        }
+    strand_batch batch = open_batch(&job->pass, tile);
+    clump *clumps = job->table.clumps + tile->position;
+    size_t lane_count = batch.rows->used;
+    for (size_t lane = 0; lane < lane_count; lane++) {
+        clumps[lane].length = batch.strand_length[lane];
+        clumps[lane].even_spans = count_even_spans(&batch, lane);
+    }
+    store_spans(&batch, clumps, lane_count, batch.P, SHORTEST_POSITION_SPAN, job->table.positions);
+    if (job->table.axes) {
+        tabulate_frames(&batch, &job->table, clumps, lane_count);
     }
 }
 
@@ -282,21 +280,20 @@ static void conform_lengths(const strands_job *job, strand_batch *batch, const l
     measure_batch(batch);
 }
 
-void KERNEL(clump_strands)(void *user, size_t begin, size_t end, uint32_t thread) {
+void KERNEL(clump_strands)(mane_call *call, const void *user, const mane_tile *tile) {
+    (void)call;
     /* A local copy tells the compiler that no store aliases the settings. */
     const strands_job settings = *(const strands_job *)user;
     const strands_job *job = &settings;
-    strand_batch batch = start_batches(&job->pass, begin, end, thread);
-    while (next_batch(&batch)) {
-        lane_clumps lanes = load_clumps(job, &batch);
-        if (job->conform) {
-            conform_lengths(job, &batch, &lanes);
-        }
-        if (job->table.axes) {
-            attract(job, &batch, &lanes, true);
-        } else {
-            attract(job, &batch, &lanes, false);
-        }
-        store_shifted_onward(&batch, job->maintain_length, onward_heading(job, &batch, &lanes));
+    strand_batch batch = open_batch(&job->pass, tile);
+    lane_clumps lanes = load_clumps(job, &batch);
+    if (job->conform) {
+        conform_lengths(job, &batch, &lanes);
     }
+    if (job->table.axes) {
+        attract(job, &batch, &lanes, true);
+    } else {
+        attract(job, &batch, &lanes, false);
+    }
+    store_shifted_onward(&batch, job->maintain_length, onward_heading(job, &batch, &lanes));
 }

@@ -15,12 +15,14 @@ typedef struct membership {
     curves_view hair, source;
     int32_t seed, selection;
     float radius, fly_away;
+    const float *lengths; /* of the hair, if `selection` takes them */
     /* A strand joins only a centre with the same values. Each pair is set or NULL together. */
     const int32_t *hair_part, *source_part;
     const int32_t *hair_parent, *source_parent;
 
     int32_t *centres; /* strands of `source`, rising */
     size_t centre_count;
+    vec3 *centre_roots, *centre_tips;
     point_search search;
     int32_t *clump_of, *clump_id;
 } membership;
@@ -87,12 +89,11 @@ static void cover(void *user, neighbour strand) {
  * it. */
 static bool choose_centres(mane_call *call, membership *m) {
     size_t count = m->hair.curve_count;
-    const vec3 *roots = gather_roots(call, &m->hair);
+    const vec3 *roots = m->hair.roots;
     const uint64_t *order = sort_by_rank(call, m);
     covering c = {.parent = m->hair_parent, .candidacy = mane_scratch(call, count, 1)};
     point_search strands;
-    if (!roots || !order || !c.candidacy ||
-        !build_point_search(call, roots, m->hair_part, count, &strands)) {
+    if (!order || !c.candidacy || !build_point_search(call, roots, m->hair_part, count, &strands)) {
         return false;
     }
     memset(c.candidacy, FREE, count);
@@ -124,16 +125,30 @@ static void take_every_centre(membership *m) {
 }
 
 static bool index_centres(mane_call *call, membership *m) {
-    vec3 *roots = mane_scratch(call, m->centre_count, sizeof *roots);
+    m->centre_roots = mane_scratch(call, m->centre_count, sizeof(vec3));
+    m->centre_tips = mane_scratch(call, m->centre_count, sizeof(vec3));
     int32_t *parts = mane_scratch(call, m->centre_count, sizeof *parts);
-    if (!roots || !parts) {
+    strand_outlines outlines = {{m->source, m->centres, .selection_count = m->centre_count},
+                                m->centre_roots,
+                                .tips = m->centre_tips};
+    if (!m->centre_roots || !m->centre_tips || !parts || !outline_strands(call, &outlines)) {
         return false;
     }
     for (size_t i = 0; i < m->centre_count; i++) {
-        roots[i] = strand_root(&m->source, (size_t)m->centres[i]);
         parts[i] = m->source_part ? m->source_part[m->centres[i]] : 0;
     }
-    return build_point_search(call, roots, parts, m->centre_count, &m->search);
+    return build_point_search(call, m->centre_roots, parts, m->centre_count, &m->search);
+}
+
+static bool outline_hair(mane_call *call, membership *m) {
+    size_t count = m->hair.curve_count;
+    strand_outlines outlines = {.pass.curves = m->hair,
+                                .roots = mane_scratch(call, count, sizeof(vec3))};
+    if (m->selection == BY_FIBRE_LENGTH) {
+        m->lengths = outlines.lengths = mane_scratch(call, count, sizeof(float));
+    }
+    m->hair.roots = outlines.roots;
+    return !mane_stopped(call) && outline_strands(call, &outlines);
 }
 
 typedef struct applicant {
@@ -151,10 +166,9 @@ static int32_t nearest_clump(const membership *m, size_t strand) {
         return NO_CLUMP;
     }
     point_query query = {.at = strand_root(&m->hair, strand),
-                         .radius = m->selection == ALWAYS ? INFINITY
-                                   : m->selection == WITHIN_RADIUS
-                                       ? m->radius
-                                       : strand_length(&m->hair, strand),
+                         .radius = m->selection == ALWAYS          ? INFINITY
+                                   : m->selection == WITHIN_RADIUS ? m->radius
+                                                                   : m->lengths[strand],
                          .group = m->hair_part ? m->hair_part[strand] : 0,
                          .accept = m->hair_parent ? shares_parent : NULL,
                          .user = &(applicant){m, strand}};
@@ -201,10 +215,9 @@ static void warn_of_parts_without_centres(mane_call *call, const membership *m) 
 /* The direction in which a centre leans, in the skin's tangent plane. It is the flattening axis at
  * the root. Transported along a combed strand it comes to face the skin, so that flat clumps lie on
  * it like ribbons. */
-static vec2 lean_of(const curves_view *curves, size_t curve) {
-    const vec3 *P = strand_points(curves, curve);
-    vec3 chord = vec3_sub(P[curve_point_count(curves, curve) - 1], P[0]);
-    vec3 local = quat_rotate(quat_conjugate(curves->root_frame[curve]), chord);
+static vec2 lean_of(const membership *m, size_t centre) {
+    vec3 chord = vec3_sub(m->centre_tips[centre], m->centre_roots[centre]);
+    vec3 local = quat_rotate(quat_conjugate(m->source.root_frame[m->centres[centre]]), chord);
     float lean = sqrtf(local.x * local.x + local.y * local.y);
     return lean > LEAST_LEAN * vec3_length(chord) ? (vec2){local.x / lean, local.y / lean}
                                                   : (vec2){1, 0};
@@ -223,7 +236,7 @@ static bool keep_membership(mane_call *call, membership *m) {
     *source_count = (int32_t)m->source.curve_count;
     for (size_t i = 0; i < m->centre_count; i++) {
         centres[i] = m->centres[i];
-        lean[i] = lean_of(&m->source, (size_t)centres[i]);
+        lean[i] = lean_of(m, i);
     }
     if (!mane_parallel_for(call, m->hair.curve_count, STRANDS_PER_TASK, assign_strands, m)) {
         return false;
@@ -267,7 +280,7 @@ bool bind_clumps(mane_call *call) {
         m.source_parent = earlier_clumps(call, &m.source, "clumps");
     }
     m.centres = mane_scratch(call, m.source.curve_count, sizeof *m.centres);
-    if (!m.centres || mane_stopped(call)) {
+    if (!m.centres || !outline_hair(call, &m)) {
         return false;
     }
     if (given) {

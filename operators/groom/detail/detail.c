@@ -1,9 +1,8 @@
-/* Binding chooses the point counts and resamples the rest frame. Later frames reuse that result for
- * every attribute that has not changed, which is usually all but the positions. */
+/* Binding chooses the point counts and resamples all attributes but the positions. Frames reuse
+ * those that have not changed since, which is usually all. */
 #include "resample.h"
 
 #include "math/portable_math.h"
-#include "simd/finite.h"
 #include "strands/strands.h"
 #include "values/attributes.h"
 #include "values/rest_cache.h"
@@ -38,11 +37,12 @@ static bool is_smooth(mane_call *call) {
 }
 
 /* In scratch memory. A spline is longer than its segments, most of all round corners. */
-static const double *measure_lengths(mane_call *call, const curves_view *hair) {
+static const float *measure_lengths(mane_call *call, const curves_view *hair) {
     measure_job job = {.pass = {.curves = *hair, .spare_buffers = RESAMPLE_BUFFERS},
                        .smooth = is_smooth(call),
                        .lengths = mane_scratch(call, hair->curve_count, sizeof *job.lengths)};
-    return job.lengths && run_strand_pass(call, &job.pass, PICK_KERNEL(call, measure_strands), &job)
+    return job.lengths &&
+                   run_strand_pass(call, &job.pass, sizeof job, PICK_KERNEL(call, measure_strands))
                ? job.lengths
                : NULL;
 }
@@ -52,10 +52,12 @@ static bool add_offsets(mane_call *call, const curves_view *hair, mane_value *ou
     double step = mane_param_float(call, mode == BY_ANGLE ? "angle" : "distance");
     double fixed_count = mane_param_int(call, "point_count");
     int32_t *offsets = add_ints(call, out, MANE_WHOLE, "offsets", hair->curve_count + 1);
-    const double *lengths = mode == BY_DISTANCE ? measure_lengths(call, hair) : NULL;
-    if (!offsets || (mode == BY_DISTANCE && !lengths)) {
+    const float *lengths = mode == BY_DISTANCE ? measure_lengths(call, hair) : NULL;
+    const mane_value *whole = mode == BY_ANGLE ? mane_settle(call, hair->value) : hair->value;
+    if (!offsets || !whole || (mode == BY_DISTANCE && !lengths)) {
         return false;
     }
+    curves_view settled = view_curves(call, whole);
     double total = 0;
     offsets[0] = 0;
     for (size_t strand = 0; strand < hair->curve_count; strand++) {
@@ -63,7 +65,7 @@ static bool add_offsets(mane_call *call, const curves_view *hair, mane_value *ou
         if (mode == BY_DISTANCE) {
             count = fmax(ceil(lengths[strand] / step - STEP_TOLERANCE), 1) + 1;
         } else if (mode == BY_ANGLE) {
-            count = fmax(ceil(degrees_turned(hair, strand) / step - STEP_TOLERANCE), 0) + 2;
+            count = fmax(ceil(degrees_turned(&settled, strand) / step - STEP_TOLERANCE), 0) + 2;
         }
         total += curve_point_count(hair, strand) ? count : 0;
         if (total > MANE_MAX_ELEMENTS) {
@@ -84,39 +86,53 @@ static bool is_carried(const mane_attribute *attribute) {
     return strcmp(attribute->domain, MANE_POINT) == 0 && strcmp(attribute->name, "P") != 0;
 }
 
-/* Adds every point attribute to `out`, which has its offsets. `binding` may be NULL. */
-static bool resample(mane_call *call, const curves_view *hair, const mane_value *binding,
-                     mane_value *out) {
-    atomic_bool overflowed = false;
-    resample_job job = {
-        .pass = {.curves = *hair, .spare_buffers = RESAMPLE_BUFFERS, .overflowed = &overflowed},
-        .offsets = array_data(call, out, MANE_WHOLE, "offsets"),
-        .smooth = is_smooth(call)};
-    size_t count = (size_t)job.offsets[hair->curve_count];
-    const mane_attribute *attribute = NULL;
-    for (size_t i = 0; (attribute = mane_attribute_at(call, hair->value, i)); i++) {
-        if (!job.sources.points && is_carried(attribute) &&
-            !rest_result(call, binding, MANE_POINT, attribute->name, attribute->array)) {
-            job.sources = (sources){mane_scratch(call, count, 2 * sizeof(int32_t)),
-                                    mane_scratch(call, count, 2 * sizeof(float))};
+static resample_job start_job(mane_call *call, const curves_view *hair) {
+    return (resample_job){.pass = {.curves = *hair, .spare_buffers = RESAMPLE_BUFFERS},
+                          .smooth = is_smooth(call)};
+}
+
+static bool is_constant(const mane_array *array) {
+    size_t size = mane_element_size(array);
+    return array->count > 0 &&
+           memcmp(array->data, (const char *)array->data + size, (array->count - 1) * size) == 0;
+}
+
+/* Finds the job's sources when the first attribute needs them. */
+static bool resample_attribute(mane_call *call, resample_job *job, const mane_attribute *attribute,
+                               mane_value *out) {
+    size_t count = (size_t)job->offsets[job->pass.curves.curve_count];
+    if (is_constant(attribute->array)) {
+        return mane_add_repeated(call, out, MANE_POINT, attribute->name, attribute->array, count);
+    }
+    if (!job->sources.points) {
+        job->sources = (sources){mane_scratch(call, count, 2 * sizeof(int32_t)),
+                                 mane_scratch(call, count, 2 * sizeof(float))};
+        if (mane_stopped(call) ||
+            !run_strand_pass(call, &job->pass, sizeof *job, PICK_KERNEL(call, find_sources))) {
+            return false;
         }
     }
-    job.P = add_vec3s(call, out, MANE_POINT, "P", count);
-    bool done = !mane_stopped(call) &&
-                run_strand_pass(call, &job.pass, PICK_KERNEL(call, resample_strands), &job);
-    if (done) {
-        vouch_finite(call, out, MANE_POINT, "P", overflowed);
-    }
-    stencils blend = {count, 2, NULL, job.sources.points, job.sources.weights};
+    stencils blend = {count, 2, NULL, job->sources.points, job->sources.weights};
+    return blend_attribute(call, out, MANE_POINT, attribute->name, attribute->array, &blend);
+}
+
+/* Adds all point attributes but `P` to `out`, which has its offsets. `binding` may be NULL. */
+static bool resample_attributes(mane_call *call, const curves_view *hair, const mane_value *binding,
+                                mane_value *out) {
+    resample_job job = start_job(call, hair);
+    job.offsets = array_data(call, out, MANE_WHOLE, "offsets");
+    bool done = true;
+    const mane_attribute *attribute = NULL;
     for (size_t i = 0; done && (attribute = mane_attribute_at(call, hair->value, i)); i++) {
         if (is_carried(attribute)) {
             const mane_array *ready =
                 rest_result(call, binding, MANE_POINT, attribute->name, attribute->array);
             done = ready ? mane_share(call, out, MANE_POINT, attribute->name, ready)
-                         : blend_attribute(call, out, MANE_POINT, attribute->name, attribute->array,
-                                           &blend);
+                         : resample_attribute(call, &job, attribute, out);
         }
     }
+    mane_scratch_free(call, job.sources.points);
+    mane_scratch_free(call, job.sources.weights);
     return done;
 }
 
@@ -126,13 +142,14 @@ static bool bind(mane_call *call) {
     curves_view hair = view_curves(call, mane_input(call, "hair"));
     mane_value *binding = mane_create(call, MANE_RECORD);
     mane_value *rest = mane_create(call, MANE_RECORD);
-    bool done = add_offsets(call, &hair, binding) && resample(call, &hair, NULL, binding);
+    bool done =
+        add_offsets(call, &hair, binding) && resample_attributes(call, &hair, NULL, binding);
     const mane_attribute *attribute = NULL;
     for (size_t i = 0; done && (attribute = mane_attribute_at(call, hair.value, i)); i++) {
         done = !is_carried(attribute) ||
                mane_share(call, rest, MANE_POINT, attribute->name, attribute->array);
     }
-    return done && mane_share(call, binding, MANE_POINT, "P", NULL) &&
+    return done &&
            mane_share(call, rest, MANE_WHOLE, "offsets",
                       mane_get(call, hair.value, MANE_WHOLE, "offsets")) &&
            keep_rest_sources(call, binding, 0, rest) && mane_keep(call, binding);
@@ -144,16 +161,16 @@ static bool evaluate(mane_call *call) {
     mane_value *result = mane_copy(call, hair.value);
     const mane_array *offsets = rest_result(call, binding, MANE_WHOLE, "offsets",
                                             mane_get(call, hair.value, MANE_WHOLE, "offsets"));
+    resample_job job = start_job(call, &hair);
     /* Strands read from a file may change topology, and then the binding does not apply. */
-    if (!offsets) {
-        return add_offsets(call, &hair, result) && resample(call, &hair, NULL, result) &&
-               mane_output(call, "hair", result);
-    }
-    return mane_share(call, result, MANE_WHOLE, "offsets", offsets) &&
-           resample(call, &hair, binding, result) && mane_output(call, "hair", result);
+    return (offsets ? mane_share(call, result, MANE_WHOLE, "offsets", offsets)
+                    : add_offsets(call, &hair, result)) &&
+           resample_attributes(call, &hair, offsets ? binding : NULL, result) &&
+           output_strand_pass(call, result, &job.pass, sizeof job,
+                              PICK_KERNEL(call, resample_strands));
 }
 
-static const mane_port inputs[] = {HAIR_INPUT("The strands to resample.")};
+static const mane_port inputs[] = {TILED_HAIR_INPUT("The strands to resample.")};
 static const mane_port outputs[] = {HAIR_OUTPUT("The strands with new points.")};
 
 static const mane_param params[] = {

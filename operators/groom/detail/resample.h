@@ -17,20 +17,20 @@ typedef struct sources {
 typedef struct resample_job {
     strand_pass pass;
     bool smooth;
-    /* Of the new points: at least two, or none for a strand that has none. */
+    /* For finding the sources. A strand has at least two new points, or none if it had none. */
     const int32_t *offsets;
-    vec3 *P;
-    sources sources; /* NULL when they are not wanted */
+    sources sources;
 } resample_job;
 
 /* The length of the curve that each strand's new points will lie on. */
 typedef struct measure_job {
     strand_pass pass;
     bool smooth;
-    double *lengths;
+    float *lengths;
 } measure_job;
 
-DECLARE_KERNEL(mane_range_fn, resample_strands);
-DECLARE_KERNEL(mane_range_fn, measure_strands);
+DECLARE_KERNEL(strand_kernel, resample_strands);
+DECLARE_KERNEL(strand_kernel, find_sources);
+DECLARE_KERNEL(strand_kernel, measure_strands);
 
 #endif

@@ -1,1 +1,1 @@
-mane_add_operator(grow)
+mane_add_operator(grow KERNELS kernel.c)

@@ -1,39 +1,9 @@
 /* Grows a straight strand from each root. The binding holds the offsets and widths, so that a frame
  * writes nothing but points. */
-#include "math/random.h"
+#include "grow.h"
+
 #include "simd/finite.h"
-#include "simd/lanes_transpose.h"
 #include "strands/maps.h"
-
-#include <string.h>
-
-enum { GRAIN = 1024, FILL_GRAIN = 65536, STREAM_LENGTH = 0x67726f };
-
-typedef struct growing {
-    const vec3 *roots;
-    const quat *frames; /* or NULL */
-    const int32_t *ids;
-    const float *length_map; /* or NULL */
-    vec3 up;
-    float length, length_random;
-    int32_t seed;
-    size_t points_each;
-    vec3 *P;
-    atomic_bool *overflowed;
-} growing;
-
-typedef struct filling {
-    float value;
-    float *out;
-} filling;
-
-static void fill_range(void *user, size_t begin, size_t end, uint32_t thread) {
-    (void)thread;
-    const filling job = *(const filling *)user;
-    for (size_t i = begin; i < end; i++) {
-        job.out[i] = job.value;
-    }
-}
 
 static bool add_offsets(mane_call *call, mane_value *out, size_t strands, size_t points_each) {
     if (strands * points_each > MANE_MAX_ELEMENTS) {
@@ -50,8 +20,13 @@ static bool add_offsets(mane_call *call, mane_value *out, size_t strands, size_t
 }
 
 static bool add_widths(mane_call *call, mane_value *out, size_t count) {
-    filling job = {param_float(call, "width"), add_floats(call, out, MANE_POINT, "width", count)};
-    return job.out && mane_parallel_for(call, count, FILL_GRAIN, fill_range, &job);
+    float width = param_float(call, "width");
+    if (!mane_add_repeated(call, out, MANE_POINT, "width", &(mane_array){&width, 1, 1, MANE_F32},
+                           count)) {
+        return false;
+    }
+    vouch_finite(call, out, MANE_POINT, "width", !isfinite(width));
+    return true;
 }
 
 static bool bind(mane_call *call) {
@@ -89,60 +64,6 @@ static bool inherit(mane_call *call, mane_value *hair, const mane_value *roots) 
     return mane_refer(call, hair, "mesh", mane_referred(call, roots, "mesh"));
 }
 
-static float strand_length(const growing *job, size_t strand) {
-    float length = job->length;
-    if (job->length_map) {
-        length *= max_float(job->length_map[strand], 0);
-    }
-    if (job->length_random > 0) {
-        length *= 1 - job->length_random * random_unit(job->seed, job->ids[strand], STREAM_LENGTH);
-    }
-    return length;
-}
-
-/* Returns the tip. */
-static inline quad write_strand(vec3 *out, quad root, quad step, size_t count) {
-    quad steps = {0};
-    for (size_t i = 0; i + 1 < count; i++) {
-        quad_store(&out[i], root + step * steps);
-        steps += 1;
-    }
-    quad tip = root + step * steps;
-    quad_store_vec3(&out[count - 1], tip);
-    return tip;
-}
-
-static void grow_range(void *user, size_t begin, size_t end, uint32_t thread) {
-    (void)thread;
-    const growing job = *(const growing *)user;
-    float share = 1 / (float)(job.points_each - 1);
-    quad tips = {0};
-    for (size_t first = begin; first < end; first += LANES) {
-        quad normals[LANES];
-        vectors_to_quads(job.frames ? vquat_z_axis(load_quats(job.frames + first, end - first))
-                                    : vvec3_all(job.up),
-                         normals);
-        for (size_t s = first; s < first + LANES && s < end; s++) {
-            tips += write_strand(job.P + s * job.points_each, quad_load_vec3(&job.roots[s]),
-                                 normals[s - first] * (strand_length(&job, s) * share),
-                                 job.points_each);
-        }
-    }
-    watch_quad(job.overflowed, tips);
-}
-
-/* A strand lies between its root and its tip, so only the tips are checked to be finite. */
-static bool grow_points(mane_call *call, growing job, mane_value *hair, size_t strands) {
-    atomic_bool overflowed = false;
-    job.overflowed = &overflowed;
-    job.P = add_vec3s(call, hair, MANE_POINT, "P", strands * job.points_each);
-    if (!job.P || !mane_parallel_for(call, strands, GRAIN, grow_range, &job)) {
-        return false;
-    }
-    vouch_finite(call, hair, MANE_POINT, "P", overflowed);
-    return true;
-}
-
 static bool evaluate(mane_call *call) {
     const mane_value *roots = mane_input(call, "roots");
     size_t strands = array_count(call, roots, MANE_POINT, "P");
@@ -157,11 +78,13 @@ static bool evaluate(mane_call *call) {
                    .up = scene_up(call->scene),
                    .length = param_float(call, "length"),
                    .length_random = param_float(call, "length_random"),
-                   .seed = mane_param_int(call, "seed"),
-                   .points_each = (size_t)mane_param_int(call, "point_count")};
+                   .seed = mane_param_int(call, "seed")};
+    mane_kernel kernel = {sizeof kernel, PICK_KERNEL(call, grow_strands), &job,
+                          .job_size = sizeof job};
     mane_value *hair = mane_create(call, MANE_CURVES);
-    return inherit(call, hair, roots) && add_layout(call, hair, strands, job.points_each) &&
-           grow_points(call, job, hair, strands) && mane_output(call, "hair", hair);
+    return inherit(call, hair, roots) &&
+           add_layout(call, hair, strands, (size_t)mane_param_int(call, "point_count")) &&
+           mane_add_tiled(call, hair, NULL, &kernel) && mane_output(call, "hair", hair);
 }
 
 static const mane_port INPUTS[] = {

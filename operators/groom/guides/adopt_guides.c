@@ -23,8 +23,9 @@ static bool bind(mane_call *call) {
         return false;
     }
     if (!hair.mesh) {
-        const vec3 *roots = gather_roots(call, &hair);
-        if (!roots || !keep_table(call, binding, "roots", roots, hair.curve_count, sizeof *roots)) {
+        hair.roots = gather_roots(call, &hair);
+        if (!hair.roots ||
+            !keep_table(call, binding, "roots", hair.roots, hair.curve_count, sizeof(vec3))) {
             return false;
         }
     }
@@ -77,11 +78,12 @@ static bool read_motion(mane_call *call, const curves_view *hair, guide_motion *
 /* ---- Hair without a skin --------------------------------------------------------------------- */
 
 /* Static hair without a skin has to be moved by the guides' roots. */
-static bool must_carry(mane_call *call, const curves_view *hair, const guide_motion *motion) {
+static bool must_carry(mane_call *call, curves_view *hair, const guide_motion *motion) {
     const vec3 *rest_roots = array_data(call, mane_binding(call), MANE_WHOLE, "roots");
-    bool still = rest_roots && hair_turn(call, hair).w == 1;
+    bool still =
+        rest_roots && hair_turn(call, hair).w == 1 && (hair->roots = gather_roots(call, hair));
     for (size_t strand = 0; still && strand < hair->curve_count; strand++) {
-        still = vec3_equal(rest_roots[strand], strand_root(hair, strand));
+        still = vec3_equal(rest_roots[strand], hair->roots[strand]);
     }
     for (size_t guide = 0; still && guide < motion->guides.curve_count; guide++) {
         if (!vec3_equal(strand_root(&motion->guides, guide),
@@ -95,7 +97,8 @@ static bool must_carry(mane_call *call, const curves_view *hair, const guide_mot
 typedef struct carry_job {
     const follow_job *follow;
     const guide_motion *motion;
-    quat *frames;
+    vec3 *roots;
+    quat *turns, *frames;
 } carry_job;
 
 static void carry_strands(void *user, size_t begin, size_t end, uint32_t thread) {
@@ -119,32 +122,30 @@ static void carry_strands(void *user, size_t begin, size_t end, uint32_t thread)
                 turn = quat_add_scaled(turn, skin, copysignf(link.weight, quat_dot(turn, skin)));
             }
         }
-        turn = quat_normalize(turn);
-        job->frames[strand] = quat_mul(turn, hair->root_frame[strand]);
-        for (int32_t i = hair->offsets[strand]; i < hair->offsets[strand + 1]; i++) {
-            job->follow->pass.result[i] =
-                vec3_add(carried_root, quat_rotate(turn, vec3_sub(hair->P[i], root)));
-        }
+        job->roots[strand] = carried_root;
+        job->turns[strand] = quat_normalize(turn);
+        job->frames[strand] = quat_mul(job->turns[strand], hair->root_frame[strand]);
     }
 }
 
-/* Moves each strand rigidly with its guides' roots, and has the pass start from there. */
-static bool carry(mane_call *call, const guide_motion *motion, follow_job *follow,
+/* Moves each strand rigidly with its guides' roots. */
+static bool carry(mane_call *call, const guide_motion *motion, const follow_job *follow,
                   mane_value *result) {
     size_t count = follow->pass.curves.curve_count;
-    carry_job job = {follow, motion,
+    carry_job job = {follow, motion, mane_scratch(call, count, sizeof(vec3)),
+                     mane_scratch(call, count, sizeof(quat)),
                      mane_add(call, result, MANE_CURVE, "root_frame", MANE_F32, 4, count)};
-    follow->pass.result = add_vec3s(call, result, MANE_POINT, "P", follow->pass.curves.point_count);
-    bool done = job.frames && follow->pass.result &&
-                mane_parallel_for(call, count, STRANDS_PER_TASK, carry_strands, &job);
-    follow->pass.curves.P = follow->pass.result;
-    return done;
+    return job.roots && job.turns && job.frames &&
+           mane_parallel_for(call, count, STRANDS_PER_TASK, carry_strands, &job) &&
+           move_rigidly(
+               call, result,
+               &(strand_placing){{.curves = follow->pass.curves}, job.roots, .to = job.turns});
 }
 
 /* ---- The operator ---------------------------------------------------------------------------- */
 
-static bool prepare_to_follow(mane_call *call, const guide_motion *motion, follow_job *job,
-                              mane_value *result) {
+static bool follow(mane_call *call, const guide_motion *motion, follow_job *job,
+                   mane_value *result) {
     segments_job turns = {.pass.curves = motion->reference,
                           .skin_turns = motion->skin_turns,
                           .moved = motion->guides.P,
@@ -156,23 +157,11 @@ static bool prepare_to_follow(mane_call *call, const guide_motion *motion, follo
         return false;
     }
     make_room_to_blend(&job->pass, &job->table);
-    return !must_carry(call, &job->pass.curves, motion) || carry(call, motion, job, result);
-}
-
-/* The strands follow their guides, unless those are at rest, and are then cleared in place. */
-static bool follow_and_clear(mane_call *call, bool moved, follow_job job, clearing clear,
-                             mane_value *result) {
-    atomic_bool overflowed = false; /* The engine looks for that itself. */
-    job.pass.overflowed = &overflowed;
-    if (!job.pass.result) {
-        job.pass.result = add_vec3s(call, result, MANE_POINT, "P", job.pass.curves.point_count);
+    if (must_carry(call, &job->pass.curves, motion) && !carry(call, motion, job, result)) {
+        return false;
     }
-    clear.result = job.pass.result;
-    clear.hair = job.pass.curves;
-    clear.hair.P = moved ? clear.result : clear.hair.P;
-    return clear.result &&
-           (!moved || run_strand_pass(call, &job.pass, PICK_KERNEL(call, follow_guides), &job)) &&
-           clear_strands(call, &clear) && mane_output(call, "hair", result);
+    job->pass.curves.value = result;
+    return add_strand_pass(call, result, &job->pass, sizeof *job, PICK_KERNEL(call, follow_guides));
 }
 
 static bool evaluate(mane_call *call) {
@@ -188,22 +177,16 @@ static bool evaluate(mane_call *call) {
         return false;
     }
     mane_value *result = mane_copy(call, hair->value);
-    bool moved = !same_points(call, &motion.guides, &motion.reference);
-    if ((cut_count(call, motion.guides.value) &&
-         !share_cut_count(call, result, motion.guides.value)) ||
-        (moved && !prepare_to_follow(call, &motion, &job, result))) {
-        return false;
-    }
-    if (clear.obstacles.count > 0) {
-        return follow_and_clear(call, moved, job, clear, result);
-    }
-    return moved
-               ? output_strand_pass(call, result, &job.pass, PICK_KERNEL(call, follow_guides), &job)
-               : mane_output(call, "hair", result);
+    clear.pass.curves = *hair;
+    return (!cut_count(call, motion.guides.value) ||
+            share_cut_count(call, result, motion.guides.value)) &&
+           (same_points(call, &motion.guides, &motion.reference) ||
+            follow(call, &motion, &job, result)) &&
+           clear_strands(call, result, clear) && mane_output(call, "hair", result);
 }
 
 static const mane_port inputs[] = {
-    HAIR_INPUT("The dense hair, groomed like the guides at rest."),
+    TILED_HAIR_INPUT("The dense hair, groomed like the guides at rest."),
     {.name = "guides", .type = MANE_CURVES, .help = "The guides in motion."},
     {.name = "rest_guides",
      .type = MANE_CURVES,

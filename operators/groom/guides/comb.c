@@ -98,7 +98,9 @@ static bool bind(mane_call *call) {
     curves_view guides = {0};
     if (!both_in_rest_pose(call, &strands, &wired, "guides") ||
         !bind_mirror(call, binding, strands) || !view_framed_curves(call, strands, &hair) ||
-        (wired && !view_framed_curves(call, wired, &guides)) ||
+        (wired &&
+         !((wired = mane_settle(call, wired)) && view_framed_curves(call, wired, &guides))) ||
+        ((wired || has_part_plane(call)) && !(hair.roots = gather_roots(call, &hair))) ||
         !choose_parts(call, &hair, &guides) || !keep_parts(call, binding, &hair) ||
         (wired && !bind_guides(call, binding, hair, guides))) {
         return false;
@@ -117,6 +119,17 @@ static bool bind(mane_call *call) {
 
 /* ---- Evaluation ------------------------------------------------------------------------------ */
 
+/* The roots stand in for the skin of guides that have none. */
+static bool reflect_guides(mane_call *call, strand_pass *guides) {
+    vec3 *roots = mane_scratch(call, guides->curves.curve_count, sizeof *roots);
+    for (size_t i = 0; roots && i < guides->curves.curve_count; i++) {
+        roots[i] = strand_root(&guides->curves, i);
+        roots[i].x = -roots[i].x;
+    }
+    guides->curves.roots = roots;
+    return roots && reflect_pass(call, guides);
+}
+
 static bool read_guides(mane_call *call, comb_job *job) {
     curves_view bound;
     segments_job shapes = {0};
@@ -127,7 +140,7 @@ static bool read_guides(mane_call *call, comb_job *job) {
         return false;
     }
     if (is_mirrored(call, bound.mesh) != is_mirrored(call, shapes.pass.curves.mesh) &&
-        !reflect_view(call, &shapes.pass.curves)) {
+        !reflect_guides(call, &shapes.pass)) {
         return false;
     }
     job->links = bound_links(call, mane_binding(call));
@@ -171,18 +184,18 @@ static bool evaluate(mane_call *call) {
     if (!undo_mirror(call, &job.pass)) {
         return false;
     }
-    mane_range_fn *kernel = PICK_KERNEL(call, comb_after_guides);
+    strand_kernel *kernel = PICK_KERNEL(call, comb_after_guides);
     if (!mane_input(call, "guides")) {
         kernel = PICK_KERNEL(call, comb_along_direction);
         read_direction(call, &job);
     } else if (!read_guides(call, &job)) {
         return false;
     }
-    return output_strand_pass(call, result, &job.pass, kernel, &job);
+    return output_strand_pass(call, result, &job.pass, sizeof job, kernel);
 }
 
 static const mane_port inputs[] = {
-    HAIR_INPUT("The strands to comb."),
+    TILED_HAIR_INPUT("The strands to comb."),
     {.name = "guides",
      .type = MANE_CURVES,
      .help = "Curves that give their shape and `part` to the nearest strands. Without it, strands "

@@ -93,10 +93,10 @@ typedef struct segments_job {
     quat *values; /* at the point where a segment ends; set by tabulate_guides() */
 } segments_job;
 
-DECLARE_KERNEL(mane_range_fn, measure_turns);
-DECLARE_KERNEL(mane_range_fn, measure_headings);
+DECLARE_KERNEL(strand_kernel, measure_turns);
+DECLARE_KERNEL(strand_kernel, measure_headings);
 
-bool tabulate_guides(mane_call *call, mane_range_fn *kernel, segments_job segments,
+bool tabulate_guides(mane_call *call, strand_kernel *kernel, segments_job segments,
                      quat without_guide, guide_table *out);
 
 /* Part of bind_guides(). */
@@ -107,7 +107,7 @@ bool bind_sample_count(mane_call *call, mane_value *binding, const curves_view *
 
 static inline void make_room_to_blend(strand_pass *pass, const guide_table *table) {
     pass->spare_buffers = 2;
-    pass->spare_bytes = MAX_LANES * table->row_size * sizeof(quat);
+    pass->memory_size = MAX_LANES * table->row_size * sizeof(quat);
 }
 
 /* The samples are quaternions whose squared norm is the guide's stretch. */
@@ -131,8 +131,8 @@ typedef struct comb_job {
     bool maintain_length;
 } comb_job;
 
-DECLARE_KERNEL(mane_range_fn, follow_guides);
-DECLARE_KERNEL(mane_range_fn, comb_after_guides);
-DECLARE_KERNEL(mane_range_fn, comb_along_direction);
+DECLARE_KERNEL(strand_kernel, follow_guides);
+DECLARE_KERNEL(strand_kernel, comb_after_guides);
+DECLARE_KERNEL(strand_kernel, comb_along_direction);
 
 #endif

@@ -88,7 +88,7 @@ LANE_INLINE vfloat blend_linked(const strand_batch *batch, guide_links links, gu
     row_place *places = spare_buffer(batch, 1);
     place_segments(batch, (float)table.sample_count,
                    by_length ? vfloat_min(batch->strand_length / length, whole) : whole, places);
-    quat *rows = spare_bytes(batch);
+    quat *rows = batch->memory;
     for (size_t lane = 0; lane < LANES; lane++) {
         blend_rows(&table, links_of_lane(batch, links, lane), links.per_strand,
                    (vfloat *)(rows + lane * table.row_size));
@@ -129,7 +129,7 @@ LANE_INLINE void turn_segments(const strand_batch *batch, const vquat *turns) {
         change_segment(&strands, i,
                        vvec3_scale(half_change(turns[i], segment_at(batch, i)), scales[i]));
     }
-    store_result(batch, &strands);
+    store_result(batch);
 }
 
 LANE_INLINE void turn_and_stretch_segments(const strand_batch *batch, const vquat *turns) {
@@ -141,20 +141,19 @@ LANE_INLINE void turn_and_stretch_segments(const strand_batch *batch, const vqua
         change_segment(&strands, i,
                        vvec3_add_scaled(vvec3_add(half, half), segment, vquat_dot(turn, turn) - 1));
     }
-    store_result(batch, &strands);
+    store_result(batch);
 }
 
-void KERNEL(follow_guides)(void *user, size_t begin, size_t end, uint32_t thread) {
+void KERNEL(follow_guides)(mane_call *call, const void *user, const mane_tile *tile) {
+    (void)call;
     const follow_job *job = user;
-    strand_batch batch = start_batches(&job->pass, begin, end, thread);
+    strand_batch batch = open_batch(&job->pass, tile);
     vquat *turns = spare_buffer(&batch, 0);
-    while (next_batch(&batch)) {
-        blend_guides(&batch, job->links, &job->table, true, turns);
-        if (job->maintain_length) {
-            turn_segments(&batch, turns);
-        } else {
-            turn_and_stretch_segments(&batch, turns);
-        }
+    blend_guides(&batch, job->links, &job->table, true, turns);
+    if (job->maintain_length) {
+        turn_segments(&batch, turns);
+    } else {
+        turn_and_stretch_segments(&batch, turns);
     }
 }
 
@@ -165,28 +164,26 @@ LANE_INLINE vvec3 combed_segment(const strand_batch *batch, size_t i, vvec3 goal
     return vvec3_lerp(segment_at(batch, i), wanted, amount);
 }
 
-void KERNEL(comb_after_guides)(void *user, size_t begin, size_t end, uint32_t thread) {
+void KERNEL(comb_after_guides)(mane_call *call, const void *user, const mane_tile *tile) {
+    (void)call;
     const comb_job *job = user;
-    strand_batch batch = start_batches(&job->pass, begin, end, thread);
-    while (next_batch(&batch)) {
-        vquat *directions = spare_buffer(&batch, 0);
-        vfloat guide_length = blend_guides(&batch, job->links, &job->table, false, directions);
-        vquat since_rest = vquat_mul(load_curve_quats(&batch, job->pass.curves.root_frame),
-                                     load_curve_quats(&batch, job->to_root));
-        vfloat growth =
-            vfloat_where(batch.strand_length > 0, guide_length / batch.strand_length - 1);
-        batch_map amount = start_map(&batch, &job->amount);
-        amount.per_strand = vfloat_where(guide_length > 0, amount.per_strand);
-        for (size_t i = 1; i < batch.point_count; i++) {
-            vvec3 goal = vvec3_normalize_or(vquat_vector(directions[i]), (vvec3){0});
-            vfloat share = vfloat_clamp(map_at(&batch, &amount, i), 0, 1);
-            batch.result[i] = combed_segment(&batch, i, vquat_rotate(since_rest, goal), share);
-            if (!job->maintain_length) {
-                batch.length[i] *= 1 + growth * share;
-            }
+    strand_batch batch = open_batch(&job->pass, tile);
+    vquat *directions = spare_buffer(&batch, 0);
+    vfloat guide_length = blend_guides(&batch, job->links, &job->table, false, directions);
+    vquat since_rest = vquat_mul(load_curve_quats(&batch, job->pass.curves.root_frame),
+                                 load_curve_quats(&batch, job->to_root));
+    vfloat growth = vfloat_where(batch.strand_length > 0, guide_length / batch.strand_length - 1);
+    batch_map amount = start_map(&batch, &job->amount);
+    amount.per_strand = vfloat_where(guide_length > 0, amount.per_strand);
+    for (size_t i = 1; i < batch.point_count; i++) {
+        vvec3 goal = vvec3_normalize_or(vquat_vector(directions[i]), (vvec3){0});
+        vfloat share = vfloat_clamp(map_at(&batch, &amount, i), 0, 1);
+        batch.result[i] = combed_segment(&batch, i, vquat_rotate(since_rest, goal), share);
+        if (!job->maintain_length) {
+            batch.length[i] *= 1 + growth * share;
         }
-        store_directions(&batch);
     }
+    store_directions(&batch);
 }
 
 /* Removes the component of the direction that points into the skin. Where it points straight in, as
@@ -206,17 +203,15 @@ LANE_INLINE vvec3 lie_on_skin(const comb_job *job, const strand_batch *batch) {
                         vvec3_normalize_or(local, (vvec3){0}));
 }
 
-void KERNEL(comb_along_direction)(void *user, size_t begin, size_t end, uint32_t thread) {
+void KERNEL(comb_along_direction)(mane_call *call, const void *user, const mane_tile *tile) {
+    (void)call;
     const comb_job *job = user;
-    strand_batch batch = start_batches(&job->pass, begin, end, thread);
-    while (next_batch(&batch)) {
-        vvec3 goal = lie_on_skin(job, &batch);
-        batch_map amount = start_map(&batch, &job->amount);
-        for (size_t i = 1; i < batch.point_count; i++) {
-            vfloat share = vfloat_clamp(map_at(&batch, &amount, i), 0, 1);
-            batch.result[i] =
-                combed_segment(&batch, i, goal, share * ease_in(batch.u[i], job->bend));
-        }
-        store_directions(&batch);
+    strand_batch batch = open_batch(&job->pass, tile);
+    vvec3 goal = lie_on_skin(job, &batch);
+    batch_map amount = start_map(&batch, &job->amount);
+    for (size_t i = 1; i < batch.point_count; i++) {
+        vfloat share = vfloat_clamp(map_at(&batch, &amount, i), 0, 1);
+        batch.result[i] = combed_segment(&batch, i, goal, share * ease_in(batch.u[i], job->bend));
     }
+    store_directions(&batch);
 }

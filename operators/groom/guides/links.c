@@ -113,12 +113,12 @@ static void warn_of_unguided(mane_call *call, guide_links links, size_t strand_c
     }
 }
 
-/* The view keeps its parts, which may not be the value's. */
+/* The view gets its roots, and keeps its parts, which may not be the value's. */
 static bool view_in_pose(mane_call *call, const mane_value *posed, curves_view *curves) {
     const int32_t *part = curves->part;
     bool viewed = posed == curves->value || view_framed_curves(call, posed, curves);
     curves->part = part;
-    return viewed;
+    return viewed && (curves->roots = gather_roots(call, curves));
 }
 
 static bool bind_links(mane_call *call, mane_value *binding, curves_view hair, curves_view guides) {

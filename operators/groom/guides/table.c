@@ -100,11 +100,11 @@ static void tabulate_range(void *user, size_t begin, size_t end, uint32_t thread
     }
 }
 
-bool tabulate_guides(mane_call *call, mane_range_fn *kernel, segments_job segments,
+bool tabulate_guides(mane_call *call, strand_kernel *kernel, segments_job segments,
                      quat without_guide, guide_table *out) {
     const curves_view *spacing = &segments.pass.curves;
     segments.values = mane_scratch(call, spacing->point_count, sizeof *segments.values);
-    if (!segments.values || !run_strand_pass(call, &segments.pass, kernel, &segments)) {
+    if (!segments.values || !run_strand_pass(call, &segments.pass, sizeof segments, kernel)) {
         return false;
     }
     const int32_t *count = array_data(call, mane_binding(call), MANE_WHOLE, "sample_count");

@@ -1,1 +1,1 @@
-mane_add_operator(resolve_collisions)
+mane_add_operator(resolve_collisions KERNELS kernel.c)

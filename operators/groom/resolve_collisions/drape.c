@@ -19,6 +19,7 @@ typedef struct draping {
     const clearing *job;
     hull surface;
     float depth, smoothing;
+    vec3 *result;
     vec3 *courses; /* room for a strand, for each thread */
     size_t most_points;
 } draping;
@@ -102,12 +103,12 @@ static void follow_course(const vec3 *P, const vec3 *course, size_t count, vec3 
 
 static void drape_range(void *user, size_t begin, size_t end, uint32_t thread) {
     const draping *drape = user;
-    const curves_view *hair = &drape->job->hair;
+    const curves_view *hair = &drape->job->pass.curves;
     vec3 *course = drape->courses + thread * drape->most_points;
     for (size_t strand = begin; strand < end; strand++) {
         const vec3 *P = strand_points(hair, strand);
         size_t count = curve_point_count(hair, strand);
-        vec3 *result = drape->job->result + hair->offsets[strand];
+        vec3 *result = drape->result + hair->offsets[strand];
         memcpy(result, P, count * sizeof *P);
         if (count > 1 && trace_course(drape, P, count, course)) {
             follow_course(P, course, count, result);
@@ -115,17 +116,21 @@ static void drape_range(void *user, size_t begin, size_t end, uint32_t thread) {
     }
 }
 
-bool drape_strands(mane_call *call, const clearing *job) {
+bool drape_strands(mane_call *call, const clearing *job, mane_value *hair) {
     float radius = param_float(call, "drape_radius");
     draping drape = {job, .depth = param_float(call, "drape_depth"),
-                     .smoothing = SMOOTHED_SHARE * radius, .most_points = most_points(&job->hair)};
+                     .smoothing = SMOOTHED_SHARE * radius,
+                     .most_points = most_points(&job->pass.curves)};
     if (job->distance + drape.depth > radius) {
         return mane_fail(call,
                          "distance and drape_depth add up to more than drape_radius; raise that");
     }
     drape.courses = mane_scratch(call, call->thread_count * drape.most_points, sizeof(vec3));
-    return drape.courses &&
-           make_hull(call, &job->obstacles, bounds_of_points(job->hair.P, job->hair.point_count),
-                     radius, &drape.surface) &&
-           mane_parallel_for(call, job->hair.curve_count, STRANDS_PER_TASK, drape_range, &drape);
+    drape.result = add_vec3s(call, hair, MANE_POINT, "P", job->pass.curves.point_count);
+    return drape.courses && drape.result &&
+           make_hull(call, &job->obstacles,
+                     bounds_of_points(job->pass.curves.P, job->pass.curves.point_count), radius,
+                     &drape.surface) &&
+           mane_parallel_for(call, job->pass.curves.curve_count, STRANDS_PER_TASK, drape_range,
+                             &drape);
 }

@@ -10,38 +10,24 @@
 
 enum { RIGHT_HANDED, LEFT_HANDED };
 
-typedef struct measuring {
-    curves_view hair;
-    float *length;
-} measuring;
-
-static void measure_strands(void *user, size_t begin, size_t end, uint32_t thread) {
-    (void)thread;
-    const measuring *job = user;
-    for (size_t strand = begin; strand < end; strand++) {
-        job->length[strand] = strand_length(&job->hair, strand);
-    }
-}
-
 static bool bind(mane_call *call) {
     mane_value *binding = mane_create(call, MANE_RECORD);
     const mane_value *hair = in_rest_pose(call, mane_input(call, "hair"));
     if (!hair || !bind_mirror(call, binding, hair)) {
         return false;
     }
-    measuring job = {.hair = view_curves(call, hair)};
-    size_t count = job.hair.curve_count;
-    job.length = add_floats(call, binding, MANE_CURVE, "length", count);
+    strand_outlines job = {.pass.curves = view_curves(call, hair)};
+    size_t count = job.pass.curves.curve_count;
+    job.lengths = add_floats(call, binding, MANE_CURVE, "length", count);
     float *spacing = add_floats(call, binding, MANE_WHOLE, "mean_spacing", 1);
-    if (!job.length || !spacing ||
-        !mane_parallel_for(call, count, STRANDS_PER_TASK, measure_strands, &job)) {
+    if (!job.lengths || !spacing || !outline_strands(call, &job)) {
         return false;
     }
     double total = 0;
     for (size_t strand = 0; strand < count; strand++) {
-        total += job.length[strand];
+        total += job.lengths[strand];
     }
-    size_t points = job.hair.point_count;
+    size_t points = job.pass.curves.point_count;
     *spacing = points > count ? (float)(total / (double)(points - count)) : 0;
     return mane_keep(call, binding);
 }
@@ -80,12 +66,12 @@ static bool evaluate(mane_call *call) {
     }
     warn_if_coarse(call, job.wavelength);
     return undo_mirror(call, &job.pass) &&
-           output_strand_pass(call, mane_copy(call, hair), &job.pass,
-                              PICK_KERNEL(call, curl_strands), &job);
+           output_strand_pass(call, mane_copy(call, hair), &job.pass, sizeof job,
+                              PICK_KERNEL(call, curl_strands));
 }
 
 static const mane_port inputs[] = {
-    HAIR_INPUT("The strands to curl, with eight or more points to a turn.")};
+    TILED_HAIR_INPUT("The strands to curl, with eight or more points to a turn.")};
 static const mane_port outputs[] = {HAIR_OUTPUT("The curled strands.")};
 
 static const mane_param params[] = {

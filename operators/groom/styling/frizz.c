@@ -3,85 +3,48 @@
  * again. */
 #include "styling.h"
 
-#include "math/noise.h"
-#include "math/random.h"
 #include "strands/mirror.h"
 #include "strands/rest_pose.h"
 #include "values/attributes.h"
 
-/* Divides the noise, so that a point's measured RMS displacement is 0.875 times `amount`. */
-#define TYPICAL_NOISE 0.42f
-
-/* Where the noise's lattice lies in the scene. */
-typedef struct noise_space {
-    vec3 origin;
-    quat turn;
-} noise_space;
-
 /* The lattice is fixed to the skin, or without one to the first strand, so that moving the whole
  * character does not change its hair. */
-static noise_space find_noise_space(const mane_call *call, const curves_view *hair) {
+static bool place_lattice(mane_call *call, noise_job *job) {
+    const curves_view *hair = &job->pass.curves;
     if (hair->mesh) {
         matrix own = mesh_matrix(call, hair->mesh);
         vec3 z = vec3_normalize_or(vec3_from_doubles(own.m[2]), (vec3){0, 0, 1});
-        return (noise_space){vec3_from_doubles(own.m[3]),
-                             quat_from_normal(z, vec3_from_doubles(own.m[0]))};
+        job->origin = vec3_from_doubles(own.m[3]);
+        job->turn = quat_from_normal(z, vec3_from_doubles(own.m[0]));
+        return true;
     }
-    return hair->curve_count ? (noise_space){strand_root(hair, 0), hair->root_frame[0]}
-                             : (noise_space){.turn = QUAT_IDENTITY};
-}
-
-typedef struct noise_job {
-    strand_pass pass;
-    noise_space space;
-    float frequency, shared_weight, own_weight;
-    int32_t seed;
-    float *stray;
-} noise_job;
-
-static void sample_noise(void *user, size_t begin, size_t end, uint32_t thread) {
-    (void)thread;
-    const noise_job *job = user;
-    const curves_view *hair = &job->pass.curves;
-    for (size_t strand = begin; strand < end; strand++) {
-        int32_t id = curve_id(hair, strand);
-        int32_t own_seed = (int32_t)(random_bits(job->seed, id, STREAM_FRIZZ_NOISE) >> 33);
-        job->stray[strand] = random_unit(job->seed, id, STREAM_FRIZZ_STRAY);
-        for (int32_t i = hair->offsets[strand]; i < hair->offsets[strand + 1]; i++) {
-            vec3 offset = vec3_scale(vec3_sub(hair->P[i], job->space.origin), job->frequency);
-            vec3 at = quat_rotate(quat_conjugate(job->space.turn), offset);
-            vec3 noise = {0, 0, 0};
-            if (job->shared_weight > 0) {
-                noise = vec3_scale(noise_vector_at(job->seed, at), job->shared_weight);
-            }
-            if (job->own_weight > 0) {
-                noise = vec3_add_scaled(noise, noise_vector_at(own_seed, at), job->own_weight);
-            }
-            job->pass.result[i] = quat_rotate(job->space.turn, noise);
-        }
+    if (hair->curve_count == 0) {
+        return true;
     }
+    job->turn = hair->root_frame[0];
+    return outline_strands(call,
+                           &(strand_outlines){{*hair, (const int32_t[]){0}, .selection_count = 1},
+                                              .roots = &job->origin});
 }
 
 static bool bind(mane_call *call) {
     float coherence = param_float(call, "coherence");
-    noise_job job = {.frequency = 1 / param_float(call, "scale"),
+    noise_job job = {.pass.spare_buffers = 1,
+                     .frequency = 1 / param_float(call, "scale"),
                      .shared_weight = sqrtf(coherence) / TYPICAL_NOISE,
                      .own_weight = sqrtf(1 - coherence) / TYPICAL_NOISE,
                      .seed = mane_param_int(call, "seed")};
     const curves_view *hair = &job.pass.curves;
     const mane_value *at_rest = in_rest_pose(call, mane_input(call, "hair"));
-    if (!at_rest || !view_framed_curves(call, at_rest, &job.pass.curves)) {
+    if (!at_rest || !view_framed_curves(call, at_rest, &job.pass.curves) ||
+        !place_lattice(call, &job)) {
         return false;
     }
     mane_value *binding = mane_create(call, MANE_RECORD);
-    job.space = find_noise_space(call, hair);
-    job.pass.result = mane_scratch(call, hair->point_count, sizeof(vec3));
-    express_job framing = {job.pass, job.pass.result};
-    framing.pass.result = add_vec3s(call, binding, MANE_POINT, "noise", hair->point_count);
+    job.noise = add_ints(call, binding, MANE_POINT, "noise", hair->point_count);
     job.stray = add_floats(call, binding, MANE_CURVE, "stray", hair->curve_count);
-    return job.pass.result && framing.pass.result && job.stray &&
-           mane_parallel_for(call, hair->curve_count, STRANDS_PER_TASK, sample_noise, &job) &&
-           run_strand_pass(call, &framing.pass, PICK_KERNEL(call, express_in_frames), &framing) &&
+    return job.noise && job.stray &&
+           run_strand_pass(call, &job.pass, sizeof job, PICK_KERNEL(call, sample_noise)) &&
            bind_mirror(call, binding, at_rest) && mane_keep(call, binding);
 }
 
@@ -102,13 +65,14 @@ static bool evaluate(mane_call *call) {
         !read_mapped_param(call, hair, "amount", &job.amount)) {
         return false;
     }
-    return job.amount.value == 0 ? mane_output(call, "hair", hair)
-                                 : undo_mirror(call, &job.pass) &&
-                                       output_strand_pass(call, mane_copy(call, hair), &job.pass,
-                                                          PICK_KERNEL(call, frizz_strands), &job);
+    return job.amount.value == 0
+               ? mane_output(call, "hair", hair)
+               : undo_mirror(call, &job.pass) &&
+                     output_strand_pass(call, mane_copy(call, hair), &job.pass, sizeof job,
+                                        PICK_KERNEL(call, frizz_strands));
 }
 
-static const mane_port inputs[] = {HAIR_INPUT("The strands to roughen.")};
+static const mane_port inputs[] = {TILED_HAIR_INPUT("The strands to roughen.")};
 static const mane_port outputs[] = {HAIR_OUTPUT("The frizzy strands.")};
 
 static const mane_param params[] = {

@@ -10,10 +10,10 @@ static bool evaluate(mane_call *call) {
     }
     return job.force.value == 0 ? mane_output(call, "hair", hair)
                                 : output_strand_pass(call, mane_copy(call, hair), &job.pass,
-                                                     PICK_KERNEL(call, droop_strands), &job);
+                                                     sizeof job, PICK_KERNEL(call, droop_strands));
 }
 
-static const mane_port inputs[] = {HAIR_INPUT("The strands to bend.")};
+static const mane_port inputs[] = {TILED_HAIR_INPUT("The strands to bend.")};
 static const mane_port outputs[] = {HAIR_OUTPUT("The drooping strands.")};
 
 static const mane_param params[] = {

@@ -23,18 +23,37 @@ typedef struct droop_job {
     vec3 direction;
 } droop_job;
 
-/* A vector for each point, which the pass's `result` gets in the frame of the strand there. It is
- * not done in place, since loading a strand reads a little into the next. */
-typedef struct express_job {
-    strand_pass pass;
-    const vec3 *vectors;
-} express_job;
+/* A point's noise across its strand, as fractions of NOISE_RANGE: x + 2^15, plus y * 2^16. */
+typedef int32_t packed_noise;
 
-DECLARE_KERNEL(mane_range_fn, express_in_frames);
+/* Above any value: two noises that reach 1 on each axis, whose weights' squares sum to 1 /
+ * TYPICAL_NOISE². */
+#define NOISE_RANGE 6.0f
+
+/* Divides the noise, so that a point's measured RMS displacement is 0.875 times `amount`. */
+#define TYPICAL_NOISE 0.42f
+
+typedef struct noise_job {
+    strand_pass pass;
+    vec3 origin; /* of the noise's lattice */
+    quat turn;
+    float frequency, shared_weight, own_weight;
+    int32_t seed;
+    packed_noise *noise;
+    float *stray;
+} noise_job;
+
+typedef struct profile_job {
+    strand_pass pass;
+    mane_ramp ramp;
+    float taper, taper_start, random;
+    int32_t seed;
+    float *profile;
+} profile_job;
 
 typedef struct frizz_job {
     strand_pass pass;
-    const vec3 *noise;  /* in the strands' frames */
+    const packed_noise *noise;
     const float *stray; /* a random number for each strand */
     mapped_param amount;
     float stray_share, stray_amount, root_ease;
@@ -51,9 +70,11 @@ typedef struct curl_job {
     bool maintain_length;
 } curl_job;
 
-DECLARE_KERNEL(mane_range_fn, droop_strands);
-DECLARE_KERNEL(mane_range_fn, frizz_strands);
-DECLARE_KERNEL(mane_range_fn, curl_strands);
+DECLARE_KERNEL(strand_kernel, sample_noise);
+DECLARE_KERNEL(strand_kernel, measure_profiles);
+DECLARE_KERNEL(strand_kernel, droop_strands);
+DECLARE_KERNEL(strand_kernel, frizz_strands);
+DECLARE_KERNEL(strand_kernel, curl_strands);
 
 #define ROOT_EASE_PARAM                                                                            \
     {                                                                                              \

@@ -2,36 +2,8 @@
  * animated every frame shares one array. */
 #include "styling.h"
 
-#include "math/random.h"
 #include "values/attributes.h"
 #include "values/rest_cache.h"
-
-typedef struct profile_job {
-    curves_view hair;
-    mane_ramp ramp;
-    float taper, taper_start, random;
-    int32_t seed;
-    float *profile;
-} profile_job;
-
-static void measure_profiles(void *user, size_t begin, size_t end, uint32_t thread) {
-    (void)thread;
-    const profile_job *job = user;
-    for (size_t strand = begin; strand < end; strand++) {
-        const vec3 *P = strand_points(&job->hair, strand);
-        float *profile = job->profile + job->hair.offsets[strand];
-        int32_t id = curve_id(&job->hair, strand);
-        float scale = 1 - job->random * random_unit(job->seed, id, STREAM_WIDTH);
-        float length = strand_length(&job->hair, strand);
-        float along = 0;
-        for (size_t i = 0; i < curve_point_count(&job->hair, strand); i++) {
-            along += i > 0 ? vec3_distance(P[i], P[i - 1]) : 0;
-            float u = length > 0 ? along / length : 0;
-            float tapered = clamp_float((u - job->taper_start) / (1 - job->taper_start), 0, 1);
-            profile[i] = scale * mane_ramp_at(job->ramp, u) * (1 - job->taper * tapered);
-        }
-    }
-}
 
 typedef struct scale_job {
     curves_view hair;
@@ -72,20 +44,20 @@ static const mane_array *width_channel(mane_call *call, const mane_value *hair) 
 static bool bind(mane_call *call) {
     mane_value *binding = mane_create(call, MANE_RECORD);
     mane_value *sources = mane_create(call, MANE_RECORD);
-    profile_job job = {.hair = view_curves(call, mane_input(call, "hair")),
+    curves_view hair = view_curves(call, mane_input(call, "hair"));
+    profile_job job = {.pass.curves = hair,
                        .ramp = mane_param_ramp(call, "width_curve"),
                        .taper = param_float(call, "taper"),
                        .taper_start = param_float(call, "taper_start"),
                        .random = param_float(call, "width_random"),
                        .seed = mane_param_int(call, "seed")};
     float width = param_float(call, "width");
-    job.profile = add_floats(call, binding, MANE_POINT, "profile", job.hair.point_count);
+    job.profile = add_floats(call, binding, MANE_POINT, "profile", hair.point_count);
     return job.profile &&
-           mane_parallel_for(call, job.hair.curve_count, STRANDS_PER_TASK, measure_profiles,
-                             &job) &&
-           add_widths(call, &job.hair, job.profile, binding) &&
+           run_strand_pass(call, &job.pass, sizeof job, PICK_KERNEL(call, measure_profiles)) &&
+           add_widths(call, &hair, job.profile, binding) &&
            keep_table(call, binding, "rest_width", &width, 1, sizeof width) &&
-           mane_share(call, sources, MANE_WHOLE, "channel", width_channel(call, job.hair.value)) &&
+           mane_share(call, sources, MANE_WHOLE, "channel", width_channel(call, hair.value)) &&
            keep_rest_sources(call, binding, 0, sources) && mane_keep(call, binding);
 }
 
@@ -107,7 +79,7 @@ static bool evaluate(mane_call *call) {
            mane_output(call, "hair", result);
 }
 
-static const mane_port inputs[] = {HAIR_INPUT("The strands.")};
+static const mane_port inputs[] = {TILED_HAIR_INPUT("The strands.")};
 static const mane_port outputs[] = {HAIR_OUTPUT("The strands with a new point `width`.")};
 
 static const mane_param params[] = {

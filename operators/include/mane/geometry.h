@@ -26,6 +26,8 @@
  *         whole   [rest_matrix f32]  that mesh's matrix
  *         a root  [rest_root f32x3], [rest_root_frame f32x4]
  *
+ * The `P` of curves can be computed in tiles (see plugin.h), with a strand in each row.
+ *
  * force   Any data, and a type that has "force" as its base and offers mane_force.
  *
  * Mane's own sources give curves every attribute above but `velocity` and `part`. A root frame is a

@@ -3,7 +3,7 @@
  * segment's length, and the nearest surface is the one through which the strand entered. */
 #include "collide/clear_strands.h"
 
-#include "collide/shelters.h"
+#include "collide/kernel.h"
 #include "math/portable_math.h"
 #include "strands/strands.h"
 
@@ -19,20 +19,9 @@
 /* The clearance from a strand's own skin is min(distance, ROOT_SLOPE * arc length). */
 #define ROOT_SLOPE 0.25f
 
-#define CLEARED_PER_TASK 2048
-
 /* Where planes lead nowhere, so many directions are tried at each of these slopes. */
 #define DIRECTION_COUNT 16
 static const float SLOPES[] = {0.004f, 0.1f, 1};
-
-/* Each array has a part for each thread. */
-typedef struct clearing_run {
-    const clearing *job;
-    size_t most_points;
-    shelter *tables;
-    shelters *known;
-    vec3 *originals;
-} clearing_run;
 
 typedef struct walk {
     const clearing *job;
@@ -226,56 +215,17 @@ static void resolve_by_segment(walk *w, const vec3 *P, size_t count, vec3 *resul
     }
 }
 
-/* The sum of a segment's sides stands in for its length. */
-static bool is_strand_sheltered(const walk *w, const vec3 *P, size_t count) {
-    for (size_t k = 0; k < w->job->obstacles.count; k++) {
-        for (size_t i = 1; i < count; i++) {
-            quad point = quad_load_vec3(&P[i]);
-            quad segment = point - quad_load_vec3(&P[i - 1]);
-            if (!is_sheltered(&w->known[k], point, quad_sum(quad_max(segment, -segment)))) {
-                return false;
-            }
-        }
-    }
-    return true;
+void clear_strand(const clearing *job, shelters *known, size_t strand, const vec3 *P, size_t count,
+                  vec3 *result) {
+    walk w = {job, known,
+              .sideways = quat_rotate(job->pass.curves.root_frame[strand], (vec3){1, 0, 0})};
+    memcpy(result, P, count * sizeof *P);
+    (job->mode == CLEAR_STIFF ? resolve_stiff : resolve_by_segment)(&w, P, count, result);
 }
 
-static void clear_range(void *user, size_t begin, size_t end, uint32_t thread) {
-    const clearing_run *run = user;
-    const clearing *job = run->job;
-    walk w = {job, .known = run->known + thread * (job->obstacles.count + 1)};
-    vec3 *original = run->originals + thread * (run->most_points + MANE_ALIGNMENT);
-    for (size_t strand = begin; strand < end; strand++) {
-        const vec3 *P = strand_points(&job->hair, strand);
-        size_t count = curve_point_count(&job->hair, strand);
-        vec3 *result = job->result + job->hair.offsets[strand];
-        if (result != P) {
-            memcpy(result, P, count * sizeof *P);
-        }
-        if (!is_strand_sheltered(&w, P, count)) {
-            w.sideways = quat_rotate(job->hair.root_frame[strand], (vec3){1, 0, 0});
-            (job->mode == CLEAR_STIFF ? resolve_stiff : resolve_by_segment)(
-                &w, memcpy(original, P, count * sizeof *P), count, result);
-        }
-    }
-}
-
-/* The threads' parts are padded, so that no two share a cache line. */
-bool clear_strands(mane_call *call, const clearing *job) {
-    size_t threads = call->thread_count;
-    size_t meshes = job->obstacles.count;
-    size_t most = most_points(&job->hair);
-    clearing_run run = {job, most, mane_scratch(call, threads << SHELTER_BITS, sizeof(shelter)),
-                        mane_scratch(call, threads * (meshes + 1), sizeof(shelters)),
-                        mane_scratch(call, threads * (most + MANE_ALIGNMENT), sizeof(vec3))};
-    if (!run.tables || !run.known || !run.originals) {
-        return false;
-    }
-    memset(run.tables, 0, (threads << SHELTER_BITS) * sizeof(shelter));
-    for (size_t i = 0; i < threads * meshes; i++) {
-        run.known[i + i / meshes] = make_shelters(&job->obstacles.all[i % meshes],
-                                                  run.tables + (i / meshes << SHELTER_BITS),
-                                                  i % meshes, job->hair.curve_count, job->distance);
-    }
-    return mane_parallel_for(call, job->hair.curve_count, CLEARED_PER_TASK, clear_range, &run);
+bool clear_strands(mane_call *call, mane_value *hair, clearing job) {
+    job.pass.curves.value = hair;
+    job.pass.memory_size = sizeof(clearing_memory) + job.obstacles.count * sizeof(shelters);
+    return job.obstacles.count == 0 ||
+           add_strand_pass(call, hair, &job.pass, sizeof job, PICK_KERNEL(call, clear_tile));
 }

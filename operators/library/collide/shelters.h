@@ -36,16 +36,18 @@ quad find_shelter(shelters *known, quad_ints cell, int level);
 /* Cells are numbered from far below the mesh, so that truncation rounds down. */
 #define CELL_OFFSET 4096.0f
 
+/* Of unsigned numbers, or of lanes of them. */
+#define SHELTER_SLOT(x, y, z, grid)                                                                \
+    (((x) + ((y) << 10) + ((z) << 20) + ((grid) << 5)) * 0x9E3779B1u >> (32 - SHELTER_BITS))
+
 static inline bool is_sheltered_at(shelters *known, quad from_centre, int level) {
     quad place =
         quad_clamp(from_centre * known->cells_per_unit[level] + CELL_OFFSET, 0, 2 * CELL_OFFSET);
     quad_ints cell = __builtin_convertvector(place, quad_ints);
     quad within = place - __builtin_convertvector(cell, quad) + (quad){0, 0, 0, 1};
     cell[3] = known->first_grid + level;
-    uint32_t hash = ((uint32_t)cell[0] + ((uint32_t)cell[1] << 10) + ((uint32_t)cell[2] << 20) +
-                     ((uint32_t)cell[3] << 5)) *
-                    0x9E3779B1u;
-    shelter *entry = &known->table[hash >> (32 - SHELTER_BITS)];
+    shelter *entry = &known->table[SHELTER_SLOT((uint32_t)cell[0], (uint32_t)cell[1],
+                                                (uint32_t)cell[2], (uint32_t)cell[3])];
     if (quad_any(entry->cell != cell)) {
         *entry = (shelter){cell, find_shelter(known, cell, level)};
     }

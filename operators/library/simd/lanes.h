@@ -30,17 +30,17 @@
 #if defined(__x86_64__)
 #include <immintrin.h>
 #define DECLARE_KERNEL(type, name) extern type name##_baseline, name##_avx2, name##_avx512
-#define PICK_KERNEL(call, name)                                                                    \
-    (*((call)->simd == MANE_SIMD_AVX512 ? &name##_avx512                                           \
-       : (call)->simd == MANE_SIMD_AVX2 ? &name##_avx2                                             \
-                                        : &name##_baseline))
+#define KERNEL_OF_WIDTH(lanes, name)                                                               \
+    (*((lanes) == 16 ? &name##_avx512 : (lanes) == 8 ? &name##_avx2 : &name##_baseline))
 #else
 #define DECLARE_KERNEL(type, name) extern type name##_baseline
-#define PICK_KERNEL(call, name) (*((void)(call), &name##_baseline))
+#define KERNEL_OF_WIDTH(lanes, name) (*((void)(lanes), &name##_baseline))
 #endif
 
+#define PICK_KERNEL(call, name) KERNEL_OF_WIDTH(4u << (call)->simd, name)
+
 /* A multiple of every width: chunks of this many items split alike on all instruction sets. */
-#define MAX_LANES 16
+#define MAX_LANES MANE_MAX_LANES
 
 #if defined(KERNEL_LEVEL) && defined(__AVX512F__)
 #define LANES 16

@@ -1,122 +1,50 @@
-/* Kernels over strands, one strand in each SIMD lane:
+/* Kernels over a tile of strands, with one strand in each SIMD lane:
  *
- *     strand_batch batch = start_batches(&job->pass, begin, end, thread);
- *     while (next_batch(&batch)) {
- *         for (size_t i = 1; i < batch.point_count; i++) {
- *             batch.result[i] = ...;
- *         }
- *         store_directions(&batch);    see strands/results.h
+ *     strand_batch batch = open_batch(&job->pass, tile);
+ *     for (size_t i = 1; i < batch.point_count; i++) {
+ *         batch.result[i] = ...;
  *     }
- *
- * A batch is transposed into buffers that stay in the first-level cache, so however many loops a
- * kernel has, the strands cross main memory once in each direction.
+ *     store_directions(&batch);    see strands/results.h
  *
  * Strands with fewer points than the batch repeat their tip, and lanes beyond the last strand
  * repeat that strand, so a kernel needs no masks. It must cope with segments of no length. */
 #ifndef MANE_STRANDS_BATCH_H
 #define MANE_STRANDS_BATCH_H
 
-#include "math/random.h"
-#include "simd/lanes_transpose.h"
+#include "simd/lanes_random.h"
 #include "strands/maps.h"
 #include "strands/strands.h"
-
-#define CACHE_LINE 64
+#include "strands/tiles.h"
 
 typedef struct strand_batch {
     vfloat strand_length;
     const strand_pass *pass;
-    size_t first, next, end; /* positions in the pass */
-    size_t curve[LANES];
-    size_t start[LANES], count[LANES]; /* of each strand's points */
-    size_t first_float[LANES];
-    size_t point_count, shared_count; /* the most and the fewest of any lane */
+    const mane_tile_rows *rows;
+    const uint32_t *curve, *start, *count; /* of `rows` */
+    size_t point_count;                    /* the most of any lane */
 
     vvec3 *P;       /* with the tip repeated once more */
     vfloat *length; /* of the segment that ends at a point */
     vfloat *u;      /* normalised arc length: 0 at the root, 1 at the tip */
-    vvec3 *result;
+    vvec3 *result;  /* the tile's output, or room for as much */
+    vquat *spare;
+    void *memory; /* the tile's */
 } strand_batch;
-
-LANE_INLINE strand_batch start_batches(const strand_pass *pass, size_t begin, size_t end,
-                                       uint32_t thread) {
-    vfloat *numbers = (vfloat *)(pass->workspaces + thread * pass->workspace_size);
-    vvec3 *vectors = (vvec3 *)(numbers + 2 * pass->buffer_points);
-    return (strand_batch){.pass = pass,
-                          .next = begin,
-                          .end = end,
-                          .length = numbers,
-                          .u = numbers + pass->buffer_points,
-                          .P = vectors,
-                          .result = vectors + pass->buffer_points};
-}
 
 /* Room for a vquat, or anything smaller, at each point. */
 LANE_INLINE void *spare_buffer(const strand_batch *batch, size_t index) {
-    size_t points = batch->pass->buffer_points;
-    return (vquat *)(batch->result + points) + index * points;
+    return batch->spare + index * (batch->point_count + 2);
 }
 
-LANE_INLINE void *spare_bytes(const strand_batch *batch) {
-    return spare_buffer(batch, batch->pass->spare_buffers);
-}
-
-/* ---- Loading and storing --------------------------------------------------------------------- */
-
-/* Reads an array laid out like the points, and repeats each tip up to index `point_count`. */
+/* Reads an array laid out like the points. */
 static inline void load_points(const strand_batch *batch, const vec3 *from, vvec3 *to) {
-    size_t shared = batch->shared_count;
-    size_t at[LANES];
-    memcpy(at, batch->first_float, sizeof at);
-    for (size_t i = 0; i < 3 * shared; i += 4) {
-        gather_quads((const float *)from + i, at, (vfloat *)to + i);
-    }
-    for (size_t i = shared; i < batch->point_count; i++) {
-        for (size_t lane = 0; lane < LANES; lane++) {
-            size_t count = batch->count[lane];
-            size_t point = batch->start[lane] + (i < count ? i : count - 1);
-            vvec3_set_lane(&to[i], lane, count ? from[point] : (vec3){0, 0, 0});
-        }
-    }
-    to[batch->point_count] = batch->point_count ? to[batch->point_count - 1] : (vvec3){0};
+    load_rows(batch->rows, 3, &from->x, &to->x);
 }
 
-static inline void store_points(const strand_batch *batch, const vvec3 *from, vec3 *to) {
-    size_t stored = batch->shared_count > 1 ? batch->shared_count : 0;
-    size_t at[LANES];
-    memcpy(at, batch->first_float, sizeof at);
-    for (size_t i = 0; i < 3 * stored; i += 4) {
-        size_t first = i + 4 <= 3 * stored ? i : 3 * stored - 4; /* never into the next strand */
-        scatter_quads((float *)to + first, at, (const vfloat *)from + first);
+LANE_INLINE void reflect_points(vvec3 *points, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        points[i].x = -points[i].x;
     }
-    for (size_t lane = 0; stored < batch->point_count && lane < LANES; lane++) {
-        for (size_t i = stored; i < batch->count[lane]; i++) {
-            to[batch->start[lane] + i] = vvec3_lane(&from[i], lane);
-        }
-    }
-}
-
-static inline void choose_strands(strand_batch *batch) {
-    const int32_t *selection = batch->pass->selection;
-    const int32_t *offsets = batch->pass->curves.offsets;
-    size_t first = batch->first;
-    size_t last = batch->end - 1;
-    size_t most = 0;
-    size_t fewest = SIZE_MAX;
-    for (size_t lane = 0; lane < LANES; lane++) {
-        size_t position = first + lane < last ? first + lane : last;
-        size_t curve = selection ? (size_t)selection[position] : position;
-        size_t start = (size_t)offsets[curve];
-        size_t count = (size_t)offsets[curve + 1] - start;
-        batch->curve[lane] = curve;
-        batch->start[lane] = start;
-        batch->count[lane] = count;
-        batch->first_float[lane] = 3 * start;
-        most = count > most ? count : most;
-        fewest = count < fewest ? count : fewest;
-    }
-    batch->point_count = most;
-    batch->shared_count = fewest;
 }
 
 /* The segment that ends at point i. */
@@ -124,27 +52,10 @@ LANE_INLINE vvec3 segment_at(const strand_batch *batch, size_t i) {
     return vvec3_sub(batch->P[i], batch->P[i - 1]);
 }
 
-/* Prefetches the slice of the next batch that goes with point i. The hardware prefetcher cannot
- * predict a transposed walk, and prefetching a whole batch at once would stall. */
-LANE_INLINE void prefetch_share(uintptr_t next_batch, size_t i) {
-    for (size_t byte = 0; byte < sizeof(vvec3); byte += CACHE_LINE) {
-        uintptr_t address = next_batch + i * sizeof(vvec3) + byte;
-        __builtin_prefetch((const void *)address); // NOLINT(performance-no-int-to-ptr)
-    }
-}
-
-/* An integer, not a pointer, because the addresses made from it may lie beyond the array. */
-LANE_INLINE uintptr_t beyond_batch(const strand_batch *batch, const vec3 *points) {
-    return (uintptr_t)(points + batch->start[LANES - 1] + batch->count[LANES - 1]);
-}
-
 LANE_INLINE void measure_batch(strand_batch *batch) {
-    uintptr_t next_points = beyond_batch(batch, batch->pass->curves.P);
     vfloat total = {0};
     batch->u[0] = batch->length[0] = total;
-    prefetch_share(next_points, 0);
     for (size_t i = 1; i < batch->point_count; i++) {
-        prefetch_share(next_points, i);
         batch->length[i] = vvec3_length(segment_at(batch, i));
         total += batch->length[i];
         batch->u[i] = total;
@@ -156,32 +67,74 @@ LANE_INLINE void measure_batch(strand_batch *batch) {
     batch->strand_length = total;
 }
 
-static inline bool next_batch(strand_batch *batch) {
-    if (batch->next >= batch->end) {
-        return false;
+LANE_INLINE strand_batch open_batch(const strand_pass *pass, const mane_tile *tile) {
+    const mane_tile_rows *rows = tile->from;
+    size_t room = (size_t)rows->longest + 2;
+    vfloat *numbers = tile->spare;
+    vvec3 *own_result = (vvec3 *)(numbers + 2 * room);
+    bool fits = tile->to && tile->to == rows;
+    strand_batch batch = {.pass = pass,
+                          .rows = rows,
+                          .curve = rows->row,
+                          .start = rows->first,
+                          .count = rows->count,
+                          .point_count = rows->longest,
+                          .P = (vvec3 *)tile->input,
+                          .length = numbers,
+                          .u = numbers + room,
+                          .result = fits ? (vvec3 *)tile->output : own_result,
+                          .spare = (vquat *)(own_result + room),
+                          .memory = tile->memory};
+    if (pass->reflected) {
+        reflect_points(batch.P, batch.point_count + 1);
     }
-    batch->first = batch->next;
-    batch->next += LANES;
-    choose_strands(batch);
-    load_points(batch, batch->pass->curves.P, batch->P);
-    measure_batch(batch);
-    return true;
+    measure_batch(&batch);
+    return batch;
 }
 
 /* ---- Attributes and maps --------------------------------------------------------------------- */
 
-LANE_INLINE vfloat load_curve_floats(const strand_batch *batch, const float *per_curve) {
+LANE_INLINE vfloat load_row_floats(const mane_tile_rows *rows, const float *per_row) {
+    if (is_one_run(rows)) {
+        return vfloat_load(per_row + rows->row[0]);
+    }
     vfloat values = {0};
     for (size_t lane = 0; lane < LANES; lane++) {
-        values[lane] = per_curve[batch->curve[lane]];
+        values[lane] = per_row[rows->row[lane]];
     }
     return values;
 }
 
-LANE_INLINE vquat load_curve_quats(const strand_batch *batch, const quat *per_curve) {
-    vquat values = {0};
+/* Four floats from each row's element, of which there are `size` to an element. */
+LANE_INLINE vquat load_row_quads(const mane_tile_rows *rows, const void *per_row, size_t size) {
+    if (is_one_run(rows)) {
+        return load_spaced((const float *)per_row + size * rows->row[0], size);
+    }
+    size_t at[LANES];
     for (size_t lane = 0; lane < LANES; lane++) {
-        vquat_set_lane(&values, lane, per_curve[batch->curve[lane]]);
+        at[lane] = size * rows->row[lane];
+    }
+    vfloat parts[4];
+    gather_quads(per_row, at, parts);
+    return (vquat){parts[0], parts[1], parts[2], parts[3]};
+}
+
+LANE_INLINE vfloat load_curve_floats(const strand_batch *batch, const float *per_curve) {
+    return load_row_floats(batch->rows, per_curve);
+}
+
+LANE_INLINE vquat load_curve_quats(const strand_batch *batch, const quat *per_curve) {
+    return load_row_quads(batch->rows, per_curve, 4);
+}
+
+/* `ids` may be NULL. */
+LANE_INLINE vint load_row_ids(const mane_tile_rows *rows, const int32_t *ids) {
+    vint values = vint_load((const int32_t *)rows->row);
+    if (ids && is_one_run(rows)) {
+        return vint_load(ids + rows->row[0]);
+    }
+    for (size_t lane = 0; ids && lane < LANES; lane++) {
+        values[lane] = ids[rows->row[lane]];
     }
     return values;
 }
@@ -189,12 +142,10 @@ LANE_INLINE vquat load_curve_quats(const strand_batch *batch, const quat *per_cu
 /* In [0, scale). */
 LANE_INLINE vfloat random_lanes(const strand_batch *batch, int32_t seed, uint32_t stream,
                                 float scale) {
-    vfloat values = {0};
-    for (size_t lane = 0; scale != 0 && lane < LANES; lane++) {
-        int32_t id = curve_id(&batch->pass->curves, batch->curve[lane]);
-        values[lane] = scale * random_unit(seed, id, stream);
-    }
-    return values;
+    return scale == 0
+               ? (vfloat){0}
+               : scale *
+                     random_units(seed, load_row_ids(batch->rows, batch->pass->curves.id), stream);
 }
 
 static inline vfloat ramp_lanes(mane_ramp ramp, vfloat u) {
@@ -240,6 +191,23 @@ LANE_INLINE vfloat ease_in(vfloat u, float reach) {
 }
 
 /* ---- Frames and bending ---------------------------------------------------------------------- */
+
+/* The columns of a rotation, or of a reflection. */
+typedef struct turning {
+    vvec3 x, y, z;
+} turning;
+
+/* A mirrored frame has its y axis negated, to stay right-handed; the result restores the
+ * reflection. */
+LANE_INLINE turning turn_between_lanes(vquat from, vquat to, bool mirrored) {
+    vquat turn = vquat_mul(mirrored ? vquat_mul(to, vquat_all((quat){0, 1, 0, 0})) : to,
+                           vquat_conjugate(from));
+    vvec3 x = vquat_x_axis(turn);
+    vvec3 z = vquat_z_axis(turn);
+    vfloat sign = vfloat_all(mirrored ? -1 : 1);
+    return (turning){vvec3_scale(x, sign), vvec3_scale(vvec3_cross(z, x), sign),
+                     vvec3_scale(z, sign)};
+}
 
 typedef struct strand_frame {
     vvec3 tangent, normal;

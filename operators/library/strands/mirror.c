@@ -10,25 +10,21 @@ bool bind_mirror(mane_call *call, mane_value *binding, const mane_value *curves)
 
 bool undo_mirror(mane_call *call, strand_pass *pass) {
     const int32_t *at_rest = array_data(call, mane_binding(call), MANE_WHOLE, "mirrored");
-    pass->reflected = *at_rest != is_mirrored(call, pass->curves.mesh);
-    return !pass->reflected || reflect_view(call, &pass->curves);
+    return *at_rest == is_mirrored(call, pass->curves.mesh) || reflect_pass(call, pass);
 }
 
-bool reflect_view(mane_call *call, curves_view *curves) {
-    vec3 *P = mane_scratch(call, curves->point_count, sizeof *P);
+bool reflect_pass(mane_call *call, strand_pass *pass) {
+    curves_view *curves = &pass->curves;
+    pass->reflected = true;
+    if (!curves->root_frame) {
+        return true;
+    }
     quat *frames = mane_scratch(call, curves->curve_count, sizeof *frames);
-    if (!P || !frames) {
-        return false;
-    }
-    for (size_t i = 0; i < curves->point_count; i++) {
-        P[i] = (vec3){-curves->P[i].x, curves->P[i].y, curves->P[i].z};
-    }
     /* Negating the scene's x and the frame's own y amounts to half a turn about each. */
-    for (size_t i = 0; curves->root_frame && i < curves->curve_count; i++) {
+    for (size_t i = 0; frames && i < curves->curve_count; i++) {
         frames[i] =
             quat_mul((quat){1, 0, 0, 0}, quat_mul(curves->root_frame[i], (quat){0, 1, 0, 0}));
     }
-    curves->P = P;
-    curves->root_frame = curves->root_frame ? frames : NULL;
-    return true;
+    curves->root_frame = frames;
+    return frames != NULL;
 }

@@ -11,7 +11,7 @@ bool bind_mirror(mane_call *call, mane_value *binding, const mane_value *curves)
 /* Reflects the pass's curves if their skin has been mirrored since bind_mirror(). */
 bool undo_mirror(mane_call *call, strand_pass *pass);
 
-/* Negates x in the view's points, and reflects its frames to match, in scratch memory. */
-bool reflect_view(mane_call *call, curves_view *curves);
+/* Has the pass negate x in the points, and reflects its frames to match, in scratch memory. */
+bool reflect_pass(mane_call *call, strand_pass *pass);
 
 #endif

@@ -4,11 +4,9 @@
 
 typedef struct unposing {
     size_t count;
-    const int32_t *offsets; /* NULL for roots */
-    const vec3 *P, *rest_roots;
+    const vec3 *rest_roots;
     const quat *frames, *rest_frames;
     bool mirrored;
-    vec3 *result;
 } unposing;
 
 static const char *root_domain(const mane_call *call, const mane_value *geometry) {
@@ -28,8 +26,6 @@ static bool find_rest_pose(mane_call *call, const mane_value *geometry, unposing
     const mane_value *skin = mane_referred(call, geometry, "mesh");
     matrix at_rest = rest_matrix(call, geometry);
     *job = (unposing){.count = array_count(call, geometry, root_domain(call, geometry), REST_ROOT),
-                      .offsets = array_data(call, geometry, MANE_WHOLE, "offsets"),
-                      .P = array_data(call, geometry, MANE_POINT, "P"),
                       .rest_roots = root_floats(call, geometry, REST_ROOT, 3),
                       .frames = root_floats(call, geometry, "root_frame", 4),
                       .rest_frames = root_floats(call, geometry, REST_ROOT_FRAME, 4),
@@ -48,20 +44,18 @@ static bool find_rest_pose(mane_call *call, const mane_value *geometry, unposing
     return true;
 }
 
-static void unpose_strands(void *user, size_t begin, size_t end, uint32_t thread) {
-    (void)thread;
-    const unposing *job = user;
-    for (size_t strand = begin; strand < end; strand++) {
-        size_t first = job->offsets ? (size_t)job->offsets[strand] : strand;
-        size_t last = job->offsets ? (size_t)job->offsets[strand + 1] : strand + 1;
-        quat to_root = quat_conjugate(job->frames[strand]);
-        for (size_t i = first; i < last; i++) {
-            vec3 local = quat_rotate(to_root, vec3_sub(job->P[i], job->P[first]));
-            local.y = job->mirrored ? -local.y : local.y;
-            job->result[i] =
-                vec3_add(job->rest_roots[strand], quat_rotate(job->rest_frames[strand], local));
-        }
+static bool unpose_points(mane_call *call, const mane_value *geometry, unposing job,
+                          mane_value *out) {
+    if (!value_is(call, geometry, MANE_CURVES)) {
+        return mane_share(call, out, MANE_POINT, "P",
+                          mane_get(call, geometry, MANE_POINT, REST_ROOT));
     }
+    strand_placing placing = {{.curves = view_curves(call, geometry)},
+                              job.rest_roots,
+                              job.frames,
+                              job.rest_frames,
+                              job.mirrored};
+    return move_rigidly(call, out, &placing);
 }
 
 static const mane_value *unpose(mane_call *call, const mane_value *geometry, unposing job) {
@@ -69,10 +63,7 @@ static const mane_value *unpose(mane_call *call, const mane_value *geometry, unp
     matrix at_rest = rest_matrix(call, geometry);
     mane_value *skin = mane_copy(call, mane_referred(call, geometry, "mesh"));
     mane_value *out = mane_copy(call, geometry);
-    job.result =
-        add_vec3s(call, out, MANE_POINT, "P", array_count(call, geometry, MANE_POINT, "P"));
-    bool done = job.result &&
-                mane_parallel_for(call, job.count, STRANDS_PER_TASK, unpose_strands, &job) &&
+    bool done = unpose_points(call, geometry, job, out) &&
                 mane_share(call, out, domain, "root_frame",
                            mane_get(call, geometry, domain, REST_ROOT_FRAME)) &&
                 mane_share(call, out, domain, REST_ROOT, NULL) &&
@@ -86,11 +77,13 @@ const mane_value *in_rest_pose(mane_call *call, const mane_value *geometry) {
 }
 
 /* Whether the roots are where they are at rest, but for rounding. */
-static bool is_at_rest(const unposing *job) {
-    for (size_t strand = 0; strand < job->count; strand++) {
+static bool is_at_rest(mane_call *call, const mane_value *hair, const unposing *job) {
+    curves_view curves = view_curves(call, hair);
+    const vec3 *roots = gather_roots(call, &curves);
+    for (size_t strand = 0; roots && strand < job->count; strand++) {
         vec3 root = job->rest_roots[strand];
-        if (job->offsets[strand] < job->offsets[strand + 1] &&
-            vec3_distance(job->P[job->offsets[strand]], root) > 1e-3f * vec3_length(root)) {
+        if (curve_point_count(&curves, strand) > 0 &&
+            vec3_distance(roots[strand], root) > 1e-3f * vec3_length(root)) {
             return false;
         }
     }
@@ -109,12 +102,13 @@ bool both_in_rest_pose(mane_call *call, const mane_value **hair, const mane_valu
     if (has_own && has_theirs) {
         *hair = unpose(call, *hair, own);
         *others = unpose(call, *others, theirs);
-    } else if (has_own != has_theirs && !is_at_rest(has_own ? &own : &theirs)) {
+    } else if (has_own != has_theirs &&
+               !is_at_rest(call, has_own ? *hair : *others, has_own ? &own : &theirs)) {
         mane_report(call, MANE_WARNING,
                     "only one of hair and %s is bound to a rest_mesh, so they are matched in this "
                     "shot's pose and the groom differs from shot to shot; scatter or attach the "
                     "%s with the same rest_mesh",
                     port, has_own ? port : "hair");
     }
-    return *hair && *others;
+    return *hair && *others && !mane_stopped(call);
 }

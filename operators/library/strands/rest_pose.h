@@ -7,7 +7,8 @@
 #include "values/geometry.h"
 
 /* The roots or curves with each strand moved rigidly to that place, or as they are if they have
- * none. Of their skin only the matrix is that of the rest pose. NULL after a failure. */
+ * none. Of their skin only the matrix is that of the rest pose. Curves come back pending. NULL
+ * after a failure. */
 const mane_value *in_rest_pose(mane_call *call, const mane_value *geometry);
 
 /* The same for hair and for the curves at input `port` that it is matched with, which may be NULL.

@@ -4,7 +4,6 @@
 #ifndef MANE_STRANDS_RESULTS_H
 #define MANE_STRANDS_RESULTS_H
 
-#include "simd/finite.h"
 #include "strands/batch.h"
 
 /* As fractions of a strand's length: the error in a point's arc length above which it is slid along
@@ -17,35 +16,29 @@
 typedef struct rebuilding {
     const vvec3 *P;
     vvec3 *result;
-    uintptr_t next_result;
     vvec3 shift;
-    vfloat sum; /* of all coordinates: see finite.h */
 } rebuilding;
 
 LANE_INLINE rebuilding start_rebuilding(const strand_batch *batch) {
     batch->result[0] = batch->P[0];
-    uintptr_t next_result = beyond_batch(batch, batch->pass->result);
-    prefetch_share(next_result, 0);
-    vvec3 root = batch->P[0];
-    return (rebuilding){batch->P, batch->result, next_result, .sum = root.x + root.y + root.z};
+    return (rebuilding){batch->P, .result = batch->result};
 }
 
 /* Call one of these two for each i in turn, from 1. */
 LANE_INLINE void shift_point(rebuilding *strands, size_t i, vvec3 shift) {
-    prefetch_share(strands->next_result, i);
     strands->shift = shift;
-    vvec3 point = vvec3_add(strands->P[i], shift);
-    strands->result[i] = point;
-    strands->sum += point.x + point.y + point.z;
+    strands->result[i] = vvec3_add(strands->P[i], shift);
 }
 
 LANE_INLINE void change_segment(rebuilding *strands, size_t i, vvec3 change) {
     shift_point(strands, i, vvec3_add(strands->shift, change));
 }
 
-LANE_INLINE void store_result(const strand_batch *batch, const rebuilding *strands) {
-    watch_lanes(batch->pass->overflowed, strands->sum);
-    store_points(batch, batch->result, batch->pass->result);
+/* Ends a kernel that has left the new points in `result`. */
+LANE_INLINE void store_result(const strand_batch *batch) {
+    if (batch->pass->reflected) {
+        reflect_points(batch->result, batch->point_count);
+    }
 }
 
 /* The loops are kept short so that the square roots and divisions of several points pipeline. */
@@ -69,7 +62,7 @@ static inline void store_measured(const strand_batch *batch, vfloat *sizes) {
         vvec3 change = vvec3_sub(vvec3_scale(directions[i], scales[i]), segment_at(batch, i));
         change_segment(&strands, i, vvec3_where(scales[i] > 0, change));
     }
-    store_result(batch, &strands);
+    store_result(batch);
 }
 
 /* Stores the strands, taking `result[i]` as the direction of the segment that ends at point i. The
@@ -173,17 +166,12 @@ static inline void store_shifted_onward(const strand_batch *batch, bool maintain
         for (size_t i = 1; i < point_count; i++) {
             shift_point(&strands, i, result[i]);
         }
-        store_result(batch, &strands);
+        store_result(batch);
         return;
     }
     /* A repeated tip must not lengthen the course, whatever shift it was given. */
-    for (size_t lane = 0; batch->shared_count < point_count && lane < LANES; lane++) {
-        size_t count = batch->count[lane];
-        vec3 tip_shift = count > 1 ? vvec3_lane(&result[count - 1], lane) : (vec3){0, 0, 0};
-        for (size_t i = count; i < point_count; i++) {
-            vvec3_set_lane(&result[i], lane, tip_shift);
-        }
-    }
+    result[0] = (vvec3){0};
+    pad_rows(batch->rows, 3, &result->x);
     vfloat *sizes = batch->u;
     if (measure_course(batch, sizes)) {
         slide_along_course(batch, sizes, onward);

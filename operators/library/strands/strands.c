@@ -1,6 +1,6 @@
 #include "strands/strands.h"
 
-#include "simd/finite.h"
+#include "strands/kernels.h"
 
 float strand_length(const curves_view *curves, size_t curve) {
     const vec3 *P = strand_points(curves, curve);
@@ -20,8 +20,16 @@ size_t most_points(const curves_view *curves) {
     return most;
 }
 
-vec3 *gather_roots(mane_call *call, const curves_view *curves) {
+const vec3 *gather_roots(mane_call *call, const curves_view *curves) {
+    if (curves->roots) {
+        return curves->roots;
+    }
     vec3 *roots = mane_scratch(call, curves->curve_count, sizeof *roots);
+    if (roots && !curves->P) {
+        return outline_strands(call, &(strand_outlines){.pass.curves = *curves, .roots = roots})
+                   ? roots
+                   : NULL;
+    }
     for (size_t curve = 0; roots && curve < curves->curve_count; curve++) {
         roots[curve] = strand_root(curves, curve);
     }
@@ -43,6 +51,9 @@ static quat derive_root_frame(const curves_view *curves, size_t curve) {
 }
 
 bool view_framed_curves(mane_call *call, const mane_value *value, curves_view *out) {
+    if (!mane_get(call, value, MANE_CURVE, "root_frame") && !(value = mane_settle(call, value))) {
+        return false;
+    }
     *out = view_curves(call, value);
     if (!out->root_frame) {
         quat *frames = mane_scratch(call, out->curve_count, sizeof *frames);
@@ -59,34 +70,37 @@ quat turn_between_frames(quat from, quat to) {
     return equal ? QUAT_IDENTITY : quat_normalize(quat_mul(to, quat_conjugate(from)));
 }
 
-bool run_strand_pass(mane_call *call, strand_pass *pass, mane_range_fn *kernel, void *job) {
-    /* A batch's points and results, its lengths and u, and the spare buffers. */
-    size_t floats_per_point = 3 + 3 + 1 + 1 + 4 * (size_t)pass->spare_buffers;
-    pass->buffer_points = most_points(&pass->curves) + 2;
-    pass->workspace_size =
-        pass->buffer_points * floats_per_point * MAX_LANES * sizeof(float) + pass->spare_bytes;
-    pass->workspaces = mane_scratch(call, call->thread_count, pass->workspace_size);
-    size_t count = pass->selection ? pass->selection_count : pass->curves.curve_count;
-    bool done = pass->workspaces && mane_parallel_for(call, count, STRANDS_PER_TASK, kernel, job);
-    mane_scratch_free(call, pass->workspaces);
-    return done;
+static mane_kernel describe_kernel(const strand_pass *pass, size_t job_size,
+                                   strand_kernel *kernel) {
+    /* A batch's lengths and u, room for a result, and the spare buffers. */
+    size_t floats_per_point = 1 + 1 + 3 + 4 * (size_t)pass->spare_buffers;
+    return (mane_kernel){
+        sizeof(mane_kernel), kernel, pass, job_size, floats_per_point * sizeof(float),
+        pass->memory_size};
 }
 
-bool output_strand_pass(mane_call *call, mane_value *hair, strand_pass *pass, mane_range_fn *kernel,
-                        void *job) {
-    if (!pass->result) {
-        pass->result = add_vec3s(call, hair, MANE_POINT, "P", pass->curves.point_count);
-    }
-    atomic_bool overflowed = false;
-    pass->overflowed = &overflowed;
-    bool done = pass->result && run_strand_pass(call, pass, kernel, job);
-    pass->overflowed = NULL;
-    if (!done) {
-        return false;
-    }
-    for (size_t i = 0; pass->reflected && i < pass->curves.point_count; i++) {
-        pass->result[i].x = -pass->result[i].x;
-    }
-    vouch_finite(call, hair, MANE_POINT, "P", overflowed);
-    return mane_output(call, "hair", hair);
+bool run_strand_pass(mane_call *call, const strand_pass *pass, size_t job_size,
+                     strand_kernel *kernel) {
+    mane_kernel described = describe_kernel(pass, job_size, kernel);
+    return mane_visit_tiles(call, pass->curves.value, pass->selection, pass->selection_count,
+                            &described);
+}
+
+bool add_strand_pass(mane_call *call, mane_value *hair, const strand_pass *pass, size_t job_size,
+                     strand_kernel *kernel) {
+    mane_kernel described = describe_kernel(pass, job_size, kernel);
+    return mane_add_tiled(call, hair, pass->curves.value, &described);
+}
+
+bool output_strand_pass(mane_call *call, mane_value *hair, const strand_pass *pass, size_t job_size,
+                        strand_kernel *kernel) {
+    return add_strand_pass(call, hair, pass, job_size, kernel) && mane_output(call, "hair", hair);
+}
+
+bool outline_strands(mane_call *call, const strand_outlines *job) {
+    return run_strand_pass(call, &job->pass, sizeof *job, PICK_KERNEL(call, outline_tile));
+}
+
+bool move_rigidly(mane_call *call, mane_value *hair, const strand_placing *job) {
+    return add_strand_pass(call, hair, &job->pass, sizeof *job, PICK_KERNEL(call, place_tile));
 }

@@ -26,8 +26,9 @@ typedef struct curves_view {
     const mane_value *value;
     size_t curve_count, point_count;
     const int32_t *offsets;
-    const vec3 *P;
+    const vec3 *P; /* NULL while the value is pending */
     /* Each of these may be NULL. */
+    const vec3 *roots; /* for whoever has gathered them */
     const float *width;
     const int32_t *id;
     const quat *root_frame;

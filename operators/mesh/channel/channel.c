@@ -93,7 +93,7 @@ static bool bind(mane_call *call) {
     /* A target is in the shot's pose. */
     bool by_place = source == NOISE || source == GRADIENT ||
                     (source == DISTANCE && !mane_input(call, "target"));
-    if (by_place && !(on.geometry = in_rest_pose(call, on.geometry))) {
+    if (by_place && !(on.geometry = mane_settle(call, in_rest_pose(call, on.geometry)))) {
         return false;
     }
     uint32_t components = source == TEXTURE && mane_param_int(call, "component") == COLOR ? 3 : 1;

@@ -29,27 +29,23 @@ void KERNEL(swing_springs)(void *user, size_t begin, size_t end, uint32_t thread
 }
 
 /* A point is displaced by u² times its lag, roughly the shape of a bent cantilever. */
-void KERNEL(apply_lag)(void *user, size_t begin, size_t end, uint32_t thread) {
+void KERNEL(apply_lag)(mane_call *call, const void *user, const mane_tile *tile) {
+    (void)call;
     const lag_job *job = user;
-    strand_batch batch = start_batches(&job->pass, begin, end, thread);
-    while (next_batch(&batch)) {
-        vvec3 *lag = spare_buffer(&batch, 0);
-        load_points(&batch, job->lag, lag);
-        if (job->next_lag) {
-            load_points(&batch, job->next_lag, batch.result);
-            for (size_t i = 1; i < batch.point_count; i++) {
-                lag[i] = vvec3_lerp(lag[i], batch.result[i], vfloat_all(job->blend));
-            }
-        }
-        vvec3 previous = {0};
-        uintptr_t coming_lag = beyond_batch(&batch, job->lag);
-        prefetch_share(coming_lag, 0);
+    strand_batch batch = open_batch(&job->pass, tile);
+    vvec3 *lag = spare_buffer(&batch, 0);
+    load_points(&batch, job->lag, lag);
+    if (job->next_lag) {
+        load_points(&batch, job->next_lag, batch.result);
         for (size_t i = 1; i < batch.point_count; i++) {
-            prefetch_share(coming_lag, i);
-            vvec3 shift = vvec3_scale(lag[i], batch.u[i] * batch.u[i]);
-            batch.result[i] = bend_segment(&batch, i, vvec3_sub(shift, previous));
-            previous = shift;
+            lag[i] = vvec3_lerp(lag[i], batch.result[i], vfloat_all(job->blend));
         }
-        store_directions(&batch);
     }
+    vvec3 previous = {0};
+    for (size_t i = 1; i < batch.point_count; i++) {
+        vvec3 shift = vvec3_scale(lag[i], batch.u[i] * batch.u[i]);
+        batch.result[i] = bend_segment(&batch, i, vvec3_sub(shift, previous));
+        previous = shift;
+    }
+    store_directions(&batch);
 }

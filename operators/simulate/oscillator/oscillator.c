@@ -109,7 +109,7 @@ static bool evaluate(mane_call *call) {
     mane_value *swung = mane_copy(call, hair);
     return check_points(call, curves.point_count, lag->count) &&
            share_cut_count(call, swung, state) &&
-           output_strand_pass(call, swung, &job.pass, PICK_KERNEL(call, apply_lag), &job);
+           output_strand_pass(call, swung, &job.pass, sizeof job, PICK_KERNEL(call, apply_lag));
 }
 
 static const mane_port inputs[] = {HAIR_INPUT("The strands in motion.")};

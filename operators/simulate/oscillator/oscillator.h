@@ -30,6 +30,6 @@ typedef struct lag_job {
 } lag_job;
 
 DECLARE_KERNEL(mane_range_fn, swing_springs);
-DECLARE_KERNEL(mane_range_fn, apply_lag);
+DECLARE_KERNEL(strand_kernel, apply_lag);
 
 #endif

@@ -25,7 +25,7 @@ static const quat *frames_of(const vec3 *P, size_t strand_count) {
     points = (mane_array){P, 3 * strand_count, 3, MANE_F32};
     offsets = (mane_array){starts, strand_count + 1, 1, MANE_I32};
     curves_view curves;
-    ck_assert(view_framed_curves(&call, NULL, &curves));
+    ck_assert(view_framed_curves(&call, (const mane_value *)&points, &curves));
     return curves.root_frame;
 }
 

@@ -1,0 +1,19 @@
+#ifndef MANE_GROW_H
+#define MANE_GROW_H
+
+#include "simd/lanes.h"
+#include "strands/strands.h"
+
+typedef struct growing {
+    const vec3 *roots;
+    const quat *frames; /* or NULL */
+    const int32_t *ids;
+    const float *length_map; /* or NULL */
+    vec3 up;
+    float length, length_random;
+    int32_t seed;
+} growing;
+
+DECLARE_KERNEL(strand_kernel, grow_strands);
+
+#endif
