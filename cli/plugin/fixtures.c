@@ -139,6 +139,24 @@ static bool add_node(const subject *self, cJSON *nodes, const char *name, const 
     return true;
 }
 
+static bool outputs_curves(const mane_operator *op) {
+    const mane_port *output = op->output_count == 1 ? mane_operator_output(op, 0) : NULL;
+    const mane_port *input = NULL;
+    for (size_t i = 0; output && !output->type && (input = mane_operator_input(op, i)); i++) {
+        if (strcmp(input->name, output->passes) == 0) {
+            return takes(input, "curves");
+        }
+    }
+    return output && output->type && strcmp(output->type, "curves") == 0;
+}
+
+static void add_chain_end(cJSON *nodes, const char *source) {
+    cJSON *node = cJSON_AddObjectToObject(nodes, CHAIN_END);
+    cJSON_AddStringToObject(node, "op", "gravity");
+    cJSON_AddStringToObject(cJSON_AddObjectToObject(node, "inputs"), "hair", source);
+    cJSON_AddNumberToObject(cJSON_AddObjectToObject(node, "params"), "force", 0);
+}
+
 /* The --set flags that concern this operator. */
 static string_list own_overrides(const subject *self) {
     const string_list *all = &self->asked->given->overrides;
@@ -173,6 +191,9 @@ bool load_fixture_graph(subject *self) {
     free(text);
     bool wired =
         add_node(self, cJSON_GetObjectItem(document, "nodes"), self->op->name, self->op, 0);
+    if (wired && self->asked->chained && outputs_curves(self->op)) {
+        add_chain_end(cJSON_GetObjectItem(document, "nodes"), self->op->name);
+    }
     if (wired) {
         load_document(self, document);
     }

@@ -61,7 +61,7 @@ struct trial {
     uint32_t threads;
     const char *simd;
     uint8_t fill;
-    bool starved, cached;
+    bool starved, cached, chained;
     const char *frames; /* a digit for each, in order; NULL: all */
 };
 
@@ -78,6 +78,9 @@ MANE_PRINTF(2) void now_doing(subject *self, const char *format, ...);
 /* fixtures.c: the operator's node has the operator's name. */
 bool write_fixtures(const char *folder);
 bool load_fixture_graph(subject *self);
+
+/* In a chained trial: the node that takes the operator's strands in tiles, and hands them on. */
+#define CHAIN_END "~end"
 
 /* scenarios.c: what a trial can run. */
 void list_operators(subject *self);

@@ -72,7 +72,9 @@ static bool produce(subject *self, double frame, mane_digest *digest) {
     }
     const mane_port *port = NULL;
     for (size_t i = 0; (port = mane_operator_output(self->op, i)); i++) {
-        char *output = string_format("%s.%s", self->op->name, port->name);
+        char *output = mane_graph_find_node(self->graph, CHAIN_END)
+                           ? alloc_string(CHAIN_END)
+                           : string_format("%s.%s", self->op->name, port->name);
         const mane_value *value = mane_graph_evaluate(self->graph, output, frame, &self->error);
         free(output);
         if (!value) {

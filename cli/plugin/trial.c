@@ -66,7 +66,7 @@ static bool open_engine(subject *self) {
         mane_engine_set_ordeal(self->engine,
                                &(mane_ordeal){sizeof(mane_ordeal),
                                               .largest_allocation = LARGEST_ALLOCATION,
-                                              .fill = asked->fill});
+                                              .fill = asked->fill, .chains = asked->chained});
     }
     return self->engine || find_fault(self, "%s", self->error.message);
 }

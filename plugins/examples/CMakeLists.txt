@@ -7,6 +7,7 @@ find_package(Mane REQUIRED)
 enable_testing()
 
 mane_add_plugin(ceiling ceiling.c)
+mane_add_plugin(shrink shrink.c)
 mane_add_plugin(lag lag.c)
 mane_add_plugin(vortex vortex.c)
 mane_add_plugin(raster raster.c)

@@ -82,10 +82,11 @@ class Package(CommandTest):
         built = self.build(
             self.prefix / "share/mane/plugins/examples", f"-DCMAKE_PREFIX_PATH={self.prefix}"
         )
-        self.assertIn("0 tests failed out of 4", run("ctest", "--test-dir", built))
+        self.assertIn("0 tests failed out of 5", run("ctest", "--test-dir", built))
         self.environment["MANE_PLUGIN_PATH"] = str(built)
         nodes = hair_shot() | {
             "low": node("ceiling", {"geometry": "hair"}, height=2),
+            "short": node("shrink", {"hair": "hair"}, factor=0),
             "late": node("lag", {"mesh": "turn"}, follow=0.25),
             "swirl": node("vortex"),
             "blown": node("moov_physics", {"hair": "hair", "forces": "swirl"}, gravity=[0, 0, 0]),
@@ -97,6 +98,9 @@ class Package(CommandTest):
         def points(output, frame):
             return np.array(self.dump(graph, output, f"--frames={frame}")[0]["point"]["P"])
 
+        offsets = np.array(self.dump(graph, "hair", "--frames=1")[0]["offsets"])
+        roots = np.repeat(points("hair", 1)[offsets[:-1]], np.diff(offsets), axis=0)
+        np.testing.assert_array_equal(points("short", 1), roots)
         np.testing.assert_array_equal(points("low", 1), np.minimum(points("hair", 1), [99, 2, 99]))
         np.testing.assert_allclose(
             points("late", 2), 0.75 * points("turn", 1) + 0.25 * points("turn", 2), atol=1e-5

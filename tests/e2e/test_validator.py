@@ -54,6 +54,8 @@ class Validator(CommandTest):
                 "crashes_when_empty": "empty and awkward inputs",
                 "crashes_at_zero": "parameter extremes",
                 "trusts_memory": "failing allocations",
+                "reads_pending": "chained against alone",
+                "mixes_lanes": "repeatable",
             },
         )
         self.assertIn("with crashes_at_zero.parts=0: it crashed", done.stdout)

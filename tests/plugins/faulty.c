@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 static const mane_port ports[] = {{.name = "hair", .type = MANE_CURVES}};
+static const mane_port tiled_ports[] = {
+    {.name = "hair", .type = MANE_CURVES, .flags = MANE_PORT_TILED}};
 static const mane_param params[] = {
     {.name = "parts", .kind = MANE_INT, .default_json = "2", .max = 9}};
 
@@ -93,6 +95,26 @@ static bool trusts_memory(mane_call *call) {
     return crash_if(call, !mane_scratch(call, 1, 1));
 }
 
+static bool reads_pending(mane_call *call) {
+    return crash_if(call, !input_points(call)->data);
+}
+
+static void copy_first_lane(mane_call *call, const void *job, const mane_tile *tile) {
+    (void)call, (void)job;
+    size_t lanes = tile->to->lanes;
+    for (size_t i = 0; i < 3 * lanes * tile->to->longest; i++) {
+        tile->output[i] = tile->input[i - i % lanes] + (float)tile->to->used;
+    }
+}
+
+static bool mixes_lanes(mane_call *call) {
+    const mane_value *input = mane_input(call, ports[0].name);
+    mane_value *result = mane_copy(call, input);
+    return mane_add_tiled(call, result, input,
+                          &(mane_kernel){sizeof(mane_kernel), .run = copy_first_lane}) &&
+           mane_output(call, ports[0].name, result);
+}
+
 static bool register_all(mane_registrar *registrar) {
     static const mane_operator faults[] = {
         {.name = "sound", .evaluate = sound},
@@ -106,12 +128,17 @@ static bool register_all(mane_registrar *registrar) {
         {.name = "exits", .evaluate = exits},
         {.name = "crashes_when_empty", .evaluate = crashes_when_empty},
         {.name = "crashes_at_zero", .evaluate = crashes_at_zero},
-        {.name = "trusts_memory", .evaluate = trusts_memory}};
+        {.name = "trusts_memory", .evaluate = trusts_memory},
+        {.name = "reads_pending", .inputs = tiled_ports, .evaluate = reads_pending},
+        {.name = "mixes_lanes", .inputs = tiled_ports, .evaluate = mixes_lanes}};
     for (size_t i = 0; i < MANE_COUNT(faults); i++) {
         mane_operator op = {
             MANE_OPERATOR_SIZES,           faults[i].name,      MANE_INPUTS(ports),
             MANE_OUTPUTS(ports),           MANE_PARAMS(params), .step = faults[i].step,
             .evaluate = faults[i].evaluate};
+        if (faults[i].inputs) {
+            op.inputs = op.outputs = faults[i].inputs;
+        }
         if (!registrar->add_operator(registrar, &op)) {
             return false;
         }

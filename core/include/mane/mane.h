@@ -84,6 +84,7 @@ typedef struct mane_ordeal {
     size_t largest_allocation; /* any of more bytes fails */
     uint8_t fill;              /* new memory holds this byte */
     uint8_t reserved[7];
+    uint64_t chains; /* each result stays pending that may, whatever the cache loses by it */
 } mane_ordeal;
 
 MANE_VISIBLE void mane_engine_set_ordeal(mane_engine *engine, const mane_ordeal *ordeal);

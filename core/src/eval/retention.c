@@ -78,8 +78,9 @@ static bool feeds_one_chain(const task *self) {
 /* Outside a run of one pass, an edit should find its node's input cached. It does from the second
  * request for a frame on: only frames that are passed through are left out of the cache. */
 static bool cache_can_do_without(const task *self) {
-    return self->live || (self->graph->one_pass ? !may_be_read_again(self)
-                                                : self->varies && self->graph->moves_on);
+    return self->live || self->graph->engine->ordeal.chains ||
+           (self->graph->one_pass ? !may_be_read_again(self)
+                                  : self->varies && self->graph->moves_on);
 }
 
 uint32_t allowed_chain_length(const task *self) {
@@ -98,7 +99,8 @@ uint32_t allowed_chain_length(const task *self) {
 }
 
 bool is_worth_leaving_pending(const task *self, const mane_value *result) {
-    return self->live || self->graph->one_pass || value_bytes(result) > CHEAP_TO_CACHE;
+    return self->live || self->graph->engine->ordeal.chains || self->graph->one_pass ||
+           value_bytes(result) > CHEAP_TO_CACHE;
 }
 
 void retain_result(const task *self) {
