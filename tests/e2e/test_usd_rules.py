@@ -8,6 +8,7 @@ from files import FileTest, strands
 from outside import Usd, UsdGeom, needs_pxr, needs_usd_module, numpy, optional
 
 Sdf = optional("pxr", ".Sdf")
+UsdShade = optional("pxr", ".UsdShade")
 UsdSkel = optional("pxr", ".UsdSkel")
 UsdUtils = optional("pxr", ".UsdUtils")
 
@@ -144,6 +145,70 @@ class RulesTest(FileTest):
         values = self.play("mesh", "in.usda", {"frames": [1, 2]})
         self.assert_close(values[1]["point"]["P"], expected)
         self.assertEqual(len(expected), 9)
+
+    def test_each_instance_gets_its_instancers_primvars(self):
+        self.layer(f"""def PointInstancer "herd" {{
+            rel prototypes = [</kinds/tufts>]
+            int[] protoIndices = [0, 0]
+            point3f[] positions = [(0,0,0), (0,0,9)]
+            int[] primvars:animal = [4, 5] (interpolation = "varying")
+            float primvars:wet = 9
+            float primvars:age = 2
+        }}
+        over "kinds" {{
+            float primvars:age = 9
+            def PointInstancer "tufts" {{
+                rel prototypes = [</kinds/a>, </kinds/b>]
+                int[] protoIndices = [1, 0, 0, 0]
+                int64[] invisibleIds = [1]
+                point3f[] positions = [(0,0,0), (1,0,0), (2,0,0), (3,0,0)]
+                float[] primvars:wet (interpolation = "vertex")
+                float[] primvars:wet.timeSamples = {{1: [0, 0, 0, 0], 3: [2, 4, 6, 8]}}
+                color3f[] primvars:displayColor = [(1,0,0), (0,1,0)] (interpolation = "vertex")
+                int[] primvars:displayColor:indices = [0, 0, 1, 0]
+                float[] primvars:short = [1, 2, 3] (interpolation = "vertex")
+            }}
+            def BasisCurves "a" {{\n{STRAND}}}
+            def BasisCurves "b" {{\n{STRAND}float primvars:wet = 7\n}}
+        }}""")
+        hair = self.play("curves", "in.usda", {"frames": [2, 2]})[0]
+        self.assertEqual([p[0] for p in hair["point"]["P"][::2]], [2, 3, 2, 3, 0, 0])
+        self.assertEqual(hair["curve"]["wet"], [3, 4, 3, 4, 7, 7])
+        self.assertEqual(hair["curve"]["animal"], [4, 4, 5, 5, 4, 5])
+        self.assertEqual(hair["curve"]["age"], [2] * 6)
+        self.assertEqual([color[1] for color in hair["curve"]["color"]], [1, 0, 1, 0, 0, 0])
+        self.assertEqual(hair["curve"]["short"], [3, 0, 3, 0, 1, 1])
+        self.assertIn("`short` of /kinds/tufts has values for its first 3 instances", self.said)
+
+    def test_the_uv_set_that_the_material_reads(self):
+        for other, on_subset, expected in ("UVMap", False, 1), ("map1", True, 1), ("st", False, 0):
+            sets = f"""texCoord2f[] primvars:{other} = [(0, 0)]
+                float2[] primvars:Skin = [(1, 0)]
+                texCoord2f[] primvars:Bumps = [(2, 0)]"""
+            self.layer(f'def Mesh "m" {{\n{TRIANGLE}{sets}\n}}')
+            stage = self.open()
+            material = UsdShade.Material.Define(stage, "/look")
+            surface = UsdShade.Shader.Define(stage, "/look/surface")
+            material.CreateSurfaceOutput().ConnectToSource(surface.ConnectableAPI(), "surface")
+            kinds = Sdf.ValueTypeNames
+            for use, name in ("clearcoat", "Bumps"), ("diffuseColor", "Skin"), ("normal", "Bumps"):
+                texture = UsdShade.Shader.Define(stage, f"/look/{use}")
+                reader = UsdShade.Shader.Define(stage, f"/look/{use}_uv")
+                surface.CreateInput(use, kinds.Float3).ConnectToSource(
+                    texture.ConnectableAPI(), "rgb"
+                )
+                texture.CreateInput("st", kinds.Float2).ConnectToSource(
+                    reader.ConnectableAPI(), "result"
+                )
+                public = material.CreateInput(f"{use}_set", kinds.String)
+                public.Set(name)
+                reader.CreateInput("varname", kinds.String).ConnectToSource(public)
+            bound = stage.GetPrimAtPath("/m")
+            if on_subset:
+                bound = UsdShade.MaterialBindingAPI(bound).CreateMaterialBindSubset("all", [0])
+            UsdShade.MaterialBindingAPI.Apply(bound.GetPrim()).Bind(material)
+            stage.Save()
+            self.assertEqual(self.play("mesh", "in.usda")[0]["corner"]["uv"], [[expected, 0]] * 3)
 
     def test_inherited_primvars_and_joined_types(self):
         self.layer(f"""def Xform "groom" {{

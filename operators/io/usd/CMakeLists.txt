@@ -23,7 +23,8 @@ if(NOT EXISTS ${MANE_USD_ROOT}/include/pxr/pxr.h)
   message(FATAL_ERROR "MANE_USD_ROOT (${MANE_USD_ROOT}) holds no OpenUSD")
 endif()
 
-add_library(mane_openusd MODULE stage.cpp shapes.cpp prims.cpp skin.cpp binary_layer.cpp)
+add_library(mane_openusd MODULE stage.cpp shapes.cpp prims.cpp uv_set.cpp skin.cpp
+            binary_layer.cpp)
 set_target_properties(mane_openusd PROPERTIES CXX_STANDARD 17 CXX_VISIBILITY_PRESET hidden
                       INSTALL_RPATH ${MANE_USD_ROOT}/lib)
 target_compile_options(mane_openusd PRIVATE -O1 -Wno-deprecated)
@@ -36,8 +37,8 @@ endif()
 target_include_directories(mane_openusd PRIVATE ../formats)
 target_include_directories(mane_openusd SYSTEM PRIVATE ${MANE_USD_ROOT}/include ${python_headers})
 target_link_directories(mane_openusd PRIVATE ${MANE_USD_ROOT}/lib)
-target_link_libraries(mane_openusd PRIVATE mane_headers usd_usdSkel usd_usdGeom usd_usdUtils usd_usd
-                      usd_pcp usd_sdf usd_ar usd_vt usd_gf usd_work usd_tf usd_arch tbb
-                      ${python_bindings} ${python_library})
+target_link_libraries(mane_openusd PRIVATE mane_headers usd_usdSkel usd_usdShade usd_usdGeom
+                      usd_usdUtils usd_usd usd_pcp usd_sdf usd_ar usd_vt usd_gf usd_work usd_tf usd_arch
+                      tbb ${python_bindings} ${python_library})
 add_dependencies(op_usd mane_openusd)
 install(TARGETS mane_openusd LIBRARY DESTINATION lib)

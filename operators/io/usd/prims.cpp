@@ -5,9 +5,7 @@
 #include <pxr/usd/usdGeom/hermiteCurves.h>
 #include <pxr/usd/usdGeom/mesh.h>
 #include <pxr/usd/usdGeom/nurbsCurves.h>
-#include <pxr/usd/usdGeom/primvarsAPI.h>
 
-#include <algorithm>
 #include <cstring>
 #include <deque>
 
@@ -17,10 +15,17 @@ template <typename T> mane_array view(const VtArray<T> &array, mane_scalar scala
     return {array.cdata(), array.size(), uint32_t(sizeof(T) / mane_scalar_size(scalar)), scalar};
 }
 
+/* An attribute that is constant on each instance. */
+struct InstanceValues {
+    size_t attribute, instancer;
+    mane_array all;
+};
+
 /* A raw_object, and the owner of all that it points to. */
 struct Object {
     raw_object raw{};
     std::vector<raw_attribute> attributes;
+    std::vector<InstanceValues> instance_values;
     std::deque<VtValue> values;
     std::deque<std::string> names;
 
@@ -72,46 +77,60 @@ struct Object {
     }
 };
 
-/* The set that textures most likely use: by its usual names, else the first but for light maps. */
-TfToken find_uv_set(const std::vector<UsdGeomPrimvar> &primvars) {
-    static const std::vector<std::string> usual = {"st",  "uv",   "uvmap", "map1",
-                                                   "st0", "st_0", "uv0",   "uvchannel_1"};
-    TfToken best;
-    size_t best_rank = SIZE_MAX;
-    for (const UsdGeomPrimvar &primvar : primvars) {
-        std::string name = TfStringToLower(primvar.GetPrimvarName());
-        size_t rank = std::find(usual.begin(), usual.end(), name) - usual.begin();
-        bool is_set = primvar.GetTypeName() == SdfValueTypeNames->TexCoord2fArray ||
-                      (rank < usual.size() && primvar.GetTypeName().GetDimensions().size == 1);
-        rank += TfStringContains(name, "light");
-        if (is_set && rank < best_rank) {
-            best = primvar.GetPrimvarName();
-            best_rank = rank;
-        }
+/* No elements, unless it holds numbers. */
+mane_array read_primvar(Reading &reading, const UsdGeomPrimvar &primvar, Object &object) {
+    reading.note(primvar.GetAttr());
+    reading.note(primvar.GetIndicesAttr());
+    VtValue value;
+    bool found = !reading.surveying() && primvar.ComputeFlattened(&value, reading.time);
+    mane_array array = object.hold_numbers(found ? value : VtValue());
+    int grouped = primvar.GetElementSize();
+    if (grouped > 1 && array.count % grouped == 0) {
+        array.count /= grouped;
+        array.components *= grouped;
     }
-    return best;
+    return array;
 }
 
-void read_primvars(Reading &reading, const UsdPrim &prim, Object &object) {
-    std::vector<UsdGeomPrimvar> primvars = UsdGeomPrimvarsAPI(prim).FindPrimvarsWithInheritance();
-    TfToken uv_set = find_uv_set(primvars);
-    for (const UsdGeomPrimvar &primvar : primvars) {
+void read_primvars(Reading &reading, const Shape &shape, Object &object) {
+    std::vector<ShapePrimvar> found = find_primvars(shape);
+    std::vector<UsdGeomPrimvar> primvars;
+    primvars.reserve(found.size());
+    for (const ShapePrimvar &each : found) {
+        primvars.push_back(each.primvar);
+    }
+    TfToken uv_set = find_uv_set(shape.prim, primvars);
+    for (const auto &[primvar, instancer] : found) {
         std::string name = primvar.GetPrimvarName();
         if (name == "normals" || TfStringStartsWith(name, "skel:")) {
             continue;
         }
         name = name == uv_set.GetString() && name != "surface_uv_coordinate" ? "uv" : name;
-        reading.note(primvar.GetAttr());
-        reading.note(primvar.GetIndicesAttr());
-        VtValue value;
-        if (!reading.surveying() && primvar.ComputeFlattened(&value, reading.time)) {
-            mane_array array = object.hold_numbers(value);
-            int grouped = primvar.GetElementSize();
-            if (grouped > 1 && array.count % grouped == 0) {
-                array.count /= grouped;
-                array.components *= grouped;
-            }
-            object.add(name == "widths" ? "width" : name, primvar.GetInterpolation(), array);
+        mane_array array = read_primvar(reading, primvar, object);
+        TfToken interpolation = primvar.GetInterpolation();
+        if (instancer >= 0 && array.count > 0 && interpolation != UsdGeomTokens->constant &&
+            interpolation != UsdGeomTokens->uniform) {
+            object.instance_values.push_back({object.attributes.size(), size_t(instancer), array});
+        }
+        object.add(name == "widths" ? "width" : name,
+                   instancer >= 0 ? UsdGeomTokens->constant : interpolation, array);
+    }
+}
+
+void choose_instance(const Reading &reading, const Shape &shape, const Placement &placement,
+                     Object &object) {
+    for (const InstanceValues &each : object.instance_values) {
+        raw_attribute &attribute = object.attributes[each.attribute];
+        size_t index = placement.indices[each.instancer];
+        attribute.array.count = index < each.all.count;
+        if (attribute.array.count) {
+            attribute.array.data =
+                static_cast<const char *>(each.all.data) + index * mane_element_size(&each.all);
+        } else {
+            mane_report(reading.request.call, MANE_WARNING,
+                        "%s: `%s` of %s has values for its first %zu instances only",
+                        reading.request.path, attribute.name,
+                        shape.instancers[each.instancer].first.GetPath().GetText(), each.all.count);
         }
     }
 }
@@ -179,28 +198,33 @@ void read_curves(Reading &reading, const UsdGeomCurves &curves, Object &object,
     }
 }
 
+std::vector<GfMatrix4d> worlds_of(const GfMatrix4d &own, const std::vector<Placement> &placements) {
+    std::vector<GfMatrix4d> worlds;
+    worlds.reserve(placements.size());
+    for (const Placement &each : placements) {
+        worlds.push_back(each.indices.empty() ? own : own * each.move);
+    }
+    return worlds;
+}
+
 /* The shape's transforms a moment earlier or later; as they are now if the instances differ then.
  */
 std::vector<GfMatrix4d> worlds_nearby(Reading &reading, const Shape &shape, double delay,
                                       const std::vector<GfMatrix4d> &now) {
     GfMatrix4d own =
         UsdGeomXformCache(reading.time.GetValue() + delay).GetLocalToWorldTransform(shape.prim);
-    std::vector<GfMatrix4d> worlds = find_placements(reading, shape, delay);
-    for (GfMatrix4d &world : worlds) {
-        world = own * world;
-    }
+    std::vector<GfMatrix4d> worlds = worlds_of(own, find_placements(reading, shape, delay));
     return worlds.size() == now.size() ? worlds : now;
 }
 
 bool take_instances(Reading &reading, const Shape &shape, const GfMatrix4d &own, bool has_velocity,
-                    raw_object &raw) {
-    std::vector<GfMatrix4d> worlds = find_placements(reading, shape, 0);
+                    Object &object) {
+    std::vector<Placement> placements = find_placements(reading, shape, 0);
     if (reading.surveying()) {
         return true;
     }
-    for (GfMatrix4d &world : worlds) {
-        world = shape.instancers.empty() ? own : own * world;
-    }
+    raw_object &raw = object.raw;
+    std::vector<GfMatrix4d> worlds = worlds_of(own, placements);
     const std::vector<GfMatrix4d> nearby[] = {
         has_velocity ? worlds_nearby(reading, shape, -reading.moment, worlds) : worlds,
         has_velocity ? worlds_nearby(reading, shape, reading.moment, worlds) : worlds};
@@ -208,6 +232,7 @@ bool take_instances(Reading &reading, const Shape &shape, const GfMatrix4d &own,
         std::memcpy(raw.world, worlds[i].data(), sizeof raw.world);
         std::memcpy(raw.nearby_worlds[0], nearby[0][i].data(), sizeof raw.world);
         std::memcpy(raw.nearby_worlds[1], nearby[1][i].data(), sizeof raw.world);
+        choose_instance(reading, shape, placements[i], object);
         if (!reading.request.take(reading.request.user, &raw)) {
             return false;
         }
@@ -292,7 +317,7 @@ bool read_shape(Reading &reading, const Shape &shape) {
     if (has_velocity) {
         object.add("velocity", UsdGeomTokens->vertex, velocity);
     }
-    read_primvars(reading, prim, object);
+    read_primvars(reading, shape, object);
     if (UsdGeomMesh mesh{prim}) {
         raw.counts = object.read<VtIntArray>(reading, mesh.GetFaceVertexCountsAttr());
         raw.indices = object.read<VtIntArray>(reading, mesh.GetFaceVertexIndicesAttr());
@@ -304,5 +329,5 @@ bool read_shape(Reading &reading, const Shape &shape) {
     raw.points = view(points, MANE_F32);
     raw.attributes = object.attributes.data();
     raw.attribute_count = object.attributes.size();
-    return take_instances(reading, shape, world, has_velocity, raw);
+    return take_instances(reading, shape, world, has_velocity, object);
 }

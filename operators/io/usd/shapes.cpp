@@ -5,8 +5,10 @@
 #include <pxr/usd/usdGeom/curves.h>
 #include <pxr/usd/usdGeom/mesh.h>
 #include <pxr/usd/usdGeom/pointInstancer.h>
+#include <pxr/usd/usdGeom/primvarsAPI.h>
 
 #include <algorithm>
+#include <set>
 
 namespace {
 
@@ -92,8 +94,8 @@ void note_instancer(Reading &reading, const UsdPrim &prim) {
 }
 
 /* From the world to the world: each takes the prototype from where it stands to an instance. */
-std::vector<GfMatrix4d> instance_moves(const UsdGeomPointInstancer &instancer, size_t prototype,
-                                       UsdTimeCode time) {
+std::vector<Placement> instance_moves(const UsdGeomPointInstancer &instancer, size_t prototype,
+                                      UsdTimeCode time) {
     VtIntArray indices;
     VtMatrix4dArray local;
     instancer.GetProtoIndicesAttr().Get(&indices, time);
@@ -110,10 +112,10 @@ std::vector<GfMatrix4d> instance_moves(const UsdGeomPointInstancer &instancer, s
         transforms.GetLocalToWorldTransform(prototype_of(instancer.GetPrim(), prototype))
             .GetInverse(&determinant);
     GfMatrix4d world = transforms.GetLocalToWorldTransform(instancer.GetPrim());
-    std::vector<GfMatrix4d> moves;
+    std::vector<Placement> moves;
     for (size_t i = 0; determinant != 0 && i < std::min(indices.size(), local.size()); i++) {
         if (size_t(indices.cdata()[i]) == prototype && (i >= mask.size() || mask[i])) {
-            moves.push_back(back * local.cdata()[i] * world);
+            moves.push_back({back * local.cdata()[i] * world, {i}});
         }
     }
     return moves;
@@ -128,21 +130,45 @@ std::vector<Shape> find_shapes(Reading &reading, const UsdStageRefPtr &stage) {
     return shapes;
 }
 
-std::vector<GfMatrix4d> find_placements(Reading &reading, const Shape &shape, double delay) {
-    std::vector<GfMatrix4d> placements{GfMatrix4d(1)};
+std::vector<Placement> find_placements(Reading &reading, const Shape &shape, double delay) {
+    std::vector<Placement> placements{{GfMatrix4d(1), {}}};
     for (const auto &[prim, prototype] : shape.instancers) {
         if (reading.surveying()) {
             note_instancer(reading, prim);
             continue;
         }
-        std::vector<GfMatrix4d> inner;
+        std::vector<Placement> inner;
         inner.swap(placements);
-        for (const GfMatrix4d &move : instance_moves(UsdGeomPointInstancer(prim), prototype,
+        for (const Placement &outer : instance_moves(UsdGeomPointInstancer(prim), prototype,
                                                      reading.time.GetValue() + delay)) {
-            for (const GfMatrix4d &earlier : inner) {
-                placements.push_back(earlier * move);
+            for (const Placement &earlier : inner) {
+                placements.push_back({earlier.move * outer.move, earlier.indices});
+                placements.back().indices.push_back(outer.indices[0]);
             }
         }
     }
     return placements;
+}
+
+/* An instancer's primvars apply at the root of its prototype: they give way to those within it,
+ * and replace what it inherits from where it is stored. */
+std::vector<ShapePrimvar> find_primvars(const Shape &shape) {
+    std::vector<ShapePrimvar> found;
+    std::set<TfToken> names;
+    auto add = [&](int instancer, const SdfPath &within) {
+        const UsdPrim &prim = instancer < 0 ? shape.prim : shape.instancers[instancer].first;
+        for (const UsdGeomPrimvar &each : UsdGeomPrimvarsAPI(prim).FindPrimvarsWithInheritance()) {
+            if (each.GetAttr().GetPath().HasPrefix(within) && names.insert(each.GetName()).second) {
+                found.push_back({each, instancer});
+            }
+        }
+    };
+    int level = -1;
+    for (const auto &[instancer, prototype] : shape.instancers) {
+        add(level++, prototype_of(instancer, prototype).GetPath());
+    }
+    for (; level >= -1; level--) {
+        add(level, SdfPath::AbsoluteRootPath());
+    }
+    return found;
 }

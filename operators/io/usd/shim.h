@@ -7,6 +7,7 @@
 
 #include <pxr/base/gf/interval.h>
 #include <pxr/base/tf/errorMark.h>
+#include <pxr/usd/usdGeom/primvar.h>
 #include <pxr/usd/usdGeom/xformCache.h>
 #include <pxr/usd/usdSkel/cache.h>
 #include <pxr/usd/usdUtils/coalescingDiagnosticDelegate.h>
@@ -70,9 +71,25 @@ struct Shape {
 
 std::vector<Shape> find_shapes(Reading &reading, const UsdStageRefPtr &stage);
 
-/* What follows the shape's own world transform, for each of its instances, `delay` time codes on.
- */
-std::vector<GfMatrix4d> find_placements(Reading &reading, const Shape &shape, double delay);
+/* One instance of a shape. */
+struct Placement {
+    GfMatrix4d move;             /* what follows the shape's own world transform */
+    std::vector<size_t> indices; /* in each of its instancers */
+};
+
+/* They are those of `delay` time codes later. */
+std::vector<Placement> find_placements(Reading &reading, const Shape &shape, double delay);
+
+struct ShapePrimvar {
+    UsdGeomPrimvar primvar;
+    int instancer; /* which of the shape's gives it to each instance, or -1 */
+};
+
+/* Its own, inherited ones and its instancers': of each name, the one nearest to the shape. */
+std::vector<ShapePrimvar> find_primvars(const Shape &shape);
+
+/* `st` or `uv`; else the set that the prim's material reads; else the likeliest by its name. */
+TfToken find_uv_set(const UsdPrim &prim, const std::vector<UsdGeomPrimvar> &primvars);
 
 bool read_shape(Reading &reading, const Shape &shape);
 
