@@ -5,6 +5,7 @@ import json
 import struct
 
 from command import CommandTest, node
+from files import gltf
 from outside import CRITTER, DATA, needs_data, needs_numpy, numpy
 
 TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
@@ -105,8 +106,16 @@ class Model:
                     joints = numpy.array([world(j) for j in skin["joints"]]) @ binds.swapaxes(1, 2)
                     weighted = arrays["WEIGHTS_0"][..., None, None] * joints[arrays["JOINTS_0"]]
                     matrices = weighted.sum(1)
-                points = (matrices @ numpy.c_[points, numpy.ones(len(points))][..., None])[:, :3, 0]
-                yield points[self.accessor(part["indices"])[:, 0]] if "indices" in part else points
+                points = numpy.c_[points, numpy.ones(len(points))][..., None]
+                order = self.accessor(part["indices"])[:, 0] if "indices" in part else slice(None)
+                for instance in self.instances(item):
+                    yield (matrices @ local_matrix(instance) @ points)[order, :3, 0]
+
+    def instances(self, item):
+        extension = item.get("extensions", {}).get("EXT_mesh_gpu_instancing", {"attributes": {}})
+        arrays = {name.lower(): self.accessor(i) for name, i in extension["attributes"].items()}
+        rows = zip(*arrays.values(), strict=True)
+        return [dict(zip(arrays, row, strict=True)) for row in rows] or [{}]
 
 
 @needs_numpy
@@ -128,6 +137,35 @@ class PoseTest(CommandTest):
 
     def test_node_animation(self):
         self.check(CRITTER)
+
+    def test_instances(self):
+        document = gltf([0, 1, 2], extensionsRequired=["EXT_mesh_gpu_instancing"])
+        buffer = document["buffers"][0]
+        data = base64.b64decode(buffer["uri"].split(",")[1])
+        random = numpy.random.default_rng(1)
+        kinds = {"TRANSLATION": "VEC3", "ROTATION": "VEC4", "SCALE": "VEC3", "_AGE": "SCALAR"}
+        attributes = {}
+        for name, kind in kinds.items():
+            numbers = random.uniform(0.2, 2, (5, WIDTHS[kind])).astype("<f4")
+            attributes[name] = index = len(document["accessors"])
+            view = {"buffer": 0, "byteOffset": len(data), "byteLength": numbers.nbytes}
+            document["bufferViews"].append(view)
+            accessor = {"bufferView": index, "componentType": 5126, "type": kind, "count": 5}
+            document["accessors"].append(accessor)
+            data += numbers.tobytes()
+        buffer.update(byteLength=len(data), uri=f"data:;base64,{base64.b64encode(data).decode()}")
+        path = self.folder / "herd.gltf"
+        for chosen in {"ROTATION": attributes["ROTATION"]}, attributes:
+            extensions = {"EXT_mesh_gpu_instancing": {"attributes": chosen}}
+            document["nodes"][0].update(scale=[1, 2, 3], extensions=extensions)
+            path.write_text(json.dumps(document))
+            self.check(path)
+        ages = self.dump("graph.json", "file", "--frames=1")[0]["point"]["_AGE"]
+        numpy.testing.assert_allclose(ages, numbers.repeat(3), 1e-6)
+        document["accessors"][-1]["count"] = 4
+        path.write_text(json.dumps(document))
+        said = self.mane("dump", "graph.json", "file", status=1).stderr
+        self.assertIn("5 of TRANSLATION but 4 of _AGE", said)
 
     @needs_data
     def test_skins(self):

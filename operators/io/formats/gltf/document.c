@@ -112,7 +112,7 @@ static bool check_readable(const gltf *document) {
     const cJSON *extension;
     cJSON_ArrayForEach(extension, gltf_member(document->root, "extensionsRequired")) {
         const char *name = cJSON_GetStringValue(extension);
-        if (name && (strstr(name, "_compression") || strstr(name, "_instancing"))) {
+        if (name && strstr(name, "_compression")) {
             return fail_source(document->file, "it needs the extension %s; export it without",
                                name);
         }

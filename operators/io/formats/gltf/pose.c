@@ -201,7 +201,7 @@ static bool pose_part(source *file, const pose *at, const mane_value *part) {
         return false;
     }
     if (!job.root && job.morphs.count == 0) {
-        return add_object(file, shape, &at->world[node]);
+        return gltf_add_instances(file, part, shape, &at->world[node]);
     }
     bool mirrored = job.root && skin_is_mirrored(&job, &at->world[node]);
     mane_value *deformed = mirrored ? reverse_runs(call, shape, false) : mane_copy(call, shape);
@@ -209,7 +209,8 @@ static bool pose_part(source *file, const pose *at, const mane_value *part) {
     job.to = add_vec3s(call, deformed, MANE_POINT, "P", count);
     /* glTF ignores a skinned mesh's own node transform: its joints place it. */
     return job.to && mane_parallel_for(call, count, GRAIN, deform_points, &job) &&
-           add_object(file, deformed, job.root ? NULL : &at->world[node]);
+           (job.root ? add_object(file, deformed, NULL)
+                     : gltf_add_instances(file, part, deformed, &at->world[node]));
 }
 
 bool gltf_pose(source *file, const mane_value *rig, double frame) {

@@ -147,16 +147,12 @@ static mane_value *read_part(gltf *document, const hierarchy *tree, size_t index
                            gltf_read_mesh(document, document->meshes.items[mesh], meshes[mesh]))) {
         return NULL;
     }
-    if (gltf_member(gltf_member(node, "extensions"), "EXT_mesh_gpu_instancing")) {
-        mane_report(call, MANE_WARNING,
-                    "%s: instances of EXT_mesh_gpu_instancing are left out; export it without",
-                    document->file->path);
-    }
     mane_value *part = mane_copy(call, meshes[mesh]);
     const cJSON *skin = gltf_member(node, "skin");
     return add_copy(call, part, MANE_WHOLE, "node", MANE_I32, 1, &tree->place[index], 1) &&
                    keep_target_weights(document, node, document->meshes.items[mesh], part) &&
-                   (!skin || keep_skin(document, tree, skin, part))
+                   (!skin || keep_skin(document, tree, skin, part)) &&
+                   gltf_keep_instances(document, node, part)
                ? part
                : NULL;
 }

@@ -8,7 +8,8 @@
  *
  * part    whole   node i32, target_weights f32, joints i32 (nodes), inverse_binds f32x16
  *         refers  shape          a mesh in the node's space
- *                 deformers      for its points: joints0, weights0 ... and target0 ... */
+ *                 deformers      for its points: joints0, weights0 ... and target0 ...
+ *                 [instances]    for each: TRANSLATION, ROTATION, SCALE, and _NAME of any kind */
 #ifndef MANE_FORMATS_GLTF_RIG_H
 #define MANE_FORMATS_GLTF_RIG_H
 
@@ -35,6 +36,13 @@ typedef struct rig_channel {
 /* A part's `shape` and `deformers` from one of the file's meshes. Both are NULL in `part` when
  * the mesh has no triangles. */
 bool gltf_read_mesh(gltf *document, const cJSON *mesh, mane_value *part);
+
+/* A part's `instances`, if the node has those of EXT_mesh_gpu_instancing. */
+bool gltf_keep_instances(gltf *document, const cJSON *node, mane_value *part);
+
+/* Adds the part's posed mesh to the file's objects: once, or for each of its instances. */
+bool gltf_add_instances(source *file, const mane_value *part, const mane_value *mesh,
+                        const matrix *world);
 
 bool gltf_pose(source *file, const mane_value *rig, double frame);
 
