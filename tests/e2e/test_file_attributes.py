@@ -87,3 +87,24 @@ class AttributeTest(FileTest):
             line = {"type": "curves", "offsets": [0, count], "point": {"P": points}}
             self.copy("curves", self.lines("a.json", line), "a.abc", preset="unreal")
             self.assertEqual("Unreal takes 2 to 255" in self.said, count in (1, 256))
+
+    def test_the_unreal_preset_warns_of_a_group_that_the_importer_would_trim(self):
+        nodes = {
+            "ball": node("primitive"),
+            "roots": node("scatter", {"mesh": "ball"}, count=65794),
+            "hair": node("grow", {"roots": "roots"}, point_count=255),
+            "split": node("channel", {"geometry": "hair"}, name="groom_group_id", source="random"),
+        }
+        for source in "hair", "split":
+            out = node(
+                "write", {"geometry": source}, path="a.abc", preset="unreal", velocities="none"
+            )
+            said = self.mane("run", self.save({**nodes, "out": out}, frames=[1, 1])).stderr
+            self.assertEqual("has 65794 strands of 16777470 points" in said, source == "hair", said)
+            self.assertEqual("warning" in said, source == "hair")
+
+    def test_a_width_for_each_strand_reaches_its_points(self):
+        path = self.lines("a.json", strands([0, 1], curve={"width": [0.25, 0.5]}))
+        self.assert_close(
+            self.play("curves", path, units="m")[0]["point"]["width"], [25, 25, 50, 50]
+        )

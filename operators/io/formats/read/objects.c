@@ -133,8 +133,11 @@ static mane_value *place_object(const source *file, const object *from) {
     matrix conversion = conversion_of(file);
     matrix to_scene = matrix_mul(&conversion, &from->world);
     bool moves = !is_identity(&to_scene);
-    mane_value *placed =
-        moves ? convert_geometry(call, from->geometry, &to_scene) : mane_copy(call, from->geometry);
+    mane_value *placed = mane_copy(call, from->geometry);
+    if (!placed || !spread_strand_widths(call, placed)) {
+        return NULL;
+    }
+    placed = moves ? convert_geometry(call, placed, &to_scene) : placed;
     bool has_own_space = file->wants_mesh && (!is_identity(&from->world) ||
                                               mane_get(call, placed, MANE_WHOLE, "matrix"));
     if (!placed ||

@@ -7,6 +7,22 @@
 
 #define Z_AXIS ((vec3){0, 0, 1})
 
+bool spread_strand_widths(mane_call *call, mane_value *geometry) {
+    const mane_array *found = mane_get(call, geometry, MANE_CURVE, "width");
+    if (!found || found->components != 1 || mane_get(call, geometry, MANE_POINT, "width")) {
+        return true;
+    }
+    mane_array per_strand = *found;
+    curves_view view = view_curves(call, geometry);
+    float *width = add_floats(call, geometry, MANE_POINT, "width", view.point_count);
+    for (size_t curve = 0; width && curve < view.curve_count; curve++) {
+        for (int32_t i = view.offsets[curve]; i < view.offsets[curve + 1]; i++) {
+            width[i] = (float)array_number(&per_strand, curve);
+        }
+    }
+    return width != NULL;
+}
+
 bool add_default_width(mane_call *call, mane_value *curves) {
     if (mane_get(call, curves, MANE_POINT, "width")) {
         return true;

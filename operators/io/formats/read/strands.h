@@ -20,4 +20,7 @@ bool drop_repeated_ids(mane_call *call, mane_value *curves);
  * each strand that holds a NaN. Frames follow on from those of `rest`, which may be NULL. */
 mane_value *complete_strands(const source *file, mane_value *curves, const mane_value *rest);
 
+/* Where only its strands have a `width`, gives that to their points. */
+bool spread_strand_widths(mane_call *call, mane_value *geometry);
+
 #endif
