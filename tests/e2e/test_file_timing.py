@@ -89,6 +89,37 @@ class TimingTest(FileTest):
         self.xs(self.shot("abc", 1, 24), 1, 6)
         self.assertIn("freezes", self.mane("dump", "reader.json", "file", "--frames=20").stderr)
 
+    def test_a_run_of_the_files_own_frames_does_not_warn_of_the_scenes(self):
+        for extension in TIMED:
+            nodes = {
+                "file": node("read_mesh", path=self.shot(extension, 1001, 24)),
+                "roots": node("scatter", {"mesh": "file"}, count=3),
+                "out": node("write", {"geometry": "roots"}, path="roots.abc"),
+            }
+            graph = self.save(nodes)
+            for command in ["dump", graph, "file"], ["dump", graph, "roots"], ["run", graph]:
+                self.assertNotIn("freezes", self.mane(*command, "--frames=1001:1005").stderr)
+                self.assertIn("freezes", self.mane(*command, "--frames=1001:1009").stderr)
+            self.assertIn("freezes", self.mane("check", graph).stderr)
+
+    def test_check_follows_a_keyed_offset(self):
+        for extension in TIMED:
+            path = self.shot(extension, 1001, 24)
+            for last, shown in (2, [0, 0.5, 1, 1.5, 2]), (-4, [0, 2, 4, 5, 5]):
+                offset = {"keys": [[1001, 0], [1005, last]], "interpolation": "linear"}
+                xs = self.xs(path, 1001, 1005, time_offset=offset)
+                self.assertEqual(xs[::2], shown[::2])
+                for said in self.said, self.mane("check", "reader.json").stderr:
+                    self.assertEqual("warning" in said, last < 0)
+                    self.assertEqual(
+                        "On frame 1004 the keyed `time_offset` of -3" in said, last < 0
+                    )
+
+    def test_a_keyed_offset_that_changes_the_timing_is_reported(self):
+        offset = {"keys": [[1001, 0], [1003, -1001]], "interpolation": "step"}
+        self.xs(self.shot("gltf", 1001, 24), 1001, 1005, time_offset=offset)
+        self.assertIn("From frame 1003", self.mane("check", "reader.json").stderr)
+
     def test_a_bake_that_starts_late(self):
         nodes = {
             "hair": node("read_curves", path=self.lines("hair.json", strands([0]))),

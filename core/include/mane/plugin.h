@@ -516,6 +516,12 @@ typedef struct mane_bake_service {
 typedef struct mane_shot_service {
     double (*last_frame)(mane_call *call); /* of the scene */
     bool (*is_keyed)(mane_call *call, const char *param);
+    /* A number parameter at any frame, without `declare` being called again for each. */
+    double (*number_at)(mane_call *call, const char *param, double frame);
+    /* The frame that the host has asked for, or the first of its run; else NAN. */
+    double (*asked_frame)(mane_call *call);
+    /* Whether a node upstream has a path with ####, whose files may end with the scene. */
+    bool (*reads_numbered_files)(mane_call *call);
 } mane_shot_service;
 
 /* ---- Registration. [the loading thread, one plugin at a time] -------------------------------- */

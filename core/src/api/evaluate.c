@@ -29,6 +29,7 @@ mane_status evaluate_outputs(mane_graph *graph, double frame, const char *const 
                              size_t count, const mane_value **values, mane_error *error) {
     plan *work = &graph->work;
     mane_status status = check_frame(frame, error);
+    graph->model->asked_frame = frame;
     for (size_t i = 0; i < count && status == MANE_OK; i++) {
         text why_not = {0};
         output_ref wanted = find_resolved_output(graph, outputs[i], &why_not);

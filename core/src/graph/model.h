@@ -48,6 +48,7 @@ typedef struct model {
     mane_scene scene;
     mane_scene full_scene; /* the same at a density of 1 */
     double last_frame;
+    double asked_frame; /* for messages: the last that the host evaluated outside a run, or NAN */
     node *nodes;
     size_t node_count;
     table nodes_by_name;

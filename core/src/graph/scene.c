@@ -31,6 +31,7 @@ static double read_setting(model *graph, const cJSON *item, mane_param setting, 
 
 static void read_frames(model *graph, const cJSON *item, problems *found) {
     graph->scene.first_frame = graph->last_frame = 1;
+    graph->asked_frame = NAN;
     if (!item) {
         return;
     }

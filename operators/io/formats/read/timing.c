@@ -204,6 +204,10 @@ static void check_coverage(const source *file, int timing, double offset) {
         return;
     }
     bool overlaps = played.first <= scene.last && played.last >= scene.first;
+    double asked = shot_of(call)->asked_frame(call);
+    if (!overlaps && played.first - asked < SLIP && asked - played.last < SLIP) {
+        return; /* the caller has chosen the file's frames over the scene's */
+    }
     bool chosen = mane_param_int(call, "timing") != TIMING_AUTO;
     mane_report(call, overlaps && chosen ? MANE_NOTE : MANE_WARNING,
                 "%s. It moves on the scene's frames %g to %g only, and freezes outside them; set "
@@ -211,26 +215,56 @@ static void check_coverage(const source *file, int timing, double offset) {
                 describe_ranges(file), for_show(played.first), for_show(played.last));
 }
 
-/* Reading a keyed offset here would have the file surveyed again for every frame. */
+static double offset_at(mane_call *call, double frame) {
+    return shot_of(call)->number_at(call, "time_offset", frame);
+}
+
+/* Reports the first of the scene's frames on which the file freezes or changes its timing. */
+static void check_keyed_offset(const source *file, int timing) {
+    mane_call *call = file->call;
+    double first = call->scene->first_frame;
+    frame_range played = played_range(call->scene, &file->keys, timing);
+    for (int i = 0; first + i <= shot_of(call)->last_frame(call); i++) {
+        double offset = offset_at(call, first + i);
+        if (choose_timing(call, &file->keys, offset) != timing) {
+            mane_report(call, MANE_WARNING,
+                        "%s. From frame %g the keyed `time_offset` has them matched in another "
+                        "way, so the motion jumps; set `timing`",
+                        describe_ranges(file), first + i);
+            return;
+        }
+        if (!file->loop && distance_to(played, first + i - offset) >= SLIP) {
+            mane_report(call, MANE_WARNING,
+                        "%s. On frame %g the keyed `time_offset` of %g leaves the file's frames, "
+                        "so it freezes; change the keys, or set `timing` or `loop`",
+                        describe_ranges(file), first + i, for_show(offset));
+            return;
+        }
+    }
+}
+
 void check_timing(const source *file) {
     mane_call *call = file->call;
-    if (!(file->keys.last > file->keys.first) || shot_of(call)->is_keyed(call, "time_offset")) {
+    if (!(file->keys.last > file->keys.first)) {
         return;
     }
-    double offset = mane_param_float(call, "time_offset");
+    double offset = offset_at(call, call->scene->first_frame);
     int timing = choose_timing(call, &file->keys, offset);
     if (mane_param_int(call, "timing") == TIMING_AUTO) {
         check_rates(file, timing, offset);
     }
-    check_coverage(file, timing, offset);
+    if (shot_of(call)->is_keyed(call, "time_offset")) {
+        check_keyed_offset(file, timing);
+    } else {
+        check_coverage(file, timing, offset);
+    }
 }
 
 /* Motion blur and simulations look up to a frame beyond the scene, and that is no news. */
 void check_frame_timing(const source *file, double time) {
     mane_call *call = file->call;
     frame_range scene = {call->scene->first_frame, shot_of(call)->last_frame(call)};
-    bool foreseen =
-        distance_to(scene, mane_frame(call)) <= 1 && !shot_of(call)->is_keyed(call, "time_offset");
+    bool foreseen = distance_to(scene, mane_frame(call)) <= 1;
     if (!foreseen && frames_outside(file, time) > 1) {
         mane_report(call, MANE_WARNING,
                     "%s. This frame lies outside the file's, so it freezes; set `timing`, "
