@@ -1,7 +1,9 @@
 """Written velocities are those of the written points."""
 
+import itertools
+
 from command import node
-from files import FileTest, strands
+from files import FileTest, strands, triangle
 
 SLIDE = {"keys": [[-9, [0, 0, 0]], [31, [400, 0, 0]]], "interpolation": "linear"}
 SHOT = {"frames": [1, 4]}
@@ -87,3 +89,47 @@ class VelocityTest(FileTest):
         self.mane("run", "graph.json", "--frames=3", "--set=out.path=part/a.####.abc")
         self.assertEqual(self.files_in("part"), {"a.0003.abc": whole["a.0003.abc"]})
         self.assertEqual(self.speeds(lines), [[1]] * 4)
+
+    def test_a_cut_on_the_last_frame(self):
+        nodes = simulated("head")
+        keys = [[1, [0, 0, 0]], [3, [20, 0, 0]], [4, [900, 0, 0]], [5, [910, 0, 0]]]
+        nodes["head"]["params"]["translate"] = {**SLIDE, "keys": keys}
+        nodes["sim"]["params"]["teleport_distance"] = 100
+        self.assert_roots_slide(self.written(nodes, "sim"))
+
+    def test_files_that_end_with_a_cut_keep_their_own_velocities(self):
+        own = {"velocity": [[24, 0, 0]] * 2}
+        lines = [strands([t + 50 * (t > 1)], cut_count=[int(t > 1)], point=own) for t in range(3)]
+        self.assertEqual(self.speeds(lines), [[1]] * 3)
+        for frame, line in enumerate(lines, 1):
+            self.lines(f"in.{frame:04}.json", line)
+        self.copy("curves", "in.####.json", "out.abc", {"frames": [1, 3]})
+        last = self.play("curves", "out.abc", {"frames": [3, 3]})[0]
+        self.assertEqual(last["point"]["velocity"], own["velocity"])
+
+    def test_a_teleport_that_nothing_marks(self):
+        for frame, distance in (2, 900), (3, 40), (4, 40), (5, 900):
+            nodes = simulated("head")
+            xs = {f: 5 * f + distance * (f >= frame) for f in range(1, 7)}
+            keys = [[f, [x, 0, 0]] for f, x in xs.items()]
+            nodes["head"]["params"]["translate"] = {**SLIDE, "keys": keys}
+            for mode in "auto", "centered":
+                nodes["out"] = node("write", {"geometry": "hair"}, path="out.abc", velocities=mode)
+                said = self.mane("run", self.save(nodes, frames=[1, 5])).stderr
+                self.assertIn(f"jumps by {distance + 5} cm at frame {frame}", said)
+                values = self.play("curves", "out.abc", {"frames": [1, 5]})
+                expected = [0 if frame == 2 else 120] + [120] * 4
+                self.assert_close([v["point"]["velocity"][0][0] for v in values], expected, 0.1)
+
+    def test_fast_motion_that_starts_or_stops_at_once_is_no_teleport(self):
+        for xs in [0, 0, 300, 600, 600], [0, 30, 30, 30, 60], [0, 900]:
+            steps = [[b - a] for a, b in itertools.pairwise(xs)]
+            self.assertEqual(self.speeds([strands([x]) for x in xs]), steps[:1] + steps)
+
+    def test_chunks_beside_a_teleport_match_the_whole_run(self):
+        lines = [triangle(x) for x in (0, 1, 50, 51, 90, 130, 131, 900)]
+        self.copy("mesh", self.lines("in.json", *lines), "out/a.####.abc", {"frames": [1, 8]})
+        for frames in ["1:8:2"], ["2:3", "4:5", "6:7", "8"], ["3:4"]:
+            for each in frames:
+                self.mane("run", "graph.json", f"--frames={each}", "--set=out.path=part/a.####.abc")
+            self.assertLessEqual(self.files_in("part").items(), self.files_in("out").items())

@@ -50,6 +50,31 @@ static root_move furthest_move(const curves_view *before, const curves_view *now
     return furthest;
 }
 
+float largest_move(const mane_call *call, const mane_value *from, const mane_value *to) {
+    curves_view a = view_curves(call, from);
+    curves_view b = view_curves(call, to);
+    if (value_is(call, to, MANE_CURVES)) {
+        root_move move = furthest_move(&a, &b, 1 + b.curve_count / SAMPLED_ROOTS);
+        return length_of(&move);
+    }
+    float most = 0;
+    for (size_t i = 0; i < b.point_count; i += 1 + b.point_count / SAMPLED_ROOTS) {
+        most = max_float(most, vec3_distance(a.P[i], b.P[i]));
+    }
+    return most;
+}
+
+bool stands_out(const mane_call *call, float move, float other) {
+    return move > LEAST_JUMP * (float)call->scene->units_per_cm && !(move <= JUMP_RATIO * other);
+}
+
+bool is_jump(const mane_call *call, float earlier, float move, float later) {
+    int known = !isnan(earlier) + !isnan(later);
+    bool is_certain = move > CERTAIN_JUMP * (float)call->scene->units_per_cm;
+    return known >= 2 - is_certain && stands_out(call, move, earlier) &&
+           stands_out(call, move, later);
+}
+
 static void warn_of_jump(mane_call *call, const root_move *jump, double frame) {
     mane_report(call, MANE_WARNING,
                 "the roots jump by %.4g %s at frame %g, and the hair is pulled after them; if that "
@@ -64,7 +89,7 @@ static bool look_for_jump(mane_call *call, const root_move *earlier, const root_
     if (earlier->suspect && length_of(earlier) > JUMP_RATIO * length) {
         warn_of_jump(call, earlier, mane_frame(call) - 1);
     }
-    bool sudden = length > LEAST_JUMP * cm && length > JUMP_RATIO * length_of(earlier);
+    bool sudden = stands_out(call, length, length_of(earlier));
     if (sudden && length > CERTAIN_JUMP * cm) {
         warn_of_jump(call, move, mane_frame(call));
         return false;

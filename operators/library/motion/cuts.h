@@ -17,6 +17,16 @@ static inline bool cut_between(const mane_call *call, const mane_value *a, const
 /* Gives `to` the count of `from`. */
 bool share_cut_count(mane_call *call, mane_value *to, const mane_value *from);
 
+/* The furthest that a root, or without strands a point, has moved; of a sample of them. The two
+ * have the same points. */
+float largest_move(const mane_call *call, const mane_value *from, const mane_value *to);
+
+/* Whether a frame's move is long, and far longer than another's, which is NAN if unknown. */
+bool stands_out(const mane_call *call, float move, float other);
+
+/* Whether it is a jump, given the moves in the frames on either side. */
+bool is_jump(const mane_call *call, float earlier, float move, float later);
+
 /* For the `step` of an operator with the parameter `teleport_distance`. Finds whether the hair,
  * which has the same strands at both ends of the step, is cut in it, and keeps the count in
  * `state`. Warns of a jump that the parameter does not catch. */

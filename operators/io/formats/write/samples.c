@@ -1,11 +1,6 @@
-/* Velocities are measured over the frame before, which the sink has just seen, so they cost no
- * evaluation. The frame after is evaluated only when that will not do, and never past the shot's
- * end. Neither rule depends on which of the scene's frames a run covers, so a farm's chunks match
- * one run. */
 #include "write/samples.h"
 
 #include "read/source.h"
-#include "write/velocities.h"
 
 #include <fnmatch.h>
 
@@ -24,44 +19,15 @@ static bool wants_velocities(mane_call *call, const writer *format) {
     return format->holds_velocities && mane_param_int(call, "velocities") != VELOCITIES_NONE;
 }
 
-static bool has_frame_before(const mane_call *call, double frame) {
-    return frame - 1 >= call->scene->first_frame;
-}
-
-static bool has_frame_after(mane_call *call, double frame) {
-    const mane_shot_service *shot = mane_service(call, MANE_SHOT_SERVICE, MANE_SHOT_REVISION);
-    size_t count;
-    const double *run = mane_run_frames(call, &count);
-    return frame + 1 <= shot->last_frame(call) || (count > 0 && frame + 1 <= run[count - 1]);
-}
-
-/* Whether the run's last frame was the one before. */
-static bool has_just_seen(mane_call *call, double frame) {
-    size_t count;
-    const double *run = mane_run_frames(call, &count);
-    size_t place = count > 0 ? find_span(run, count, frame).index : 0;
-    return place > 0 && run[place] == frame && run[place - 1] == frame - 1;
-}
-
-static bool needs_frame_before(mane_call *call, double frame) {
-    return has_frame_before(call, frame) && !has_just_seen(call, frame);
-}
-
-/* Sample 0 is the frame. The shutter's samples follow, or else the frame before where it is
- * needed, and then the frame after. */
+/* Sample 0 is the frame. The shutter's samples follow, or else the frame's neighbours. */
 void need_samples(mane_call *call, const writer *format) {
-    double frame = mane_frame(call);
-    double frames[1 + MOST_SHUTTER_SAMPLES] = {frame};
-    size_t count = shutter_frames(call, frame, frames + 1);
+    double frames[1 + MOST_SHUTTER_SAMPLES] = {mane_frame(call)};
+    size_t count = shutter_frames(call, frames[0], frames + 1);
     if (count > 1 || !wants_velocities(call, format)) {
         mane_need_input(call, "geometry", frames, count > 1 ? 1 + count : 1);
-        return;
+    } else {
+        need_neighbours(call);
     }
-    size_t after = 1 + needs_frame_before(call, frame);
-    frames[1] = frame - 1;
-    frames[after] = frame + 1;
-    mane_need_input(call, "geometry", frames, after + 1);
-    mane_defer_input(call, "geometry", after);
 }
 
 /* Patterns apply in turn, and one that starts with ^ takes away. */
@@ -99,30 +65,6 @@ static const mane_value *make_sample(mane_call *call, const writer *format,
         geometry = with_velocities(call, geometry, neighbours, mane_param_int(call, "velocities"));
     }
     return geometry ? choose_attributes(call, geometry) : NULL;
-}
-
-/* A shot of one frame looks past its end, but only for geometry without velocities of its own. */
-static bool looks_ahead(mane_call *call, const mane_value *geometry, const mane_value *before) {
-    velocity_mode mode = mane_param_int(call, "velocities");
-    if (has_frame_after(call, mane_frame(call))) {
-        return mode == VELOCITIES_CENTERED || !is_continuous(call, geometry, before);
-    }
-    return !before && (mode != VELOCITIES_AUTO || !own_velocities(call, geometry));
-}
-
-static bool find_neighbours(mane_call *call, const mane_value *geometry, const mane_value *previous,
-                            neighbour neighbours[2]) {
-    double frame = mane_frame(call);
-    bool fetched = needs_frame_before(call, frame);
-    const mane_value *before = fetched ? mane_input_sample(call, "geometry", 0, 1)
-                               : has_frame_before(call, frame) ? previous
-                                                               : NULL;
-    neighbours[0] = (neighbour){before, -1};
-    if (!looks_ahead(call, geometry, before)) {
-        return true;
-    }
-    neighbours[1] = (neighbour){mane_input_sample(call, "geometry", 0, 1 + fetched), 1};
-    return neighbours[1].geometry != NULL;
 }
 
 /* A renderer blurs only what keeps its points while the shutter is open, and would streak across a
@@ -196,8 +138,8 @@ static bool make_shutter_samples(mane_call *call, const writer *format, const do
     return true;
 }
 
-bool make_samples(mane_call *call, const writer *format, const mane_value *previous,
-                  const mane_value *samples[MOST_SHUTTER_SAMPLES]) {
+bool make_samples(mane_call *call, const writer *format, const history *seen,
+                  const mane_value *samples[MOST_SHUTTER_SAMPLES], float *move) {
     double frames[MOST_SHUTTER_SAMPLES];
     size_t count = shutter_frames(call, mane_frame(call), frames);
     if (count > 1) {
@@ -205,7 +147,7 @@ bool make_samples(mane_call *call, const writer *format, const mane_value *previ
     }
     const mane_value *at_frame = mane_input_sample(call, "geometry", 0, 0);
     neighbour neighbours[2] = {0};
-    if (wants_velocities(call, format) && !find_neighbours(call, at_frame, previous, neighbours)) {
+    if (wants_velocities(call, format) && !find_neighbours(call, seen, neighbours, move)) {
         return false;
     }
     samples[0] = make_sample(call, format, at_frame, neighbours);

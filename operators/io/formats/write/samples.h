@@ -2,6 +2,7 @@
 #ifndef MANE_FORMATS_SAMPLES_H
 #define MANE_FORMATS_SAMPLES_H
 
+#include "write/neighbours.h"
 #include "write/write.h"
 
 enum { MOST_SHUTTER_SAMPLES = 16 };
@@ -12,9 +13,8 @@ size_t shutter_frames(mane_call *call, double frame, double frames[MOST_SHUTTER_
 /* In `declare`: asks for the input at every frame that make_samples() will look at. */
 void need_samples(mane_call *call, const writer *format);
 
-/* Fills `samples`, one for each of shutter_frames(). `previous` is the input at the run's last
- * frame, or NULL. */
-bool make_samples(mane_call *call, const writer *format, const mane_value *previous,
-                  const mane_value *samples[MOST_SHUTTER_SAMPLES]);
+/* Fills `samples`, one for each of shutter_frames(). `seen` and `move` are find_neighbours()'. */
+bool make_samples(mane_call *call, const writer *format, const history *seen,
+                  const mane_value *samples[MOST_SHUTTER_SAMPLES], float *move);
 
 #endif

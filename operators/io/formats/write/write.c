@@ -15,7 +15,7 @@ typedef struct sink {
     target file;
     char *path, *name;
     double *frames;
-    const mane_value *previous; /* the input at the last frame */
+    history seen;
 } sink;
 
 static const writer *find_writer(mane_call *call) {
@@ -127,12 +127,12 @@ static bool close_file(sink *self, bool complete) {
     return ok;
 }
 
-static bool write_samples(mane_call *call, sink *self) {
+static bool write_samples(mane_call *call, sink *self, float *move) {
     target *file = &self->file;
     double frames[MOST_SHUTTER_SAMPLES];
     const mane_value *samples[MOST_SHUTTER_SAMPLES];
     size_t count = shutter_frames(call, mane_frame(call), frames);
-    if (!make_samples(call, self->format, self->previous, samples)) {
+    if (!make_samples(call, self->format, &self->seen, samples, move)) {
         return false;
     }
     for (size_t i = 0; i < count && file->sample < file->frame_count; i++) {
@@ -148,7 +148,7 @@ static bool write_samples(mane_call *call, sink *self) {
 
 static bool stands_still(mane_call *call, const sink *self, const mane_value *geometry) {
     const mane_array *points = mane_get(call, geometry, MANE_POINT, "P");
-    return same_array(points, mane_get(call, self->previous, MANE_POINT, "P")) ||
+    return same_array(points, mane_get(call, self->seen.geometry, MANE_POINT, "P")) ||
            mane_fail(call,
                      "%s holds one frame, but the geometry moves; put #### in `path` for a "
                      "file each frame, choose one with --frames, or write .abc or .usda",
@@ -159,17 +159,18 @@ static bool write_frame(mane_call *call, void *state) {
     sink *self = state;
     target *file = &self->file;
     const mane_value *geometry = mane_input_sample(call, "geometry", 0, 0);
+    float move = NAN;
     file->out.call = call;
     bool ok = geometry && (file->out.staged || open_file(call, self));
     if (ok && self->format->holds_one_frame && file->sample > 0) {
         ok = stands_still(call, self, geometry);
     } else if (ok) {
-        ok = write_samples(call, self) && (!file->in_sequence || close_file(self, true));
+        ok = write_samples(call, self, &move) && (!file->in_sequence || close_file(self, true));
     }
     if (ok) { /* a frame that has asked for a deferred sample comes again */
         mane_retain(call, geometry);
-        mane_release(call, self->previous);
-        self->previous = geometry;
+        mane_release(call, self->seen.geometry);
+        self->seen = (history){geometry, move};
     }
     return ok;
 }
@@ -178,7 +179,7 @@ static bool end_write(mane_call *call, void *state, bool complete) {
     sink *self = state;
     self->file.out.call = call;
     bool ok = close_file(self, complete);
-    mane_release(call, self->previous);
+    mane_release(call, self->seen.geometry);
     free(self);
     return ok;
 }
