@@ -158,6 +158,57 @@ class Binding(CommandTest):
                     np.testing.assert_allclose(found, wanted, atol=5e-3, err_msg=output)
                     self.assertEqual(self.said, "")
 
+    def test_a_mirror_that_is_baked_into_the_points_is_reported(self):
+        self.save({"ball": node("primitive", size=20, segments=40)})
+        ball = self.at("ball")
+        del ball["frame"]
+        points = np.array(ball["point"]["P"])
+        cap = np.c_[points[:, 0], np.maximum(points[:, 1], 0), points[:, 2]]
+        self.save(
+            {
+                "skin": node("read_mesh", path="skin.json"),
+                "roots": node("scatter", {"mesh": "skin"}, count=20),
+            }
+        )
+        for rest in points, cap, points * [1, 8, 0.5] + 900:
+            for scale in [-1, 1, 1], [1, 2, -1], [-1, -1, 1], [1, 0.01, 3]:
+                poses = ({**ball, "point": {"P": P.tolist()}} for P in (rest, rest * scale))
+                (self.folder / "skin.json").write_text("\n".join(map(json.dumps, poses)))
+                self.at("roots", 2)
+                self.assertEqual("mirror image" in self.said, np.prod(scale) < 0, scale)
+
+    def test_a_sheet_that_bulges_to_the_other_side_is_no_mirror(self):
+        faces = [[p, p + 7, p + 8, p + 1] for p in range(42) if p % 7 < 6]
+        grid = [(p % 7 - 3, p // 7 - 3) for p in range(49)]
+        for frame, bulge in (1, 0.1), (2, -0.1):
+            points = [(x, bulge * (x * x + z * z), z) for x, z in grid]
+            self.save_obj(f"skin.{frame:04}.obj", points, faces)
+        skin = node("read_mesh", path="skin.####.obj")
+        self.save({"skin": skin, "roots": node("scatter", {"mesh": "skin"}, count=20)})
+        self.at("roots", 2)
+        self.assertEqual(self.said, "")
+
+    def test_a_cut_within_one_uv_island_does_not_show(self):
+        """A flat ring, unwrapped as three quarters of one."""
+        turns = np.arange(25) / 24 * 2 * np.pi
+        points = [(r * np.cos(a), 0, r * np.sin(a)) for a in turns[:24] for r in (4, 8)]
+        flat = [(r * np.cos(a), r * np.sin(a)) for a in 0.75 * turns for r in (0.2, 0.4)]
+        faces = [[p, p + 2, p + 3, p + 1] for p in range(0, 48, 2)]
+        uvs = [[flat[p] for p in face] for face in faces]
+        self.save_obj("skin.obj", points, [[p % 48 for p in face] for face in faces], uvs)
+        self.save(
+            {
+                "skin": node("read_mesh", path="skin.obj"),
+                "roots": node("scatter", {"mesh": "skin"}, count=4000),
+                "hair": node("grow", {"roots": "roots"}, point_count=2),
+            }
+        )
+        hair = self.at("hair")
+        roots, tangents = strands(hair)[:, 0], axes(hair)[:, 0]
+        beside = (roots[:, 0] > 0) & (abs(roots[:, 2]) < 0.1)
+        left, right = (tangents[beside & (side * roots[:, 2] > 0)] for side in (1, -1))
+        self.assertGreater((left @ right.T).min(), np.cos(np.radians(20)))
+
     def save_grid(self, name, layout=None, order=None, split=False):
         """6 by 6 squares. `layout` gives the UV of a place on the face whose corner is at `x`."""
         order = order or list(range(49))

@@ -3,6 +3,7 @@
  * being part of a whole body. */
 #include "surface/gauge.h"
 
+#include "surface/inversion.h"
 #include "values/attributes.h"
 #include "values/buckets.h"
 
@@ -183,7 +184,8 @@ bool bind_surface(mane_call *call, mane_value *binding, const mesh_view *rest,
            bind_gauges(call, binding, rest->P, chosen, gauge_count, largest) &&
            bind_joint_points(call, binding, joint_of, rest->point_count, joint_count) &&
            bind_joints(call, binding, chosen, gauge_count, joint_of, joint_count) &&
-           bind_steadiness(call, binding) && bind_faces(call, binding, rest->value);
+           bind_steadiness(call, binding) && bind_faces(call, binding, rest->value) &&
+           bind_inversion(call, binding, rest->P, triangles);
 }
 
 triangulation bound_triangles(const mane_call *call, const mane_value *binding) {

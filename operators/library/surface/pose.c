@@ -11,6 +11,7 @@
  * shorter arc, and that choice flips whenever a limb swings 180 degrees from the skin beside it. */
 #include "surface/gauge.h"
 
+#include "surface/inversion.h"
 #include "surface/numbering.h"
 #include "values/attributes.h"
 
@@ -63,6 +64,7 @@ bool pose_surface(mane_call *call, const mane_value *binding, const char *port, 
         mane_parallel_for(call, joint_count, JOINT_GRAIN, turn_joints, &job);
     if (posed) {
         steady_joints(call, binding, &job, joint_count);
+        check_inversion(call, binding, mesh.P, job.handedness, port);
     }
     return posed;
 }

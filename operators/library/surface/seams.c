@@ -1,7 +1,7 @@
 /* An island is a set of triangles that are connected in UV space and lie the same way up in it. The
  * largest keeps its tangents. Spreading from there, each other island's are all turned by the angle
  * that best matches its settled neighbours. What still differs across a seam is blended away within
- * the triangles that touch it. */
+ * the triangles that touch it, as is what differs across a cut within an island. */
 #include "surface/seams.h"
 
 #include "values/buckets.h"
@@ -10,6 +10,9 @@
 
 /* An island whose seams agree less than this on a turn, as around a disc, is left as it is. */
 #define LEAST_AGREEMENT 0.3f
+
+/* The cosine of the least step, 10 degrees, that makes a seam of a cut within an island. */
+#define STRAIGHT 0.985f
 
 enum { UNSEEN, QUEUED, SETTLED };
 
@@ -129,6 +132,11 @@ static vec3 unit(vec3 v) {
     return vec3_normalize_or(v, (vec3){0, 0, 0});
 }
 
+static vec3 edge_vector(const atlas *map, int32_t edge) {
+    return vec3_sub(map->mesh->P[edge_end(map->triangles->points, edge, 1)],
+                    map->mesh->P[edge_end(map->triangles->points, edge, 0)]);
+}
+
 /* The tangent after a quarter turn in its triangle. */
 static vec3 bitangent(const atlas *map, int32_t t) {
     const vec3 *P = map->mesh->P;
@@ -162,8 +170,7 @@ static vec2 survey_seams(const atlas *map, spreading *job, int32_t island) {
             job->states[beyond] = QUEUED;
             job->queue[job->queued++] = beyond;
         } else if (beyond >= 0 && job->states[beyond] == SETTLED) {
-            vec3 along = vec3_sub(map->mesh->P[edge_end(map->triangles->points, edge, 1)],
-                                  map->mesh->P[edge_end(map->triangles->points, edge, 0)]);
+            vec3 along = edge_vector(map, edge);
             vec2 own = angle_to(map, edge / 3, unit(along));
             vec2 theirs = angle_to(map, map->across[edge] / 3, unit(along));
             float length = vec3_length(along);
@@ -215,6 +222,32 @@ static bool turn_islands(mane_call *call, const atlas *map, int32_t *spare) {
     return true;
 }
 
+/* Whether the two sides lie apart at both ends. A texture repeats, so whole tiles do not count. */
+static bool is_cut_open(const atlas *map, int32_t edge, int32_t other) {
+    bool open = true;
+    for (int end = 0; end < 2; end++) {
+        vec2 own = map->mesh->uv[edge_end(map->triangles->corners, edge, end)];
+        vec2 theirs = map->mesh->uv[edge_end(map->triangles->corners, other, 1 - end)];
+        vec2 gap = {own.x - theirs.x, own.y - theirs.y};
+        open &= fabsf(gap.x - roundf(gap.x)) + fabsf(gap.y - roundf(gap.y)) > 1e-5f;
+    }
+    return open;
+}
+
+static bool is_seam(const atlas *map, int32_t edge) {
+    int32_t other = map->across[edge];
+    if (island_beyond(map, edge) >= 0) {
+        return true;
+    }
+    if (other < 0 || joins_in_uv(map, edge, other) || !is_cut_open(map, edge, other)) {
+        return false;
+    }
+    vec3 along = unit(edge_vector(map, edge));
+    vec2 own = angle_to(map, edge / 3, along);
+    vec2 theirs = angle_to(map, other / 3, along);
+    return own.x * theirs.x + own.y * theirs.y < STRAIGHT;
+}
+
 static const vec3 *average_on_seams(mane_call *call, const atlas *map) {
     vec3 *sums = mane_scratch(call, map->mesh->point_count, sizeof *sums);
     if (!sums) {
@@ -222,7 +255,7 @@ static const vec3 *average_on_seams(mane_call *call, const atlas *map) {
     }
     memset(sums, 0, map->mesh->point_count * sizeof *sums);
     for (int32_t edge = 0; (size_t)edge < 3 * map->triangles->count; edge++) {
-        for (int end = 0; end < 2 && island_beyond(map, edge) >= 0; end++) {
+        for (int end = 0; end < 2 && is_seam(map, edge); end++) {
             vec3 *sum = &sums[edge_end(map->triangles->points, edge, end)];
             *sum = vec3_add(*sum, unit(map->tangents[edge / 3]));
         }
@@ -244,7 +277,7 @@ static bool hide_seams(mane_call *call, atlas map, tangent_field *out) {
     }
     flood_islands(&map, spare);
     for (int32_t edge = 0; (size_t)edge < 3 * count; edge++) {
-        if (island_beyond(&map, edge) >= 0) {
+        if (is_seam(&map, edge)) {
             return turn_islands(call, &map, spare) &&
                    (out->of_points = average_on_seams(call, &map));
         }
