@@ -14,6 +14,10 @@
 #define PIVOT_SAMPLES 11
 #define MAX_LEVELS 32
 #define ENTRIES_PER_TASK 8192
+/* A search among nearby points ends within this many leaves, and patches would only slow it. */
+#define NEARBY_LEAVES 8
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 typedef struct search_node {
     vec3 low, high;
@@ -248,13 +252,17 @@ static float measure_patch(const leaf_walk *walk, const search_patch *patch, flo
 }
 
 /* Rounding is monotonic, so no point of the node measures nearer than its box. */
-static inline pending_node measure(const leaf_walk *walk, uint32_t index) {
+static inline float measure_box(const leaf_walk *walk, uint32_t index) {
     const search_node *node = &walk->search->nodes[index];
     quad gap =
         quad_min(quad_max(walk->at, quad_load(&node->low)), quad_load_vec3(&node->high)) - walk->at;
     gap *= gap;
-    float to_box = gap[0] + gap[1] + gap[2];
-    return (pending_node){index, walk->facing && to_box <= walk->reach_squared
+    return gap[0] + gap[1] + gap[2];
+}
+
+static inline pending_node measure(const leaf_walk *walk, uint32_t index, bool with_patches) {
+    float to_box = measure_box(walk, index);
+    return (pending_node){index, with_patches && to_box <= walk->reach_squared
                                      ? measure_patch(walk, &walk->search->patches[index], to_box)
                                      : to_box};
 }
@@ -269,7 +277,7 @@ static void start_walk(leaf_walk *walk, const point_search *search, const point_
     walk->pending[0] = (pending_node){1, 0};
 }
 
-static inline bool next_leaf(leaf_walk *walk, const search_entry **first,
+ALWAYS_INLINE bool next_leaf(leaf_walk *walk, bool with_patches, const search_entry **first,
                              const search_entry **end) {
     const point_search *search = walk->search;
     uint32_t first_leaf = (uint32_t)1 << search->leaf_level;
@@ -284,10 +292,10 @@ static inline bool next_leaf(leaf_walk *walk, const search_entry **first,
                 *end = search->entries + share_start(search, search->leaf_level, share + 1);
                 return true;
             }
-            pending_node children[2] = {measure(walk, 2 * next.node),
-                                        measure(walk, 2 * next.node + 1)};
+            pending_node children[2] = {measure(walk, 2 * next.node, with_patches),
+                                        measure(walk, 2 * next.node + 1, with_patches)};
             bool second_is_nearer = children[1].distance_squared < children[0].distance_squared ||
-                                    isnan(children[0].distance_squared);
+                                    (with_patches && isnan(children[0].distance_squared));
             walk->pending[walk->pending_count] = children[!second_is_nearer];
             walk->pending_count +=
                 children[!second_is_nearer].distance_squared <= walk->reach_squared;
@@ -312,9 +320,12 @@ static bool is_nearer(neighbour a, neighbour b) {
            (a.distance_squared == b.distance_squared && a.index < b.index);
 }
 
-static inline size_t collect_nearest(leaf_walk *walk, size_t wanted, neighbour *found) {
-    size_t count = 0;
-    for (const search_entry *entry, *end; wanted > 0 && next_leaf(walk, &entry, &end);) {
+/* Adds to the `count` points found so far, from at most `leaves` more leaves. */
+ALWAYS_INLINE size_t collect_nearest(leaf_walk *walk, bool with_patches, size_t leaves,
+                                     size_t wanted, neighbour *found, size_t count) {
+    const search_entry *entry;
+    const search_entry *end;
+    for (; wanted > 0 && leaves > 0 && next_leaf(walk, with_patches, &entry, &end); leaves--) {
         for (; entry < end; entry++) {
             neighbour point = {vec3_distance_squared(entry->at, walk->query->at), entry->index};
             if (!admits(walk, point) || (count == wanted && !is_nearer(point, found[count - 1]))) {
@@ -337,7 +348,7 @@ size_t find_nearest_points(const point_search *search, const point_query *query,
                            neighbour *found) {
     leaf_walk walk;
     start_walk(&walk, search, query);
-    return collect_nearest(&walk, wanted, found);
+    return collect_nearest(&walk, false, SIZE_MAX, wanted, found, 0);
 }
 
 size_t find_facing_points(const point_search *search, const point_query *query, vec3 facing,
@@ -346,14 +357,16 @@ size_t find_facing_points(const point_search *search, const point_query *query, 
     start_walk(&walk, search, query);
     walk.facing = &facing;
     walk.least_facing = least;
-    return collect_nearest(&walk, wanted, found);
+    size_t leaves = measure_box(&walk, 1) > 0 ? 0 : NEARBY_LEAVES;
+    size_t count = collect_nearest(&walk, false, leaves, wanted, found, 0);
+    return collect_nearest(&walk, true, SIZE_MAX, wanted, found, count);
 }
 
 void visit_points(const point_search *search, const point_query *query,
                   void (*visit)(void *user, neighbour point), void *user) {
     leaf_walk walk;
     start_walk(&walk, search, query);
-    for (const search_entry *entry, *end; next_leaf(&walk, &entry, &end);) {
+    for (const search_entry *entry, *end; next_leaf(&walk, false, &entry, &end);) {
         for (; entry < end; entry++) {
             neighbour point = {vec3_distance_squared(entry->at, query->at), entry->index};
             if (admits(&walk, point)) {

@@ -4,11 +4,12 @@
 
 #include "spatial/point_search.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 #define PROPOSALS 4
 #define ROUNDS 3
 #define NO_END (-1)
+#define DIGIT_BITS 8
 
 typedef struct proposal {
     float distance_squared;
@@ -108,13 +109,38 @@ static void propose(void *user, size_t begin, size_t end, uint32_t thread) {
     }
 }
 
-static int compare_proposals(const void *left, const void *right) {
-    const proposal *a = left;
-    const proposal *b = right;
-    if (a->distance_squared != b->distance_squared) {
-        return a->distance_squared < b->distance_squared ? -1 : 1;
+/* The bits of floats from 0 up rise as the floats do. */
+static uint32_t digit_of(const proposal *one, int shift) {
+    uint32_t bits = 0;
+    memcpy(&bits, &one->distance_squared, sizeof bits);
+    return bits >> shift & ((1u << DIGIT_BITS) - 1);
+}
+
+static void sort_by_digit(const proposal *from, proposal *to, size_t count, int shift) {
+    size_t next[(1 << DIGIT_BITS) + 1] = {0};
+    for (size_t i = 0; i < count; i++) {
+        next[digit_of(&from[i], shift) + 1]++;
     }
-    return a->slots.a != b->slots.a ? a->slots.a - b->slots.a : a->slots.b - b->slots.b;
+    for (size_t digit = 1; digit < MANE_COUNT(next); digit++) {
+        next[digit] += next[digit - 1];
+    }
+    for (size_t i = 0; i < count; i++) {
+        to[next[digit_of(&from[i], shift)]++] = from[i];
+    }
+}
+
+/* Shortest first, in linear time. Equal ones stay as they were proposed, in their slots' order. */
+static bool sort_proposals(mane_call *call, proposal *all, size_t count) {
+    proposal *spare = mane_scratch(call, count, sizeof *spare);
+    if (!spare) {
+        return false;
+    }
+    for (int shift = 0; shift < 32; shift += 2 * DIGIT_BITS) {
+        sort_by_digit(all, spare, count, shift);
+        sort_by_digit(spare, all, count, shift + DIGIT_BITS);
+    }
+    mane_scratch_free(call, spare);
+    return true;
 }
 
 /* Hair that collides can be pulled together only until it touches, and is not pushed apart. */
@@ -136,7 +162,9 @@ static bool accept_proposals(capture *job) {
             }
         }
     }
-    qsort(job->proposals, count, sizeof *job->proposals, compare_proposals);
+    if (!sort_proposals(all->sim->call, job->proposals, count)) {
+        return false;
+    }
     job->next_end = mane_scratch_resize(all->sim->call, job->next_end, 2 * (all->count + count + 1),
                                         sizeof *job->next_end);
     for (size_t i = 0; job->next_end && i < count; i++) {
