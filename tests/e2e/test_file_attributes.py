@@ -108,3 +108,10 @@ class AttributeTest(FileTest):
         self.assert_close(
             self.play("curves", path, units="m")[0]["point"]["width"], [25, 25, 50, 50]
         )
+
+    def test_each_gltf_uv_set_loads_with_its_own_transform(self):
+        texture = {"texCoord": 1, "extensions": {"KHR_texture_transform": {"scale": [4, 1]}}}
+        document = gltf([0], materials=[{"pbrMetallicRoughness": {"baseColorTexture": texture}}])
+        document["meshes"][0]["primitives"][0]["attributes"]["TEXCOORD_1"] = 1
+        corners = self.play("mesh", self.lines("a.gltf", document))[0]["corner"]
+        self.assertEqual(corners, {"uv": [[0, 1], [1, 1], [0, 0]], "uv1": [[0, 1], [4, 1], [0, 0]]})

@@ -48,8 +48,9 @@ static bool add_triangles(gltf *document, mane_value *mesh, const cJSON *primiti
            check_geometry(document->file, mesh);
 }
 
-/* That of the material's first texture on the first set of UVs, or NULL. */
-static const cJSON *find_texture_transform(const gltf *document, const cJSON *primitive) {
+/* That of the material's first texture on that set of UVs, or NULL. */
+static const cJSON *find_texture_transform(const gltf *document, const cJSON *primitive,
+                                           size_t set) {
     int64_t index = gltf_size(primitive, "material", -1);
     const cJSON *material =
         index >= 0 && index <= INT32_MAX
@@ -63,8 +64,8 @@ static const cJSON *find_texture_transform(const gltf *document, const cJSON *pr
     for (size_t i = 0; i < MANE_COUNT(textures); i++) {
         const cJSON *transform =
             gltf_member(gltf_member(textures[i], "extensions"), "KHR_texture_transform");
-        if (textures[i] &&
-            gltf_size(transform, "texCoord", gltf_size(textures[i], "texCoord", 0)) == 0) {
+        if (textures[i] && gltf_size(transform, "texCoord",
+                                     gltf_size(textures[i], "texCoord", 0)) == (int64_t)set) {
             return transform;
         }
     }
@@ -91,19 +92,32 @@ static bool transform_uvs(const gltf *document, const cJSON *transform, const ma
 }
 
 /* glTF's v runs down the picture; everyone else's runs up. */
-static bool add_uvs(gltf *document, mane_value *mesh, const cJSON *primitive, const cJSON *number) {
+static bool add_uv_set(gltf *document, mane_value *mesh, const cJSON *primitive,
+                       const cJSON *number, size_t set) {
     mane_array per_point;
     if (!read_attribute(document, mesh, number, MANE_F32, 2, &per_point) ||
-        !transform_uvs(document, find_texture_transform(document, primitive), &per_point)) {
+        !transform_uvs(document, find_texture_transform(document, primitive, set), &per_point)) {
         return false;
     }
     mesh_view view = view_mesh(document->call, mesh);
-    vec2 *uv = mane_add(document->call, mesh, MANE_CORNER, "uv", MANE_F32, 2, view.corner_count);
+    vec2 *uv =
+        mane_add(document->call, mesh, MANE_CORNER, set == 0 ? "uv" : number_name("uv", set).name,
+                 MANE_F32, 2, view.corner_count);
     for (size_t corner = 0; uv && corner < view.corner_count; corner++) {
         vec2 stored = ((const vec2 *)per_point.data)[view.vertices[corner]];
         uv[corner] = (vec2){stored.x, 1 - stored.y};
     }
     return uv != NULL;
+}
+
+static bool add_uvs(gltf *document, mane_value *mesh, const cJSON *primitive) {
+    const cJSON *attributes = gltf_member(primitive, "attributes");
+    for (size_t set = 0;; set++) {
+        const cJSON *number = gltf_member(attributes, number_name("TEXCOORD_", set).name);
+        if (!number || !add_uv_set(document, mesh, primitive, number, set)) {
+            return !number;
+        }
+    }
 }
 
 /* Colours and the exporter's own attributes, which may serve as channels. */
@@ -173,14 +187,12 @@ static bool add_targets(gltf *document, mane_value *mesh, const cJSON *primitive
 
 static mane_value *read_primitive(gltf *document, const cJSON *primitive, int64_t mode) {
     const cJSON *attributes = gltf_member(primitive, "attributes");
-    const cJSON *uv = gltf_member(attributes, "TEXCOORD_0");
     mane_value *mesh = mane_create(document->call, MANE_MESH);
     mane_array points;
     return gltf_accessor(document, gltf_member(attributes, "POSITION"), MANE_F32, 3, &points) &&
                    add_points(document->call, mesh, "P", &points) &&
                    add_triangles(document, mesh, primitive, mode) &&
-                   (!uv || add_uvs(document, mesh, primitive, uv)) &&
-                   add_channels(document, mesh, attributes) &&
+                   add_uvs(document, mesh, primitive) && add_channels(document, mesh, attributes) &&
                    add_influences(document, mesh, attributes) &&
                    add_targets(document, mesh, primitive)
                ? mesh
