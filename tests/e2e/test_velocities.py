@@ -121,6 +121,20 @@ class VelocityTest(FileTest):
                 expected = [0 if frame == 2 else 120] + [120] * 4
                 self.assert_close([v["point"]["velocity"][0][0] for v in values], expected, 0.1)
 
+    def test_a_teleport_while_the_shutter_is_open(self):
+        nodes = simulated("head")
+        for frame in 1.9, 2, 2.1:
+            jump = {"keys": [[1, [0, 0, 0]], [frame, [0, 500, 0]]], "interpolation": "step"}
+            nodes["moved"] = node("transform", {"geometry": "hair"}, translate=jump)
+            for count in 2, 3, 6:
+                out = node("write", {"geometry": "moved"}, path="out.abc", shutter_samples=count)
+                self.mane("run", self.save({**nodes, "out": out}, **SHOT))
+                self.play("curves", "out.abc", SHOT)
+                values = self.dump("reader.json", "file", "--frames=1.75:2.25:0.25")
+                self.assert_roots_slide(values)
+                heights = [value["point"]["P"][0][1] for value in values]
+                self.assert_close(heights, heights[:1] * 3)
+
     def test_fast_motion_that_starts_or_stops_at_once_is_no_teleport(self):
         for xs in [0, 0, 300, 600, 600], [0, 30, 30, 30, 60], [0, 900]:
             steps = [[b - a] for a, b in itertools.pairwise(xs)]

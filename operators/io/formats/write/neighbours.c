@@ -119,6 +119,12 @@ static bool will_jump(mane_call *call, const window *all, float move, const mane
                : stands_out(call, next, move);
 }
 
+void report_jump(mane_call *call, float move) {
+    mane_report(call, MANE_NOTE,
+                "the geometry jumps by %.4g %s at frame %g; motion blur takes that for a cut", move,
+                call->scene->units, mane_frame(call));
+}
+
 bool find_neighbours(mane_call *call, const history *seen, neighbour neighbours[2], float *move) {
     window all = window_of(call);
     const mane_value *now = mane_input_sample(call, "geometry", 0, 0);
@@ -128,9 +134,7 @@ bool find_neighbours(mane_call *call, const history *seen, neighbour neighbours[
                                             : NULL;
     *move = move_between(call, before, now);
     if (has_just_jumped(call, &all, seen, before, *move) && !mane_stopped(call)) {
-        mane_report(call, MANE_NOTE,
-                    "the geometry jumps by %.4g %s at frame %g; velocities take that for a cut",
-                    *move, call->scene->units, mane_frame(call));
+        report_jump(call, *move);
         before = NULL;
     }
     const mane_value *after = find_after(call, &all, now, before);

@@ -17,4 +17,6 @@ void need_neighbours(mane_call *call);
  * `move` gets the frame's own for the history. */
 bool find_neighbours(mane_call *call, const history *seen, neighbour neighbours[2], float *move);
 
+void report_jump(mane_call *call, float move);
+
 #endif

@@ -1,5 +1,6 @@
 #include "write/samples.h"
 
+#include "motion/cuts.h"
 #include "read/source.h"
 
 #include <fnmatch.h>
@@ -67,14 +68,54 @@ static const mane_value *make_sample(mane_call *call, const writer *format,
     return geometry ? choose_attributes(call, geometry) : NULL;
 }
 
+/* The move between two samples, scaled to `span` frames; NAN where there is none to measure. */
+static float move_at(const mane_call *call, const neighbour *line, size_t count, size_t from,
+                     double span) {
+    if (from >= count - 1 || !is_continuous(call, line[from].geometry, line[from + 1].geometry)) {
+        return NAN;
+    }
+    return largest_move(call, line[from].geometry, line[from + 1].geometry) *
+           (float)(span / (line[from + 1].frames_later - line[from].frames_later));
+}
+
+/* Takes the geometry from the samples that a jump parts from the frame. */
+static void drop_beyond_jumps(mane_call *call, neighbour *samples, size_t count) {
+    neighbour line[1 + MOST_SHUTTER_SAMPLES];
+    size_t length = 0;
+    for (size_t i = 0; i < count && samples[i].frames_later < 0; i++) {
+        line[length++] = samples[i];
+    }
+    line[length++] = (neighbour){mane_input_sample(call, "geometry", 0, 0), 0};
+    for (size_t i = 0; i < count; i++) {
+        if (samples[i].frames_later > 0) {
+            line[length++] = samples[i];
+        }
+    }
+    for (size_t step = 0; step + 1 < length; step++) {
+        double from = line[step].frames_later;
+        double to = line[step + 1].frames_later;
+        float move = move_at(call, line, length, step, to - from);
+        if (!is_jump(call, step > 0 ? move_at(call, line, length, step - 1, to - from) : NAN, move,
+                     move_at(call, line, length, step + 1, to - from))) {
+            continue;
+        }
+        report_jump(call, move);
+        for (size_t i = 0; i < count; i++) {
+            bool beyond =
+                from < 0 ? samples[i].frames_later <= from : samples[i].frames_later >= to;
+            samples[i].geometry = beyond ? NULL : samples[i].geometry;
+        }
+    }
+}
+
 /* A renderer blurs only what keeps its points while the shutter is open, and would streak across a
  * cut. Where either happens, the frame's points stand in, carried along by their velocities. */
 static const mane_value *steady_sample(mane_call *call, const mane_value *at_frame,
                                        const mane_value *sample, double frames_later) {
-    if (!sample || is_continuous(call, at_frame, sample)) {
+    if (is_continuous(call, at_frame, sample)) {
         return sample;
     }
-    if (!points_correspond(call, at_frame, sample)) {
+    if (sample && !points_correspond(call, at_frame, sample)) {
         mane_report(call, MANE_WARNING,
                     "the geometry gains or loses points while the shutter is open, so the frame's "
                     "own points stand in for those samples");
@@ -94,14 +135,13 @@ static const mane_value *steady_sample(mane_call *call, const mane_value *at_fra
 }
 
 /* The frame, with velocities if it has to stand in for one of the shutter's samples. */
-static const mane_value *find_stand_in(mane_call *call, const writer *format, const double *frames,
+static const mane_value *find_stand_in(mane_call *call, const writer *format, const neighbour *open,
                                        size_t count) {
     const mane_value *at_frame = mane_input_sample(call, "geometry", 0, 0);
     neighbour nearest[2] = {0};
     bool needed = false;
     for (size_t i = 0; i < count; i++) {
-        neighbour each = {mane_input_sample(call, "geometry", 0, 1 + i),
-                          frames[i] - mane_frame(call)};
+        neighbour each = open[i];
         needed |= !is_continuous(call, at_frame, each.geometry);
         if (each.frames_later < 0 || (each.frames_later > 0 && !nearest[1].geometry)) {
             nearest[each.frames_later > 0] = each;
@@ -114,12 +154,20 @@ static const mane_value *find_stand_in(mane_call *call, const writer *format, co
 
 static bool make_shutter_samples(mane_call *call, const writer *format, const double *frames,
                                  size_t count, const mane_value **samples) {
-    const mane_value *stand_in = find_stand_in(call, format, frames, count);
+    neighbour open[MOST_SHUTTER_SAMPLES];
+    for (size_t i = 0; i < count; i++) {
+        open[i] = (neighbour){mane_input_sample(call, "geometry", 0, 1 + i),
+                              frames[i] - mane_frame(call)};
+        if (!open[i].geometry) {
+            return false;
+        }
+    }
+    drop_beyond_jumps(call, open, count);
+    const mane_value *stand_in = find_stand_in(call, format, open, count);
     const mane_value *steady[MOST_SHUTTER_SAMPLES];
     for (size_t i = 0; i < count; i++) {
-        const mane_value *sample = mane_input_sample(call, "geometry", 0, 1 + i);
         if (!stand_in ||
-            !(steady[i] = steady_sample(call, stand_in, sample, frames[i] - mane_frame(call)))) {
+            !(steady[i] = steady_sample(call, stand_in, open[i].geometry, open[i].frames_later))) {
             return false;
         }
     }
