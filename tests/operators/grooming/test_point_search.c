@@ -103,7 +103,8 @@ static vec3 random_direction(int32_t seed, int32_t id) {
     return vec3_normalize_or(v, (vec3){0, 0, 1});
 }
 
-/* A ball, a slanting plane, and a lattice with any normals, seen from near and very far. */
+/* A ball, a slanting plane, a lattice with any normals, a stretched ball far from the origin, and a
+ * ring, seen from near and very far. */
 START_TEST(searches_by_facing_match_brute_force) {
     enum { COUNT = 1000, WANTED = 4 };
     mane_host host = {.scratch = plain_scratch, .parallel_for = serial_for};
@@ -114,6 +115,11 @@ START_TEST(searches_by_facing_match_brute_force) {
         vec3 p = random_point(1, i, _i == 2);
         normals[i] = _i == 1 ? (vec3){0.6f, 0.8f, 0} : random_direction(3, i);
         points[i] = _i == 0 ? normals[i] : _i == 1 ? (vec3){0.8f * p.x, -0.6f * p.x, p.y} : p;
+        if (_i == 3) {
+            points[i] = (vec3){900 + 3 * normals[i].x, normals[i].y, 0.5f * normals[i].z};
+        } else if (_i == 4) {
+            points[i] = normals[i] = vec3_normalize_or((vec3){normals[i].x, 0, normals[i].z}, p);
+        }
     }
     point_search search;
     ck_assert(build_point_search(&call, points, NULL, COUNT, &search) &&
@@ -143,6 +149,6 @@ START_TEST(searches_by_facing_match_brute_force) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, searches_by_facing_match_brute_force, 0, 3);
+    tcase_add_loop_test(tests, searches_by_facing_match_brute_force, 0, 5);
     tcase_add_loop_test(tests, searches_match_brute_force, 0, 4 * MANE_COUNT(sizes));
 }
