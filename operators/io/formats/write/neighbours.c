@@ -10,7 +10,7 @@
 typedef struct window {
     double frames[5];
     size_t count;
-    size_t before, after, second_before, second_after; /* deferred from `after` on */
+    size_t before, after, second_before, second_after;
 } window;
 
 static const mane_shot_service *shot_of(mane_call *call) {
@@ -52,10 +52,11 @@ static window window_of(mane_call *call) {
 }
 
 void need_neighbours(mane_call *call) {
-    (void)shot_of(call);
+    (void)shot_of(call); /* a service is asked for here, or not at all */
     window all = window_of(call);
     mane_need_input(call, "geometry", all.frames, all.count);
-    mane_defer_input(call, "geometry", all.after);
+    /* A shot's first frame always needs the next. */
+    mane_defer_input(call, "geometry", all.second_after ? all.second_after : all.after);
 }
 
 /* NULL without a place, and also when asking for a deferred sample has stopped the call. */
@@ -113,10 +114,12 @@ static const mane_value *find_after(mane_call *call, const window *all, const ma
 static bool will_jump(mane_call *call, const window *all, float move, const mane_value *now,
                       const mane_value *after) {
     float next = move_between(call, now, after);
-    return isnan(move)
-               ? is_jump(call, NAN, next,
-                         move_between(call, after, sample_at(call, after ? all->second_after : 0)))
-               : stands_out(call, next, move);
+    if (!isnan(move)) {
+        return stands_out(call, next, move);
+    }
+    bool may_be_one = is_jump(call, NAN, next, 0);
+    return may_be_one &&
+           is_jump(call, NAN, next, move_between(call, after, sample_at(call, all->second_after)));
 }
 
 void report_jump(mane_call *call, float move) {
