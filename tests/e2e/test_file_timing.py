@@ -130,6 +130,10 @@ class TimingTest(FileTest):
         for said in self.mane("check", graph), self.mane("dump", graph, "played", "--frames=1"):
             self.assertRegex(said.stderr, "frame 5 and .* frame 8.*frames 1 to 8.*time_offset")
         self.assertNotIn("warning", self.mane("check", graph, "--set=scene.frames=[5,8]").stderr)
+        for offset in -1, -9:
+            keyed = f'--set=played.time_offset={{"keys": [[5, 0], [6, {offset}], [8, 0]]}}'
+            said = self.mane("check", graph, "--set=scene.frames=[5,8]", keyed).stderr
+            self.assertEqual("freezes" in said, offset == -9)
 
 
 class LostPointTest(FileTest):

@@ -66,11 +66,15 @@ static bool blends(mane_call *call) {
     return mane_param_float(call, "blend") < 1;
 }
 
-static double frame_in_bake(mane_call *call, double frame) {
+static double retimed(const mane_call *call, double frame, double offset, double speed) {
     double first = call->scene->first_frame;
-    double elapsed = frame - mane_param_float(call, "time_offset") - first;
     /* Rounded, so that a sub-frame finds the very sample that was baked for it. */
-    return round((first + elapsed * mane_param_float(call, "time_scale")) * 1e9) / 1e9;
+    return round((first + (frame - offset - first) * speed) * 1e9) / 1e9;
+}
+
+static double frame_in_bake(mane_call *call, double frame) {
+    return retimed(call, frame, mane_param_float(call, "time_offset"),
+                   mane_param_float(call, "time_scale"));
 }
 
 static bake_time time_in_bake(mane_call *call, const mane_bake *bake) {
@@ -112,19 +116,31 @@ static void declare_meshes(mane_call *call, const mane_bake *bake) {
 }
 
 /* A shutter looks a little beyond the bake, and a binding may look before the shot. */
+static bool freezes_at(mane_call *call, const mane_shot_service *shot, const mane_bake *bake,
+                       double frame) {
+    double baked = retimed(call, frame, shot->number_at(call, "time_offset", frame),
+                           shot->number_at(call, "time_scale", frame));
+    return (baked <= bake->frames[0] - 1 && frame >= call->scene->first_frame) ||
+           baked >= bake->frames[bake->frame_count - 1] + 1;
+}
+
+/* `mane check` looks at the scene's ends, and keys may leave the bake between them. */
 static void warn_if_frozen(mane_call *call, const mane_bake *bake) {
-    double first = bake->frames[0];
-    double last = bake->frames[bake->frame_count - 1];
-    double frame = time_in_bake(call, bake).frame;
-    bool early = frame <= first - 1 && mane_frame(call) >= call->scene->first_frame;
-    if (early || frame >= last + 1) {
-        const mane_shot_service *shot = mane_service(call, MANE_SHOT_SERVICE, MANE_SHOT_REVISION);
+    const mane_shot_service *shot = mane_service(call, MANE_SHOT_SERVICE, MANE_SHOT_REVISION);
+    double frame = mane_frame(call);
+    bool looks_on = frame == call->scene->first_frame &&
+                    (shot->is_keyed(call, "time_offset") || shot->is_keyed(call, "time_scale"));
+    bool frozen = freezes_at(call, shot, bake, frame);
+    for (int i = 1; looks_on && !frozen && frame + i <= shot->last_frame(call); i++) {
+        frozen = freezes_at(call, shot, bake, frame + i);
+    }
+    if (frozen) {
         mane_report(
             call, MANE_WARNING,
             "the bake %s starts at its frame %g and ends at its frame %g, and the hair freezes "
             "outside them; the scene has frames %g to %g, so bake those, or set `time_offset`",
-            mane_param_text(call, "path"), first, last, call->scene->first_frame,
-            shot->last_frame(call));
+            mane_param_text(call, "path"), bake->frames[0], bake->frames[bake->frame_count - 1],
+            call->scene->first_frame, shot->last_frame(call));
     }
 }
 
