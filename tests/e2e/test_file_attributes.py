@@ -87,3 +87,31 @@ class AttributeTest(FileTest):
             line = {"type": "curves", "offsets": [0, count], "point": {"P": points}}
             self.copy("curves", self.lines("a.json", line), "a.abc", preset="unreal")
             self.assertEqual("Unreal takes 2 to 255" in self.said, count in (1, 256))
+
+    def test_the_unreal_preset_warns_of_a_group_that_the_importer_would_trim(self):
+        nodes = {
+            "ball": node("primitive"),
+            "roots": node("scatter", {"mesh": "ball"}, count=65794),
+            "hair": node("grow", {"roots": "roots"}, point_count=255),
+            "split": node("channel", {"geometry": "hair"}, name="groom_group_id", source="random"),
+        }
+        for source in "hair", "split":
+            out = node(
+                "write", {"geometry": source}, path="a.abc", preset="unreal", velocities="none"
+            )
+            said = self.mane("run", self.save({**nodes, "out": out}, frames=[1, 1])).stderr
+            self.assertEqual("has 65794 strands of 16777470 points" in said, source == "hair", said)
+            self.assertEqual("warning" in said, source == "hair")
+
+    def test_a_width_for_each_strand_reaches_its_points(self):
+        path = self.lines("a.json", strands([0, 1], curve={"width": [0.25, 0.5]}))
+        self.assert_close(
+            self.play("curves", path, units="m")[0]["point"]["width"], [25, 25, 50, 50]
+        )
+
+    def test_each_gltf_uv_set_loads_with_its_own_transform(self):
+        texture = {"texCoord": 1, "extensions": {"KHR_texture_transform": {"scale": [4, 1]}}}
+        document = gltf([0], materials=[{"pbrMetallicRoughness": {"baseColorTexture": texture}}])
+        document["meshes"][0]["primitives"][0]["attributes"]["TEXCOORD_1"] = 1
+        corners = self.play("mesh", self.lines("a.gltf", document))[0]["corner"]
+        self.assertEqual(corners, {"uv": [[0, 1], [1, 1], [0, 0]], "uv1": [[0, 1], [4, 1], [0, 0]]})

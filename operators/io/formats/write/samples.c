@@ -1,11 +1,7 @@
-/* Velocities are measured over the frame before, which the sink has just seen, so they cost no
- * evaluation. The frame after is evaluated only when that will not do, and never past the shot's
- * end. Neither rule depends on which of the scene's frames a run covers, so a farm's chunks match
- * one run. */
 #include "write/samples.h"
 
+#include "motion/cuts.h"
 #include "read/source.h"
-#include "write/velocities.h"
 
 #include <fnmatch.h>
 
@@ -24,44 +20,15 @@ static bool wants_velocities(mane_call *call, const writer *format) {
     return format->holds_velocities && mane_param_int(call, "velocities") != VELOCITIES_NONE;
 }
 
-static bool has_frame_before(const mane_call *call, double frame) {
-    return frame - 1 >= call->scene->first_frame;
-}
-
-static bool has_frame_after(mane_call *call, double frame) {
-    const mane_shot_service *shot = mane_service(call, MANE_SHOT_SERVICE, MANE_SHOT_REVISION);
-    size_t count;
-    const double *run = mane_run_frames(call, &count);
-    return frame + 1 <= shot->last_frame(call) || (count > 0 && frame + 1 <= run[count - 1]);
-}
-
-/* Whether the run's last frame was the one before. */
-static bool has_just_seen(mane_call *call, double frame) {
-    size_t count;
-    const double *run = mane_run_frames(call, &count);
-    size_t place = count > 0 ? find_span(run, count, frame).index : 0;
-    return place > 0 && run[place] == frame && run[place - 1] == frame - 1;
-}
-
-static bool needs_frame_before(mane_call *call, double frame) {
-    return has_frame_before(call, frame) && !has_just_seen(call, frame);
-}
-
-/* Sample 0 is the frame. The shutter's samples follow, or else the frame before where it is
- * needed, and then the frame after. */
+/* Sample 0 is the frame. The shutter's samples follow, or else the frame's neighbours. */
 void need_samples(mane_call *call, const writer *format) {
-    double frame = mane_frame(call);
-    double frames[1 + MOST_SHUTTER_SAMPLES] = {frame};
-    size_t count = shutter_frames(call, frame, frames + 1);
+    double frames[1 + MOST_SHUTTER_SAMPLES] = {mane_frame(call)};
+    size_t count = shutter_frames(call, frames[0], frames + 1);
     if (count > 1 || !wants_velocities(call, format)) {
         mane_need_input(call, "geometry", frames, count > 1 ? 1 + count : 1);
-        return;
+    } else {
+        need_neighbours(call);
     }
-    size_t after = 1 + needs_frame_before(call, frame);
-    frames[1] = frame - 1;
-    frames[after] = frame + 1;
-    mane_need_input(call, "geometry", frames, after + 1);
-    mane_defer_input(call, "geometry", after);
 }
 
 /* Patterns apply in turn, and one that starts with ^ takes away. */
@@ -101,38 +68,54 @@ static const mane_value *make_sample(mane_call *call, const writer *format,
     return geometry ? choose_attributes(call, geometry) : NULL;
 }
 
-/* A shot of one frame looks past its end, but only for geometry without velocities of its own. */
-static bool looks_ahead(mane_call *call, const mane_value *geometry, const mane_value *before) {
-    velocity_mode mode = mane_param_int(call, "velocities");
-    if (has_frame_after(call, mane_frame(call))) {
-        return mode == VELOCITIES_CENTERED || !is_continuous(call, geometry, before);
+/* The move between two samples, scaled to `span` frames; NAN where there is none to measure. */
+static float move_at(const mane_call *call, const neighbour *line, size_t count, size_t from,
+                     double span) {
+    if (from >= count - 1 || !is_continuous(call, line[from].geometry, line[from + 1].geometry)) {
+        return NAN;
     }
-    return !before && (mode != VELOCITIES_AUTO || !own_velocities(call, geometry));
+    return largest_move(call, line[from].geometry, line[from + 1].geometry) *
+           (float)(span / (line[from + 1].frames_later - line[from].frames_later));
 }
 
-static bool find_neighbours(mane_call *call, const mane_value *geometry, const mane_value *previous,
-                            neighbour neighbours[2]) {
-    double frame = mane_frame(call);
-    bool fetched = needs_frame_before(call, frame);
-    const mane_value *before = fetched ? mane_input_sample(call, "geometry", 0, 1)
-                               : has_frame_before(call, frame) ? previous
-                                                               : NULL;
-    neighbours[0] = (neighbour){before, -1};
-    if (!looks_ahead(call, geometry, before)) {
-        return true;
+/* Takes the geometry from the samples that a jump parts from the frame. */
+static void drop_beyond_jumps(mane_call *call, neighbour *samples, size_t count) {
+    neighbour line[1 + MOST_SHUTTER_SAMPLES];
+    size_t length = 0;
+    for (size_t i = 0; i < count && samples[i].frames_later < 0; i++) {
+        line[length++] = samples[i];
     }
-    neighbours[1] = (neighbour){mane_input_sample(call, "geometry", 0, 1 + fetched), 1};
-    return neighbours[1].geometry != NULL;
+    line[length++] = (neighbour){mane_input_sample(call, "geometry", 0, 0), 0};
+    for (size_t i = 0; i < count; i++) {
+        if (samples[i].frames_later > 0) {
+            line[length++] = samples[i];
+        }
+    }
+    for (size_t step = 0; step + 1 < length; step++) {
+        double from = line[step].frames_later;
+        double to = line[step + 1].frames_later;
+        float move = move_at(call, line, length, step, to - from);
+        if (!is_jump(call, step > 0 ? move_at(call, line, length, step - 1, to - from) : NAN, move,
+                     move_at(call, line, length, step + 1, to - from))) {
+            continue;
+        }
+        report_jump(call, move);
+        for (size_t i = 0; i < count; i++) {
+            bool beyond =
+                from < 0 ? samples[i].frames_later <= from : samples[i].frames_later >= to;
+            samples[i].geometry = beyond ? NULL : samples[i].geometry;
+        }
+    }
 }
 
 /* A renderer blurs only what keeps its points while the shutter is open, and would streak across a
  * cut. Where either happens, the frame's points stand in, carried along by their velocities. */
 static const mane_value *steady_sample(mane_call *call, const mane_value *at_frame,
                                        const mane_value *sample, double frames_later) {
-    if (!sample || is_continuous(call, at_frame, sample)) {
+    if (is_continuous(call, at_frame, sample)) {
         return sample;
     }
-    if (!points_correspond(call, at_frame, sample)) {
+    if (sample && !points_correspond(call, at_frame, sample)) {
         mane_report(call, MANE_WARNING,
                     "the geometry gains or loses points while the shutter is open, so the frame's "
                     "own points stand in for those samples");
@@ -152,14 +135,13 @@ static const mane_value *steady_sample(mane_call *call, const mane_value *at_fra
 }
 
 /* The frame, with velocities if it has to stand in for one of the shutter's samples. */
-static const mane_value *find_stand_in(mane_call *call, const writer *format, const double *frames,
+static const mane_value *find_stand_in(mane_call *call, const writer *format, const neighbour *open,
                                        size_t count) {
     const mane_value *at_frame = mane_input_sample(call, "geometry", 0, 0);
     neighbour nearest[2] = {0};
     bool needed = false;
     for (size_t i = 0; i < count; i++) {
-        neighbour each = {mane_input_sample(call, "geometry", 0, 1 + i),
-                          frames[i] - mane_frame(call)};
+        neighbour each = open[i];
         needed |= !is_continuous(call, at_frame, each.geometry);
         if (each.frames_later < 0 || (each.frames_later > 0 && !nearest[1].geometry)) {
             nearest[each.frames_later > 0] = each;
@@ -172,12 +154,20 @@ static const mane_value *find_stand_in(mane_call *call, const writer *format, co
 
 static bool make_shutter_samples(mane_call *call, const writer *format, const double *frames,
                                  size_t count, const mane_value **samples) {
-    const mane_value *stand_in = find_stand_in(call, format, frames, count);
+    neighbour open[MOST_SHUTTER_SAMPLES];
+    for (size_t i = 0; i < count; i++) {
+        open[i] = (neighbour){mane_input_sample(call, "geometry", 0, 1 + i),
+                              frames[i] - mane_frame(call)};
+        if (!open[i].geometry) {
+            return false;
+        }
+    }
+    drop_beyond_jumps(call, open, count);
+    const mane_value *stand_in = find_stand_in(call, format, open, count);
     const mane_value *steady[MOST_SHUTTER_SAMPLES];
     for (size_t i = 0; i < count; i++) {
-        const mane_value *sample = mane_input_sample(call, "geometry", 0, 1 + i);
         if (!stand_in ||
-            !(steady[i] = steady_sample(call, stand_in, sample, frames[i] - mane_frame(call)))) {
+            !(steady[i] = steady_sample(call, stand_in, open[i].geometry, open[i].frames_later))) {
             return false;
         }
     }
@@ -196,8 +186,8 @@ static bool make_shutter_samples(mane_call *call, const writer *format, const do
     return true;
 }
 
-bool make_samples(mane_call *call, const writer *format, const mane_value *previous,
-                  const mane_value *samples[MOST_SHUTTER_SAMPLES]) {
+bool make_samples(mane_call *call, const writer *format, const history *seen,
+                  const mane_value *samples[MOST_SHUTTER_SAMPLES], float *move) {
     double frames[MOST_SHUTTER_SAMPLES];
     size_t count = shutter_frames(call, mane_frame(call), frames);
     if (count > 1) {
@@ -205,7 +195,7 @@ bool make_samples(mane_call *call, const writer *format, const mane_value *previ
     }
     const mane_value *at_frame = mane_input_sample(call, "geometry", 0, 0);
     neighbour neighbours[2] = {0};
-    if (wants_velocities(call, format) && !find_neighbours(call, at_frame, previous, neighbours)) {
+    if (wants_velocities(call, format) && !find_neighbours(call, seen, neighbours, move)) {
         return false;
     }
     samples[0] = make_sample(call, format, at_frame, neighbours);
