@@ -6,7 +6,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX /cli/transport/)
 add_executable(mane ${sources})
 target_link_libraries(mane PRIVATE mane_library mane_base PkgConfig::CJSON PkgConfig::LIBUV m)
-target_include_directories(mane PRIVATE .)
+target_include_directories(mane PRIVATE . ../operators/include)
 
 if(WEBSOCKETS_FOUND)
   add_library(mane_transport MODULE transport/transport.c)

@@ -20,10 +20,6 @@ static void relay_message(void *user, mane_level level, const char *text) {
 
 /* ---- The engine and the graph ---------------------------------------------------------------- */
 
-static const char *graph_path(const evaluator *self) {
-    return self->work->given.operands.items[0];
-}
-
 static const char *note_input(void *user, mane_access kind, const char *subject) {
     evaluator *self = user;
     const char *refusal = confinement_guard(self->rules, kind, subject);
@@ -48,7 +44,7 @@ static const char *recheck_inputs(evaluator *self) {
 
 static bool open_engine(evaluator *self) {
     session *work = self->work;
-    if (create_engine(work, relay_message, self) != MANE_OK) {
+    if (create_engine(work, relay_message, self) != MANE_OK || !vetter_load(&self->saves)) {
         jobs_post(self->jobs, (news){.kind = NEWS_ENDED});
         return false;
     }
@@ -86,11 +82,13 @@ static void set_text(evaluator *self, const char *text) {
 
 /* Inspecting finds the files that are named inside other files. */
 static void trust(evaluator *self, const char *text, const char *shown) {
+    uv_mutex_lock(&self->saves.lock);
     self->rules->trusting = true;
     mane_graph_replace(self->work->graph, text, strlen(text), NULL);
     mane_graph_inspect(self->work->graph, NULL);
     self->rules->trusting = false;
     trust_settings(&self->rules->settings, text);
+    uv_mutex_unlock(&self->saves.lock);
     set_text(self, shown);
 }
 
@@ -144,19 +142,6 @@ static void answer_edit(evaluator *self, const job *work) {
     answer(self, work->page, message);
 }
 
-static void vet_save(evaluator *self, const job *work) {
-    char *refusal = confinement_vet(self->rules, self->work->engine, graph_path(self),
-                                    text_member(work->request, "text"));
-    if (refusal) {
-        answer(self, work->page, new_failure(work->request, refusal));
-    } else {
-        jobs_post(self->jobs, (news){.kind = NEWS_VETTED,
-                                     .page = work->page,
-                                     .json = cJSON_Duplicate(work->request, true)});
-    }
-    free(refusal);
-}
-
 static mane_status answer_digest(evaluator *self, const job *work) {
     mane_error *error = &self->work->error;
     const mane_value *value =
@@ -173,10 +158,6 @@ static mane_status answer_digest(evaluator *self, const job *work) {
     return error->status;
 }
 
-static void serve_during_run(evaluator *self, const job *work) {
-    (work->kind == JOB_SAVE ? vet_save : answer_edit)(self, work);
-}
-
 /* False when it was cancelled, and has yet to be answered. */
 static bool carry_out(evaluator *self, const job *work) {
     switch (work->kind) {
@@ -186,8 +167,7 @@ static bool carry_out(evaluator *self, const job *work) {
     case JOB_EDIT:
         answer_edit(self, work);
         break;
-    case JOB_SAVE:
-        vet_save(self, work);
+    case JOB_SAVE: /* the vetter's */
         break;
     case JOB_LOOK:
         look_for_changes(self);
@@ -200,10 +180,10 @@ static bool carry_out(evaluator *self, const job *work) {
     case JOB_DIGEST:
         return answer_digest(self, work) != MANE_CANCELLED;
     case JOB_RUN:
-        answer_run(self, work, serve_during_run);
+        answer_run(self, work);
         break;
     case JOB_SERVER_RUN:
-        run_for_server(self, work, serve_during_run);
+        run_for_server(self, work, answer_edit);
         break;
     }
     return true;
@@ -232,9 +212,15 @@ static void work_until_closed(void *user) {
 }
 
 int evaluator_start(evaluator *self, const char *text) {
-    self->text = alloc_string(text);
-    int problem = uv_thread_create(&self->thread, work_until_closed, self);
+    int problem = vetter_start(&self->saves, &self->work->given, self->rules, self->jobs);
     if (problem) {
+        return problem;
+    }
+    self->text = alloc_string(text);
+    problem = uv_thread_create(&self->thread, work_until_closed, self);
+    if (problem) {
+        jobs_close(self->jobs);
+        vetter_stop(&self->saves);
         free(self->text);
     }
     return problem;
@@ -243,6 +229,7 @@ int evaluator_start(evaluator *self, const char *text) {
 void evaluator_stop(evaluator *self) {
     jobs_close(self->jobs);
     (void)uv_thread_join(&self->thread);
+    vetter_stop(&self->saves);
     cJSON_Delete(self->inputs);
     free(self->text);
 }

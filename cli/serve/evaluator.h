@@ -5,6 +5,7 @@
 #include "serve/confinement.h"
 #include "serve/geometry.h"
 #include "serve/jobs.h"
+#include "serve/vetter.h"
 #include "session.h"
 
 /* What the evaluator remembers of a page. */
@@ -23,6 +24,7 @@ typedef struct evaluator {
     session *work;
     confinement *rules;
     job_queue *jobs;
+    vetter saves;
     char *text; /* of the graph */
     viewer *viewers;
     size_t files_watched;
@@ -38,9 +40,9 @@ void evaluator_stop(evaluator *self);
 
 /* ---- For the files that answer jobs ---------------------------------------------------------- */
 
-/* runs.c. Between frames they give `serve` the jobs that need not wait. */
+/* runs.c. The server's run gives `serve` the edits that come, between its frames. */
 typedef void serve_fn(evaluator *self, const job *work);
-void answer_run(evaluator *self, const job *work, serve_fn *serve);
+void answer_run(evaluator *self, const job *work);
 void run_for_server(evaluator *self, const job *work, serve_fn *serve);
 
 /* viewers.c. A page's state is created on first use. */

@@ -82,10 +82,8 @@ static bool is_live_view(const job *work) {
     return work->kind == JOB_VIEW && cJSON_IsTrue(member(work->request, "live"));
 }
 
-/* A save does not interrupt a run, which handles waiting saves between its frames. */
 static bool interrupts(job_kind kind, const job *current) {
-    return current && !is_live_view(current) && current->kind != JOB_SERVER_RUN &&
-           (kind == JOB_EDIT || (kind == JOB_SAVE && current->kind != JOB_RUN));
+    return kind == JOB_EDIT && current && !is_live_view(current) && current->kind != JOB_SERVER_RUN;
 }
 
 static bool has_room(const job_queue *self, job_kind kind, page_id page) {
@@ -96,12 +94,17 @@ static bool has_room(const job_queue *self, job_kind kind, page_id page) {
     return count < (kind == JOB_SAVE ? MOST_SAVES_OF_PAGE : MOST_JOBS_OF_PAGE);
 }
 
-static bool is_waiting(const job_queue *self, job_kind kind) {
-    const job *each = self->waiting;
-    while (each && each->kind != kind) {
-        each = each->next;
+/* The place of the first waiting job that is, or is not, of that kind. It holds NULL if none is. */
+static job **find(job_queue *self, job_kind kind, bool is_of_kind) {
+    job **place = &self->waiting;
+    while (*place && ((*place)->kind == kind) != is_of_kind) {
+        place = &(*place)->next;
     }
-    return each != NULL;
+    return place;
+}
+
+static bool is_waiting(job_queue *self, job_kind kind) {
+    return *find(self, kind, true) != NULL;
 }
 
 /* After the quick jobs, or after all. */
@@ -112,7 +115,7 @@ static void insert(job_queue *self, job *work, bool early) {
     }
     work->next = *place;
     *place = work;
-    uv_cond_signal(&self->has_work);
+    uv_cond_broadcast(&self->has_work);
 }
 
 bool jobs_submit(job_queue *self, job_kind kind, page_id page, cJSON *request) {
@@ -168,7 +171,7 @@ void jobs_close(job_queue *self) {
     uv_mutex_lock(&self->lock);
     self->closing = true;
     cancel_current(self);
-    uv_cond_signal(&self->has_work);
+    uv_cond_broadcast(&self->has_work);
     uv_mutex_unlock(&self->lock);
 }
 
@@ -182,10 +185,12 @@ news *jobs_take_news(job_queue *self) {
 
 job *jobs_begin(job_queue *self) {
     uv_mutex_lock(&self->lock);
-    while (!self->waiting && !self->closing) {
+    self->has_begun = true;
+    uv_cond_broadcast(&self->has_work); /* a save may have waited for the last job */
+    while (!*find(self, JOB_SAVE, false) && !self->closing) {
         uv_cond_wait(&self->has_work, &self->lock);
     }
-    job *work = self->current = self->closing ? NULL : unlink_job(&self->waiting);
+    job *work = self->current = self->closing ? NULL : unlink_job(find(self, JOB_SAVE, false));
     if (work) {
         work->cancelled = false;
         mane_engine_cancel(self->engine, false);
@@ -206,14 +211,31 @@ void jobs_end(job_queue *self, bool again) {
 }
 
 /* Trust cannot change under a run, and an edit that overtook it would be undone by it. */
-job *jobs_take_during_run(job_queue *self) {
+job *jobs_take_edit(job_queue *self) {
     uv_mutex_lock(&self->lock);
-    bool takes_edits = self->current->kind == JOB_SERVER_RUN && !is_waiting(self, JOB_TRUST);
-    job **place = &self->waiting;
-    while (*place && (*place)->kind != JOB_SAVE && !(takes_edits && (*place)->kind == JOB_EDIT)) {
-        place = &(*place)->next;
+    job **place = find(self, JOB_EDIT, true);
+    job *taken = *place && !is_waiting(self, JOB_TRUST) ? unlink_job(place) : NULL;
+    uv_mutex_unlock(&self->lock);
+    return taken;
+}
+
+/* What the file names decides what may be saved, so a save lets a change of it be trusted first,
+ * unless that would mean waiting for an operator. */
+static bool can_vet(job_queue *self) {
+    const job *current = self->current;
+    if (current && !is_quick(current)) {
+        return true;
     }
-    job *taken = *place ? unlink_job(place) : NULL;
+    return self->has_begun && !is_waiting(self, JOB_TRUST) &&
+           !(current && current->kind == JOB_TRUST);
+}
+
+job *jobs_take_save(job_queue *self) {
+    uv_mutex_lock(&self->lock);
+    while (!self->closing && !(is_waiting(self, JOB_SAVE) && can_vet(self))) {
+        uv_cond_wait(&self->has_work, &self->lock);
+    }
+    job *taken = self->closing ? NULL : unlink_job(find(self, JOB_SAVE, true));
     uv_mutex_unlock(&self->lock);
     return taken;
 }

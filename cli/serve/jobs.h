@@ -11,7 +11,7 @@
 typedef enum job_kind {
     JOB_TRUST, /* the file has a new `text`; `shown` is the text to go on with */
     JOB_EDIT,
-    JOB_SAVE,
+    JOB_SAVE,  /* goes to the vetter's thread */
     JOB_LOOK,  /* for changes to inputs and plugins */
     JOB_LEAVE, /* a page has gone */
     JOB_VIEW,
@@ -55,6 +55,7 @@ typedef struct job_queue {
     uv_cond_t has_work;
     job *waiting, *current;
     mane_engine *engine; /* that a cancellation goes to */
+    bool has_begun;      /* the evaluator has trusted the file, and asked for a job */
     bool closing;
     news *first_news, *last_news;
     uv_async_t has_news;
@@ -92,12 +93,17 @@ job *jobs_begin(job_queue *self);
 /* With `again`, a job that was preempted by another is queued to run next. */
 void jobs_end(job_queue *self, bool again);
 
-/* Takes a queued job that can be done between the current run's frames, or returns NULL. */
-job *jobs_take_during_run(job_queue *self);
+/* Takes a queued edit, to answer between a run's frames, or returns NULL. */
+job *jobs_take_edit(job_queue *self);
 void job_free(job *done);
 
 bool jobs_are_waiting(job_queue *self);
 void jobs_set_engine(job_queue *self, mane_engine *engine);
+
+/* ---- The vetter's thread --------------------------------------------------------------------- */
+
+/* Waits for a save, to free. NULL once the queue is closed. */
+job *jobs_take_save(job_queue *self);
 
 /* [any thread] */
 void jobs_post(job_queue *self, news item);

@@ -65,7 +65,7 @@ static void tell(const running *run, cJSON *message) {
 
 static void between_frames(void *user, size_t done, size_t total) {
     running *run = user;
-    for (job *next = NULL; (next = jobs_take_during_run(run->self->jobs)); job_free(next)) {
+    for (job *next = NULL; run->serve && (next = jobs_take_edit(run->self->jobs)); job_free(next)) {
         run->serve(run->self, next);
     }
     if (done == total || seconds_now() - run->told_at > 0.05) {
@@ -105,8 +105,8 @@ static mane_status run_graph(running *run, mane_graph *graph) {
     return status;
 }
 
-void answer_run(evaluator *self, const job *work, serve_fn *serve) {
-    running run = {.self = self, .work = work, .serve = serve};
+void answer_run(evaluator *self, const job *work) {
+    running run = {.self = self, .work = work};
     if (run_graph(&run, self->work->graph) == MANE_OK) {
         answer(self, work->page, new_message("ran", work->request));
     } else {

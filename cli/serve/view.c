@@ -1,6 +1,7 @@
 /* Answers a `view`: its geometry first, and then, while the page draws, the `status`. */
 #include "messages.h"
 #include "serve/evaluator.h"
+#include "serve/field.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -23,8 +24,9 @@ static mane_status evaluate(session *work, viewer *asker, const cJSON *request,
     return work->error.status;
 }
 
-static packet *draw(viewer *asker, const cJSON *request, const string_list *outputs,
-                    const mane_value **values, double seconds) {
+static packet *draw(const mane_scene *scene, viewer *asker, const cJSON *request,
+                    const string_list *outputs, const mane_value **values, double seconds) {
+    double frame = member(request, "frame")->valuedouble;
     const cJSON *density = member(request, "density");
     const cJSON *most_points = member(request, "max_points");
     picture now = {.density = density ? density->valuedouble : 1,
@@ -34,9 +36,11 @@ static packet *draw(viewer *asker, const cJSON *request, const string_list *outp
     }
     cJSON *header = new_message("geometry", request);
     cJSON_AddNumberToObject(header, "revision", asker->revision);
-    cJSON_AddNumberToObject(header, "frame", member(request, "frame")->valuedouble);
+    cJSON_AddNumberToObject(header, "frame", frame);
     cJSON_AddBoolToObject(header, "live", asker->live != NULL);
     cJSON_AddNumberToObject(header, "seconds", seconds);
+    cJSON_AddItemToObject(header, "fields",
+                          describe_fields(scene, frame, outputs->items, values, outputs->count));
     packet *message = encode_geometry(header, &now, &asker->shown, member(request, "attributes"));
     picture_clear(&asker->shown);
     asker->shown = now;
@@ -94,7 +98,8 @@ mane_status answer_view(evaluator *self, const job *work) {
     mane_status status = evaluate(self->work, asker, work->request, &outputs, values);
     status = work->abandoned ? MANE_CANCELLED : status;
     if (status == MANE_OK) {
-        packet *message = draw(asker, work->request, &outputs, values, seconds_now() - began);
+        packet *message = draw(mane_graph_scene(self->work->graph), asker, work->request, &outputs,
+                               values, seconds_now() - began);
         jobs_post(self->jobs, (news){.page = work->page, .message = message});
     } else if (status != MANE_CANCELLED) {
         answer_failure(self, work);

@@ -47,6 +47,22 @@ class Viewing(ServerTest):
         digest = self.mane("dump", "graph.json", "clumps", "--frames", 7, "--digest").stdout
         self.assertEqual(page.ask("digest", output="clumps", frame=7)["digest"], digest.split()[1])
 
+    def test_a_force_is_sampled_around_the_outputs_before_it(self):
+        winds = {
+            "steady": node("wind", direction=[0, 3, 4], speed=50),
+            "gusty": node("wind", turbulence=0.5),
+            "ball": node("primitive", shape="box", size=10, center=[100, 0, 0]),
+        }
+        page = self.open(winds)
+        alone, around = page.view("steady", "ball", "gusty")["fields"]
+        self.assertEqual((alone["output"], alone["spacing"], around["spacing"]), ("steady", 4, 2))
+        self.assertEqual((around["P"][:3], around["P"][-3:]), ([95, -5, -5], [105, 5, 5]))
+        self.assertEqual([round(x, 3) for x in alone["air_velocity"]], [0, 30, 40] * 216)
+        self.assertEqual(alone["acceleration"], [0] * 648)
+        (later,) = page.view("ball", "gusty", frame=9)["fields"]
+        self.assertEqual(later["P"], around["P"])
+        self.assertNotEqual(later["air_velocity"], around["air_velocity"])
+
     def test_only_arrays_that_changed_are_sent_again(self):
         page = self.open(hair_shot(), frames=[1, 8])
         page.view("sim", frame=2)

@@ -344,6 +344,11 @@ MANE_VISIBLE const mane_attribute *mane_value_attribute(const mane_value *value,
 MANE_VISIBLE const mane_value *mane_value_referred(const mane_value *value, const char *name);
 MANE_VISIBLE const char *mane_value_reference_name(const mane_value *value, size_t index);
 
+/* The table that the value's type offers under that name, such as a force's, in that revision or a
+ * later one; or NULL. */
+MANE_VISIBLE const void *mane_value_interface(const mane_value *value, const char *name,
+                                              uint32_t revision);
+
 typedef struct mane_digest {
     char hex[33];
 } mane_digest;

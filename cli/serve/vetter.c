@@ -1,0 +1,65 @@
+#include "serve/vetter.h"
+
+#include "alloc.h"
+#include "messages.h"
+#include "signals.h"
+
+#include <stdlib.h>
+
+static void vet(vetter *self, const job *save) {
+    const session *work = &self->work;
+    uv_mutex_lock(&self->lock);
+    char *refusal = work->engine
+                        ? confinement_vet(self->rules, work->engine, work->given.operands.items[0],
+                                          text_member(save->request, "text"))
+                        : alloc_string("not saved, because the server is stopping");
+    uv_mutex_unlock(&self->lock);
+    news verdict = {.page = save->page};
+    if (refusal) {
+        verdict.message = json_packet(new_failure(save->request, refusal));
+    } else {
+        verdict.kind = NEWS_VETTED;
+        verdict.json = cJSON_Duplicate(save->request, true);
+    }
+    jobs_post(self->jobs, verdict);
+    free(refusal);
+}
+
+static void vet_until_closed(void *user) {
+    vetter *self = user;
+    use_spare_stack(true);
+    for (job *save = NULL; (save = jobs_take_save(self->jobs)); job_free(save)) {
+        vet(self, save);
+    }
+    use_spare_stack(false);
+}
+
+int vetter_start(vetter *self, const options *given, confinement *rules, job_queue *jobs) {
+    *self = (vetter){.work.given = *given, .rules = rules, .jobs = jobs};
+    self->work.given.threads = 1;
+    self->work.given.cache = NULL;
+    (void)uv_mutex_init(&self->lock);
+    int problem = uv_thread_create(&self->thread, vet_until_closed, self);
+    if (problem) {
+        uv_mutex_destroy(&self->lock);
+    }
+    return problem;
+}
+
+void vetter_stop(vetter *self) {
+    (void)uv_thread_join(&self->thread);
+    close_engine(&self->work);
+    mane_error_clear(&self->work.error);
+    uv_mutex_destroy(&self->lock);
+}
+
+bool vetter_load(vetter *self) {
+    uv_mutex_lock(&self->lock);
+    close_engine(&self->work);
+    mane_status status = create_engine(&self->work, NULL, NULL);
+    uv_mutex_unlock(&self->lock);
+    if (self->work.error.message) {
+        complain(status, "%s", self->work.error.message);
+    }
+    return status == MANE_OK;
+}
