@@ -45,6 +45,19 @@ test("typed values land on their own frame, key, knot and component", async (t) 
   assert.match(await saved("ball"), /"center": \[1, 0, 3\]/);
 });
 
+test("the Tab or click that ends a rename still reaches its field", async (t) => {
+  const editor = await Editor.open(t, await serveGraph(t, graphText(GROOM)));
+  const { keyboard } = editor.page;
+  await editor.select("roots");
+  await editor.labelled("Node name").fill("seeds");
+  await keyboard.press("Tab");
+  await keyboard.type("bare");
+  await editor.labelled("Node name").fill("spots");
+  await editor.labelled("Lock density").click();
+  const params = { count: 40, lock_density: true };
+  assert.deepEqual((await editor.savedNodes()).spots, { ...GROOM.roots, params, note: "bare" });
+});
+
 test("keys act on what has the focus, Escape cancels, and drags suit the parameter", async (t) => {
   const sim = { op: "moov_physics", inputs: { hair: "hair" } };
   const text = graphText({ ...GROOM, sim, clumps: { op: "clumping" } });

@@ -2,12 +2,9 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import playwright, { type BrowserType } from "playwright-core";
+import { firefox } from "playwright-core";
 import { graphText, GROOM, serveGraph, until } from "./support/editor";
 import { Relay } from "./support/relay";
-
-/** The public `firefox` needs a patched browser. This one drives Debian's. */
-const firefox = (playwright as unknown as { _bidiFirefox: BrowserType })._bidiFirefox;
 
 test("Firefox edits, reconnects and saves", async (t) => {
   const text = graphText(GROOM);
@@ -15,6 +12,7 @@ test("Firefox edits, reconnects and saves", async (t) => {
   const relay = new Relay();
   const url = await relay.open(t, served.url);
   const browser = await firefox.launch({
+    channel: "moz-firefox",
     executablePath: process.env.MANE_FIREFOX ?? "/usr/bin/firefox-esr",
   });
   t.after(() => browser.close());

@@ -103,3 +103,17 @@ test("the page can neither read nor write outside the graph's folder", async (t)
   assert.deepEqual(readdirSync(elsewhere), ["private.obj"]);
   assert.equal(readFileSync(served.file, "utf8"), text);
 });
+
+test("a path on an operator that is not installed is saved only as the file had it", async (t) => {
+  const text = graphText({ ball: GROOM.ball, odd: { op: "absent", params: { path: "a.obj" } } });
+  const served = await serveGraph(t, text);
+  const editor = await Editor.open(t, served);
+  await editor.select("odd");
+  await editor.type("path", JSON.stringify(join(scratchFolder(), "b.obj")));
+  await editor.click("Save");
+  await editor.see("odd.path cannot be checked");
+  assert.equal(readFileSync(served.file, "utf8"), text);
+  await editor.click("Undo");
+  await editor.type("Note", "kept");
+  assert.deepEqual((await editor.savedNodes()).odd?.params, { path: "a.obj" });
+});

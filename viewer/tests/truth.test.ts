@@ -4,50 +4,11 @@ import { chmodSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Editor, graphText, GROOM, pointsIn, serveGraph, until } from "./support/editor";
-import { mane, scratchFolder } from "./support/mane";
+import { scratchFolder } from "./support/mane";
 
 const triangle = (size: number) => `v 0 0 0\nv ${size} 0 0\nv 0 ${size} 0\nf 1 2 3\n`;
 
-test("legends and counts are those of mane dump, for each simulation and at any density", async (t) => {
-  const params = { use_cohesion: true, cohesion_capture_distance: 3, cohesion_break_distance: 9 };
-  const sim = { op: "moov_physics", inputs: { hair: "hair" }, params };
-  const nodes = {
-    ...GROOM,
-    a: sim,
-    b: { ...sim, params: { ...params, gravity: [2000, 0, 0] } },
-    moved: { op: "transform", inputs: { geometry: "b" }, params: { translate: [30, 0, 0] } },
-    both: { op: "merge", inputs: { geometry: ["a", "moved"] }, params: { separate_ids: true } },
-  };
-  const served = await serveGraph(t, graphText(nodes));
-  const editor = await Editor.open(t, served);
-  const dump = (output: string) =>
-    JSON.parse(mane("dump", served.file, output, "--frames", "4")) as {
-      point: { strain: number[] };
-      curve: { load: number[] };
-    };
-  const legend = async (name: string, values: number[]) => {
-    const ends = [Math.min(...values), Math.max(...values)].map((x) =>
-      String(Number(x.toPrecision(3))),
-    );
-    assert.deepEqual(await editor.labelled(name).locator("span").allTextContents(), ends);
-  };
-  await editor.type("Frame", 4);
-  await editor.click("strain");
-  await editor.click("bonds");
-  await editor.labelled("Display density").selectOption("25%");
-  const { load } = dump("a.bonds").curve;
-  const title = editor.page.getByText(new RegExp(`^a.bonds load \\(\\d+ of ${load.length}\\)`));
-  await legend((await title.textContent()) ?? "", load);
-  await legend("strain", [...dump("a").point.strain, ...dump("b").point.strain]);
-  await editor.see("view b itself for its bonds");
-  const outputs = editor.pictures.at(-1)?.values.map(({ output }) => output) ?? [];
-  assert.deepEqual(
-    ["a", "moved", "b"].map((name) => outputs.includes(name)),
-    [true, true, false],
-  );
-});
-
-test("the viewport follows the selection, with each preview's colour and a force's flow", async (t) => {
+test("the viewport follows the selection, with each preview's colour", async (t) => {
   const preview = { op: "preview", inputs: { geometry: ["hair"] } };
   const hair_color = {
     keys: [
@@ -59,7 +20,6 @@ test("the viewport follows the selection, with each preview's colour and a force
     ...GROOM,
     brown: preview,
     blue: { ...preview, params: { hair_color } },
-    wind: { op: "wind" },
   };
   const editor = await Editor.open(
     t,
@@ -74,9 +34,6 @@ test("the viewport follows the selection, with each preview's colour and a force
   await turns("cold");
   await editor.select("brown");
   await turns("warm");
-  await editor.select("wind");
-  await editor.see("mean flow 100 cm/s");
-  await turns("cold");
 
   await editor.page.keyboard.press("p");
   await editor.select("ball");
@@ -100,7 +57,6 @@ test("errors and digests last only as long as their cause, and files can be brow
   });
   const served = await serveGraph(t, graphText(nodes("absent.obj")), "--browse", cast);
   const editor = await Editor.open(t, served);
-  const gone = (text: string) => editor.page.getByText(text).first().waitFor({ state: "detached" });
   await editor.see("2 problems");
   await editor.see("cannot merge curves with mesh");
   writeFileSync(join(served.folder, "absent.obj"), triangle(1));
@@ -110,7 +66,7 @@ test("errors and digests last only as long as their cause, and files can be brow
   await editor.type("Path", join(elsewhere, "fox.obj"));
   await editor.see("outside the graph's folder");
   writeFileSync(served.file, graphText(nodes(join(elsewhere, "fox.obj"))));
-  await gone("outside the graph's folder");
+  await editor.gone("outside the graph's folder");
 
   await editor.click("Browse for Path");
   await editor.page.getByTitle(cast).click();
@@ -120,7 +76,7 @@ test("errors and digests last only as long as their cause, and files can be brow
   await editor.see("was not saved");
   chmodSync(served.file, 0o644);
   assert.deepEqual((await editor.savedNodes()).shape?.params, { path: join(cast, "fox.obj") });
-  await gone("was not saved");
+  await editor.gone("was not saved");
 
   await editor.click("Digest");
   await editor.labelled("Digest").waitFor();
@@ -152,6 +108,6 @@ test("a groom stays in sight when its size changes, and each groom has its skin"
   await skins();
   writeFileSync(served.file, shot(0.01));
   await editor.picture("it has shrunk", (picture) => Math.max(...pointsIn(picture)) < 1);
-  await editor.page.locator('.viewport[aria-busy="false"]').waitFor();
+  await editor.drawn();
   await skins();
 });

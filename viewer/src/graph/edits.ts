@@ -168,6 +168,11 @@ export function looseLinks(node: GraphNode): { port: string; index: number; link
   );
 }
 
+/** Replaces the link at a place of an input, or adds one after the last. */
+export function setLink(to: Socket, index: number, from: Socket): Edit {
+  return changeLinks(to, (links, graph) => links.toSpliced(index, 1, outputName(graph, from)));
+}
+
 export function removeLink(to: Socket, index: number): Edit {
   return changeLinks(to, (links) => links.toSpliced(index, 1));
 }

@@ -8,11 +8,14 @@ import {
   insertInto,
   inTurn,
   refusal,
+  removeLink,
+  setLink,
   setNodeKey,
 } from "../graph/edits";
 import type { Edit } from "../graph/edits";
 import {
   allLinks,
+  findOutput,
   outputType,
   type Graph,
   type Link,
@@ -34,6 +37,22 @@ function wire(from: Socket, to: Socket, replacing: Link[] = []): void {
   const why = refusal(get().graph, from, to);
   if (why) notify("warning", why);
   else apply(inTurn([disconnect(replacing), connect(from, to)]));
+}
+
+/** Wires the output that was typed, as `node` or `node.port`, to a place of an input. "" unwires it. */
+export function rewire(to: Socket, index: number, typed: string): void {
+  const { graph } = get();
+  const from = findOutput(graph.nodes, typed) ?? findOutput(graph.nodes, typed.trim());
+  const outputs = graph.nodes.get(from?.node ?? "")?.op?.outputs ?? [];
+  if (!typed.trim()) {
+    apply(removeLink(to, index));
+  } else if (!from || !outputs.some(({ name }) => name === from.port)) {
+    notify("warning", `There is no output called ${typed}`);
+  } else {
+    const why = refusal(graph, from, to);
+    if (why) notify("warning", why);
+    else apply(setLink(to, index, from));
+  }
 }
 
 /** The one wire at an input that takes only one. */

@@ -3,6 +3,7 @@ import { useShallow } from "zustand/react/shallow";
 import { print } from "../graph/json";
 import type { Param } from "../graph/operators";
 import { defaultOf, unitOf } from "../graph/params";
+import { panelOf } from "../session/document";
 import { useStore } from "../session/store";
 import { Prose } from "../shell/Prose";
 import { channelNames } from "../viewport/attributes";
@@ -44,6 +45,7 @@ function Attributes() {
 
 export function Inspector() {
   const node = useStore(({ graph, selection }) => graph.nodes.get(selection.at(-1) ?? ""));
+  const panel = useStore((state) => node && panelOf(state, node.name));
   const [pointedAt, setPointedAt] = useState<string>();
   const point = ({ target }: SyntheticEvent) => {
     const row = target instanceof Element ? target.closest<HTMLElement>("[data-param]") : null;
@@ -52,7 +54,7 @@ export function Inspector() {
   const params = node ? node.op?.params : SCENE_PARAMS;
   return (
     <aside className="inspector" aria-label="Parameters" onPointerOver={point} onFocus={point}>
-      <div className="panel" key={node?.name}>
+      <div className="panel" key={panel}>
         {node ? <NodePanel node={node} /> : <ScenePanel />}
       </div>
       <Help param={params?.find(({ name }) => name === pointedAt)} />

@@ -9,6 +9,7 @@ import { digestOf } from "../session/jobs";
 import { errorsOf } from "../session/problems";
 import { reason, useStore } from "../session/store";
 import { Prose } from "../shell/Prose";
+import { InputList } from "./InputList";
 import { ParamRow, type RowProps } from "./ParamRow";
 import { TextField } from "./TextField";
 
@@ -165,6 +166,7 @@ export function NodePanel({ node }: { node: GraphNode }) {
           </button>
         </p>
       ))}
+      <InputList node={node} />
       {[...new Set(params.map(titleOf))].map((title, index) => (
         <Group
           key={`${title} ${String(wanted !== "")}`}

@@ -23,5 +23,10 @@ export function TextField({ label, value, onChange, multiline, showsEnd, ...rest
   useLayoutEffect(scroll);
   const props = { ...rest, ...field, "aria-label": label, spellCheck: false };
   if (multiline) return <textarea rows={1} {...props} />;
-  return <input ref={input} title={showsEnd ? value : undefined} onScroll={scroll} {...props} />;
+  const onBlur = () => {
+    field.onBlur();
+    scroll();
+  };
+  const title = showsEnd ? value : undefined;
+  return <input ref={input} {...props} title={title} onScroll={scroll} onBlur={onBlur} />;
 }

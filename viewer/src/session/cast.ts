@@ -5,20 +5,23 @@ import {
   outputType,
   type Graph,
   type GraphNode,
+  type Link,
   type Socket,
 } from "../graph/model";
 import { lineage } from "../graph/operators";
 import type { View } from "./protocol";
-import type { Cast, Solver, State } from "./store";
+import type { Cast, Move, Solver, State } from "./store";
 
 const DRAWN_TYPES = ["curves", "mesh", "roots"];
+/** Copies of copies multiply, so overlays follow only so many of one node. */
+const MOST_COPIES = 16;
 
 /** The built-in type that a value is drawn as, if any. */
 export function drawnAs(graph: Graph, type: string): string | undefined {
   return lineage(graph.catalogue, type).find((each) => DRAWN_TYPES.includes(each));
 }
 
-export function isForce(graph: Graph, name: string | undefined): boolean {
+function isForce(graph: Graph, name: string | undefined): boolean {
   const type = graph.nodes.get(name ?? "")?.op?.outputs[0]?.type;
   return type ? lineage(graph.catalogue, type).includes("force") : false;
 }
@@ -64,12 +67,11 @@ function hasOutput(node: GraphNode, name: string): boolean {
   return node.op?.outputs.some((port) => port.name === name) ?? false;
 }
 
-/** A solver has `contacts` or `bonds`. `mover` is the last transform on the way to the viewport. */
-function solverOf(node: GraphNode, mover: string | undefined): Solver[] {
+/** A solver has `contacts` or `bonds`. */
+function solverOf(node: GraphNode, moves: Move[]): Solver[] {
   const output = (port: string) => (hasOutput(node, port) ? `${node.name}.${port}` : undefined);
   const [contacts, bonds] = [output("contacts"), output("bonds")];
-  if (!contacts && !bonds) return [];
-  return [mover ? { hair: mover, leftBehind: node.name } : { hair: node.name, contacts, bonds }];
+  return contacts || bonds ? [{ hair: node.name, contacts, bonds, moves }] : [];
 }
 
 /** Any list of meshes holds colliders. */
@@ -79,49 +81,84 @@ function collidersOf(graph: Graph, { op, links }: GraphNode): string[] {
     .map(({ from }) => outputName(graph, from));
 }
 
-/** The nearest solver on each way upstream, and the colliders that are still where the hair is. */
-export function castOf({
-  graph,
-  viewed,
-  usable,
-}: Pick<State, "graph" | "viewed" | "usable">): Cast {
-  const wanted = isForce(graph, viewed) ? hairUnder(graph, viewed) : subjectsOf(graph, viewed);
-  const sockets = wanted.filter(({ node }) => usable.has(node));
-  const subjects = [...new Set(sockets.map((socket) => outputName(graph, socket)))];
-  const [solvers, colliders] = [[] as Solver[], new Set<string>()];
-  const ways = new Map<string, { mover?: string; solved?: boolean }>(
-    sockets.map(({ node }) => [node, {}]),
-  );
-  for (const [name, way] of ways) {
-    const node = graph.nodes.get(name);
-    if (!node) continue;
-    const found = node.bypass || way.solved ? [] : solverOf(node, way.mover);
-    solvers.push(...found);
-    if (!node.bypass && !way.mover)
-      for (const each of collidersOf(graph, node)) colliders.add(each);
-    const mover = way.mover ?? (node.opName === "transform" && !node.bypass ? name : undefined);
-    const onward = { mover, solved: way.solved === true || found.length > 0 };
-    for (const { from } of node.links) if (!ways.has(from.node)) ways.set(from.node, onward);
-  }
-  return { subjects, solvers, colliders: [...colliders].filter((c) => !subjects.includes(c)) };
+/** What a node does to the place of what comes in by a link. */
+function movesOf(graph: Graph, { name, opName, bypass }: GraphNode, { from, to }: Link): Move[] {
+  if (bypass || to.port !== "geometry") return [];
+  if (opName === "fit") return [{ node: name, measured: [outputName(graph, from), name] }];
+  return opName === "transform" ? [{ node: name }] : [];
 }
 
-export function viewOf(state: State, { subjects, colliders, solvers }: Cast): View {
+interface Way {
+  node: GraphNode;
+  moves: Move[];
+  /** A solver lies downstream. */
+  solved: boolean;
+}
+
+/** The nodes that feed the outputs, once for each place that their results are moved to. */
+function waysUpstream(graph: Graph, outputs: Socket[]): Way[] {
+  const ways: Way[] = [];
+  const seen = new Map<string, Set<string>>();
+  function visit(name: string, moves: Move[], solved: boolean): void {
+    const [node, known] = [graph.nodes.get(name), seen.get(name) ?? new Set<string>()];
+    const key = JSON.stringify([moves, solved]);
+    if (!node || known.has(key) || known.size === MOST_COPIES) return;
+    seen.set(name, known.add(key));
+    ways.push({ node, moves, solved });
+  }
+  for (const { node } of outputs) visit(node, [], false);
+  for (const { node, moves, solved } of ways) {
+    const solves = !node.bypass && solverOf(node, moves).length > 0;
+    for (const link of node.links) {
+      visit(link.from.node, [...moves, ...movesOf(graph, node, link)], solved || solves);
+    }
+  }
+  return ways;
+}
+
+function distinct<T>(items: T[]): T[] {
+  return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
+}
+
+/** With the nearest solver on each way upstream, and every collider. */
+export function castOf({
+  graph,
+  viewed = "",
+  usable,
+}: Pick<State, "graph" | "viewed" | "usable">): Cast {
+  const force = isForce(graph, viewed) && usable.has(viewed) ? viewed : undefined;
+  const wanted = force ? hairUnder(graph, force) : subjectsOf(graph, viewed);
+  const sockets = wanted.filter(({ node }) => usable.has(node));
+  const subjects = distinct(sockets.map((socket) => outputName(graph, socket)));
+  const ways = waysUpstream(graph, sockets).filter(({ node }) => !node.bypass);
+  const solvers = ways.flatMap(({ node, moves, solved }) => (solved ? [] : solverOf(node, moves)));
+  const colliders = distinct(
+    ways.flatMap(({ node, moves }) => collidersOf(graph, node).map((mesh) => ({ mesh, moves }))),
+  );
+  return { subjects, force, solvers, colliders };
+}
+
+export function viewOf(state: State, { subjects, force, colliders, solvers }: Cast): View {
   const { layers, density, frame, live } = state;
   const [contacts, bonds] = [layers.has("contacts"), layers.has("bonds")];
   const [strain, velocities] = [layers.has("strain"), layers.has("velocities")];
   const wanted = (names: (string | false | undefined)[]) => [
     ...new Set(names.filter((name): name is string => Boolean(name))),
   ];
+  const placed = (moves: Move[], names: string[]) =>
+    names.length ? [...names, ...moves.flatMap(({ measured }) => measured ?? [])] : [];
+  const overlaysOf = (solver: Solver) =>
+    wanted([
+      (layers.has("particles") || strain || velocities) && solver.hair,
+      contacts && solver.contacts,
+      bonds && solver.bonds,
+    ]);
   return {
     outputs: wanted([
       ...subjects,
-      ...(layers.has("colliders") ? colliders : []),
-      ...solvers.flatMap((solver) => [
-        (layers.has("particles") || strain || velocities) && solver.hair,
-        contacts && solver.contacts,
-        bonds && solver.bonds,
-      ]),
+      force,
+      ...(layers.has("colliders") ? colliders : []).flatMap((c) => placed(c.moves, [c.mesh])),
+      ...solvers.flatMap((solver) => placed(solver.moves, overlaysOf(solver))),
     ]),
     attributes: wanted([
       "id",

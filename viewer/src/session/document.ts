@@ -2,12 +2,13 @@
 import { advanced, openConflicts, rebased, redone, settle, undone } from "../graph/draft";
 import type { Draft, OpenConflict } from "../graph/draft";
 import { EMPTY_GRAPH, renameNode, type Edit } from "../graph/edits";
-import { equal, print, type Json } from "../graph/json";
+import { equal, itemAt, print, type Json } from "../graph/json";
 import { readGraph } from "../graph/model";
-import { lostComments } from "../graph/text";
+import { lostComments, parse } from "../graph/text";
+import { commitTyping } from "../shell/focus";
 import { defaultSubject } from "./cast";
 import { ask } from "./connection";
-import { selecting } from "./controls";
+import { select, selecting } from "./controls";
 import type { DiskText } from "./protocol";
 import { get, notify, reason, set, type State } from "./store";
 
@@ -47,7 +48,7 @@ function commit(text: string, alongside: Partial<State>): void {
   if (text === before.text && conflicts === before.conflicts) return;
   const draft = advanced(before, { text, conflicts }, beforeDrag !== undefined);
   if (before.dragging) beforeDrag ??= before.future;
-  set(reading(draft, { ...before, ...alongside }));
+  set({ ...alongside, ...reading(draft, { ...before, ...alongside }) });
 }
 
 export function setDragging(dragging: boolean): void {
@@ -82,6 +83,10 @@ export function apply(edit: Edit, alongside: Partial<State> = {}): void {
   set({ confirmation: { title, detail: lost.join("\n"), action: "Edit anyway", proceed } });
 }
 
+export function panelOf({ renamed }: State, name: string): string {
+  return renamed?.name === name ? renamed.panel : name;
+}
+
 export function rename(from: string, to: string): void {
   const { graph, viewed } = get();
   if (to === from) return;
@@ -90,7 +95,12 @@ export function rename(from: string, to: string): void {
   } else if (openConflicts(get()).some(({ path }) => path[0] === "nodes" && path[1] === from)) {
     notify("warning", `Settle the conflict in ${from} before renaming it`);
   } else {
-    apply(renameNode(from, to), { selection: [to], viewed: viewed === from ? to : viewed });
+    const renamed = { name: to, panel: panelOf(get(), from) };
+    apply(renameNode(from, to), {
+      selection: [to],
+      viewed: viewed === from ? to : viewed,
+      renamed,
+    });
   }
 }
 
@@ -124,9 +134,21 @@ export function sideOf(value: Json | undefined): string {
   return value === undefined ? "removed" : print(value);
 }
 
+/** A change from elsewhere may take the selected node's name away, or give it to another node. */
+export function leaveReplacedNode(from: string, to: string): void {
+  const { graph, selection } = get();
+  const node = graph.nodes.get(selection.at(-1) ?? "");
+  if (!node || parse(to).error) return;
+  const [was, is] = [from, to].map((text) => itemAt(parse(text).value, ["nodes", node.name]));
+  if ((was === undefined) === (is === undefined) || equal(is, node.json)) return;
+  commitTyping();
+  select([]);
+}
+
 export function takeDisk({ text: written, stamp }: DiskText): void {
-  const before = get();
   const disk = { text: orEmpty(written), stamp };
+  leaveReplacedNode(get().base, disk.text);
+  const before = get();
   const draft = rebased(before, disk.text);
   set({ ...reading(draft), disk });
   if (draft.text === before.text) return;

@@ -138,6 +138,15 @@ export interface Value<Array = Attribute> {
   arrays: Array[];
 }
 
+/** A force, sampled on a grid. Each array has three numbers a sample; one that is not finite is null. */
+export interface Field {
+  output: string;
+  spacing: number;
+  P: number[];
+  air_velocity: (number | null)[];
+  acceleration: (number | null)[];
+}
+
 export interface Picture<Array = Attribute> {
   type: "geometry";
   id: number;
@@ -145,6 +154,7 @@ export interface Picture<Array = Attribute> {
   live: boolean;
   seconds: number;
   values: Value<Array>[];
+  fields: Field[];
 }
 
 interface Listed extends AttributeName {

@@ -25,17 +25,23 @@ export interface Confirmation {
 /** The outputs in the viewport, by the part they play. */
 export interface Cast {
   subjects: string[];
-  colliders: string[];
+  force: string | undefined;
+  colliders: { mesh: string; moves: Move[] }[];
   solvers: Solver[];
 }
 
 export interface Solver {
-  /** Its strands, where they are on show. */
   hair: string;
   contacts?: string;
   bonds?: string;
-  /** Its own name, if a transform has moved its hair away from its contacts and bonds. */
-  leftBehind?: string;
+  /** Between it and the viewport, the last first. */
+  moves: Move[];
+}
+
+/** A `transform`, or a `fit` with the outputs before and after it. */
+export interface Move {
+  node: string;
+  measured?: [before: string, after: string];
 }
 
 export interface State extends Draft {
@@ -66,6 +72,8 @@ export interface State extends Draft {
   cachedFrames: number[];
 
   selection: string[];
+  /** The node that was last renamed keeps its panel, and so the focus. */
+  renamed: { name: string; panel: string } | undefined;
   /** The ids of the selected wires. */
   wires: string[];
   viewed: string | undefined;
@@ -120,6 +128,7 @@ export const useStore = create<State>(() => ({
   statuses: new Map(),
   cachedFrames: [],
   selection: [],
+  renamed: undefined,
   wires: [],
   viewed: undefined,
   pinned: false,

@@ -5,7 +5,8 @@ import type { Catalogue } from "../graph/operators";
 import { castOf, viewOf } from "./cast";
 import { connect, nextId, send } from "./connection";
 import { clamp, playRange } from "./controls";
-import { orEmpty, reading, takeDisk } from "./document";
+import { leaveReplacedNode, orEmpty, reading, takeDisk } from "./document";
+import { recall, remember } from "./memory";
 import { PROTOCOL } from "./protocol";
 import type { Failure, Hello, Message, Picture, Plugins, SharedDraft, Verdict } from "./protocol";
 import { get, NO_RUN, notify, set, useStore, type Cast } from "./store";
@@ -35,10 +36,17 @@ export function start(): void {
   useStore.subscribe(() => {
     queueMicrotask(sync);
   });
+  addEventListener("pagehide", () => {
+    const { file, text, base, conflicts, past, future, keptText, restored } = get();
+    if (file) remember({ text, base, conflicts, past, future, keptText, offeredText, restored });
+  });
   connect(receive, (isLost) => {
     inFlight = undefined;
     askedView = "";
-    set({ connection: isLost ? "lost" : "dropped", busy: false });
+    set({
+      busy: false,
+      ...(isLost ? { connection: "lost", run: NO_RUN } : { connection: "dropped" }),
+    });
   });
 }
 
@@ -160,6 +168,7 @@ function takePlugins({ operators, types = {} }: Plugins): void {
 
 /** Joins the server's draft, which another page may have edited, with what was done here since. */
 function takeDraft({ text, base, conflicts = [] }: SharedDraft): void {
+  leaveReplacedNode(get().keptText, text);
   const state = get();
   const draft = joined(state, state.keptText, text);
   followedText = text;
@@ -172,21 +181,28 @@ function rejoin(draft: SharedDraft): void {
   else if (draft.text !== get().keptText) takeDraft(draft);
 }
 
+/** After a reload the page carries on as after a dropped connection. */
+function begin(hello: Hello, draft: Required<SharedDraft>): void {
+  const { text } = draft;
+  const fresh = { ...draft, past: [], future: [], keptText: text, offeredText: text };
+  const memory = recall() ?? { ...fresh, restored: true };
+  const restored = hello.restored && memory.restored;
+  offeredText = memory.offeredText;
+  followedText = memory.text === hello.draft ? memory.text : undefined;
+  set({ ...reading(memory), file: hello.file, keptText: memory.keptText, restored });
+}
+
 function greet(hello: Hello): void {
   if (hello.protocol !== PROTOCOL) {
     notify("error", "This page and the server are of different versions: build the viewer again");
     return;
   }
   takePlugins(hello);
-  const { overrides, folders, conflicts = [], run = NO_RUN, file, restored } = hello;
+  const { overrides, folders, conflicts = [], run = NO_RUN } = hello;
   const base = orEmpty(hello.base.text);
   const draft = { text: orEmpty(hello.draft ?? base), base, conflicts };
-  if (!get().file) {
-    followedText = hello.draft ?? undefined;
-    set({ ...reading({ ...draft, past: [], future: [] }), keptText: draft.text, file, restored });
-  } else if (hello.draft !== null) {
-    rejoin(draft);
-  }
+  if (!get().file) begin(hello, draft);
+  if (hello.draft !== null) rejoin(draft);
   takeDisk(hello.disk);
   awaitingReceipt = awaitingVerdict = false;
   const messageBytes = hello.limits.message_bytes;

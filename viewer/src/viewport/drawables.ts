@@ -3,6 +3,7 @@ import {
   BufferAttribute,
   EqualStencilFunc,
   LineSegments,
+  Matrix4,
   Mesh,
   Points,
   ReplaceStencilOp,
@@ -51,6 +52,12 @@ export function dispose({ shape, caster }: Drawable): void {
     }
     each.geometry.dispose();
     each.material.dispose();
+  }
+}
+
+export function place({ shape, caster }: Drawable, matrix = new Matrix4()): void {
+  for (const each of caster ? [shape, caster] : [shape]) {
+    Object.assign(each, { matrix, matrixAutoUpdate: false, matrixWorldNeedsUpdate: true });
   }
 }
 

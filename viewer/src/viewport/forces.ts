@@ -1,40 +1,43 @@
-// A force as arrows. Only the engine can sample one, so this draws the steady flow of a force that
-// has a `direction` and a `speed`, as `wind` does.
-import { Box3, Vector3 } from "three";
-import { isNumbers, type Json } from "../graph/json";
-import type { Value } from "../session/protocol";
-import { boundsOf } from "./camera";
+// The server's samples of a force, as arrows.
+import { Vector3 } from "three";
+import type { Field, Value } from "../session/protocol";
 
-const ARROWS_ACROSS = 4;
+export const STRENGTH = "strength";
+const POINTS_OF_ARROW = 6;
 
-function arrowsIn(box: Box3, along: Vector3): number[] {
-  const size = Math.max(...box.getSize(new Vector3()).toArray());
-  const shaft = along.clone().multiplyScalar((0.8 * size) / ARROWS_ACROSS);
-  const other = Math.abs(along.y) < 0.9 ? new Vector3(0, 1, 0) : new Vector3(1, 0, 0);
-  const side = other.projectOnPlane(along).setLength(0.12 * shaft.length());
-  return Array.from({ length: ARROWS_ACROSS ** 3 }, (_, index) => {
-    const cell = [1, ARROWS_ACROSS, ARROWS_ACROSS ** 2].map(
-      (stride) => (Math.floor(index / stride) % ARROWS_ACROSS) / (ARROWS_ACROSS - 1) - 0.5,
-    );
-    const middle = box.getCenter(new Vector3()).addScaledVector(new Vector3(...cell), size);
-    const at = (ahead: number, aside: number) =>
-      middle.clone().addScaledVector(shaft, ahead).addScaledVector(side, aside).toArray();
-    return [at(-0.5, 0), at(0.5, 0), at(0.5, 0), at(0.25, 1), at(0.5, 0), at(0.25, -1)].flat();
-  }).flat();
+/** A shaft and two barbs, each a pair of points. */
+function arrowAt(middle: Vector3, shaft: Vector3): number[] {
+  const isUpright = Math.abs(shaft.y) > 0.9 * shaft.length();
+  const other = isUpright ? new Vector3(1, 0, 0) : new Vector3(0, 1, 0);
+  const side = other.projectOnPlane(shaft).setLength(0.12 * shaft.length());
+  const at = (ahead: number, aside: number) =>
+    middle.clone().addScaledVector(shaft, ahead).addScaledVector(side, aside).toArray();
+  return [at(-0.5, 0), at(0.5, 0), at(0.5, 0), at(0.25, 1), at(0.5, 0), at(0.25, -1)].flat();
 }
 
-/** Lines around `around`, or else in a cube of `size`. Undefined when nothing flows. */
-export function flowOf(direction: Json | undefined, around: Value[], size: number) {
-  const along = isNumbers(direction, 3) ? new Vector3(...direction).normalize() : new Vector3();
-  if (along.length() === 0) return undefined;
-  const box = around.reduce((all, value) => all.union(boundsOf(value)), new Box3());
-  if (box.isEmpty()) box.expandByPoint(new Vector3()).expandByScalar(size / 2);
-  const points = Float32Array.from(arrowsIn(box, along));
+/** Lines with a `strength`, the strongest nearly as long as the grid's spacing. Undefined if all are 0. */
+export function arrowsOf(field: Field, part: "air_velocity" | "acceleration"): Value | undefined {
+  const vectorsOf = (numbers: (number | null)[]) =>
+    Array.from({ length: numbers.length / 3 }, (_, at) =>
+      new Vector3().fromArray(numbers.slice(3 * at, 3 * at + 3).map(Number)),
+    );
+  const [places, vectors] = [vectorsOf(field.P), vectorsOf(field[part])];
+  const strengths = vectors.map((vector) => vector.length());
+  const range: [number, number] = [Math.min(...strengths), Math.max(...strengths)];
+  if (range[1] === 0) return undefined;
+  const scale = (0.8 * field.spacing) / range[1];
+  const points = places.flatMap((place, at) =>
+    arrowAt(place, new Vector3().addScaledVector(vectors[at] ?? new Vector3(), scale)),
+  );
   const count = points.length / 3;
   const offsets = Int32Array.from({ length: count / 2 + 1 }, (_, line) => 2 * line);
+  const strength = { domain: "point", name: STRENGTH, components: 1 };
+  const perPoint = strengths.flatMap((each) => Array<number>(POINTS_OF_ARROW).fill(each));
   const arrays = [
-    { domain: "point", name: "P", components: 3, count, data: points },
+    { domain: "point", name: "P", components: 3, count, data: Float32Array.from(points) },
     { domain: "", name: "offsets", components: 1, count: offsets.length, data: offsets },
+    { ...strength, count, data: Float32Array.from(perPoint) },
   ];
-  return { output: "", type: "curves", total: count / 2, available: [], arrays } satisfies Value;
+  const available = [{ ...strength, range }];
+  return { output: field.output, type: "curves", total: count / 2, available, arrays };
 }

@@ -1,13 +1,14 @@
 // Decides how each value of a picture is drawn.
-import { Vector3 } from "three";
+import { Matrix4, Vector3 } from "three";
 import { isNumbers } from "../graph/json";
 import { upstream, type Graph, type GraphNode } from "../graph/model";
-import { effectiveValue, tidy, UNITS_PER_CM } from "../graph/params";
-import { drawnAs, isForce } from "../session/cast";
+import { effectiveValue } from "../graph/params";
+import { drawnAs } from "../session/cast";
 import { findArray, type Attribute, type Value } from "../session/protocol";
-import type { State } from "../session/store";
+import type { Move, State } from "../session/store";
 import { boundsOf } from "./camera";
-import { flowOf } from "./forces";
+import { arrowsOf, STRENGTH } from "./forces";
+import { matrixOf } from "./moves";
 import { canPaint, legendOf, type Legend, type Painting } from "./paint";
 
 /** sRGB, from 0 to 1. */
@@ -16,6 +17,8 @@ export type Colour = number[];
 export interface Item {
   style: "hair" | "lines" | "surface" | "dots" | "arrows";
   value: Value;
+  /** From the value's space to where it is drawn. */
+  matrix?: Matrix4;
   colour: Colour;
   tipColour?: Colour;
   painting?: Painting;
@@ -47,6 +50,7 @@ type Inputs = Pick<
   State,
   "shown" | "graph" | "layers" | "colourBy" | "scene" | "viewed" | "overrides"
 >;
+type Placed = Pick<Item, "value" | "matrix">;
 type Palette = Record<"hair" | "skin", Colour> & { tip: Colour | undefined };
 
 /** The preview that is on show, or else the first that shows the node, or else the first of all. */
@@ -83,16 +87,18 @@ function painted(items: Item[], name: string, title = name): Item[] {
   }));
 }
 
+function meshStyle(value: Value): Item["style"] {
+  return findArray(value, "vertices")?.count ? "surface" : "dots";
+}
+
 function subjectItem(graph: Graph, value: Value, { hair, tip, skin }: Palette): Item[] {
   switch (drawnAs(graph, value.type)) {
     case "curves":
       return findArray(value, "load", "curve")
-        ? loadItems(value)
+        ? loadItems({ value })
         : [{ style: "hair", value, colour: hair, tipColour: tip }];
     case "mesh":
-      return [
-        { style: findArray(value, "vertices")?.count ? "surface" : "dots", value, colour: skin },
-      ];
+      return [{ style: meshStyle(value), value, colour: skin }];
     case "roots":
       return [{ style: "dots", value, colour: COLOURS.roots }];
     default:
@@ -101,22 +107,29 @@ function subjectItem(graph: Graph, value: Value, { hair, tip, skin }: Palette): 
 }
 
 /** Bonds and contacts: lines between two dots, coloured by their load. */
-function loadItems(value: Value): Item[] {
+function loadItems({ value, matrix }: Placed): Item[] {
   const styles = ["lines", "dots"] as const;
-  const items = styles.map((style) => ({ style, value, colour: COLOURS.particles }));
+  const items = styles.map((style) => ({ style, value, matrix, colour: COLOURS.particles }));
   const count = findArray(value, "load")?.count ?? 0;
   const share = count < value.total ? `${count} of ${value.total}` : String(value.total);
   return painted(items, "load", `${value.output} load (${share})`);
 }
 
-function overlayItems({ layers, scene, shown }: Inputs, valuesOf: (name?: string) => Value[]) {
-  const solvers = shown?.cast.solvers ?? [];
+/** An output's value, if the picture has it, and where the moves take it. */
+function placed(inputs: Inputs, name: string | undefined, moves: Move[]): Placed[] {
+  const picture = inputs.shown?.picture;
+  const value = picture?.values.find(({ output }) => output === name);
+  return picture && value ? [{ value, matrix: matrixOf(moves, inputs, picture) }] : [];
+}
+
+function overlayItems(inputs: Inputs): Item[] {
+  const { layers, scene, shown } = inputs;
   const all = (part: "hair" | "contacts" | "bonds") =>
-    [...new Set(solvers.map((solver) => solver[part]))].flatMap((name) => valuesOf(name));
+    (shown?.cast.solvers ?? []).flatMap((solver) => placed(inputs, solver[part], solver.moves));
   const guides = (style: Item["style"]): Item[] =>
-    all("hair").map((value) => ({
+    all("hair").map((hair) => ({
+      ...hair,
       style,
-      value,
       colour: COLOURS.particles,
       seconds: 2 / scene.fps,
     }));
@@ -131,32 +144,40 @@ function overlayItems({ layers, scene, shown }: Inputs, valuesOf: (name?: string
   ];
 }
 
-/** What the overlays that are on leave out. */
+/** Why an overlay that is on shows nothing. */
 function overlayRemarks({ layers, shown }: Inputs): string[] {
   const marks = (["contacts", "bonds"] as const).filter((layer) => layers.has(layer));
-  return (shown?.cast.solvers ?? []).flatMap((solver) =>
+  const remarks = (shown?.cast.solvers ?? []).flatMap((solver) =>
     marks.flatMap((layer) => {
-      if (solver.leftBehind) return `view ${solver.leftBehind} itself for its ${layer}`;
       const value = shown?.picture.values.find(({ output }) => output === solver[layer]);
       return value?.total === 0 ? `${solver.hair} has no ${layer}` : [];
     }),
   );
+  return [...new Set(remarks)];
 }
 
-function forcePlan(inputs: Inputs, around: Value[]): Pick<Plan, "items" | "remarks"> {
-  const { graph, viewed, scene, shown } = inputs;
-  if (!isForce(graph, viewed)) return { items: [], remarks: [] };
-  const frame = shown?.picture.frame ?? scene.frames[0];
-  const [direction, speed] = ["direction", "speed"].map((name) =>
-    effectiveValue(graph.nodes.get(viewed ?? ""), name, { ...inputs, frame }),
-  );
-  if (typeof speed !== "number") return { items: [], remarks: ["this force cannot be drawn"] };
-  const value =
-    speed > 0 ? flowOf(direction, around, 20 * (UNITS_PER_CM[scene.units] ?? 1)) : undefined;
-  return {
-    items: value ? [{ style: "lines", value, colour: COLOURS.force, framed: true }] : [],
-    remarks: [`mean flow ${value ? tidy(speed, 4) : 0} ${scene.units}/s; gusts are not drawn`],
-  };
+function forcePlan({ scene, shown }: Inputs): Pick<Plan, "items" | "remarks"> {
+  const field = shown?.picture.fields.find(({ output }) => output === shown.cast.force);
+  if (!field) return { items: [], remarks: [] };
+  const parts = [
+    ["air_velocity", `air speed, ${scene.units}/s`],
+    ["acceleration", `acceleration, ${scene.units}/s²`],
+  ] as const;
+  const items = parts.flatMap(([part, title]) => {
+    const value = arrowsOf(field, part);
+    const look = { style: "lines", colour: COLOURS.force, framed: true } as const;
+    return value ? painted([{ ...look, value }], STRENGTH, title) : [];
+  });
+  return { items, remarks: items.length ? [] : ["it does nothing to still hair here"] };
+}
+
+/** Those that are not on show already, as a skin or a subject. */
+function colliderItems(inputs: Inputs, main: Item[]): Item[] {
+  const colliders = inputs.layers.has("colliders") ? (inputs.shown?.cast.colliders ?? []) : [];
+  return colliders
+    .flatMap(({ mesh, moves }) => placed(inputs, mesh, moves))
+    .filter(({ value, matrix }) => !main.some((item) => coincide(item.value, value, matrix)))
+    .map((mesh) => ({ ...mesh, style: meshStyle(mesh.value), colour: COLOURS.collider }));
 }
 
 /** Each groom's skin once. A mesh that is on show in the same place, such as a smoothed one, stands for it. */
@@ -178,16 +199,11 @@ export function planOf(inputs: Inputs): Plan {
   const subjects = shown?.cast.subjects.flatMap(valuesOf) ?? [];
   const skins = layers.has("skin") ? skinsOf(graph, subjects, values) : [];
   const main = itemsOf([...subjects, ...skins]);
-  const colliders = itemsOf(
-    layers.has("colliders") ? (shown?.cast.colliders.flatMap(valuesOf) ?? []) : [],
-  );
-  const force = forcePlan(inputs, subjects);
+  const force = forcePlan(inputs);
   const items = [
     ...(colourBy ? painted(main, colourBy) : main).map((item) => ({ ...item, framed: true })),
-    ...colliders
-      .filter((collider) => !main.some(({ value }) => coincide(value, collider.value)))
-      .map((item) => ({ ...item, colour: COLOURS.collider })),
-    ...overlayItems(inputs, valuesOf),
+    ...colliderItems(inputs, main),
+    ...overlayItems(inputs),
     ...force.items,
   ];
   const legends = new Map(
@@ -208,10 +224,14 @@ function fillSameBox(a: Value, b: Value): boolean {
 }
 
 /** Whether two meshes are in all likelihood one, as when the skin is also wired as a collider. */
-function coincide(a: Value, b: Value): boolean {
-  const [first, second] = [findArray(a, "P")?.data, findArray(b, "P")?.data];
-  if (!first || first.length !== second?.length) return false;
-  return [0, 1, 2, first.length >> 1, first.length - 1].every((at) => first[at] === second[at]);
+function coincide(a: Value, b: Value, movingB = new Matrix4()): boolean {
+  const [first, second] = [findArray(a, "P"), findArray(b, "P")];
+  if (!first || first.count !== second?.count) return false;
+  return [0, first.count >> 1, first.count - 1].every((at) => {
+    const point = new Vector3().fromArray(first.data, 3 * at);
+    const other = new Vector3().fromArray(second.data, 3 * at).applyMatrix4(movingB);
+    return point.distanceTo(other) <= 1e-5 * point.length();
+  });
 }
 
 export function samePlan(a: Plan, b: Plan): boolean {

@@ -2,7 +2,7 @@
 // the passes are averaged: that smooths hairs thinner than a pixel and softens the shadows.
 import { Box3, Matrix4, Mesh, Quaternion, Scene, WebGLRenderer, WebGLRenderTarget } from "three";
 import { boundsOf, hasJumped, Orbit, sphereAround } from "./camera";
-import { dispose, DRAWABLES, type Drawable } from "./drawables";
+import { dispose, DRAWABLES, place, type Drawable } from "./drawables";
 import { Lights } from "./lights";
 import { bareGeometry, material, type Uniforms } from "./material";
 import { Pacing } from "./pacing";
@@ -130,6 +130,7 @@ export class Stage {
       const drawable = unused.get(key) ?? DRAWABLES[item.style](this.uniforms);
       unused.delete(key);
       drawable.load(item, devicePixelRatio);
+      place(drawable, item.matrix);
       this.drawables.set(key, drawable);
       this.scene.add(drawable.shape);
       if (drawable.caster) this.casters.add(drawable.caster);
@@ -149,7 +150,9 @@ export class Stage {
     const toWorld = new Matrix4().makeRotationFromEuler(this.scene.rotation);
     const bounds = { all: new Box3(), framed: new Box3(), shadowed: new Box3() };
     for (const item of items) {
-      const box = boundsOf(item.value).applyMatrix4(toWorld);
+      const box = boundsOf(item.value).applyMatrix4(
+        toWorld.clone().multiply(item.matrix ?? new Matrix4()),
+      );
       bounds.all.union(box);
       if (item.framed) bounds.framed.union(box);
       if (item.style === "hair") bounds.shadowed.union(box);

@@ -167,19 +167,32 @@ export class Editor {
     return until(what, () => this.pictures.findLast(test));
   }
 
+  /** Waits until the viewport has drawn the latest picture. */
+  async drawn(): Promise<void> {
+    await this.page.evaluate(() => new Promise((done) => requestAnimationFrame(done)));
+    await this.page.locator('.viewport[aria-busy="false"]').waitFor();
+  }
+
+  async gone(text: string): Promise<void> {
+    await this.page.getByText(text).first().waitFor({ state: "detached" });
+  }
+
   /** How many pixels of the viewport are clearly warm, as hair is, and how many green or blue. */
-  pixels(): Promise<{ warm: number; cold: number; coldOnLeft: number }> {
+  pixels(): Promise<Record<"warm" | "cold" | "coldOnLeft" | "warmOnEdge", number>> {
     return this.page.locator("canvas").evaluate((canvas: HTMLCanvasElement) => {
       const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
       copy?.drawImage(canvas, 0, 0);
       const data = copy?.getImageData(0, 0, canvas.width, canvas.height).data ?? [];
-      const counts = { warm: 0, cold: 0, coldOnLeft: 0 };
+      const counts = { warm: 0, cold: 0, coldOnLeft: 0, warmOnEdge: 0 };
       for (let at = 0; at < data.length; at += 4) {
         const [red = 0, green = 0, blue = 0] = data.slice(at, at + 3);
         const isCold = Math.max(green, blue) - red > 45;
+        const [x, y] = [(at / 4) % canvas.width, Math.floor(at / 4 / canvas.width)];
+        const isEdge = Math.min(x, y, canvas.width - 1 - x, canvas.height - 1 - y) < 2;
         if (red - blue > 45) counts.warm++;
+        if (red - blue > 45 && isEdge) counts.warmOnEdge++;
         if (isCold) counts.cold++;
-        if (isCold && (at / 4) % canvas.width < canvas.width / 2) counts.coldOnLeft++;
+        if (isCold && x < canvas.width / 2) counts.coldOnLeft++;
       }
       return counts;
     });

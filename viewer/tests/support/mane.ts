@@ -37,11 +37,20 @@ export function pointsOf(line: string): Float32Array {
   return Float32Array.from((JSON.parse(line) as { point: { P: number[][] } }).point.P.flat());
 }
 
-const killers = new Map<string, () => Promise<unknown>>();
+const stoppers = new Map<string, (signal: NodeJS.Signals) => Promise<unknown>>();
 
-/** As `kill -9` does. */
-export async function killServer(url: URL): Promise<void> {
-  await killers.get(url.href)?.();
+/** As `kill -9` does, unless another signal is given. */
+export async function killServer(url: URL, signal: NodeJS.Signals = "SIGKILL"): Promise<void> {
+  await stoppers.get(url.href)?.(signal);
+}
+
+/** A folder with one of the example plugins in it. */
+export function examplePlugin(name: string): string {
+  const folder = scratchFolder();
+  const headers = ["-I../core/include", "-I../operators/include"];
+  const source = `../plugins/examples/${name}.c`;
+  execFileSync("cc", ["-shared", "-fPIC", ...headers, source, "-o", join(folder, `${name}.so`)]);
+  return folder;
 }
 
 /** Starts `mane serve` for the length of a test, and returns the address that it prints. */
@@ -51,7 +60,7 @@ export async function serve(t: TestContext, ...args: string[]): Promise<URL> {
   const exited = once(server, "exit");
   t.after(() => (server.kill("SIGINT") ? exited : undefined));
   for await (const line of createInterface(server.stdout)) {
-    killers.set(line, () => (server.kill("SIGKILL"), exited));
+    stoppers.set(line, (signal) => (server.kill(signal), exited));
     return new URL(line);
   }
   throw new Error("mane serve printed no address");
