@@ -42,9 +42,19 @@ static const char *recheck_inputs(evaluator *self) {
     return changed;
 }
 
+/* The vetter's old engine goes first, since a library that it holds would not be loaded anew. */
+static bool create_engines(evaluator *self) {
+    uv_mutex_lock(&self->saves.lock);
+    close_engine(&self->saves.work);
+    bool created =
+        create_engine(self->work, relay_message, self) == MANE_OK && vetter_load(&self->saves);
+    uv_mutex_unlock(&self->saves.lock);
+    return created;
+}
+
 static bool open_engine(evaluator *self) {
     session *work = self->work;
-    if (create_engine(work, relay_message, self) != MANE_OK || !vetter_load(&self->saves)) {
+    if (!create_engines(self)) {
         jobs_post(self->jobs, (news){.kind = NEWS_ENDED});
         return false;
     }

@@ -54,10 +54,7 @@ void vetter_stop(vetter *self) {
 }
 
 bool vetter_load(vetter *self) {
-    uv_mutex_lock(&self->lock);
-    close_engine(&self->work);
     mane_status status = create_engine(&self->work, NULL, NULL);
-    uv_mutex_unlock(&self->lock);
     if (self->work.error.message) {
         complain(status, "%s", self->work.error.message);
     }

@@ -21,7 +21,7 @@ int vetter_start(vetter *self, const options *given, confinement *rules, job_que
 /* After jobs_close(). */
 void vetter_stop(vetter *self);
 
-/* Loads the plugins anew. False after printing an error. */
+/* Creates its engine; hold the lock. False after printing an error. */
 bool vetter_load(vetter *self);
 
 #endif
