@@ -75,13 +75,14 @@ static void deposit_triangle(const ambient_grid *grid, float *density, vec3 a, v
 /* Sets each cell's transmittance. */
 static bool find_clarity(mane_call *call, const stage *set, box bounds, const ambient_grid *grid,
                          float *clarity) {
+    occluder_search search = {.bounds = bounds, .spacing = grid->cell};
     occluders specks;
-    if (!find_occluders(call, set, bounds, grid->cell, (vec3){0}, &specks)) {
+    if (!PICK_KERNEL(call, find_occluders)(call, set, &search, &specks)) {
         return false;
     }
     memset(clarity, 0, cell_count(grid) * sizeof *clarity);
     for (size_t i = 0; i < specks.count; i++) {
-        deposit(grid, clarity, specks.items[i].position, HAIR_DENSITY * specks.items[i].area);
+        deposit(grid, clarity, quad_to_vec3(specks.items[i]), HAIR_DENSITY * specks.items[i][3]);
     }
     mane_scratch_free(call, specks.items);
     for (size_t i = 0; i < set->mesh_layer_count; i++) {
@@ -161,16 +162,4 @@ bool find_ambient(mane_call *call, const stage *set, box reach, float cell, ambi
     }
     mane_scratch_free(call, clarity);
     return true;
-}
-
-float ambient_at(const ambient_grid *grid, vec3 point) {
-    neighbors near;
-    if (!grid->light || !find_neighbors(grid, point, &near)) {
-        return 1;
-    }
-    const float *a = grid->light + near.first;
-    const float *b = a + near.slice;
-    quad blended = quad_lerp((quad){a[0], a[1], a[near.row], a[near.row + 1]},
-                             (quad){b[0], b[1], b[near.row], b[near.row + 1]}, near.onward);
-    return quad_sum(blended * near.weights);
 }

@@ -14,7 +14,4 @@ typedef struct ambient_grid {
 /* What lies within `reach` blocks light. `cell` grows if the grid would be too large. */
 bool find_ambient(mane_call *call, const stage *set, box reach, float cell, ambient_grid *out);
 
-/* 1 in the open, about a half on a wall, and 0 deep in the hair. */
-float ambient_at(const ambient_grid *grid, vec3 point);
-
 #endif

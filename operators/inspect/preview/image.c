@@ -4,6 +4,7 @@
 #include <png.h>
 #include <stdio.h>
 #include <string.h>
+#include <zlib.h>
 
 /* libpng would print its message. The cause is in errno: a full disk, or no memory. */
 static void give_up(png_structp png, png_const_charp message) {
@@ -20,8 +21,8 @@ static bool encode_rows(png_structp png, png_infop info, const image *picture) {
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
     /* Hair has few repeats, so stronger compression costs much time and saves little. */
-    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_PAETH);
-    png_set_compression_level(png, 2);
+    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_SUB);
+    png_set_compression_strategy(png, Z_RLE);
     png_write_info(png, info);
     for (int y = 0; y < picture->height; y++) {
         png_write_row(png, image_pixel(picture, 0, y));

@@ -5,22 +5,22 @@
 
 #include "stage.h"
 
-typedef struct occluder {
-    vec3 position;
-    float area;
-} occluder;
-
 /* In scratch memory. */
 typedef struct occluders {
-    occluder *items;
+    quad *items; /* the position and the area */
     size_t count, capacity;
 } occluders;
 
-/* The specks within `bounds`, `spacing` apart. Their area is projected along the unit vector
- * `direction`, or seen from the side if that is zero. Strands far thinner than the spacing are
- * pruned stochastically and the rest widened, by id so that the choice is the same in every
- * frame. */
-bool find_occluders(mane_call *call, const stage *set, box bounds, float spacing, vec3 direction,
-                    occluders *out);
+typedef struct occluder_search {
+    box bounds;
+    float spacing;
+    vec3 direction; /* along which areas are projected; if zero, they are seen from the side */
+} occluder_search;
+
+/* Strands far thinner than the spacing are pruned stochastically and the rest widened, by id so
+ * that the choice is the same in every frame. */
+typedef bool find_occluders_fn(mane_call *call, const stage *set, const occluder_search *search,
+                               occluders *out);
+DECLARE_KERNEL(find_occluders_fn, find_occluders);
 
 #endif

@@ -3,11 +3,6 @@
  * they share, and so leave no cracks. */
 #include "raster.h"
 
-/* An edge function a x + b y + c of screen position. */
-typedef struct plane {
-    double a, b, c;
-} plane;
-
 static inline double plane_at(plane p, double x, double y) {
     return p.a * x + p.b * y + p.c;
 }
@@ -18,9 +13,7 @@ static plane edge_plane(raster_vertex p, raster_vertex q, double scale) {
                    ((double)p.x * q.y - (double)p.y * q.x) * scale};
 }
 
-/* Finds the edge opposite each corner, positive inside. Returns what their values sum to at w = 1,
- * which is 0 for a triangle seen edge on. */
-static double find_edges(const raster_vertex corners[3], plane edges[3]) {
+double find_edges(const raster_vertex corners[3], plane edges[3]) {
     plane first = edge_plane(corners[1], corners[2], 1);
     double volume = first.a * corners[0].x + first.b * corners[0].y + first.c * corners[0].w;
     for (int i = 0; i < 3; i++) {
@@ -103,9 +96,7 @@ void raster_triangle(const raster_vertex corners[3], uint64_t owner, const raste
     }
 }
 
-vec3 triangle_weights(const raster_vertex corners[3], float x, float y) {
-    plane edges[3];
-    find_edges(corners, edges);
+vec3 triangle_weights(const plane edges[3], float x, float y) {
     double weights[3];
     for (int i = 0; i < 3; i++) {
         double weight = plane_at(edges[i], x, y);

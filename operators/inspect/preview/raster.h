@@ -28,7 +28,16 @@ rectangle triangle_extent(const raster_vertex corners[3], const raster_target *t
 /* Gives `owner` the samples at which the triangle is the nearest so far. */
 void raster_triangle(const raster_vertex corners[3], uint64_t owner, const raster_target *target);
 
+/* An edge function a x + b y + c of screen position. */
+typedef struct plane {
+    double a, b, c;
+} plane;
+
+/* Finds the edge opposite each corner, positive inside. Returns what their values sum to at w = 1,
+ * which is 0 for a triangle seen edge on. */
+double find_edges(const raster_vertex corners[3], plane edges[3]);
+
 /* The barycentric weights of the triangle's point that is seen at (x, y), or of one close to it. */
-vec3 triangle_weights(const raster_vertex corners[3], float x, float y);
+vec3 triangle_weights(const plane edges[3], float x, float y);
 
 #endif

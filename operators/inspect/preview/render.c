@@ -12,8 +12,8 @@
 enum { MOST_TAPS = 8, ENCODING_STEPS = 4096 };
 
 typedef struct worker {
+    strand_work strands;
     tile canvas;
-    strand_queue queue;
 } worker;
 
 typedef struct render_job {
@@ -97,7 +97,9 @@ static void develop_pixel(const render_job *job, quad filtered, int x, int y) {
     }
 }
 
-static void develop_tile(const render_job *job, const tile *canvas) {
+#define NOTHING ((quad){0, 0, 0, 1})
+
+static void develop_tile(const render_job *job, const tile *canvas, bool is_empty) {
     const tiling *tiles = &job->picture->tiles;
     int samples = job->picture->view->samples;
     int left = canvas->index % tiles->columns * tiles->pixels;
@@ -105,9 +107,29 @@ static void develop_tile(const render_job *job, const tile *canvas) {
     for (int y = 0; y < tiles->pixels && top + y < job->result->height; y++) {
         for (int x = 0; x < tiles->pixels && left + x < job->result->width; x++) {
             int first = (y * TILE_SIZE + x) * samples;
-            develop_pixel(job, filter_pixel(job, &canvas->color[first]), left + x, top + y);
+            quad filtered = is_empty ? NOTHING : filter_pixel(job, &canvas->color[first]);
+ develop_pixel(job, filtered, left + x, top + y);
         }
     }
+}
+
+static bool draw_tile(const render_job *job, int index, worker *own) {
+    tile *canvas = &own->canvas;
+    start_tile(&job->picture->tiles, index, canvas);
+    bool has_meshes = draw_surface_depths(&job->meshes, canvas);
+    bool has_strands = false;
+    if (!PICK_KERNEL(job->picture->call, draw_strands)(&job->strands, &own->strands, canvas,
+                                                       &has_strands)) {
+        return false;
+    }
+    for (int i = 0; has_meshes && !has_strands && i < TILE_SAMPLES; i++) {
+        canvas->color[i] = NOTHING;
+    }
+    if (has_meshes) {
+        shade_surfaces(&job->meshes, canvas);
+    }
+    develop_tile(job, canvas, !has_meshes && !has_strands);
+    return true;
 }
 
 static void draw_tiles(void *user, size_t begin, size_t end, uint32_t thread) {
@@ -117,18 +139,11 @@ static void draw_tiles(void *user, size_t begin, size_t end, uint32_t thread) {
         if (!job->workers[thread]) {
             return;
         }
-        job->workers[thread]->queue = (strand_queue){0};
+        job->workers[thread]->strands.queue = (piece_queue){0};
+        job->workers[thread]->strands.waiting = NULL;
     }
-    worker *own = job->workers[thread];
-    for (size_t index = begin; index < end; index++) {
-        clear_tile(&job->picture->tiles, (int)index, &own->canvas);
-        draw_surface_depths(&job->meshes, &own->canvas);
-        find_horizons(&own->canvas);
-        if (!draw_strands(&job->strands, &own->queue, &own->canvas)) {
-            return;
-        }
-        shade_surfaces(&job->meshes, &own->canvas);
-        develop_tile(job, &own->canvas);
+    while (begin < end && draw_tile(job, (int)begin, job->workers[thread])) {
+        begin++;
     }
 }
 
@@ -143,7 +158,7 @@ bool render(mane_call *call, const stage *set, const camera *view, image *out) {
                       .workers = mane_scratch(call, call->thread_count, sizeof(worker *)),
                       .result = out};
     if (!out->bytes || !job.workers || !light_stage(call, set, view, &lights) ||
-        !bin_surfaces(&picture, &job.meshes) || !bin_segments(&picture, &job.strands)) {
+        !bin_surfaces(&picture, &job.meshes) || !PICK_KERNEL(call, bin_segments)(&picture, &job.strands)) {
         return false;
     }
     memset(job.workers, 0, call->thread_count * sizeof(worker *));

@@ -1,51 +1,55 @@
 #include "segments.h"
 
-#define NEAREST_DEPTH 1e-3f /* of the distance to the focus */
-#define MARKER_LIFT 1.004f  /* in nearness, so that a dot on a surface is not half sunk in it */
+#include "arcs.h"
+#include "values/scratch.h"
 
-/* A point behind the camera gets nearness 0. */
-static quad project_point(const shot *picture, const strand_layer *layer, size_t point) {
-    const camera *view = picture->view;
-    const look *style = &picture->set->look;
-    vec3 place = camera_homogeneous(view, layer->curves.P[point]);
-    if (!(place.z > NEAREST_DEPTH * view->focus)) {
-        return (quad){0};
-    }
-    float nearness = 1 / place.z;
-    quad projected = {place.x * nearness, place.y * nearness, nearness, 0};
-    if (layer->kind == LAYER_HAIR) {
-        float width = strand_width(style, &layer->curves, point) * view->focal * nearness;
-        projected[3] = 0.5f * max_float(width, style->min_width * (float)view->samples);
-    } else {
-        projected[2] *= MARKER_LIFT;
-        projected[3] = 0.5f * style->marker_size * (float)view->samples;
-    }
-    return projected;
+enum { PADDED_BATCH = BATCH_SIZE + 3 * MAX_LANES };
+
+/* One thread's working memory. The points' arrays start one point before the batch. */
+typedef struct binning {
+    float x[PADDED_BATCH], y[PADDED_BATCH], nearness[PADDED_BATCH], radius[PADDED_BATCH];
+    int32_t curves[PADDED_BATCH]; /* the strand of each point, or -1 */
+    binned_segment *entries;
+    int32_t *tiles; /* of each entry */
+    size_t count, capacity;
+} binning;
+
+typedef struct binning_job {
+    const segments *strands;
+    binning **workers;
+} binning_job;
+
+/* Segments' bounds in the picture, and the tiles under them. */
+typedef struct footprints {
+    extents bounds;
+    vfloat nearness;
+    vint column, row, columns, rows;
+} footprints;
+
+/* The next floats of an array that has `left`. Lanes beyond its end get zero. */
+LANE_INLINE vfloat load_widths(const float *from, size_t left) {
+    float padded[LANES] = {0};
+    return vfloat_load(left < LANES ? memcpy(padded, from, left * sizeof *from) : from);
 }
 
-/* How the tangent from `before` to `after` differs from the chord between them. Beside a much
- * longer segment it is shortened, or the curve would loop. */
-static inline quad bend_between(quad before, quad after, quad chord) {
-    quad tangent = 0.5f * (after - before);
-    float squared = tangent[0] * tangent[0] + tangent[1] * tangent[1];
-    float longest = 2.25f * (chord[0] * chord[0] + chord[1] * chord[1]);
-    return (squared > longest ? tangent * sqrtf(longest / squared) : tangent) - chord;
-}
-
-arc segment_arc(const segments *strands, const segment_batch *batch, size_t item) {
-    const quad *places = batch->places + item;
-    const int32_t *ends = batch->layer->curves.offsets + batch->curves[item];
-    ptrdiff_t point = (ptrdiff_t)(batch->first + item);
-    arc curve = {.chord = {places[0], places[point + 1 < ends[1]]}};
-    if (strands->picture->set->look.smooth) {
-        quad chord = curve.chord.to - curve.chord.from;
-        bool before = point > ends[0] && places[-1][2] > 0;
-        bool after = point + 2 < ends[1] && places[2][2] > 0;
-        quad first = before ? bend_between(places[-1], places[1], chord) : (quad){0};
-        quad second = after ? bend_between(places[0], places[2], chord) : (quad){0};
-        curve.bends = __builtin_shufflevector(first, second, 0, 1, 4, 5);
+static void project_batch(const shot *picture, const segment_batch *batch, binning *work) {
+    const curves_view *curves = &batch->layer->curves;
+    vint is_hair = vint_all(batch->layer->kind == LAYER_HAIR ? -1 : 0);
+    work->x[0] = work->y[0] = work->nearness[0] = work->radius[0] = 0;
+    for (size_t i = batch->first == 0; i < batch->count + MAX_LANES + 3; i += LANES) {
+        size_t point = batch->first + i - 1;
+        places seen = {0};
+        if (point < curves->point_count) {
+            size_t left = curves->point_count - point;
+            vfloat width = curves->width ? load_widths(curves->width + point, left)
+                                         : vfloat_all(picture->set->look.default_width);
+            seen = project_points(picture, load_vec3s(curves->P + point, left), width, is_hair);
+        }
+        vfloat_store(work->x + i, seen.x);
+        vfloat_store(work->y + i, seen.y);
+        vfloat_store(work->nearness + i, seen.nearness);
+        vfloat_store(work->radius + i, seen.radius);
     }
-    return curve;
 }
 
 static size_t strand_of_point(const curves_view *curves, size_t point) {
@@ -58,67 +62,172 @@ static size_t strand_of_point(const curves_view *curves, size_t point) {
     return low;
 }
 
-static bool project_batch(const shot *picture, segment_batch *batch) {
+static void label_points(const segment_batch *batch, binning *work) {
     const curves_view *curves = &batch->layer->curves;
-    quad *places = mane_scratch(picture->call, batch->count + 3, sizeof *places);
-    batch->curves = mane_scratch(picture->call, batch->count, sizeof *batch->curves);
-    if (!places || !batch->curves) {
+    size_t end = batch->count + MAX_LANES + 3;
+    size_t i = batch->first == 0;
+    work->curves[0] = -1;
+    for (size_t curve = strand_of_point(curves, batch->first + i - 1); i < end; curve++) {
+        bool exists = curve < curves->curve_count;
+        size_t past = exists ? (size_t)curves->offsets[curve + 1] + 1 - batch->first : end;
+        for (size_t at = i; at < past && at < end; at += LANES) {
+            vint_store(work->curves + at, vint_all(exists ? (int32_t)curve : -1));
+        }
+        i = past;
+    }
+}
+
+LANE_INLINE places load_places(const binning *work, size_t i) {
+    return (places){vfloat_load(work->x + i), vfloat_load(work->y + i),
+                    vfloat_load(work->nearness + i), vfloat_load(work->radius + i)};
+}
+
+LANE_INLINE vint tile_at(const tiling *tiles, vfloat sample, float offset, int count) {
+    return vint_from_floats(vfloat_clamp(sample / (float)tiles->stride + offset, 0, (float)count));
+}
+
+LANE_INLINE footprints find_footprints(const shot *picture, const segment_batch *batch,
+                                       const binning *work, size_t item) {
+    bool dots = batch->layer->kind == LAYER_ROOTS;
+    places points[] = {load_places(work, item), load_places(work, item + 1),
+                       load_places(work, item + 2 - dots), load_places(work, item + 3)};
+    vint curve = vint_load(work->curves + item + 1);
+    arcs curves = arcs_through(picture, points, vint_load(work->curves + item) == curve,
+                               vint_load(work->curves + item + 3) == curve);
+    vint drawn = (vint_load(work->curves + item + 2 - dots) == curve) &
+                 (lane_numbers() + (int32_t)item < (int32_t)batch->count) &
+                 (curves.from.nearness > 0) & (curves.to.nearness > 0);
+    vfloat wider = (vfloat_abs(curves.bend_x[0]) + vfloat_abs(curves.bend_x[1])) * (4.0f / 27);
+    vfloat taller = (vfloat_abs(curves.bend_y[0]) + vfloat_abs(curves.bend_y[1])) * (4.0f / 27);
+    extents chord = stroke_extents(curves.from, curves.to);
+    footprints found = {
+        .bounds = {chord.left - wider, chord.top - taller, chord.right + wider,
+                   chord.bottom + taller},
+        .nearness = vfloat_max(curves.from.nearness, curves.to.nearness)};
+    const tiling *tiles = &picture->tiles;
+    float apron = (float)tiles->apron;
+    found.column = tile_at(tiles, found.bounds.left - apron, 0, tiles->columns);
+    found.row = tile_at(tiles, found.bounds.top - apron, 0, tiles->rows);
+    found.columns = tile_at(tiles, found.bounds.right + apron, 1, tiles->columns) - found.column;
+    found.rows = tile_at(tiles, found.bounds.bottom + apron, 1, tiles->rows) - found.row;
+    found.rows &= drawn & (found.columns > 0);
+    return found;
+}
+
+static bool make_room(mane_call *call, binning *work) {
+    if (work->count + MAX_LANES + MAX_LANES > work->capacity) {
+        work->capacity = 2 * (work->capacity + BATCH_SIZE);
+        work->entries =
+            mane_scratch_resize(call, work->entries, work->capacity, sizeof *work->entries);
+        work->tiles = mane_scratch_resize(call, work->tiles, work->capacity, sizeof *work->tiles);
+    }
+    return work->entries && work->tiles;
+}
+
+/* Enters the segments that reach `across` and `down` from their first tile. Returns whether there
+ * are any. */
+LANE_INLINE bool enter_segments(const tiling *tiles, const footprints *found, int across, int down,
+                                uint32_t segment, binning *work) {
+    chosen_lanes chosen = choose_lanes(vint_bits((found->columns > across) & (found->rows > down)));
+    if (chosen.count == 0) {
         return false;
     }
-    batch->places = places + 1;
-    for (size_t i = batch->first == 0;
-         i < batch->count + 3 && batch->first + i <= curves->point_count; i++) {
-        places[i] = project_point(picture, batch->layer, batch->first + i - 1);
+    vint column = found->column + across;
+    vint row = found->row + down;
+    vfloat left = vfloat_from_ints(column * tiles->stride - tiles->apron);
+    vfloat top = vfloat_from_ints(row * tiles->stride - tiles->apron);
+    vint blocks = block_at(found->bounds.left - left) |
+                  block_at(found->bounds.top - top) << BLOCK_BITS |
+                  block_at(found->bounds.right - left) << 2 * BLOCK_BITS |
+                  block_at(found->bounds.bottom - top) << 3 * BLOCK_BITS;
+    vquat entries = {found->nearness, (vfloat)blocks,
+                     (vfloat)((lane_numbers() + (int32_t)(segment % BATCH_SIZE)) |
+                              (int32_t)(segment - segment % BATCH_SIZE)),
+                     (vfloat)vint_load(work->curves + segment % BATCH_SIZE + 1)};
+    append_quads(work->entries + work->count, entries, chosen);
+    append_ints(work->tiles + work->count, row * tiles->columns + column, chosen);
+    work->count += chosen.count;
+    return true;
+}
+
+static bool enter_group(const segments *strands, uint32_t segment, binning *work) {
+    const shot *picture = strands->picture;
+    footprints found[GROUP_VECTORS];
+    for (size_t v = 0; v < GROUP_VECTORS; v++) {
+        found[v] = find_footprints(picture, &strands->batches[segment / BATCH_SIZE], work,
+                                   segment % BATCH_SIZE + v * LANES);
     }
-    size_t curve = strand_of_point(curves, batch->first);
-    for (size_t i = 0; i < batch->count; i++) {
-        while ((size_t)curves->offsets[curve + 1] <= batch->first + i) {
-            curve++;
+    for (int down = 0, across = 0;;) {
+        if (!make_room(picture->call, work)) {
+            return false;
         }
-        batch->curves[i] = (int32_t)curve;
+        bool entered = false;
+        for (uint32_t v = 0; v < GROUP_VECTORS; v++) {
+            entered |=
+                enter_segments(&picture->tiles, &found[v], across, down, segment + v * LANES, work);
+        }
+        if (!entered && across == 0) {
+            return true;
+        }
+        down += !entered;
+        across = entered ? across + 1 : 0;
+    }
+}
+
+static bool sort_by_tile(const shot *picture, const binning *work, segment_batch *batch) {
+    size_t tile_count = (size_t)picture->tiles.columns * (size_t)picture->tiles.rows;
+    uint32_t *starts = batch->starts = scratch_zeroed(picture->call, tile_count + 2, sizeof *starts);
+    batch->items = mane_scratch(picture->call, work->count, sizeof *batch->items);
+    if (!starts || !batch->items) {
+        return false;
+    }
+    for (size_t i = 0; i < work->count; i++) {
+        starts[work->tiles[i] + 2]++;
+    }
+    for (size_t i = 2; i < tile_count + 2; i++) {
+        starts[i] += starts[i - 1];
+    }
+    for (size_t i = 0; i < work->count; i++) {
+        batch->items[starts[work->tiles[i] + 1]++] = work->entries[i];
     }
     return true;
 }
 
-static footprint segment_footprint(const segments *strands, const segment_batch *batch,
-                                   size_t item) {
-    const strand_layer *layer = batch->layer;
-    bool is_tip = batch->first + item + 1 == (size_t)layer->curves.offsets[batch->curves[item] + 1];
-    if (is_tip && layer->kind != LAYER_ROOTS) {
-        return NO_FOOTPRINT;
+static bool bin_batch(const segments *strands, size_t index, binning *work) {
+    segment_batch *batch = &strands->batches[index];
+    project_batch(strands->picture, batch, work);
+    label_points(batch, work);
+    work->count = 0;
+    for (size_t item = 0; item < batch->count; item += MAX_LANES) {
+        if (!enter_group(strands, (uint32_t)(index * BATCH_SIZE + item), work)) {
+            return false;
+        }
     }
-    arc curve = segment_arc(strands, batch, item);
-    if (!(curve.chord.from[2] > 0 && curve.chord.to[2] > 0)) {
-        return NO_FOOTPRINT;
-    }
-    footprint bounds = stroke_bounds(curve.chord);
-    quad bends = quad_max(curve.bends, -curve.bends) * (4.0f / 27);
-    quad bulge = {bends[0] + bends[2], bends[1] + bends[3], 0, 0};
-    return (footprint){bounds.low - bulge, bounds.high + bulge};
+    return sort_by_tile(strands->picture, work, batch);
 }
 
 static void bin_batches(void *user, size_t begin, size_t end, uint32_t thread) {
-    (void)thread;
-    const segments *strands = user;
-    const shot *picture = strands->picture;
-    footprint *bounds = mane_scratch(picture->call, BATCH_SIZE, sizeof *bounds);
-    for (size_t b = begin; bounds && b < end && project_batch(picture, &strands->batches[b]); b++) {
-        segment_batch *batch = &strands->batches[b];
-        for (size_t i = 0; i < batch->count; i++) {
-            bounds[i] = segment_footprint(strands, batch, i);
-        }
-        fill_bins(picture, bounds, batch->count, &batch->bins);
+    const binning_job *job = user;
+    binning **work = &job->workers[thread];
+    if (!*work) {
+        *work = scratch_zeroed(job->strands->picture->call, 1, sizeof **work);
     }
-    mane_scratch_free(picture->call, bounds);
+    while (*work && begin < end && bin_batch(job->strands, begin, *work)) {
+        begin++;
+    }
 }
 
-bool bin_segments(const shot *picture, segments *out) {
+bool KERNEL(bin_segments)(const shot *picture, segments *out) {
+    mane_call *call = picture->call;
     const stage *set = picture->set;
     size_t most = 0;
     for (size_t i = 0; i < set->strand_layer_count; i++) {
         most += set->strands[i].curves.point_count / BATCH_SIZE + 1;
     }
-    *out = (segments){picture, mane_scratch(picture->call, most, sizeof(segment_batch)), 0};
+    if (most > UINT32_MAX / BATCH_SIZE) {
+        return mane_fail(call, "a picture holds at most 4 billion points; draw fewer inputs");
+    }
+    *out = (segments){picture, mane_scratch(call, most, sizeof(segment_batch)), 0};
     for (size_t i = 0; out->batches && i < set->strand_layer_count; i++) {
         size_t count = set->strands[i].curves.point_count;
         for (size_t first = 0; first < count; first += BATCH_SIZE) {
@@ -128,5 +237,7 @@ bool bin_segments(const shot *picture, segments *out) {
                                 .count = count - first < BATCH_SIZE ? count - first : BATCH_SIZE};
         }
     }
-    return out->batches && mane_parallel_for(picture->call, out->batch_count, 1, bin_batches, out);
+    binning_job job = {out, scratch_zeroed(call, call->thread_count, sizeof(binning *))};
+    return out->batches && job.workers &&
+           mane_parallel_for(call, out->batch_count, 1, bin_batches, &job);
 }

@@ -1,16 +1,25 @@
-/* Projects the strands' segments to the screen, and bins them by tile. */
+/* Bins the strands' segments by tile. */
 #ifndef MANE_PREVIEW_SEGMENTS_H
 #define MANE_PREVIEW_SEGMENTS_H
 
-#include "stroke.h"
+#include "tile.h"
+
+enum { BLOCK_BITS = 8 };
+
+/* A segment in one tile, with enough bounds to cull it without loading it. */
+typedef struct binned_segment {
+    float nearness;   /* of its nearer end */
+    uint32_t blocks;  /* the first column and row under it, and the last, from the low bits up */
+    uint32_t segment; /* its batch * BATCH_SIZE + its first point's place in the batch */
+    int32_t curve;
+} binned_segment;
 
 /* A run of a layer's points. Each starts a segment, unless it is a strand's tip. */
 typedef struct segment_batch {
     const strand_layer *layer;
     size_t first, count;
-    quad *places;    /* as the ends of a stroke, but in the picture; from -1 to count + 1 */
-    int32_t *curves; /* the strand of each point */
-    bins bins;
+    uint32_t *starts; /* of each tile's items */
+    binned_segment *items;
 } segment_batch;
 
 typedef struct segments {
@@ -19,21 +28,15 @@ typedef struct segments {
     size_t batch_count;
 } segments;
 
-/* A cubic on the screen. Nearness and radius are linear along it. */
-typedef struct arc {
-    stroke chord;
-    quad bends; /* by how much x and y of the tangents differ from the chord, at either end */
-} arc;
+typedef bool bin_segments_fn(const shot *picture, segments *out);
+DECLARE_KERNEL(bin_segments_fn, bin_segments);
 
-bool bin_segments(const shot *picture, segments *out);
+static inline const strand_layer *layer_of_segment(const segments *strands, uint32_t segment) {
+    return strands->batches[segment / BATCH_SIZE].layer;
+}
 
-/* The segment that starts at the batch's point `item`. */
-arc segment_arc(const segments *strands, const segment_batch *batch, size_t item);
-
-static inline quad arc_at(const arc *curve, float t) {
-    quad bent = curve->bends * (quad){1 - t, 1 - t, -t, -t} * (t * (1 - t));
-    return quad_lerp(curve->chord.from, curve->chord.to, t) +
-           (quad){bent[0] + bent[2], bent[1] + bent[3], 0, 0};
+static inline size_t point_of_segment(const segments *strands, uint32_t segment) {
+    return strands->batches[segment / BATCH_SIZE].first + segment % BATCH_SIZE;
 }
 
 #endif

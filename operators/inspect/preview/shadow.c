@@ -10,10 +10,10 @@
 
 #include "occluders.h"
 #include "raster.h"
+#include "values/scratch.h"
+#include "simd/lanes_compress.h"
 
-#define HALF_SHADE_DEPTH 2.0f /* the optical depth at which the shade is a half */
-#define HAIR_BIAS 0.75f       /* in texels: hair does not shadow itself within this depth */
-#define MESH_BIAS 1.0f
+#define OPAQUE_DEPTH 40.0f /* the last step would end at infinity; it ends where no light is left */
 
 enum { LARGEST_MAP = 1024, BORDER = 3, SLICES_PER_TEXEL = 2 };
 
@@ -54,77 +54,89 @@ static size_t texel_count(const light_grid *grid) {
     return (size_t)grid->width * (size_t)grid->height;
 }
 
-/* Whether the texels up to `before` and `after` the place's own exist. */
-static inline bool grid_holds(const light_grid *grid, quad place, int before, int after) {
-    return place[0] >= (float)before && place[0] < (float)(grid->width - after) &&
-           place[1] >= (float)before && place[1] < (float)(grid->height - after);
-}
-
 static inline quad bilinear_weights(float x, float y) {
     return (quad){1 - x, x, 1 - x, x} * (quad){1 - y, 1 - y, y, y};
 }
 
 /* ---- Hair ------------------------------------------------------------------------------------ */
 
-/* A texel during the sweep. */
-typedef struct running_texel {
-    float optical_depth;
-    float next_knot; /* the optical depth at which it is passed */
-    float last_hit;
-    int knot_count;
-} running_texel;
-
-static int slice_of(const light_grid *grid, quad place) {
-    return clamp_to_int(place[2] * SLICES_PER_TEXEL, 0, grid->depth * SLICES_PER_TEXEL - 1);
+/* Turns the specks into column, row, depth and optical depth. The depth is that of their slice. */
+static void place_specks(const light_grid *grid, occluders *specks) {
+    float per_area = 1 / (grid->texel * grid->texel);
+    float last_slice = (float)(grid->depth * SLICES_PER_TEXEL - 1);
+    size_t count = 0;
+    for (size_t i = 0; i < specks->count; i += LANES) {
+        vquat speck = load_quats((const quat *)specks->items + i, specks->count - i);
+        vvec3 place = grid_places(grid, vquat_vector(speck));
+        vint slice = vint_from_floats(vfloat_clamp(place.z * (float)SLICES_PER_TEXEL, 0, last_slice));
+        chosen_lanes chosen =
+            choose_lanes(vint_bits(grid_holds(grid, place, 0, 1)) & first_lanes(specks->count - i));
+        append_quads(specks->items + count,
+                     (vquat){place.x, place.y, vfloat_from_ints(slice) * (1.0f / SLICES_PER_TEXEL),
+                             vfloat_clamp(speck.w * per_area, 0, 4)},
+                     chosen);
+        count += chosen.count;
+    }
+    specks->count = count;
 }
 
-/* The specks as column, row, depth and optical depth, sorted into slices from the light onwards. */
-static quad *sort_occluders(mane_call *call, const light_grid *grid, const occluders *specks) {
+/* The placed specks, from the light onwards. */
+static quad *sort_specks(mane_call *call, const light_grid *grid, const occluders *specks) {
     size_t slice_count = (size_t)grid->depth * SLICES_PER_TEXEL;
-    size_t *starts = mane_scratch(call, slice_count + 1, sizeof *starts);
+    size_t *starts = scratch_zeroed(call, slice_count + 1, sizeof *starts);
     quad *sorted = mane_scratch(call, specks->count, sizeof *sorted);
     if (!starts || !sorted) {
         return NULL;
     }
-    memset(starts, 0, (slice_count + 1) * sizeof *starts);
-    for (size_t i = 0; i < specks->count; i++) {
-        starts[slice_of(grid, grid_place(grid, specks->items[i].position)) + 1]++;
+    const quad *end = specks->items + specks->count;
+    for (const quad *speck = specks->items; speck < end; speck++) {
+        starts[(int)((*speck)[2] * SLICES_PER_TEXEL) + 1]++;
     }
     for (size_t slice = 0; slice < slice_count; slice++) {
         starts[slice + 1] += starts[slice];
     }
-    float per_area = 1 / (grid->texel * grid->texel);
-    for (size_t i = 0; i < specks->count; i++) {
-        quad place = grid_place(grid, specks->items[i].position);
-        int slice = slice_of(grid, place);
-        sorted[starts[slice]++] = (quad){place[0], place[1], (float)slice / SLICES_PER_TEXEL,
-                                         min_float(specks->items[i].area * per_area, 4)};
+    for (const quad *speck = specks->items; speck < end; speck++) {
+        sorted[starts[(int)((*speck)[2] * SLICES_PER_TEXEL)]++] = *speck;
     }
     return sorted;
 }
 
-static inline void deepen(running_texel *running, deep_texel *texel, float depth, float amount) {
-    /* The last step would end at infinity; it ends where no light is left. */
-    static const float knot_depths[SHADE_STEPS + 2] = {0, 2 / 7.f, 4 / 6.f, 6 / 5.f, 2, 10 / 3.f,
-                                                       6, 14,      40,      INFINITY};
-    running->optical_depth += amount;
-    running->last_hit = depth;
-    while (running->optical_depth > running->next_knot) {
-        texel->knots[running->knot_count++] = depth;
-        running->next_knot = knot_depths[running->knot_count];
+/* From 0 to SHADE_STEPS + 1. */
+static inline quad_ints knots_passed(quad optical_depth) {
+    quad steps = (float)SHADE_STEPS * optical_depth / (optical_depth + HALF_SHADE_DEPTH);
+    return __builtin_convertvector(quad_min(steps, quad_all(SHADE_STEPS - 1)), quad_ints) -
+           (optical_depth > 0) - (optical_depth > OPAQUE_DEPTH);
+}
+
+/* A speck moves the first knot not yet passed to its own depth. So without a branch, each knot ends
+ * up where it was passed. A knot that is skipped stays 0. `total` is the spare last knot. */
+static inline void deepen(quad speck, ptrdiff_t width, float *optical_depths, deep_texel *texels) {
+    int x = (int)speck[0];
+    int y = (int)speck[1];
+    ptrdiff_t at = y * width + x;
+    float *upper = optical_depths + at;
+    quad before = {upper[0], upper[1], upper[width], upper[width + 1]};
+    quad after = before + bilinear_weights(speck[0] - (float)x, speck[1] - (float)y) * speck[3];
+    quad_ints knots = knots_passed(before);
+#pragma GCC unroll 4
+    for (int corner = 0; corner < 4; corner++) {
+        ptrdiff_t offset = corner / 2 * width + corner % 2;
+        upper[offset] = after[corner];
+        ((float *)&texels[at + offset])[knots[corner]] = speck[2];
     }
 }
 
 /* Places the knots never reached so that the shade comes to its total at the last hair. */
-static void finish_texel(const running_texel *running, deep_texel *texel) {
-    float shade = running->optical_depth / (running->optical_depth + HALF_SHADE_DEPTH);
-    texel->total = shade * SHADE_STEPS;
-    int count = running->knot_count;
-    if (count == 0) {
-        texel->knots[count++] = 0;
+static void finish_texel(float optical_depth, deep_texel *texel) {
+    int count = knots_passed(quad_all(optical_depth))[0];
+    float last_hit = texel->total;
+    float last_knot = 0;
+    for (int i = 0; i <= SHADE_STEPS; i++) {
+        last_hit = max_float(last_hit, texel->knots[i]);
+        last_knot = i < count ? max_float(last_knot, texel->knots[i]) : last_knot;
     }
-    float part = max_float(texel->total - (float)(count - 1), 0.01f);
-    float stride = (running->last_hit - texel->knots[count - 1]) / part;
+    texel->total = SHADE_STEPS * optical_depth / (optical_depth + HALF_SHADE_DEPTH);
+    float stride = (last_hit - last_knot) / max_float(texel->total - (float)(count - 1), 0.01f);
     for (int i = 1; i <= SHADE_STEPS; i++) {
         float least = texel->knots[i - 1] + 0.125f;
         texel->knots[i] = i < count ? max_float(texel->knots[i], least) : least + stride;
@@ -132,31 +144,21 @@ static void finish_texel(const running_texel *running, deep_texel *texel) {
 }
 
 static bool sweep(mane_call *call, const quad *specks, size_t count, hair_shadow *shadow) {
-    const light_grid *grid = &shadow->grid;
-    running_texel *running = mane_scratch(call, texel_count(grid), sizeof *running);
-    shadow->texels = mane_scratch(call, texel_count(grid), sizeof(deep_texel));
-    if (!running || !shadow->texels) {
+    size_t size = texel_count(&shadow->grid);
+    float *optical_depths = scratch_zeroed(call, size, sizeof *optical_depths);
+    shadow->texels = scratch_zeroed(call, size, sizeof(deep_texel));
+    if (!optical_depths || !shadow->texels) {
         return false;
     }
-    memset(running, 0, texel_count(grid) * sizeof *running);
     for (size_t i = 0; i < count; i++) {
-        quad speck = specks[i];
-        if (!grid_holds(grid, speck, 0, 1)) {
-            continue;
-        }
-        int x = (int)speck[0];
-        int y = (int)speck[1];
-        quad amounts = bilinear_weights(speck[0] - (float)x, speck[1] - (float)y) * speck[3];
-#pragma GCC unroll 4
-        for (int corner = 0; corner < 4; corner++) {
-            int at = (y + corner / 2) * grid->width + x + corner % 2;
-            deepen(&running[at], &shadow->texels[at], speck[2], amounts[corner]);
+        deepen(specks[i], shadow->grid.width, optical_depths, shadow->texels);
+    }
+    for (size_t i = 0; i < size; i++) {
+        if (optical_depths[i] > 0) {
+            finish_texel(optical_depths[i], &shadow->texels[i]);
         }
     }
-    for (size_t i = 0; i < texel_count(grid); i++) {
-        finish_texel(&running[i], &shadow->texels[i]);
-    }
-    mane_scratch_free(call, running);
+    mane_scratch_free(call, optical_depths);
     return true;
 }
 
@@ -167,41 +169,17 @@ bool cast_hair_shadow(mane_call *call, const stage *set, box reach, vec3 to_ligh
     if (out->grid.width == 0) {
         return true;
     }
+    occluder_search search = {bounds, 1.25f * out->grid.texel, to_light};
     occluders specks;
-    if (!find_occluders(call, set, bounds, 1.25f * out->grid.texel, to_light, &specks)) {
+    if (!PICK_KERNEL(call, find_occluders)(call, set, &search, &specks)) {
         return false;
     }
-    quad *sorted = sort_occluders(call, &out->grid, &specks);
+    place_specks(&out->grid, &specks);
+    quad *sorted = sort_specks(call, &out->grid, &specks);
     mane_scratch_free(call, specks.items);
     bool swept = sorted && sweep(call, sorted, specks.count, out);
     mane_scratch_free(call, sorted);
     return swept;
-}
-
-/* Four numbers whose sum is the count of steps that lie before `depth`. */
-static inline quad steps_before(const deep_texel *texel, float depth) {
-    quad early = quad_load(texel->knots);
-    quad late = quad_load(texel->knots + 4);
-    return quad_clamp((depth - early) / (quad_load(texel->knots + 1) - early), 0, 1) +
-           quad_clamp((depth - late) / (quad_load(texel->knots + 5) - late), 0, 1);
-}
-
-float hair_depth_at(const hair_shadow *shadow, vec3 point) {
-    quad place = grid_place(&shadow->grid, point);
-    if (!grid_holds(&shadow->grid, place, 0, 1)) {
-        return 0;
-    }
-    int x = (int)place[0];
-    int y = (int)place[1];
-    const deep_texel *upper = shadow->texels + (ptrdiff_t)y * shadow->grid.width + x;
-    const deep_texel *lower = upper + shadow->grid.width;
-    float depth = place[2] - HAIR_BIAS;
-    quad steps = quad_sums(steps_before(upper, depth), steps_before(upper + 1, depth),
-                           steps_before(lower, depth), steps_before(lower + 1, depth));
-    quad totals = {upper[0].total, upper[1].total, lower[0].total, lower[1].total};
-    quad weights = bilinear_weights(place[0] - (float)x, place[1] - (float)y);
-    float shade = quad_sum(quad_min(steps, totals) * weights) / SHADE_STEPS;
-    return HALF_SHADE_DEPTH * shade / max_float(1 - shade, 0.01f);
 }
 
 /* ---- Meshes ---------------------------------------------------------------------------------- */
@@ -229,32 +207,4 @@ bool cast_mesh_shadow(mane_call *call, const stage *set, box reach, vec3 to_ligh
         }
     }
     return true;
-}
-
-/* The cubic B-spline's weights for four texels in a row. */
-static inline quad spline_weights(float t) {
-    quad cubic = {-1, 3, -3, 1};
-    quad square = {3, -6, 3, 0};
-    quad linear = {-3, 0, 3, 0};
-    quad constant = {1, 4, 1, 0};
-    return (((cubic * t + square) * t + linear) * t + constant) * (1.0f / 6);
-}
-
-float mesh_light_at(const mesh_shadow *shadow, vec3 point) {
-    quad place = grid_place(&shadow->grid, point);
-    if (!grid_holds(&shadow->grid, place, 1, 2)) {
-        return 1;
-    }
-    int x = (int)place[0];
-    int y = (int)place[1];
-    quad rows = spline_weights(place[1] - (float)y);
-    quad nearness = quad_all(MESH_BIAS - place[2]);
-    quad lit = {0};
-#pragma GCC unroll 4
-    for (int row = 0; row < 4; row++) {
-        const float *texels =
-            shadow->nearness + (ptrdiff_t)(y - 1 + row) * shadow->grid.width + x - 1;
-        lit += quad_less(quad_load(texels), nearness) * rows[row];
-    }
-    return quad_sum(lit * spline_weights(place[0] - (float)x));
 }

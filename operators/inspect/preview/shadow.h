@@ -12,6 +12,8 @@ typedef struct light_grid {
     int width, height, depth; /* 0: nothing casts a shadow */
 } light_grid;
 
+#define HALF_SHADE_DEPTH 2.0f /* the optical depth at which the shade is a half */
+
 enum { SHADE_STEPS = 8 };
 
 /* How shade builds up along one ray. It rises by one step between two knots, up to `total`. */
@@ -36,10 +38,18 @@ bool cast_hair_shadow(mane_call *call, const stage *set, box reach, vec3 to_ligh
 bool cast_mesh_shadow(mane_call *call, const stage *set, box reach, vec3 to_light, float texel,
                       mesh_shadow *out);
 
-/* The optical depth of the hair between the point and the light. */
-float hair_depth_at(const hair_shadow *shadow, vec3 point);
+/* Column, row and depth. */
+LANE_INLINE vvec3 grid_places(const light_grid *grid, vvec3 points) {
+    vvec3 p = vvec3_sub(points, vvec3_all(grid->origin));
+    return (vvec3){grid->from_x[0] * p.x + grid->from_y[0] * p.y + grid->from_z[0] * p.z,
+                   grid->from_x[1] * p.x + grid->from_y[1] * p.y + grid->from_z[1] * p.z,
+                   grid->from_x[2] * p.x + grid->from_y[2] * p.y + grid->from_z[2] * p.z};
+}
 
-/* The fraction of the light that meshes let through to the point. */
-float mesh_light_at(const mesh_shadow *shadow, vec3 point);
+/* Where the texels up to `before` and `after` the place's own exist. */
+LANE_INLINE vint grid_holds(const light_grid *grid, vvec3 place, int before, int after) {
+    return (place.x >= (float)before) & (place.x < (float)(grid->width - after)) &
+           (place.y >= (float)before) & (place.y < (float)(grid->height - after));
+}
 
 #endif

@@ -42,10 +42,14 @@ bool is_markers(const mane_call *call, const mane_value *geometry) {
 }
 
 static box with_points(box bounds, const vec3 *points, size_t count) {
+    quad low = quad_from_vec3(bounds.low);
+    quad high = quad_from_vec3(bounds.high);
     for (size_t i = 0; i < count; i++) {
-        bounds = box_with(bounds, points[i]);
+        quad point = quad_load_vec3(points + i);
+        low = quad_min(low, point);
+        high = quad_max(high, point);
     }
-    return bounds;
+    return (box){quad_to_vec3(low), quad_to_vec3(high)};
 }
 
 static bool add_mesh(mane_call *call, stage *set, const mane_value *value) {

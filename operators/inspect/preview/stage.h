@@ -4,6 +4,7 @@
 
 #include "box.h"
 #include "paint.h"
+#include "simd/lanes.h"
 #include "values/triangulate.h"
 
 typedef enum layer_kind {
@@ -54,9 +55,9 @@ bool set_stage(mane_call *call, stage *out);
 /* Curves of two points each with a curve `load`, as a solver's bonds and contacts are. */
 bool is_markers(const mane_call *call, const mane_value *geometry);
 
-static inline float strand_width(const look *style, const curves_view *curves, size_t point) {
-    float width = curves->width ? curves->width[point] : style->default_width;
-    return clamp_float(width * style->width_scale, 0, 1e30f);
+/* As drawn, from the `width` attribute. */
+LANE_INLINE vfloat strand_widths(const look *style, vfloat widths) {
+    return vfloat_clamp(widths * style->width_scale, 0, 1e30f);
 }
 
 #endif

@@ -1,19 +1,20 @@
-/* The shaded colour of a point on a strand. */
+/* The shaded colours of points on strands. */
 #ifndef MANE_PREVIEW_STRAND_COLOR_H
 #define MANE_PREVIEW_STRAND_COLOR_H
 
-#include "tile.h"
+#include "segments.h"
 
-/* The fraction `t` of the way from a point to the next. */
+/* The fraction `t` of the way along a segment. */
 typedef struct strand_point {
-    const strand_layer *layer;
-    size_t curve, point;
+    uint32_t segment;
+    int32_t curve;
     float t;
 } strand_point;
 
-quad shade_hair(const shot *picture, strand_point at);
-
-/* Roots, bonds and contacts are unlit, and not dimmed by the exposure. */
-quad marker_color(const shot *picture, strand_point at);
+/* `colors` needs room for a multiple of MAX_LANES. Roots, bonds and contacts are unlit, and not
+ * dimmed by the exposure. */
+typedef void color_strands_fn(const segments *strands, const strand_point *points, size_t count,
+                              quad *colors);
+DECLARE_KERNEL(color_strands_fn, color_strands);
 
 #endif

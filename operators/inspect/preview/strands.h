@@ -2,21 +2,19 @@
 #ifndef MANE_PREVIEW_STRANDS_H
 #define MANE_PREVIEW_STRANDS_H
 
-#include "segments.h"
+#include "stroke.h"
 
-enum { DEPTH_BUCKETS = 4096 };
-
-/* One thread's working memory, kept from tile to tile. Zero it before the first. */
-typedef struct strand_queue {
-    struct waiting_segment *waiting; /* by bucket */
-    struct active_segment *active;
+/* One thread's working memory, kept from tile to tile. */
+typedef struct strand_work {
+    veil hair;
+    stroke_batch strokes;
+    piece_queue queue;       /* zero it before the first tile */
+    binned_segment *waiting; /* by bucket; NULL before the first tile */
     size_t waiting_capacity;
-    int32_t active_count, active_capacity, first_unused;
-    float nearest, buckets_per_nearness;
-    size_t waiting_ends[DEPTH_BUCKETS + 1];
-    int32_t active_heads[DEPTH_BUCKETS];
-} strand_queue;
+} strand_work;
 
-bool draw_strands(const segments *strands, strand_queue *queue, tile *canvas);
+/* Sets the tile's colours, and `drawn`, if it has any strands. */
+typedef bool draw_strands_fn(const segments *strands, strand_work *work, tile *canvas, bool *drawn);
+DECLARE_KERNEL(draw_strands_fn, draw_strands);
 
 #endif

@@ -1,28 +1,22 @@
-/* Composites a short, straight piece of a strand under what a tile holds so far. */
+/* Composites short, straight pieces of strands under what a veil holds so far. */
 #ifndef MANE_PREVIEW_STROKE_H
 #define MANE_PREVIEW_STROKE_H
 
-#include "tile.h"
+#include "pieces.h"
+#include "veil.h"
 
-/* Each end is x and y in the tile, nearness, and the radius in samples. */
-typedef struct stroke {
-    quad from, to;
-} stroke;
+enum { STROKE_BATCH = 64, MOST_VISITS = STROKE_BATCH * BLOCK_COUNT + MAX_LANES };
 
-static inline footprint stroke_bounds(stroke line) {
-    quad largest = quad_max(line.from, line.to);
-    float reach = 1.5f * largest[3] + 0.5f;
-    return (footprint){quad_min(line.from, line.to) - (quad){reach, reach, 0, 0},
-                       largest + (quad){reach, reach, 0, 0}};
-}
+typedef struct stroke_batch {
+    /* For each visit, how much its samples get of the colours at the stroke's two ends. */
+    _Alignas(64) float weights[MOST_VISITS][2][BLOCK_SAMPLES];
+    int32_t visits[MOST_VISITS]; /* each is one stroke in one block */
+    piece pieces[STROKE_BATCH];  /* from front to back */
+    size_t count;
+} stroke_batch;
 
-/* An upper bound, from 0 to 1, on the transmittance along the stroke. Hidden strokes skip
- * shading. */
-float stroke_visibility(const tile *canvas, stroke line);
-
-void draw_stroke(tile *canvas, stroke line, quad from_color, quad to_color);
-
-/* With round ends, however thin or short it is. */
-void draw_capsule(tile *canvas, stroke line, quad from_color, quad to_color);
+/* Draws the batch, and empties it. */
+typedef void draw_strokes_fn(const segments *strands, stroke_batch *batch, veil *hair);
+DECLARE_KERNEL(draw_strokes_fn, draw_strokes);
 
 #endif

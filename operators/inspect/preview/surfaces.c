@@ -1,5 +1,10 @@
 #include "surfaces.h"
 
+#include "shading.h"
+#include "values/scratch.h"
+
+enum { MOST_ROW_SAMPLES = 4 * TILE_SIZE };
+
 static void project_triangle(const camera *view, const mesh_layer *layer, size_t index,
                              raster_vertex corners[3]) {
     for (int i = 0; i < 3; i++) {
@@ -8,7 +13,8 @@ static void project_triangle(const camera *view, const mesh_layer *layer, size_t
     }
 }
 
-static footprint triangle_footprint(const shot *picture, const mesh_layer *layer, size_t index) {
+/* As columns and rows of tiles. */
+static rectangle tiles_under(const shot *picture, const mesh_layer *layer, size_t index) {
     const tiling *tiles = &picture->tiles;
     raster_target screen = {.left = -tiles->apron,
                             .top = -tiles->apron,
@@ -18,25 +24,56 @@ static footprint triangle_footprint(const shot *picture, const mesh_layer *layer
     project_triangle(picture->view, layer, index, corners);
     rectangle seen = triangle_extent(corners, &screen);
     if (seen.x0 >= seen.x1 || seen.y0 >= seen.y1) {
-        return NO_FOOTPRINT;
+        return (rectangle){0};
     }
-    return (footprint){{(float)(seen.x0 + screen.left), (float)(seen.y0 + screen.top)},
-                       {(float)(seen.x1 + screen.left), (float)(seen.y1 + screen.top)}};
+    int left = (seen.x0 - 2 * tiles->apron) / tiles->stride;
+    int top = (seen.y0 - 2 * tiles->apron) / tiles->stride;
+    int right = (seen.x1 - 1) / tiles->stride + 1;
+    int bottom = (seen.y1 - 1) / tiles->stride + 1;
+    return (rectangle){left, top, right < tiles->columns ? right : tiles->columns,
+                       bottom < tiles->rows ? bottom : tiles->rows};
+}
+
+static void fill_bins(const shot *picture, const rectangle *under, triangle_batch *batch) {
+    int columns = picture->tiles.columns;
+    size_t tile_count = (size_t)columns * (size_t)picture->tiles.rows;
+    uint32_t *starts = batch->starts = scratch_zeroed(picture->call, tile_count + 2, sizeof *starts);
+    if (!starts) {
+        return;
+    }
+    for (size_t i = 0; i < batch->count; i++) {
+        for (int y = under[i].y0; y < under[i].y1; y++) {
+            for (int x = under[i].x0; x < under[i].x1; x++) {
+                starts[y * columns + x + 2]++;
+            }
+        }
+    }
+    for (size_t i = 2; i < tile_count + 2; i++) {
+        starts[i] += starts[i - 1];
+    }
+    batch->items = mane_scratch(picture->call, starts[tile_count + 1], sizeof *batch->items);
+    for (size_t i = 0; batch->items && i < batch->count; i++) {
+        for (int y = under[i].y0; y < under[i].y1; y++) {
+            for (int x = under[i].x0; x < under[i].x1; x++) {
+                batch->items[starts[y * columns + x + 1]++] = (uint16_t)i;
+            }
+        }
+    }
 }
 
 static void bin_batches(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
     const surfaces *meshes = user;
     const shot *picture = meshes->picture;
-    footprint *bounds = mane_scratch(picture->call, BATCH_SIZE, sizeof *bounds);
-    for (size_t b = begin; bounds && b < end; b++) {
+    rectangle *under = mane_scratch(picture->call, BATCH_SIZE, sizeof *under);
+    for (size_t b = begin; under && b < end; b++) {
         triangle_batch *batch = &meshes->batches[b];
         for (size_t i = 0; i < batch->count; i++) {
-            bounds[i] = triangle_footprint(picture, batch->layer, batch->first + i);
+            under[i] = tiles_under(picture, batch->layer, batch->first + i);
         }
-        fill_bins(picture, bounds, batch->count, &batch->bins);
+        fill_bins(picture, under, batch);
     }
-    mane_scratch_free(picture->call, bounds);
+    mane_scratch_free(picture->call, under);
 }
 
 bool bin_surfaces(const shot *picture, surfaces *out) {
@@ -58,19 +95,22 @@ bool bin_surfaces(const shot *picture, surfaces *out) {
     return out->batches && mane_parallel_for(picture->call, out->batch_count, 1, bin_batches, out);
 }
 
-void draw_surface_depths(const surfaces *meshes, tile *canvas) {
+bool draw_surface_depths(const surfaces *meshes, tile *canvas) {
+    bool any = false;
     const camera *view = meshes->picture->view;
     raster_target target = {canvas->left,  canvas->top,     TILE_SIZE,          TILE_SIZE,
                             view->samples, canvas->barrier, canvas->mesh_owners};
     for (size_t b = 0; b < meshes->batch_count; b++) {
         const triangle_batch *batch = &meshes->batches[b];
-        const uint32_t *starts = batch->bins.starts + canvas->index;
+        const uint32_t *starts = batch->starts + canvas->index;
+        any |= starts[1] > starts[0];
         for (uint32_t i = starts[0]; i < starts[1]; i++) {
             raster_vertex corners[3];
-            project_triangle(view, batch->layer, batch->first + batch->bins.items[i].item, corners);
-            raster_triangle(corners, b * BATCH_SIZE + batch->bins.items[i].item, &target);
+            project_triangle(view, batch->layer, batch->first + batch->items[i], corners);
+            raster_triangle(corners, b * BATCH_SIZE + batch->items[i], &target);
         }
     }
+    return any;
 }
 
 static quad surface_color(const look *style, const mesh_layer *layer, size_t index, vec3 weights) {
@@ -88,61 +128,98 @@ static quad surface_color(const look *style, const mesh_layer *layer, size_t ind
            paint_at(source, (size_t)at->at[2]) * weights.z;
 }
 
-static vec3 blend(vec3 a, vec3 b, vec3 c, vec3 weights) {
-    return vec3_add_scaled(vec3_lerp(a, b, weights.y), vec3_sub(c, a), weights.z);
-}
+/* The triangle that was shaded last, which the next pixel most likely shows too. */
+typedef struct facet {
+    uint64_t owner;
+    const mesh_layer *layer;
+    size_t index;
+    plane edges[3];
+    quad points[3], normals[3]; /* the normals are on the camera's side */
+} facet;
 
-static quad shade_triangle(const surfaces *meshes, uint64_t owner, float x, float y) {
-    const shot *picture = meshes->picture;
+/* One row of pixels, with a point to shade for each run of a pixel's samples on one triangle. */
+typedef struct pixel_row {
+    surface_point points[MOST_ROW_SAMPLES + MAX_LANES];
+    quad colors[MOST_ROW_SAMPLES + MAX_LANES];
+    struct {
+        uint16_t sample, point;
+    } uses[MOST_ROW_SAMPLES];
+    size_t point_count, use_count;
+    facet last;
+} pixel_row;
+
+static void load_facet(const surfaces *meshes, uint64_t owner, facet *out) {
+    const camera *view = meshes->picture->view;
     const triangle_batch *batch = &meshes->batches[owner / BATCH_SIZE];
-    const mesh_layer *layer = batch->layer;
-    size_t index = batch->first + owner % BATCH_SIZE;
+    const mesh_layer *layer = out->layer = batch->layer;
+    out->owner = owner;
+    out->index = batch->first + owner % BATCH_SIZE;
     raster_vertex corners[3];
-    project_triangle(picture->view, layer, index, corners);
-    vec3 weights = triangle_weights(corners, x, y);
-    const int32_t *at = layer->triangles.points[index].at;
-    vec3 a = layer->mesh.P[at[0]];
-    vec3 b = layer->mesh.P[at[1]];
-    vec3 c = layer->mesh.P[at[2]];
-    const vec3 *normals = layer->normals[index];
-    vec3 normal =
-        vec3_normalize_or(blend(normals[0], normals[1], normals[2], weights), picture->view->up);
-    vec3 front = vec3_cross(vec3_sub(b, a), vec3_sub(c, a));
-    if (vec3_dot(front, vec3_sub(picture->view->position, a)) < 0) {
-        normal = vec3_scale(normal, -1);
+    project_triangle(view, layer, out->index, corners);
+    find_edges(corners, out->edges);
+    for (int i = 0; i < 3; i++) {
+        out->points[i] = quad_from_vec3(layer->mesh.P[layer->triangles.points[out->index].at[i]]);
     }
-    return shade_surface(picture->lights, blend(a, b, c, weights), normal,
-                         surface_color(&picture->set->look, layer, index, weights));
+    quad front = quad_cross(out->points[1] - out->points[0], out->points[2] - out->points[0]);
+    float side = quad_sum(front * (quad_from_vec3(view->position) - out->points[0])) < 0 ? -1 : 1;
+    for (int i = 0; i < 3; i++) {
+        out->normals[i] = quad_from_vec3(layer->normals[out->index][i]) * side;
+    }
 }
 
-/* Shades once for each run of the square's samples that lie on one triangle. */
-static void shade_square(const surfaces *meshes, tile *canvas, int left, int top, int side) {
+static quad blend(const quad corners[3], vec3 weights) {
+    return quad_lerp(corners[0], corners[1], weights.y) + (corners[2] - corners[0]) * weights.z;
+}
+
+static void add_point(const surfaces *meshes, uint64_t owner, float x, float y, pixel_row *row) {
+    facet *seen = &row->last;
+    if (seen->owner != owner) {
+        load_facet(meshes, owner, seen);
+    }
+    vec3 weights = triangle_weights(seen->edges, x, y);
+    row->points[row->point_count++] = (surface_point){
+        blend(seen->points, weights), blend(seen->normals, weights),
+        surface_color(&meshes->picture->set->look, seen->layer, seen->index, weights)};
+}
+
+static void add_pixel(const surfaces *meshes, const tile *canvas, int left, int top,
+                      pixel_row *row) {
+    int side = meshes->picture->view->samples;
     uint64_t shaded = UINT64_MAX;
-    quad color = {0};
     for (int y = top; y < top + side; y++) {
         for (int x = left; x < left + side; x++) {
             int sample = y * TILE_SIZE + x;
-            float showing = canvas->color[sample][3];
-            if (showing == 0 || canvas->barrier[sample] == 0) {
+            if (canvas->barrier[sample] == 0 || canvas->color[sample][3] == 0) {
                 continue;
             }
             if (canvas->mesh_owners[sample] != shaded) {
                 shaded = canvas->mesh_owners[sample];
-                color = shade_triangle(meshes, shaded,
-                                       (float)(canvas->left + left) + 0.5f * (float)side,
-                                       (float)(canvas->top + top) + 0.5f * (float)side);
-                color[3] = -1;
+                add_point(meshes, shaded, (float)(canvas->left + left) + 0.5f * (float)side,
+                          (float)(canvas->top + top) + 0.5f * (float)side, row);
             }
-            canvas->color[sample] += color * showing;
+            row->uses[row->use_count].sample = (uint16_t)sample;
+            row->uses[row->use_count++].point = (uint16_t)(row->point_count - 1);
         }
     }
 }
 
+/* A colour's last component is -1, so one multiply-add also takes the transmittance away. */
 void shade_surfaces(const surfaces *meshes, tile *canvas) {
-    int side = meshes->picture->view->samples;
+    const shot *picture = meshes->picture;
+    int side = picture->view->samples;
+    pixel_row row;
+    row.last = (facet){.owner = UINT64_MAX};
     for (int top = 0; top < TILE_SIZE; top += side) {
+        row.point_count = row.use_count = 0;
         for (int left = 0; left < TILE_SIZE; left += side) {
-            shade_square(meshes, canvas, left, top, side);
+            add_pixel(meshes, canvas, left, top, &row);
+        }
+        memset(row.points + row.point_count, 0, MAX_LANES * sizeof *row.points);
+        PICK_KERNEL(picture->call, shade_points)
+        (picture->lights, row.points, row.point_count, row.colors);
+        for (size_t i = 0; i < row.use_count; i++) {
+            quad *color = &canvas->color[row.uses[i].sample];
+            *color += row.colors[row.uses[i].point] * (*color)[3];
         }
     }
 }

@@ -7,7 +7,8 @@
 typedef struct triangle_batch {
     const mesh_layer *layer;
     size_t first, count;
-    bins bins;
+    uint32_t *starts; /* of each tile's items */
+    uint16_t *items;
 } triangle_batch;
 
 typedef struct surfaces {
@@ -17,7 +18,9 @@ typedef struct surfaces {
 } surfaces;
 
 bool bin_surfaces(const shot *picture, surfaces *out);
-void draw_surface_depths(const surfaces *meshes, tile *canvas);
+
+/* Returns whether the tile has any triangles. */
+bool draw_surface_depths(const surfaces *meshes, tile *canvas);
 void shade_surfaces(const surfaces *meshes, tile *canvas);
 
 #endif

@@ -3,6 +3,7 @@
 #define MANE_FORMATS_LIST_H
 
 #include "mane/plugin.h"
+#include "values/scratch.h"
 
 #include <string.h>
 
@@ -37,11 +38,6 @@ static inline bool list_append(mane_call *call, list *to, const void *items, siz
 
 static inline bool list_push_int(mane_call *call, list *to, int32_t number) {
     return list_append(call, to, &number, 1, sizeof number);
-}
-
-static inline void *scratch_zeroed(mane_call *call, size_t count, size_t size) {
-    void *items = mane_scratch(call, count, size);
-    return items ? memset(items, 0, count * size) : NULL;
 }
 
 #endif

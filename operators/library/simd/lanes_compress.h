@@ -3,7 +3,7 @@
 #ifndef MANE_SIMD_LANES_COMPRESS_H
 #define MANE_SIMD_LANES_COMPRESS_H
 
-#include "simd/lanes.h"
+#include "simd/lanes_transpose.h"
 
 typedef struct chosen_lanes {
     uint32_t bits;
@@ -44,17 +44,42 @@ LANE_INLINE chosen_lanes choose_lanes(uint32_t bits) {
     return chosen;
 }
 
-/* Both may write junk as far as a whole vector from `to`. */
-LANE_INLINE void append_floats(void *to, vfloat values, chosen_lanes chosen) {
+#if LANES > 4
+/* The chosen lanes come first, and junk after them. */
+LANE_INLINE vfloat compress_floats(vfloat values, chosen_lanes chosen) {
 #if LANES == 16
-    vfloat_store(to, _mm512_maskz_compress_ps((__mmask16)chosen.bits, values));
-#elif LANES == 8
-    vfloat_store(to, _mm256_permutevar8x32_ps(values, chosen.order));
+    return _mm512_maskz_compress_ps((__mmask16)chosen.bits, values);
+#else
+    return _mm256_permutevar8x32_ps(values, chosen.order);
+#endif
+}
+#endif
+
+/* These may write junk as far as a whole vector's items from `to`. */
+LANE_INLINE void append_floats(void *to, vfloat values, chosen_lanes chosen) {
+#if LANES > 4
+    vfloat_store(to, compress_floats(values, chosen));
 #else
     char *next = to;
     for (size_t lane = 0; lane < LANES; lane++) {
         memcpy(next, (const char *)&values + lane * sizeof(float), sizeof(float));
         next += (chosen.bits >> lane & 1) * sizeof(float);
+    }
+#endif
+}
+
+/* Items of four floats each. */
+LANE_INLINE void append_quads(void *to, vquat values, chosen_lanes chosen) {
+#if LANES > 4
+    lanes_to_quads((vquat){compress_floats(values.x, chosen), compress_floats(values.y, chosen),
+                           compress_floats(values.z, chosen), compress_floats(values.w, chosen)},
+                   to);
+#else
+    quad items[LANES];
+    lanes_to_quads(values, items);
+    for (size_t lane = 0, next = 0; lane < LANES; lane++) {
+        quad_store((char *)to + next * sizeof(quad), items[lane]);
+        next += chosen.bits >> lane & 1;
     }
 #endif
 }
