@@ -1,4 +1,4 @@
 find_package(PNG REQUIRED)
 mane_add_operator(preview LIBRARIES PNG::PNG
-                  KERNELS occluders.c pieces.c segments.c shading.c strand_color.c strands.c
-                          stroke.c)
+                  KERNELS film.c occluders.c pieces.c raster.c segments.c shading.c strand_color.c
+                          strands.c stroke.c)

@@ -132,8 +132,10 @@ LANE_INLINE bool queue_next_pieces(const arcs *curves, vfloat counts, float numb
                    parts[2]);
     for (; bits; bits &= bits - 1) {
         int lane = __builtin_ctz(bits);
-        quad whole[] = {parts[0][lane], parts[1][lane], parts[2][lane]};
-        memcpy(add_piece(queue, buckets[lane]), whole, sizeof(piece));
+        piece *added = add_piece(queue, buckets[lane]);
+        added->from = parts[0][lane];
+        added->to = parts[1][lane];
+        quad_store((char *)added + offsetof(piece, begin), parts[2][lane]);
     }
     return vint_any(counts > number + 1);
 }

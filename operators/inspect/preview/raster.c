@@ -1,108 +1,95 @@
-/* Edges are tested in homogeneous coordinates (Olano and Greer 1997), so a triangle that reaches
- * behind the camera needs no clipping. Two triangles compute exactly opposite numbers for the edge
- * they share, and so leave no cracks. */
 #include "raster.h"
 
-static inline double plane_at(plane p, double x, double y) {
-    return p.a * x + p.b * y + p.c;
-}
+enum { DOUBLES = LANES / 2 };
 
-static plane edge_plane(raster_vertex p, raster_vertex q, double scale) {
-    return (plane){((double)p.y * q.w - (double)p.w * q.y) * scale,
-                   ((double)p.w * q.x - (double)p.x * q.w) * scale,
-                   ((double)p.x * q.y - (double)p.y * q.x) * scale};
-}
+typedef double vdouble __attribute__((vector_size(DOUBLES * sizeof(double))));
+typedef float half_floats __attribute__((vector_size(DOUBLES * sizeof(float))));
+typedef int32_t half_ints __attribute__((vector_size(DOUBLES * sizeof(int32_t))));
 
-double find_edges(const raster_vertex corners[3], plane edges[3]) {
-    plane first = edge_plane(corners[1], corners[2], 1);
-    double volume = first.a * corners[0].x + first.b * corners[0].y + first.c * corners[0].w;
-    for (int i = 0; i < 3; i++) {
-        edges[i] = edge_plane(corners[(i + 1) % 3], corners[(i + 2) % 3], volume < 0 ? -1 : 1);
-    }
-    return fabs(volume);
-}
-
-rectangle triangle_extent(const raster_vertex corners[3], const raster_target *target) {
-    int in_front = (corners[0].w > 0) + (corners[1].w > 0) + (corners[2].w > 0);
-    if (in_front < 3) {
-        return in_front ? (rectangle){0, 0, target->width, target->height} : (rectangle){0};
-    }
-    quad low = quad_all(INFINITY);
-    quad high = -low;
-    for (int i = 0; i < 3; i++) {
-        quad place = (quad){corners[i].x, corners[i].y, 0, 0} / corners[i].w -
-                     (quad){(float)target->left, (float)target->top, 0, 0};
-        low = quad_min(low, place);
-        high = quad_max(high, place);
-    }
-    return (rectangle){
-        clamp_to_int(low[0], 0, target->width), clamp_to_int(low[1], 0, target->height),
-        clamp_to_int(high[0] + 1, 0, target->width), clamp_to_int(high[1] + 1, 0, target->height)};
-}
+typedef struct scan {
+    plane edges[3];
+    double per_column[3];  /* -1 / a */
+    double nearnesses[3];  /* the corners', for each unit of the opposite edge's value */
+    vdouble columns;       /* 0, 1, 2 and so on */
+    vdouble drops[MOST_STAGGER]; /* of samples below their row's top, by the first one's phase */
+} scan;
 
 /* Narrows a row's span to where the edges can be positive, so slivers cost no more than they cover.
  */
-static void trim_span(const plane edges[3], int left, int y, int *begin, int *end) {
+static void trim_span(const scan *lines, int left, int y, int *begin, int *end) {
+    const plane *edges = lines->edges;
     for (int i = 0; i < 3; i++) {
         double best = edges[i].b * (edges[i].b > 0 ? y + 1 : y) + edges[i].c;
         if (edges[i].a > 0) {
-            *begin = clamp_to_int((float)(-best / edges[i].a - left) - 1, *begin, *end);
+            *begin = clamp_to_int((float)(best * lines->per_column[i] - left) - 1, *begin, *end);
         } else if (edges[i].a < 0) {
-            *end = clamp_to_int((float)(-best / edges[i].a - left) + 2, *begin, *end);
+            *end = clamp_to_int((float)(best * lines->per_column[i] - left) + 2, *begin, *end);
         }
     }
 }
 
-void raster_triangle(const raster_vertex corners[3], uint64_t owner, const raster_target *target) {
+static void scan_row(const scan *lines, int row, int begin, int end, int32_t owner,
+                     const raster_target *target) {
+    int period = target->stagger;
+    int top = row + target->top;
+    double shift = target->left + ((top + period) % period + 0.5) / period;
+    int phase = (begin + target->left + period) % period;
+    int phase_step = DOUBLES % period;
+    half_ints numbers = __builtin_convertvector(lines->columns, half_ints);
+    for (int column = begin; column < end; column += DOUBLES) {
+        vdouble x = (lines->columns + column) + shift;
+        vdouble y = top + lines->drops[phase];
+        phase += phase_step - (phase + phase_step < period ? 0 : period);
+        vdouble values[3];
+#pragma GCC unroll 3
+        for (int i = 0; i < 3; i++) {
+            values[i] = lines->edges[i].a * x + lines->edges[i].b * y + lines->edges[i].c;
+        }
+        half_floats nearness = __builtin_convertvector(
+            values[0] * lines->nearnesses[0] + values[1] * lines->nearnesses[1] + values[2] * lines->nearnesses[2], half_floats);
+        size_t sample = (size_t)row * (size_t)target->width + (size_t)column;
+        half_ints old;
+        memcpy(&old, target->nearness + sample, sizeof old);
+        half_ints won = __builtin_convertvector((values[0] >= 0) & (values[1] >= 0) & (values[2] >= 0), half_ints) &
+                        (nearness > (half_floats)old) & (numbers < end - column);
+        old = (won & (half_ints)nearness) | (~won & old);
+        memcpy(target->nearness + sample, &old, sizeof old);
+        if (target->owners) {
+            memcpy(&old, target->owners + sample, sizeof old);
+            old = (won & owner) | (~won & old);
+            memcpy(target->owners + sample, &old, sizeof old);
+        }
+    }
+}
+
+void KERNEL(raster_triangle)(const raster_vertex corners[3], uint32_t owner,
+                             const raster_target *target) {
     rectangle extent = triangle_extent(corners, target);
-    plane edges[3];
-    double volume = find_edges(corners, edges);
+    scan lines;
+    double volume = find_edges(corners, lines.edges);
     if (!(volume > 0)) {
         return;
     }
-    int period = target->stagger;
-    double step = 1.0 / period;
-    double scale = 1 / volume;
+    for (int i = 0; i < 3; i++) {
+        lines.per_column[i] = -1 / lines.edges[i].a;
+        lines.nearnesses[i] = corners[i].nearness / volume;
+    }
+    lines.columns = (vdouble){0};
+    for (int lane = 0; lane < DOUBLES; lane++) {
+        lines.columns[lane] = lane;
+    }
+    double period = target->stagger;
+    for (int phase = 0; phase < target->stagger; phase++) {
+        vdouble place = lines.columns + (phase + 0.5);
+        half_ints whole = __builtin_convertvector(place / period, half_ints);
+        lines.drops[phase] = 1 - (place - period * __builtin_convertvector(whole, vdouble)) / period;
+    }
     for (int row = extent.y0; row < extent.y1; row++) {
-        int top = row + target->top;
         int begin = extent.x0;
         int end = extent.x1;
-        if (end - begin > 16) {
-            trim_span(edges, target->left, top, &begin, &end);
+        if (end - begin > 24) {
+            trim_span(&lines, target->left, row + target->top, &begin, &end);
         }
-        double shift = target->left + ((top + period) % period + 0.5) * step;
-        int phase = (begin + target->left + period) % period;
-        for (int column = begin; column < end; column++) {
-            double x = column + shift;
-            double y = top + 1 - (phase + 0.5) * step;
-            phase = phase + 1 < period ? phase + 1 : 0;
-            double a = plane_at(edges[0], x, y);
-            double b = plane_at(edges[1], x, y);
-            double c = plane_at(edges[2], x, y);
-            if (!(a >= 0 && b >= 0 && c >= 0)) {
-                continue;
-            }
-            float nearness = (float)((a * corners[0].nearness + b * corners[1].nearness +
-                                      c * corners[2].nearness) *
-                                     scale);
-            size_t sample = (size_t)row * (size_t)target->width + (size_t)column;
-            if (nearness > target->nearness[sample]) {
-                target->nearness[sample] = nearness;
-                if (target->owners) {
-                    target->owners[sample] = owner;
-                }
-            }
-        }
+        scan_row(&lines, row, begin, end, (int32_t)owner, target);
     }
-}
-
-vec3 triangle_weights(const plane edges[3], float x, float y) {
-    double weights[3];
-    for (int i = 0; i < 3; i++) {
-        double weight = plane_at(edges[i], x, y);
-        weights[i] = weight > 1e-300 ? weight : 1e-300;
-    }
-    double scale = 1 / (weights[0] + weights[1] + weights[2]);
-    return (vec3){(float)(weights[0] * scale), (float)(weights[1] * scale),
-                  (float)(weights[2] * scale)};
 }

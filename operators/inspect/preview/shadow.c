@@ -187,11 +187,12 @@ bool cast_hair_shadow(mane_call *call, const stage *set, box reach, vec3 to_ligh
 bool cast_mesh_shadow(mane_call *call, const stage *set, box reach, vec3 to_light, float texel,
                       mesh_shadow *out) {
     light_grid grid = fit_grid(box_intersection(set->mesh_bounds, reach), to_light, texel);
-    *out = (mesh_shadow){grid, mane_scratch(call, texel_count(&grid), sizeof(float))};
+    size_t size = texel_count(&grid) + MAX_LANES;
+    *out = (mesh_shadow){grid, mane_scratch(call, size, sizeof(float))};
     if (!out->nearness) {
         return false;
     }
-    for (size_t i = 0; i < texel_count(&grid); i++) {
+    for (size_t i = 0; i < size; i++) {
         out->nearness[i] = -INFINITY;
     }
     raster_target target = {0, 0, grid.width, grid.height, 1, out->nearness, NULL};
@@ -203,7 +204,7 @@ bool cast_mesh_shadow(mane_call *call, const stage *set, box reach, vec3 to_ligh
                 quad place = grid_place(&grid, layer->mesh.P[layer->triangles.points[t].at[c]]);
                 corners[c] = (raster_vertex){place[0] + 0.5f, place[1] + 0.5f, 1, -place[2]};
             }
-            raster_triangle(corners, 0, &target);
+            PICK_KERNEL(call, raster_triangle)(corners, 0, &target);
         }
     }
     return true;

@@ -8,7 +8,7 @@
 
 #include "arcs.h"
 
-enum { WAVE = 256 };
+enum { WAVE = 512 };
 
 /* ---- Waiting segments ------------------------------------------------------------------------ */
 
@@ -61,15 +61,16 @@ static void sort_waiting(const segments *strands, strand_work *work, const tile 
 
 /* ---- Culling --------------------------------------------------------------------------------- */
 
-/* For each row of blocks, a bit for each block in which something at `nearness` may show. */
-static void find_open_blocks(const veil *hair, float nearness, int32_t open[TILE_BLOCKS]) {
+/* `open` has a word for each row of blocks, with a bit for each block. Clears those in which
+ * nothing at `nearness` or behind can show. */
+static void close_blocks(const veil *hair, float nearness, int32_t open[TILE_BLOCKS]) {
     for (size_t row = 0; row < TILE_BLOCKS; row++) {
-        uint32_t bits = 0;
-        for (size_t column = 0; column < TILE_BLOCKS; column += LANES) {
-            vfloat horizon = vfloat_load(hair->horizon + row * TILE_BLOCKS + column);
-            bits |= vint_bits(horizon < nearness) << column;
+        int32_t still = 0;
+        for (uint32_t bits = (uint32_t)open[row]; bits; bits &= bits - 1) {
+            int column = __builtin_ctz(bits);
+            still |= is_open(&hair->cover[row * TILE_BLOCKS + (size_t)column], nearness) << column;
         }
-        open[row] = (int32_t)(bits & ((1u << TILE_BLOCKS) - 1));
+        open[row] = still;
     }
 }
 
@@ -86,14 +87,7 @@ LANE_INLINE vint may_show(const int32_t open[TILE_BLOCKS], vint blocks) {
 }
 
 /* Copies the segments that may show, and returns their number. */
-static size_t keep_visible(const veil *hair, const binned_segment *wave, size_t count,
-                           binned_segment *kept) {
-    float nearest = 0;
-    for (size_t i = 0; i < count; i++) {
-        nearest = max_float(nearest, wave[i].nearness);
-    }
-    int32_t open[TILE_BLOCKS];
-    find_open_blocks(hair, nearest, open);
+static size_t keep_visible(const int32_t open[TILE_BLOCKS], const binned_segment *wave, size_t count, binned_segment *kept) {
     size_t kept_count = 0;
     for (size_t i = 0; i < count; i += LANES) {
         vquat entries = quads_to_lanes(wave + i);
@@ -106,12 +100,18 @@ static size_t keep_visible(const veil *hair, const binned_segment *wave, size_t 
 }
 
 /* Neighbours on the screen are far apart in memory. */
-static inline void prefetch_segment(const segments *strands, binned_segment entry) {
+LANE_INLINE void prefetch_segment(const segments *strands, binned_segment entry) {
     const strand_layer *layer = layer_of_segment(strands, entry.segment);
     size_t point = point_of_segment(strands, entry.segment);
     __builtin_prefetch(layer->curves.P + point - (point > 0));
     __builtin_prefetch(layer->curves.P + point + 3);
     __builtin_prefetch(layer->curves.offsets + entry.curve);
+    if (layer->curves.id) {
+        __builtin_prefetch(layer->curves.id + entry.curve);
+    }
+    if (layer->clump_id) {
+        __builtin_prefetch(layer->clump_id + entry.curve);
+    }
     if (layer->curves.width) {
         __builtin_prefetch(layer->curves.width + point);
     }
@@ -122,7 +122,7 @@ static inline void prefetch_segment(const segments *strands, binned_segment entr
 static bool queue_wave(const segments *strands, const binned_segment *wave, size_t count,
                        const tile *canvas, strand_work *work) {
     binned_segment kept[WAVE + MAX_LANES];
-    count = keep_visible(&work->hair, wave, count, kept);
+    count = keep_visible(work->open, wave, count, kept);
     size_t fetched = 0;
     for (size_t i = 0; i < count; i += MAX_LANES) {
         for (; fetched < count && fetched < i + MAX_LANES + MAX_LANES; fetched++) {
@@ -161,10 +161,17 @@ static bool draw_waves(const segments *strands, size_t count, const tile *canvas
     queue->count = queue->first_bucket = 0;
     queue->first_unused = NO_PIECE;
     work->strokes.count = 0;
+    for (size_t row = 0; row < TILE_BLOCKS; row++) {
+        work->open[row] = (1 << TILE_BLOCKS) - 1;
+    }
     for (size_t i = 0; i < count; i += WAVE) {
         const binned_segment *wave = work->waiting + i;
         const strand_layer *layer = layer_of_segment(strands, wave->segment);
-        draw_buckets(strands, first_bucket(queue, layer, wave->nearness), work);
+        int bucket = first_bucket(queue, layer, wave->nearness);
+        draw_buckets(strands, bucket, work);
+        /* A bucket early, for rounding. The first real one also holds what lies before it. */
+        float behind = bucket > 2 ? (float)(bucket - 1) / queue->buckets_per_nearness : 0;
+        close_blocks(&work->hair, queue->nearest - behind, work->open);
         if (!queue_wave(strands, wave, count - i < WAVE ? count - i : WAVE, canvas, work)) {
             return false;
         }

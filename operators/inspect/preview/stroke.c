@@ -20,8 +20,6 @@ enum { STROKE_SHIFT = 10, ALONG_SHIFT = 16, ACROSS_SHIFT = 22, IS_CAPSULE = 1 <<
 /* The most blocks that a thin stroke touches in one column along its way. */
 enum { BLOCKS_ACROSS = 3 };
 
-enum { SHOWS = 1, SHOWS_CLEARLY = 2 };
-
 /* Thin strokes as steps along their longer axes. Values are at `start`, with their changes. */
 typedef struct walks {
     float low[STROKE_BATCH], high[STROKE_BATCH]; /* steps whose middles lie between are taken */
@@ -129,7 +127,7 @@ static size_t list_visits(stroke_batch *batch, const walks *paths, const veil *h
     for (size_t i = 0; i < count; i++) {
         int32_t visit = batch->visits[i];
         batch->visits[kept] = visit;
-        kept += paths->nearest[stroke_of(visit)] > hair->horizon[block_of(visit)];
+        kept += is_open(&hair->cover[block_of(visit)], paths->nearest[stroke_of(visit)]);
     }
     return kept;
 }
@@ -176,12 +174,10 @@ LANE_INLINE fragments capsule_fragments(const piece *line, vfloat x, vfloat y) {
                        .brightness = 1.15f - 0.45f * outwards};
 }
 
-/* Lowers a block's transmittance, and notes the weights. Returns how much the stroke shows. */
-LANE_INLINE int cover_block(const stroke_batch *batch, const walks *paths, int32_t visit,
-                            bool is_capsule, float weights[2][BLOCK_SAMPLES], veil *hair) {
+/* Lowers a block's transmittance, notes the weights, and raises the stroke's `most`. */
+LANE_INLINE void cover_block(const stroke_batch *batch, const walks *paths, int32_t visit,
+                            bool is_capsule, float weights[2][BLOCK_SAMPLES], vfloat *most, veil *hair) {
     block_cover *block = &hair->cover[block_of(visit)];
-    vfloat most = {0};
-    vfloat clearest = {0};
     EACH_LANE
     for (size_t at = 0; at < BLOCK_SAMPLES; at += LANES) {
         vfloat along = vfloat_load(hair->centers[visit >> ALONG_SHIFT & FIELD] + at);
@@ -197,31 +193,31 @@ LANE_INLINE int cover_block(const stroke_batch *batch, const walks *paths, int32
         vfloat_store(block->clear + at, clear - taken);
         vfloat_store(weights[0] + at, weight);
         vfloat_store(weights[1] + at, vfloat_where(shows, weight * found.share));
-        most = at ? vfloat_max(most, taken) : taken;
-        clearest = at ? vfloat_max(clearest, clear - taken) : clear - taken;
+        *most = vfloat_max(*most, taken);
     }
-    static const float raised[] = {INFINITY, 0};
-    hair->horizon[block_of(visit)] += raised[vint_any(clearest >= OPAQUE_ENOUGH)];
-    return vint_any(most > 0) * SHOWS | vint_any(most > FAINT) * SHOWS_CLEARLY;
 }
 
-/* Keeps the visits that show, and returns their number. */
-static size_t cover_blocks(stroke_batch *batch, const walks *paths, size_t count, int *showing,
+/* Finds how many colours each stroke needs: none if it is hidden, and one if it is faint. */
+static void cover_blocks(stroke_batch *batch, const walks *paths, size_t count, size_t *needed,
                            veil *hair) {
+    vfloat most[STROKE_BATCH] = {0};
     for (size_t i = 0; i < count; i++) {
         int32_t visit = batch->visits[i];
-        int shown = visit & IS_CAPSULE
-                        ? cover_block(batch, paths, visit, true, batch->weights[i], hair)
-                        : cover_block(batch, paths, visit, false, batch->weights[i], hair);
-        showing[stroke_of(visit)] |= shown;
+        if (visit & IS_CAPSULE) {
+            cover_block(batch, paths, visit, true, batch->weights[i], &most[stroke_of(visit)], hair);
+        } else {
+            cover_block(batch, paths, visit, false, batch->weights[i], &most[stroke_of(visit)], hair);
+        }
     }
-    return count;
+    for (size_t i = 0; i < batch->count; i++) {
+        needed[i] = (size_t)vint_any(most[i] > 0) + vint_any(most[i] > FAINT);
+    }
 }
 
 /* ---- Colour ---------------------------------------------------------------------------------- */
 
 /* Finds each stroke's colour at its start, and by how much that changes up to its end. */
-static void shade_strokes(const segments *strands, const stroke_batch *batch, const int *showing,
+static void shade_strokes(const segments *strands, const stroke_batch *batch, const size_t *needed,
                           quad ends[STROKE_BATCH][2]) {
     strand_point points[2 * STROKE_BATCH + 1];
     points[0] = (strand_point){0};
@@ -229,19 +225,19 @@ static void shade_strokes(const segments *strands, const stroke_batch *batch, co
     size_t count = 0;
     for (size_t i = 0; i < batch->count; i++) {
         const piece *line = &batch->pieces[i];
-        bool clearly = showing[i] & SHOWS_CLEARLY;
+        bool clearly = needed[i] == 2;
         float first = lerp_float(line->begin, line->end, 0.5f * (float)!clearly);
         points[count] = (strand_point){line->segment, line->curve, first};
         points[count + 1] = (strand_point){line->segment, line->curve, line->end};
-        count += (size_t)(showing[i] & SHOWS) + clearly;
+        count += needed[i];
     }
     KERNEL(color_strands)(strands, points, count, colors);
     colors[count] = (quad){0};
     for (size_t i = 0, at = 0; i < batch->count; i++) {
-        bool clearly = showing[i] & SHOWS_CLEARLY;
+        bool clearly = needed[i] == 2;
         ends[i][0] = colors[at];
         ends[i][1] = colors[at + clearly] - colors[at];
-        at += (size_t)(showing[i] & SHOWS) + clearly;
+        at += needed[i];
     }
 }
 
@@ -269,10 +265,11 @@ void KERNEL(draw_strokes)(const segments *strands, stroke_batch *batch, veil *ha
     for (size_t i = 0; i < batch->count; i += LANES) {
         plan_walks(batch->pieces, i, &paths);
     }
-    int showing[STROKE_BATCH] = {0};
-    size_t count = cover_blocks(batch, &paths, list_visits(batch, &paths, hair), showing, hair);
+    size_t needed[STROKE_BATCH];
+    size_t count = list_visits(batch, &paths, hair);
+    cover_blocks(batch, &paths, count, needed, hair);
     quad ends[STROKE_BATCH][2];
-    shade_strokes(strands, batch, showing, ends);
+    shade_strokes(strands, batch, needed, ends);
     color_blocks(batch, count, ends, hair);
     batch->count = 0;
 }

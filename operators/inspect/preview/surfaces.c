@@ -3,7 +3,7 @@
 #include "shading.h"
 #include "values/scratch.h"
 
-enum { MOST_ROW_SAMPLES = 4 * TILE_SIZE };
+enum { MOST_ROW_SAMPLES = MOST_STAGGER * TILE_SIZE };
 
 static void project_triangle(const camera *view, const mesh_layer *layer, size_t index,
                              raster_vertex corners[3]) {
@@ -82,6 +82,9 @@ bool bin_surfaces(const shot *picture, surfaces *out) {
     for (size_t i = 0; i < set->mesh_layer_count; i++) {
         most += set->meshes[i].triangles.count / BATCH_SIZE + 1;
     }
+    if (most >= UINT32_MAX / BATCH_SIZE) {
+        return mane_fail(picture->call, "a picture holds at most 4 billion triangles; draw fewer inputs");
+    }
     *out = (surfaces){picture, mane_scratch(picture->call, most, sizeof(triangle_batch)), 0};
     for (size_t i = 0; out->batches && i < set->mesh_layer_count; i++) {
         size_t count = set->meshes[i].triangles.count;
@@ -96,6 +99,7 @@ bool bin_surfaces(const shot *picture, surfaces *out) {
 }
 
 bool draw_surface_depths(const surfaces *meshes, tile *canvas) {
+    raster_triangle_fn *draw = &PICK_KERNEL(meshes->picture->call, raster_triangle);
     bool any = false;
     const camera *view = meshes->picture->view;
     raster_target target = {canvas->left,  canvas->top,     TILE_SIZE,          TILE_SIZE,
@@ -107,7 +111,7 @@ bool draw_surface_depths(const surfaces *meshes, tile *canvas) {
         for (uint32_t i = starts[0]; i < starts[1]; i++) {
             raster_vertex corners[3];
             project_triangle(view, batch->layer, batch->first + batch->items[i], corners);
-            raster_triangle(corners, b * BATCH_SIZE + batch->items[i], &target);
+            draw(corners, (uint32_t)(b * BATCH_SIZE + batch->items[i]), &target);
         }
     }
     return any;
@@ -130,7 +134,7 @@ static quad surface_color(const look *style, const mesh_layer *layer, size_t ind
 
 /* The triangle that was shaded last, which the next pixel most likely shows too. */
 typedef struct facet {
-    uint64_t owner;
+    uint32_t owner;
     const mesh_layer *layer;
     size_t index;
     plane edges[3];
@@ -148,7 +152,7 @@ typedef struct pixel_row {
     facet last;
 } pixel_row;
 
-static void load_facet(const surfaces *meshes, uint64_t owner, facet *out) {
+static void load_facet(const surfaces *meshes, uint32_t owner, facet *out) {
     const camera *view = meshes->picture->view;
     const triangle_batch *batch = &meshes->batches[owner / BATCH_SIZE];
     const mesh_layer *layer = out->layer = batch->layer;
@@ -171,7 +175,7 @@ static quad blend(const quad corners[3], vec3 weights) {
     return quad_lerp(corners[0], corners[1], weights.y) + (corners[2] - corners[0]) * weights.z;
 }
 
-static void add_point(const surfaces *meshes, uint64_t owner, float x, float y, pixel_row *row) {
+static void add_point(const surfaces *meshes, uint32_t owner, float x, float y, pixel_row *row) {
     facet *seen = &row->last;
     if (seen->owner != owner) {
         load_facet(meshes, owner, seen);
@@ -185,7 +189,7 @@ static void add_point(const surfaces *meshes, uint64_t owner, float x, float y, 
 static void add_pixel(const surfaces *meshes, const tile *canvas, int left, int top,
                       pixel_row *row) {
     int side = meshes->picture->view->samples;
-    uint64_t shaded = UINT64_MAX;
+    uint32_t shaded = UINT32_MAX;
     for (int y = top; y < top + side; y++) {
         for (int x = left; x < left + side; x++) {
             int sample = y * TILE_SIZE + x;
@@ -208,7 +212,7 @@ void shade_surfaces(const surfaces *meshes, tile *canvas) {
     const shot *picture = meshes->picture;
     int side = picture->view->samples;
     pixel_row row;
-    row.last = (facet){.owner = UINT64_MAX};
+    row.last = (facet){.owner = UINT32_MAX};
     for (int top = 0; top < TILE_SIZE; top += side) {
         row.point_count = row.use_count = 0;
         for (int left = 0; left < TILE_SIZE; left += side) {

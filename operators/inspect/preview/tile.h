@@ -28,9 +28,11 @@ typedef struct tile {
     int index;
     int left, top;               /* the place of its first sample in the picture */
     quad color[TILE_SAMPLES];    /* RGB so far, and the remaining transmittance */
-    float barrier[TILE_SAMPLES]; /* the nearness of the mesh */
-    uint64_t mesh_owners[TILE_SAMPLES];
+    float barrier[TILE_SAMPLES + MAX_LANES]; /* the nearness of the mesh */
+    uint32_t mesh_owners[TILE_SAMPLES + MAX_LANES];
 } tile;
+
+#define NO_COLOR ((quad){0, 0, 0, 1})
 
 tiling plan_tiles(const camera *view);
 

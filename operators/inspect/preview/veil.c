@@ -9,17 +9,12 @@ static int first_sample(int block, int row) {
 
 void clear_veil(veil *hair, const tile *canvas) {
     for (int block = 0; block < BLOCK_COUNT; block++) {
-        quad least = quad_all(INFINITY);
         for (int row = 0; row < BLOCK_SIZE; row++) {
             quad barrier = quad_load(&canvas->barrier[first_sample(block, row)]);
             quad_store(&hair->cover[block].barrier[(ptrdiff_t)row * BLOCK_SIZE], barrier);
             quad_store(&hair->cover[block].clear[(ptrdiff_t)row * BLOCK_SIZE], quad_all(1));
-            least = quad_min(least, barrier);
         }
-        hair->horizon[block] =
-            min_float(min_float(least[0], least[1]), min_float(least[2], least[3]));
     }
-    memset(hair->horizon + BLOCK_COUNT, 0, MAX_LANES * sizeof(float));
     memset(hair->color, 0, sizeof hair->color);
     for (int line = 0; line < TILE_BLOCKS; line++) {
         for (int i = 0; i < BLOCK_SAMPLES; i++) {

@@ -24,9 +24,17 @@ typedef struct veil {
     float color[BLOCK_COUNT][3][BLOCK_SAMPLES];
     /* The samples' x in each column of blocks, and then their y in each row. */
     float centers[2 * TILE_BLOCKS][BLOCK_SAMPLES];
-    /* The least barrier in each block; infinite once all its samples are closed. */
-    float horizon[BLOCK_COUNT + MAX_LANES];
 } veil;
+
+/* Whether anything at `nearness` can still show in the block. */
+LANE_INLINE bool is_open(const block_cover *block, float nearness) {
+    vfloat room = vfloat_all(0);
+    for (size_t at = 0; at < BLOCK_SAMPLES; at += LANES) {
+        room = vfloat_max(vfloat_min(vfloat_load(block->clear + at) - OPAQUE_ENOUGH,
+                                     nearness - vfloat_load(block->barrier + at)), room);
+    }
+    return vint_any(room > 0);
+}
 
 /* Starts with no strands, before the meshes' depths in `canvas`. */
 void clear_veil(veil *hair, const tile *canvas);
