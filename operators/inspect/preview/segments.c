@@ -26,12 +26,6 @@ typedef struct footprints {
     vint column, row, columns, rows;
 } footprints;
 
-/* The next floats of an array that has `left`. Lanes beyond its end get zero. */
-LANE_INLINE vfloat load_widths(const float *from, size_t left) {
-    float padded[LANES] = {0};
-    return vfloat_load(left < LANES ? memcpy(padded, from, left * sizeof *from) : from);
-}
-
 static void project_batch(const shot *picture, const segment_batch *batch, binning *work) {
     const curves_view *curves = &batch->layer->curves;
     vint is_hair = vint_all(batch->layer->kind == LAYER_HAIR ? -1 : 0);
@@ -41,7 +35,7 @@ static void project_batch(const shot *picture, const segment_batch *batch, binni
         places seen = {0};
         if (point < curves->point_count) {
             size_t left = curves->point_count - point;
-            vfloat width = curves->width ? load_widths(curves->width + point, left)
+            vfloat width = curves->width ? load_floats(curves->width + point, left)
                                          : vfloat_all(picture->set->look.default_width);
             seen = project_points(picture, load_vec3s(curves->P + point, left), width, is_hair);
         }

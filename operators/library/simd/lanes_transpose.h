@@ -132,6 +132,15 @@ LANE_INLINE vvec3 load_vec3s(const vec3 *from, size_t left) {
     return vquat_vector(load_spaced(from, 3));
 }
 
+/* The same for numbers. */
+LANE_INLINE vfloat load_floats(const float *from, size_t left) {
+    if (left >= LANES) {
+        return vfloat_load(from);
+    }
+    float padded[LANES] = {0};
+    return vfloat_load(memcpy(padded, from, left * sizeof *from));
+}
+
 LANE_INLINE void store_quats(quat *to, size_t left, vquat lanes) {
     quat padded[LANES];
     lanes_to_quads(lanes, left < LANES ? padded : to);

@@ -4,9 +4,12 @@
 #include "usd/text_layer.h"
 
 #include "scalar_text.h"
+#include "write/float_text.h"
 #include "write/write.h"
 
 #include <stdlib.h>
+
+enum { RUN_ELEMENTS = 256 };
 
 typedef struct spool {
     struct spool *next;
@@ -51,7 +54,9 @@ static void *create_layer(mane_call *call, void *destination, const usd_prim *pr
 typedef struct elements {
     const mane_text_service *text;
     const mane_array *array;
+    size_t count;
     uint32_t width;
+    format_floats_fn *format_floats;
 } elements;
 
 static char *format_element(const void *user, size_t index, char *to) {
@@ -70,11 +75,33 @@ static char *format_element(const void *user, size_t index, char *to) {
     return to - 1;
 }
 
+/* Like format_element(), for RUN_ELEMENTS of floats at once. */
+static char *format_float_run(const void *user, size_t run, char *to) {
+    const elements *job = user;
+    size_t first = run * RUN_ELEMENTS;
+    size_t count = job->count - first < RUN_ELEMENTS ? job->count - first : RUN_ELEMENTS;
+    bool tuples = job->width > 1;
+    tuple_form form = {job->width, {", ", 2}, {", ", 2}};
+    if (tuples) {
+        form.after = (struct separator){{')', ',', ' ', '('}, 4};
+    }
+    to = mempcpy(to, ", ", run > 0 ? 2 : 0);
+    to = mempcpy(to, "(", tuples);
+    const float *numbers = (const float *)job->array->data + first * job->width;
+    return job->format_floats(job->text, &form, numbers, count * job->width, to) - (2 + tuples);
+}
+
 static void put_array(output *out, const usd_attribute *attribute, const mane_array *array) {
-    elements job = {out->text, array, attribute->width};
+    elements job = {out->text, array, array ? array->count * attribute->element_size : 0,
+                    attribute->width, &PICK_KERNEL(out->call, format_floats)};
+    size_t element_bytes = 4 + attribute->width * (MANE_NUMBER_TEXT_SIZE + 2);
     put_text(out, "[");
-    put_items(out, array ? array->count * attribute->element_size : 0,
-              4 + attribute->width * (MANE_NUMBER_TEXT_SIZE + 2), format_element, &job);
+    if (array && array->scalar == MANE_F32) {
+        put_items(out, (job.count + RUN_ELEMENTS - 1) / RUN_ELEMENTS, RUN_ELEMENTS * element_bytes,
+                  format_float_run, &job);
+    } else {
+        put_items(out, job.count, element_bytes, format_element, &job);
+    }
     put_text(out, "]");
 }
 
