@@ -62,10 +62,12 @@ START_TEST(floats_read_back_exactly_and_are_as_short_as_in_json) {
         size_t length = (size_t)(end - text);
         assert_quietly(number == trial_number(i) && !signbit(number) == !signbit(trial_number(i)),
                        "%a became %.20s", trial_number(i), text);
-        assert_quietly(strcspn(single, ",]") == length && memcmp(single, text, length) == 0,
+        size_t json_length = strcspn(single, ",]");
+        size_t decimal = memcmp(single + json_length - 2, ".0", 2) == 0 ? 2 : 0;
+        assert_quietly(json_length - decimal == length && memcmp(single, text, length) == 0,
                        "%.20s is %.20s in JSON", text, single);
         text += length;
-        single += length;
+        single += json_length;
     }
     ck_assert(strncmp(text, ")]", 2) == 0);
 }

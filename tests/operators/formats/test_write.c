@@ -106,6 +106,45 @@ START_TEST(velocities_are_per_second_and_cost_no_extra_frame) {
 }
 END_TEST
 
+/* They are worked out and written in pieces, of which this hair takes several. */
+START_TEST(every_velocity_of_dense_hair_is_its_points_motion) {
+    mane_graph *graph = furry_ball("hair.abc");
+    set_param(graph, "roots.count=12000");
+    set_param(graph, "hair.point_count=13");
+    run_sinks(graph);
+    const float *before = floats_of(evaluate(graph, "hair", 1), "point", "P");
+    const float *after = floats_of(evaluate(graph, "hair", 2), "point", "P");
+    for (int frame = 1; frame <= 2; frame++) {
+        const mane_value *read = curves_from("hair.abc", "", frame);
+        const float *velocity = floats_of(read, "point", "velocity");
+        ck_assert_uint_eq(count_of(read, "point", "velocity"), 156000);
+        for (int i = 0; i < 3 * 156000; i++) {
+            assert_quietly(velocity[i] == (after[i] - before[i]) * 24, "number %d is wrong", i);
+        }
+    }
+}
+END_TEST
+
+/* One strand, longer than a piece, whose tip moves in the second frame and then stays. */
+START_TEST(a_sample_is_stored_again_only_if_it_differs_anywhere) {
+    enum { POINTS = 70000 };
+    char *zeros = test_alloc(POINTS, 8);
+    for (size_t i = 0; i + 1 < POINTS; i++) {
+        memcpy(zeros + 8 * i, "[0,0,0],", 9);
+    }
+    const char *line = "{'type': 'curves', 'offsets': [0, 70000], 'point': {'P': [%s[%d,0,0]]}}\n";
+    write_json("a.json", format("%s%s%s", format(line, zeros, 1), format(line, zeros, 2),
+                                format(line, zeros, 2)));
+    run_sinks(copier("'frames': [1, 3]", "curves", "a.json", "a.abc", "'velocities': 'none'"));
+    assert_point(curves_from("a.abc", "", 1), POINTS - 1, 1, 0, 0);
+    assert_point(curves_from("a.abc", "", 2), POINTS - 1, 2, 0, 0);
+    assert_point(curves_from("a.abc", "", 3), POINTS - 1, 2, 0, 0);
+    size_t size = 0;
+    read_bytes("a.abc", &size);
+    ck_assert_uint_lt(size, sizeof(vec3) * 3 * POINTS);
+}
+END_TEST
+
 START_TEST(points_with_other_ids_lend_no_velocity) {
     const char *line = "{'type': 'mesh', 'offsets': [0], 'vertices': [], 'point': ";
     write_json("a.json",
@@ -224,6 +263,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_bytes_do_not_depend_on_threads_or_memory);
     tcase_add_test(tests, a_frame_written_alone_has_the_bytes_it_has_in_a_shot);
     tcase_add_test(tests, velocities_are_per_second_and_cost_no_extra_frame);
+    tcase_add_test(tests, every_velocity_of_dense_hair_is_its_points_motion);
+    tcase_add_test(tests, a_sample_is_stored_again_only_if_it_differs_anywhere);
     tcase_add_test(tests, points_with_other_ids_lend_no_velocity);
     tcase_add_test(tests, no_velocity_is_measured_across_a_cut);
     tcase_add_test(tests, a_shutter_spreads_samples_around_each_frame);

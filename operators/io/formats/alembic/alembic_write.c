@@ -5,6 +5,7 @@
 #include "alembic/builder.h"
 #include "alembic/unreal.h"
 #include "values/topology.h"
+#include "write/difference.h"
 #include "write/write.h"
 
 #include <stdio.h>
@@ -15,6 +16,7 @@ typedef struct track {
     char key[272]; /* the name, after a + for an arbitrary parameter or a space */
     char metadata[192];
     property_header header;
+    stored_sample last;
     size_t filled;
     uint64_t samples[]; /* one for each of the file's */
 } track;
@@ -24,14 +26,12 @@ typedef struct alembic_file {
     const char *schema;
     char name[256];
     track *tracks;
-    const mane_value *previous; /* the arrays of the last sample, by their keys */
 } alembic_file;
 
 typedef struct sampling {
     mane_call *call;
     target *file;
     alembic_file *abc;
-    mane_value *arrays;
 } sampling;
 
 static const struct {
@@ -77,24 +77,29 @@ static void pad_track(track *each, size_t count) {
     }
 }
 
+static bool put_source(const sampling *job, char place, const property_header *header,
+                       sample_source source) {
+    track *found = find_track(job, scratch_format(job->call, "%c%.255s", place, header->name), header);
+    if (found) {
+        pad_track(found, job->file->sample);
+        found->samples[job->file->sample] = store_sample(&job->abc->builder, &source, &found->last);
+        found->filled = job->file->sample + 1;
+    }
+    return found != NULL;
+}
+
 static bool put_array(const sampling *job, char place, const property_header *header,
                       const mane_array *array) {
-    if (!array) {
-        return true;
+    return !array || put_source(job, place, header, (sample_source){.size = array_bytes(array), .bytes = array->data});
+}
+
+/* Whether this sample already has an arbitrary parameter of that name. */
+static bool is_taken(const sampling *job, const char *name) {
+    const track *each = job->abc->tracks;
+    while (each && !(*each->key == '+' && strcmp(each->key + 1, name) == 0)) {
+        each = each->next;
     }
-    const char *key = scratch_format(job->call, "%c%.255s", place, header->name);
-    track *found = find_track(job, key, header);
-    if (!found) {
-        return false;
-    }
-    size_t sample = job->file->sample;
-    pad_track(found, sample);
-    found->samples[sample] =
-        same_array(array, mane_get(job->call, job->abc->previous, MANE_WHOLE, key))
-            ? found->samples[sample - 1]
-            : put_sample(&job->abc->builder, array->data, array_bytes(array));
-    found->filled = sample + 1;
-    return mane_share(job->call, job->arrays, MANE_WHOLE, key, array);
+    return each && each->filled > job->file->sample;
 }
 
 static bool put_plain(const sampling *job, const char *name, const char *metadata, abc_pod pod,
@@ -165,10 +170,16 @@ static bool put_attribute(const sampling *job, const mane_value *geometry,
     escape_name(escaped, sizeof escaped,
                 job->file->unreal && strcmp(name, "color") == 0 ? "groom_color" : name);
     name = escaped;
-    while (mane_get(job->call, job->arrays, MANE_WHOLE, scratch_format(job->call, "+%s", name))) {
+    while (is_taken(job, name)) {
         name = scratch_format(job->call, "%s_%s", name, attribute->domain);
     }
     return !scope || put_parameter(job, '+', name, scope, array);
+}
+
+static bool put_difference(const sampling *job, const mane_value *geometry) {
+    difference motion = difference_of(job->call, geometry);
+    property_header header = {".velocities", "interpretation=vector", ABC_ARRAY, POD_F32, 3};
+    return !motion.from || put_source(job, ' ', &header, (sample_source){array_bytes(motion.from), NULL, fill_difference, &motion});
 }
 
 static bool put_bounds(const sampling *job, const mane_value *geometry, mane_value *derived) {
@@ -239,21 +250,18 @@ static bool write_alembic(target *file, const mane_value *geometry) {
     if (!geometry || (!file->state && !begin_file(file, geometry))) {
         return false;
     }
-    sampling job = {call, file, file->state, mane_create(call, MANE_RECORD)};
+    sampling job = {call, file, file->state};
     mane_value *derived = mane_create(call, MANE_RECORD);
     const char *meaning = value_is(call, geometry, MANE_ROOTS)
                               ? "geoScope=var;interpretation=point"
                               : "geoScope=vtx;interpretation=point";
     bool ok = put_bounds(&job, geometry, derived) &&
               put_plain(&job, "P", meaning, POD_F32, mane_get(call, geometry, MANE_POINT, "P")) &&
-              put_topology(&job, geometry, derived);
+              put_topology(&job, geometry, derived) && put_difference(&job, geometry);
     const mane_attribute *attribute;
     for (size_t a = 0; ok && (attribute = mane_attribute_at(call, geometry, a)); a++) {
         ok = put_attribute(&job, geometry, attribute);
     }
-    mane_retain(call, job.arrays);
-    mane_release(call, job.abc->previous);
-    job.abc->previous = job.arrays;
     return ok;
 }
 
@@ -315,12 +323,12 @@ static void release_alembic(target *file) {
         abc->tracks = first->next;
         free(first);
     }
-    mane_release(file->out.call, abc->previous);
     free(abc);
 }
 
 const writer alembic_writer = {.extensions = ".abc",
                                .holds_velocities = true,
+ .takes_differences = true,
                                .write_sample = write_alembic,
                                .finish = finish_alembic,
                                .release = release_alembic};

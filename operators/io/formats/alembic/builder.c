@@ -1,7 +1,5 @@
 #include "alembic/builder.h"
 
-#include <xxhash.h>
-
 enum { LIBRARY_VERSION = 10800, LONGEST_CYCLE = 16 };
 
 static void append(abc_builder *builder, list *to, const void *bytes, size_t size) {
@@ -45,44 +43,6 @@ void begin_archive(abc_builder *builder, output *out) {
     put_bytes(out, &(ogawa_header){0}, sizeof(ogawa_header));
 }
 
-typedef struct storing {
-    output *out;
-    const void *bytes;
-    size_t size;
-    XXH128_hash_t hash;
-} storing;
-
-/* Readers use a sample's hash only to recognise it, so any good one serves. */
-static void write_or_hash(void *user, size_t task, size_t end, uint32_t thread) {
-    (void)end, (void)thread;
-    storing *job = user;
-    if (task == 0) {
-        put_bytes(job->out, job->bytes, job->size);
-    } else {
-        job->hash = XXH3_128bits(job->bytes, job->size);
-    }
-}
-
-uint64_t put_sample(abc_builder *builder, const void *bytes, size_t size) {
-    if (size == 0) {
-        return OGAWA_BLOCK;
-    }
-    output *out = builder->out;
-    uint64_t position = out->position;
-    storing job = {out, bytes, size, {0, 0}};
-    put_bytes(out, (uint64_t[3]){SAMPLE_HASH_SIZE + size}, 8 + SAMPLE_HASH_SIZE);
-    if (!mane_parallel_for(out->call, 2, 1, write_or_hash, &job)) {
-        out->failed = true;
-    }
-    XXH128_hash_t hash = job.hash;
-    patch_bytes(out, position + 8, &hash, SAMPLE_HASH_SIZE);
-    uint64_t chain[] = {builder->contents[0], builder->contents[1], hash.low64, hash.high64};
-    hash = XXH3_128bits(chain, sizeof chain);
-    builder->contents[0] = hash.low64;
-    builder->contents[1] = hash.high64;
-    return OGAWA_BLOCK | position;
-}
-
 /* All numbers take four bytes and all metadata is inline: an archive has a few dozen headers. */
 static size_t header_info(const property_header *header) {
     return header->kind | 2u << INFO_WIDTH_SHIFT | header->pod << INFO_POD_SHIFT |
@@ -124,7 +84,7 @@ void add_property(abc_builder *builder, abc_members *compound, const property_he
 
 void add_constant(abc_builder *builder, abc_members *compound, const char *name, abc_pod pod,
                   uint32_t extent, const void *bytes, size_t size) {
-    uint64_t sample = put_sample(builder, bytes, size);
+    uint64_t sample = store_sample(builder, &(sample_source){.size = size, .bytes = bytes}, &(stored_sample){0});
     add_property(builder, compound, &(property_header){name, "", ABC_SCALAR, pod, extent}, &sample,
                  1, false);
 }

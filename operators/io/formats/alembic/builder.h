@@ -4,12 +4,7 @@
 #define MANE_FORMATS_BUILDER_H
 
 #include "alembic/ogawa.h"
-#include "write/output.h"
-
-typedef struct abc_builder {
-    output *out;
-    uint64_t contents[2]; /* a hash of every sample so far */
-} abc_builder;
+#include "alembic/sample.h"
 
 typedef struct property_header {
     const char *name, *metadata;
@@ -24,8 +19,6 @@ typedef struct abc_members {
 } abc_members;
 
 void begin_archive(abc_builder *builder, output *out);
-
-uint64_t put_sample(abc_builder *builder, const void *bytes, size_t size);
 
 /* `samples` holds `count` references. `timed` properties follow the archive's time sampling. */
 void add_property(abc_builder *builder, abc_members *compound, const property_header *header,

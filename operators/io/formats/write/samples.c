@@ -96,7 +96,8 @@ static mane_value *choose_attributes(mane_call *call, const mane_value *geometry
 static const mane_value *make_sample(mane_call *call, const writer *format,
                                      const mane_value *geometry, const neighbour neighbours[2]) {
     if (wants_velocities(call, format)) {
-        geometry = with_velocities(call, geometry, neighbours, mane_param_int(call, "velocities"));
+        /* A preset converts the velocities, and so needs them whole. */
+        geometry = with_velocities(call, geometry, neighbours, mane_param_int(call, "velocities"), format->takes_differences && mane_param_int(call, "preset") == PRESET_NONE);
     }
     return geometry ? choose_attributes(call, geometry) : NULL;
 }
@@ -166,7 +167,7 @@ static const mane_value *find_stand_in(mane_call *call, const writer *format, co
         }
     }
     return needed && wants_velocities(call, format)
-               ? with_velocities(call, at_frame, nearest, mane_param_int(call, "velocities"))
+               ? with_velocities(call, at_frame, nearest, mane_param_int(call, "velocities"), false)
                : at_frame;
 }
 

@@ -5,6 +5,7 @@
 
 #include "list.h"
 #include "motion/cuts.h"
+#include "write/difference.h"
 
 #include <stdlib.h>
 
@@ -83,19 +84,25 @@ static bool is_one_pose(const mane_call *call, const mane_value *a, const mane_v
 }
 
 static const mane_value *measure(mane_call *call, const mane_value *geometry, neighbour a,
-                                 neighbour b, bool keeps_own) {
+                                 neighbour b, bool keeps_own, bool as_difference) {
     const vec3 *own = keeps_own ? own_velocities(call, geometry) : NULL;
     if (own && is_one_pose(call, geometry, a.geometry)) {
         return geometry;
     }
     bool a_is_earlier = a.frames_later < b.frames_later;
+    difference motion = {mane_get(call, (a_is_earlier ? a : b).geometry, MANE_POINT, "P"),
+                         mane_get(call, (a_is_earlier ? b : a).geometry, MANE_POINT, "P"),
+                         (float)(call->scene->fps / fabs(a.frames_later - b.frames_later))};
+    if (as_difference && !own) {
+        return with_difference(call, geometry, motion);
+    }
     size_t count = array_count(call, geometry, MANE_POINT, "P");
     const vec3 *own_there = own_velocities(call, a.geometry);
     bool is_hair = value_is(call, geometry, MANE_CURVES);
     mane_value *moving = mane_copy(call, geometry);
-    measuring job = {.from = array_data(call, (a_is_earlier ? a : b).geometry, MANE_POINT, "P"),
-                     .to = array_data(call, (a_is_earlier ? b : a).geometry, MANE_POINT, "P"),
-                     .rate = (float)(call->scene->fps / fabs(a.frames_later - b.frames_later)),
+    measuring job = {.from = motion.from->data,
+.to = motion.to->data,
+.rate = motion.rate,
                      .velocity = add_vec3s(call, moving, MANE_POINT, "velocity", count),
                      .own = own,
                      .own_there = own_there ? own_there : own,
@@ -212,15 +219,15 @@ static const mane_value *measure_changing(mane_call *call, const mane_value *geo
 }
 
 const mane_value *with_velocities(mane_call *call, const mane_value *geometry,
-                                  const neighbour neighbours[2], velocity_mode mode) {
+                                  const neighbour neighbours[2], velocity_mode mode, bool as_difference) {
     bool usable[] = {is_continuous(call, geometry, neighbours[0].geometry),
                      is_continuous(call, geometry, neighbours[1].geometry)};
     bool keeps_own = mode == VELOCITIES_AUTO && own_velocities(call, geometry);
     if (mode == VELOCITIES_CENTERED && usable[0] && usable[1]) {
-        return measure(call, geometry, neighbours[0], neighbours[1], false);
+        return measure(call, geometry, neighbours[0], neighbours[1], false, as_difference);
     }
     if (usable[0] || usable[1]) {
-        return measure(call, geometry, neighbours[!usable[0]], (neighbour){geometry, 0}, keeps_own);
+        return measure(call, geometry, neighbours[!usable[0]], (neighbour){geometry, 0}, keeps_own, as_difference);
     }
     return keeps_own ? geometry : measure_changing(call, geometry, neighbours);
 }

@@ -24,8 +24,8 @@ const vec3 *own_velocities(const mane_call *call, const mane_value *geometry);
 bool is_continuous(const mane_call *call, const mane_value *geometry, const mane_value *other);
 
 /* A copy with `velocity`. It is measured towards the first neighbour, or else the second; centred,
- * across both. */
+ * across both. `as_difference` allows the form of difference.h. */
 const mane_value *with_velocities(mane_call *call, const mane_value *geometry,
-                                  const neighbour neighbours[2], velocity_mode mode);
+                                  const neighbour neighbours[2], velocity_mode mode, bool as_difference);
 
 #endif

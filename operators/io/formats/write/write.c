@@ -1,14 +1,13 @@
 #include "write/write.h"
 
 #include "write/samples.h"
+#include "write/velocities.h"
 
 #include <stdlib.h>
 
 static const writer *const writers[] = {&alembic_writer, &hair_writer,      &json_writer,
                                         &mdd_writer,     &obj_writer,       &pc2_writer,
                                         &usda_writer,    &binary_usd_writer};
-
-enum { PRESET_NONE, PRESET_UNREAL };
 
 typedef struct sink {
     const writer *format;
@@ -155,6 +154,14 @@ static bool stands_still(mane_call *call, const sink *self, const mane_value *ge
                      self->path);
 }
 
+/* Otherwise nothing is held from frame to frame. */
+static bool looks_back(mane_call *call, const sink *self) {
+    return self->format->holds_one_frame
+               ? !self->file.in_sequence
+               : self->format->holds_velocities && mane_param_int(call, "shutter_samples") == 1 &&
+                     mane_param_int(call, "velocities") != VELOCITIES_NONE;
+}
+
 static bool write_frame(mane_call *call, void *state) {
     sink *self = state;
     target *file = &self->file;
@@ -166,7 +173,7 @@ static bool write_frame(mane_call *call, void *state) {
     } else if (ok) {
         ok = write_samples(call, self) && (!file->in_sequence || close_file(self, true));
     }
-    if (ok) { /* a frame that has asked for a deferred sample comes again */
+    if (ok && looks_back(call, self)) { /* a frame that asks for a deferred sample comes again */
         mane_retain(call, geometry);
         mane_release(call, self->previous);
         self->previous = geometry;

@@ -7,6 +7,8 @@
 
 #include "write/output.h"
 
+enum { PRESET_NONE, PRESET_UNREAL };
+
 /* One file being written. */
 typedef struct target {
     output out;
@@ -23,6 +25,7 @@ typedef struct writer {
     const char *extensions; /* joined by spaces */
     bool holds_one_frame;
     bool holds_velocities;
+    bool takes_differences; /* in place of velocities: see difference.h */
     /* Fails early when something that the format needs is missing. May be NULL. */
     bool (*check)(mane_call *call);
     /* Every sample of a file has the same type. */
