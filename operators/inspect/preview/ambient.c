@@ -98,6 +98,29 @@ static bool find_clarity(mane_call *call, const stage *set, box bounds, const am
     return true;
 }
 
+/* Blurs a row of one sheet into the next sheet. The row's cells lie `stride` apart. */
+static inline void pass_row(const float *before, float *after, ptrdiff_t width, int count,
+                            const float *clarity, float *open, ptrdiff_t stride, float weight) {
+    for (ptrdiff_t u = 0; u < count; u += 4) {
+        const float *at = before + u;
+        quad arriving = 0.2f * (quad_load(at) + quad_load(at - 1) + quad_load(at + 1) +
+                                quad_load(at - width) + quad_load(at + width));
+        quad passed = quad_lerp(arriving, quad_all(1), FADE_PER_CELL);
+        if (stride == 1 && u + 4 <= count) {
+            quad_store(open + u, quad_load(open + u) + weight * arriving);
+            quad_store(after + u, passed * quad_load(clarity + u));
+            continue;
+        }
+#pragma GCC unroll 4
+        for (ptrdiff_t i = 0; i < 4; i++) {
+            if (u + i < count) {
+                open[(u + i) * stride] += weight * arriving[i];
+                after[u + i] = passed[i] * clarity[(u + i) * stride];
+            }
+        }
+    }
+}
+
 /* Adds the light that travels along `axis`, forwards or backwards. */
 static void sweep(const ambient_grid *grid, const float *clarity, int axis, bool backwards,
                   float weight, float *sheets) {
@@ -106,7 +129,7 @@ static void sweep(const ambient_grid *grid, const float *clarity, int axis, bool
     int outer = axis == 2 ? 1 : 2;
     ptrdiff_t width = grid->size[inner] + 2; /* the rim of each sheet stays fully lit */
     ptrdiff_t area = width * (grid->size[outer] + 2);
-    for (ptrdiff_t i = 0; i < 2 * area; i++) {
+    for (ptrdiff_t i = 0; i < 2 * area + 4; i++) {
         sheets[i] = 1;
     }
     for (int step = 0; step < grid->size[axis]; step++) {
@@ -114,14 +137,10 @@ static void sweep(const ambient_grid *grid, const float *clarity, int axis, bool
         float *after = sheets + (step + 1) % 2 * area;
         ptrdiff_t slice = (backwards ? grid->size[axis] - 1 - step : step) * strides[axis];
         for (int v = 0; v < grid->size[outer]; v++) {
-            for (int u = 0; u < grid->size[inner]; u++) {
-                ptrdiff_t at = (v + 1) * width + u + 1;
-                ptrdiff_t cell = slice + v * strides[outer] + u * strides[inner];
-                float arriving = 0.2f * (before[at] + before[at - 1] + before[at + 1] +
-                                         before[at - width] + before[at + width]);
-                grid->light[cell] += weight * arriving;
-                after[at] = lerp_float(arriving, 1, FADE_PER_CELL) * clarity[cell];
-            }
+            ptrdiff_t at = (v + 1) * width + 1;
+            ptrdiff_t cell = slice + v * strides[outer];
+            pass_row(before + at, after + at, width, grid->size[inner], clarity + cell,
+                     grid->light + cell, strides[inner], weight);
         }
     }
 }
@@ -150,7 +169,7 @@ bool find_ambient(mane_call *call, const stage *set, box reach, float cell, ambi
     size_t side = LONGEST_SIDE + 2 * BORDER + 4;
     out->light = mane_scratch(call, cell_count(out), sizeof(float));
     float *clarity = mane_scratch(call, cell_count(out), sizeof *clarity);
-    float *sheets = mane_scratch(call, 2 * side * side, sizeof *sheets);
+    float *sheets = mane_scratch(call, 2 * side * side + 4, sizeof *sheets);
     if (!out->light || !clarity || !sheets || !find_clarity(call, set, bounds, out, clarity)) {
         return false;
     }

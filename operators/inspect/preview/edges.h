@@ -19,8 +19,8 @@ enum { MOST_STAGGER = 4 };
 
 typedef struct raster_target {
     int left, top, width, height;
-    int stagger; /* samples lie on a rotated grid that repeats after this many; 1 is square */
-    float *nearness; /* like `owners`, with MAX_LANES spare ones after the last row */
+    int stagger;      /* samples lie on a rotated grid that repeats after this many; 1 is square */
+    float *nearness;  /* like `owners`, with MAX_LANES spare ones after the last row */
     uint32_t *owners; /* may be NULL */
 } raster_target;
 

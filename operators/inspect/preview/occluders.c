@@ -36,8 +36,9 @@ typedef struct strides {
 static bool make_room(const walk *along) {
     occluders *found = along->found;
     if (found->count + (size_t)(MOST_PER_SEGMENT + 2) * MAX_LANES > found->capacity) {
-        found->capacity = 2 * found->capacity + 65536;
-        found->items = mane_scratch_resize(along->call, found->items, found->capacity, sizeof(quad));
+        found->capacity = 2 * found->capacity + 131072;
+        found->items =
+            mane_scratch_resize(along->call, found->items, found->capacity, sizeof(quad));
     }
     return found->items != NULL;
 }

@@ -8,9 +8,9 @@ typedef int32_t half_ints __attribute__((vector_size(DOUBLES * sizeof(int32_t)))
 
 typedef struct scan {
     plane edges[3];
-    double per_column[3];  /* -1 / a */
-    double nearnesses[3];  /* the corners', for each unit of the opposite edge's value */
-    vdouble columns;       /* 0, 1, 2 and so on */
+    double per_column[3];        /* -1 / a */
+    double nearnesses[3];        /* the corners', for each unit of the opposite edge's value */
+    vdouble columns;             /* 0, 1, 2 and so on */
     vdouble drops[MOST_STAGGER]; /* of samples below their row's top, by the first one's phase */
 } scan;
 
@@ -45,12 +45,15 @@ static void scan_row(const scan *lines, int row, int begin, int end, int32_t own
         for (int i = 0; i < 3; i++) {
             values[i] = lines->edges[i].a * x + lines->edges[i].b * y + lines->edges[i].c;
         }
-        half_floats nearness = __builtin_convertvector(
-            values[0] * lines->nearnesses[0] + values[1] * lines->nearnesses[1] + values[2] * lines->nearnesses[2], half_floats);
+        half_floats nearness = __builtin_convertvector(values[0] * lines->nearnesses[0] +
+                                                           values[1] * lines->nearnesses[1] +
+                                                           values[2] * lines->nearnesses[2],
+                                                       half_floats);
         size_t sample = (size_t)row * (size_t)target->width + (size_t)column;
         half_ints old;
         memcpy(&old, target->nearness + sample, sizeof old);
-        half_ints won = __builtin_convertvector((values[0] >= 0) & (values[1] >= 0) & (values[2] >= 0), half_ints) &
+        half_ints won = __builtin_convertvector(
+                            (values[0] >= 0) & (values[1] >= 0) & (values[2] >= 0), half_ints) &
                         (nearness > (half_floats)old) & (numbers < end - column);
         old = (won & (half_ints)nearness) | (~won & old);
         memcpy(target->nearness + sample, &old, sizeof old);
@@ -82,7 +85,8 @@ void KERNEL(raster_triangle)(const raster_vertex corners[3], uint32_t owner,
     for (int phase = 0; phase < target->stagger; phase++) {
         vdouble place = lines.columns + (phase + 0.5);
         half_ints whole = __builtin_convertvector(place / period, half_ints);
-        lines.drops[phase] = 1 - (place - period * __builtin_convertvector(whole, vdouble)) / period;
+        lines.drops[phase] =
+            1 - (place - period * __builtin_convertvector(whole, vdouble)) / period;
     }
     for (int row = extent.y0; row < extent.y1; row++) {
         int begin = extent.x0;

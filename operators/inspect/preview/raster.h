@@ -6,7 +6,8 @@
 #include "simd/lanes.h"
 
 /* Gives `owner` the samples at which the triangle is the nearest so far. */
-typedef void raster_triangle_fn(const raster_vertex corners[3], uint32_t owner, const raster_target *target);
+typedef void raster_triangle_fn(const raster_vertex corners[3], uint32_t owner,
+                                const raster_target *target);
 DECLARE_KERNEL(raster_triangle_fn, raster_triangle);
 
 #endif

@@ -63,7 +63,8 @@ bool render(mane_call *call, const stage *set, const camera *view, image *out) {
     render_job job = {.picture = &picture,
                       .workers = mane_scratch(call, call->thread_count, sizeof(worker *))};
     if (!out->bytes || !job.workers || !light_stage(call, set, view, &lights) ||
-        !bin_surfaces(&picture, &job.meshes) || !PICK_KERNEL(call, bin_segments)(&picture, &job.strands)) {
+        !bin_surfaces(&picture, &job.meshes) ||
+        !PICK_KERNEL(call, bin_segments)(&picture, &job.strands)) {
         return false;
     }
     memset(job.workers, 0, call->thread_count * sizeof(worker *));

@@ -94,10 +94,9 @@ LANE_INLINE footprints find_footprints(const shot *picture, const segment_batch 
     vfloat wider = (vfloat_abs(curves.bend_x[0]) + vfloat_abs(curves.bend_x[1])) * (4.0f / 27);
     vfloat taller = (vfloat_abs(curves.bend_y[0]) + vfloat_abs(curves.bend_y[1])) * (4.0f / 27);
     extents chord = stroke_extents(curves.from, curves.to);
-    footprints found = {
-        .bounds = {chord.left - wider, chord.top - taller, chord.right + wider,
-                   chord.bottom + taller},
-        .nearness = vfloat_max(curves.from.nearness, curves.to.nearness)};
+    footprints found = {.bounds = {chord.left - wider, chord.top - taller, chord.right + wider,
+                                   chord.bottom + taller},
+                        .nearness = vfloat_max(curves.from.nearness, curves.to.nearness)};
     const tiling *tiles = &picture->tiles;
     float apron = (float)tiles->apron;
     found.column = tile_at(tiles, found.bounds.left - apron, 0, tiles->columns);
@@ -170,7 +169,8 @@ static bool enter_group(const segments *strands, uint32_t segment, binning *work
 
 static bool sort_by_tile(const shot *picture, const binning *work, segment_batch *batch) {
     size_t tile_count = (size_t)picture->tiles.columns * (size_t)picture->tiles.rows;
-    uint32_t *starts = batch->starts = scratch_zeroed(picture->call, tile_count + 2, sizeof *starts);
+    uint32_t *starts = batch->starts =
+        scratch_zeroed(picture->call, tile_count + 2, sizeof *starts);
     batch->items = mane_scratch(picture->call, work->count, sizeof *batch->items);
     if (!starts || !batch->items) {
         return false;

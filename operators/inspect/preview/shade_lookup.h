@@ -71,9 +71,9 @@ LANE_INLINE vfloat hair_depth_at(const hair_shadow *shadow, vvec3 points) {
         for (int i = 0; i < 2 * TEXEL_FLOATS; i += 4) {
             gather_quads(texels + i, found.at, pair + i);
         }
-        rows[row] = vfloat_lerp(steps_before(pair, found.depth - HAIR_BIAS),
-                                steps_before(pair + TEXEL_FLOATS, found.depth - HAIR_BIAS),
-                                found.across);
+        rows[row] =
+            vfloat_lerp(steps_before(pair, found.depth - HAIR_BIAS),
+                        steps_before(pair + TEXEL_FLOATS, found.depth - HAIR_BIAS), found.across);
     }
     vfloat shade = vfloat_lerp(rows[0], rows[1], found.down) * (1.0f / SHADE_STEPS);
     return vfloat_where(found.inside,
@@ -135,7 +135,7 @@ LANE_INLINE vfloat ambient_at(const ambient_grid *grid, vvec3 points) {
     }
     vfloat down = p.y - vfloat_from_ints(y);
     vfloat open = vfloat_lerp(vfloat_lerp(rows[0], rows[1], down),
-                               vfloat_lerp(rows[2], rows[3], down), p.z - vfloat_from_ints(z));
+                              vfloat_lerp(rows[2], rows[3], down), p.z - vfloat_from_ints(z));
     return vfloat_select(inside, open, vfloat_all(1));
 }
 

@@ -10,10 +10,11 @@
 
 #include "occluders.h"
 #include "raster.h"
-#include "values/scratch.h"
 #include "simd/lanes_compress.h"
+#include "values/scratch.h"
 
-#define OPAQUE_DEPTH 40.0f /* the last step would end at infinity; it ends where no light is left */
+#define OPAQUE_DEPTH 40.0f /* the last step would end at infinity; it ends where no light is left  \
+                            */
 
 enum { LARGEST_MAP = 1024, BORDER = 3, SLICES_PER_TEXEL = 2 };
 
@@ -68,7 +69,8 @@ static void place_specks(const light_grid *grid, occluders *specks) {
     for (size_t i = 0; i < specks->count; i += LANES) {
         vquat speck = load_quats((const quat *)specks->items + i, specks->count - i);
         vvec3 place = grid_places(grid, vquat_vector(speck));
-        vint slice = vint_from_floats(vfloat_clamp(place.z * (float)SLICES_PER_TEXEL, 0, last_slice));
+        vint slice =
+            vint_from_floats(vfloat_clamp(place.z * (float)SLICES_PER_TEXEL, 0, last_slice));
         chosen_lanes chosen =
             choose_lanes(vint_bits(grid_holds(grid, place, 0, 1)) & first_lanes(specks->count - i));
         append_quads(specks->items + count,

@@ -46,9 +46,9 @@ static inline void fetch_hair(const segments *strands, const strand_layer *layer
     quad from = quad_load_vec3(P);
     quad to = quad_load_vec3(P + 1);
     out->position[lane] = quad_lerp(from, to, at.t);
-    out->tangent[lane] = quad_lerp(to - quad_load_vec3(P - (smooth & (step > 0))),
-                                   quad_load_vec3(P + 1 + (smooth & (step + 1 < steps))) - from,
-                                   at.t);
+    out->tangent[lane] =
+        quad_lerp(to - quad_load_vec3(P - (smooth & (step > 0))),
+                  quad_load_vec3(P + 1 + (smooth & (step + 1 < steps))) - from, at.t);
     out->step[lane] = step;
     out->steps[lane] = steps;
     out->t[lane] = at.t;

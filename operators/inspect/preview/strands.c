@@ -87,7 +87,8 @@ LANE_INLINE vint may_show(const int32_t open[TILE_BLOCKS], vint blocks) {
 }
 
 /* Copies the segments that may show, and returns their number. */
-static size_t keep_visible(const int32_t open[TILE_BLOCKS], const binned_segment *wave, size_t count, binned_segment *kept) {
+static size_t keep_visible(const int32_t open[TILE_BLOCKS], const binned_segment *wave,
+                           size_t count, binned_segment *kept) {
     size_t kept_count = 0;
     for (size_t i = 0; i < count; i += LANES) {
         vquat entries = quads_to_lanes(wave + i);

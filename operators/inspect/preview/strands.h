@@ -9,8 +9,8 @@ typedef struct strand_work {
     veil hair;
     stroke_batch strokes;
     int32_t open[TILE_BLOCKS]; /* the blocks in which later segments may show */
-    piece_queue queue;       /* zero it before the first tile */
-    binned_segment *waiting; /* by bucket; NULL before the first tile */
+    piece_queue queue;         /* zero it before the first tile */
+    binned_segment *waiting;   /* by bucket; NULL before the first tile */
     size_t waiting_capacity;
 } strand_work;
 

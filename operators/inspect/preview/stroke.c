@@ -11,7 +11,7 @@
 #include "strand_color.h"
 
 #define WIDEST_THIN_RADIUS 1.0f
-#define FAINT 0.2f /* a stroke that gives no sample more gets one colour, not one at each end */
+#define FAINT 0.3f /* a stroke that gives no sample more gets one colour, not one at each end */
 
 /* A visit holds the block, the stroke, and the lines of the veil's `centers` that run along the
  * stroke and across it. */
@@ -86,7 +86,8 @@ static inline size_t list_thin(const walks *paths, size_t i, int32_t *visits, si
                    (~steep & TILE_BLOCKS) << ACROSS_SHIFT;
     for (int32_t first = 0; first < BLOCKS_ACROSS * paths->columns[i]; first += LANES) {
         vint candidate = lane_numbers() + first;
-        vint onward = vint_from_floats((vfloat_from_ints(candidate) + 0.5f) * (1.0f / BLOCKS_ACROSS));
+        vint onward =
+            vint_from_floats((vfloat_from_ints(candidate) + 0.5f) * (1.0f / BLOCKS_ACROSS));
         vint column = onward + paths->first_column[i];
         vfloat along = (vfloat_from_ints(column) + 0.5f) * (float)BLOCK_SIZE - paths->start[i];
         vfloat middle = paths->middle[i] + paths->slope[i] * along;
@@ -103,8 +104,8 @@ static inline size_t list_thin(const walks *paths, size_t i, int32_t *visits, si
 static size_t list_capsule(const piece *line, size_t i, int32_t *visits, size_t count) {
     quad high = quad_max(line->from, line->to);
     float reach = high[3] + 0.5f;
-    quad corners = __builtin_shufflevector(quad_min(line->from, line->to) - reach, high + reach, 0,
-                                           1, 4, 5);
+    quad corners =
+        __builtin_shufflevector(quad_min(line->from, line->to) - reach, high + reach, 0, 1, 4, 5);
     quad_ints blocks = __builtin_convertvector(
         quad_clamp(corners * (1.0f / BLOCK_SIZE), 0, TILE_BLOCKS - 1), quad_ints);
     for (int32_t row = blocks[1]; row <= blocks[3]; row++) {
@@ -146,12 +147,12 @@ LANE_INLINE fragments thin_fragments(const walks *paths, size_t i, vfloat along,
     vfloat half = paths->half[i] + paths->half_step[i] * steps;
     vfloat away = vfloat_abs(paths->middle[i] + paths->slope[i] * steps - across);
     vfloat overlap = vfloat_max(half + 0.5f, vfloat_all(1)) - away;
-    return (fragments){
-        .inside = (along > paths->low[i]) & (along < paths->high[i]) & (overlap > 0),
-        .coverage = vfloat_min(overlap, vfloat_all(1)) * vfloat_min(half + half, vfloat_all(1)),
-        .nearness = paths->nearness[i] + paths->nearness_step[i] * steps,
-        .share = steps * paths->share_step[i],
-        .brightness = vfloat_all(1)};
+    return (fragments){.inside = (along > paths->low[i]) & (along < paths->high[i]) & (overlap > 0),
+                       .coverage = vfloat_min(overlap, vfloat_all(1)) *
+                                   vfloat_min(half + half, vfloat_all(1)),
+                       .nearness = paths->nearness[i] + paths->nearness_step[i] * steps,
+                       .share = steps * paths->share_step[i],
+                       .brightness = vfloat_all(1)};
 }
 
 /* Darker edges make it look round, and separate it from the strands behind. */
@@ -176,7 +177,8 @@ LANE_INLINE fragments capsule_fragments(const piece *line, vfloat x, vfloat y) {
 
 /* Lowers a block's transmittance, notes the weights, and raises the stroke's `most`. */
 LANE_INLINE void cover_block(const stroke_batch *batch, const walks *paths, int32_t visit,
-                            bool is_capsule, float weights[2][BLOCK_SAMPLES], vfloat *most, veil *hair) {
+                             bool is_capsule, float weights[2][BLOCK_SAMPLES], vfloat *most,
+                             veil *hair) {
     block_cover *block = &hair->cover[block_of(visit)];
     EACH_LANE
     for (size_t at = 0; at < BLOCK_SAMPLES; at += LANES) {
@@ -199,14 +201,16 @@ LANE_INLINE void cover_block(const stroke_batch *batch, const walks *paths, int3
 
 /* Finds how many colours each stroke needs: none if it is hidden, and one if it is faint. */
 static void cover_blocks(stroke_batch *batch, const walks *paths, size_t count, size_t *needed,
-                           veil *hair) {
+                         veil *hair) {
     vfloat most[STROKE_BATCH] = {0};
     for (size_t i = 0; i < count; i++) {
         int32_t visit = batch->visits[i];
         if (visit & IS_CAPSULE) {
-            cover_block(batch, paths, visit, true, batch->weights[i], &most[stroke_of(visit)], hair);
+            cover_block(batch, paths, visit, true, batch->weights[i], &most[stroke_of(visit)],
+                        hair);
         } else {
-            cover_block(batch, paths, visit, false, batch->weights[i], &most[stroke_of(visit)], hair);
+            cover_block(batch, paths, visit, false, batch->weights[i], &most[stroke_of(visit)],
+                        hair);
         }
     }
     for (size_t i = 0; i < batch->count; i++) {

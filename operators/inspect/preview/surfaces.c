@@ -37,7 +37,8 @@ static rectangle tiles_under(const shot *picture, const mesh_layer *layer, size_
 static void fill_bins(const shot *picture, const rectangle *under, triangle_batch *batch) {
     int columns = picture->tiles.columns;
     size_t tile_count = (size_t)columns * (size_t)picture->tiles.rows;
-    uint32_t *starts = batch->starts = scratch_zeroed(picture->call, tile_count + 2, sizeof *starts);
+    uint32_t *starts = batch->starts =
+        scratch_zeroed(picture->call, tile_count + 2, sizeof *starts);
     if (!starts) {
         return;
     }
@@ -83,7 +84,8 @@ bool bin_surfaces(const shot *picture, surfaces *out) {
         most += set->meshes[i].triangles.count / BATCH_SIZE + 1;
     }
     if (most >= UINT32_MAX / BATCH_SIZE) {
-        return mane_fail(picture->call, "a picture holds at most 4 billion triangles; draw fewer inputs");
+        return mane_fail(picture->call,
+                         "a picture holds at most 4 billion triangles; draw fewer inputs");
     }
     *out = (surfaces){picture, mane_scratch(picture->call, most, sizeof(triangle_batch)), 0};
     for (size_t i = 0; out->batches && i < set->mesh_layer_count; i++) {

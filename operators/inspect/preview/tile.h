@@ -26,8 +26,8 @@ typedef struct shot {
 /* Nearness is one over depth, and 0 where there is nothing. */
 typedef struct tile {
     int index;
-    int left, top;               /* the place of its first sample in the picture */
-    quad color[TILE_SAMPLES];    /* RGB so far, and the remaining transmittance */
+    int left, top;                           /* the place of its first sample in the picture */
+    quad color[TILE_SAMPLES];                /* RGB so far, and the remaining transmittance */
     float barrier[TILE_SAMPLES + MAX_LANES]; /* the nearness of the mesh */
     uint32_t mesh_owners[TILE_SAMPLES + MAX_LANES];
 } tile;

@@ -31,7 +31,8 @@ LANE_INLINE bool is_open(const block_cover *block, float nearness) {
     vfloat room = vfloat_all(0);
     for (size_t at = 0; at < BLOCK_SAMPLES; at += LANES) {
         room = vfloat_max(vfloat_min(vfloat_load(block->clear + at) - OPAQUE_ENOUGH,
-                                     nearness - vfloat_load(block->barrier + at)), room);
+                                     nearness - vfloat_load(block->barrier + at)),
+                          room);
     }
     return vint_any(room > 0);
 }

@@ -31,7 +31,8 @@ static float trial_number(int i) {
 static void write_numbers(const char *path) {
     FILE *file = fopen(path, "w");
     ck_assert_ptr_nonnull(file);
-    (void)fprintf(file, "{\"type\": \"curves\", \"offsets\": [0, %d], \"point\": {\"P\": [", POINTS);
+    (void)fprintf(file, "{\"type\": \"curves\", \"offsets\": [0, %d], \"point\": {\"P\": [",
+                  POINTS);
     for (int i = 0; i < POINTS; i++) {
         (void)fprintf(file, "%s[%d, 0, 0]", i ? "," : "", i);
     }

@@ -1,6 +1,8 @@
 /* What the preview covers, against the geometry's own area and place. */
 #include "pictures.h"
 
+#include <stdio.h>
+
 static const char *const qualities[] = {"draft", "good", "high", "best"};
 
 static const char *straight_strand(double angle, double length, double width) {
@@ -36,6 +38,29 @@ START_TEST(a_thin_strand_is_even_along_its_length) {
         }
         assert_near(row, 0.25 / sin(1.45), 0.015);
     }
+}
+END_TEST
+
+/* Points are binned in batches of 16,384, and this strand's first has 16,383 dots before it. */
+START_TEST(a_strand_is_whole_across_batches_of_points) {
+    enum { DOTS = 16383 };
+    char *offsets = test_alloc(DOTS + 1, 8);
+    char *points = test_alloc(DOTS + 1, 8);
+    for (size_t i = 0, at = 0; i < DOTS; i++) {
+        at += (size_t)snprintf(offsets + at, 8, "%zu,", i);
+        memcpy(points + 8 * i, "[0,0,0],", 9);
+    }
+    const char *strand = "[-50, -9, 0], [-20, 30, 0], [25, 30, 0], [50, -40, 0]";
+    const char *params = SQUARE_ON ", 'min_width': 0.8, 'shadows': false";
+    silhouette alone = find_silhouette(
+        draw_curves(format("'offsets': [0, 4], 'point': {'P': [%s]}", strand), params));
+    silhouette last =
+        find_silhouette(draw_curves(format("'offsets': [%s %d, %d], 'point': {'P': [%s %s]}",
+                                           offsets, DOTS, DOTS + 4, points, strand),
+                                    params));
+    ck_assert_double_gt(alone.area, 0.8 * 160);
+    assert_near(last.area, alone.area, 0.05);
+    assert_near(last.y, alone.y, 0.01);
 }
 END_TEST
 
@@ -161,6 +186,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_strand_covers_its_area_at_any_angle_and_width, 0, 4);
     tcase_add_test(tests, a_thin_strand_is_even_along_its_length);
+    tcase_add_test(tests, a_strand_is_whole_across_batches_of_points);
     tcase_add_test(tests, widths_can_be_scaled_and_held_above_a_minimum);
     tcase_add_test(tests, smoothing_rounds_a_polygon_into_its_circle);
     tcase_add_loop_test(tests, a_mesh_covers_its_area_without_cracks, 0, 4);

@@ -193,6 +193,20 @@ START_TEST(the_picture_does_not_depend_on_the_thread_count) {
 }
 END_TEST
 
+START_TEST(the_picture_does_not_depend_on_the_instruction_set) {
+    static const char *const levels[] = {"baseline", "avx2", "avx512"};
+    static const char *const looks[] = {"'quality': 'high', 'width_scale': 10",
+                                        "'quality': 'draft', 'min_width': 3, 'zoom': 3"};
+    const char *params = format("'width': 131, 'height': 97, %s", looks[_i]);
+    picture seen[3];
+    for (int i = 0; i < 3; i++) {
+        use_engine(0, 0, levels[i]);
+        seen[i] = draw(preview_graph("", furry_ball(2503), "'hair', 'skin', 'roots'", params));
+        ck_assert_uint_eq(differing_pixels(seen[0], seen[i]), 0);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, equal_ids_match_and_neighbouring_ids_differ);
     tcase_add_test(tests, numbers_run_from_blue_to_red);
@@ -206,4 +220,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, dirty_meshes_are_drawn, 0, (int)MANE_COUNT(dirty_meshes));
     tcase_add_loop_test(tests, odd_cameras_are_drawn, 0, 5);
     tcase_add_test(tests, the_picture_does_not_depend_on_the_thread_count);
+    tcase_add_loop_test(tests, the_picture_does_not_depend_on_the_instruction_set, 0, 2);
 }

@@ -79,7 +79,8 @@ static void pad_track(track *each, size_t count) {
 
 static bool put_source(const sampling *job, char place, const property_header *header,
                        sample_source source) {
-    track *found = find_track(job, scratch_format(job->call, "%c%.255s", place, header->name), header);
+    track *found =
+        find_track(job, scratch_format(job->call, "%c%.255s", place, header->name), header);
     if (found) {
         pad_track(found, job->file->sample);
         found->samples[job->file->sample] = store_sample(&job->abc->builder, &source, &found->last);
@@ -90,7 +91,8 @@ static bool put_source(const sampling *job, char place, const property_header *h
 
 static bool put_array(const sampling *job, char place, const property_header *header,
                       const mane_array *array) {
-    return !array || put_source(job, place, header, (sample_source){.size = array_bytes(array), .bytes = array->data});
+    return !array || put_source(job, place, header,
+                                (sample_source){.size = array_bytes(array), .bytes = array->data});
 }
 
 /* Whether this sample already has an arbitrary parameter of that name. */
@@ -179,7 +181,9 @@ static bool put_attribute(const sampling *job, const mane_value *geometry,
 static bool put_difference(const sampling *job, const mane_value *geometry) {
     difference motion = difference_of(job->call, geometry);
     property_header header = {".velocities", "interpretation=vector", ABC_ARRAY, POD_F32, 3};
-    return !motion.from || put_source(job, ' ', &header, (sample_source){array_bytes(motion.from), NULL, fill_difference, &motion});
+    return !motion.from ||
+           put_source(job, ' ', &header,
+                      (sample_source){array_bytes(motion.from), NULL, fill_difference, &motion});
 }
 
 static bool put_bounds(const sampling *job, const mane_value *geometry, mane_value *derived) {
@@ -328,7 +332,7 @@ static void release_alembic(target *file) {
 
 const writer alembic_writer = {.extensions = ".abc",
                                .holds_velocities = true,
- .takes_differences = true,
+                               .takes_differences = true,
                                .write_sample = write_alembic,
                                .finish = finish_alembic,
                                .release = release_alembic};

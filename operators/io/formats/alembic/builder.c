@@ -84,7 +84,8 @@ void add_property(abc_builder *builder, abc_members *compound, const property_he
 
 void add_constant(abc_builder *builder, abc_members *compound, const char *name, abc_pod pod,
                   uint32_t extent, const void *bytes, size_t size) {
-    uint64_t sample = store_sample(builder, &(sample_source){.size = size, .bytes = bytes}, &(stored_sample){0});
+    uint64_t sample =
+        store_sample(builder, &(sample_source){.size = size, .bytes = bytes}, &(stored_sample){0});
     add_property(builder, compound, &(property_header){name, "", ABC_SCALAR, pod, extent}, &sample,
                  1, false);
 }

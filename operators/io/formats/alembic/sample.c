@@ -89,7 +89,8 @@ static void write_sample(abc_builder *builder, storing job, stored_sample *last)
     }
     patch_bytes(out, position + 8, job.hash, SAMPLE_HASH_SIZE);
     chain_hash(builder->contents, (XXH128_hash_t){job.hash[0], job.hash[1]});
-    *last = (stored_sample){OGAWA_BLOCK | position, size, job.start_hash, {job.hash[0], job.hash[1]}};
+    *last =
+        (stored_sample){OGAWA_BLOCK | position, size, job.start_hash, {job.hash[0], job.hash[1]}};
 }
 
 uint64_t store_sample(abc_builder *builder, const sample_source *source, stored_sample *last) {

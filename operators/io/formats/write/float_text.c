@@ -35,9 +35,13 @@ typedef struct spelling {
 
 /* (a + b) * scale * more + offset in doubles, rounded towards zero. */
 LANE_INLINE vint scaled_sum(vfloat a, vfloat b, vfloat scale, vfloat more, double offset) {
-#define WIDEN(v, ...) __builtin_convertvector(__builtin_shufflevector(v, v, __VA_ARGS__), half_doubles)
+#define WIDEN(v, ...)                                                                              \
+    __builtin_convertvector(__builtin_shufflevector(v, v, __VA_ARGS__), half_doubles)
 #define SCALED(...)                                                                                \
-    __builtin_convertvector((WIDEN(a, __VA_ARGS__) + WIDEN(b, __VA_ARGS__)) * (WIDEN(scale, __VA_ARGS__) * WIDEN(more, __VA_ARGS__)) + offset, half_ints)
+    __builtin_convertvector((WIDEN(a, __VA_ARGS__) + WIDEN(b, __VA_ARGS__)) *                      \
+                                    (WIDEN(scale, __VA_ARGS__) * WIDEN(more, __VA_ARGS__)) +       \
+                                offset,                                                            \
+                            half_ints)
     return __builtin_shufflevector(SCALED(LOW_HALF), SCALED(HIGH_HALF), LOW_HALF, HIGH_HALF);
 }
 
@@ -57,8 +61,8 @@ LANE_INLINE vint shortest_digits(vfloat number, vint decimals, vint *found) {
     vint highest = scaled_sum(number, (vfloat)((vint)number + 1), scale, more, -MARGIN);
     vint round = (vint)((vuint)highest / 1000 * 1000);
     vfloat high = vfloat_from_ints(highest - round);
-    vfloat below =
-        vfloat_from_ints(scaled_sum(number, (vfloat)((vint)number - 1), scale, more, MARGIN) - round);
+    vfloat below = vfloat_from_ints(
+        scaled_sum(number, (vfloat)((vint)number - 1), scale, more, MARGIN) - round);
     vfloat exact = vfloat_from_ints(scaled_sum(number, number, scale, more, 0) - round);
     vint by_hundreds = quotient(high, 0.01f * one) > quotient(below, 0.01f * one);
     vfloat unit = vfloat_select(by_hundreds, 100 * one, 10 * one);
@@ -106,7 +110,8 @@ LANE_INLINE void spell(const decimals_in_lanes *numbers, size_t at, spelling *ou
 
     vint in_third = (vint)words[2] > 0;
     vint in_later = (vint)(words[1] | words[2]) > 0;
-    vint last = vint_select(in_third, (vint)words[2], vint_select(in_later, (vint)words[1], (vint)words[0]));
+    vint last = vint_select(in_third, (vint)words[2],
+                            vint_select(in_later, (vint)words[1], (vint)words[0]));
     vint end = 5 - 4 * (in_third + in_later) - (last > 0xff) - (last > 0xffff) - (last > 0xffffff);
     vint point = DIGITS - numbers->decimals;
     vint first = DIGITS - 9 + (value >= 1000000000);

@@ -97,7 +97,9 @@ static const mane_value *make_sample(mane_call *call, const writer *format,
                                      const mane_value *geometry, const neighbour neighbours[2]) {
     if (wants_velocities(call, format)) {
         /* A preset converts the velocities, and so needs them whole. */
-        geometry = with_velocities(call, geometry, neighbours, mane_param_int(call, "velocities"), format->takes_differences && mane_param_int(call, "preset") == PRESET_NONE);
+        geometry = with_velocities(call, geometry, neighbours, mane_param_int(call, "velocities"),
+                                   format->takes_differences &&
+                                       mane_param_int(call, "preset") == PRESET_NONE);
     }
     return geometry ? choose_attributes(call, geometry) : NULL;
 }

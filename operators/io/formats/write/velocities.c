@@ -101,8 +101,8 @@ static const mane_value *measure(mane_call *call, const mane_value *geometry, ne
     bool is_hair = value_is(call, geometry, MANE_CURVES);
     mane_value *moving = mane_copy(call, geometry);
     measuring job = {.from = motion.from->data,
-.to = motion.to->data,
-.rate = motion.rate,
+                     .to = motion.to->data,
+                     .rate = motion.rate,
                      .velocity = add_vec3s(call, moving, MANE_POINT, "velocity", count),
                      .own = own,
                      .own_there = own_there ? own_there : own,
@@ -219,7 +219,8 @@ static const mane_value *measure_changing(mane_call *call, const mane_value *geo
 }
 
 const mane_value *with_velocities(mane_call *call, const mane_value *geometry,
-                                  const neighbour neighbours[2], velocity_mode mode, bool as_difference) {
+                                  const neighbour neighbours[2], velocity_mode mode,
+                                  bool as_difference) {
     bool usable[] = {is_continuous(call, geometry, neighbours[0].geometry),
                      is_continuous(call, geometry, neighbours[1].geometry)};
     bool keeps_own = mode == VELOCITIES_AUTO && own_velocities(call, geometry);
@@ -227,7 +228,8 @@ const mane_value *with_velocities(mane_call *call, const mane_value *geometry,
         return measure(call, geometry, neighbours[0], neighbours[1], false, as_difference);
     }
     if (usable[0] || usable[1]) {
-        return measure(call, geometry, neighbours[!usable[0]], (neighbour){geometry, 0}, keeps_own, as_difference);
+        return measure(call, geometry, neighbours[!usable[0]], (neighbour){geometry, 0}, keeps_own,
+                       as_difference);
     }
     return keeps_own ? geometry : measure_changing(call, geometry, neighbours);
 }

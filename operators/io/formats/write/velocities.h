@@ -26,6 +26,7 @@ bool is_continuous(const mane_call *call, const mane_value *geometry, const mane
 /* A copy with `velocity`. It is measured towards the first neighbour, or else the second; centred,
  * across both. `as_difference` allows the form of difference.h. */
 const mane_value *with_velocities(mane_call *call, const mane_value *geometry,
-                                  const neighbour neighbours[2], velocity_mode mode, bool as_difference);
+                                  const neighbour neighbours[2], velocity_mode mode,
+                                  bool as_difference);
 
 #endif
