@@ -152,7 +152,7 @@ static size_t choose_strands(const walk *along, size_t begin, size_t end, kept_s
 
 static bool walk_layer(const walk *along) {
     size_t total = along->curves->curve_count;
-    kept_strand kept[CHOICE + MAX_LANES];
+    kept_strand kept[CHOICE + MAX_LANES] = {0};
     size_t count = 0;
     for (size_t begin = 0; begin < total; begin += CHOICE) {
         size_t end = total - begin < CHOICE ? total : begin + CHOICE;
