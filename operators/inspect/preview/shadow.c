@@ -13,8 +13,8 @@
 #include "simd/lanes_compress.h"
 #include "values/scratch.h"
 
-#define OPAQUE_DEPTH 40.0f /* the last step would end at infinity; it ends where no light is left  \
-                            */
+/* The last step would end at infinity; it ends where no light is left. */
+#define OPAQUE_DEPTH 40.0f
 
 enum { LARGEST_MAP = 1024, BORDER = 3, SLICES_PER_TEXEL = 2 };
 
