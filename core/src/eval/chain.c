@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { ROWS_PER_CHUNK = 512 };
+enum { ROWS_PER_CHUNK = 1024, ROWS_AHEAD = 3 * MANE_MAX_LANES };
 
 /* One link's part in a pass, on one thread. */
 typedef struct station {
@@ -39,35 +39,41 @@ typedef struct pass {
 
 /* ---- One tile -------------------------------------------------------------------------------- */
 
+/* The usual case. Its loops have a fixed count, so that the compiler vectorises them. */
+static bool choose_equal_rows(const int32_t *offsets, size_t position, mane_tile_rows *out) {
+    uint32_t ends[MANE_MAX_LANES];
+    __builtin_prefetch(offsets + position + ROWS_AHEAD);
+    memcpy(out->first, offsets + position, sizeof ends);
+    memcpy(ends, offsets + position + 1, sizeof ends);
+    uint32_t count = ends[0] - out->first[0];
+    uint32_t differences = 0;
+    for (uint32_t lane = 0; lane < MANE_MAX_LANES; lane++) {
+        out->row[lane] = (uint32_t)position + lane;
+        out->count[lane] = count;
+        differences |= (ends[lane] - out->first[lane]) ^ count;
+    }
+    out->shortest = out->longest = count;
+    return differences == 0;
+}
+
 static void choose_rows(const pass *self, const int32_t *offsets, size_t position,
                         mane_tile_rows *out) {
     size_t left = self->row_count - position;
-    uint32_t used = left < self->lanes ? (uint32_t)left : self->lanes;
-    if (self->rows || left < MANE_MAX_LANES) {
-        for (uint32_t lane = 0; lane < self->lanes; lane++) {
-            size_t at = position + (lane < used ? lane : used - 1);
-            uint32_t row = out->row[lane] = self->rows ? (uint32_t)self->rows[at] : (uint32_t)at;
-            out->first[lane] = (uint32_t)offsets[row];
-            out->count[lane] = (uint32_t)(offsets[row + 1] - offsets[row]);
-        }
-    } else {
-        /* The usual case, with a fixed count so that the compiler vectorises it. */
-        uint32_t ends[MANE_MAX_LANES];
-        memcpy(out->first, offsets + position, sizeof ends);
-        memcpy(ends, offsets + position + 1, sizeof ends);
-        for (uint32_t lane = 0; lane < MANE_MAX_LANES; lane++) {
-            out->row[lane] = (uint32_t)position + lane;
-            out->count[lane] = ends[lane] - out->first[lane];
-        }
+    out->lanes = self->lanes;
+    out->used = left < self->lanes ? (uint32_t)left : self->lanes;
+    if (!self->rows && left >= ROWS_AHEAD && choose_equal_rows(offsets, position, out)) {
+        return;
     }
     uint32_t shortest = UINT32_MAX;
     uint32_t longest = 0;
-    for (uint32_t lane = 0; lane < used; lane++) {
-        shortest = out->count[lane] < shortest ? out->count[lane] : shortest;
-        longest = out->count[lane] > longest ? out->count[lane] : longest;
+    for (uint32_t lane = 0; lane < self->lanes; lane++) {
+        size_t at = position + (lane < left ? lane : left - 1);
+        uint32_t row = out->row[lane] = self->rows ? (uint32_t)self->rows[at] : (uint32_t)at;
+        uint32_t count = out->count[lane] = (uint32_t)(offsets[row + 1] - offsets[row]);
+        out->first[lane] = (uint32_t)offsets[row];
+        shortest = count < shortest ? count : shortest;
+        longest = count > longest ? count : longest;
     }
-    out->lanes = self->lanes;
-    out->used = used;
     out->shortest = shortest;
     out->longest = longest;
 }

@@ -107,6 +107,7 @@ static strands_job read_settings(mane_call *call) {
         .base_attraction = param_float(call, "base_attraction"),
         .tip_attraction = param_float(call, "tip_attraction"),
         .skew = 1 / clamp_float(param_float(call, "attraction_bias"), 1e-3f, 1 - 1e-3f) - 2,
+        .twists = param_float(call, "twist") != 0,
         .conform = mane_param_int(call, "length_handling") == CONFORM_IF_LONGER,
         .obey_weight = mane_param_bool(call, "obey_weight"),
         .maintain_length = mane_param_bool(call, "maintain_length"),

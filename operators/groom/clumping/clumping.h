@@ -31,8 +31,7 @@ bool bind_clumps(mane_call *call);
 typedef struct clump {
     float weight, flatness, twist, length; /* a kernel loads these at once */
     size_t first_span;
-    vec2 axis;        /* the flattening axis, in the centre's root frame */
-    float even_spans; /* the span count if evenly spaced, else 0 */
+    vec2 axis; /* the flattening axis, in the centre's root frame */
 } clump;
 
 /* Along one segment of a centre, a value is origin + u * slope. A centre's last span never ends,
@@ -72,7 +71,7 @@ typedef struct strands_job {
     int32_t seed;
     float attraction, opposing_attraction, base_attraction, tip_attraction;
     float skew; /* 1 / bias - 2 */
-    bool conform, obey_weight, maintain_length;
+    bool twists, conform, obey_weight, maintain_length;
 } strands_job;
 
 DECLARE_KERNEL(strand_kernel, tabulate_centres);

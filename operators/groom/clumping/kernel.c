@@ -58,16 +58,6 @@ static inline void tabulate_frames(const strand_batch *batch, const clump_table 
     store_spans(batch, clumps, lane_count, axes, SHORTEST_FRAME_SPAN, table->axes);
 }
 
-static float count_even_spans(const strand_batch *batch, size_t lane) {
-    float spans = (float)spans_between(batch->count[lane]);
-    for (size_t i = 1; i < batch->count[lane]; i++) {
-        if (fabsf(batch->u[i][lane] - (float)i / spans) > SPAN_OVERLAP) {
-            return 0;
-        }
-    }
-    return spans;
-}
-
 void KERNEL(tabulate_centres)(mane_call *call, const void *user, const mane_tile *tile) {
     (void)call;
     const centres_job *job = user;
@@ -76,7 +66,6 @@ void KERNEL(tabulate_centres)(mane_call *call, const void *user, const mane_tile
     size_t lane_count = batch.rows->used;
     for (size_t lane = 0; lane < lane_count; lane++) {
         clumps[lane].length = batch.strand_length[lane];
-        clumps[lane].even_spans = count_even_spans(&batch, lane);
     }
     store_spans(&batch, clumps, lane_count, batch.P, SHORTEST_POSITION_SPAN, job->table.positions);
     if (job->table.axes) {
@@ -90,89 +79,118 @@ void KERNEL(tabulate_centres)(mane_call *call, const void *user, const mane_tile
 typedef struct lane_clumps {
     batch_map weight;
     vfloat flatness, twist, length;
+    vint index;
 } lane_clumps;
 
-LANE_INLINE const clump *clump_of_lane(const strands_job *job, const strand_batch *batch,
-                                       size_t lane) {
-    return &job->table.clumps[job->clump_of[batch->curve[lane]]];
-}
-
 LANE_INLINE lane_clumps load_clumps(const strands_job *job, const strand_batch *batch) {
-    vquat settings;
+    vint index = load_row_ints(batch->rows, job->clump_of);
+    size_t at[LANES];
+    EACH_LANE
     for (size_t lane = 0; lane < LANES; lane++) {
-        quad_store(quad_of_lane(&settings, lane), quad_load(clump_of_lane(job, batch, lane)));
+        at[lane] = (size_t)(index[lane] - NO_CLUMP) * (sizeof(clump) / sizeof(float));
     }
-    settings = transpose_quads(settings);
+    vfloat settings[4];
+    gather_quads(&job->table.clumps[NO_CLUMP].weight, at, settings);
     batch_map weight = start_map(batch, &job->weight);
     weight.per_strand *=
-        settings.x * (1 - random_lanes(batch, job->seed, STREAM_WEIGHT, job->weight_random));
-    return (lane_clumps){weight, settings.y, settings.z, settings.w};
+        settings[0] * (1 - random_lanes(batch, job->seed, STREAM_WEIGHT, job->weight_random));
+    return (lane_clumps){weight, settings[1], settings[2], settings[3], index};
 }
 
-LANE_INLINE void store_value(const span *at, float u, vquat *values, size_t lane) {
+/* A centre is searched linearly, in step with its strands. Neighbouring strands mostly share a few
+ * centres, and then each of those is searched once for all its lanes. Both ways give the same bits.
+ */
+
+LANE_INLINE void sample_for_lanes(const span *at, vfloat u, vint among, vquat *values) {
+    values->x = vfloat_select(among, at->origin.x + at->slope.x * u, values->x);
+    values->y = vfloat_select(among, at->origin.y + at->slope.y * u, values->y);
+    values->z = vfloat_select(among, at->origin.z + at->slope.z * u, values->z);
+}
+
+LANE_INLINE void sample_shared_centre(const clump_table table, const strand_batch *batch,
+                                      const span *first, vint among, bool shaped) {
+    const vfloat *shares = batch->u;
+    vquat *positions = spare_buffer(batch, POSITIONS);
+    vquat *tangents = spare_buffer(batch, TANGENTS);
+    vquat *axes = spare_buffer(batch, AXES);
+    uint32_t all = vint_bits(among);
+    for (size_t i = 1, count = batch->point_count; i < count; i++) {
+        vfloat u = shares[i];
+        while ((lanes_above(u, vfloat_all(first->end)) & all) == all) {
+            first++;
+        }
+        vint left = among;
+        for (const span *at = first;; at++) {
+            sample_for_lanes(at, u, left, &positions[i]);
+            if (shaped) {
+                sample_for_lanes(table.tangents + (at - table.positions), u, left, &tangents[i]);
+                sample_for_lanes(table.axes + (at - table.positions), u, left, &axes[i]);
+            }
+            if (!(lanes_above(u, vfloat_all(at->end)) & all)) {
+                break;
+            }
+            left &= u > at->end;
+        }
+    }
+}
+
+LANE_INLINE void sample_for_lane(const span *at, float u, vquat *values, size_t lane) {
     const char *bytes = (const char *)at;
     quad_store(quad_of_lane(values, lane), quad_load(bytes) + quad_load(bytes + sizeof(quad)) * u);
 }
 
-typedef struct centre_samples {
-    vquat *positions, *tangents, *axes;
-} centre_samples;
-
-LANE_INLINE void sample_span(const clump_table *table, const span *at, float u,
-                             centre_samples samples, size_t i, size_t lane, bool shaped) {
-    store_value(at, u, &samples.positions[i], lane);
-    if (shaped) {
-        store_value(table->tangents + (at - table->positions), u, &samples.tangents[i], lane);
-        store_value(table->axes + (at - table->positions), u, &samples.axes[i], lane);
-    }
-}
-
-/* For evenly spaced centres: the byte offset of the span that each point lies in. */
-LANE_INLINE void find_even_spans(const strands_job *job, const strand_batch *batch, vint *spans) {
-    vfloat count = {0};
-    EACH_LANE
-    for (size_t lane = 0; lane < LANES; lane++) {
-        count[lane] = clump_of_lane(job, batch, lane)->even_spans;
-    }
-    for (size_t i = 1; i < batch->point_count; i++) {
-        spans[i] = vint_from_floats(vfloat_min(batch->u[i] * count, count - 1)) * (int)sizeof(span);
-    }
-}
-
-/* Samples each lane's centre at its strand's values of u; sampled() transposes the results. An
- * unevenly spaced centre is searched linearly, in step with the strand. */
-LANE_INLINE void sample_centres(const strands_job *job, const strand_batch *batch, bool shaped) {
-    const clump_table table = job->table;
+LANE_INLINE void sample_lane_by_lane(const clump_table table, const strand_batch *batch, vint index,
+                                     bool shaped) {
     const vfloat *shares = batch->u;
-    size_t point_count = batch->point_count;
-    centre_samples samples = {spare_buffer(batch, POSITIONS), spare_buffer(batch, TANGENTS),
-                              spare_buffer(batch, AXES)};
-    vint *spans = (vint *)batch->result;
-    find_even_spans(job, batch, spans);
+    size_t count = batch->point_count;
+    vquat *positions = spare_buffer(batch, POSITIONS);
+    vquat *tangents = spare_buffer(batch, TANGENTS);
+    vquat *axes = spare_buffer(batch, AXES);
     for (size_t lane = 0; lane < LANES; lane++) {
-        const clump *centre = clump_of_lane(job, batch, lane);
-        const span *at = table.positions + centre->first_span;
-        if (centre->even_spans > 0) {
+        const span *at = table.positions + table.clumps[index[lane]].first_span;
 #pragma GCC unroll 2
-            for (size_t i = 1; i < point_count; i++) {
-                sample_span(&table, (const span *)((const char *)at + spans[i][lane]),
-                            shares[i][lane], samples, i, lane, shaped);
-            }
-            continue;
-        }
-#pragma GCC unroll 2
-        for (size_t i = 1; i < point_count; i++) {
+        for (size_t i = 1; i < count; i++) {
             float u = shares[i][lane];
             while (u > at->end) {
                 at++;
             }
-            sample_span(&table, at, u, samples, i, lane, shaped);
+            sample_for_lane(at, u, &positions[i], lane);
+            if (shaped) {
+                sample_for_lane(table.tangents + (at - table.positions), u, &tangents[i], lane);
+                sample_for_lane(table.axes + (at - table.positions), u, &axes[i], lane);
+            }
+        }
+    }
+    for (size_t buffer = 0; buffer < (shaped ? STRAND_BUFFERS : 1); buffer++) {
+        vquat *values = spare_buffer(batch, buffer);
+        for (size_t i = 1; i < count; i++) {
+            values[i] = transpose_quads(values[i]);
         }
     }
 }
 
+/* Samples each lane's centre at its strand's values of u. */
+LANE_INLINE void sample_centres(const strands_job *job, const strand_batch *batch, vint index,
+                                bool shaped) {
+    int32_t centres[LANES / 2];
+    size_t count = 0;
+    uint32_t left = ALL_LANES;
+    for (; left && count < MANE_COUNT(centres); count++) {
+        centres[count] = index[__builtin_ctz(left)];
+        left &= ~vint_bits(index == centres[count]);
+    }
+    if (left || batch->rows->shortest < batch->point_count) {
+        sample_lane_by_lane(job->table, batch, index, shaped);
+        return;
+    }
+    for (size_t k = 0; k < count; k++) {
+        const span *first = job->table.positions + job->table.clumps[centres[k]].first_span;
+        sample_shared_centre(job->table, batch, first, index == centres[k], shaped);
+    }
+}
+
 LANE_INLINE vvec3 sampled(const strand_batch *batch, size_t buffer, size_t i) {
-    return vquat_vector(transpose_quads(((const vquat *)spare_buffer(batch, buffer))[i]));
+    return vquat_vector(((const vquat *)spare_buffer(batch, buffer))[i]);
 }
 
 /* The factor of the attraction along the strand, through Schlick's bias function. */
@@ -181,31 +199,59 @@ LANE_INLINE vfloat profile_at(const strands_job *job, vfloat u) {
     return job->base_attraction + (job->tip_attraction - job->base_attraction) * biased;
 }
 
+/* Replaces the sampled tangents with vectors across the flattening axis, and makes that axis square
+ * to both. Each gets 1 / length² as its w, in a loop of its own so that the divisions pipeline. */
+LANE_INLINE void square_axes(const strand_batch *batch) {
+    vquat *tangents = spare_buffer(batch, TANGENTS);
+    vquat *axes = spare_buffer(batch, AXES);
+    size_t count = batch->point_count;
+    for (size_t i = 1; i < count; i++) {
+        vvec3 tangent = vquat_vector(tangents[i]);
+        vvec3 across = vvec3_cross(tangent, vquat_vector(axes[i]));
+        vvec3 axis = vvec3_cross(across, tangent);
+        tangents[i] = (vquat){across.x, across.y, across.z, vvec3_dot(across, across)};
+        axes[i] = (vquat){axis.x, axis.y, axis.z, vvec3_dot(axis, axis)};
+    }
+    for (size_t i = 1; i < count; i++) {
+        vint exists = axes[i].w > TINY_SQUARED;
+        tangents[i].w = vfloat_where(exists, 1 / tangents[i].w);
+        axes[i].w = vfloat_where(exists, 1 / axes[i].w);
+    }
+}
+
 /* The displacement of a point at `offset` from its centre, when the cross-section is shaped by
  * flatness, opposing attraction or twist. */
 LANE_INLINE vvec3 shaped_shift(const strands_job *job, const strand_batch *batch,
                                const lane_clumps *lanes, size_t i, vvec3 offset, vfloat weight) {
     vfloat u = batch->u[i];
-    vvec3 tangent = vvec3_normalize_or(sampled(batch, TANGENTS, i), (vvec3){0});
-    vvec3 across = vvec3_normalize_or(vvec3_cross(tangent, sampled(batch, AXES, i)), (vvec3){0});
-    vvec3 axis = vvec3_cross(across, tangent);
+    vquat across = ((const vquat *)spare_buffer(batch, TANGENTS))[i];
+    vquat axis = ((const vquat *)spare_buffer(batch, AXES))[i];
 
     vfloat pull = weight * profile_at(job, u);
     vfloat kept = 1 - pull * job->attraction;
-    vfloat x = vvec3_dot(offset, axis);
-    vfloat y = vvec3_dot(offset, across);
+    vfloat x = vvec3_dot(offset, vquat_vector(axis)) * axis.w;
+    vfloat y = vvec3_dot(offset, vquat_vector(across)) * across.w;
     vfloat new_x = x * kept * (1 - weight * lanes->flatness * ease_in(u, FLATTENING_REACH));
     vfloat new_y = y * (1 - pull * job->opposing_attraction);
-    vsine_cosine turn = sincos_turns_lanes(weight * lanes->twist * u);
+    if (job->twists) {
+        vsine_cosine turn = sincos_turns_lanes(weight * lanes->twist * u);
+        vfloat y_to_x = vfloat_select(axis.w > 0, vfloat_sqrt(axis.w / across.w), vfloat_all(1));
+        vfloat turned_x = new_x * turn.cos - new_y * turn.sin * y_to_x;
+        new_y = new_x * turn.sin / y_to_x + new_y * turn.cos;
+        new_x = turned_x;
+    }
 
     vvec3 shift = vvec3_scale(offset, kept - 1);
-    shift = vvec3_add_scaled(shift, axis, (new_x * turn.cos - new_y * turn.sin) - x * kept);
-    return vvec3_add_scaled(shift, across, (new_x * turn.sin + new_y * turn.cos) - y * kept);
+    shift = vvec3_add_scaled(shift, vquat_vector(axis), new_x - x * kept);
+    return vvec3_add_scaled(shift, vquat_vector(across), new_y - y * kept);
 }
 
 LANE_INLINE void attract(const strands_job *job, const strand_batch *batch,
                          const lane_clumps *lanes, bool shaped) {
-    sample_centres(job, batch, shaped);
+    sample_centres(job, batch, lanes->index, shaped);
+    if (shaped) {
+        square_axes(batch);
+    }
     for (size_t i = 1; i < batch->point_count; i++) {
         vvec3 offset = vvec3_sub(batch->P[i], sampled(batch, POSITIONS, i));
         vfloat weight = map_at(batch, &lanes->weight, i);

@@ -6,6 +6,10 @@
 
 #include "strands/batch.h"
 
+/* As a fraction of the strand's length. Without it, rounding would put new points that coincide
+ * with old ones on either side of those, from lane to lane. */
+#define SPAN_OVERLAP 2e-6f
+
 /* The cubic from a point to the next is start + t * (linear + t * (square + t * cube)). The arc
  * length up to t, as a fraction of the span's, is t + bulge * t * (1 - t) * (1 - 2t). */
 typedef struct span {
@@ -21,29 +25,32 @@ LANE_INLINE vvec3 reflect_about(vvec3 tangent, vvec3 unit_chord) {
 }
 
 /* Where a tangent is missing (at a strand's end, or at a duplicate point, which stays a corner),
- * the other end's is reflected about the chord. It leaves the speed at the ends in `length`, and
- * the squared speed at the middle in `bulge`. */
-LANE_INLINE void curve_span(const strand_batch *batch, size_t i, vvec3 unit_chord, vvec3 start,
-                            vvec3 end, span *out) {
-    vint has_start = vvec3_dot(start, start) > 0;
-    vint has_end = vvec3_dot(end, end) > 0;
-    start = vvec3_select(has_start, start,
-                         vvec3_select(has_end, reflect_about(end, unit_chord), unit_chord));
-    end = vvec3_select(has_end, end, reflect_about(start, unit_chord));
+ * the other end's is reflected about the chord. It leaves the first tangent in `linear`, the sum of
+ * both in `cube`, and the speed at the ends in `length`. */
+LANE_INLINE void aim_span(vfloat length, vvec3 unit_chord, vquat from, vquat to, span *out) {
+    vvec3 start = vvec3_scale(vquat_vector(from), from.w);
+    vvec3 end = vvec3_scale(vquat_vector(to), to.w);
+    if (lanes_above(vfloat_min(from.w, to.w), vfloat_all(0)) != ALL_LANES) {
+        start = vvec3_select(from.w > 0, start,
+                             vvec3_select(to.w > 0, reflect_about(end, unit_chord), unit_chord));
+        end = vvec3_select(to.w > 0, end, reflect_about(start, unit_chord));
+    }
+    out->linear = start;
+    out->cube = vvec3_add(start, end);
+    out->length =
+        2 * length / (1 + vfloat_max(0.5f * vvec3_dot(out->cube, unit_chord), vfloat_all(0)));
+}
 
-    vvec3 both = vvec3_add(start, end);
-    vfloat straightness = vfloat_max(0.5f * vvec3_dot(both, unit_chord), vfloat_all(0));
-    vfloat speed = 2 * batch->length[i] / (1 + straightness);
-    vvec3 chord = segment_at(batch, i);
-    vvec3 linear = vvec3_scale(start, speed);
-    vvec3 cube = vvec3_sub(vvec3_scale(both, speed), vvec3_add(chord, chord));
+/* It leaves the squared speed at the middle in `bulge`. */
+LANE_INLINE void curve_span(vvec3 chord, span *aimed) {
+    vvec3 linear = vvec3_scale(aimed->linear, aimed->length);
+    vvec3 cube = vvec3_sub(vvec3_scale(aimed->cube, aimed->length), vvec3_add(chord, chord));
     vvec3 square = vvec3_sub(vvec3_sub(chord, linear), cube);
     vvec3 middle = vvec3_add_scaled(vvec3_add(linear, square), cube, vfloat_all(0.75f));
-    out->linear = linear;
-    out->square = square;
-    out->cube = cube;
-    out->length = speed;
-    out->bulge = vvec3_dot(middle, middle);
+    aimed->linear = linear;
+    aimed->square = square;
+    aimed->cube = cube;
+    aimed->bulge = vvec3_dot(middle, middle);
 }
 
 LANE_INLINE void finish_span(span *curved) {
@@ -61,19 +68,24 @@ static inline void fit_curved_spans(const strand_batch *batch, span *spans) {
     size_t count = batch->point_count;
     const vfloat *lengths = batch->length;
     vvec3 *unit_chords = batch->result;
-    vvec3 *tangents = spare_buffer(batch, SPAN_BUFFERS);
+    vquat *tangents = spare_buffer(batch, SPAN_BUFFERS); /* w is 1 / length, or 0 */
     for (size_t i = 1; i < count; i++) {
         unit_chords[i] =
             vvec3_scale(segment_at(batch, i), vfloat_where(lengths[i] > 0, 1 / lengths[i]));
     }
-    tangents[0] = tangents[count > 0 ? count - 1 : 0] = (vvec3){0};
+    tangents[0] = tangents[count > 0 ? count - 1 : 0] = (vquat){0};
     for (size_t i = 1; i + 1 < count; i++) {
         vvec3 sum = vvec3_add_scaled(vvec3_scale(unit_chords[i], lengths[i + 1]),
                                      unit_chords[i + 1], lengths[i]);
-        tangents[i] = vvec3_normalize_or(sum, (vvec3){0});
+        vfloat squared = vvec3_dot(sum, sum);
+        tangents[i] = (vquat){sum.x, sum.y, sum.z,
+                              vfloat_where(squared > TINY_SQUARED, 1 / vfloat_sqrt(squared))};
     }
     for (size_t i = 1; i < count; i++) {
-        curve_span(batch, i, unit_chords[i], tangents[i - 1], tangents[i], &spans[i]);
+        aim_span(lengths[i], unit_chords[i], tangents[i - 1], tangents[i], &spans[i]);
+    }
+    for (size_t i = 1; i < count; i++) {
+        curve_span(segment_at(batch, i), &spans[i]);
     }
     for (size_t i = 1; i < count; i++) {
         finish_span(&spans[i]);
@@ -88,6 +100,7 @@ static inline vfloat fit_spans(const strand_batch *batch, bool smooth, span *spa
         fit_curved_spans(batch, spans);
     }
     vfloat total = {0};
+    vfloat overlap = SPAN_OVERLAP * batch->strand_length;
     vint counts = row_counts(batch->rows);
     for (size_t i = 1; i < batch->point_count; i++) {
         if (!smooth) {
@@ -96,7 +109,7 @@ static inline vfloat fit_spans(const strand_batch *batch, bool smooth, span *spa
         }
         spans[i].from = total;
         total += spans[i].length;
-        spans[i].to = vfloat_select(counts > (int32_t)i + 1, total, vfloat_all(INFINITY));
+        spans[i].to = vfloat_select(counts > (int32_t)i + 1, total + overlap, vfloat_all(INFINITY));
     }
     return total;
 }
@@ -131,9 +144,9 @@ LANE_INLINE void enter_span(cursor *at, vint among, vvec3 start, const span *nex
 
 /* Returns how far along its span each lane then is, as a fraction of that. */
 LANE_INLINE vfloat advance(cursor *at, const strand_batch *batch, const span *spans, vfloat along) {
-    for (vint beyond; vint_any(beyond = along > at->span.to);) {
-        at->on -= beyond;
-        for (uint32_t left = vint_bits(beyond); left;) {
+    for (uint32_t left; (left = lanes_above(along, at->span.to));) {
+        at->on -= along > at->span.to;
+        while (left) {
             vint among;
             size_t i = take_lanes(at->on, &left, &among);
             enter_span(at, among, batch->P[i - 1], &spans[i]);
@@ -179,8 +192,8 @@ void KERNEL(find_sources)(mane_call *call, const void *user, const mane_tile *ti
     const resample_job *job = user;
     strand_batch batch = open_batch(&job->pass, tile);
     span *spans = spare_buffer(&batch, 0);
-    vint first = load_row_ids(batch.rows, job->offsets);
-    vint last = load_row_ids(batch.rows, job->offsets + 1) - first - 1;
+    vint first = load_row_ints(batch.rows, job->offsets);
+    vint last = load_row_ints(batch.rows, job->offsets + 1) - first - 1;
     vfloat step = fit_spans(&batch, job->smooth, spans) / vfloat_from_ints(last);
     cursor at = {vint_all(1), batch.P[0], spans[1]};
     for (int32_t k = 0; vint_any(k <= last); k++) {

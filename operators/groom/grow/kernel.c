@@ -11,7 +11,7 @@ LANE_INLINE vfloat strand_lengths(const growing *job, const mane_tile_rows *rows
     }
     if (job->length_random > 0) {
         length *= 1 - job->length_random *
-                          random_units(job->seed, load_row_ids(rows, job->ids), STREAM_LENGTH);
+                          random_units(job->seed, load_row_ints(rows, job->ids), STREAM_LENGTH);
     }
     return length;
 }

@@ -5,9 +5,13 @@
 /* The default, for which the loops over links are unrolled. */
 #define USUAL_GUIDES_PER_STRAND 3
 
+/* Hair that is spaced like its guides has each segment's middle on a sample. Within this fraction
+ * of a step that counts as past it, or rounding would put lanes on either side. */
+#define SAMPLE_OVERLAP 0x1p-12f
+
 /* Where the middle of a segment lies in a row. */
 typedef struct row_place {
-    vint sample; /* the one before it */
+    vint sample; /* the one before it, counted through the rows of all lanes */
     vfloat blend;
 } row_place;
 
@@ -32,14 +36,16 @@ LANE_INLINE vfloat blend_lengths(const strand_batch *batch, guide_links links,
 }
 
 /* A strand covers the first fraction `reach` of its guides' length. */
-LANE_INLINE void place_segments(const strand_batch *batch, float sample_count, vfloat reach,
+LANE_INLINE void place_segments(const strand_batch *batch, const guide_table *table, vfloat reach,
                                 row_place *places) {
+    float sample_count = (float)table->sample_count;
     vfloat scale = 0.5f * sample_count * reach;
-    for (size_t i = 1; i < batch->point_count; i++) {
-        vfloat at =
-            vfloat_clamp((batch->u[i - 1] + batch->u[i]) * scale - 0.5f, 0, sample_count - 1);
-        vint sample = vint_from_floats(at);
-        places[i] = (row_place){sample, at - vfloat_from_ints(sample)};
+    vint rows = lane_numbers() * (int32_t)table->row_size;
+    const vfloat *u = batch->u;
+    for (size_t i = 1, count = batch->point_count; i < count; i++) {
+        vfloat at = vfloat_clamp((u[i - 1] + u[i]) * scale - 0.5f, 0, sample_count - 1);
+        vint sample = vint_from_floats(at + SAMPLE_OVERLAP);
+        places[i] = (row_place){rows + sample, at - vfloat_from_ints(sample)};
     }
 }
 
@@ -66,36 +72,51 @@ LANE_INLINE void blend_rows(const guide_table *table, const guide_link *link, si
     }
 }
 
-/* `rows` has one for each lane. */
-LANE_INLINE vquat sample_rows(const quat *rows, size_t row_size, const row_place *place) {
+LANE_INLINE vquat gather_samples(const quat *rows, const vint *samples) {
+    const uint32_t *numbers = (const uint32_t *)samples;
     size_t at[LANES];
     EACH_LANE
     for (size_t lane = 0; lane < LANES; lane++) {
-        at[lane] = 4 * (lane * row_size + (size_t)place->sample[lane]);
+        at[lane] = 4 * (size_t)numbers[lane];
     }
-    vfloat a[4];
-    vfloat b[4];
-    gather_quads(&rows[0].x, at, a);
-    gather_quads(&rows[1].x, at, b);
-    return (vquat){vfloat_lerp(a[0], b[0], place->blend), vfloat_lerp(a[1], b[1], place->blend),
-                   vfloat_lerp(a[2], b[2], place->blend), vfloat_lerp(a[3], b[3], place->blend)};
+    vfloat parts[4];
+    gather_quads(&rows->x, at, parts);
+    return (vquat){parts[0], parts[1], parts[2], parts[3]};
+}
+
+/* `rows` has one for each lane. A segment mostly starts from a sample that the one before has read.
+ */
+LANE_INLINE void sample_rows(const quat *rows, const row_place *places, size_t point_count,
+                             vquat *samples) {
+    vint previous = vint_all(-2);
+    vquat a = {0};
+    vquat b = {0};
+    for (size_t i = 1; i < point_count; i++) {
+        vint sample = places[i].sample;
+        a = vint_any(sample - previous > 1) ? gather_samples(rows, &places[i].sample)
+                                            : vquat_select(sample == previous, a, b);
+        b = gather_samples(rows + 1, &places[i].sample);
+        previous = sample;
+        vfloat blend = places[i].blend;
+        samples[i] = (vquat){vfloat_lerp(a.x, b.x, blend), vfloat_lerp(a.y, b.y, blend),
+                             vfloat_lerp(a.z, b.z, blend), vfloat_lerp(a.w, b.w, blend)};
+    }
 }
 
 LANE_INLINE vfloat blend_linked(const strand_batch *batch, guide_links links, guide_table table,
                                 bool by_length, vquat *samples) {
+    prefetch_coming_items(batch->rows, links.per_strand * sizeof(guide_link), links.all);
     vfloat length = blend_lengths(batch, links, table.lengths);
     vfloat whole = vfloat_all(1);
     row_place *places = spare_buffer(batch, 1);
-    place_segments(batch, (float)table.sample_count,
+    place_segments(batch, &table,
                    by_length ? vfloat_min(batch->strand_length / length, whole) : whole, places);
     quat *rows = batch->memory;
     for (size_t lane = 0; lane < LANES; lane++) {
         blend_rows(&table, links_of_lane(batch, links, lane), links.per_strand,
                    (vfloat *)(rows + lane * table.row_size));
     }
-    for (size_t i = 1, point_count = batch->point_count; i < point_count; i++) {
-        samples[i] = sample_rows(rows, table.row_size, &places[i]);
-    }
+    sample_rows(rows, places, batch->point_count, samples);
     return length;
 }
 

@@ -46,7 +46,7 @@ void KERNEL(sample_noise)(mane_call *call, const void *user, const mane_tile *ti
     (void)call;
     const noise_job *job = user;
     strand_batch batch = open_batch(&job->pass, tile);
-    vint ids = load_row_ids(batch.rows, job->pass.curves.id);
+    vint ids = load_row_ints(batch.rows, job->pass.curves.id);
     vfloat stray = random_units(job->seed, ids, STREAM_FRIZZ_STRAY);
     memcpy(job->stray + tile->position, &stray, batch.rows->used * sizeof(float));
     vbits shared = noise_starts(vint_all(job->seed));

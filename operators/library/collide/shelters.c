@@ -2,6 +2,8 @@
 
 #include "spatial/bvh_leaves.h"
 
+#include <float.h>
+
 /* Finding a shelter costs a few searches, so a fine cell on the surface is to serve this many
  * strands. */
 #define STRANDS_PER_CELL 12
@@ -9,7 +11,6 @@
 /* In cells, for rounding. */
 #define MARGIN 0.002f
 
-static const quad EVERYWHERE = {0, 0, 0, 1};
 static const quad NOWHERE = {0, 0, 0, -1};
 
 typedef struct survey {
@@ -69,7 +70,7 @@ quad find_shelter(shelters *known, quad_ints cell, int level) {
                                (__builtin_convertvector(cell, quad) + (0.5f - CELL_OFFSET)) * side);
     surface_gap gap;
     if (!measure_gap(known->mesh, centre, INFINITY, &known->hint, &gap)) {
-        return EVERYWHERE;
+        return (quad){0, 0, 0, INFINITY};
     }
     float clearance = known->clearance + MARGIN * side;
     survey self = {centre, gap.outward, side / 2 + clearance, -INFINITY};
@@ -81,7 +82,7 @@ quad find_shelter(shelters *known, quad_ints cell, int level) {
                          &self);
     }
     if (self.height == -INFINITY && gap.distance > 0) {
-        return EVERYWHERE;
+        return (quad){0, 0, 0, max_float(gap.distance - 0.8661f * side - clearance, FLT_MIN)};
     }
     /* What lies above is outside if the way up from the centre gets there within the cell. */
     self.height = max_float(self.height, -gap.distance);

@@ -13,7 +13,9 @@
 
 typedef struct shelter {
     quad_ints cell; /* the last is the grid's number, from 1 */
-    quad plane;     /* its normal, and minus its height above the cell's low corner */
+    /* Its normal, and minus its height above the cell's low corner. A cell that is clear all over
+     * has no normal, and then the distance that is clear around it. */
+    quad plane;
 } shelter;
 
 /* One thread's view of one mesh. */
@@ -40,18 +42,23 @@ quad find_shelter(shelters *known, quad_ints cell, int level);
 #define SHELTER_SLOT(x, y, z, grid)                                                                \
     (((x) + ((y) << 10) + ((z) << 20) + ((grid) << 5)) * 0x9E3779B1u >> (32 - SHELTER_BITS))
 
-static inline bool is_sheltered_at(shelters *known, quad from_centre, int level) {
-    quad place =
-        quad_clamp(from_centre * known->cells_per_unit[level] + CELL_OFFSET, 0, 2 * CELL_OFFSET);
-    quad_ints cell = __builtin_convertvector(place, quad_ints);
-    quad within = place - __builtin_convertvector(cell, quad) + (quad){0, 0, 0, 1};
+/* `cell` need not have its grid's number. */
+static inline quad shelter_of(shelters *known, quad_ints cell, int level) {
     cell[3] = known->first_grid + level;
     shelter *entry = &known->table[SHELTER_SLOT((uint32_t)cell[0], (uint32_t)cell[1],
                                                 (uint32_t)cell[2], (uint32_t)cell[3])];
     if (quad_any(entry->cell != cell)) {
         *entry = (shelter){cell, find_shelter(known, cell, level)};
     }
-    return quad_sum(entry->plane * within) > 0;
+    return entry->plane;
+}
+
+static inline bool is_sheltered_at(shelters *known, quad from_centre, int level) {
+    quad place =
+        quad_clamp(from_centre * known->cells_per_unit[level] + CELL_OFFSET, 0, 2 * CELL_OFFSET);
+    quad_ints cell = __builtin_convertvector(place, quad_ints);
+    quad within = place - __builtin_convertvector(cell, quad) + (quad){0, 0, 0, 1};
+    return quad_sum(shelter_of(known, cell, level) * within) > 0;
 }
 
 /* `step` is the length of the segment that ends at the point: it may have come through an open

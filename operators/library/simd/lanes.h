@@ -108,6 +108,8 @@ LANE_INLINE vint vint_from_floats(vfloat value) {
     return __builtin_convertvector(value, vint);
 }
 
+#define ALL_LANES ((1u << LANES) - 1)
+
 /* Bit k is set where lane k of the mask is. */
 LANE_INLINE uint32_t vint_bits(vint mask) {
 #if LANES == 16
@@ -120,6 +122,16 @@ LANE_INLINE uint32_t vint_bits(vint mask) {
         bits |= (uint32_t)(mask[lane] < 0) << lane;
     }
     return bits;
+#endif
+}
+
+/* vint_bits(a > b), but quicker on AVX-512, where the compiler would take the mask through a
+ * vector. */
+LANE_INLINE uint32_t lanes_above(vfloat a, vfloat b) {
+#if LANES == 16
+    return _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ);
+#else
+    return vint_bits(a > b);
 #endif
 }
 

@@ -96,11 +96,12 @@ LANE_INLINE strand_batch open_batch(const strand_pass *pass, const mane_tile *ti
 
 LANE_INLINE vfloat load_row_floats(const mane_tile_rows *rows, const float *per_row) {
     if (is_one_run(rows)) {
+        prefetch_coming_items(rows, sizeof(float), per_row);
         return vfloat_load(per_row + rows->row[0]);
     }
     vfloat values = {0};
     for (size_t lane = 0; lane < LANES; lane++) {
-        values[lane] = per_row[rows->row[lane]];
+        memcpy((float *)&values + lane, per_row + rows->row[lane], sizeof(float));
     }
     return values;
 }
@@ -108,6 +109,7 @@ LANE_INLINE vfloat load_row_floats(const mane_tile_rows *rows, const float *per_
 /* Four floats from each row's element, of which there are `size` to an element. */
 LANE_INLINE vquat load_row_quads(const mane_tile_rows *rows, const void *per_row, size_t size) {
     if (is_one_run(rows)) {
+        prefetch_coming_items(rows, size * sizeof(float), per_row);
         return load_spaced((const float *)per_row + size * rows->row[0], size);
     }
     size_t at[LANES];
@@ -127,16 +129,10 @@ LANE_INLINE vquat load_curve_quats(const strand_batch *batch, const quat *per_cu
     return load_row_quads(batch->rows, per_curve, 4);
 }
 
-/* `ids` may be NULL. */
-LANE_INLINE vint load_row_ids(const mane_tile_rows *rows, const int32_t *ids) {
-    vint values = vint_load((const int32_t *)rows->row);
-    if (ids && is_one_run(rows)) {
-        return vint_load(ids + rows->row[0]);
-    }
-    for (size_t lane = 0; ids && lane < LANES; lane++) {
-        values[lane] = ids[rows->row[lane]];
-    }
-    return values;
+/* Without an array, the rows' own numbers. */
+LANE_INLINE vint load_row_ints(const mane_tile_rows *rows, const int32_t *per_row) {
+    return per_row ? (vint)load_row_floats(rows, (const float *)per_row)
+                   : vint_load((const int32_t *)rows->row);
 }
 
 /* In [0, scale). */
@@ -145,7 +141,7 @@ LANE_INLINE vfloat random_lanes(const strand_batch *batch, int32_t seed, uint32_
     return scale == 0
                ? (vfloat){0}
                : scale *
-                     random_units(seed, load_row_ids(batch->rows, batch->pass->curves.id), stream);
+                     random_units(seed, load_row_ints(batch->rows, batch->pass->curves.id), stream);
 }
 
 static inline vfloat ramp_lanes(mane_ramp ramp, vfloat u) {
@@ -229,9 +225,10 @@ LANE_INLINE strand_frame advance_frame(const strand_batch *batch, strand_frame f
     vvec3 chord = vvec3_sub(batch->P[i + 1], batch->P[i > 0 ? i - 1 : 0]);
     vvec3 tangent = vvec3_normalize_or(chord, frame.tangent);
     vfloat closeness = vfloat_max(1 + vvec3_dot(tangent, frame.tangent), vfloat_all(1e-4f));
-    vfloat lean = vvec3_dot(frame.normal, tangent) / closeness;
-    return (strand_frame){tangent,
-                          vvec3_sub_scaled(frame.normal, vvec3_add(tangent, frame.tangent), lean)};
+    /* Dividing here keeps the division out of the chain from each normal to the next. */
+    vvec3 halfway = vvec3_scale(vvec3_add(tangent, frame.tangent), 1 / closeness);
+    return (strand_frame){
+        tangent, vvec3_sub_scaled(frame.normal, halfway, vvec3_dot(frame.normal, tangent))};
 }
 
 /* The direction of segment i, rotated towards `pull`, a desired displacement of its end. A small

@@ -95,10 +95,11 @@ LANE_INLINE bool measure_course(const strand_batch *batch, vfloat *sizes) {
 LANE_INLINE void trace_course(const strand_batch *batch, const vfloat *sizes, vquat *corners,
                               vquat *stretches) {
     vfloat shortest = SHORTEST_STRETCH * batch->strand_length;
+    const vvec3 *steps = batch->result;
     vquat corner = {0};
     corners[0] = corner;
-    for (size_t i = 1; i < batch->point_count; i++) {
-        vvec3 step = batch->result[i];
+    for (size_t i = 1, count = batch->point_count; i < count; i++) {
+        vvec3 step = steps[i];
         vvec3 heading = vvec3_scale(step, 1 / sizes[i]);
         vfloat from = vfloat_select(sizes[i] > shortest, corner.w, vfloat_all(INFINITY));
         stretches[i] = (vquat){heading.x, heading.y, heading.z, from};
@@ -111,7 +112,7 @@ LANE_INLINE void trace_course(const strand_batch *batch, const vfloat *sizes, vq
  * its end the course is extended in a straight line. */
 LANE_INLINE vvec3 follow_course(const vquat *corners, const vquat *stretches, size_t first,
                                 size_t count, vfloat along, vvec3 place) {
-    for (size_t k = first; k < count && vint_any(along > corners[k - 1].w); k++) {
+    for (size_t k = first; k < count && lanes_above(along, corners[k - 1].w); k++) {
         vvec3 on_stretch = vvec3_add_scaled(vquat_vector(corners[k - 1]),
                                             vquat_vector(stretches[k]), along - stretches[k].w);
         place = vvec3_select(along > stretches[k].w, on_stretch, place);
@@ -142,7 +143,8 @@ static inline void slide_along_course(const strand_batch *batch, const vfloat *s
         vint slides = vfloat_abs(error) > tolerance;
         along = vfloat_select(slides, along, corners[i].w);
         /* The margin covers rounding, by which `along` might fall back. */
-        while (first + 1 < count && !vint_any(along - tolerance <= stretches[first + 1].w)) {
+        while (first + 1 < count &&
+               lanes_above(along - tolerance, stretches[first + 1].w) == ALL_LANES) {
             first++;
         }
         vvec3 corner = vquat_vector(corners[i]);

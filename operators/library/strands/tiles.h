@@ -30,15 +30,26 @@ LANE_INLINE void pad_rows(const mane_tile_rows *rows, size_t size, vfloat *tile)
     }
 }
 
-/* The hardware cannot foresee a transposed walk, so the tile after next is asked for. The address
- * is an integer because it may lie beyond the array. */
-LANE_INLINE void prefetch_coming_rows(const mane_tile_rows *rows, size_t size, const void *array) {
-    size_t bytes = (end_of_rows(rows) - rows->first[0]) * size * sizeof(float);
-    uintptr_t coming = (uintptr_t)array + end_of_rows(rows) * size * sizeof(float) + bytes;
-    for (size_t byte = 0; is_one_run(rows) && byte < bytes; byte += CACHE_LINE) {
-        __builtin_prefetch((const void *)(coming + byte), 0,
-                           2); // NOLINT(performance-no-int-to-ptr)
+/* The address is an integer because it may lie beyond its array. */
+LANE_INLINE void prefetch_bytes(uintptr_t first, size_t count) {
+    for (size_t byte = 0; byte < count; byte += CACHE_LINE) {
+        __builtin_prefetch((const void *)(first + byte)); // NOLINT(performance-no-int-to-ptr)
     }
+}
+
+/* The hardware cannot foresee a transposed walk, so the tile after next is asked for. */
+LANE_INLINE void prefetch_coming_rows(const mane_tile_rows *rows, size_t size, const float *array) {
+    size_t bytes = (end_of_rows(rows) - rows->first[0]) * size * sizeof(float);
+    prefetch_bytes((uintptr_t)(array + end_of_rows(rows) * size) + bytes,
+                   is_one_run(rows) ? bytes : 0);
+}
+
+/* The same for an array with `size` bytes for each row. A chain reads many of those, each too
+ * slowly for the hardware to notice. */
+LANE_INLINE void prefetch_coming_items(const mane_tile_rows *rows, size_t size,
+                                       const void *per_row) {
+    prefetch_bytes((uintptr_t)per_row + (rows->row[0] + 2 * (size_t)MAX_LANES) * size,
+                   LANES * size);
 }
 
 /* `tile` has room for `longest` + 2 elements, and for at least three floats after the last. */
