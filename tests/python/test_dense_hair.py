@@ -74,6 +74,47 @@ class Parting(PythonTest):
         self.assertEqual(self.spanning(parting_distance=200), self.spanning())
 
 
+class Returning(PythonTest):
+    """A ball of radius 5 sweeps through a curtain of hair, and on until that has come back."""
+
+    CURTAIN = np.array([np.linspace([0, 0, z], [0, -30, z], 12) for z in np.linspace(-5, 5, 21)])
+
+    def sweep(self, frames, **params):
+        builder = mane.Builder()
+        ball = builder.add("ball", "primitive", size=10, segments=16)
+        path = mane.keys({1: [-8, -15, 0], 121: [52, -15, 0]})
+        builder.add(
+            "out",
+            "resolve_collisions",
+            hair=self.strands(builder, *self.CURTAIN),
+            collision_meshes=[builder.add("moving", "transform", geometry=ball, translate=path)],
+            **params,
+        )
+        graph = builder.build()
+        return np.array([graph.evaluate("out", f).P.reshape(-1, 12, 3) for f in frames])
+
+    def test_hair_keeps_its_side_and_comes_back_without_a_pop(self):
+        frames = np.arange(1, 121, 0.5)
+        centres = np.array([[-8.5 + f / 2, -15, 0] for f in frames])[:, None, None]
+        for mode in "soft", "bend", "stiff", "drape":
+            with self.subTest(mode):
+                alone, P = (self.sweep(frames, mode=mode, return_time=t) for t in (0, 0.25))
+                jumps = [norm(np.diff(Q, axis=0)).max() for Q in (alone, P)]
+                self.assertLess(jumps[1], jumps[0] / 3)
+                self.assertGreater(norm(P - centres).min(), 4.9)
+                np.testing.assert_allclose(lengths(P), 30 / 11, atol=1e-4)
+                np.testing.assert_array_equal(P[-1], alone[-1])
+
+    def test_without_a_return_time_still_hair_is_resolved_once(self):
+        builder = mane.Builder()
+        hair = self.strands(builder, *self.CURTAIN)
+        ball = builder.add("ball", "primitive", size=10, center=[1, -15, 0])
+        builder.add("out", "resolve_collisions", hair=hair, collision_meshes=[ball])
+        graph = builder.build()
+        first, late = (graph.evaluate("out", frame).P for frame in (1, 50))
+        self.assertTrue(np.shares_memory(first, late))
+
+
 class Drape(PythonTest):
     """Layers of hanging hair, by a wall with a thin ear that stands out 2 cm."""
 

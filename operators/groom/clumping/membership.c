@@ -12,6 +12,7 @@ enum { BY_FIBRE_LENGTH, ALWAYS, WITHIN_RADIUS };
 #define LEAST_LEAN 0.05f
 
 typedef struct membership {
+    const mane_call *call;
     curves_view hair, source;
     int32_t seed, selection;
     float radius, fly_away;
@@ -35,7 +36,7 @@ static uint32_t rank_of(const membership *m, size_t strand) {
 
 static bool takes_part(const membership *m, size_t strand) {
     return curve_point_count(&m->hair, strand) > 0 &&
-           rank_of(m, strand) < (1 - (double)m->fly_away) * 0x1p32;
+           (m->fly_away == 0 || rank_of(m, strand) < (1 - (double)m->fly_away) * 0x1p32);
 }
 
 /* Sorts the strands by a stable radix sort. Each key is rank << 32 | index. */
@@ -161,29 +162,38 @@ static bool shares_parent(const void *user, int32_t centre) {
     return a->m->source_parent[a->m->centres[centre]] == a->m->hair_parent[a->strand];
 }
 
-static int32_t nearest_clump(const membership *m, size_t strand) {
-    if (!takes_part(m, strand)) {
-        return NO_CLUMP;
-    }
-    point_query query = {.at = strand_root(&m->hair, strand),
+static point_query query_for(const applicant *asking) {
+    const membership *m = asking->m;
+    return (point_query){.at = strand_root(&m->hair, asking->strand),
                          .radius = m->selection == ALWAYS          ? INFINITY
                                    : m->selection == WITHIN_RADIUS ? m->radius
-                                                                   : m->lengths[strand],
-                         .group = m->hair_part ? m->hair_part[strand] : 0,
+                                                                   : m->lengths[asking->strand],
+                         .group = m->hair_part ? m->hair_part[asking->strand] : 0,
                          .accept = m->hair_parent ? shares_parent : NULL,
-                         .user = &(applicant){m, strand}};
-    neighbour nearest;
-    return find_nearest_points(&m->search, &query, 1, &nearest) ? nearest.index : NO_CLUMP;
+                         .user = asking};
 }
 
 static void assign_strands(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
     const membership *m = user;
-    for (size_t strand = begin; strand < end; strand++) {
-        int32_t index = nearest_clump(m, strand);
-        m->clump_of[strand] = index;
-        m->clump_id[strand] =
-            index == NO_CLUMP ? NO_CLUMP : curve_id(&m->source, (size_t)m->centres[index]);
+    query_bundle bundle = {.wanted = 1};
+    applicant applicants[BUNDLE_SIZE];
+    for (size_t strand = begin; strand < end;) {
+        for (bundle.count = 0; bundle.count < BUNDLE_SIZE && strand < end; strand++) {
+            m->clump_of[strand] = m->clump_id[strand] = NO_CLUMP;
+            if (takes_part(m, strand)) {
+                applicants[bundle.count] = (applicant){m, strand};
+                bundle.queries[bundle.count] = query_for(&applicants[bundle.count]);
+                bundle.count++;
+            }
+        }
+        search_bundle(m->call, &m->search, &bundle);
+        for (size_t i = 0; i < bundle.count; i++) {
+            if (bundle.found_counts[i]) {
+                int32_t index = m->clump_of[applicants[i].strand] = bundle.found[i][0].index;
+                m->clump_id[applicants[i].strand] = curve_id(&m->source, (size_t)m->centres[index]);
+            }
+        }
     }
 }
 
@@ -263,7 +273,8 @@ bool bind_clumps(mane_call *call) {
     if (!both_in_rest_pose(call, &hair, &given, "clumps")) {
         return false;
     }
-    membership m = {.hair = view_curves(call, hair),
+    membership m = {.call = call,
+                    .hair = view_curves(call, hair),
                     .seed = mane_param_int(call, "seed"),
                     .selection = mane_param_int(call, "clump_selection"),
                     .radius = param_float(call, "clump_radius"),

@@ -12,11 +12,15 @@
 #define LEAST_FACING_ON_SKIN 0.0f
 #define LEAST_FACING_LOOSE (-0.5f)
 
+_Static_assert(MAX_GUIDES_PER_STRAND < MOST_BUNDLED_POINTS, "weigh() wants one more");
+
 typedef struct guide_finder {
+    const mane_call *call;
     const curves_view *hair, *guides;
     point_search search;
     vec3 *normals; /* of the guides */
     float least_facing;
+    bool has_stubs; /* guides without a segment */
     size_t wanted;
     guide_link *links;
 } guide_finder;
@@ -44,29 +48,41 @@ static void weigh(const neighbour *found, size_t found_count, size_t wanted, gui
     }
 }
 
+static void link_bundle(const guide_finder *finder, size_t first, query_bundle *bundle) {
+    const curves_view *hair = finder->hair;
+    for (size_t i = 0; i < bundle->count; i++) {
+        bundle->queries[i] = (point_query){.at = strand_root(hair, first + i),
+                                           .radius = INFINITY,
+                                           .group = hair->part ? hair->part[first + i] : 0,
+                                           .accept = finder->has_stubs ? has_segments : NULL,
+                                           .user = finder->guides};
+        bundle->facing[i] = root_normal(hair, first + i);
+    }
+    search_bundle(finder->call, &finder->search, bundle);
+    for (size_t i = 0; i < bundle->count; i++) {
+        if (bundle->found_counts[i] == 0) {
+            bundle->found[i][bundle->found_counts[i]++] = (neighbour){1, NO_GUIDE};
+        }
+        weigh(bundle->found[i], bundle->found_counts[i], finder->wanted,
+              finder->links + (first + i) * finder->wanted);
+    }
+}
+
 static void link_strands(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
     const guide_finder *finder = user;
-    const curves_view *hair = finder->hair;
-    for (size_t strand = begin; strand < end; strand++) {
-        point_query query = {.at = strand_root(hair, strand),
-                             .radius = INFINITY,
-                             .group = hair->part ? hair->part[strand] : 0,
-                             .accept = has_segments,
-                             .user = finder->guides};
-        neighbour found[MAX_GUIDES_PER_STRAND + 1];
-        size_t count = find_facing_points(&finder->search, &query, root_normal(hair, strand),
-                                          finder->least_facing, finder->wanted + 1, found);
-        if (count == 0) {
-            found[count++] = (neighbour){1, NO_GUIDE};
-        }
-        weigh(found, count, finder->wanted, finder->links + strand * finder->wanted);
+    query_bundle bundle = {
+        .wanted = finder->wanted + 1, .faces = true, .least_facing = finder->least_facing};
+    for (size_t first = begin; first < end; first += BUNDLE_SIZE) {
+        bundle.count = end - first < BUNDLE_SIZE ? end - first : BUNDLE_SIZE;
+        link_bundle(finder, first, &bundle);
     }
 }
 
 static bool find_guides(mane_call *call, const curves_view *hair, const curves_view *guides,
                         size_t wanted, guide_link *links) {
-    guide_finder finder = {.hair = hair,
+    guide_finder finder = {.call = call,
+                           .hair = hair,
                            .guides = guides,
                            .normals = mane_scratch(call, guides->curve_count, sizeof(vec3)),
                            .least_facing = hair->mesh && guides->mesh ? LEAST_FACING_ON_SKIN
@@ -79,6 +95,7 @@ static bool find_guides(mane_call *call, const curves_view *hair, const curves_v
     }
     for (size_t guide = 0; guide < guides->curve_count; guide++) {
         finder.normals[guide] = root_normal(guides, guide);
+        finder.has_stubs |= !has_segments(guides, (int32_t)guide);
     }
     return build_point_search(call, roots, hair->part ? guides->part : NULL, guides->curve_count,
                               &finder.search) &&

@@ -46,9 +46,7 @@ typedef struct placing {
 static void draw_once(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
     const placing *job = user;
-    for (size_t id = begin; id < end; id++) {
-        draw_places(job->from, (int32_t)id, 1, &job->places[id]);
-    }
+    draw_first_places(job->from, begin, end, job->places);
 }
 
 static candidate candidate_at(const placing *job, size_t id, anchor at) {

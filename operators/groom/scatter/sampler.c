@@ -114,22 +114,39 @@ static anchor place_in_triangle(int32_t index, vec3 density, uint64_t *state) {
 }
 
 /* All candidates descend the tree together, so that their cache misses overlap. */
-void draw_places(const sampler *from, int32_t id, uint32_t attempts, anchor *places) {
-    uint64_t states[MAX_ATTEMPTS];
+static void descend(const sampler *from, uint64_t *states, uint32_t count, anchor *places) {
     size_t nodes[MAX_ATTEMPTS];
-    for (uint32_t i = 0; i < attempts; i++) {
-        states[i] = random_bits(from->seed, id, STREAM_PLACE + i);
+    for (uint32_t i = 0; i < count; i++) {
         nodes[i] = 1;
     }
     const uint32_t *left_share = from->left_share;
     for (size_t level = from->leaf_count; level > 1; level /= 2) {
-        for (uint32_t i = 0; i < attempts; i++) {
+        for (uint32_t i = 0; i < count; i++) {
             uint32_t number = (uint32_t)(next_bits(&states[i]) >> 33);
             nodes[i] = 2 * nodes[i] + (number >= left_share[nodes[i]]);
         }
     }
-    for (uint32_t i = 0; i < attempts; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         size_t index = nodes[i] - from->leaf_count;
         places[i] = place_in_triangle((int32_t)index, from->densities[index], &states[i]);
+    }
+}
+
+void draw_places(const sampler *from, int32_t id, uint32_t attempts, anchor *places) {
+    uint64_t states[MAX_ATTEMPTS];
+    for (uint32_t i = 0; i < attempts; i++) {
+        states[i] = random_bits(from->seed, id, STREAM_PLACE + i);
+    }
+    descend(from, states, attempts, places);
+}
+
+void draw_first_places(const sampler *from, size_t begin, size_t end, anchor *places) {
+    uint64_t states[MAX_ATTEMPTS];
+    for (size_t first = begin; first < end; first += MAX_ATTEMPTS) {
+        uint32_t count = end - first < MAX_ATTEMPTS ? (uint32_t)(end - first) : MAX_ATTEMPTS;
+        for (uint32_t i = 0; i < count; i++) {
+            states[i] = random_bits(from->seed, (int32_t)(first + i), STREAM_PLACE);
+        }
+        descend(from, states, count, places + first);
     }
 }

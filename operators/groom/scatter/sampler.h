@@ -29,6 +29,9 @@ enum {
 /* Stores the first `attempts` candidates of root `id`. Needs a weighted area above 0. */
 void draw_places(const sampler *from, int32_t id, uint32_t attempts, anchor *places);
 
+/* Stores the first candidate of each root in [begin, end) at its id. */
+void draw_first_places(const sampler *from, size_t begin, size_t end, anchor *places);
+
 static inline float density_at(const sampler *from, anchor at) {
     return vec3_dot(from->densities[at.triangle], (vec3){1 - at.u - at.v, at.u, at.v});
 }

@@ -64,17 +64,20 @@ static vint find_exposed_strands(shelters *known, const vvec3 *P, const mane_til
                                  vint exposed) {
     vint counts = vint_load((const int32_t *)rows->count) & (lane_numbers() < (int32_t)rows->used);
     clear_ball ball = {0};
-    for (size_t i = 1; i < rows->longest; i++) {
+    const vvec3 centre = vvec3_all(quad_to_vec3(known->centre));
+    const vvec3 reach = vvec3_all(quad_to_vec3(known->reach));
+    for (size_t i = 1, count = rows->longest; i < count; i++) {
         vvec3 segment = vvec3_sub(P[i], P[i - 1]);
         vfloat step = (vfloat_abs(segment.x) + vfloat_abs(segment.z)) + vfloat_abs(segment.y);
-        vvec3 from_centre = vvec3_sub(P[i], vvec3_all(quad_to_vec3(known->centre)));
+        vvec3 from_centre = vvec3_sub(P[i], centre);
         vvec3 in_ball = vvec3_sub(from_centre, ball.centre);
-        vint far = (vfloat_abs(from_centre.x) > known->reach[0] + step) |
-                   (vfloat_abs(from_centre.y) > known->reach[1] + step) |
-                   (vfloat_abs(from_centre.z) > known->reach[2] + step) |
-                   (vvec3_dot(in_ball, in_ball) < ball.radius * ball.radius);
+        vfloat beyond_box = vfloat_max(
+            vfloat_abs(from_centre.x) - reach.x,
+            vfloat_max(vfloat_abs(from_centre.y) - reach.y, vfloat_abs(from_centre.z) - reach.z));
+        vint far = vfloat_max(beyond_box - step,
+                              ball.radius * ball.radius - vvec3_dot(in_ball, in_ball)) > 0;
         vint asked = (counts > (int32_t)i) & ~exposed & ~far;
-        for (int level = 0; level < 2 && vint_any(asked); level++) {
+        for (int level = COARSE_GRID; level <= FINE_GRID && vint_any(asked); level++) {
             asked = find_exposed(known, from_centre, level, asked, &ball);
         }
         exposed |= asked;

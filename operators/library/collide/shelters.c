@@ -8,6 +8,7 @@
  * strands. */
 #define STRANDS_PER_CELL 12
 #define FINE_PER_COARSE 4
+#define COARSE_PER_BROAD 3
 /* In cells, for rounding. */
 #define MARGIN 0.002f
 
@@ -25,14 +26,15 @@ shelters make_shelters(const obstacle *mesh, shelter *table, size_t number, size
     float area = size.x * size.y + size.y * size.z + size.z * size.x;
     float cell = sqrtf(STRANDS_PER_CELL * area / (float)(strand_count + 1));
     cell = max_float(cell, max_float(vec3_length(size) / 1000, max_float(clearance, 1e-20f)));
-    return (shelters){mesh,
-                      table,
-                      1 + 2 * (int32_t)number,
-                      clearance,
-                      {1 / (FINE_PER_COARSE * cell), 1 / cell},
-                      quad_from_vec3(vec3_lerp(mesh->box.low, mesh->box.high, 0.5f)),
-                      quad_from_vec3(size) / 2 + clearance,
-                      .hint = {0}};
+    return (shelters){
+        mesh,
+        table,
+        1 + GRID_COUNT * (int32_t)number,
+        clearance,
+        {1 / (FINE_PER_COARSE * cell), 1 / cell, 1 / (COARSE_PER_BROAD * FINE_PER_COARSE * cell)},
+        quad_from_vec3(vec3_lerp(mesh->box.low, mesh->box.high, 0.5f)),
+        quad_from_vec3(size) / 2 + clearance,
+        .hint = {0}};
 }
 
 LANE_INLINE vfloat sum_of_sizes(vvec3 v) {
@@ -64,7 +66,7 @@ static void survey_leaf(void *user, const bvh_leaf *leaf, const bvh_leaf *same) 
     }
 }
 
-quad find_shelter(shelters *known, quad_ints cell, int level) {
+static quad survey_cell(shelters *known, quad_ints cell, int level) {
     float side = 1 / known->cells_per_unit[level];
     vec3 centre = quad_to_vec3(known->centre +
                                (__builtin_convertvector(cell, quad) + (0.5f - CELL_OFFSET)) * side);
@@ -92,4 +94,16 @@ quad find_shelter(shelters *known, quad_ints cell, int level) {
     quad plane = quad_from_vec3(gap.outward);
     plane[3] = -quad_sum(plane) / 2 - (self.height + clearance) / side;
     return plane;
+}
+
+quad find_shelter(shelters *known, quad_ints cell, int level) {
+    if (level == COARSE_GRID) {
+        const int32_t offset = (int32_t)CELL_OFFSET;
+        quad_ints around = (cell + (COARSE_PER_BROAD - 1) * offset) / COARSE_PER_BROAD;
+        quad broad = shelter_of(known, around, BROAD_GRID);
+        if (broad[0] == 0 && broad[1] == 0 && broad[2] == 0 && broad[3] > FLT_MIN) {
+            return broad;
+        }
+    }
+    return survey_cell(known, cell, level);
 }

@@ -11,6 +11,9 @@
 
 #define SHELTER_BITS 13
 
+/* Points ask the first two in turn. The broad one spares the coarse one its searches from afar. */
+enum { COARSE_GRID, FINE_GRID, BROAD_GRID, GRID_COUNT };
+
 typedef struct shelter {
     quad_ints cell; /* the last is the grid's number, from 1 */
     /* Its normal, and minus its height above the cell's low corner. A cell that is clear all over
@@ -24,7 +27,7 @@ typedef struct shelters {
     shelter *table; /* of 1 << SHELTER_BITS, zeroed at first; meshes may share one */
     int32_t first_grid;
     float clearance;
-    float cells_per_unit[2];
+    float cells_per_unit[GRID_COUNT];
     quad centre, reach; /* of the mesh's box, with the clearance */
     bvh_hit hint;
 } shelters;
@@ -66,7 +69,8 @@ static inline bool is_sheltered_at(shelters *known, quad from_centre, int level)
 static inline bool is_sheltered(shelters *known, quad point, float step) {
     quad from_centre = point - known->centre;
     return quad_any(quad_max(from_centre, -from_centre) > known->reach + step) ||
-           is_sheltered_at(known, from_centre, 0) || is_sheltered_at(known, from_centre, 1);
+           is_sheltered_at(known, from_centre, COARSE_GRID) ||
+           is_sheltered_at(known, from_centre, FINE_GRID);
 }
 
 #endif

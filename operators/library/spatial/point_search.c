@@ -9,20 +9,15 @@
 
 #include "math/bounds.h"
 #include "math/quad.h"
+#include "spatial/point_tree.h"
 
 #define LEAF_SIZE 12
 #define PIVOT_SAMPLES 11
-#define MAX_LEVELS 32
 #define ENTRIES_PER_TASK 8192
 /* A search among nearby points ends within this many leaves, and patches would only slow it. */
 #define NEARBY_LEAVES 8
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
-
-typedef struct search_node {
-    vec3 low, high;
-    uint64_t group_bits;
-} search_node;
 
 /* A disc around a node's points. Seen from afar, the boxes of a slanting surface all have a corner
  * nearer than its nearest point, and would all be searched. */
@@ -30,19 +25,6 @@ typedef struct search_patch {
     bounds normals;
     double centre[3], axis[3], half_thickness, radius;
 } search_patch;
-
-typedef struct search_entry {
-    vec3 at;
-    int32_t index;
-} search_entry;
-
-static uint64_t group_bit(int32_t group) {
-    return (uint64_t)1 << ((uint32_t)group % 64);
-}
-
-static size_t share_start(const point_search *search, uint32_t level, size_t share) {
-    return (size_t)(((uint64_t)share * search->count) >> level);
-}
 
 /* Moves the entries below `limit` to the front, and returns where they end. It swaps every entry,
  * because a branch here would be unpredictable. */
@@ -360,6 +342,23 @@ size_t find_facing_points(const point_search *search, const point_query *query, 
     size_t leaves = measure_box(&walk, 1) > 0 ? 0 : NEARBY_LEAVES;
     size_t count = collect_nearest(&walk, false, leaves, wanted, found, 0);
     return collect_nearest(&walk, true, SIZE_MAX, wanted, found, count);
+}
+
+void search_bundle(const mane_call *call, const point_search *search, query_bundle *bundle) {
+    size_t lanes = (size_t)4 << call->simd;
+    for (size_t first = 0; first < bundle->count; first += lanes) {
+        if (PICK_KERNEL(call, search_packet)(search, bundle, first)) {
+            continue;
+        }
+        for (size_t i = first; i < first + lanes && i < bundle->count; i++) {
+            const point_query *query = &bundle->queries[i];
+            bundle->found_counts[i] =
+                bundle->faces
+                    ? find_facing_points(search, query, bundle->facing[i], bundle->least_facing,
+                                         bundle->wanted, bundle->found[i])
+                    : find_nearest_points(search, query, bundle->wanted, bundle->found[i]);
+        }
+    }
 }
 
 void visit_points(const point_search *search, const point_query *query,

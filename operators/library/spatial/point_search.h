@@ -49,6 +49,24 @@ size_t find_nearest_points(const point_search *search, const point_query *query,
 size_t find_facing_points(const point_search *search, const point_query *query, vec3 facing,
                           float least, size_t wanted, neighbour *found);
 
+enum { BUNDLE_SIZE = MANE_MAX_LANES, MOST_BUNDLED_POINTS = 9 };
+
+/* Queries that are likely to lie close together, as consecutive roots do. */
+typedef struct query_bundle {
+    size_t count;
+    size_t wanted; /* from 1 to MOST_BUNDLED_POINTS */
+    point_query queries[BUNDLE_SIZE];
+    bool faces; /* they are for find_facing_points(), with these: */
+    vec3 facing[BUNDLE_SIZE];
+    float least_facing;
+    /* The answers. */
+    size_t found_counts[BUNDLE_SIZE];
+    neighbour found[BUNDLE_SIZE][MOST_BUNDLED_POINTS];
+} query_bundle;
+
+/* Gives the answers of single queries, several times as fast. */
+void search_bundle(const mane_call *call, const point_search *search, query_bundle *bundle);
+
 /* Calls `visit` for each point that the query admits, in an order fixed by points and query. */
 void visit_points(const point_search *search, const point_query *query,
                   void (*visit)(void *user, neighbour point), void *user);

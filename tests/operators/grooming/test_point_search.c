@@ -148,7 +148,52 @@ START_TEST(searches_by_facing_match_brute_force) {
 }
 END_TEST
 
+/* Bundles are tight or scattered, so that the packet's walk is both finished and given up. */
+START_TEST(bundles_match_single_queries) {
+    enum { COUNT = 1000 };
+    mane_host host = {.scratch = plain_scratch, .parallel_for = serial_for};
+    mane_call call = {.host = &host};
+    vec3 *points = test_alloc(COUNT, sizeof *points);
+    vec3 *normals = test_alloc(COUNT, sizeof *normals);
+    int32_t *groups = test_alloc(COUNT, sizeof *groups);
+    for (int32_t i = 0; i < COUNT; i++) {
+        points[i] = random_point(1, i, _i & 1);
+        normals[i] = random_direction(3, i);
+        groups[i] = i % 3 * 32;
+    }
+    point_search search;
+    ck_assert(build_point_search(&call, points, _i & 2 ? groups : NULL, COUNT, &search) &&
+              add_search_normals(&call, &search, normals));
+    for (int32_t k = 0; k < 300; k++) {
+        query_bundle bundle = {1 + (size_t)k % BUNDLE_SIZE, 1 + (size_t)k % MOST_BUNDLED_POINTS,
+                               .faces = k % 5 < 2};
+        for (int32_t i = 0; i < (int32_t)bundle.count; i++) {
+            vec3 at = vec3_lerp(random_point(2, k, _i & 1), random_point(k, i, _i & 1),
+                                k % 7 ? 0.0625f : 1);
+            bundle.queries[i] = (point_query){at, i % 4 ? INFINITY : 0.25f, i % 4 * 32,
+                                              .accept = (i + k) % 9 ? NULL : is_odd};
+            bundle.facing[i] = random_direction(k, i);
+        }
+        search_bundle(&call, &search, &bundle);
+        for (size_t i = 0; i < bundle.count; i++) {
+            neighbour found[MOST_BUNDLED_POINTS];
+            size_t count =
+                bundle.faces
+                    ? find_facing_points(&search, &bundle.queries[i], bundle.facing[i], 0,
+                                         bundle.wanted, found)
+                    : find_nearest_points(&search, &bundle.queries[i], bundle.wanted, found);
+            assert_quietly(count == bundle.found_counts[i], "bundle %d, query %zu: count", k, i);
+            for (size_t n = 0; n < count; n++) {
+                assert_quietly(by_distance(&found[n], &bundle.found[i][n]) == 0,
+                               "bundle %d, query %zu", k, i);
+            }
+        }
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, bundles_match_single_queries, 0, 4);
     tcase_add_loop_test(tests, searches_by_facing_match_brute_force, 0, 5);
     tcase_add_loop_test(tests, searches_match_brute_force, 0, 4 * MANE_COUNT(sizes));
 }
