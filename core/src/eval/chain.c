@@ -116,9 +116,9 @@ static bool pass_station(const pass *self, pass_thread *thread, station *at, man
     if (!of->offsets) {
         tile->to = NULL;
         tile->output = NULL;
-        return run_kernel(self, thread, at, tile);
+        return tile->from && run_kernel(self, thread, at, tile);
     }
-    if (!of->source || of->offsets != of->source->offsets) {
+    if (!tile->from || of->offsets != of->source->offsets) {
         choose_rows(self, of->offsets, tile->position, &at->rows);
         tile->to = &at->rows;
     }
@@ -210,11 +210,11 @@ static void share_time(const pass *self, double seconds) {
     }
 }
 
-static void end_pass(const pass *self) {
+static void end_pass(const pass *self, size_t link_count) {
     mane_call *api = &self->runner->api;
     for (uint32_t i = 0; i < api->thread_count; i++) {
         const pass_thread *thread = &self->threads[i];
-        for (size_t k = 0; thread->stations && k <= self->last->depth; k++) {
+        for (size_t k = 0; thread->stations && k < link_count; k++) {
             mane_scratch_free(api, thread->stations[k].memory);
         }
         mane_scratch_free(api, thread->stations);
@@ -228,6 +228,7 @@ static void end_pass(const pass *self) {
 /* Returns the earliest link that broke its type's rules, or NULL. */
 static const chain_link *run_pass(pass self) {
     call *runner = self.runner;
+    size_t link_count = self.last->depth + 1;
     self.lanes = 4u << runner->api.simd;
     self.threads = zeroed_scratch(runner, runner->api.thread_count, sizeof *self.threads);
     if (!self.threads) {
@@ -243,7 +244,7 @@ static const chain_link *run_pass(pass self) {
             runner->blamed = each->owner;
         }
     }
-    end_pass(&self);
+    end_pass(&self, link_count);
     return mane_stopped(&runner->api) ? NULL : culprit;
 }
 

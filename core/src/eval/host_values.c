@@ -52,8 +52,8 @@ static void *host_add(mane_call *api, mane_value *value, const char *domain, con
 static bool host_add_repeated(mane_call *api, mane_value *value, const char *domain,
                               const char *name, const mane_array *element, size_t count) {
     call *self = call_of(api);
-    return call_can_change(self, value) &&
-           call_require(self, element && element->data && element->count, "mane_add_repeated",
+    return element && call_can_change(self, value) &&
+           call_require(self, element->data && element->count, "mane_add_repeated",
                         "an array with an element") &&
            check_shape(api, name,
                        (mane_array){NULL, count, element->components, element->scalar}) &&

@@ -177,7 +177,7 @@ static void assign_strands(void *user, size_t begin, size_t end, uint32_t thread
     (void)thread;
     const membership *m = user;
     query_bundle bundle = {.wanted = 1};
-    applicant applicants[BUNDLE_SIZE];
+    applicant applicants[BUNDLE_SIZE] = {0};
     for (size_t strand = begin; strand < end;) {
         for (bundle.count = 0; bundle.count < BUNDLE_SIZE && strand < end; strand++) {
             m->clump_of[strand] = m->clump_id[strand] = NO_CLUMP;
