@@ -166,9 +166,9 @@ LANE_INLINE vvec3 point_at(const cursor *at, vfloat share) {
 void KERNEL(resample_strands)(mane_call *call, const void *user, const mane_tile *tile) {
     (void)call;
     const resample_job *job = user;
+    vint last = row_counts(tile->to) - 1;
     strand_batch batch = open_batch(&job->pass, tile);
     span *spans = spare_buffer(&batch, 0);
-    vint last = row_counts(tile->to) - 1;
     vfloat step = fit_spans(&batch, job->smooth, spans) / vfloat_from_ints(last);
     cursor at = {vint_all(1), batch.P[0], spans[1]};
     vvec3 tip = batch.P[batch.point_count];

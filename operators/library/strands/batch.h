@@ -72,7 +72,7 @@ LANE_INLINE strand_batch open_batch(const strand_pass *pass, const mane_tile *ti
     size_t room = (size_t)rows->longest + 2;
     vfloat *numbers = tile->spare;
     vvec3 *own_result = (vvec3 *)(numbers + 2 * room);
-    bool fits = tile->to && tile->to == rows;
+    bool fits = tile->to == rows;
     strand_batch batch = {.pass = pass,
                           .rows = rows,
                           .curve = rows->row,
