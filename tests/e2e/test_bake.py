@@ -43,6 +43,19 @@ class Bake(CommandTest):
             self.assertEqual(self.mane(*dump).stderr.count("warning"), 1)
             self.assertEqual(self.mane(*dump, "--frames=3.75:5.25:0.25").stderr, "")
 
+    def test_a_writer_that_looks_past_a_cut_on_the_last_frame_is_no_freeze(self):
+        nodes = hair_shot()
+        leap = {"interpolation": "step", "keys": [[1, [0, 0, 0]], [8, [500, 0, 0]]]}
+        nodes["turn"]["params"]["translate"] = leap
+        nodes["play"] = node("animation_cache", {"hair": "sim"}, path="sim.bake")
+        nodes["out"] = node("write", {"geometry": "play"}, path="out.abc")
+        self.save(nodes, frames=[1, 8])
+        self.mane("bake", self.graph, "sim", "sim.bake")
+        run = ["run", self.graph, "--node=out"]
+        self.assertNotIn("freezes", self.mane(*run).stderr)
+        self.assertIn("freezes", self.mane(*run, "--frames=1:10").stderr)
+        self.assertIn("freezes", self.mane(*run, "--frames=9").stderr)
+
     def test_time_and_blend(self):
         at = {frame: self.points("sim", frame) for frame in (1, 3, 4, 5, 8)}
         np.testing.assert_array_equal(self.points("play", 5, "play.time_offset=2"), at[3])

@@ -63,7 +63,21 @@ class AttributeTest(FileTest):
         for end in *cut, "f 1 2 3 \\", "l 1", "vn 0 0", "v 0 0", "vt":
             (self.folder / "a.obj").write_text(start + end)
             self.assertIn("line 7", self.mane("dump", graph, "file", status=1).stderr, end)
-        for end in whole, "f 1 2 3 # a\\b", "# note", "g", "  ":
+        dangling = ["f 1 2 3/", "f 1 2 3//", "f 1/1 2/1 3/1/", "f 1// 2// 3/", "l 1 2/", "vn 0 0 -"]
+        dangling += ["f 1//1 2//1 3//-", "vn 0 0 1e", "f 1 2 3 \\"]
+        for end in "v 0 0 0 1 0", *dangling, *(end + "\r\n" for end in dangling):
+            (self.folder / "a.obj").write_text(start + end)
+            self.assertIn("line 7", self.mane("dump", graph, "file", status=1).stderr, end)
+        for end in (
+            whole,
+            "f 1// 2// 3//",
+            "f 1/1/ 2/1/ 3/1/",
+            "usemtl e",
+            "f 1 2 3 # a\\b",
+            "# note",
+            "g",
+            "  ",
+        ):
             (self.folder / "a.obj").write_text(start + end)
             self.mane("dump", graph, "file")
 

@@ -91,6 +91,16 @@ class Overwrites(CommandTest):
         (self.folder / "in.gltf").write_text(json.dumps(gltf))
         self.refused("reads", "bake", self.graph, "hair", "points.bin", "--set=mesh.path=in.gltf")
 
+    def test_frames_of_an_input_sequence_that_the_run_does_not_read_survive(self):
+        unread = ["in.0050.obj", "in.51.obj", "in.-0002.obj", "in.0007.25.obj"]
+        for name in "in.0001.obj", "in.0002.obj", "in.0003.obj", "in.old.obj", *unread:
+            (self.folder / name).write_text(TRIANGLE)
+        run = ["run", self.graph, "--set=mesh.path=in.####.obj"]
+        for path in *unread, *self.spellings("in.0050.obj"):
+            self.refused("a frame of a sequence", *run, f"--set=out.path={path}", "--frames=1")
+        self.refused("a frame of a sequence", *run, "--report=in.0050.obj")
+        self.mane(*run, "--set=out.path=in.old.obj", "--frames=1")
+
     def test_a_bake_may_replace_what_only_a_later_node_plays(self):
         self.save({**self.nodes, "play": node("animation_cache", {"hair": "hair"}, path="h.bake")})
         for _ in range(2):

@@ -26,6 +26,22 @@ class ReadingTest(CommandTest):
     def assert_near(self, found, expected):
         self.assertLess(math.dist(found, expected), 1e-4, found)
 
+    def test_lines_that_end_in_cr_alone_are_named_as_the_cause(self):
+        text = f'#usda 1.0\ndef Mesh "skin" {{{TRIANGLE}}}\n'
+        self.layer(f'def Mesh "own" {{{TRIANGLE}}}', "subLayers = [@cr.usda@]")
+        bare = text.replace("\n", "\r")
+        for path, content in (
+            ("cr.usda", bare),
+            ("cr.usda", bare.replace("\r", "\n", 1)),
+            ("in.usda", bare),
+        ):
+            (self.folder / "cr.usda").write_text(content)
+            graph = self.save({"file": node("read_mesh", path=path)})
+            said = self.mane("dump", graph, "file", status=1).stderr
+            self.assertIn("cr.usda: lines end in a carriage return", said)
+        (self.folder / "cr.usda").write_text(text.replace("\n", "\r\n"))
+        self.assertEqual(self.read("mesh")["offsets"], [0, 3, 6])
+
     def test_references_instances_units_and_time(self):
         self.layer(
             f'def Xform "asset" {{\ndef Mesh "skin" {{{TRIANGLE}}}\n'

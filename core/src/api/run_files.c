@@ -1,7 +1,9 @@
 #include "api/run_files.h"
 
 #include "eval/plan.h"
+#include "util/file.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define READ_BY_RUN "the run reads"
@@ -95,6 +97,69 @@ static void claim_planned_files(run *self) {
     graph_free_work(&stand_in);
 }
 
+/* Whether `path`, which matches the sequence's pattern, is the file of a frame below `limit`. */
+static bool is_frame_of(const param_value *sequence, const char *path, double limit) {
+    char *pattern = path_join(sequence->folder, sequence->string);
+    size_t start = strlen(pattern) - strlen(strstr(sequence->string, "####"));
+    free(pattern);
+    const char *number = path + strnlen(path, start);
+    double sign = *number == '-' ? -1 : 1;
+    double frame = 0;
+    double place = 1;
+    bool found = false;
+    /* Digits may also follow the frame's, so each length is tried. */
+    for (const char *at = number + (sign < 0); !found && frame < limit; at++) {
+        if (*at == '.' && place == 1) {
+            place = 0.1;
+        } else if (*at >= '0' && *at <= '9') {
+            frame = place == 1 ? 10 * frame + (*at - '0') : frame + place * (*at - '0');
+            place /= place == 1 ? 1 : 10;
+            char *named = param_path_at(sequence, sign * frame);
+            found = frame < limit && strcmp(named, path) == 0;
+            free(named);
+        } else {
+            break;
+        }
+    }
+    return found;
+}
+
+/* A number longer than the padding and than the shot's own belongs to another name: in2####.obj
+ * is no part of in####.obj. */
+static double frame_limit(const run *self, const param_value *sequence) {
+    double largest = fabs(mane_graph_last_frame(self->graph));
+    for (size_t i = 0; i < self->frames.count; i++) {
+        largest = fmax(largest, fabs(self->frames.items[i]));
+    }
+    double digits = (double)strspn(strstr(sequence->string, "####"), "#");
+    return pow(10, fmin(fmax(digits, floor(log10(fmax(largest, 1))) + 1), 12));
+}
+
+/* Frames that this run does not read are the user's work all the same. */
+static void claim_sequence(run *self, const param_value *sequence) {
+    double limit = frame_limit(self, sequence);
+    glob_t found;
+    param_find_sequence(sequence, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        if (is_frame_of(sequence, found.gl_pathv[i], limit)) {
+            claim_input(&self->files, &self->graph->source,
+                        "is a frame of a sequence that " READ_BY_RUN, found.gl_pathv[i]);
+        }
+    }
+    globfree(&found);
+}
+
+static void claim_sequences(run *self, const node_list *nodes) {
+    for (size_t n = 0; n < nodes->count; n++) {
+        const node *at = nodes->items[n];
+        for (size_t i = 0; i < at->info.op->param_count; i++) {
+            if (at->params[i].is_sequence && !at->params[i].is_output) {
+                claim_sequence(self, &at->params[i]);
+            }
+        }
+    }
+}
+
 static void claim_code(run *self, const node_list *nodes) {
     const registry *plugins = &self->graph->engine->plugins;
     for (size_t i = 0; i < plugins->searched.count; i++) {
@@ -120,6 +185,7 @@ mane_status claim_run_files(run *self, const char *const *host_paths, size_t hos
     if (self->files.overwrites && !self->files.conflict) {
         claim_code(self, &nodes);
         claim_planned_files(self);
+        claim_sequences(self, &nodes);
     }
     free(nodes.items);
     return self->graph->engine->cancelled ? error_set(error, MANE_CANCELLED, "interrupted")

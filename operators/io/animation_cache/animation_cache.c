@@ -124,13 +124,19 @@ static bool freezes_at(mane_call *call, const mane_shot_service *shot, const man
            baked >= bake->frames[bake->frame_count - 1] + 1;
 }
 
+/* After a cut on the scene's last frame a writer tries the next, and ignores it if it is still. */
+static bool is_a_look_past_the_end(mane_call *call, const mane_shot_service *shot, double frame) {
+    double last = shot->last_frame(call);
+    return frame > last && frame <= last + 1 && shot->asked_frame(call) <= last;
+}
+
 /* `mane check` looks at the scene's ends, and keys may leave the bake between them. */
 static void warn_if_frozen(mane_call *call, const mane_bake *bake) {
     const mane_shot_service *shot = mane_service(call, MANE_SHOT_SERVICE, MANE_SHOT_REVISION);
     double frame = mane_frame(call);
     bool looks_on = frame == call->scene->first_frame &&
                     (shot->is_keyed(call, "time_offset") || shot->is_keyed(call, "time_scale"));
-    bool frozen = freezes_at(call, shot, bake, frame);
+    bool frozen = !is_a_look_past_the_end(call, shot, frame) && freezes_at(call, shot, bake, frame);
     for (int i = 1; looks_on && !frozen && frame + i <= shot->last_frame(call); i++) {
         frozen = freezes_at(call, shot, bake, frame + i);
     }

@@ -2,7 +2,9 @@
 #include "shim.h"
 
 #include <pxr/base/work/threadLimits.h>
+#include <pxr/usd/ar/asset.h>
 #include <pxr/usd/ar/packageUtils.h>
+#include <pxr/usd/ar/resolver.h>
 #include <pxr/usd/ar/resolverContextBinder.h>
 #include <pxr/usd/pcp/errors.h>
 #include <pxr/usd/usd/clipsAPI.h>
@@ -142,13 +144,47 @@ bool read_shapes(Reading &reading, const UsdStageRefPtr &stage) {
            std::all_of(shapes.begin(), shapes.end(), read);
 }
 
+std::string head_of(const std::string &path) {
+    std::shared_ptr<ArAsset> asset = ArGetResolver().OpenAsset(ArResolvedPath(path));
+    std::string head(asset ? std::min<size_t>(asset->GetSize(), 4096) : 0, '\0');
+    head.resize(asset ? asset->Read(head.data(), head.size(), 0) : 0);
+    return head;
+}
+
+/* OpenUSD ends no line at a lone CR. After `#usda` it takes what follows for a comment, so a layer
+ * that has opened may be hollow; further on, the layer fails to parse. */
+bool check_line_ends(const usd_request &request, const std::string &path, bool has_opened) {
+    std::string head = head_of(path);
+    if (has_opened) {
+        head = head.substr(0, head.find('\n'));
+    }
+    auto hides_text = [](char a, char b) { return a == '\r' && b != '\r' && b != '\n'; };
+    return !TfStringStartsWith(head, "#usda") ||
+           std::adjacent_find(head.begin(), head.end(), hides_text) == head.end() ||
+           mane_fail(request.call,
+                     "%s: lines end in a carriage return (CR) alone, which OpenUSD cannot read; "
+                     "convert them to LF or CRLF",
+                     path.c_str());
+}
+
+bool check_layers(const usd_request &request, const UsdStageRefPtr &stage) {
+    SdfLayerHandleVector layers = stage->GetUsedLayers();
+    return std::all_of(layers.begin(), layers.end(), [&](const SdfLayerHandle &layer) {
+        return layer->IsAnonymous() || check_line_ends(request, layer->GetRealPath(), true);
+    });
+}
+
 bool read_prims(usd_request &request) {
     UsdStageRefPtr stage = open_stage(request.path, !request.take);
     if (!stage) {
+        check_line_ends(request, request.path, false);
         return false;
     }
     if (request.declaring) {
         need_layers(request, stage);
+    }
+    if (!request.take && !check_layers(request, stage)) {
+        return false;
     }
     for (const PcpErrorBasePtr &error : stage->GetCompositionErrors()) {
         mane_report(request.call, MANE_WARNING, "%s: %s", request.path, error->ToString().c_str());

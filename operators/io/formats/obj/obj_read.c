@@ -249,43 +249,82 @@ static bool parse_statement(obj_parser *obj) {
     return true;
 }
 
-static size_t count_indices(const char *word, size_t length) {
+static size_t count_indices(const char *word) {
     size_t count = 0;
-    for (size_t i = 0; i < length; i++) {
+    for (size_t i = 0; !ends_word(word + i); i++) {
         count += word[i] != '/' && (i == 0 || word[i - 1] == '/');
     }
     return count;
 }
 
-/* Of the statement at `line`: whether it has the words that its kind needs, each as full as the
- * first. */
-static bool is_complete(obj_parser *obj) {
+/* What a statement's words show of whether it is whole. */
+typedef struct outline {
+    const char *keyword;
+    size_t keyword_length;
+    size_t words;
+    const char *first, *last;
+    bool continues; /* a backslash follows the last word */
+} outline;
+
+static outline outline_statement(obj_parser *obj) {
+    obj->at = obj->line;
+    outline found = {.keyword = next_word(obj) ? obj->at : "", .first = "", .last = ""};
+    found.keyword_length = word_length(found.keyword);
+    const char *end = obj->at += found.keyword_length;
+    for (; next_word(obj); end = obj->at += word_length(obj->at)) {
+        found.last = obj->at;
+        found.first = found.words++ ? found.first : found.last;
+    }
+    found.continues = memchr(end, '\\', (size_t)(obj->at - end)) != NULL;
+    return found;
+}
+
+static size_t count_slashes(const char *word) {
+    size_t count = 0;
+    for (; !ends_word(word); word++) {
+        count += *word == '/';
+    }
+    return count;
+}
+
+static char last_letter(const char *word) {
+    return *(ends_word(word) ? " " : word + word_length(word) - 1);
+}
+
+/* Whether a word stops where a digit is due. Some programs write every corner as `1//`. */
+static bool stops_short(const char *word, const char *first) {
+    if (last_letter(word) == '/') {
+        return last_letter(first) != '/' || count_slashes(word) != count_slashes(first);
+    }
+    return strchr("+-eE", last_letter(word)) != NULL;
+}
+
+/* Without a newline, the statement must also have the words that its kind needs, the last as full
+ * as the first. */
+static bool is_complete(outline last, bool has_newline) {
     static const struct {
         const char *keyword;
         size_t least_words;
-    } kinds[] = {{"f", 3}, {"l", 2}, {"vn", 3}};
-    obj->at = obj->line;
-    const char *keyword = next_word(obj) ? obj->at : "";
-    size_t length = word_length(keyword);
+    } kinds[] = {{"f", 3}, {"l", 2}, {"p", 1}, {"v", 3}, {"vt", 1}, {"vn", 3}, {"vp", 1}};
     size_t least = 0;
     for (size_t i = 0; i < MANE_COUNT(kinds); i++) {
-        least += is_keyword(keyword, length, kinds[i].keyword) ? kinds[i].least_words : 0;
+        if (is_keyword(last.keyword, last.keyword_length, kinds[i].keyword)) {
+            least = kinds[i].least_words;
+        }
     }
-    size_t words = 0;
-    size_t first = 0;
-    size_t last = 0;
-    const char *end = obj->at += length;
-    for (; least > 0 && next_word(obj); end = obj->at += length) {
-        last = count_indices(obj->at, length = word_length(obj->at));
-        first = words++ ? first : last;
+    if (least == 0) {
+        return true;
     }
-    return least == 0 ||
-           (words >= least && last >= first && !memchr(end, '\\', (size_t)(obj->at - end)));
+    bool lacks_blue = is_keyword(last.keyword, last.keyword_length, "v") && last.words == 5;
+    bool is_full =
+        last.words >= least && !lacks_blue && count_indices(last.last) >= count_indices(last.first);
+    return !last.continues && !stops_short(last.last, last.first) && (has_newline || is_full);
 }
 
-/* OBJ has no end mark, but a file that ends in mid-statement, without a newline, was cut off. */
+/* OBJ has no end mark, but a file that ends in mid-statement was cut off. */
 static bool check_last_statement(obj_parser *obj) {
-    return !obj->line || ends_line(obj->at[-1]) || is_complete(obj) ||
+    bool has_newline = obj->line && ends_line(obj->at[-1]);
+    return !obj->line || is_complete(outline_statement(obj), has_newline) ||
            fail_line(obj, "the last statement is incomplete; the file is cut off, so copy or "
                           "export it again");
 }
