@@ -1,5 +1,5 @@
 pkg_check_modules(BENCH_JSON REQUIRED IMPORTED_TARGET libcjson)
-add_library(mane_bench STATIC bench.c blender.c hair_shot.c)
+add_library(mane_bench STATIC bench.c blender.c hair_shot.c head_shot.c)
 target_include_directories(mane_bench PUBLIC .)
 target_compile_definitions(mane_bench PRIVATE BENCH_FOLDER="${PROJECT_SOURCE_DIR}/bench")
 target_link_libraries(mane_bench PUBLIC mane_library mane_base m PRIVATE PkgConfig::BENCH_JSON)

@@ -2,7 +2,9 @@
 #include "folders.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
+#include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,6 +24,27 @@ void bench_fail(const char *format, ...) {
     va_end(arguments);
     (void)fputc('\n', stderr);
     exit(EXIT_FAILURE);
+}
+
+bool bench_has_argument(int argc, char **argv, const char *word) {
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], word) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool bench_find_fox(char *path) {
+    const char *folder = getenv("MANE_TEST_DATA");
+    char given[PATH_MAX];
+    (void)snprintf(given, sizeof given, "%s/gltf/Fox.glb",
+                   folder ? folder : BENCH_FOLDER "/../../shared/data");
+    if (!realpath(given, path)) {
+        printf("Skipped: there is no %s. Set MANE_TEST_DATA to the data's folder.\n", given);
+        return false;
+    }
+    return true;
 }
 
 static double seconds_of(clockid_t clock) {
@@ -60,6 +83,46 @@ double bench_peak_megabytes(void) {
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     return (double)usage.ru_maxrss / 1024;
+}
+
+double bench_memcpy_seconds(size_t size) {
+    enum { COPIES = 8, BEYOND_CACHES = 256 << 20 };
+    size_t half = COPIES * size + BEYOND_CACHES / 2;
+    char *memory = malloc(2 * half);
+    if (!memory) {
+        bench_fail("out of memory");
+    }
+    memset(memory, 1, 2 * half);
+    void *(*volatile copy)(void *, const void *, size_t) = memcpy;
+    timing copies[COPIES];
+    for (size_t i = 0; i < COPIES; i++) {
+        timing start = bench_now();
+        copy(memory + i * size, memory + half + i * size, size);
+        copies[i] = bench_since(start);
+    }
+    free(memory);
+    return bench_median(copies, COPIES).wall;
+}
+
+program_run bench_program(const char *const *command, const char *output) {
+    (void)fflush(stdout);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    if (output) {
+        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output,
+                                         O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    }
+    timing start = bench_now();
+    pid_t child = 0;
+    int failure = posix_spawnp(&child, command[0], &actions, NULL, (char *const *)command, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    int status = 0;
+    struct rusage usage;
+    if (failure || wait4(child, &status, 0, &usage) != child) {
+        bench_fail("cannot run %s: %s", command[0], strerror(failure ? failure : errno));
+    }
+    return (program_run){WIFEXITED(status) ? WEXITSTATUS(status) : -1, bench_since(start).wall,
+                         (double)usage.ru_maxrss / 1024};
 }
 
 void bench_apart(void (*work)(void *data), void *data, size_t size) {
@@ -108,22 +171,36 @@ mane_engine *bench_engine(uint32_t threads) {
     return engine;
 }
 
-mane_graph *bench_graph(mane_engine *engine, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
+static char *format_graph(const char *format, va_list arguments) {
     char *text = NULL;
-    int size = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    if (size < 0) {
+    if (vasprintf(&text, format, arguments) < 0) {
         bench_fail("out of memory");
     }
     for (char *quote = text; (quote = strchr(quote, '\''));) {
         *quote = '"';
     }
+    return text;
+}
+
+const char *bench_text(const char *format, ...) {
+    static char *text;
+    free(text);
+    va_list arguments;
+    va_start(arguments, format);
+    text = format_graph(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+mane_graph *bench_graph(mane_engine *engine, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = format_graph(format, arguments);
+    va_end(arguments);
     mane_error error = {0};
     const char *path = bench_temporary("graph.json");
     mane_graph_options options = {sizeof options, .output_folder = temporary_folder};
-    mane_graph *graph = mane_graph_parse(engine, text, (size_t)size, path, &options, &error);
+    mane_graph *graph = mane_graph_parse(engine, text, strlen(text), path, &options, &error);
     free(text);
     if (!graph) {
         bench_fail("%s", error.message);

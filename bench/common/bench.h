@@ -12,6 +12,11 @@ typedef struct timing {
 
 MANE_PRINTF(1) _Noreturn void bench_fail(const char *format, ...);
 
+bool bench_has_argument(int argc, char **argv, const char *word);
+
+/* Finds the glTF sample as the tests do, or says that it is skipped. `path` holds PATH_MAX. */
+bool bench_find_fox(char *path);
+
 timing bench_now(void);
 timing bench_since(timing start);
 
@@ -20,6 +25,18 @@ timing bench_median(timing *samples, size_t count);
 
 /* The most memory that this process has held. */
 double bench_peak_megabytes(void);
+
+/* Between buffers that are in none of the processor's caches. */
+double bench_memcpy_seconds(size_t size);
+
+typedef struct program_run {
+    int status; /* -1 after a signal */
+    double seconds;
+    double megabytes; /* at its peak, but never less than this process has held */
+} program_run;
+
+/* Runs a command, which ends with NULL. What it prints goes to the file `output`, if given. */
+program_run bench_program(const char *const *command, const char *output);
 
 /* Runs `work` in a process of its own, which has its own peak memory, and copies back the `size`
  * bytes at `data`. No engine may exist meanwhile, since its threads would be left behind. */
@@ -32,8 +49,10 @@ const char *bench_temporary(const char *name);
 /* An engine with the default memory budget. */
 mane_engine *bench_engine(uint32_t threads);
 
-/* Loads a graph formatted as by printf, in which ' stands for ". Its paths are relative to
- * the temporary folder. */
+/* Formats a graph as printf does, and turns ' into ". The text lasts until the next call. */
+MANE_PRINTF(1) const char *bench_text(const char *format, ...);
+
+/* Loads a graph that is formatted likewise. Its paths are relative to the temporary folder. */
 MANE_PRINTF(2) mane_graph *bench_graph(mane_engine *engine, const char *format, ...);
 
 /* The caller releases the value. */
@@ -56,8 +75,8 @@ void bench_compare(const char *work, timing ours, const char *peer_name, timing 
 
 typedef struct blender_result blender_result;
 
-/* Runs a script, such as "mapper/surface_deform.py" below bench/, in the program that $BLENDER
- * names or else `blender`. It can import blender_common, and ends by calling its report().
+/* Runs a script, such as "mapper/surface_deform.py" below bench/, in the Python with `bpy` that
+ * $MANE_BPY_PYTHON names. It can import blender_common, and ends by calling its report().
  * `arguments` ends with NULL, or is NULL. Returns NULL, saying so, when there is no Blender. */
 blender_result *blender_run(const char *script, uint32_t threads, const char *const *arguments);
 

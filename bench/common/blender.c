@@ -2,37 +2,20 @@
 #include "bench.h"
 
 #include <cJSON.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum { MAX_ARGUMENTS = 64 };
 
-/* Returns 0 or an errno. */
-static int start_blender(const char *script, uint32_t threads, const char *const *arguments,
-                         const char *output, pid_t *child) {
+static bool run_script(const char *python, const char *script, uint32_t threads,
+                       const char *const *arguments, const char *output) {
     char path[PATH_MAX];
     char thread_count[16];
     (void)snprintf(path, sizeof path, "%s/%s", BENCH_FOLDER, script);
     (void)snprintf(thread_count, sizeof thread_count, "%u", threads);
-    const char *program = getenv("BLENDER");
-    const char *command[MAX_ARGUMENTS] = {program ? program : "blender",
-                                          "--background",
-                                          "--factory-startup",
-                                          "--python-use-system-env",
-                                          "--threads",
-                                          thread_count,
-                                          "--python-exit-code",
-                                          "1",
-                                          "--python",
-                                          path,
-                                          "--"};
+    const char *launcher = BENCH_FOLDER "/common/in_blender.py";
+    const char *command[MAX_ARGUMENTS] = {python, "-B", launcher, thread_count, path};
     size_t count = 0;
     while (command[count]) {
         count++;
@@ -40,15 +23,7 @@ static int start_blender(const char *script, uint32_t threads, const char *const
     for (; arguments && *arguments && count + 1 < MAX_ARGUMENTS; arguments++) {
         command[count++] = *arguments;
     }
-    setenv("PYTHONPATH", BENCH_FOLDER "/common", 1);
-    setenv("PYTHONDONTWRITEBYTECODE", "1", 1);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output, O_WRONLY | O_CREAT | O_TRUNC,
-                                     0600);
-    int failure = posix_spawnp(child, command[0], &actions, NULL, (char *const *)command, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    return failure;
+    return bench_program(command, output).status == 0;
 }
 
 static cJSON *read_report(const char *path) {
@@ -67,18 +42,14 @@ static cJSON *read_report(const char *path) {
 }
 
 blender_result *blender_run(const char *script, uint32_t threads, const char *const *arguments) {
-    const char *output = bench_temporary("blender.txt");
-    pid_t child = 0;
-    int failure = start_blender(script, threads, arguments, output, &child);
-    if (failure == ENOENT) {
-        printf("Blender is not installed, so there is no peer to compare with.\n");
+    const char *python = getenv("MANE_BPY_PYTHON");
+    if (!python || !*python) {
+        printf("MANE_BPY_PYTHON names no Python with bpy, so there is no peer to compare with.\n");
         return NULL;
     }
-    if (failure) {
-        bench_fail("cannot start Blender: %s", strerror(failure));
-    }
-    int status = 0;
-    cJSON *report = waitpid(child, &status, 0) == child && status == 0 ? read_report(output) : NULL;
+    const char *output = bench_temporary("blender.txt");
+    bool ran = run_script(python, script, threads, arguments, output);
+    cJSON *report = ran ? read_report(output) : NULL;
     if (!report) {
         bench_fail("Blender failed to run %s", script);
     }

@@ -1,22 +1,15 @@
 """What the Blender peers share. They are started by blender_run() in bench.h."""
 
-import argparse
 import json
 import statistics
-import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import bpy
 import numpy as np
 
 Timing = tuple[float, float]  # Wall seconds, and CPU seconds of all threads.
-
-
-def parse(parser: argparse.ArgumentParser) -> argparse.Namespace:
-    """Parse the arguments after "--", which Blender leaves to the script."""
-    return parser.parse_args(sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else [])
 
 
 def empty_scene() -> Any:
@@ -61,17 +54,16 @@ def coords(items: Any) -> Any:
     return out.reshape(-1, 3)
 
 
-def animate_shape(obj: Any, offset: Callable[[Any], Any], last_frame: int) -> None:
-    """Deform `obj` by a shape key that rises linearly from frame 1 to `last_frame`."""
+def animate_shape(obj: Any, offset: Callable[[Any], Any], shares: Iterable[float]) -> None:
+    """Deform `obj` by a shape key that has these values, from frame 1 on."""
     obj.shape_key_add(name="Basis")
     key = obj.shape_key_add(name="Motion")
     rest = coords(key.data)
     key.data.foreach_set("co", (rest + offset(rest)).astype(np.float32).ravel())
-    for frame, value in ((1, 0.0), (last_frame, 1.0)):
-        key.value = value
+    key.slider_min = -1
+    for frame, share in enumerate(shares, 1):
+        key.value = share
         key.keyframe_insert("value", frame=frame)
-    for point in obj.data.shape_keys.animation_data.action.fcurves[0].keyframe_points:
-        point.interpolation = "LINEAR"
 
 
 def report(**results: object) -> None:

@@ -44,10 +44,8 @@ void write_hair_shot(int frames) {
     }
 }
 
-hair_shot open_hair_shot(uint32_t threads, int hairs, int points, const char *more_nodes) {
-    mane_engine *engine = bench_engine(threads);
-    mane_graph *graph = bench_graph(
-        engine,
+const char *hair_shot_text(int hairs, int points, const char *more_nodes) {
+    return bench_text(
         "{'mane': 1, 'scene': {'frames': [1, %d]}, 'nodes': {"
         "'skin': {'op': 'read_mesh', 'params': {'path': 'skin.####.obj'}},"
         "'few': {'op': 'scatter', 'inputs': {'mesh': 'skin'},"
@@ -64,7 +62,12 @@ hair_shot open_hair_shot(uint32_t threads, int hairs, int points, const char *mo
         "            'params': {'weight': 0.7}},"
         "%s}}",
         frame_count, hairs, points, more_nodes ? more_nodes : "");
-    return (hair_shot){engine, graph};
+}
+
+hair_shot open_hair_shot(uint32_t threads, int hairs, int points, const char *more_nodes) {
+    mane_engine *engine = bench_engine(threads);
+    const char *text = hair_shot_text(hairs, points, more_nodes);
+    return (hair_shot){engine, bench_graph(engine, "%s", text)};
 }
 
 void close_hair_shot(hair_shot open) {

@@ -17,7 +17,9 @@ typedef struct hair_shot {
 /* Writes the sphere's frames to the temporary folder. Call it first. */
 void write_hair_shot(int frames);
 
-/* `more_nodes` are further members of "nodes", or NULL. */
+/* The graph, as bench_text(). `more_nodes` are further members of "nodes", or NULL. */
+const char *hair_shot_text(int hairs, int points, const char *more_nodes);
+
 hair_shot open_hair_shot(uint32_t threads, int hairs, int points, const char *more_nodes);
 void close_hair_shot(hair_shot open);
 

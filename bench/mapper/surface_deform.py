@@ -26,12 +26,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("guide_side", "driven_side", "frames", "runs"):
         parser.add_argument(name, type=int)
-    args = bc.parse(parser)
+    args = parser.parse_args()
 
     scene = bc.empty_scene()
     guide = height_field("guide", args.guide_side, 2.0, 0.0, True)
     driven = height_field("driven", args.driven_side, 1.96, 0.005, False)
-    bc.animate_shape(guide, lambda p: 0.2 * np.sin(2 * p[:, [1, 2, 0]]), args.frames + 1)
+    shares = np.linspace(0, 1, args.frames + 1)
+    bc.animate_shape(guide, lambda p: 0.2 * np.sin(2 * p[:, [1, 2, 0]]), shares)
     bpy.context.view_layer.objects.active = driven
     rest = bc.coords(driven.data.vertices)
 

@@ -107,13 +107,8 @@ static void print_shares(trial run) {
 }
 
 int main(void) {
-    const char *folder = getenv("MANE_TEST_DATA");
-    char given[PATH_MAX];
     char fox[PATH_MAX];
-    (void)snprintf(given, sizeof given, "%s/gltf/Fox.glb",
-                   folder ? folder : SOURCE_FOLDER "/../shared/data");
-    if (!realpath(given, fox)) {
-        printf("Skipped: there is no %s. Set MANE_TEST_DATA to the data's folder.\n", given);
+    if (!bench_find_fox(fox)) {
         return 0;
     }
     printf("Mane %s, 100,000 strands and 1,000 simulated guides on the running Fox\n",

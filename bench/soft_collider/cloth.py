@@ -42,7 +42,7 @@ def add_cloth(body: Any) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    folder = bc.parse(parser).folder
+    folder = parser.parse_args().folder
     scene = bc.empty_scene()
     body = animated_body(folder)
     add_cloth(body)

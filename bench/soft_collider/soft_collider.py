@@ -63,10 +63,8 @@ class Shot:
 
 def run_blender(folder: Path) -> float:
     """Writes cloth.pc2, and returns the seconds of a frame."""
-    script = ["--python-use-system-env", "--python", str(HERE / "cloth.py"), "--", str(folder)]
-    command = [os.environ.get("BLENDER", "blender"), "--background", "--threads", "2", *script]
-    paths = os.pathsep.join(map(str, (HERE, HERE.parent / "common")))
-    printed = subprocess.check_output(command, env={**os.environ, "PYTHONPATH": paths}, text=True)
+    script = [str(HERE.parent / "common/in_blender.py"), "2", str(HERE / "cloth.py"), str(folder)]
+    printed = subprocess.check_output([os.environ["MANE_BPY_PYTHON"], "-B", *script], text=True)
     report = next(line for line in printed.splitlines() if line.startswith("{"))
     return float(json.loads(report)["frame"]["wall_s"])
 
@@ -89,7 +87,9 @@ def main() -> None:
         print(f"  before the first contact: {1e3 * shot.frame_seconds(7):.1f} ms")
         finer = shot.frame_seconds(makehuman.MOVING_FRAMES, levels=1)
         print(f"  with six times the triangles: {finer / ours:.1f} times as long")
-        if not arguments.alone:
+        if not arguments.alone and not os.environ.get("MANE_BPY_PYTHON"):
+            print("MANE_BPY_PYTHON names no Python with bpy, so there is no peer to compare with.")
+        elif not arguments.alone:
             peer = run_blender(shot.folder)
             left = shot.most_crossings("read", "cloth.pc2")
             print(f"Blender: {1e3 * peer:.0f} ms, up to {left} pairs left; {peer / ours:.0f}x")

@@ -41,7 +41,7 @@ def mean_tip_height(cap: Any, strands: int) -> float:
 
 
 def main() -> None:
-    strands, points, frames = map(int, sys.argv[sys.argv.index("--") + 1 :])
+    strands, points, frames = map(int, sys.argv[1:])
     scene = bc.empty_scene()
     head = swaying_sphere(HEAD_RADIUS, frames)
     head.modifiers.new("collision", "COLLISION")

@@ -6,99 +6,25 @@
  *     meshes    the head with far colliders, collide_segments or prevent_crossing, against without
  *
  * `--alone` leaves the peers out. */
-#include "bench.h"
-#include "workload.h"
+#include "head_shot.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #define RUNS 3
-#define HEAD_FRAMES 24
-#define GOLDEN_ANGLE 2.39996323
-#define HEAD_SPACING 100
 #define FAR_COLLIDERS 1000
 
 #define QUOTE(number) #number
 #define TEXT(number) QUOTE(number)
 
-#define DIRECT "'direct_rod_solve': true, 'substep_count': 10,"
 #define SEGMENTS "'collide_segments': true,"
 #define HAIR_CONTACT "'collide_with_hair': true,"
-#define COUPLED "'collide_with_hair': true, 'use_cohesion': true,"
 
 typedef struct measured {
     timing frame;
     double stretch, tip_height; /* means over the strands, after the last frame */
 } measured;
-
-static FILE *create(const char *name) {
-    FILE *file = fopen(bench_temporary(name), "we");
-    if (!file) {
-        bench_fail("cannot write %s", bench_temporary(name));
-    }
-    return file;
-}
-
-static void finish(FILE *file) {
-    if (fclose(file) != 0) {
-        bench_fail("cannot write a temporary file");
-    }
-}
-
-static void write_strand(FILE *file, const double *root, const double *direction) {
-    for (int i = 0; i < W_POINTS; i++) {
-        double along = (double)W_LENGTH * i / (W_POINTS - 1);
-        (void)fprintf(file, "v %.6f %.6f %.6f\n", root[0] + along * direction[0],
-                      root[1] + along * direction[1], root[2] + along * direction[2]);
-    }
-    (void)fputs("l", file);
-    for (int i = -W_POINTS; i < 0; i++) {
-        (void)fprintf(file, " %d", i);
-    }
-    (void)fputs("\n", file);
-}
-
-static void write_ropes(void) {
-    FILE *file = create("hair.obj");
-    for (int i = 0; i < W_STRANDS; i++) {
-        write_strand(file, (double[]){0, 0, i / 10.0}, (double[]){1, 0, 0});
-    }
-    finish(file);
-}
-
-/* Blender's sphere of 32 by 16 faces. */
-static void write_sphere(FILE *file, double z, double radius) {
-    for (int i = 0; i < 17 * 32; i++) {
-        int ring = i / 32;
-        double out = ring % 16 ? radius * sin(ring * M_PI / 16) : 0;
-        (void)fprintf(file, "v %.6f %.6f %.6f\n", out * cos(i * M_PI / 16),
-                      radius * cos(ring * M_PI / 16), z + out * sin(i * M_PI / 16));
-    }
-    for (int i = 0; i < 16 * 32; i++) {
-        int a = i - 17 * 32;
-        int b = a + (i % 32 == 31 ? -31 : 1);
-        (void)fprintf(file, "f %d %d %d %d\n", a, b, b + 32, a + 32);
-    }
-}
-
-/* As in hair_dynamics.py, whose cap ends at the sphere's sixth ring from the top. */
-static void write_heads(int count) {
-    FILE *hair = create("hair.obj");
-    FILE *heads = create("heads.obj");
-    for (int head = 0; head < count; head++) {
-        double z = head * HEAD_SPACING;
-        write_sphere(heads, z, 9);
-        for (int i = 0; i < W_STRANDS; i++) {
-            double up = 1 - (1 - cos(6 * M_PI / 16)) * (i + 0.5) / W_STRANDS;
-            double out = sqrt(1 - up * up);
-            double normal[] = {out * cos(i * GOLDEN_ANGLE), up, out * sin(i * GOLDEN_ANGLE)};
-            write_strand(hair, (double[]){10 * normal[0], 10 * up, z + 10 * normal[2]}, normal);
-        }
-    }
-    finish(hair);
-    finish(heads);
-}
 
 static mane_graph *load_ropes(mane_engine *engine, const char *params) {
     return bench_graph(
@@ -109,26 +35,9 @@ static mane_graph *load_ropes(mane_engine *engine, const char *params) {
         params);
 }
 
-/* `nodes` are further ones, and `colliders` lists what the hair collides with. */
 static mane_graph *load_among(mane_engine *engine, const char *params, const char *nodes,
                               const char *colliders) {
-    char keys[32 * (HEAD_FRAMES + 1)];
-    for (int frame = 0, used = 0; frame <= HEAD_FRAMES; frame++) {
-        used += snprintf(keys + used, sizeof keys - (size_t)used, "[%d, [%.6f, 0, 0]],", frame + 1,
-                         5 * (1 - cos(frame * M_PI / 12)));
-    }
-    return bench_graph(
-        engine,
-        "{'mane': 1, 'nodes': {%s"
-        "'groom': {'op': 'read_curves', 'params': {'path': 'hair.obj'}},"
-        "'still': {'op': 'read_mesh', 'params': {'path': 'heads.obj'}},"
-        "'hair': {'op': 'transform', 'inputs': {'geometry': 'groom'}, 'params': {'translate': "
-        "{'keys': [%s]}}},"
-        "'heads': {'op': 'transform', 'inputs': {'geometry': 'still'}, 'params': {'translate': "
-        "{'keys': [%s]}}},"
-        "'sim': {'op': 'moov_physics', 'inputs': {'hair': 'hair', 'collision_meshes': [%s]},"
-        "'params': {%s 'particle_radius': 0.2}}}}",
-        nodes, keys, keys, colliders, params);
+    return bench_graph(engine, "%s", head_shot_text(params, nodes, colliders));
 }
 
 static mane_graph *load_heads(mane_engine *engine, const char *params) {
@@ -314,21 +223,12 @@ static void compare_meshes(void) {
            cost_against_head(load_heads, DIRECT "'prevent_crossing': true,", DIRECT HAIR_CONTACT));
 }
 
-static bool has_argument(int argc, char **argv, const char *word) {
-    for (int i = 1; i < argc; i++) {
-        if (strcmp(argv[i], word) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 int main(int argc, char **argv) {
-    bool alone = has_argument(argc, argv, "--alone");
-    bool ropes = has_argument(argc, argv, "ropes");
-    bool head = has_argument(argc, argv, "head");
-    bool scaling = has_argument(argc, argv, "scaling");
-    bool meshes = has_argument(argc, argv, "meshes");
+    bool alone = bench_has_argument(argc, argv, "--alone");
+    bool ropes = bench_has_argument(argc, argv, "ropes");
+    bool head = bench_has_argument(argc, argv, "head");
+    bool scaling = bench_has_argument(argc, argv, "scaling");
+    bool meshes = bench_has_argument(argc, argv, "meshes");
     if (1 + alone + ropes + head + scaling + meshes != argc) {
         bench_fail("usage: %s [--alone] [ropes] [head] [scaling] [meshes]", argv[0]);
     }

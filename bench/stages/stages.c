@@ -168,26 +168,6 @@ static trial best_of_runs(const stage *of, uint32_t threads, int hairs) {
     return best;
 }
 
-/* Between buffers that are in none of the processor's caches. */
-static double time_memcpy(size_t size) {
-    enum { COPIES = 8, BEYOND_CACHES = 256 << 20 };
-    size_t half = COPIES * size + BEYOND_CACHES / 2;
-    char *memory = malloc(2 * half);
-    if (!memory) {
-        bench_fail("out of memory");
-    }
-    memset(memory, 1, 2 * half);
-    void *(*volatile copy)(void *, const void *, size_t) = memcpy;
-    timing copies[COPIES];
-    for (size_t i = 0; i < COPIES; i++) {
-        timing start = bench_now();
-        copy(memory + i * size, memory + half + i * size, size);
-        copies[i] = bench_since(start);
-    }
-    free(memory);
-    return bench_median(copies, COPIES).wall;
-}
-
 static void report(const stage *of) {
     trial small = best_of_runs(of, THREADS, HAIRS);
     trial large = best_of_runs(of, THREADS, GROWTH * HAIRS);
@@ -196,7 +176,7 @@ static void report(const stage *of) {
            1e3 * small.first, large.first / small.first, 1e3 * small.frame,
            large.frame / small.frame, small.megabytes, large.megabytes / small.megabytes,
            1e3 * single.frame, (double)single.output_bytes / 1e6,
-           single.frame / time_memcpy(single.output_bytes));
+           single.frame / bench_memcpy_seconds(single.output_bytes));
 }
 
 static const stage *find_stage(const char *name) {
