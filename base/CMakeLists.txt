@@ -3,3 +3,11 @@ pkg_check_modules(BASE_JSON REQUIRED IMPORTED_TARGET libcjson)
 add_library(mane_base STATIC alloc.c folders.c json_tree.c unicode.c)
 target_include_directories(mane_base PUBLIC .)
 target_link_libraries(mane_base PUBLIC PkgConfig::BASE_JSON)
+
+add_library(mane_math STATIC math/noise.c math/portable_math.c)
+target_include_directories(mane_math PUBLIC .)
+target_link_libraries(mane_math PUBLIC m)
+
+add_library(mane_expression STATIC expression/builder.c expression/evaluate.c
+            expression/operations.c expression/parse.c nearest.c)
+target_link_libraries(mane_expression PUBLIC mane_math)

@@ -174,7 +174,7 @@ static bool names_node(const mane_graph *graph, const char *name, const mane_nod
 }
 
 static bool is_wanted(const session *self, const mane_node_info *node) {
-    bool is_sink = node->op->output_count == 0;
+    bool is_sink = node->op->output_count == 0 && !node->preset;
     bool wanted = self->given.nodes.count == 0 && is_sink;
     for (size_t i = 0; i < self->given.nodes.count; i++) {
         wanted |= names_node(self->graph, self->given.nodes.items[i], node);

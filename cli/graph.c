@@ -25,7 +25,9 @@ static void print_node(const mane_node_info *node) {
     print_quoted("  ", node->name);
     printf(" [label=\"");
     print_escaped(node->name);
-    printf("\\n%s\"%s%s", node->op->name, node->bypass ? ", style=dashed" : "",
+    printf("\\n");
+    print_escaped(node->op->name);
+    printf("\"%s%s", node->bypass ? ", style=dashed" : "",
            node->op->output_count ? "" : ", peripheries=2");
     if (node->note) {
         print_quoted(", tooltip=", node->note);

@@ -14,17 +14,23 @@
 
 typedef struct watched_run {
     session *work;
+    mane_graph *refused;   /* while no text has loaded, the latest: its presets are to be watched */
     file_bytes graph_file; /* as it was last loaded */
     const char *changed;   /* what calls for another run, or NULL */
     bool plugins_changed;
 } watched_run;
+
+static mane_graph *watched_graph(const watched_run *self) {
+    return self->work->graph ? self->work->graph : self->refused;
+}
 
 static void look(void *user) {
     watched_run *self = user;
     session *work = self->work;
     const char *path = work->given.operands.items[0];
     file_bytes now = read_small_file(path);
-    const char *input = work->graph ? mane_graph_refresh_changed(work->graph) : NULL;
+    const char *input =
+        watched_graph(self) ? mane_graph_refresh_changed(watched_graph(self)) : NULL;
     self->plugins_changed = mane_engine_plugins_changed(work->engine);
     if (self->plugins_changed) {
         self->changed = "a plugin";
@@ -40,9 +46,16 @@ static mane_status load(watched_run *self) {
     session *work = self->work;
     free(self->graph_file.bytes);
     file_bytes file = self->graph_file = read_small_file(work->given.operands.items[0]);
-    return work->graph && file.bytes
-               ? mane_graph_replace(work->graph, file.bytes, file.size, &work->error)
-               : load_graph(work);
+    if (work->graph && file.bytes) {
+        return mane_graph_replace(work->graph, file.bytes, file.size, &work->error);
+    }
+    mane_graph_options lenient = graph_options(&work->given);
+    lenient.tolerant = true;
+    if (load_graph(work) != MANE_OK) {
+        self->refused =
+            mane_graph_load(work->engine, work->given.operands.items[0], &lenient, NULL);
+    }
+    return work->error.status;
 }
 
 static mane_status run_once(watched_run *self) {
@@ -71,7 +84,8 @@ static void await_change(watched_run *self) {
     for (size_t i = 0; (path = mane_engine_plugin_path(work->engine, i)); i++) {
         watcher_add(&files, path);
     }
-    for (size_t i = 0; work->graph && (path = mane_graph_input_file(work->graph, i)); i++) {
+    for (size_t i = 0;
+         watched_graph(self) && (path = mane_graph_input_file(watched_graph(self), i)); i++) {
         watcher_add(&files, path);
     }
     show_message(self->work, MANE_NOTE, "watching for changes; Ctrl-C ends it");
@@ -96,11 +110,14 @@ mane_status run_and_watch(session *work) {
             break;
         }
         await_change(&self);
+        mane_graph_destroy(self.refused);
+        self.refused = NULL;
         if (self.plugins_changed) {
             close_engine(work);
             status = create_engine(work, show_message, work);
         }
     }
+    mane_graph_destroy(self.refused);
     free(self.graph_file.bytes);
     return status;
 }

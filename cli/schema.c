@@ -21,15 +21,39 @@ static const char graph_schema[] =
     "   'frames': {'type': 'array', 'items': {'type': 'number'}, 'minItems': 2, 'maxItems': 2},"
     "   'density': {'type': 'number', 'minimum': 0, 'default': 1},"
     "   'rest_frame': {'type': 'number'}}},"
-    "  'nodes': {'type': 'object', 'additionalProperties': {'$ref': '#/definitions/node'}}},"
-    " 'definitions': {'node': {"
+    "  'nodes': {'type': 'object', 'additionalProperties': {'if': {'required': ['preset']},"
+    "   'then': {'$ref': '#/definitions/instance'}, 'else': {'$ref': '#/definitions/node'}}}},"
+    " 'definitions': {"
+    " 'expression': {'type': 'object', 'required': ['expr'], 'additionalProperties': false,"
+    "  'properties': {'expr': {'type': 'string'}}},"
+    " 'switch': {'anyOf': [{'type': 'boolean'}, {'$ref': '#/definitions/expression'}]},"
+    " 'instance': {'type': 'object', 'additionalProperties': false, 'properties': {"
+    "  'preset': {'type': 'string'}, 'inputs': {'type': 'object'}, 'params': {'type': 'object'},"
+    "  'overrides': {'type': 'object'}, 'bypass': {'$ref': '#/definitions/switch'},"
+    "  'note': {'type': 'string'}, 'position': {'$ref': "
+    "'#/definitions/node/properties/position'}}},"
+    " 'node': {"
     "  'type': 'object', 'required': ['op'], 'additionalProperties': false, 'allOf': [],"
     "  'properties': {"
     "   'op': {'enum': []}, 'inputs': {'type': 'object'}, 'params': {'type': 'object'},"
-    "   'bypass': {'type': 'boolean'}, 'note': {'type': 'string'},"
+    "   'bypass': {'$ref': '#/definitions/switch'}, 'note': {'type': 'string'},"
     "   'version': {'type': 'integer', 'minimum': 1, 'default': 1},"
     "   'position': {'type': 'array', 'items': {'type': 'number'}, 'minItems': 2, 'maxItems': 2}"
     "}}}}";
+
+static const char interface_schema[] =
+    "{'type': 'object', 'additionalProperties': false, 'properties': {"
+    " 'outputs': {'type': 'object', 'additionalProperties': {'type': 'string'}},"
+    " 'inputs': {'type': 'object', 'additionalProperties': {"
+    "  'type': 'object', 'required': ['type'], 'additionalProperties': false, 'properties': {"
+    "   'type': {'type': 'string'}, 'help': {'type': 'string'}, 'label': {'type': 'string'},"
+    "   'optional': {'type': 'boolean'}, 'list': {'type': 'boolean'}}}},"
+    " 'params': {'type': 'object', 'additionalProperties': {"
+    "  'type': 'object', 'required': ['type'], 'additionalProperties': false, 'properties': {"
+    "   'default': {}, 'unit': {'type': 'string'}, 'help': {'type': 'string'},"
+    "   'label': {'type': 'string'}, 'group': {'type': 'string'}, 'min': {'type': 'number'},"
+    "   'max': {'type': 'number'}, 'choices': {'type': 'array', 'items': {'type': 'string'}},"
+    "   'required': {'type': 'boolean'}, 'y_up': {'type': 'boolean'}}}}}}";
 
 /* Parses a piece of schema in which ' stands for ". */
 MANE_PRINTF(1) static cJSON *schema(const char *format, ...) {
@@ -134,6 +158,9 @@ static cJSON *param_schema(const mane_param *param) {
                               enum_schema("linear|smooth|step"));
         value = either(value, keyed);
     }
+    if (param->kind != MANE_JSON) {
+        value = either(value, schema("{'$ref': '#/definitions/expression'}"));
+    }
     if (param->default_json) {
         cJSON_AddItemToObject(value, "default", describe_default(param));
     }
@@ -191,6 +218,10 @@ static mane_status print_schema(session *self) {
     cJSON *scene = member(root, "properties/scene/properties");
     cJSON_AddItemToObject(scene, "units", enum_schema("cm|mm|m|in"));
     cJSON_AddItemToObject(scene, "up", enum_schema("y|z"));
+    cJSON *interface = schema("%s", interface_schema);
+    cJSON_AddItemToObject(member(interface, "properties/params/additionalProperties/properties"),
+                          "type", enum_schema("bool|int|float|vec3|string|path|enum|ramp|channel"));
+    cJSON_AddItemToObject(member(root, "properties"), "interface", interface);
     cJSON *node = member(root, "definitions/node");
     const mane_operator *op = NULL;
     for (size_t i = 0; (op = mane_engine_operator(self->engine, i)); i++) {

@@ -104,6 +104,13 @@ size_t count_nodes(const mane_graph *graph) {
     return count;
 }
 
+const mane_node_info *outermost(const mane_node_info *node) {
+    while (node->instance) {
+        node = node->instance;
+    }
+    return node;
+}
+
 mane_status default_frames(session *self) {
     options *given = &self->given;
     return given->frame_count ? MANE_OK

@@ -26,6 +26,9 @@ mane_status finish_run(session *self, mane_status status, double seconds);
 void close_engine(session *self);
 
 size_t count_nodes(const mane_graph *graph);
+
+/* The node of the graph's own file that is this one, or holds it. */
+const mane_node_info *outermost(const mane_node_info *node);
 const char *program_folder(void);
 void find_plugins_beside_executable(glob_t *found);
 mane_status check_plugin_paths(const options *given);

@@ -15,6 +15,8 @@ install(TARGETS mane_library LIBRARY DESTINATION lib)
 
 file(GLOB headers CONFIGURE_DEPENDS core/include/mane/*.h operators/include/mane/*.h)
 ship(include/mane ${headers})
+file(GLOB presets CONFIGURE_DEPENDS presets/*.json)
+ship(lib/mane/presets ${presets})
 file(GLOB template CONFIGURE_DEPENDS plugins/template/*)
 ship(share/mane/plugins/template ${template})
 # Only `scripts/build --with-viewer` makes the page, so nothing else needs Node.

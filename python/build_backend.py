@@ -38,7 +38,8 @@ def build_wheel(
     with tempfile.TemporaryDirectory() as scratch:
         prefix = settings.get("prebuilt") or _compile(scratch, settings.get("cmake-args", ""))
         lib = pathlib.Path(prefix, "lib")
-        for path in (lib / "libmane.so.1", *lib.glob("libmane_*.so"), *lib.glob("mane/*.so")):
+        patterns = ("libmane_*.so", "mane/*.so", "mane/presets/*.json")
+        for path in (lib / "libmane.so.1", *(each for glob in patterns for each in lib.glob(glob))):
             files[f"mane/_lib/{path.relative_to(lib)}"] = path
         contents = {name: path.read_bytes() for name, path in sorted(files.items())}
 

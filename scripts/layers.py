@@ -20,7 +20,7 @@ LAYERS = {
     "core/src": ["util", "value param", "plugin", "graph store", "eval", "api"],
     "operators/library": ["math", "simd", "values", "spatial surface strands", "motion collide"],
 }
-WITHOUT_CIRCLES = [*LAYERS, "cli"]
+WITHOUT_CIRCLES = [*LAYERS, "base", "cli"]
 
 Uses = dict[Path, set[Path]]
 

@@ -31,6 +31,7 @@ foreach(suite IN LISTS suites)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+target_link_libraries(test_expression PRIVATE mane_expression)
 target_include_directories(test_number_text PRIVATE ../core/src)
 target_include_directories(test_quota PRIVATE ../core/src)
 pkg_check_modules(QUOTA_DEPENDENCIES REQUIRED IMPORTED_TARGET libuv libxxhash)

@@ -99,7 +99,19 @@ static void trust(evaluator *self, const char *text, const char *shown) {
     self->rules->trusting = false;
     trust_settings(&self->rules->settings, text);
     uv_mutex_unlock(&self->saves.lock);
+    free(self->trusted_text);
+    self->trusted_text = alloc_string(text);
     set_text(self, shown);
+}
+
+/* The presets that the graph's file names are trusted as it is. A page cannot write one. */
+static void reread_presets(evaluator *self) {
+    uv_mutex_lock(&self->saves.lock);
+    self->rules->trusting = true;
+    mane_graph_replace(self->work->graph, self->trusted_text, strlen(self->trusted_text), NULL);
+    self->rules->trusting = false;
+    uv_mutex_unlock(&self->saves.lock);
+    set_text(self, self->text);
 }
 
 static void watch_new_files(evaluator *self) {
@@ -123,12 +135,16 @@ static void look_for_changes(evaluator *self) {
     }
     const char *come_or_gone = recheck_inputs(self);
     const char *changed = mane_graph_refresh_changed(self->work->graph);
+    bool is_rewritten = changed != NULL;
     changed = changed ? changed : come_or_gone;
     if (changed) {
         cJSON *message = new_message("reload", NULL);
         char *reason = string_format("%s has changed", changed);
         cJSON_AddStringToObject(message, "reason", reason);
         free(reason);
+        if (is_rewritten) {
+            reread_presets(self);
+        }
         answer(self, ALL_PAGES, message);
     }
 }
@@ -241,5 +257,6 @@ void evaluator_stop(evaluator *self) {
     (void)uv_thread_join(&self->thread);
     vetter_stop(&self->saves);
     cJSON_Delete(self->inputs);
+    free(self->trusted_text);
     free(self->text);
 }

@@ -25,7 +25,8 @@ typedef struct evaluator {
     confinement *rules;
     job_queue *jobs;
     vetter saves;
-    char *text; /* of the graph */
+    char *trusted_text; /* the graph file's, as a text editor left it */
+    char *text;         /* of the graph */
     viewer *viewers;
     size_t files_watched;
     cJSON *inputs;          /* by path, whether each file that `text` names was there */

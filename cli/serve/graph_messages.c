@@ -5,6 +5,8 @@
 #include "serve/evaluator.h"
 #include "session.h"
 
+#include <stdlib.h>
+
 cJSON *describe_catalog(const mane_engine *engine) {
     cJSON *catalog = cJSON_CreateObject();
     cJSON_AddItemToObject(catalog, "operators", describe_operators(engine));
@@ -42,6 +44,9 @@ static cJSON *describe_problem(const mane_problem_info *problem) {
 static cJSON *describe_node(const mane_node_info *node) {
     cJSON *object = cJSON_CreateObject();
     cJSON_AddBoolToObject(object, "usable", node->usable);
+    if (node->preset) {
+        cJSON_AddItemToObject(object, "preset", describe_operator(node->op));
+    }
     cJSON *outputs = cJSON_AddObjectToObject(object, "outputs");
     for (size_t i = 0; node->op && i < node->op->output_count; i++) {
         const char *type = mane_node_output_type(node, i);
@@ -78,14 +83,8 @@ mane_node_stats *copy_stats(const mane_graph *graph) {
     return copies;
 }
 
-static const char *state_of(const mane_node_stats *now, const mane_node_stats *before) {
-    if (now->live > before->live) {
-        return "live";
-    }
-    if (now->computed > before->computed) {
-        return "computed";
-    }
-    return now->cached > before->cached ? "cached" : "idle";
+static const char *state_of(const mane_node_stats *done) {
+    return done->live ? "live" : done->computed ? "computed" : done->cached ? "cached" : "idle";
 }
 
 /* Nodes keep their order, so the match is nearly always the first remaining entry. */
@@ -96,25 +95,44 @@ static double take_seconds(cJSON *seconds, const char *name) {
     return taken;
 }
 
+/* What each node has done since `before`. An instance has done what those inside it have. */
+static mane_node_stats *work_since(const mane_graph *graph, const mane_node_stats *before) {
+    mane_node_stats *done = copy_stats(graph);
+    const mane_node_info *node = NULL;
+    for (size_t i = 0; (node = mane_graph_node(graph, i)); i++) {
+        done[i].computed -= before[i].computed;
+        done[i].cached -= before[i].cached;
+        done[i].live -= before[i].live;
+        done[i].seconds =
+            done[i].computed ? (done[i].seconds - before[i].seconds) / (double)done[i].computed : 0;
+        for (const mane_node_info *outer = node->instance; outer; outer = outer->instance) {
+            done[outer->index].computed += done[i].computed;
+            done[outer->index].cached += done[i].cached;
+            done[outer->index].live += done[i].live;
+            done[outer->index].seconds += done[i].seconds;
+        }
+    }
+    return done;
+}
+
 cJSON *describe_work(const session *work, const mane_node_stats *before, cJSON *seconds) {
     const mane_node_info *failed =
         work->error.status == MANE_FAILED ? mane_graph_failed_node(work->graph) : NULL;
+    mane_node_stats *done = work_since(work->graph, before);
     cJSON *nodes = cJSON_CreateObject();
     const mane_node_info *node = NULL;
     for (size_t i = 0; (node = mane_graph_node(work->graph, i)); i++) {
         double latest = take_seconds(seconds, node->name);
-        uint64_t results = node->stats->computed - before[i].computed;
-        if (results > 0) {
-            latest = (node->stats->seconds - before[i].seconds) / (double)results;
-        }
+        latest = done[i].computed ? done[i].seconds : latest;
         cJSON_AddNumberToObject(seconds, node->name, latest);
         cJSON *entry = cJSON_AddObjectToObject(nodes, node->name);
         cJSON_AddNumberToObject(entry, "seconds", latest);
-        cJSON_AddStringToObject(entry, "state", state_of(node->stats, &before[i]));
-        if (node == failed) {
+        cJSON_AddStringToObject(entry, "state", state_of(&done[i]));
+        if (failed && (node == failed || node == outermost(failed))) {
             cJSON_AddStringToObject(entry, "error", work->error.message);
         }
     }
+    free(done);
     /* The entries that remain at the front belong to deleted nodes. */
     for (int gone = cJSON_GetArraySize(seconds) - cJSON_GetArraySize(nodes); gone > 0; gone--) {
         cJSON_DeleteItemFromArray(seconds, 0);

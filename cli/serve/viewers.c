@@ -56,7 +56,7 @@ void answer_failure(evaluator *self, const job *work) {
     const mane_node_info *node = mane_graph_failed_node(self->work->graph);
     cJSON *message = new_failure(work->request, error->message);
     if (node && error->status == MANE_FAILED) {
-        cJSON_AddStringToObject(message, "node", node->name);
+        cJSON_AddStringToObject(message, "node", outermost(node)->name);
     }
     answer(self, work->page, message);
 }

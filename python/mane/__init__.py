@@ -4,7 +4,7 @@ To use the engine, `load` a graph or make one with a `Builder`. To extend it, de
 `Operator`, or from `Script` for a behaviour of moov_physics.
 """
 
-from mane.builder import Builder, Link, keys
+from mane.builder import Builder, Link, expr, keys
 from mane.call import Call
 from mane.engine import Engine, Level, OperatorInfo
 from mane.errors import Cancelled, ChecksFailed, Error, EvaluationError, GraphError
@@ -67,6 +67,7 @@ __all__ = [
     "String",
     "Value",
     "Vec3",
+    "expr",
     "keys",
     "load",
 ]

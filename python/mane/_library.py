@@ -85,6 +85,9 @@ class NodeInfo(Structure):
         ("op", POINTER(_abi.Operator)),
         ("bypass", c_bool),
         ("stats", POINTER(NodeStats)),
+        ("writes_sequence", c_bool),
+        ("usable", c_bool),
+        ("preset", c_char_p),
     ]
 
 
@@ -111,6 +114,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "graph_parse": (_graph, _engine, c_char_p, c_size_t, c_char_p, POINTER(GraphOptions), _error),
     "graph_destroy": (None, _graph),
     "graph_set": (c_int, _graph, c_char_p, _error),
+    "graph_reload_presets": (c_int, _graph, _error),
     "graph_refresh": (None, _graph),
     "graph_scene": (POINTER(_abi.Scene), _graph),
     "graph_last_frame": (c_double, _graph),

@@ -1,6 +1,7 @@
 """Writes graphs from Python."""
 
 import dataclasses
+import os
 import pathlib
 from collections.abc import Mapping
 from typing import Any, Literal
@@ -28,15 +29,39 @@ def keys(
     return {"keys": sorted(values.items()), "interpolation": interpolation}
 
 
+def expr(text: str) -> dict[str, object]:
+    """A parameter that is computed, such as expr("$size * 2")."""
+    return {"expr": text}
+
+
 class Builder:
-    """A graph file in the making. The keywords are the scene's settings, such as frames=(1, 48)."""
+    """A graph file in the making. The keywords are the scene's settings, such as frames=(1, 48).
+
+    `interface` is written as it stands, and makes the file a preset or gives it shared settings.
+    """
 
     def __init__(self, **scene: object) -> None:
         self.scene = scene
+        self.interface: dict[str, object] = {}
         self.nodes: dict[str, dict[str, object]] = {}
 
     def add(self, name: str, op: str, /, **arguments: object) -> Link:
         """Adds a node. Links and lists of links are its inputs, and the rest its parameters."""
+        return self._add(name, {"op": op}, arguments)
+
+    def add_preset(
+        self,
+        name: str,
+        preset: FilePath,
+        overrides: Mapping[str, object] | None = None,
+        /,
+        **arguments: object,
+    ) -> Link:
+        """Adds an instance of a preset. `overrides` maps "node.param" inside it to a value."""
+        members = {"preset": os.fspath(preset), "overrides": dict(overrides or {})}
+        return self._add(name, members, arguments)
+
+    def _add(self, name: str, own: Mapping[str, object], arguments: Mapping[str, object]) -> Link:
         if name in self.nodes:
             raise errors.GraphError(f'there is a node "{name}" already')
         inputs: dict[str, object] = {}
@@ -49,7 +74,7 @@ class Builder:
                     inputs[key] = [link.name for link in given]
             elif given is not None:
                 params[key] = given
-        members = {"op": op, "inputs": inputs, "params": params}
+        members = {**own, "inputs": inputs, "params": params}
         self.nodes[name] = {key: member for key, member in members.items() if member}
         return Link(name)
 
@@ -57,7 +82,10 @@ class Builder:
         """The graph as JSON, a line for each node."""
         nodes = ",\n".join(f"    {to_json(name)}: {to_json(n)}" for name, n in self.nodes.items())
         scene = to_json(self.scene)
-        return f'{{\n  "mane": 1,\n  "scene": {scene},\n  "nodes": {{\n{nodes}\n  }}\n}}\n'
+        interface = f'  "interface": {to_json(self.interface)},\n' if self.interface else ""
+        return (
+            f'{{\n  "mane": 1,\n  "scene": {scene},\n{interface}  "nodes": {{\n{nodes}\n  }}\n}}\n'
+        )
 
     def save(self, path: FilePath) -> None:
         pathlib.Path(path).write_text(self.text(), encoding="utf-8")

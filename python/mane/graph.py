@@ -23,7 +23,10 @@ Progress = Callable[[int, int], object]
 
 @dataclasses.dataclass(frozen=True)
 class Node:
-    """A node, with its counts so far of results computed, bindings computed and cache hits."""
+    """A node, with its counts so far of results computed, bindings computed and cache hits.
+
+    An instance of a preset has its file in `preset`, and the nodes inside it do its work.
+    """
 
     name: str
     operator: OperatorInfo = dataclasses.field(repr=False)
@@ -32,6 +35,7 @@ class Node:
     bound: int
     cached: int
     seconds: float
+    preset: str | None = None
 
 
 class Graph:
@@ -108,9 +112,10 @@ class Graph:
             checked(library().mane_graph_set, self.address, override)
 
     def refresh(self) -> None:
-        """Looks again at the files that the graph reads, scripts among them."""
+        """Looks again at the files that the graph reads, scripts and presets among them."""
         with self.engine.turn():
             library().mane_graph_refresh(self.address)
+            checked(library().mane_graph_reload_presets, self.address)
 
     def evaluate(self, output: str, frame: float | None = None) -> Value:
         """The value of "node" or "node.port" at any frame, whole or not; by default the first."""
@@ -204,4 +209,5 @@ def _describe_node(info: _library.NodeInfo) -> Node:
         bound=stats.bound,
         cached=stats.cached,
         seconds=stats.seconds,
+        preset=_abi.decode(info.preset) if info.preset else None,
     )

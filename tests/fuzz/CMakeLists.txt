@@ -4,7 +4,7 @@ if(NOT MANE_FUZZ)
   return()
 endif()
 
-foreach(target mane_library mane_operator_library op_formats)
+foreach(target mane_library mane_expression mane_operator_library op_formats)
   target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
 endforeach()
 
@@ -18,3 +18,8 @@ foreach(name graph bake cache abc gltf hair json mdd obj pc2 tfx)
   add_dependencies(fuzz_${name} operators)
   add_dependencies(fuzzers fuzz_${name})
 endforeach()
+
+add_executable(fuzz_expression expression.c)
+target_link_libraries(fuzz_expression PRIVATE mane_expression)
+target_link_options(fuzz_expression PRIVATE -fsanitize=fuzzer)
+add_dependencies(fuzzers fuzz_expression)

@@ -27,6 +27,24 @@ def shot(frames=(1, 6)):
 
 
 class Package(PythonTest):
+    def test_a_preset_is_built_used_and_followed(self):
+        ball = mane.Builder()
+        ball.interface = {
+            "outputs": {"mesh": "p"},
+            "params": {"r": {"type": "float", "default": 1}},
+        }
+        ball.add("p", "primitive", size=mane.expr("$r * 2"))
+        ball.save(self.folder / "ball.json")
+        user = mane.Builder()
+        user.add_preset("ball", self.folder / "ball.json", {"p.center": [0, 10, 0]}, r=3)
+        graph = user.build()
+        self.assertEqual([bool(each.preset) for each in graph.nodes.values()], [True, False])
+        self.assertAlmostEqual(graph.evaluate("ball").P[:, 1].max(), 13, 4)
+        ball.nodes["p"]["params"] = {"size": mane.expr("$r * 4")}
+        ball.save(self.folder / "ball.json")
+        graph.refresh()
+        self.assertAlmostEqual(graph.evaluate("ball/p").P[:, 1].max(), 16, 4)
+
     def test_arrays_are_what_the_command_dumps(self):
         shot().save(self.folder / "graph.json")
         graph = mane.load(self.folder / "graph.json", overrides={"roots.count": 7})
@@ -180,3 +198,4 @@ class Wheel(PythonTest):
         self.assertEqual(output.split()[0], "120")
         self.assertIn(f"{site}/mane/_lib/libmane.so.1", output)
         self.assertTrue((site / "mane/py.typed").exists())
+        self.assertTrue((site / "mane/_lib/mane/presets/short_fur.json").exists())

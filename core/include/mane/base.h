@@ -133,7 +133,8 @@ enum {
     MANE_PARAM_ABOVE_MIN = 1 << 4, /* `min` itself is out of range */
     MANE_PARAM_CONSTANT = 1 << 5,  /* cannot be keyed */
     MANE_PARAM_UNHASHED = 1 << 6,  /* a path whose file `declare` accounts for itself */
-    MANE_PARAM_SCRIPT = 1 << 7     /* it names code to run, which a host may refuse */
+    MANE_PARAM_SCRIPT = 1 << 7,    /* it names code to run, which a host may refuse */
+    MANE_PARAM_PLACE = 1 << 8      /* in scene units without a `cm_power`, so presets convert it */
 };
 
 typedef struct mane_param {

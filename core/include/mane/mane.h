@@ -163,7 +163,8 @@ typedef const char *mane_guard_fn(void *user, mane_access access, const char *su
 
 typedef struct mane_graph_options {
     size_t struct_size;
-    /* Each is "node.param=JSON" or "scene.setting=JSON". Text that is no JSON is a string. */
+    /* Each is "node.param=JSON", "scene.setting=JSON" or "interface.setting=JSON". Text that is no
+     * JSON is a string. */
     const char *const *overrides;
     size_t override_count;
     const char *output_folder; /* default: the current folder */
@@ -195,6 +196,10 @@ MANE_VISIBLE mane_status mane_graph_set(mane_graph *graph, const char *override,
 MANE_VISIBLE mane_status mane_graph_replace(mane_graph *graph, const char *bytes, size_t size,
                                             mane_error *error);
 
+/* The same after a preset's file has changed. The two functions above read presets anew as well. */
+MANE_VISIBLE mane_status mane_graph_reload_presets(mane_graph *graph, mane_error *error);
+
+/* One inside a preset has the instance's node and line, and its own place in the message. */
 typedef struct mane_problem_info {
     const char *node;    /* or NULL, when it concerns the graph as a whole */
     int32_t line;        /* from 1; 0 when it has none */
@@ -215,8 +220,8 @@ MANE_VISIBLE void mane_graph_refresh(mane_graph *graph);
  * poll. Returns the path of one of them, or NULL. */
 MANE_VISIBLE const char *mane_graph_refresh_changed(mane_graph *graph);
 
-/* The input files that the graph has needed so far, also those that are missing; NULL past the
- * last. The list only grows, and its paths last as long as the graph. */
+/* The input files that the graph has needed so far, its presets and those that are missing too;
+ * NULL past the last. The list only grows, and its paths last as long as the graph. */
 MANE_VISIBLE const char *mane_graph_input_file(const mane_graph *graph, size_t index);
 
 MANE_VISIBLE const mane_scene *mane_graph_scene(const mane_graph *graph);
@@ -240,6 +245,10 @@ typedef struct mane_node_info {
     const mane_node_stats *stats;
     bool writes_sequence; /* it has output paths, and all have `####` */
     bool usable;          /* neither it nor a node upstream has a problem */
+    /* The file of a node that is an instance of a preset, else NULL. Its `op` describes the
+     * preset's interface, and has no callbacks: the nodes inside it do the work. */
+    const char *preset;
+    const struct mane_node_info *instance; /* the one that this node is inside, or NULL */
 } mane_node_info;
 
 typedef struct mane_link_info {
@@ -248,8 +257,8 @@ typedef struct mane_link_info {
     const char *type;
 } mane_link_info;
 
-/* NULL past the last, or for an unknown name. Nodes come in the file's order; the links into a
- * node come before those out of it. */
+/* NULL past the last, or for an unknown name. Nodes come in the file's order, and then those inside
+ * presets; the links into a node come before those out of it. */
 MANE_VISIBLE const mane_node_info *mane_graph_node(const mane_graph *graph, size_t index);
 MANE_VISIBLE const mane_node_info *mane_graph_find_node(const mane_graph *graph, const char *name);
 MANE_VISIBLE const mane_link_info *mane_graph_link(const mane_graph *graph, size_t index);

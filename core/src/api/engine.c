@@ -41,10 +41,10 @@ static bool choose_simd(mane_simd *simd, mane_error *error) {
     return true;
 }
 
-static void warn_of_plugin(void *user, const char *message) {
+static void tell_of_plugin(void *user, mane_level level, const char *message) {
     const mane_engine *engine = user;
     if (engine->on_message) {
-        engine->on_message(engine->user, MANE_WARNING, message);
+        engine->on_message(engine->user, level, message);
     }
 }
 
@@ -76,7 +76,7 @@ mane_engine *mane_engine_create(const mane_engine_options *options, mane_error *
     value_store_init(&engine->values);
     cache_init(&engine->results,
                chosen.memory_bytes ? chosen.memory_bytes : default_memory_bytes(engine));
-    registry_init(&engine->plugins, warn_of_plugin, engine);
+    registry_init(&engine->plugins, tell_of_plugin, engine);
     list_push(
         &engine->plugins.services,
         (registered_service){.offered = {MANE_BAKE_SERVICE, MANE_BAKE_REVISION, &bake_service}});

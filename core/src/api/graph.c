@@ -26,6 +26,10 @@ static bool rebuild(mane_graph *graph, mane_error *error) {
     return true;
 }
 
+static void watch_preset(void *graph, const char *path) {
+    input_files_watch(&((mane_graph *)graph)->files, path);
+}
+
 static void refuse_size(const char *path, mane_error *error) {
     error_set(error, MANE_INVALID, "%s: the graph is larger than the limit of 64 MB", path);
 }
@@ -49,6 +53,8 @@ mane_graph *mane_graph_parse(mane_engine *engine, const char *bytes, size_t size
         .no_scripts = chosen.no_scripts,
         .tolerant = chosen.tolerant,
         .guard = {chosen.guard, chosen.user},
+        .on_preset = watch_preset,
+        .user = graph,
         .path = alloc_string(path),
         .output_folder = alloc_string(chosen.output_folder ? chosen.output_folder : "")};
     text_add_bytes(&graph->source.bytes, bytes, size);
@@ -134,6 +140,10 @@ mane_status mane_graph_replace(mane_graph *graph, const char *bytes, size_t size
     free(built ? earlier.chars : graph->source.bytes.chars);
     graph->source.bytes = built ? graph->source.bytes : earlier;
     return built ? MANE_OK : MANE_INVALID;
+}
+
+mane_status mane_graph_reload_presets(mane_graph *graph, mane_error *error) {
+    return graph->model->preset_files.count == 0 || rebuild(graph, error) ? MANE_OK : MANE_INVALID;
 }
 
 void mane_graph_refresh(mane_graph *graph) {

@@ -19,9 +19,8 @@ static bool inspect_paths(mane_graph *graph, const node *at, bool *all_readable)
         char *path = param_path_at(&at->params[i], graph->model->scene.rest_frame);
         if (param->flags & MANE_PARAM_REQUIRED && !at->params[i].is_sequence &&
             access(path, R_OK) != 0) {
-            char *warning =
-                string_format("%s:%d: node \"%s\": cannot read %s: %s", graph->source.path,
-                              at->line, at->info.name, path, strerror(errno));
+            char *warning = string_format("%s:%d: node \"%s\": cannot read %s: %s", at->file,
+                                          at->line, at->info.name, path, strerror(errno));
             graph_tell(graph, MANE_WARNING, warning, NULL);
             free(warning);
             *all_readable = false;
@@ -35,14 +34,41 @@ static bool inspect_paths(mane_graph *graph, const node *at, bool *all_readable)
 static void inspect_keyframes(mane_graph *graph, const node *at) {
     for (size_t i = 0; i < at->info.op->param_count; i++) {
         const mane_param *param = &at->info.op->params[i];
-        if (at->params[i].keys && param->stages == MANE_STAGE_BIND) {
+        if (param_is_animated(&at->params[i]) && param->stages == MANE_STAGE_BIND) {
             char *warning = string_format(
-                "%s:%d: node \"%s\": the keys on \"%s\" animate nothing, since it is read only at "
+                "%s:%d: node \"%s\": the %s \"%s\" animate%s nothing, since it is read only at "
                 "the rest frame, %.10g; give it a plain value",
-                graph->source.path, at->line, at->info.name, param->name,
-                graph->model->scene.rest_frame);
+                at->file, at->line, at->info.name, at->params[i].keys ? "keys on" : "expression of",
+                param->name, at->params[i].keys ? "" : "s", graph->model->scene.rest_frame);
             graph_tell(graph, MANE_WARNING, warning, NULL);
             free(warning);
+        }
+    }
+}
+
+/* A formula may leave its range at any frame. A long shot is checked only at its start. */
+static void inspect_formula(const model *graph, const node *at, size_t index, text *refusals) {
+    enum { MOST_FRAMES = 2000 };
+    const mane_param *param = &at->info.op->params[index];
+    char *fault = NULL;
+    for (int i = 0; !fault && i < MOST_FRAMES && graph->scene.first_frame + i <= graph->last_frame;
+         i++) {
+        double frame = graph->scene.first_frame + i;
+        double numbers[3];
+        param_numbers_at(param, &at->params[index], frame, numbers);
+        if ((fault = param_fault(param, numbers))) {
+            text_addf(refusals, "%s%s:%d: node \"%s\": \"%s\" %s, at frame %.10g",
+                      refusals->length ? "\n" : "", at->file, at->line, at->info.name, param->name,
+                      fault, frame);
+        }
+    }
+    free(fault);
+}
+
+static void inspect_formulas(const mane_graph *graph, const node *at, text *refusals) {
+    for (size_t i = 0; i < at->info.op->param_count && !graph->engine->cancelled; i++) {
+        if (at->params[i].formula && at->info.op->params[i].stages != MANE_STAGE_BIND) {
+            inspect_formula(graph->model, at, i, refusals);
         }
     }
 }
@@ -64,10 +90,12 @@ mane_status mane_graph_inspect(mane_graph *graph, mane_error *error) {
     for (size_t i = 0; i < graph->model->node_count && !graph->engine->cancelled; i++) {
         node *at = &graph->model->nodes[i];
         bool readable = true;
-        bool active = at->info.usable && !at->info.bypass;
+        bool active = at->info.usable && !at->info.bypass && !is_in_bypassed_preset(at);
         if (active) {
             inspect_keyframes(graph, at);
+            inspect_formulas(graph, at, &refusals);
         }
+        active &= !at->info.preset;
         bool names_files = active && inspect_paths(graph, at, &readable);
         if (active && readable && !call_declare(graph, at, graph->model->scene.rest_frame)) {
             /* A file may still be created or fixed. If the node names none, the graph itself is

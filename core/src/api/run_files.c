@@ -115,6 +115,9 @@ mane_status claim_run_files(run *self, const char *const *host_paths, size_t hos
         claim_output(&self->files, source, NULL, host_paths[i]);
     }
     claim_input(&self->files, source, "is the graph", source->path);
+    for (size_t i = 0; i < self->graph->model->preset_files.count; i++) {
+        claim_input(&self->files, source, "is a preset", self->graph->model->preset_files.items[i]);
+    }
     claim_named_files(self, &nodes, false);
     /* New files destroy nothing, and planning may open every frame's inputs. */
     if (self->files.overwrites && !self->files.conflict) {

@@ -18,8 +18,8 @@ bool mane_describe_running(char *description, size_t size) {
     const call *self = running_call;
     if (self) {
         (void)snprintf(description, size, "%s:%d: node \"%s\" (%s), frame %.10g: plugin %s",
-                       self->graph->source.path, self->at->line, self->at->info.name,
-                       self->at->info.op->name, self->frame, self->at->registered->from->path);
+                       self->at->file, self->at->line, self->at->info.name, self->at->info.op->name,
+                       self->frame, self->at->registered->from->path);
     } else if (plugin_being_loaded()) {
         (void)snprintf(description, size, "while loading, plugin %s", plugin_being_loaded());
     }
@@ -55,7 +55,7 @@ void call_release(call *self) {
 
 char *call_describe(const call *self, const char *message) {
     text whole = {0};
-    text_addf(&whole, "%s:%d: node \"%s\" (%s)", self->graph->source.path, self->at->line,
+    text_addf(&whole, "%s:%d: node \"%s\" (%s)", self->at->file, self->at->line,
               self->at->info.name, self->at->info.op->name);
     if (self->phase != IN_SINK_ENDS) {
         bool binding = self->task && self->task->stage == STAGE_BIND;

@@ -57,7 +57,7 @@ static void note_conflict(claims *files, const model_source *graph, const claim 
     }
     char *said = describe_conflict(output->path, victim);
     files->conflict = output->writer
-                          ? string_format("%s:%d: node \"%s\": it %s", graph->path,
+                          ? string_format("%s:%d: node \"%s\": it %s", output->writer->file,
                                           output->writer->line, output->writer->info.name, said)
                           : string_format("%s: an output %s", graph->path, said);
     free(said);

@@ -2,6 +2,8 @@
  * operator cannot be served a stale result for having read more than it declared. */
 #include "eval/host.h"
 
+#include <stdlib.h>
+
 #define KIND(kind) (1u << (kind))
 #define NUMBER_KINDS                                                                               \
     (KIND(MANE_BOOL) | KIND(MANE_INT) | KIND(MANE_FLOAT) | KIND(MANE_VEC3) | KIND(MANE_ENUM))
@@ -57,11 +59,17 @@ static bool host_param_is_set(mane_call *api, const char *name) {
 static const double *host_param_numbers(mane_call *api, const char *name) {
     call *self = call_of(api);
     const param_value *value = read_param(self, name, NUMBER_KINDS);
-    if (!value->keys) {
+    if (!param_is_animated(value)) {
         return value->numbers;
     }
     double *numbers = call_hold(self, HOLDS_MEMORY, alloc_resized(NULL, 3, sizeof(double)));
     param_numbers_at(param_of(self, value), value, frame_for_param(self), numbers);
+    char *fault = value->formula ? param_fault(param_of(self, value), numbers) : NULL;
+    if (fault) {
+        mane_fail(api, "\"%s\" %s", name, fault);
+        free(fault);
+        return value->numbers; /* valid, for an operator that goes on before it notices */
+    }
     return numbers;
 }
 

@@ -24,6 +24,10 @@ static input_file *find_or_add(input_files *files, const char *path) {
     return file;
 }
 
+void input_files_watch(input_files *files, const char *path) {
+    find_or_add(files, path);
+}
+
 /* A file that cannot be read is keyed as such. The operator reports it if it matters. */
 static hash128 hash_contents(input_file *file) {
     if (!file->hashed && hash_file(file->path, &file->contents) != 0) {

@@ -16,6 +16,9 @@ void input_files_free(input_files *files);
  * one that has changed, or NULL. */
 const char *input_files_forget(input_files *files, bool only_changed);
 
+/* Watches a file that is in no key. */
+void input_files_watch(input_files *files, const char *path);
+
 typedef struct file_request {
     const char *path;
     bool hashed; /* else it is only watched, and its hash is zero */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 static bool changes(const param_value *value) {
-    return value->keys || value->is_sequence;
+    return param_is_animated(value) || value->is_sequence;
 }
 
 /* A type's callbacks, such as its interpolation, may shape the result too. */
@@ -57,7 +57,7 @@ static void add_path(hasher *term, mane_graph *graph, const node *at, size_t ind
     const param_value *value = &at->params[index];
     const mane_param *param = &at->info.op->params[index];
     if (!graph->recipe_version) {
-        hasher_add(term, hash_string(value->string));
+        hasher_add(term, hash_string(value->from_graph ? value->from_graph : value->string));
     }
     if (!(param->flags & MANE_PARAM_OUTPUT)) {
         char *path = param_path_at(value, frame);

@@ -2,6 +2,7 @@
 
 #include "eval/call.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static double last_frame(mane_call *api) {
@@ -11,7 +12,7 @@ static double last_frame(mane_call *api) {
 static bool is_keyed(mane_call *api, const char *name) {
     const node *at = call_of(api)->at;
     int index = find_param(at->info.op->params, at->info.op->param_count, name);
-    return index >= 0 && at->params[index].keys;
+    return index >= 0 && param_is_animated(&at->params[index]);
 }
 
 static double number_at(mane_call *api, const char *name, double frame) {
@@ -21,7 +22,7 @@ static double number_at(mane_call *api, const char *name, double frame) {
     if (index >= 0) {
         param_numbers_at(&at->info.op->params[index], &at->params[index], frame, numbers);
     }
-    return numbers[0];
+    return isfinite(numbers[0]) ? numbers[0] : 0;
 }
 
 static double asked_frame(mane_call *api) {

@@ -1,6 +1,6 @@
 /* Visits the nodes from upstream down: finds cycles, gives each output its type, checks each
  * link's, and routes links past the nodes that are bypassed. */
-#include "graph/model.h"
+#include "graph/scope.h"
 
 #include <stdlib.h>
 
@@ -46,7 +46,7 @@ static void connect_link(search *self, const node *to, const mane_port *port, no
                    "input \"%s\" takes the type %s, but \"%s.%s\" gives %s", port->name, port->type,
                    info.from_node, info.from_port, info.type);
     }
-    if (link->resolved.from) {
+    if (link->resolved.from && !to->info.preset) {
         link->resolved.from->consumer_count++;
     }
     free(why_not.chars);
@@ -88,6 +88,43 @@ static void inherit_problems(node *at, const node *from) {
     }
 }
 
+/* The input of its name, or else the first that takes its type. */
+static const char *choose_passed(const mane_operator *op, const char *output,
+                                 const value_type *type) {
+    if (find_port(op->inputs, op->input_count, output) >= 0) {
+        return output;
+    }
+    for (size_t i = 0; i < op->input_count; i++) {
+        if (type_fits(type, op->inputs[i].type)) {
+            return op->inputs[i].name;
+        }
+    }
+    return NULL;
+}
+
+/* An instance's output is that of a node inside it, and only now is its type known. */
+static void expose_output(search *self, node *at, uint32_t index) {
+    const mane_operator *op = at->info.op;
+    mane_port *port = (mane_port *)&op->outputs[index];
+    node_input *shown = &at->inputs[op->input_count + index];
+    const node_output *source = shown->count ? output_behind(shown->links) : NULL;
+    if (shown->count) {
+        self->found->preset_file = at->info.preset;
+        connect_link(self, at, &(mane_port){.name = port->name, .type = "*"}, shown->links);
+        blame_node(self->found, at);
+        inherit_problems(at, shown->links->written.from);
+    }
+    if (source && shown->links->resolved.from) {
+        port->type = source->type->descriptor.name;
+        port->passes = choose_passed(op, port->name, source->type);
+        if (at->info.bypass) {
+            connect_output(self, at, index);
+        } else {
+            at->outputs[index] = (node_output){source->type, shown->links->resolved};
+        }
+    }
+}
+
 static void connect_node(search *self, node *at) {
     const mane_operator *op = at->info.op;
     for (size_t i = 0; i < op->input_count; i++) {
@@ -96,9 +133,10 @@ static void connect_node(search *self, node *at) {
             inherit_problems(at, at->inputs[i].links[link].written.from);
         }
     }
-    bool can_bypass = is_sink(op);
+    bool can_bypass = op->output_count == 0;
     for (uint32_t i = 0; i < op->output_count; i++) {
-        connect_output(self, at, i);
+        (at->info.preset ? expose_output : connect_output)(self, at, i);
+        can_bypass |= at->info.preset && !op->outputs[i].type; /* unknown, after a problem */
         can_bypass |= op->outputs[i].passes != NULL;
     }
     if (at->info.bypass && !can_bypass) {
@@ -126,8 +164,7 @@ static void report_cycle(search *self, const node_link *link) {
 
 /* Moves on to a link that is left to follow, if there is one. */
 static bool find_link(visit *top) {
-    const mane_operator *op = top->at->info.op;
-    for (; op && top->input < op->input_count; top->input++, top->link = 0) {
+    for (; top->input < count_inputs(top->at); top->input++, top->link = 0) {
         if (top->link < top->at->inputs[top->input].count) {
             return true;
         }
@@ -155,6 +192,9 @@ static void advance(search *self) {
     }
     const node_link *link = &top->at->inputs[top->input].links[top->link++];
     if (self->states[link->written.from->info.index] == ON_PATH) {
+        if (top->input >= top->at->info.op->input_count) {
+            self->found->preset_file = top->at->info.preset;
+        }
         report_cycle(self, link);
     } else {
         enter(self, link->written.from);

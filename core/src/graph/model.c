@@ -1,44 +1,67 @@
 #include "graph/model.h"
 
-#include "util/nearest.h"
+#include "nearest.h"
 
 #include <stdlib.h>
 
 void blame_node(problems *found, node *at) {
     found->node = at ? at->info.name : NULL;
     found->usable = at ? &at->info.usable : NULL;
+    found->preset_file = at && at->info.instance ? at->file : NULL;
+    found->muted = at && at->muted;
+    while (at && at->info.instance) {
+        at = (node *)at->info.instance;
+    }
+    found->owner = at ? at->info.name : NULL;
+    found->owner_line = at ? at->line : 0;
+}
+
+bool is_in_bypassed_preset(const node *at) {
+    const mane_node_info *outer = at->info.instance;
+    while (outer && !outer->bypass) {
+        outer = outer->instance;
+    }
+    return outer != NULL;
 }
 
 void model_free(model *graph) {
     if (graph) {
         free(graph->links.items);
         free(graph->tolerated.items);
-        table_free(&graph->nodes_by_name);
+        free(graph->preset_files.items);
+        table_free(&graph->names.nodes);
         arena_free(&graph->memory);
         free(graph);
     }
 }
 
-node *model_find_node(const model *graph, const char *name, text *why_not) {
-    node *found = table_find(&graph->nodes_by_name, hash_string(name));
+node *find_node_in(const model *graph, const name_space *names, const char *name, text *why_not) {
+    node *found = table_find(&names->nodes, hash_string(name));
     if (!found && why_not) {
         nearest_name search = {.wrong = name};
+        size_t skipped = strlen(names->prefix);
         for (size_t i = 0; i < graph->node_count; i++) {
-            nearest_offer(&search, graph->nodes[i].info.name);
+            if (strncmp(graph->nodes[i].info.name, names->prefix, skipped) == 0) {
+                nearest_offer(&search, graph->nodes[i].info.name + skipped);
+            }
         }
         text_addf(why_not, "there is no node \"%s\"%s", name, nearest_advice(&search));
     }
     return found;
 }
 
+node *model_find_node(const model *graph, const char *name, text *why_not) {
+    return find_node_in(graph, &graph->names, name, why_not);
+}
+
 /* `port` is NULL for the first output. Any port is accepted on a node with an unknown operator. */
 static output_ref find_output_of(node *from, const char *port, text *why_not) {
     const mane_operator *op = from->info.op;
     int index = op && port ? find_port(op->outputs, op->output_count, port) : 0;
-    if (!op || (index >= 0 && !is_sink(op))) {
+    if (!op || (index >= 0 && op->output_count)) {
         return (output_ref){from, (uint32_t)index};
     }
-    if (why_not && is_sink(op)) {
+    if (why_not && !op->output_count) {
         text_addf(why_not, "node \"%s\" (%s) is a sink, and has no outputs", from->info.name,
                   op->name);
     } else if (why_not) {
@@ -52,18 +75,23 @@ static output_ref find_output_of(node *from, const char *port, text *why_not) {
     return (output_ref){0};
 }
 
-output_ref model_find_output(const model *graph, const char *name, text *why_not) {
+output_ref find_output_in(const model *graph, const name_space *names, const char *name,
+                          text *why_not) {
     /* A node's name may hold dots, so the whole is tried first. */
     const char *dot = strrchr(name, '.');
-    node *from = model_find_node(graph, name, dot ? NULL : why_not);
+    node *from = find_node_in(graph, names, name, dot ? NULL : why_not);
     const char *port = NULL;
     if (!from && dot) {
         char *node_name = string_format("%.*s", (int)(dot - name), name);
-        from = model_find_node(graph, node_name, why_not);
+        from = find_node_in(graph, names, node_name, why_not);
         port = dot + 1;
         free(node_name);
     }
     return from ? find_output_of(from, port, why_not) : (output_ref){0};
+}
+
+output_ref model_find_output(const model *graph, const char *name, text *why_not) {
+    return find_output_in(graph, &graph->names, name, why_not);
 }
 
 bool check_usable(const node *at, text *why_not) {

@@ -5,7 +5,12 @@
 
 #include "plugin/registry.h"
 
-enum { MAX_GRAPH_BYTES = 64 << 20, MAX_NODES = 100000 };
+enum {
+    MAX_GRAPH_BYTES = 64 << 20,
+    MAX_NODES = 100000,
+    MAX_PASSED_LINKS = 1000000,
+    MAX_PRESET_DEPTH = 16
+};
 
 typedef struct node node;
 
@@ -33,15 +38,23 @@ typedef struct node_output {
 struct node {
     mane_node_info info; /* `op` is NULL in a node whose operator is unknown */
     const registered_operator *registered;
+    const char *file;
     int line;
     param_value *params;
-    node_input *inputs;
+    node_input *inputs; /* an instance has one more for each output: the link to what it shows */
     node_output *outputs;
     const node *faulty_upstream; /* why it is not usable, unless it has a problem of its own */
+    bool muted;                  /* it is inside an instance that has a problem of its own */
     size_t consumer_count;       /* of links that take one of its outputs */
     mane_node_stats stats;
     bool reads_whole_sequences; /* it was seen to name a file of another frame, undeclared */
 };
+
+/* The nodes that a file can name: its own, and those inside its instances. */
+typedef struct name_space {
+    table nodes;
+    const char *prefix; /* that their names have in the graph: "", or "coat/" */
+} name_space;
 
 typedef struct model {
     arena memory;
@@ -51,7 +64,8 @@ typedef struct model {
     double asked_frame; /* for messages: the last that the host evaluated outside a run, or NAN */
     node *nodes;
     size_t node_count;
-    table nodes_by_name;
+    name_space names;
+    LIST(const char *) preset_files;
     LIST(mane_link_info) links;
     LIST(mane_problem_info) tolerated;
 } model;
@@ -63,6 +77,8 @@ typedef struct model_source {
     const char *output_folder;
     bool no_scripts, tolerant;
     guard guard;
+    void (*on_preset)(void *user, const char *path); /* before a file of the user's is read */
+    void *user;
     text bytes;
     LIST(char *) overrides;
 } model_source;
@@ -77,6 +93,13 @@ node *model_find_node(const model *graph, const char *name, text *why_not);
 /* "node" or "node.port". */
 output_ref model_find_output(const model *graph, const char *name, text *why_not);
 
+/* The same two, for a name as a preset has it. */
+node *find_node_in(const model *graph, const name_space *names, const char *name, text *why_not);
+output_ref find_output_in(const model *graph, const name_space *names, const char *name,
+                          text *why_not);
+
+bool is_in_bypassed_preset(const node *at);
+
 /* Whether it can be evaluated. If not, `why_not` names the node that has the problem. */
 bool check_usable(const node *at, text *why_not);
 
@@ -86,17 +109,10 @@ output_ref resolve_output(output_ref written, text *why_not);
 /* NULL when a scene cannot have such units. */
 const char *units_name(double units_per_cm);
 
+/* How many make a cm, or 0 when the word is no unit of a scene. */
+double units_by_name(const char *word, size_t length);
+
 /* The problems that follow are those of this node, or with NULL of none. */
 void blame_node(problems *found, node *at);
-
-/* The steps of model_build(), a file each. */
-void apply_override(cJSON *root, const char *override, problems *found);
-void read_scene(model *graph, const cJSON *item, problems *found);
-void read_node(model *graph, node *self, const cJSON *item, const model_source *source,
-               problems *found);
-void read_links(model *graph, node *self, const cJSON *item, problems *found);
-void connect_nodes(model *graph, const registry *plugins, problems *found);
-
-#define SCENE_KEYS "fps|frames|units|up|density|rest_frame"
 
 #endif

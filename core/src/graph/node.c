@@ -1,10 +1,7 @@
 /* One node of a graph, apart from its links. */
-#include "graph/model.h"
-#include "util/file.h"
-#include "util/nearest.h"
+#include "graph/scope.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 /* Parses one of the node's own keys as a parameter. False when it is absent or wrong. */
 static bool read_key(model *graph, const cJSON *item, mane_param key, param_value *value,
@@ -45,93 +42,6 @@ static const registered_operator *read_operator(model *graph, const cJSON *item,
     return op;
 }
 
-static bool exists_in(const char *folder, param_value value, double frame) {
-    value.folder = folder;
-    char *path = param_path_at(&value, frame);
-    bool exists = access(path, F_OK) == 0;
-    free(path);
-    return exists;
-}
-
-/* An input path typed on the command line may also be relative to the current folder. */
-static void anchor_path(model *graph, const mane_param *param, param_value *value, bool overridden,
-                        const model_source *source) {
-    if (param->flags & MANE_PARAM_OUTPUT) {
-        value->folder = arena_string(&graph->memory, source->output_folder);
-        return;
-    }
-    char *folder = path_folder(source->path);
-    double frame = graph->scene.rest_frame;
-    bool local = overridden && !exists_in(folder, *value, frame) && exists_in("", *value, frame);
-    value->folder = arena_string(&graph->memory, local ? "" : folder);
-    free(folder);
-}
-
-static void check_param_names(const mane_operator *op, const cJSON *given, problems *found) {
-    json_check_duplicates(found, given, "parameter");
-    for (const cJSON *member = given->child; member; member = member->next) {
-        if (find_param(op->params, op->param_count, member->string) < 0) {
-            nearest_name search = {.wrong = member->string};
-            for (size_t i = 0; i < op->param_count && !problems_overflow(found); i++) {
-                nearest_offer(&search, op->params[i].name);
-            }
-            problem_at(found, json_line(member), "%s has no parameter \"%s\"%s", op->name,
-                       member->string, nearest_advice(&search));
-        }
-    }
-}
-
-static void check_access(const mane_param *param, const param_value *value, int line,
-                         const model_source *source, problems *found) {
-    bool is_script = param->flags & MANE_PARAM_SCRIPT;
-    if (!value->string[0] || !(is_script || param->kind == MANE_PATH)) {
-        return;
-    }
-    if (is_script && source->no_scripts) {
-        problem_at(found, line, "\"%s\" names a script, and scripts are not allowed (--no-scripts)",
-                   param->name);
-    }
-    char *subject = path_join(value->folder ? value->folder : "", value->string);
-    report_refusal(found, line, guard_refusal(source->guard, param_access(param), subject));
-    free(subject);
-}
-
-static void read_param(model *graph, node *self, size_t index, const cJSON *item,
-                       const model_source *source, problems *found) {
-    const mane_param *param = &self->info.op->params[index];
-    param_value *value = &self->params[index];
-    bool is_path = param->kind == MANE_PATH;
-    if (item && (!is_path || param_check_variables(source->guard, item, found))) {
-        param_parse(&graph->memory, param, item, value, found);
-    } else {
-        *value = self->registered->defaults[index];
-        param_fit_default(param, &graph->scene, value);
-    }
-    if (!item && param->flags & MANE_PARAM_REQUIRED) {
-        problem_at(found, self->line, "%s needs the parameter \"%s\"", self->info.op->name,
-                   param->name);
-    }
-    int line = item ? json_line(item) : self->line;
-    if (is_path) {
-        anchor_path(graph, param, value, item && line == LINE_OF_OVERRIDE, source);
-    }
-    check_access(param, value, line, source, found);
-}
-
-static void read_params(model *graph, node *self, const cJSON *given, const model_source *source,
-                        problems *found) {
-    const mane_operator *op = self->info.op;
-    if (cJSON_IsObject(given)) {
-        check_param_names(op, given, found);
-    } else if (given) {
-        problem_at(found, json_line(given), "\"params\" must be an object");
-    }
-    self->params = arena_new(&graph->memory, param_value, op->param_count);
-    for (size_t i = 0; i < op->param_count; i++) {
-        read_param(graph, self, i, json_get(given, op->params[i].name), source, found);
-    }
-}
-
 static bool writes_sequence(const node *self) {
     size_t paths = 0;
     size_t sequences = 0;
@@ -144,30 +54,74 @@ static bool writes_sequence(const node *self) {
     return paths > 0 && sequences == paths;
 }
 
-void read_node(model *graph, node *self, const cJSON *item, const model_source *source,
-               problems *found) {
-    if (!self->info.name[0]) {
-        problem_at(found, self->line, "a node's name cannot be empty");
+static bool read_bypass(build *self, const draft *from) {
+    static const mane_param key = {
+        .name = "bypass", .kind = MANE_BOOL, .flags = MANE_PARAM_CONSTANT};
+    written given = follow_setting(&key, find_amended(from, from->item, key.name));
+    param_value value = {0};
+    read_in_file(self->found, given.in);
+    bool parsed = given.item && param_parse_in(&given.in->params, &self->graph->memory, &key,
+                                               given.item, &value, self->found);
+    read_in_file(self->found, from->in);
+    return parsed && value.numbers[0] != 0;
+}
+
+static void give_operator(model *graph, node *at, const registered_operator *registered) {
+    const mane_operator *op = &registered->descriptor;
+    at->registered = registered;
+    at->info.op = op;
+    at->inputs = arena_new(&graph->memory, node_input, count_inputs(at));
+    at->outputs = arena_new(&graph->memory, node_output, op->output_count);
+}
+
+static void read_instance(build *self, node *at, const draft *from) {
+    const cJSON *name = json_get(from->item, "preset");
+    scope *inner = from->inner;
+    if (!inner) {
+        problem_at(self->found, json_line(name), "%s", from->failure);
+        return;
+    }
+    at->info.preset = inner->path;
+    read_in_file(self->found, inner);
+    check_document(inner->root, self->found);
+    json_check_duplicates(self->found, json_get(inner->root, "nodes"), "node");
+    read_preset_scene(inner, self->found);
+    give_operator(self->graph, at, read_interface(self, inner, name->valuestring));
+    at->params = read_settings(self, inner, from, json_get(from->item, "params"));
+}
+
+static void read_plain_node(build *self, node *at, const draft *from) {
+    const registry *plugins = self->source->plugins;
+    const registered_operator *op = read_operator(self->graph, from->item, plugins, self->found);
+    if (op) {
+        give_operator(self->graph, at,
+                      from->in->is_shipped ? registry_prefer_own(plugins, op) : op);
+        read_params(self, at, from);
+        at->info.writes_sequence = writes_sequence(at);
+        at->info.bypass |= is_sink(at->info.op) && is_in_bypassed_preset(at);
+    }
+}
+
+void read_node(build *self, node *at, const draft *from) {
+    const cJSON *item = from->item;
+    problems *found = self->found;
+    if (!item->string[0]) {
+        problem_at(found, at->line, "a node's name cannot be empty");
     }
     if (!cJSON_IsObject(item)) {
         json_mismatch(found, item, "an object with an \"op\"");
         return;
     }
-    json_check_keys(found, item, "op|inputs|params|bypass|note|position|version");
+    bool is_instance = json_get(item, "preset");
+    json_check_keys(found, item,
+                    is_instance ? "preset|inputs|params|overrides|bypass|note|position"
+                                : "op|inputs|params|bypass|note|position|version|preset");
     check_position(json_get(item, "position"), found);
     param_value value;
-    if (read_key(graph, item, (mane_param){.name = "note", .kind = MANE_STRING}, &value, found)) {
-        self->info.note = value.string;
+    if (read_key(self->graph, item, (mane_param){.name = "note", .kind = MANE_STRING}, &value,
+                 found)) {
+        at->info.note = value.string;
     }
-    if (read_key(graph, item, (mane_param){.name = "bypass", .kind = MANE_BOOL}, &value, found)) {
-        self->info.bypass = value.numbers[0] != 0;
-    }
-    self->registered = read_operator(graph, item, source->plugins, found);
-    if (self->registered) {
-        self->info.op = &self->registered->descriptor;
-        self->inputs = arena_new(&graph->memory, node_input, self->info.op->input_count);
-        self->outputs = arena_new(&graph->memory, node_output, self->info.op->output_count);
-        read_params(graph, self, json_get(item, "params"), source, found);
-        self->info.writes_sequence = writes_sequence(self);
-    }
+    at->info.bypass = read_bypass(self, from);
+    (is_instance ? read_instance : read_plain_node)(self, at, from);
 }

@@ -1,6 +1,7 @@
-/* Writes "node.param=JSON" into the document, which is then validated as if the file said so. */
-#include "graph/model.h"
-#include "util/nearest.h"
+/* Writes "node.param=JSON" into the document, which is then validated as if the file said so. A
+ * preset's document may serve many instances, so its nodes get amendments instead. */
+#include "graph/scope.h"
+#include "nearest.h"
 
 #include <stdlib.h>
 
@@ -55,7 +56,20 @@ static cJSON *find_holder(cJSON *root, const char *name, const char *key, proble
     return of_node ? target : member_or_new_object(target, "params");
 }
 
-void apply_override(cJSON *root, const char *override, problems *found) {
+static cJSON *choose_holder(cJSON *root, const char *name, const char *key,
+                            deferred_overrides later, problems *found) {
+    if (!json_get(json_get(root, "nodes"), name)) {
+        if (strcmp(name, "interface") == 0) {
+            return later.settings;
+        }
+        if (strchr(name, '/')) {
+            return later.inner;
+        }
+    }
+    return find_holder(root, name, key, found);
+}
+
+void apply_override(cJSON *root, const char *override, deferred_overrides later, problems *found) {
     char *name = alloc_string(override);
     char *equals = strchr(name, '=');
     char *dot = equals ? memrchr(name, '.', (size_t)(equals - name)) : NULL;
@@ -65,13 +79,46 @@ void apply_override(cJSON *root, const char *override, problems *found) {
         return;
     }
     *dot = *equals = '\0';
-    cJSON *holder = find_holder(root, name, dot + 1, found);
+    cJSON *holder = choose_holder(root, name, dot + 1, later, found);
     cJSON *value = cJSON_IsObject(holder) ? parse_value(override, equals + 1, found) : NULL;
-    if (cJSON_IsNull(value)) {
+    if (value && holder == later.inner) {
+        *dot = '.';
+        set_member(holder, name, value);
+    } else if (cJSON_IsNull(value)) {
         cJSON_DeleteItemFromObjectCaseSensitive(holder, dot + 1);
         cJSON_Delete(value);
     } else if (value) {
         set_member(holder, dot + 1, value);
     }
     free(name);
+}
+
+static void amend_node(build *self, written value, const name_space *names) {
+    const char *address = value.item->string;
+    const char *dot = strrchr(address, '.');
+    if (!dot) {
+        problem_at(self->found, json_line(value.item),
+                   "an override is named \"node.param\", not \"%s\"", address);
+        return;
+    }
+    char *name = string_format("%.*s", (int)(dot - address), address);
+    text why_not = {0};
+    const node *target =
+        find_node_in(self->graph, names, name, problems_overflow(self->found) ? NULL : &why_not);
+    if (target) {
+        draft *amended = &self->drafts.items[target->info.index];
+        amendment *added = arena_new(&self->graph->memory, amendment, 1);
+        *added = (amendment){dot + 1, value, amended->amendments};
+        amended->amendments = added;
+    } else {
+        problem_at(self->found, json_line(value.item), "%s", why_not.chars ? why_not.chars : "");
+    }
+    free(why_not.chars);
+    free(name);
+}
+
+void amend_nodes(build *self, const cJSON *overrides, const scope *from, const name_space *names) {
+    for (const cJSON *item = overrides->child; item; item = item->next) {
+        amend_node(self, (written){item, from}, names);
+    }
 }

@@ -1,5 +1,5 @@
-/* The "scene" of a graph. Its settings are parsed as parameters are. */
-#include "graph/model.h"
+/* A file's format version and its "scene", whose settings are parsed as parameters are. */
+#include "graph/scope.h"
 
 #include <math.h>
 
@@ -18,6 +18,15 @@ const char *units_name(double units_per_cm) {
         }
     }
     return NULL;
+}
+
+double units_by_name(const char *word, size_t length) {
+    for (size_t i = 0; i < MANE_COUNT(lengths); i++) {
+        if (strncmp(lengths[i].name, word, length) == 0 && !lengths[i].name[length]) {
+            return lengths[i].per_cm;
+        }
+    }
+    return 0;
 }
 
 /* `fallback` when the setting is absent or wrong. */
@@ -77,4 +86,37 @@ void read_scene(model *graph, const cJSON *item, problems *found) {
         read_setting(graph, json_get(item, "rest_frame"), rest, scene->first_frame, found);
     graph->full_scene = *scene;
     graph->full_scene.density = 1;
+}
+
+/* Its units count, and its up axis if it states one. The rest is for when it runs on its own. */
+void read_preset_scene(scope *preset, problems *found) {
+    const cJSON *item = json_get(preset->root, "scene");
+    model own = {0};
+    read_scene(&own, item, found);
+    preset->params.units_per_cm = own.scene.units_per_cm;
+    if (json_get(item, "up") && own.scene.up != preset->params.scene->up) {
+        problem_at(found, json_line(json_get(item, "up")),
+                   "the preset is made for %s up, which the graph's scene does not have",
+                   own.scene.up == MANE_AXIS_Z ? "z" : "y");
+    }
+    arena_free(&own.memory);
+}
+
+enum { FORMAT_VERSION = 1 };
+
+static void check_format_version(const cJSON *root, problems *found) {
+    const cJSON *version = json_get(root, "mane");
+    if (!version) {
+        problem_at(found, json_line(root), "a graph needs \"mane\": %d, its format's version",
+                   FORMAT_VERSION);
+    } else if (!cJSON_IsNumber(version) || version->valuedouble != FORMAT_VERSION) {
+        found->subject = "mane";
+        json_mismatch(found, version, "1, the format version that this Mane reads");
+        found->subject = NULL;
+    }
+}
+
+void check_document(const cJSON *root, problems *found) {
+    json_check_keys(found, root, "mane|scene|interface|nodes|note|$schema");
+    check_format_version(root, found);
 }

@@ -1,8 +1,8 @@
 #include "param/json.h"
 
 #include "json_tree.h"
+#include "nearest.h"
 #include "unicode.h"
-#include "util/nearest.h"
 #include "util/table.h"
 
 #include <ctype.h>

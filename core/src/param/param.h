@@ -23,6 +23,9 @@ typedef struct keyframe {
     double numbers[3];
 } keyframe;
 
+typedef struct formula formula;
+typedef struct param_scope param_scope;
+
 typedef struct param_value {
     bool is_set;
     double numbers[3];  /* a bool, number or vec3, or an enum's index */
@@ -31,14 +34,28 @@ typedef struct param_value {
     const keyframe *keys; /* at least two, in order; or NULL */
     size_t key_count;
     interpolation between_keys;
-    const char *folder; /* what a path is relative to */
-    bool is_sequence;   /* a path with #### */
+    const formula *formula; /* an expression that changes with the frame, or NULL */
+    const char *folder;     /* what a path is relative to */
+    const char *from_graph; /* an input path as the graph would spell it, for keys */
+    bool is_sequence;       /* a path with #### */
     bool is_output;
 } param_value;
 
 /* Reads `item` into `value`, or reports why not. See param_parse.c. */
 bool param_parse(arena *memory, const mane_param *param, const cJSON *item, param_value *value,
                  problems *found);
+
+/* The same for a value that may be an expression, or in other units than the scene's. */
+bool param_parse_in(const param_scope *scope, arena *memory, const mane_param *param,
+                    const cJSON *item, param_value *value, problems *found);
+
+static inline bool param_is_animated(const param_value *value) {
+    return value->keys || value->formula;
+}
+
+/* NULL if the parameter can have these numbers, or else what follows its name in a message, to
+ * free. Keys are checked when they are parsed, but a formula has to be checked at each frame. */
+char *param_fault(const mane_param *param, const double numbers[3]);
 
 /* Whether the guard allows each environment variable that a path names. */
 bool param_check_variables(guard host, const cJSON *item, problems *found);

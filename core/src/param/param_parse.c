@@ -1,7 +1,7 @@
 /* From a graph's JSON to a parameter's value. */
 #include "json_tree.h"
-#include "param/param.h"
-#include "util/nearest.h"
+#include "nearest.h"
+#include "param/formula.h"
 #include "util/number_text.h"
 
 #include <ctype.h>
@@ -13,24 +13,8 @@ typedef struct parser {
     arena *memory;
     const mane_param *param;
     problems *found;
+    const param_scope *scope; /* or NULL */
 } parser;
-
-static bool check_range(const parser *in, const cJSON *item) {
-    const mane_param *param = in->param;
-    double number = item->valuedouble;
-    bool above_min = param->flags & MANE_PARAM_ABOVE_MIN;
-    bool bounded = param->min != 0 || param->max != 0;
-    double limit = param->kind == MANE_INT ? INT32_MAX : FLT_MAX;
-    double low = bounded || above_min ? fmax(param->min, -limit) : -limit;
-    double high = bounded ? fmin(param->max, limit) : limit;
-    if (number < low || (above_min && number == low)) {
-        return problem_at(in->found, json_line(item), "is out of range: %.15g must be %s %.10g",
-                          number, above_min ? "above" : "at least", low);
-    }
-    return number <= high ||
-           problem_at(in->found, json_line(item), "is out of range: %.15g must be at most %.10g",
-                      number, high);
-}
 
 static bool parse_number(const parser *in, const cJSON *item, double *number) {
     bool whole = in->param->kind == MANE_INT;
@@ -38,7 +22,14 @@ static bool parse_number(const parser *in, const cJSON *item, double *number) {
         return json_mismatch(in->found, item, whole ? "a whole number" : "a number");
     }
     *number = item->valuedouble + 0.0;
-    return check_range(in, item);
+    if (in->scope && in->param->kind != MANE_RAMP) {
+        *number = convert_length(*number, length_power(in->param), in->scope->units_per_cm,
+                                 in->scope->scene->units_per_cm);
+    }
+    char *fault = number_fault(in->param, *number);
+    bool sound = !fault || problem_at(in->found, json_line(item), "%s", fault);
+    free(fault);
+    return sound;
 }
 
 /* An override such as .5 is no JSON, and so has become a string. NULL for any other item. */
@@ -312,15 +303,17 @@ static param_value unset_value(void) {
     return (param_value){.string = "", .ramp = {flat, 1}};
 }
 
-bool param_parse(arena *memory, const mane_param *param, const cJSON *item, param_value *value,
-                 problems *found) {
-    parser in = {memory, param, found};
+bool param_parse_in(const param_scope *scope, arena *memory, const mane_param *param,
+                    const cJSON *item, param_value *value, problems *found) {
+    parser in = {memory, param, found, scope};
     *value = unset_value();
     value->is_set = true;
     found->subject = param->name;
     bool parsed = false;
     if (param->kind == MANE_JSON) {
         parsed = parse_json(&in, item, value);
+    } else if (scope && json_get(item, "expr")) {
+        parsed = formula_parse(memory, param, item, scope, value, found);
     } else if (cJSON_IsObject(item)) {
         parsed = parse_keyed(&in, item, value);
     } else if (param->kind <= MANE_VEC3) {
@@ -336,6 +329,11 @@ bool param_parse(arena *memory, const mane_param *param, const cJSON *item, para
     }
     found->subject = NULL;
     return parsed;
+}
+
+bool param_parse(arena *memory, const mane_param *param, const cJSON *item, param_value *value,
+                 problems *found) {
+    return param_parse_in(NULL, memory, param, item, value, found);
 }
 
 bool param_parse_default(arena *memory, const mane_param *param, param_value *value,

@@ -5,11 +5,12 @@
 enum { MOST_PROBLEMS_SHOWN = 200 };
 
 bool problems_overflow(const problems *found) {
-    return found->kept.count == MOST_PROBLEMS_SHOWN;
+    return found->muted || found->kept.count == MOST_PROBLEMS_SHOWN;
 }
 
 bool problem_at(problems *found, int line, const char *format, ...) {
     found->count++;
+    found->muted_count += found->muted;
     if (found->usable) {
         *found->usable = false;
     }
@@ -18,14 +19,14 @@ bool problem_at(problems *found, int line, const char *format, ...) {
     }
     text message = {0};
     if (found->file && line > 0) {
-        text_addf(&message, "%s:%d: ", found->file, line);
+        text_addf(&message, "%s:%d: ", found->preset_file ? found->preset_file : found->file, line);
     } else if (found->file) {
         text_addf(&message, "%s%s: ", found->file, line == LINE_OF_OVERRIDE ? " (--set)" : "");
     }
     if (found->node) {
         text_addf(&message, "node \"%s\": ", found->node);
     }
-    size_t place_length = message.length;
+    size_t place_length = found->preset_file || found->owner != found->node ? 0 : message.length;
     if (found->subject) {
         text_addf(&message, "\"%s\" ", found->subject);
     }
@@ -33,8 +34,8 @@ bool problem_at(problems *found, int line, const char *format, ...) {
     va_start(arguments, format);
     text_addv(&message, format, arguments);
     va_end(arguments);
-    list_push(&found->kept,
-              (complaint){line, found->count, found->node, message.chars, place_length});
+    list_push(&found->kept, (complaint){found->preset_file ? found->owner_line : line, found->count,
+                                        found->owner, message.chars, place_length});
     return false;
 }
 
@@ -56,9 +57,9 @@ void problems_drain(problems *found, text *to) {
         text_addf(to, "%s%s", i ? "\n" : "", found->kept.items[i].message);
         free(found->kept.items[i].message);
     }
-    if (found->count > found->kept.count) {
-        text_addf(to, "\n%s: and %zu more problems", found->file ? found->file : "",
-                  found->count - found->kept.count);
+    size_t left_out = found->count - found->muted_count - found->kept.count;
+    if (left_out) {
+        text_addf(to, "\n%s: and %zu more problems", found->file ? found->file : "", left_out);
     }
     free(found->kept.items);
     *found = (problems){.file = found->file};

@@ -8,6 +8,7 @@
 /* Lines count from 1. */
 enum { LINE_OF_OVERRIDE = 0 };
 
+/* One in a preset has the line and the name of its owner, and its own place in the message. */
 typedef struct complaint {
     int line;
     size_t order;
@@ -19,10 +20,14 @@ typedef struct complaint {
 /* Start with the file's name, or with NULL for bare messages. */
 typedef struct problems {
     const char *file;
-    const char *node;    /* the node that is being read, or NULL */
-    bool *usable;        /* its flag, which a problem clears; or NULL */
-    const char *subject; /* the parameter or setting that is being read, or NULL */
-    size_t count;
+    const char *node;        /* the node that is being read, or NULL */
+    bool *usable;            /* its flag, which a problem clears; or NULL */
+    const char *subject;     /* the parameter or setting that is being read, or NULL */
+    const char *preset_file; /* the file that lines are of, unless NULL */
+    const char *owner;       /* the node of `file` that is, or holds, the one being read; or NULL */
+    int owner_line;
+    bool muted; /* problems now follow from an earlier one, and are not listed */
+    size_t count, muted_count;
     LIST(complaint) kept;
 } problems;
 

@@ -28,8 +28,7 @@ MANE_PRINTF(2) static bool malformed(text *why_not, const char *format, ...) {
     return false;
 }
 
-/* "root_vertex_count" is labelled "Root vertex count". */
-static void fill_in_words(arena *memory, const char *name, const char **label, const char **help) {
+void fill_in_words(arena *memory, const char *name, const char **label, const char **help) {
     if (!*label) {
         char *words = arena_string(memory, name);
         for (char *gap = strchr(words, '_'); gap; gap = strchr(gap, '_')) {

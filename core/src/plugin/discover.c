@@ -11,7 +11,7 @@
 typedef struct found_file {
     char *path;
     hash128 status;
-    bool copied; /* if it is a shared object */
+    bool is_own;
 } found_file;
 
 typedef struct file_list {
@@ -77,6 +77,7 @@ static void add_own_folder(registry *plugins, file_list *files) {
     if (dladdr(&anchor, &library) && library.dli_fname) {
         char *folder = path_folder(library.dli_fname);
         char *own = path_join(folder, "mane");
+        plugins->own_folder = arena_string(&plugins->memory, own);
         add_path(plugins, files, own);
         free(own);
         free(folder);
@@ -108,8 +109,10 @@ static void load_files(registry *plugins, const file_list *files, registered_loa
         hasher_add(&code, loader.from->code);
         hasher_add(&code, contents);
         plugin *from = arena_new(&plugins->memory, plugin, 1);
-        *from = (plugin){arena_string(&plugins->memory, path), hasher_result(&code)};
-        bool copied = files->all.items[i].copied && loader.descriptor.load == load_shared_object;
+        *from = (plugin){arena_string(&plugins->memory, path), hasher_result(&code),
+                         files->all.items[i].is_own};
+        bool copied = plugins->copies_libraries && !from->is_own &&
+                      loader.descriptor.load == load_shared_object;
         registry_admit(plugins, from, copied ? load_copy_of_shared_object : loader.descriptor.load,
                        loader.descriptor.user_data);
     }
@@ -148,13 +151,12 @@ bool registry_is_outdated(const registry *plugins) {
 void registry_load(registry *plugins, const char *const *paths, size_t path_count) {
     file_list files = {0};
     add_own_folder(plugins, &files);
-    size_t own_count = files.all.count;
+    for (size_t i = 0; i < files.all.count; i++) {
+        files.all.items[i].is_own = true;
+    }
     add_environment_path(plugins, &files);
     for (size_t i = 0; i < path_count; i++) {
         add_path(plugins, &files, paths[i]);
-    }
-    for (size_t i = own_count; plugins->copies_libraries && i < files.all.count; i++) {
-        files.all.items[i].copied = true;
     }
     static const plugin engine = {0};
     list_push(&plugins->loaders,
@@ -164,5 +166,6 @@ void registry_load(registry *plugins, const char *const *paths, size_t path_coun
     }
     plugins->status = status_of_plugins(plugins, &files);
     free_files(&files);
+    registry_displace(plugins);
     registry_finish(plugins);
 }

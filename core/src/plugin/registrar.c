@@ -1,5 +1,5 @@
 /* The mane_registrar that a plugin is handed. When two plugins register the same name, the first
- * wins. */
+ * wins, but for the case in rivals.c. */
 #include "plugin/code_files.h"
 #include "plugin/descriptor.h"
 #include "util/sized.h"
@@ -34,7 +34,7 @@ static bool add_operator(mane_registrar *registrar, const mane_operator *given) 
     }
     const registered_operator *rival =
         registry_find_operator(self->plugins, op->descriptor.name, op->descriptor.version, NULL);
-    if (rival) {
+    if (rival && !operator_yields(rival, self->from)) {
         registry_warn(self->plugins,
                       "operator \"%s\" is offered by both %s and %s; using the first",
                       op->descriptor.name, rival->from->path, self->from->path);

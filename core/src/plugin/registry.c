@@ -1,15 +1,15 @@
 #include "plugin/registry.h"
 
+#include "nearest.h"
 #include "plugin/code_files.h"
-#include "util/nearest.h"
 #include "util/number_text.h"
 
 #include <stdlib.h>
 
 static const mane_text_service text_service = {format_float, format_double, mane_value_dump};
 
-void registry_init(registry *plugins, void (*warn)(void *, const char *), void *user) {
-    *plugins = (registry){.warn = warn, .user = user};
+void registry_init(registry *plugins, void (*tell)(void *, mane_level, const char *), void *user) {
+    *plugins = (registry){.own_folder = "", .tell = tell, .user = user};
     value_type *record = arena_new(&plugins->memory, value_type, 1);
     record->descriptor = (mane_type){.struct_size = sizeof(mane_type), .name = MANE_RECORD};
     list_push(&plugins->types, record);
@@ -30,6 +30,7 @@ void registry_clean_up(registry *plugins, size_t kept) {
 void registry_free(registry *plugins) {
     registry_clean_up(plugins, 0);
     free(plugins->operators.items);
+    free(plugins->displaced.items);
     free(plugins->types.items);
     free(plugins->services.items);
     free(plugins->loaders.items);
@@ -44,7 +45,7 @@ void registry_warn(const registry *plugins, const char *format, ...) {
     va_start(arguments, format);
     char *message = string_formatv(format, arguments);
     va_end(arguments);
-    plugins->warn(plugins->user, message);
+    plugins->tell(plugins->user, MANE_WARNING, message);
     free(message);
 }
 

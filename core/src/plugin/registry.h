@@ -9,6 +9,7 @@
 typedef struct plugin {
     const char *path;
     hash128 code;
+    bool is_own; /* it is in Mane's own folder */
 } plugin;
 
 typedef struct registered_operator {
@@ -35,19 +36,21 @@ typedef struct cleanup {
 typedef struct registry {
     arena memory;
     LIST(registered_operator *) operators;
-    LIST(value_type *) types; /* the first is MANE_RECORD */
+    LIST(registered_operator *) displaced; /* see rivals.c */
+    LIST(value_type *) types;              /* the first is MANE_RECORD */
     LIST(registered_service) services;
     LIST(registered_loader) loaders;
     LIST(cleanup) cleanups;
+    const char *own_folder;
     bool copies_libraries;
     LIST(const char *) searched;      /* folders and files, and after them the code files */
     LIST(hash128) code_file_statuses; /* see code_files.h */
     hash128 status;                   /* of the plugins' files, before they were loaded */
-    void (*warn)(void *user, const char *message);
+    void (*tell)(void *user, mane_level level, const char *message);
     void *user;
 } registry;
 
-void registry_init(registry *plugins, void (*warn)(void *, const char *), void *user);
+void registry_init(registry *plugins, void (*tell)(void *, mane_level, const char *), void *user);
 void registry_free(registry *plugins);
 MANE_PRINTF(2) void registry_warn(const registry *plugins, const char *format, ...);
 
@@ -70,6 +73,16 @@ const char *plugin_being_loaded(void);
 
 /* Sorts the operators and joins the types to their bases, once all are registered. */
 void registry_finish(registry *plugins);
+
+/* Whether it gives way to an operator of the same name and version from `rival`. */
+bool operator_yields(const registered_operator *op, const plugin *rival);
+
+/* Sets aside those that have given way. */
+void registry_displace(registry *plugins);
+
+/* Mane's own operator, if `op` has displaced one; else `op`. */
+const registered_operator *registry_prefer_own(const registry *plugins,
+                                               const registered_operator *op);
 
 /* Version 0 asks for the latest. Unless `why_not` is NULL it gets the reason for a NULL. */
 const registered_operator *registry_find_operator(const registry *plugins, const char *name,

@@ -1,8 +1,7 @@
-#include "util/nearest.h"
-
-#include "util/text.h"
+#include "nearest.h"
 
 #include <ctype.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -51,9 +50,9 @@ void nearest_offer(nearest_name *search, const char *name) {
 }
 
 void nearest_offer_choices(nearest_name *search, const char *choices) {
-    while (choices) {
-        const char *choice = choices;
-        offer(search, choice, next_choice(&choices));
+    for (const char *end = NULL; choices; choices = *end ? end + 1 : NULL) {
+        end = strchrnul(choices, '|');
+        offer(search, choices, (size_t)(end - choices));
     }
 }
 

@@ -1,6 +1,6 @@
 /* Finds the valid name that is nearest to a wrong one, for error messages. */
-#ifndef MANE_UTIL_NEAREST_H
-#define MANE_UTIL_NEAREST_H
+#ifndef MANE_BASE_NEAREST_H
+#define MANE_BASE_NEAREST_H
 
 #include <stddef.h>
 

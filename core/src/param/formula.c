@@ -1,0 +1,199 @@
+#include "param/formula.h"
+
+#include "param/keyframes.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Settings that read each other through nested presets could take exponential time. */
+enum { MOST_OPERATIONS = 100000 };
+
+struct formula {
+    const expression_node *nodes;
+    size_t node_count;
+    const param_scope *scope;
+    size_t operations; /* with those of the formulas that it reads */
+};
+
+/* Fifteen digits make 7 cm the 0.07 m that a person would write, and so give the same keys. */
+double convert_length(double number, int cm_power, double from_per_cm, double to_per_cm) {
+    if (cm_power == 0 || from_per_cm == to_per_cm) {
+        return number;
+    }
+    for (int power = 0; power < abs(cm_power); power++) {
+        number *= cm_power > 0 ? to_per_cm / from_per_cm : from_per_cm / to_per_cm;
+    }
+    char digits[32];
+    (void)snprintf(digits, sizeof digits, "%.15g", number);
+    return strtod(digits, NULL);
+}
+
+typedef struct moment {
+    const param_scope *scope;
+    double frame;
+} moment;
+
+static void read_name(const void *user, uint32_t index, double numbers[3]) {
+    const moment *now = user;
+    const param_scope *scope = now->scope;
+    if (index < NAME_OF_FIRST_SETTING) {
+        double time = (now->frame - scope->scene->first_frame) / scope->scene->fps;
+        numbers[0] = index == NAME_OF_FRAME ? now->frame : time;
+        return;
+    }
+    const mane_param *setting = &scope->settings[index - NAME_OF_FIRST_SETTING];
+    param_numbers_at(setting, &scope->values[index - NAME_OF_FIRST_SETTING], now->frame, numbers);
+    for (int axis = 0; axis < 3; axis++) {
+        numbers[axis] = convert_length(numbers[axis], setting->cm_power, scope->scene->units_per_cm,
+                                       scope->units_per_cm);
+    }
+}
+
+static void formula_numbers_at(const mane_param *param, const formula *self, double frame,
+                               double numbers[3]) {
+    const param_scope *scope = self->scope;
+    expression_evaluate(self->nodes, self->node_count, read_name, &(moment){scope, frame}, numbers);
+    for (int axis = 0; axis < 3; axis++) {
+        double number = convert_length(numbers[axis], length_power(param), scope->units_per_cm,
+                                       scope->scene->units_per_cm);
+        if (axis > 0 && param->kind != MANE_VEC3) {
+            number = 0;
+        } else if (param->kind == MANE_BOOL && !isnan(number)) {
+            number = number != 0;
+        }
+        numbers[axis] = (param->kind == MANE_INT ? round(number) : number) + 0.0;
+    }
+}
+
+void param_numbers_at(const mane_param *param, const param_value *value, double frame,
+                      double numbers[3]) {
+    if (value->formula) {
+        formula_numbers_at(param, value->formula, frame, numbers);
+    } else {
+        keyframes_numbers_at(param, value, frame, numbers);
+    }
+}
+
+char *number_fault(const mane_param *param, double number) {
+    bool above_min = param->flags & MANE_PARAM_ABOVE_MIN;
+    bool bounded = param->min != 0 || param->max != 0;
+    double limit = param->kind == MANE_INT ? INT32_MAX : FLT_MAX;
+    double low = bounded || above_min ? fmax(param->min, -limit) : -limit;
+    double high = bounded ? fmin(param->max, limit) : limit;
+    if (isnan(number)) {
+        return alloc_string("is not a number: its expression has no result, as with 0 / 0");
+    }
+    if (number < low || (above_min && number == low)) {
+        return string_format("is out of range: %.15g must be %s %.10g", number,
+                             above_min ? "above" : "at least", low);
+    }
+    return number <= high
+               ? NULL
+               : string_format("is out of range: %.15g must be at most %.10g", number, high);
+}
+
+char *param_fault(const mane_param *param, const double numbers[3]) {
+    char *fault = NULL;
+    for (int axis = 0; !fault && axis < (param->kind == MANE_VEC3 ? 3 : 1); axis++) {
+        fault = number_fault(param, numbers[axis]);
+    }
+    return fault;
+}
+
+/* Counts its operations, and returns whether it changes with the frame. */
+static bool survey(formula *self) {
+    bool changes = false;
+    self->operations = self->node_count;
+    for (const expression_node *at = self->nodes; at < self->nodes + self->node_count; at++) {
+        if (at->op == EXPRESSION_NAME && at->index < NAME_OF_FIRST_SETTING) {
+            changes = true;
+        } else if (at->op == EXPRESSION_NAME) {
+            const param_value *read = &self->scope->values[at->index - NAME_OF_FIRST_SETTING];
+            changes |= param_is_animated(read);
+            self->operations += read->formula ? read->formula->operations : 0;
+        }
+    }
+    return changes;
+}
+
+static size_t parse_text(const cJSON *source, const param_scope *scope,
+                         expression_node nodes[EXPRESSION_MAX_NODES], problems *found) {
+    if (!cJSON_IsString(source)) {
+        return json_mismatch(found, source, "an expression in a string");
+    }
+    expression_error error;
+    size_t count = expression_parse(source->valuestring, scope->names,
+                                    NAME_OF_FIRST_SETTING + scope->setting_count, nodes, &error);
+    if (count == 0 && error.line > 1) {
+        problem_at(found, json_line(source), "has an error at line %d, column %d: %s", error.line,
+                   error.column, error.message);
+    } else if (count == 0) {
+        problem_at(found, json_line(source), "has an error at column %d: %s", error.column,
+                   error.message);
+    }
+    return count;
+}
+
+bool formula_parse(arena *memory, const mane_param *param, const cJSON *item,
+                   const param_scope *scope, param_value *value, problems *found) {
+    json_check_keys(found, item, "expr");
+    int line = json_line(item);
+    if (param->kind > MANE_VEC3) {
+        return problem_at(found, line,
+                          "is no number, so its \"expr\" can only be the $name of a setting "
+                          "in \"interface\"");
+    }
+    expression_node nodes[EXPRESSION_MAX_NODES];
+    formula parsed = {nodes, parse_text(json_get(item, "expr"), scope, nodes, found), scope, 0};
+    if (parsed.node_count == 0) {
+        return false;
+    }
+    if (nodes[parsed.node_count - 1].width == 3 && param->kind != MANE_VEC3) {
+        return problem_at(found, line, "must be a number, but its expression gives a vector");
+    }
+    bool changes = survey(&parsed);
+    if (changes && param->flags & MANE_PARAM_CONSTANT) {
+        return problem_at(found, line, "cannot be animated, but its expression changes with time");
+    }
+    if (parsed.operations > MOST_OPERATIONS) {
+        return problem_at(found, line,
+                          "takes, with the settings that it reads, more operations than the "
+                          "limit of 100,000");
+    }
+    double numbers[3];
+    double rest_frame = scope->scene->rest_frame;
+    formula_numbers_at(param, &parsed, rest_frame, numbers);
+    char *fault = param_fault(param, numbers);
+    if (fault) {
+        (void)(changes ? problem_at(found, line, "%s, at frame %.10g", fault, rest_frame)
+                       : problem_at(found, line, "%s", fault));
+        free(fault);
+        return false;
+    }
+    memcpy(value->numbers, numbers, sizeof numbers);
+    if (changes) {
+        parsed.nodes = memcpy(arena_new(memory, expression_node, parsed.node_count), nodes,
+                              parsed.node_count * sizeof *nodes);
+        value->formula = memcpy(arena_new(memory, formula, 1), &parsed, sizeof parsed);
+    }
+    return true;
+}
+
+int formula_sole_setting(const cJSON *item, const param_scope *scope) {
+    const char *source = cJSON_GetStringValue(json_get(item, "expr"));
+    if (!source || item->child->next) {
+        return -1;
+    }
+    source += strspn(source, " ");
+    size_t length = strcspn(source, " ");
+    bool is_alone = !source[length + strspn(source + length, " ")];
+    for (size_t i = 0; is_alone && i < scope->setting_count; i++) {
+        const char *spelling = scope->names[NAME_OF_FIRST_SETTING + i].spelling;
+        if (strncmp(source, spelling, length) == 0 && !spelling[length]) {
+            return (int)i;
+        }
+    }
+    return -1;
+}

@@ -1,0 +1,38 @@
+/* Parameters that are written as {"expr": ...}, and the units and settings of the file around. */
+#ifndef MANE_PARAM_FORMULA_H
+#define MANE_PARAM_FORMULA_H
+
+#include "expression/expression.h"
+#include "param/param.h"
+
+enum { NAME_OF_FRAME, NAME_OF_TIME, NAME_OF_FIRST_SETTING };
+
+/* It must last as long as the values that are parsed in it. */
+struct param_scope {
+    const mane_scene *scene;
+    double units_per_cm; /* of the numbers in this file */
+    const mane_param *settings;
+    const param_value *values; /* in the scene's units */
+    size_t setting_count;
+    const expression_name *names; /* frame, time, and then the settings */
+};
+
+/* The power of length that a value of this parameter has. */
+static inline int length_power(const mane_param *param) {
+    return param->flags & MANE_PARAM_PLACE ? 1 : param->cm_power;
+}
+
+/* Converts a number that is a length to `cm_power`. */
+double convert_length(double number, int cm_power, double from_per_cm, double to_per_cm);
+
+/* As param_fault(), for one component. */
+char *number_fault(const mane_param *param, double number);
+
+/* Gives `value` its numbers at the rest frame, and a formula if they change with the frame. */
+bool formula_parse(arena *memory, const mane_param *param, const cJSON *item,
+                   const param_scope *scope, param_value *value, problems *found);
+
+/* Which setting the item is, if it is {"expr": "$name"} and no more; or -1. */
+int formula_sole_setting(const cJSON *item, const param_scope *scope);
+
+#endif
