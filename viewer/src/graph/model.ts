@@ -49,13 +49,15 @@ export function readGraph(text: string, catalogue: Catalogue): Graph {
   return { catalogue, nodes, scene: member(value, "scene"), error: error ?? shape };
 }
 
-function readNode(name: string, json: Json, { operators }: Catalogue): GraphNode {
-  const [opName, note, position] = ["op", "note", "position"].map((key) => member(json, key));
+function readNode(name: string, json: Json, { operators, presets = [] }: Catalogue): GraphNode {
+  const [preset, note, position] = ["preset", "note", "position"].map((key) => member(json, key));
+  const opName = preset ?? member(json, "op");
+  const known = preset === undefined ? operators : presets;
   const version = member(json, "version") ?? 1;
   return {
     name,
     opName: typeof opName === "string" ? opName : "",
-    op: operators.find((op) => op.name === opName && op.version === version),
+    op: known.find((op) => op.name === opName && op.version === version),
     json,
     links: [],
     bypass: member(json, "bypass") === true,
@@ -85,12 +87,28 @@ export function findOutput(nodes: Graph["nodes"], written: string): Socket | und
   if (whole) return { node: written, port: whole.op?.outputs[0]?.name ?? "" };
   const dot = written.lastIndexOf(".");
   const node = written.slice(0, dot);
-  return dot >= 0 && nodes.has(node) ? { node, port: written.slice(dot + 1) } : undefined;
+  return dot >= 0 && nodes.has(node)
+    ? { node, port: written.slice(dot + 1) }
+    : findInside(nodes, written);
+}
+
+/** "coat/stems" counts as the port "/stems" of the instance. */
+function findInside(nodes: Graph["nodes"], written: string): Socket | undefined {
+  for (let end = written.indexOf("/"); end > 0; end = written.indexOf("/", end + 1)) {
+    const node = written.slice(0, end);
+    if (member(nodes.get(node)?.json, "preset")) return { node, port: written.slice(end) };
+  }
+  return undefined;
+}
+
+export function isInside({ port }: Socket): boolean {
+  return port.startsWith("/");
 }
 
 /** The shortest way to write an output. */
 export function outputName(graph: Graph, { node, port }: Socket): string {
   const first = graph.nodes.get(node)?.op?.outputs[0]?.name ?? "";
+  if (isInside({ node, port })) return node + port;
   return port === first ? node : `${node}.${port}`;
 }
 

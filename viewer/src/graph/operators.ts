@@ -42,6 +42,8 @@ export interface Catalogue {
   operators: Operator[];
   /** The base of each type that has one. */
   bases: ReadonlyMap<string, string>;
+  /** The interfaces of the presets that the graph uses, named as it spells them. */
+  presets?: Operator[];
 }
 
 export function labelOf({ name, label }: Named): string {

@@ -60,6 +60,12 @@ export function readKeys(param: Param, value: Json | undefined): Keyed | undefin
   return keys.length ? { keys, interpolation } : undefined;
 }
 
+/** The text of {"expr": ...}, which only the engine evaluates. */
+export function expressionOf(value: Json | undefined): string | undefined {
+  const text = member(value, "expr");
+  return typeof text === "string" ? text : undefined;
+}
+
 /** `written` with other keys. */
 export function withKeys(written: Json | undefined, keys: Key[]): Json {
   return { ...(isObject(written) ? written : {}), keys: sortedPairs(keys) };

@@ -4,6 +4,7 @@ import { useEffect, useMemo, useRef, useState } from "react";
 import { inTurn, moveNode, setNodeKey } from "../graph/edits";
 import {
   allLinks,
+  isInside,
   outputType,
   type Graph,
   type GraphNode,
@@ -35,7 +36,7 @@ export function wiresOf(graph: Graph, selected: string[], selectedNodes: string[
     return {
       id,
       source: toId(from.node),
-      sourceHandle: toId(from.port),
+      sourceHandle: isInside(from) ? null : toId(from.port),
       target: toId(to.node),
       targetHandle: toId(to.port),
       selected: selected.includes(id),

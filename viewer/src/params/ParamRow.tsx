@@ -3,7 +3,7 @@ import { useRef, useState, type ReactNode } from "react";
 import type { Json } from "../graph/json";
 import { labelOf, type Param } from "../graph/operators";
 import { defaultOf, putKey, readKeys, tidy, unitOf, valueAt, withKeys } from "../graph/params";
-import type { Keyed } from "../graph/params";
+import { expressionOf, type Keyed } from "../graph/params";
 import { get, set, useStore } from "../session/store";
 import { hasJustCommitted } from "../shell/focus";
 import { IconButton } from "../shell/IconButton";
@@ -87,7 +87,7 @@ export function ParamRow(
               onClick={() => setMapsOpen(!mapsOpen)}
             />
           )}
-          {param.keyable && !locked && (
+          {param.keyable && !locked && expressionOf(value) === undefined && (
             <IconButton
               icon={Diamond}
               label={`Key ${label}`}

@@ -1,7 +1,14 @@
 // The control for one plain value of a parameter, by its kind.
-import { print, type Json } from "../graph/json";
+import { isNumbers, print, type Json } from "../graph/json";
 import type { Param } from "../graph/operators";
-import { component, constrain, defaultOf, findChoice, scaleOf } from "../graph/params";
+import {
+  component,
+  constrain,
+  defaultOf,
+  expressionOf,
+  findChoice,
+  scaleOf,
+} from "../graph/params";
 import { parse } from "../graph/text";
 import { get, notify, useStore } from "../session/store";
 import { BrowseButton } from "./FileBrowser";
@@ -112,8 +119,21 @@ function Source({ label, value, onChange }: Props) {
   return <TextField multiline label={label} placeholder="unset" value={text} onChange={take} />;
 }
 
+/** A plain value that is typed here ends the expression. */
+function Expression({ label, text, onChange }: Props & { text: string }) {
+  const take = (typed: string) => {
+    const { value, error } = parse(typed);
+    const isPlain = typeof value === "number" || typeof value === "boolean" || isNumbers(value, 3);
+    if (!typed.trim()) onChange(undefined);
+    else onChange(isPlain && !error && !/[#/]/.test(typed) ? value : { expr: typed });
+  };
+  return <TextField multiline={text.includes("\n")} label={label} value={text} onChange={take} />;
+}
+
 export function ValueEditor(props: Props) {
   const { param, label, value, onChange } = props;
+  const text = param.type === "json" ? undefined : expressionOf(value);
+  if (text !== undefined) return <Expression {...props} text={text} />;
   switch (param.type) {
     case "bool":
       return (

@@ -1,4 +1,5 @@
 // Which outputs the viewport shows for a node, and what the page asks the server for.
+import { member, members } from "../graph/json";
 import {
   allLinks,
   outputName,
@@ -9,6 +10,7 @@ import {
   type Socket,
 } from "../graph/model";
 import { lineage } from "../graph/operators";
+import { expressionOf } from "../graph/params";
 import type { View } from "./protocol";
 import type { Cast, Move, Solver, State } from "./store";
 
@@ -88,6 +90,12 @@ function movesOf(graph: Graph, { name, opName, bypass }: GraphNode, { from, to }
   return opName === "transform" ? [{ node: name }] : [];
 }
 
+/** The page cannot tell where an expression moves things, so it draws no overlays from beyond. */
+function movesByExpression({ opName, bypass, json }: GraphNode): boolean {
+  const params = opName === "transform" && !bypass ? members(member(json, "params")) : [];
+  return params.some(([, value]) => expressionOf(value) !== undefined);
+}
+
 interface Way {
   node: GraphNode;
   moves: Move[];
@@ -109,7 +117,7 @@ function waysUpstream(graph: Graph, outputs: Socket[]): Way[] {
   for (const { node } of outputs) visit(node, [], false);
   for (const { node, moves, solved } of ways) {
     const solves = !node.bypass && solverOf(node, moves).length > 0;
-    for (const link of node.links) {
+    for (const link of movesByExpression(node) ? [] : node.links) {
       visit(link.from.node, [...moves, ...movesOf(graph, node, link)], solved || solves);
     }
   }

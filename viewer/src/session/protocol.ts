@@ -73,7 +73,7 @@ export interface Verdict {
   scene: Scene;
   problems: Problem[];
   missing: string[];
-  nodes: Record<string, { usable: boolean }>;
+  nodes: Record<string, { usable: boolean; preset?: Operator }>;
 }
 
 export interface NodeStatus {

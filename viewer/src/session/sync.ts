@@ -144,6 +144,14 @@ function takeFailure(failure: Failure): void {
   }
 }
 
+function takePresets({ nodes }: Verdict): void {
+  const state = get();
+  const presets = Object.values(nodes).flatMap(({ preset }) => preset ?? []);
+  if (JSON.stringify(presets) === JSON.stringify(state.graph.catalogue.presets ?? [])) return;
+  const catalogue = { ...state.graph.catalogue, presets };
+  set(reading(state, { ...state, graph: { ...state.graph, catalogue } }));
+}
+
 function takeVerdict(verdict: Verdict): void {
   if (awaitingVerdict && verdict.revision !== revision) return;
   awaitingVerdict = false;
@@ -157,6 +165,7 @@ function takeVerdict(verdict: Verdict): void {
     usable: new Set(usable.map(([name]) => name)),
     frame: clamp(get().frame, verdict.scene.frames),
   });
+  takePresets(verdict);
 }
 
 function takePlugins({ operators, types = {} }: Plugins): void {
