@@ -1,0 +1,160 @@
+#include "names.h"
+
+#include "strands/strands.h"
+#include "values/attributes.h"
+
+#include <ctype.h>
+
+enum { COMPUTED_NAMES = 8 };
+
+static bool is_in_word(char c) {
+    return isalnum((unsigned char)c) || c == '_' || c == '$';
+}
+
+bool mentions(const char *text, const char *word) {
+    size_t length = strlen(word);
+    for (const char *at = text; length && (at = strstr(at, word)); at++) {
+        if ((at == text || !is_in_word(at[-1])) && !is_in_word(at[length])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Of two names that are spelt alike, the first counts. */
+static void add_name(scope *self, const char *spelling, uint32_t components, named_value value) {
+    self->names[self->count] = (expression_name){spelling,
+                                                 components == 1   ? 1
+                                                 : components <= 3 ? 3
+                                                                   : 0,
+                                                 "has more than three components"};
+    self->values[self->count++] = value;
+}
+
+/* False if the elements of the scope have no one element of that domain. */
+static bool find_reach(const mane_call *call, const scope *self, const char *domain,
+                       named_value *value) {
+    bool on_curves = value_is(call, self->geometry, MANE_CURVES);
+    const char *row = on_curves ? MANE_CURVE : MANE_FACE;
+    const char *element = on_curves ? MANE_POINT : MANE_CORNER;
+    value->places = array_data(call, self->geometry, MANE_WHOLE, "offsets");
+    value->row_count = array_count(call, self->geometry, MANE_WHOLE, "offsets") - 1;
+    if (!strcmp(domain, self->domain)) {
+        value->reach = SAME_ELEMENT;
+    } else if (!strcmp(self->domain, element) && !strcmp(domain, row)) {
+        value->reach = OWN_ROW;
+    } else if (!strcmp(self->domain, row) && !strcmp(domain, element)) {
+        value->reach = FIRST_OF_ROW;
+    } else if (!strcmp(self->domain, MANE_CORNER) && !strcmp(domain, MANE_POINT)) {
+        value->reach = LISTED;
+        value->places = array_data(call, self->geometry, MANE_WHOLE, "vertices");
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static void add_attributes(const mane_call *call, scope *self, bool of_own_domain) {
+    const mane_attribute *next = NULL;
+    for (size_t i = 0; (next = mane_attribute_at(call, self->geometry, i)); i++) {
+        named_value value = {.array = next->array};
+        if (next->domain[0] == '\0' || of_own_domain != !strcmp(next->domain, self->domain)) {
+            continue;
+        }
+        bool reached = find_reach(call, self, next->domain, &value);
+        add_name(self, next->name, reached ? next->array->components : 0, value);
+        if (!reached) {
+            self->names[self->count - 1] = (expression_name){
+                next->name, 0, "is on a domain that this one cannot see; change `domain`"};
+        }
+    }
+}
+
+/* Returns the memory for a computed name's numbers. */
+static void *add_computed(mane_call *call, scope *self, const char *spelling, const char *domain,
+                          uint32_t components) {
+    mane_value *holder = mane_create(call, MANE_RECORD);
+    void *data = mane_add(call, holder, domain, spelling, MANE_F32, components,
+                          domain_count(call, self->geometry, domain));
+    named_value value = {.array = mane_get(call, holder, domain, spelling)};
+    if (data && find_reach(call, self, domain, &value)) {
+        add_name(self, spelling, components, value);
+    }
+    return data;
+}
+
+typedef struct measuring {
+    curves_view curves;
+    float *u;
+} measuring;
+
+static void measure_u(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const measuring *job = user;
+    for (size_t strand = begin; strand < end; strand++) {
+        const vec3 *P = strand_points(&job->curves, strand);
+        float *u = job->u + job->curves.offsets[strand];
+        size_t count = curve_point_count(&job->curves, strand);
+        float along = 0;
+        for (size_t i = 0; i < count; i++) {
+            u[i] = along += i > 0 ? vec3_distance(P[i], P[i - 1]) : 0;
+        }
+        for (size_t i = 1; along > 0 && i < count; i++) {
+            u[i] /= along;
+        }
+    }
+}
+
+static bool add_strand_names(mane_call *call, scope *self, const char *text) {
+    curves_view curves = view_curves(call, self->geometry);
+    strand_outlines outlines = {.pass.curves = curves};
+    outlines.roots =
+        mentions(text, "root") ? add_computed(call, self, "root", MANE_CURVE, 3) : NULL;
+    outlines.tips = mentions(text, "tip") ? add_computed(call, self, "tip", MANE_CURVE, 3) : NULL;
+    outlines.lengths = mentions(text, "strand_length")
+                           ? add_computed(call, self, "strand_length", MANE_CURVE, 1)
+                           : NULL;
+    measuring job = {curves,
+                     mentions(text, "u") ? add_computed(call, self, "u", MANE_POINT, 1) : NULL};
+    return !mane_stopped(call) &&
+           (!(outlines.roots || outlines.tips || outlines.lengths) ||
+            outline_strands(call, &outlines)) &&
+           (!job.u ||
+            mane_parallel_for(call, curves.curve_count, STRANDS_PER_TASK, measure_u, &job));
+}
+
+static bool add_root_normals(mane_call *call, scope *self) {
+    const char *domain = value_is(call, self->geometry, MANE_CURVES) ? MANE_CURVE : MANE_POINT;
+    const mane_array *frames = mane_get(call, self->geometry, domain, "root_frame");
+    vec3 *normals = frames ? add_computed(call, self, "N", domain, 3) : NULL;
+    for (size_t i = 0; normals && i < frames->count; i++) {
+        normals[i] = quat_rotate(((const quat *)frames->data)[i], (vec3){0, 0, 1});
+    }
+    return !mane_stopped(call);
+}
+
+bool open_scope(mane_call *call, const mane_value *geometry, const char *domain, const char *text,
+                double frame, scope *out) {
+    static const mane_array indices = {.components = 1};
+    if ((mentions(text, "P") || mentions(text, "u")) && !(geometry = mane_settle(call, geometry))) {
+        return false;
+    }
+    size_t most = COMPUTED_NAMES;
+    while (mane_attribute_at(call, geometry, most - COMPUTED_NAMES)) {
+        most++;
+    }
+    *out = (scope){geometry, domain, mane_scratch(call, most, sizeof *out->names),
+                   .values = mane_scratch(call, most, sizeof *out->values)};
+    if (!out->names || !out->values) {
+        return false;
+    }
+    add_name(out, "frame", 1, (named_value){.number = frame});
+    add_name(out, "time", 1,
+             (named_value){.number = (frame - call->scene->first_frame) / call->scene->fps});
+    add_attributes(call, out, true);
+    add_attributes(call, out, false);
+    add_name(out, "index", 1, (named_value){.array = &indices});
+    return (!value_is(call, geometry, MANE_CURVES) || add_strand_names(call, out, text)) &&
+           (value_is(call, geometry, MANE_MESH) || !mentions(text, "N") ||
+            add_root_normals(call, out));
+}
