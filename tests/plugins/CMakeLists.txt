@@ -8,6 +8,8 @@ function(add_test_plugin folder name)
 endfunction()
 
 add_test_plugin(sound numbers numbers.c numbers_time.c numbers_files.c numbers_faults.c)
+add_test_plugin(tiles tile_user tile_user.c)
+target_link_libraries(plugin_tile_user PRIVATE mane_operator_library_headers)
 add_test_plugin(faulty faulty faulty.c)
 target_link_libraries(plugin_faulty PRIVATE mane_operator_library_headers)
 add_test_plugin(preloaded stale_handles stale_handles.c)

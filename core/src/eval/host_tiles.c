@@ -26,11 +26,15 @@ static chain_link *hold_link(call *self, chain_link made) {
 
 /* The link that yields a value's tiles. */
 static const chain_link *link_from(call *self, const mane_value *value) {
-    if (value->pending) {
-        return value->pending;
-    }
     chain_link loading = describe_rows(self, value);
     if (!loading.tiling) {
+        return NULL;
+    }
+    if (value->pending && value->pending->offsets == loading.offsets) {
+        return value->pending;
+    }
+    /* A pending array whose offsets were replaced since has to be cut into rows anew. */
+    if (!(value = chain_settle(self, value))) {
         return NULL;
     }
     const mane_array *stored = mane_value_get(value, loading.tiling->domain, loading.tiling->name);
@@ -49,8 +53,11 @@ static const chain_link *link_from(call *self, const mane_value *value) {
 
 static bool continue_chain(call *self, chain_link *next, const mane_value *source,
                            const mane_kernel *kernel) {
-    if (!call_require(self, self->task && kernel->run, "mane_add_tiled() or mane_visit_tiles",
-                      "a kernel with `run`, in the stages that have a frame") ||
+    if (!call_require(self,
+                      self->task && kernel->struct_size > offsetof(mane_kernel, memory_size) &&
+                          kernel->run,
+                      "mane_add_tiled() or mane_visit_tiles",
+                      "a kernel with `struct_size` and `run`, in the stages that have a frame") ||
         (source && !(next->source = link_from(self, source)))) {
         return false;
     }
@@ -93,8 +100,8 @@ static bool host_visit_tiles(mane_call *api, const mane_value *value, const int3
         return false;
     }
     for (size_t i = 0; rows && i < row_count; i++) {
-        if ((size_t)rows[i] >= last.source->row_count) {
-            return call_require(self, false, "mane_visit_tiles", "rows that the value has");
+        if ((size_t)rows[i] >= last.source->row_count || (i > 0 && rows[i] <= rows[i - 1])) {
+            return call_require(self, false, "mane_visit_tiles", "rising rows that the value has");
         }
     }
     return chain_visit(self, &last, rows, rows ? row_count : last.source->row_count);

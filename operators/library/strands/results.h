@@ -140,11 +140,13 @@ static inline void slide_along_course(const strand_batch *batch, const vfloat *s
         own += batch->length[i];
         vfloat error = own - corners[i].w;
         vfloat along = own - vfloat_times_sign(tolerance, error);
-        vint slides = vfloat_abs(error) > tolerance;
+        /* An ended strand must not hold `first` back, or a long one takes quadratic time. */
+        vint ended = row_counts(batch->rows) <= (int32_t)i;
+        vint slides = (vfloat_abs(error) > tolerance) & ~ended;
         along = vfloat_select(slides, along, corners[i].w);
         /* The margin covers rounding, by which `along` might fall back. */
-        while (first + 1 < count &&
-               lanes_above(along - tolerance, stretches[first + 1].w) == ALL_LANES) {
+        while (first + 1 < count && (lanes_above(along - tolerance, stretches[first + 1].w) |
+                                     vint_bits(ended)) == ALL_LANES) {
             first++;
         }
         vvec3 corner = vquat_vector(corners[i]);

@@ -11,9 +11,9 @@ LANE_INLINE vint row_counts(const mane_tile_rows *rows) {
     return vint_load((const int32_t *)rows->count);
 }
 
-/* Whether the lanes hold consecutive rows. The rows of a pass must rise. */
+/* Whether the lanes hold consecutive rows. The rows of a pass rise, but unused lanes repeat one. */
 LANE_INLINE bool is_one_run(const mane_tile_rows *rows) {
-    return rows->row[LANES - 1] - rows->row[0] == LANES - 1;
+    return rows->used == LANES && rows->row[LANES - 1] - rows->row[0] == LANES - 1;
 }
 
 LANE_INLINE size_t end_of_rows(const mane_tile_rows *rows) {

@@ -3,6 +3,7 @@
 
 #include "simd/lanes_random.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const struct {
@@ -139,6 +140,66 @@ START_TEST(an_edit_finds_its_input_cached_from_the_second_request) {
 }
 END_TEST
 
+/* Puts tests/plugins/tile_user.c between two nodes of a chain. */
+static const char *around_tile_user(const char *act) {
+    ck_assert_int_eq(setenv("MANE_PLUGIN_PATH", MANE_TEST_PLUGINS "/tiles", 1), 0);
+    return format("%s, '1': {'op': 'tile_user', 'inputs': {'hair': '0'}, 'params': {'act': '%s'}},"
+                  "'2': {'op': 'gravity', 'inputs': {'hair': '1'}}",
+                  skin_and_hair(40, false), act);
+}
+
+START_TEST(an_operator_cannot_tell_pending_rows_from_stored_ones) {
+    const char *nodes = around_tile_user(_i ? "visit" : "replace_offsets");
+    const char *alone = digest_at(load_nodes(SCENE, "%s", nodes), "2", 1);
+    ck_assert_str_eq(digest_at(load_chained(1, NULL, nodes), "2", 1), alone);
+}
+END_TEST
+
+START_TEST(a_faulty_visit_is_refused) {
+    const char *nodes = around_tile_user(_i ? "falling_rows" : "unsized_kernel");
+    assert_contains(evaluate_error(load_chained(1, NULL, nodes), "2", 1),
+                    _i ? "rising rows" : "`struct_size`");
+}
+END_TEST
+
+/* The two centres are the first and the fourth strand, like the ends of a full tile of four. */
+START_TEST(scattered_centres_keep_their_own_frames) {
+    const char *nodes =
+        format("%s %s, '1': {'op': 'clumping', 'inputs': {'hair': '0', 'clumps': 'centres'},"
+               "  'params': {'flatness': 1, 'attraction': 0.2, 'clump_selection': 'always'}}",
+               json_node("centres", "{'type': 'curves', 'offsets': [0, 2, 2, 2, 4], 'point': {'P':"
+                                    "  [[9, 0, 0], [14, 1, 0], [-9, 0, 0], [-14, 2, 1]]}}"),
+               skin_and_hair(40, false));
+    assert_deterministic(SCENE, nodes, "1", 1);
+}
+END_TEST
+
+static vec3 bowed(int strand, float u, int frame) {
+    (void)frame;
+    return (vec3){(float)strand + sinf(4 * u), 10 * u, u * u};
+}
+
+/* The points of the long strand slide along it long after the others in its tile have ended. */
+START_TEST(a_long_strand_is_clumped_alike_beside_short_ones) {
+    mane_graph *graph =
+        load_nodes(SCENE,
+                   "%s %s %s 'both': {'op': 'merge', 'inputs': {'geometry': ['long', 'short']}},"
+                   "'alone': {'op': 'clumping', 'inputs': {'hair': 'long', 'clumps': 'centre'}},"
+                   "'beside': {'op': 'clumping', 'inputs': {'hair': 'both', 'clumps': 'centre'}}",
+                   strands_node((strand_file){"long", bowed, .strands = 1, .points = 20000}),
+                   strands_node((strand_file){"short", bowed, .strands = 3, .points = 8}),
+                   json_node("centre", "{'type': 'curves', 'offsets': [0, 2],"
+                                       " 'point': {'P': [[2, 0, 0], [2, 7, 0]]}}"));
+    const mane_value *alone = evaluate(graph, "alone", 1);
+    ck_assert(largest_move(alone, evaluate(graph, "long", 1)) > 1);
+    const vec3 *beside = points_of(evaluate(graph, "beside", 1));
+    const vec3 *expected = points_of(alone);
+    for (size_t i = 0; i < 20000; i++) {
+        assert_quietly(vec3_equal(beside[i], expected[i]), "point %zu", i);
+    }
+}
+END_TEST
+
 START_TEST(random_numbers_in_lanes_are_those_of_single_items) {
     for (int32_t k = 0; k < 2000; k++) {
         vint ids = lane_numbers() * 1000003 + (k - 1000) * 999983;
@@ -161,5 +222,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_overflow_is_blamed_on_its_own_node);
     tcase_add_test(tests, a_failed_allocation_anywhere_in_a_chain_is_an_error);
     tcase_add_test(tests, an_edit_finds_its_input_cached_from_the_second_request);
+    tcase_add_loop_test(tests, an_operator_cannot_tell_pending_rows_from_stored_ones, 0, 2);
+    tcase_add_loop_test(tests, a_faulty_visit_is_refused, 0, 2);
+    tcase_add_test(tests, scattered_centres_keep_their_own_frames);
+    tcase_add_test(tests, a_long_strand_is_clumped_alike_beside_short_ones);
     tcase_add_test(tests, random_numbers_in_lanes_are_those_of_single_items);
 }
