@@ -120,10 +120,17 @@ LANE_INLINE vvec3 follow_course(const vquat *corners, const vquat *stretches, si
     return place;
 }
 
+/* For each stretch, the arc length at which the first usable one from there on starts. */
+LANE_INLINE void find_usable_starts(const vquat *stretches, size_t count, vfloat *starts) {
+    vfloat start = vfloat_all(INFINITY);
+    for (size_t i = count; i-- > 1;) {
+        starts[i] = start = vfloat_min(start, stretches[i].w);
+    }
+}
+
 /* Slides the points along the course to their original arc lengths. Past its end they go in the
- * direction `onward`, in the lanes where that is not zero. */
-static inline void slide_along_course(const strand_batch *batch, const vfloat *sizes,
-                                      vvec3 onward) {
+ * direction `onward`, in the lanes where that is not zero. Overwrites `sizes`. */
+static inline void slide_along_course(const strand_batch *batch, vfloat *sizes, vvec3 onward) {
     /* A corner's w is its arc length. Stretch i is the segment that ends at corner i: a unit
      * direction, and in w the arc length at its start, or infinity if it is too short to use. */
     vquat *corners = spare_buffer(batch, 0);
@@ -133,6 +140,8 @@ static inline void slide_along_course(const strand_batch *batch, const vfloat *s
     vfloat end =
         vfloat_select(vvec3_dot(onward, onward) > 0, corners[count - 1].w, vfloat_all(INFINITY));
     stretches[count] = (vquat){onward.x, onward.y, onward.z, end};
+    vfloat *starts = sizes;
+    find_usable_starts(stretches, count, starts);
     vfloat tolerance = SLIDE_TOLERANCE * batch->strand_length;
     vfloat own = {0};
     vvec3 previous_slide = {0};
@@ -145,7 +154,7 @@ static inline void slide_along_course(const strand_batch *batch, const vfloat *s
         vint slides = (vfloat_abs(error) > tolerance) & ~ended;
         along = vfloat_select(slides, along, corners[i].w);
         /* The margin covers rounding, by which `along` might fall back. */
-        while (first + 1 < count && (lanes_above(along - tolerance, stretches[first + 1].w) |
+        while (first + 1 < count && (lanes_above(along - tolerance, starts[first + 1]) |
                                      vint_bits(ended)) == ALL_LANES) {
             first++;
         }
