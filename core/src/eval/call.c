@@ -103,17 +103,22 @@ array *call_new_array(call *self, mane_scalar scalar, uint32_t components, size_
 }
 
 array *call_new_repeated_array(call *self, const mane_array *element, size_t count) {
-    if (!is_worth_repeating(element, count)) {
-        array *plain = call_new_array(self, element->scalar, element->components, count);
-        if (plain) {
-            fill_with_element((void *)plain->view.data, element, count);
+    if (is_worth_repeating(element, count)) {
+        double bytes = (double)count * (double)mane_element_size(element);
+        if (ordeal_refuses(self->graph->engine, bytes)) {
+            return fail_without_memory(self, bytes);
         }
-        return plain;
+        /* Limits on files and mappings can refuse this while there is memory to spare. */
+        array *mapped = repeated_array_create(element, count);
+        if (mapped) {
+            return mapped;
+        }
     }
-    double bytes = (double)count * (double)mane_element_size(element);
-    array *created =
-        ordeal_refuses(self->graph->engine, bytes) ? NULL : repeated_array_create(element, count);
-    return created ? created : fail_without_memory(self, bytes);
+    array *plain = call_new_array(self, element->scalar, element->components, count);
+    if (plain) {
+        fill_with_element((void *)plain->view.data, element, count);
+    }
+    return plain;
 }
 
 bool call_can_change(call *self, const mane_value *value) {

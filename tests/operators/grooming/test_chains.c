@@ -3,8 +3,10 @@
 
 #include "simd/lanes_random.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 static const struct {
     const char *op, *inputs, *params;
@@ -140,6 +142,18 @@ START_TEST(an_edit_finds_its_input_cached_from_the_second_request) {
 }
 END_TEST
 
+START_TEST(repeated_widths_need_no_room_for_files) {
+    mane_graph *graph = load_nodes(SCENE, "%s", skin_and_hair(600, false));
+    set_param(graph, "0.point_count=1000");
+    struct rlimit usual;
+    ck_assert(signal(SIGXFSZ, SIG_IGN) != SIG_ERR && getrlimit(RLIMIT_FSIZE, &usual) == 0);
+    ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 17, usual.rlim_max}), 0);
+    const mane_value *hair = evaluate(graph, "0", 1);
+    ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &usual), 0);
+    ck_assert_float_eq(floats_of(hair, "point", "width")[point_count_of(hair) - 1], 0.01f);
+}
+END_TEST
+
 /* Puts tests/plugins/tile_user.c between two nodes of a chain. */
 static const char *around_tile_user(const char *act) {
     ck_assert_int_eq(setenv("MANE_PLUGIN_PATH", MANE_TEST_PLUGINS "/tiles", 1), 0);
@@ -222,6 +236,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_overflow_is_blamed_on_its_own_node);
     tcase_add_test(tests, a_failed_allocation_anywhere_in_a_chain_is_an_error);
     tcase_add_test(tests, an_edit_finds_its_input_cached_from_the_second_request);
+    tcase_add_test(tests, repeated_widths_need_no_room_for_files);
     tcase_add_loop_test(tests, an_operator_cannot_tell_pending_rows_from_stored_ones, 0, 2);
     tcase_add_loop_test(tests, a_faulty_visit_is_refused, 0, 2);
     tcase_add_test(tests, scattered_centres_keep_their_own_frames);
