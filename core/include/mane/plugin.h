@@ -493,11 +493,12 @@ static inline const mane_value *mane_interpolate(mane_call *call, const mane_val
  *
  * Until then the value is pending: the array has its count, but `data` is NULL, and it cannot be
  * shared. All else in the value is as usual, and mane_copy() of it is pending too. Only a port with
- * MANE_PORT_TILED ever gets one; for all other uses the engine settles the value first. */
+ * MANE_PORT_TILED ever gets one; for all other uses the engine settles the value first. Do not
+ * mane_retain() one, since it ends with the calls that made it. */
 
 #define MANE_MAX_LANES 16
 
-/* The rows of a tile, one in each lane. Lanes from `used` on repeat the last row. */
+/* The rows of a tile, one in each lane, rising. Lanes from `used` on repeat the last row. */
 typedef struct mane_tile_rows {
     uint32_t lanes; /* 4, 8 or 16, by `simd` */
     uint32_t used;
@@ -507,12 +508,14 @@ typedef struct mane_tile_rows {
 } mane_tile_rows;
 
 /* Component c of element i of a lane's row is at (i * components + c) * lanes + lane. In `input`
- * every row repeats its last element up to index `longest`, and an empty one holds zeros. */
+ * every row repeats its last element up to index `longest`, inclusive, and an empty one holds
+ * zeros. `input` and `output` have room for `longest` + 2 elements of their own rows in every lane.
+ * All four buffers are aligned to MANE_ALIGNMENT. */
 typedef struct mane_tile {
     size_t struct_size;
     const mane_tile_rows *from, *to; /* of the input and the output; NULL where there is none */
     float *input;                    /* the kernel may overwrite it */
-    float *output;                   /* the kernel writes each lane's `count` elements */
+    float *output;                   /* write `count` elements in every lane, used or not */
     void *spare;                     /* uninitialised */
     void *memory;    /* this thread's: zero at its first tile of a pass, and kept for the others */
     size_t position; /* of the first lane among the rows of the pass */
@@ -527,26 +530,27 @@ struct mane_kernel {
     void (*run)(mane_call *call, const void *job, const mane_tile *tile);
     const void *job; /* the engine copies it */
     size_t job_size;
-    size_t spare_size; /* bytes for each lane and each of `longest` + 2 elements */
-    size_t memory_size;
+    size_t spare_size;  /* bytes for each lane and each of the greater `longest` + 2 elements */
+    size_t memory_size; /* bytes for each thread */
 };
 
-/* Adds or replaces the tiled array of `value`, which must have its offsets by now. The kernel gets
- * the same rows of `source`, which may be `value` as it is now, or NULL. */
+/* Adds or replaces the tiled array of `value`, which must have valid offsets by now. The kernel
+ * gets the same rows of `source`, which may be `value` as it is now, or NULL. To change the rows'
+ * counts, give `value` new offsets and take another value as `source`. */
 static inline bool mane_add_tiled(mane_call *call, mane_value *value, const mane_value *source,
                                   const mane_kernel *kernel) {
     return MANE_HOST_NEEDS(call, add_tiled) && call->host->add_tiled(call, value, source, kernel);
 }
 
-/* Runs a kernel that has no output, now, on these rows of a value, pending or not. With `rows` NULL
- * it gets all of them. */
+/* Runs a kernel that has no output, now, on these rows of a value, pending or not. They must rise.
+ * With `rows` NULL it gets all of them. */
 static inline bool mane_visit_tiles(mane_call *call, const mane_value *value, const int32_t *rows,
                                     size_t row_count, const mane_kernel *kernel) {
     return MANE_HOST_NEEDS(call, visit_tiles) &&
            call->host->visit_tiles(call, value, rows, row_count, kernel);
 }
 
-/* The value itself, or for a pending one a copy with its array computed. */
+/* The value itself, or for a pending one a copy with its array computed. NULL after a failure. */
 static inline const mane_value *mane_settle(mane_call *call, const mane_value *value) {
     return MANE_HOST_HAS(call, settle) ? call->host->settle(call, value) : value;
 }
@@ -554,17 +558,19 @@ static inline const mane_value *mane_settle(mane_call *call, const mane_value *v
 #define MANE_TILING_INTERFACE "mane.tiling"
 #define MANE_TILING_REVISION 1
 
-/* What a type offers to have an array tiled. Its `validate` must leave alone an array that has
- * `stamp`. [any thread, concurrently] */
+/* What a type offers to have an array tiled. Its `validate` is also given pending values, so it
+ * must not read an array that has `stamp`, which is not zero. [any thread, concurrently] */
 typedef struct mane_tiling {
     const char *domain, *name;
     uint32_t components;
-    const char
-        *offsets;   /* on MANE_WHOLE, i32: row r has the elements [offsets[r], offsets[r + 1]) */
+    /* On MANE_WHOLE, i32: row r has the elements [offsets[r], offsets[r + 1]). */
+    const char *offsets;
     uint64_t stamp; /* of an array whose tiles all pass `finish` */
+    /* Makes a kernel's input, padded as mane_tile says. */
     void (*load)(const mane_tile_rows *rows, const mane_array *array, float *tile);
-    /* Makes a kernel's output into an input, and says whether it keeps the type's rules. */
+    /* Pads a kernel's output into an input, and says whether it keeps the type's rules. */
     bool (*finish)(const mane_tile_rows *rows, float *tile);
+    /* Writes the `used` rows, and nothing else, to an array of `count` elements. */
     void (*store)(const mane_tile_rows *rows, const float *tile, float *array, size_t count);
 } mane_tiling;
 
