@@ -1,9 +1,10 @@
 /* Each stage of a groom by itself, in the shot of hair_shot.h; the arguments may name some.
  *
  * A stage is measured at 100,000 strands of 16 points and at ten times that, on two threads, and
- * then on one thread beside memcpy of the arrays that it writes. Times are the node's own, with
- * the check of its output. Each measurement has a process to itself, whose peak memory includes the
- * nodes upstream, and is the best of three. */
+ * then on one thread beside memcpy of the arrays that it writes. Its input passes through `select`,
+ * so that no chain spares it the reading. Times are the node's own, with the check of its output.
+ * Each measurement has a process to itself, whose peak memory includes the nodes upstream, and is
+ * the best of three. */
 #include "hair_shot.h"
 
 #include <math.h>
@@ -23,7 +24,7 @@ typedef struct stage {
     const char *params;
 } stage;
 
-#define ON_HAIR "'hair': 'hair'"
+#define ON_HAIR "'hair': 'stored'"
 #define WITH_CLUMPS ON_HAIR ", 'clumps': 'guides'"
 
 static const stage stages[] = {
@@ -44,6 +45,11 @@ static const stage stages[] = {
     {"frizz", "frizz", ON_HAIR, "'amount': 0.02, 'scale': 0.1"},
     {"curl", "curl", ON_HAIR, "'radius': 0.02, 'wavelength': 0.2"},
     {"detail", "detail", ON_HAIR, "'point_count': 16"},
+    {"expression", "expression", "'geometry': 'stored'",
+     "'name': 'x', 'expr': 'mix(0.5, 1, rand(id)) * smoothstep(root.y, 0, 1) + 0.2 * noise(root * "
+     "3 + time)'"},
+    {"expression,points", "expression", "'geometry': 'stored'",
+     "'name': 'x', 'expr': 'mix(0.5, 1, rand(id)) * smoothstep(P.y, 0, 1) * sin(u * 9 + time)'"},
     {"oscillator", "oscillator", ON_HAIR, ""},
     {"resolve_collisions", "resolve_collisions", "'hair': 'drooping'", "'distance': 0.01"},
     {"mapper", "mesh_motion_mapper", "'driven': 'fine', 'guide': 'coarse'", ""},
@@ -71,7 +77,9 @@ static hair_shot open_stage(const trial *run) {
         "'still_roots': {'op': 'scatter', 'inputs': {'mesh': 'rest'}, 'params': {'count': %d}},"
         "'still_hair': {'op': 'grow', 'inputs': {'roots': 'still_roots'},"
         "               'params': {'length': 0.5, 'point_count': %d}},"
-        "'drooping': {'op': 'gravity', 'inputs': {'hair': 'hair'}, 'params': {'force': 0.5}},"
+        "'stored': {'op': 'select', 'inputs': {'geometry': 'hair'}},"
+        "'bent': {'op': 'gravity', 'inputs': {'hair': 'hair'}, 'params': {'force': 0.5}},"
+        "'drooping': {'op': 'select', 'inputs': {'geometry': 'bent'}},"
         "'flat': {'op': 'primitive', 'params': {'shape': 'plane', 'segments': %.0f}},"
         "'coarse': {'op': 'transform', 'inputs': {'geometry': 'flat'},"
         "           'params': {'rotate': {'keys': [[1, [0, 0, 0]], [99, [70, 300, 0]]]}}},"

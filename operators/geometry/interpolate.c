@@ -43,7 +43,8 @@ static bool same_shape(const mane_array *a, const mane_array *b) {
 static bool blend_in_time(mane_call *call, mane_value *between, const mane_attribute *from,
                           const mane_array *to, double blend) {
     const mane_array *array = from->array;
-    if (array == to || array->scalar != MANE_F32 || !same_shape(array, to)) {
+    /* By their bytes: whether equal arrays are one array depends on the caches. */
+    if (array->scalar != MANE_F32 || !same_shape(array, to) || same_array(array, to)) {
         return true;
     }
     blend_job job = {array->data, to->data,

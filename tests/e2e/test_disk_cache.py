@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import time
 
+import numpy as np
 from command import MANE, PLUGINS, CommandTest, hair_shot, node
 
 
@@ -70,6 +71,17 @@ class DiskCache(CommandTest):
         rewrite_unnoticeably(plugin, b"as asked", b"as taken")
         self.digests("--cache=cache")
         self.assertEqual(self.report["clumps"]["computed"], 3)
+
+    def test_equal_samples_blend_to_the_same_bits_shared_or_not(self):
+        frames = np.random.default_rng(1).normal(size=(40, 4))
+        frames /= np.linalg.norm(frames, axis=1, keepdims=True)
+        hair = {"type": "curves", "offsets": list(range(41))}
+        hair["curve"] = {"root_frame": frames.tolist()}
+        lines = [json.dumps(hair | {"frame": f, "point": {"P": [[f, 0, 0]] * 40}}) for f in (1, 2)]
+        (self.folder / "two.json").write_text("\n".join(lines))
+        graph = self.save({"hair": node("read_curves", path="two.json")})
+        whole, between = (self.dump(graph, "hair", f"--frames={f}")[0] for f in (1, 1.3))
+        self.assertEqual(between["curve"]["root_frame"], whole["curve"]["root_frame"])
 
     def test_damaged_entries_are_recomputed(self):
         fresh = self.digests("--cache=cache")
