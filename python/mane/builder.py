@@ -74,7 +74,7 @@ class Builder:
                     inputs[key] = [link.name for link in given]
             elif given is not None:
                 params[key] = given
-        members = {**own, "inputs": inputs, "params": params}
+        members: dict[str, object] = {**own, "inputs": inputs, "params": params}
         self.nodes[name] = {key: member for key, member in members.items() if member}
         return Link(name)
 

@@ -79,7 +79,7 @@ static bool read_link(wiring *self, const cJSON *item) {
 
 /* False when there is no link, and no problem that says why. */
 static bool read_port(wiring self, const cJSON *item, node_input *input) {
-    bool is_list = cJSON_IsArray(item);
+    bool is_list = item && cJSON_IsArray(item);
     bool takes_list = self.port->flags & MANE_PORT_LIST;
     bool sound = !item || is_list || read_link(&self, item);
     for (const cJSON *link = is_list && takes_list ? item->child : NULL; link; link = link->next) {

@@ -121,7 +121,8 @@ static bool survey(formula *self) {
 static size_t parse_text(const cJSON *source, const param_scope *scope,
                          expression_node nodes[EXPRESSION_MAX_NODES], problems *found) {
     if (!cJSON_IsString(source)) {
-        return json_mismatch(found, source, "an expression in a string");
+        json_mismatch(found, source, "an expression in a string");
+        return 0;
     }
     expression_error error;
     size_t count = expression_parse(source->valuestring, scope->names,
