@@ -24,7 +24,7 @@ static bool differs_along_strands(mane_call *call, const mane_value *hair) {
             return true;
         }
     }
-    return mentions(text, "u");
+    return false;
 }
 
 /* NULL after a failure. */
@@ -54,11 +54,10 @@ static bool check_finite(mane_call *call, const char *domain, const mane_array *
                              i / values->components);
         }
     }
-    mane_mark_checked(call, values, MANE_STAMP_FINITE);
     return true;
 }
 
-static bool round_to_integers(mane_call *call, mane_value *record, const mane_attribute values) {
+static bool round_to_integers(mane_call *call, mane_value *record, mane_attribute values) {
     const float *numbers = values.array->data;
     int32_t *whole = mane_add(call, record, values.domain, values.name, MANE_I32,
                               values.array->components, values.array->count);
@@ -79,7 +78,9 @@ static bool run_text(mane_call *call, const scope *names, mane_value *record) {
                                   error.message);
     }
     uint32_t asked = (uint32_t)mane_param_int(call, "components");
-    program_run run = {.components = asked ? asked : nodes[node_count - 1].width};
+    atomic_bool overflowed = false;
+    program_run run = {.overflowed = &overflowed,
+                       .components = asked ? asked : nodes[node_count - 1].width};
     if (!compile_program(call, nodes, node_count, names->values, &run.code)) {
         return false;
     }
@@ -87,8 +88,14 @@ static bool run_text(mane_call *call, const scope *names, mane_value *record) {
     run.registers = mane_scratch(call, (size_t)call->thread_count * run.code.count,
                                  PROGRAM_BLOCK * sizeof(float));
     run.result = mane_add(call, record, names->domain, "values", MANE_F32, run.components, count);
-    return run.registers && run.result &&
-           mane_parallel_for(call, count, GRAIN, PICK_KERNEL(call, run_program), &run);
+    const mane_array *values = mane_get(call, record, names->domain, "values");
+    if (!run.registers || !run.result ||
+        !mane_parallel_for(call, count, GRAIN, PICK_KERNEL(call, run_program), &run) ||
+        (overflowed && !check_finite(call, names->domain, values))) {
+        return false;
+    }
+    mane_mark_checked(call, values, MANE_STAMP_FINITE);
+    return true;
 }
 
 /* A record whose one attribute is the result. NULL after a failure. */
@@ -96,15 +103,14 @@ static const mane_value *compute(mane_call *call, const mane_value *geometry, do
     const char *domain = geometry ? choose_domain(call, geometry) : NULL;
     mane_value *record = mane_create(call, MANE_RECORD);
     scope names;
-    if (!domain ||
-        !open_scope(call, geometry, domain, mane_param_text(call, "expr"), frame, &names) ||
+    if (!domain || !open_scope(call, geometry, domain, frame, &names) ||
         !run_text(call, &names, record)) {
         return NULL;
     }
-    mane_attribute values = *mane_attribute_at(call, record, 0);
-    bool done = check_finite(call, domain, values.array) &&
-                (!mane_param_bool(call, "integer") || round_to_integers(call, record, values));
-    return done ? record : NULL;
+    return !mane_param_bool(call, "integer") ||
+                   round_to_integers(call, record, *mane_attribute_at(call, record, 0))
+               ? record
+               : NULL;
 }
 
 /* ---- Stages ---------------------------------------------------------------------------------- */
@@ -121,14 +127,15 @@ static bool bind(mane_call *call) {
     if (mane_param_int(call, "pose") == ANIMATED) {
         return mane_keep(call, mane_create(call, MANE_RECORD));
     }
-    const mane_value *at_rest = in_rest_pose(call, mane_input(call, "geometry"));
+    const mane_value *at_rest =
+        with_computed_names(call, in_rest_pose(call, mane_input(call, "geometry")));
     return mane_keep(call, reads_time(call) ? at_rest : compute(call, at_rest, 0));
 }
 
 static const mane_value *result_now(mane_call *call) {
     double frame = reads_time(call) ? mane_frame(call) : 0;
     if (mane_param_int(call, "pose") == ANIMATED) {
-        return compute(call, mane_input(call, "geometry"), frame);
+        return compute(call, with_computed_names(call, mane_input(call, "geometry")), frame);
     }
     return reads_time(call) ? compute(call, mane_binding(call), frame) : mane_binding(call);
 }

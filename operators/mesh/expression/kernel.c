@@ -188,6 +188,11 @@ static void store_block(const program_run *run, const block *registers, size_t f
     for (size_t k = 0; k < stride; k++) {
         const float *from = (const float *)&registers[run->code.results[k]];
         float *to = run->result + first * stride + k;
+        vfloat sum = {0};
+        for (size_t i = 0; i < VECTORS; i++) {
+            sum += registers[run->code.results[k]].at[i];
+        }
+        watch_lanes(run->overflowed, sum);
         if (stride == 1) {
             memcpy(to, from, count * sizeof *to);
         }

@@ -5,7 +5,8 @@
 
 #include <ctype.h>
 
-enum { COMPUTED_NAMES = 8 };
+/* Than attributes: frame, time and index. */
+enum { OTHER_NAMES = 3 };
 
 static bool is_in_word(char c) {
     return isalnum((unsigned char)c) || c == '_' || c == '$';
@@ -70,17 +71,16 @@ static void add_attributes(const mane_call *call, scope *self, bool of_own_domai
     }
 }
 
-/* Returns the memory for a computed name's numbers. */
-static void *add_computed(mane_call *call, scope *self, const char *spelling, const char *domain,
-                          uint32_t components) {
-    mane_value *holder = mane_create(call, MANE_RECORD);
-    void *data = mane_add(call, holder, domain, spelling, MANE_F32, components,
-                          domain_count(call, self->geometry, domain));
-    named_value value = {.array = mane_get(call, holder, domain, spelling)};
-    if (data && find_reach(call, self, domain, &value)) {
-        add_name(self, spelling, components, value);
-    }
-    return data;
+/* The memory of a new attribute. NULL if the text has no use for it, or the geometry has its own.
+ */
+static void *add_computed(mane_call *call, mane_value *geometry, const char *name,
+                          const char *domain, uint32_t components) {
+    bool wanted = mentions(mane_param_text(call, "expr"), name) &&
+                  !mane_get(call, geometry, MANE_POINT, name) &&
+                  !mane_get(call, geometry, MANE_CURVE, name);
+    return wanted ? mane_add(call, geometry, domain, name, MANE_F32, components,
+                             domain_count(call, geometry, domain))
+                  : NULL;
 }
 
 typedef struct measuring {
@@ -105,17 +105,13 @@ static void measure_u(void *user, size_t begin, size_t end, uint32_t thread) {
     }
 }
 
-static bool add_strand_names(mane_call *call, scope *self, const char *text) {
-    curves_view curves = view_curves(call, self->geometry);
+static bool add_strand_names(mane_call *call, mane_value *hair) {
+    curves_view curves = view_curves(call, hair);
     strand_outlines outlines = {.pass.curves = curves};
-    outlines.roots =
-        mentions(text, "root") ? add_computed(call, self, "root", MANE_CURVE, 3) : NULL;
-    outlines.tips = mentions(text, "tip") ? add_computed(call, self, "tip", MANE_CURVE, 3) : NULL;
-    outlines.lengths = mentions(text, "strand_length")
-                           ? add_computed(call, self, "strand_length", MANE_CURVE, 1)
-                           : NULL;
-    measuring job = {curves,
-                     mentions(text, "u") ? add_computed(call, self, "u", MANE_POINT, 1) : NULL};
+    outlines.roots = add_computed(call, hair, "root", MANE_CURVE, 3);
+    outlines.tips = add_computed(call, hair, "tip", MANE_CURVE, 3);
+    outlines.lengths = add_computed(call, hair, "strand_length", MANE_CURVE, 1);
+    measuring job = {curves, add_computed(call, hair, "u", MANE_POINT, 1)};
     return !mane_stopped(call) &&
            (!(outlines.roots || outlines.tips || outlines.lengths) ||
             outline_strands(call, &outlines)) &&
@@ -123,24 +119,30 @@ static bool add_strand_names(mane_call *call, scope *self, const char *text) {
             mane_parallel_for(call, curves.curve_count, STRANDS_PER_TASK, measure_u, &job));
 }
 
-static bool add_root_normals(mane_call *call, scope *self) {
-    const char *domain = value_is(call, self->geometry, MANE_CURVES) ? MANE_CURVE : MANE_POINT;
-    const mane_array *frames = mane_get(call, self->geometry, domain, "root_frame");
-    vec3 *normals = frames ? add_computed(call, self, "N", domain, 3) : NULL;
+static bool add_root_normals(mane_call *call, mane_value *geometry) {
+    const char *domain = value_is(call, geometry, MANE_CURVES) ? MANE_CURVE : MANE_POINT;
+    const mane_array *frames = mane_get(call, geometry, domain, "root_frame");
+    vec3 *normals = frames ? add_computed(call, geometry, "N", domain, 3) : NULL;
     for (size_t i = 0; normals && i < frames->count; i++) {
         normals[i] = quat_rotate(((const quat *)frames->data)[i], (vec3){0, 0, 1});
     }
     return !mane_stopped(call);
 }
 
-bool open_scope(mane_call *call, const mane_value *geometry, const char *domain, const char *text,
-                double frame, scope *out) {
+const mane_value *with_computed_names(mane_call *call, const mane_value *geometry) {
+    const char *text = mane_param_text(call, "expr");
+    mane_value *out = mane_copy(
+        call, mentions(text, "P") || mentions(text, "u") ? mane_settle(call, geometry) : geometry);
+    bool done = out && (!value_is(call, out, MANE_CURVES) || add_strand_names(call, out)) &&
+                (value_is(call, out, MANE_MESH) || add_root_normals(call, out));
+    return done ? out : NULL;
+}
+
+bool open_scope(mane_call *call, const mane_value *geometry, const char *domain, double frame,
+                scope *out) {
     static const mane_array indices = {.components = 1};
-    if ((mentions(text, "P") || mentions(text, "u")) && !(geometry = mane_settle(call, geometry))) {
-        return false;
-    }
-    size_t most = COMPUTED_NAMES;
-    while (mane_attribute_at(call, geometry, most - COMPUTED_NAMES)) {
+    size_t most = OTHER_NAMES;
+    while (mane_attribute_at(call, geometry, most - OTHER_NAMES)) {
         most++;
     }
     *out = (scope){geometry, domain, mane_scratch(call, most, sizeof *out->names),
@@ -154,7 +156,5 @@ bool open_scope(mane_call *call, const mane_value *geometry, const char *domain,
     add_attributes(call, out, true);
     add_attributes(call, out, false);
     add_name(out, "index", 1, (named_value){.array = &indices});
-    return (!value_is(call, geometry, MANE_CURVES) || add_strand_names(call, out, text)) &&
-           (value_is(call, geometry, MANE_MESH) || !mentions(text, "N") ||
-            add_root_normals(call, out));
+    return true;
 }

@@ -15,9 +15,12 @@ typedef struct scope {
 /* Whether the text has this word, even if only in a comment. */
 bool mentions(const char *text, const char *word);
 
-/* In scratch memory. A name that has to be computed gets its value only if `text` mentions it.
- * The geometry may be pending. */
-bool open_scope(mane_call *call, const mane_value *geometry, const char *domain, const char *text,
-                double frame, scope *out);
+/* A copy with the attributes, such as `u`, that the parameter `expr` mentions and the geometry
+ * lacks. It stays pending unless its points are read. NULL for NULL, and after a failure. */
+const mane_value *with_computed_names(mane_call *call, const mane_value *geometry);
+
+/* In scratch memory. */
+bool open_scope(mane_call *call, const mane_value *geometry, const char *domain, double frame,
+                scope *out);
 
 #endif

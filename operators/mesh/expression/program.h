@@ -4,7 +4,7 @@
 #define MANE_EXPRESSION_PROGRAM_H
 
 #include "expression/expression.h"
-#include "simd/lanes.h"
+#include "simd/finite.h"
 
 enum { PROGRAM_BLOCK = 128 };
 
@@ -69,6 +69,7 @@ typedef struct program_run {
     float *registers; /* PROGRAM_BLOCK for each step, for each thread */
     uint32_t components;
     float *result;
+    atomic_bool *overflowed; /* see finite.h */
 } program_run;
 
 DECLARE_KERNEL(mane_range_fn, run_program);
