@@ -1,0 +1,1 @@
+mane_add_operator(gather KERNELS kernel.c)

@@ -1,0 +1,239 @@
+#include "gather.h"
+
+#include "strands/mirror.h"
+#include "values/attributes.h"
+
+static bool bind_gather(mane_call *call) {
+    return bind_routes(call, (section){.radius = param_float(call, "radius"),
+                                       .taper = param_float(call, "taper"),
+                                       .spread = param_float(call, "spread"),
+                                       .twist = param_float(call, "twist")});
+}
+
+static bool bind_braid(mane_call *call) {
+    return bind_routes(call, (section){.radius = param_float(call, "radius"),
+                                       .taper = param_float(call, "taper"),
+                                       .locks = mane_param_int(call, "locks"),
+                                       .pitch = param_float(call, "pitch"),
+                                       .tuft = param_float(call, "tuft")});
+}
+
+/* The tail along the curve as it is now, reflected if the hair's pass is. */
+static bool pose_tail(mane_call *call, gather_job *job) {
+    strand_pass curve = {0};
+    if (!view_centre_line(call, mane_input(call, "curve"), &curve.curves) ||
+        (job->pass.reflected && !reflect_pass(call, &curve))) {
+        return false;
+    }
+    size_t count = curve.curves.point_count;
+
+    tail *line = mane_scratch(call, 1, sizeof *line);
+    vec3 *points = mane_scratch(call, count, sizeof *points);
+    if (!line || !points) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        points[i] = curve.curves.P[i];
+        points[i].x *= curve.reflected ? -1 : 1;
+    }
+    const quat *start = array_data(call, mane_binding(call), MANE_WHOLE, "tail_start");
+    fit_tail(points, count, quat_mul(curve.curves.root_frame[0], *start), line);
+    job->moving = line;
+    return true;
+}
+
+static bool evaluate(mane_call *call) {
+    const mane_value *binding = mane_binding(call);
+    const mane_value *hair = mane_input(call, "hair");
+    const mane_array *tied = mane_get(call, binding, MANE_POINT, "tied");
+    const mane_array *locks = mane_get(call, binding, MANE_CURVE, "part");
+    gather_job job = {.pass.spare_buffers = 1,
+                      .places = array_data(call, binding, MANE_POINT, "place"),
+                      .along = array_data(call, binding, MANE_POINT, "along")};
+    if (!view_framed_curves(call, hair, &job.pass.curves) ||
+        !check_bound_count(call, "hair", "strands", job.pass.curves.curve_count,
+                           array_count(call, binding, MANE_WHOLE, "offsets") - 1) ||
+        !check_bound_count(call, "hair", "points", job.pass.curves.point_count, tied->count) ||
+        !read_mapped_param(call, hair, "amount", &job.amount) || !undo_mirror(call, &job.pass) ||
+        (job.along && !pose_tail(call, &job))) {
+        return false;
+    }
+    mane_value *out = mane_copy(call, hair);
+    return mane_share(call, out, MANE_POINT, "tied", tied) &&
+           (!locks || mane_share(call, out, MANE_CURVE, "part", locks)) &&
+           output_strand_pass(call, out, &job.pass, sizeof job, PICK_KERNEL(call, gather_strands));
+}
+
+static const mane_port inputs[] = {
+    TILED_HAIR_INPUT(
+        "The strands, with enough points for their new way. Their lengths are replaced."),
+    {.name = "curve",
+     .type = MANE_CURVES,
+     .flags = MANE_PORT_OPTIONAL,
+     .help = "One strand from the tie to the tip, in place of `tie` and `shape`. If it is attached "
+             "to a skin, the hair follows its motion; else it is a shape in the rest pose."},
+    {.name = "scalp",
+     .type = MANE_MESH,
+     .flags = MANE_PORT_OPTIONAL,
+     .stages = MANE_STAGE_BIND,
+     .help = "The surface to draw the hair over, in the rest pose. Default: the hair's skin."},
+};
+
+#define LENGTH(default_cm)                                                                         \
+    .kind = MANE_FLOAT, .default_json = (default_cm), .min = 0, .max = 1e9, .unit = "cm",          \
+    .cm_power = 1, .stages = MANE_STAGE_BIND
+#define NUMBER(default_number, least, most)                                                        \
+    .kind = MANE_FLOAT, .default_json = (default_number), .min = (least), .max = (most),           \
+    .stages = MANE_STAGE_BIND
+
+#define ROUTE_PARAMS(default_arch, default_random)                                                 \
+    {.name = "amount",                                                                             \
+     .kind = MANE_FLOAT,                                                                           \
+     .default_json = "1",                                                                          \
+     .min = 0,                                                                                     \
+     .max = 1,                                                                                     \
+     .stages = MANE_STAGE_EVALUATE,                                                                \
+     .help = "How far points move to their new places. Strands whose map is 0 stay loose."},       \
+        MAP_PARAMS("amount", NULL, 0),                                                             \
+        {.name = "tie",                                                                            \
+         .kind = MANE_VEC3,                                                                        \
+         .default_json = "[0, 0, -10]",                                                            \
+         .unit = "cm",                                                                             \
+         .cm_power = 1,                                                                            \
+         .flags = MANE_PARAM_Y_UP,                                                                 \
+         .stages = MANE_STAGE_BIND,                                                                \
+         .help = "Where the hair meets, in the rest pose. It is raised clear of the skin."},       \
+        {.name = "lift", LENGTH("0.6"), .help = "The thickness of the hair on the scalp."},        \
+        STRAND_MAP_PARAM("lift", NULL, MANE_STAGE_BIND),                                           \
+        {.name = "shape",                                                                          \
+         .kind = MANE_ENUM,                                                                        \
+         .default_json = "\"tail\"",                                                               \
+         .choices = "tail|bun",                                                                    \
+         .group = "Beyond the tie",                                                                \
+         .stages = MANE_STAGE_BIND,                                                                \
+         .help = "Whether the hair hangs or is coiled."},                                          \
+        {.name = "length",                                                                         \
+         LENGTH("30"),                                                                             \
+         .group = "Beyond the tie",                                                                \
+         .help = "The length of a tail."},                                                         \
+        {.name = "direction",                                                                      \
+         .kind = MANE_VEC3,                                                                        \
+         .default_json = "[0, -1, 0]",                                                             \
+         .flags = MANE_PARAM_Y_UP,                                                                 \
+         .group = "Beyond the tie",                                                                \
+         .stages = MANE_STAGE_BIND,                                                                \
+         .help = "The way that a tail hangs, in the rest pose."},                                  \
+        {.name = "arch",                                                                           \
+         LENGTH(default_arch),                                                                     \
+         .group = "Beyond the tie",                                                                \
+         .help = "The length over which a tail turns from the skin's normal to `direction`."},     \
+        {.name = "bun_radius",                                                                     \
+         LENGTH("3"),                                                                              \
+         .group = "Beyond the tie",                                                                \
+         .help = "The radius of a bun's widest coil, to the middle of the hair."},                 \
+        {.name = "bun_turns",                                                                      \
+         NUMBER("2.5", -8, 8),                                                                     \
+         .unit = "turns",                                                                          \
+         .group = "Beyond the tie",                                                                \
+         .help = "How often a bun is wound, counter-clockwise seen from outside."},                \
+        {.name = "reach",                                                                          \
+         NUMBER("1", 0, 1),                                                                        \
+         .group = "Beyond the tie",                                                                \
+         .help = "The fraction of the tail, bun or curve that a strand runs along."},              \
+        STRAND_MAP_PARAM("reach", "Beyond the tie", MANE_STAGE_BIND),                              \
+        {.name = "length_random",                                                                  \
+         NUMBER(default_random, 0, 1),                                                             \
+         .group = "Beyond the tie",                                                                \
+         .help = "The largest fraction of that which a strand loses at random."},                  \
+    {                                                                                              \
+        .name = "seed", .kind = MANE_INT, .default_json = "0", .stages = MANE_STAGE_BIND,          \
+        .help = "Picks other random layers and lengths."                                           \
+    }
+
+static const mane_port gather_outputs[] = {
+    HAIR_OUTPUT("The gathered strands. Point `tied` is 1 up to the tie, and throughout a bun.")};
+
+static const mane_param gather_params[] = {
+    ROUTE_PARAMS("14", "0.3"),
+    {.name = "radius",
+     LENGTH("1.3"),
+     .flags = MANE_PARAM_ABOVE_MIN,
+     .group = "Thickness",
+     .help = "The radius of the hair at the tie."},
+    {.name = "spread",
+     NUMBER("2", 0, 100),
+     .group = "Thickness",
+     .help = "Multiplies `radius` once the hair is clear of the tie."},
+    {.name = "taper",
+     NUMBER("0.5", 0, 1),
+     .group = "Thickness",
+     .help = "The fraction of the radius that is lost by the tip."},
+    {.name = "twist",
+     NUMBER("0", -100, 100),
+     .unit = "turns",
+     .group = "Thickness",
+     .help = "Wrings the hair between the tie and the tip."},
+};
+
+static const mane_operator gather_operator = {
+    MANE_OPERATOR_SIZES,
+    .name = "gather",
+    .help = "Draws hair over the scalp to a tie, and on into a ponytail, a bun or along a curve.",
+    MANE_INPUTS(inputs),
+    MANE_OUTPUTS(gather_outputs),
+    MANE_PARAMS(gather_params),
+    .bind = bind_gather,
+    .evaluate = evaluate,
+    .flags = MANE_OPERATOR_DECLARES_DENSITY,
+};
+
+static const mane_port braid_outputs[] = {HAIR_OUTPUT(
+    "The plaited strands, with their lock as curve `part`, and point `tied` as from `gather`.")};
+
+static const mane_param braid_params[] = {
+    ROUTE_PARAMS("5", "0.08"),
+    {.name = "locks",
+     .kind = MANE_INT,
+     .default_json = "3",
+     .min = 3,
+     .max = 16,
+     .group = "Plait",
+     .stages = MANE_STAGE_BIND,
+     .help = "How many locks are plaited."},
+    {.name = "radius",
+     LENGTH("2.2"),
+     .flags = MANE_PARAM_ABOVE_MIN,
+     .group = "Plait",
+     .help = "Half the braid's width at its start."},
+    {.name = "pitch",
+     NUMBER("2.4", 0.1, 100),
+     .group = "Plait",
+     .help = "The length in which a lock crosses the braid and returns, in widths of the braid."},
+    {.name = "taper",
+     NUMBER("0.45", 0, 0.95),
+     .group = "Plait",
+     .help = "The fraction of the width that is lost by the tip."},
+    {.name = "tuft",
+     LENGTH("6"),
+     .group = "Plait",
+     .help = "The length at the end that is tied off and left loose."},
+};
+
+static const mane_operator braid_operator = {
+    MANE_OPERATOR_SIZES,
+    .name = "braid",
+    .help = "Draws hair over the scalp to a tie, and plaits it from there.",
+    MANE_INPUTS(inputs),
+    MANE_OUTPUTS(braid_outputs),
+    MANE_PARAMS(braid_params),
+    .bind = bind_braid,
+    .evaluate = evaluate,
+    .flags = MANE_OPERATOR_DECLARES_DENSITY,
+};
+
+static bool register_all(mane_registrar *registrar) {
+    return registrar->add_operator(registrar, &gather_operator) &&
+           registrar->add_operator(registrar, &braid_operator);
+}
+
+MANE_PLUGIN(register_all);

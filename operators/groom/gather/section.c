@@ -1,0 +1,56 @@
+/* Where a strand lies across the tail. */
+#include "gather.h"
+
+#include "math/portable_math.h"
+
+/* A lock's radius, times the number of locks, as a fraction of the braid's. */
+#define LOCK_SIZE 1.5f
+
+static vec3 on_circle(float turn, float radius) {
+    sine_cosine angle = portable_sincos_turns(turn);
+    return (vec3){radius * (float)angle.cos, radius * (float)angle.sin, 0};
+}
+
+static vec3 across_loose_hair(const section *style, seat place, float t) {
+    float swell = smooth_step((t * style->length / style->radius - 0.5f) / 6);
+    float radius = style->radius * lerp_float(1, style->spread, swell) * (1 - style->taper * t * t);
+    return on_circle(place.turn + style->twist * t, radius * place.depth);
+}
+
+int32_t lock_of(const section *style, seat place) {
+    return clamp_to_int(place.turn * (float)style->locks, 0, style->locks - 1);
+}
+
+/* The repeats of the pattern so far. They shorten as the braid narrows. */
+static float repeats_at(const section *style, float t) {
+    double untapered = style->length / (2 * style->radius * style->pitch);
+    return (float)(untapered *
+                   (style->taper > 1e-4f ? -portable_log(1 - style->taper * t) / style->taper : t));
+}
+
+/* Each of n locks runs along the figure (cos a, sin (n - 1) a), an nth of a turn after the last.
+ * Two pass each other where a is a multiple of pi / n, and there the sine changes sign from one to
+ * the next: over, under, over. */
+static vec3 across_braid(const section *style, seat place, float t) {
+    float locks = (float)style->locks;
+    float lock = (float)lock_of(style, place);
+    float thickness = LOCK_SIZE / locks;
+    float phase = repeats_at(style, t) + (lock + 0.5f) / locks;
+    float depth = 0.68f * thickness / (float)portable_sincos_turns(0.5 / locks).sin;
+    vec3 middle = {(1 - 0.9f * thickness) * (float)portable_sincos_turns(phase).cos,
+                   depth * (float)portable_sincos_turns((locks - 1) * phase).sin, 0};
+    vec3 plaited = vec3_add(middle, on_circle(place.turn * locks - lock, thickness * place.depth));
+
+    float radius = style->radius * (1 - style->taper * t);
+    float past_band = (t * style->length - (style->length - style->tuft)) / radius;
+    float bunched = style->tuft > 0 ? smooth_step(1 + past_band / 2) : 0;
+    float flare = 0.55f + 0.65f * smooth_step(past_band / 4);
+    vec3 shape = vec3_lerp(plaited, on_circle(place.turn, flare * place.depth), bunched);
+    shape = vec3_lerp(on_circle(place.turn, 0.7f * place.depth), shape,
+                      smooth_step(t * style->length / (3 * style->radius)));
+    return vec3_scale(shape, radius);
+}
+
+vec3 across_tail(const section *style, seat place, float t) {
+    return style->locks ? across_braid(style, place, t) : across_loose_hair(style, place, t);
+}
