@@ -2,6 +2,7 @@
  *
  * Combing is defined in the rest pose: a direction there is expressed in each strand's root frame,
  * and so follows the skin from then on. */
+#include "flow.h"
 #include "guides.h"
 
 #include "math/portable_math.h"
@@ -114,7 +115,7 @@ static bool bind(mane_call *call) {
             to_root[i] = quat_mul(to_root[i], surface_turn(&hair, &guides, links, i));
         }
     }
-    return to_root && mane_keep(call, binding);
+    return to_root && bind_flow(call, binding, &hair) && mane_keep(call, binding);
 }
 
 /* ---- Evaluation ------------------------------------------------------------------------------ */
@@ -188,6 +189,9 @@ static bool evaluate(mane_call *call) {
     if (!mane_input(call, "guides")) {
         kernel = PICK_KERNEL(call, comb_along_direction);
         read_direction(call, &job);
+        if (!follow_flow(call, &job)) {
+            return false;
+        }
     } else if (!read_guides(call, &job)) {
         return false;
     }
@@ -201,6 +205,12 @@ static const mane_port inputs[] = {
      .help = "Curves that give their shape and `part` to the nearest strands. Without it, strands "
              "are laid along `direction`.",
      .flags = MANE_PORT_OPTIONAL},
+    {.name = "flow",
+     .type = MANE_CURVES,
+     .help = "A few curves drawn on the skin in the rest pose. Strands are laid the way that the "
+             "nearest run, in place of `direction`.",
+     .flags = MANE_PORT_OPTIONAL,
+     .stages = MANE_STAGE_BIND},
 };
 
 static const mane_port outputs[] = {HAIR_OUTPUT("The combed strands, with curve `part`.")};
@@ -236,6 +246,20 @@ static const mane_param params[] = {
      .group = "Along a direction",
      .flags = MANE_PARAM_Y_UP,
      .stages = MANE_STAGE_EVALUATE},
+    {.name = "direction_channel",
+     .kind = MANE_CHANNEL,
+     .help = "A curve attribute of two or three numbers that replaces `direction` wherever it is "
+             "not zero.",
+     .group = "Along a direction",
+     .stages = MANE_STAGE_BIND},
+    {.name = "direction_space",
+     .kind = MANE_ENUM,
+     .default_json = "\"rest\"",
+     .choices = "rest|root",
+     .help = "The axes of that attribute: those of the rest pose, or of the root frame, whose x "
+             "runs along u of the UVs.",
+     .group = "Along a direction",
+     .stages = MANE_STAGE_BIND},
     {.name = "lift",
      .kind = MANE_FLOAT,
      .default_json = "5",
