@@ -96,6 +96,12 @@ static const mane_param params[] = {
      .help = "Whether meshes are part of the subject. Turn it off to frame hair on a large body or "
              "floor.",
      .group = "Camera"},
+    {.name = "own_color",
+     .kind = MANE_BOOL,
+     .default_json = "false",
+     .help = "Shows the `color` of hair that has one, and the materials of meshes that were read "
+             "with them.",
+     .group = "Hair"},
     {.name = "hair_color",
      .kind = MANE_VEC3,
      .default_json = "[0.45, 0.27, 0.15]",

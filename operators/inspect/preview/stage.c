@@ -178,6 +178,25 @@ static bool paint_layers(mane_call *call, stage *set) {
     return name[0] == '\0' || named_count > 0 || refuse_missing_attribute(call);
 }
 
+/* Layers that `color_by` has left alone show their own colours. */
+static bool dye_layers(mane_call *call, stage *set) {
+    for (size_t i = 0; i < set->strand_layer_count; i++) {
+        strand_layer *layer = &set->strands[i];
+        if (!layer->paint.array && layer->kind == LAYER_HAIR) {
+            layer->paint = find_paint(call, layer->curves.value, "color", PAINT_RGB);
+            layer->dyed = true;
+        }
+    }
+    for (size_t i = 0; i < set->mesh_layer_count; i++) {
+        mesh_layer *layer = &set->meshes[i];
+        if (!layer->paint.array &&
+            !load_materials(call, layer->mesh.value, layer->mesh.value, MANE_FACE, &layer->own)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool set_stage(mane_call *call, stage *out) {
     size_t count = mane_input_count(call, "geometry");
     *out = (stage){.strands = mane_scratch(call, count, sizeof(strand_layer)),
@@ -193,5 +212,6 @@ bool set_stage(mane_call *call, stage *out) {
             return false;
         }
     }
-    return paint_layers(call, out);
+    return paint_layers(call, out) &&
+           (!mane_param_bool(call, "own_color") || dye_layers(call, out));
 }

@@ -3,6 +3,7 @@
 #define MANE_PREVIEW_STAGE_H
 
 #include "box.h"
+#include "images/materials.h"
 #include "paint.h"
 #include "simd/lanes.h"
 #include "values/triangulate.h"
@@ -18,6 +19,7 @@ typedef struct strand_layer {
     curves_view curves;
     const int32_t *clump_id; /* of each strand, or NULL */
     paint paint;
+    bool dyed; /* `paint` is the hair's own colour, and not data to inspect */
 } strand_layer;
 
 typedef struct mesh_layer {
@@ -25,6 +27,7 @@ typedef struct mesh_layer {
     triangulation triangles;
     vec3 (*normals)[3]; /* at each triangle's corners */
     paint paint;
+    materials own; /* none unless they are shown */
 } mesh_layer;
 
 /* In the order of the choices of `backdrop`. */

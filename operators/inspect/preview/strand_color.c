@@ -16,7 +16,7 @@ typedef struct fetched {
     quad paint[LANES];
     /* 32 random bits twice, for the strand and for its clump. */
     int32_t own[2][LANES], clump[2][LANES];
-    int32_t in_clump[LANES], is_painted[LANES];
+    int32_t in_clump[LANES], is_painted[LANES], is_dyed[LANES];
     int32_t step[LANES], steps[LANES]; /* the segment's number, and the strand's count of them */
     float t[LANES];
 } fetched;
@@ -57,6 +57,7 @@ static inline void fetch_hair(const segments *strands, const strand_layer *layer
     draw_bits(clump, CLUMP_STREAM, lane, out->clump);
     out->in_clump[lane] = -(clump >= 0);
     out->is_painted[lane] = -(layer->paint.array != NULL);
+    out->is_dyed[lane] = -layer->dyed;
     if (layer->paint.array) {
         out->paint[lane] = painted_color(&layer->paint, (size_t)at.curve, point, at.t);
     }
@@ -92,7 +93,8 @@ LANE_INLINE fibers describe_fibers(const look *style, const fetched *points) {
                    .tangent = vvec3_normalize_or(vquat_vector(quads_to_lanes(points->tangent)),
                                                  vvec3_all((vec3){0, 1, 0})),
                    .roughness = style->roughness,
-                   .shine = vfloat_select(is_painted, shine * PAINTED_SHINE, shine),
+                   .shine = vfloat_select(is_painted & ~vint_load(points->is_dyed),
+                                          shine * PAINTED_SHINE, shine),
                    .tilt = 0.09f * strand_trait(points, 1),
                    .glint = 0.5f + 3.5f * rarity * rarity * rarity};
     vfloat u = (vfloat_from_ints(vint_load(points->step)) + vfloat_load(points->t)) /

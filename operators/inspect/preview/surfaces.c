@@ -119,10 +119,24 @@ bool draw_surface_depths(const surfaces *meshes, tile *canvas) {
     return any;
 }
 
+static quad material_color(const mesh_layer *layer, size_t index, vec3 weights) {
+    vec2 uv = {0, 0};
+    for (int k = 0; layer->mesh.uv && k < 3; k++) {
+        vec2 corner = layer->mesh.uv[layer->triangles.corners[index].at[k]];
+        uv = (vec2){uv.x + corner.x * vec3_axis(weights, k),
+                    uv.y + corner.y * vec3_axis(weights, k)};
+    }
+    float rgba[4];
+    sample_material(&layer->own, (size_t)layer->triangles.faces[index], uv, rgba);
+    return quad_clamp((quad){rgba[0], rgba[1], rgba[2], 0}, 0, 1);
+}
+
 static quad surface_color(const look *style, const mesh_layer *layer, size_t index, vec3 weights) {
     const paint *source = &layer->paint;
     if (!source->array) {
-        return style->mesh_color;
+        bool has_material =
+            layer->own.count > 0 && layer->own.of_element[layer->triangles.faces[index]] > 0;
+        return has_material ? material_color(layer, index, weights) : style->mesh_color;
     }
     if (source->domain == ON_FACES) {
         return paint_at(source, (size_t)layer->triangles.faces[index]);

@@ -1,83 +1,60 @@
-#include "image.h"
+#include "images/decoders.h"
+#include "math/portable_math.h"
 
 #include <errno.h>
-#include <png.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
-/* Deflate's greatest compression ratio. */
-enum { DEFLATE_LIMIT = 1032 };
+enum { JPEG_FIRST_BYTE = 0xff };
 
-typedef struct reader {
-    mane_call *call;
-    const char *path;
-    FILE *file;
-} reader;
-
-static void on_error(png_structp png, png_const_charp message) {
-    const reader *from = png_get_error_ptr(png);
-    mane_fail(from->call, "%s is not a readable PNG (%s); save the texture as PNG again",
-              from->path, feof(from->file) ? "it ends too soon" : message);
-    png_longjmp(png, 1);
-}
-
-static void on_warning(png_structp png, png_const_charp message) {
-    (void)png;
-    (void)message;
-}
-
-static bool read_pixels(const reader *from, png_structp png, png_infop info, image *out) {
-    png_init_io(png, from->file);
-    png_read_info(png, info);
-    out->width = png_get_image_width(png, info);
-    out->height = png_get_image_height(png, info);
-    struct stat status;
-    if (fstat(fileno(from->file), &status) == 0 &&
-        out->height * png_get_rowbytes(png, info) / DEFLATE_LIMIT > (size_t)status.st_size) {
-        png_error(png, "it is too short for the size it states");
-    }
-    png_set_expand(png);
-    int passes = png_set_interlace_handling(png);
-    png_read_update_info(png, info);
-    out->channels = png_get_channels(png, info);
-    out->depth = png_get_bit_depth(png, info) / 8;
-    size_t row_size = png_get_rowbytes(png, info);
-    out->bytes = mane_scratch(from->call, out->height, row_size);
-    for (size_t row = 0; out->bytes && row < (size_t)passes * out->height; row++) {
-        png_read_row(png, out->bytes + row % out->height * row_size, NULL);
-    }
-    return out->bytes != NULL;
-}
-
-static bool read_guarded(const reader *from, png_structp png, png_infop info, image *out) {
-    if (setjmp(png_jmpbuf(png))) {
-        return false;
-    }
-    return read_pixels(from, png, info, out);
-}
-
-bool read_image(mane_call *call, const char *path, image *out) {
-    reader from = {call, path, fopen(path, "rbe")};
+static bool decode_and_close(image_file from, bitmap *out) {
     if (!from.file) {
-        return mane_fail(call, "cannot open the texture %s: %s", path, strerror(errno));
+        return mane_fail(from.call, "cannot open the texture %s: %s", from.path, strerror(errno));
     }
-    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &from, on_error, on_warning);
-    png_infop info = png_create_info_struct(png);
-    bool read = info ? read_guarded(&from, png, info, out)
-                     : mane_fail(call, "out of memory reading the texture %s", path);
-    png_destroy_read_struct(&png, &info, NULL);
+    *out = (bitmap){0};
+    bool is_jpeg = ungetc(getc(from.file), from.file) == JPEG_FIRST_BYTE;
+    bool read = is_jpeg ? decode_jpeg(&from, out) : decode_png(&from, out);
     (void)fclose(from.file);
     return read;
 }
 
-static float value_at(const image *from, size_t x, size_t y, size_t channel) {
-    const uint8_t *at =
-        from->bytes + ((y * from->width + x) * from->channels + channel) * from->depth;
-    return from->depth == 2 ? (float)(at[0] << 8 | at[1]) / 65535 : (float)at[0] / 255;
+bool read_image(mane_call *call, const char *path, bitmap *out) {
+    struct stat status;
+    size_t size = stat(path, &status) == 0 ? (size_t)status.st_size : 0;
+    return decode_and_close((image_file){call, path, fopen(path, "rbe"), size}, out);
 }
 
-void sample_image(const image *from, vec2 uv, float rgba[4]) {
+bool decode_image(mane_call *call, const char *name, const mane_array *bytes, bitmap *out) {
+    size_t size = bytes->count * mane_element_size(bytes);
+    return decode_and_close(
+        (image_file){call, name, fmemopen((void *)bytes->data, size, "rb"), size}, out);
+}
+
+float srgb_to_linear(double encoded) {
+    return (float)(encoded <= 0.04045 ? encoded / 12.92
+                                      : portable_pow((encoded + 0.055) / 1.055, 2.4));
+}
+
+bool treat_as_srgb(mane_call *call, bitmap *picture) {
+    size_t count = (size_t)1 << (8 * picture->depth);
+    float *linear = mane_scratch(call, count, sizeof *linear);
+    for (size_t i = 0; linear && i < count; i++) {
+        linear[i] = srgb_to_linear((double)i / (double)(count - 1));
+    }
+    picture->linear = linear;
+    return linear != NULL;
+}
+
+static float value_at(const bitmap *from, size_t x, size_t y, size_t channel) {
+    const uint8_t *at =
+        from->bytes + ((y * from->width + x) * from->channels + channel) * from->depth;
+    int stored = from->depth == 2 ? at[0] << 8 | at[1] : at[0];
+    bool is_alpha = from->channels % 2 == 0 && channel + 1 == from->channels;
+    return from->linear && !is_alpha ? from->linear[stored]
+                                     : (float)stored / (from->depth == 2 ? 65535.0f : 255.0f);
+}
+
+void sample_image(const bitmap *from, vec2 uv, float rgba[4]) {
     float x = clamp_float(uv.x * (float)from->width - 0.5f, 0, (float)(from->width - 1));
     float y = clamp_float((1 - uv.y) * (float)from->height - 0.5f, 0, (float)(from->height - 1));
     size_t left = (size_t)x;

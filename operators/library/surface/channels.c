@@ -3,6 +3,7 @@
 #include "surface/channels.h"
 
 #include "values/attributes.h"
+#include "values/named_sets.h"
 #include "values/rest_cache.h"
 
 #include <string.h>
@@ -14,6 +15,9 @@ static bool is_channel(const mane_attribute *attribute) {
         if (strcmp(attribute->name, OWN[i]) == 0) {
             return false;
         }
+    }
+    if (after_prefix(attribute->name, JOINT_PREFIX)) {
+        return false; /* a rig has hundreds, too many to keep for every strand */
     }
     return strcmp(attribute->domain, MANE_POINT) == 0 ||
            strcmp(attribute->domain, MANE_CORNER) == 0 || strcmp(attribute->domain, MANE_FACE) == 0;

@@ -1,2 +1,3 @@
 find_package(PNG REQUIRED)
-mane_add_operator(channel LIBRARIES PNG::PNG)
+find_package(JPEG REQUIRED)
+mane_add_operator(channel LIBRARIES PNG::PNG JPEG::JPEG)

@@ -13,12 +13,12 @@
 enum { GRAIN = 65536 };
 enum { REPLACE, MULTIPLY, ADD, MINIMUM, MAXIMUM };
 
-static const char *const DOMAINS[] = {NULL, MANE_POINT, MANE_CURVE, MANE_FACE, MANE_CORNER};
 static const char *const ELEMENTS[] = {NULL, "points", "strands", "faces", "corners"};
 
 typedef struct finishing {
     const float *pattern; /* NULL for a constant */
     const mane_array *existing;
+    size_t sharing; /* how many components of the result each number of the pattern serves */
     float value, low, high;
     int operation;
     bool integer;
@@ -30,7 +30,7 @@ typedef struct finishing {
 static domain_kind domain_holding(const mane_call *call, const mane_value *value,
                                   const char *name) {
     for (domain_kind d = POINTS; d <= CORNERS; d++) {
-        if (mane_get(call, value, DOMAINS[d], name)) {
+        if (mane_get(call, value, domain_name(d), name)) {
             return d;
         }
     }
@@ -42,6 +42,9 @@ static domain_kind choose_domain(mane_call *call, const sites *on) {
     domain_kind asked = (domain_kind)mane_param_int(call, "domain");
     if (asked == AUTO && mane_param_int(call, "operation") != REPLACE) {
         asked = domain_holding(call, on->geometry, name);
+    }
+    if (asked == AUTO && on->on_mesh && mane_param_int(call, "source") == MATERIALS) {
+        asked = FACES;
     }
     bool per_strand =
         on->on_curves && mane_param_int(call, "source") != ALONG && strcmp(name, "width") != 0;
@@ -68,9 +71,9 @@ static bool find_sites(mane_call *call, sites *on) {
     on->domain = choose_domain(call, on);
     if (on->domain != POINTS && !(on->domain == CURVES ? on->on_curves : on->on_mesh)) {
         return mane_fail(call, "the type %s has no domain \"%s\"; use \"auto\"",
-                         mane_type_of(call, geometry), DOMAINS[on->domain]);
+                         mane_type_of(call, geometry), domain_name(on->domain));
     }
-    on->count = domain_count(call, geometry, DOMAINS[on->domain]);
+    on->count = domain_count(call, geometry, domain_name(on->domain));
     return check_name(call);
 }
 
@@ -78,6 +81,20 @@ static bool find_sites(mane_call *call, sites *on) {
 
 static bool declare(mane_call *call) {
     return mane_param_int(call, "source") != TEXTURE || declare_texture(call);
+}
+
+static bool paint(mane_call *call, int source, const sites *on, float *out) {
+    switch (source) {
+    case TEXTURE:
+        return paint_texture(call, on, out);
+    case JOINTS:
+    case MATERIALS:
+        return paint_named(call, on, out);
+    case SURFACE_DISTANCE:
+        return paint_surface_distance(call, on, out);
+    default:
+        return paint_pattern(call, on, out);
+    }
 }
 
 static bool bind(mane_call *call) {
@@ -98,7 +115,7 @@ static bool bind(mane_call *call) {
     }
     uint32_t components = source == TEXTURE && mane_param_int(call, "component") == COLOR ? 3 : 1;
     float *pattern = mane_add(call, binding, MANE_WHOLE, "pattern", MANE_F32, components, on.count);
-    if (!pattern || !(source == TEXTURE ? paint_texture : paint_pattern)(call, &on, pattern)) {
+    if (!pattern || !paint(call, source, &on, pattern)) {
         return false;
     }
     mane_ramp remap = mane_param_ramp(call, "remap");
@@ -125,7 +142,9 @@ static void finish_range(void *user, size_t begin, size_t end, uint32_t thread) 
     (void)thread;
     const finishing job = *(const finishing *)user;
     for (size_t i = begin; i < end; i++) {
-        float value = job.value * (job.pattern ? lerp_float(job.low, job.high, job.pattern[i]) : 1);
+        float value =
+            job.value *
+            (job.pattern ? lerp_float(job.low, job.high, job.pattern[i / job.sharing]) : 1);
         if (job.existing) {
             value = combine(job.operation, (float)array_number(job.existing, i), value);
         }
@@ -137,17 +156,22 @@ static void finish_range(void *user, size_t begin, size_t end, uint32_t thread) 
     }
 }
 
+/* A pattern of one number applies to each component of a colour. */
 static bool find_existing(mane_call *call, const sites *on, uint32_t components, finishing *job) {
     const char *name = mane_param_text(call, "name");
-    job->existing = mane_get(call, on->geometry, DOMAINS[on->domain], name);
+    job->existing = mane_get(call, on->geometry, domain_name(on->domain), name);
     if (!job->existing && domain_holding(call, on->geometry, name) == AUTO) {
         return fail_missing_channel(call, on->geometry, "name");
+    }
+    if (job->existing && components == 1) {
+        job->sharing = job->existing->components;
+        return true;
     }
     return (job->existing && job->existing->components == components) ||
            mane_fail(call,
                      "to %s, the input's \"%s\" must be a %s attribute of %u components, as the "
                      "pattern is",
-                     mane_param_text(call, "operation"), name, DOMAINS[on->domain], components);
+                     mane_param_text(call, "operation"), name, domain_name(on->domain), components);
 }
 
 static bool write_channel(mane_call *call, const sites *on, const mane_array *pattern,
@@ -155,6 +179,7 @@ static bool write_channel(mane_call *call, const sites *on, const mane_array *pa
     const char *name = mane_param_text(call, "name");
     uint32_t components = pattern ? pattern->components : 1;
     finishing job = {.pattern = pattern ? pattern->data : NULL,
+                     .sharing = 1,
                      .value = param_float(call, "value"),
                      .low = param_float(call, "low"),
                      .high = param_float(call, "high"),
@@ -165,9 +190,10 @@ static bool write_channel(mane_call *call, const sites *on, const mane_array *pa
     }
     if (pattern && !job.existing && !job.integer && job.value == 1 && job.low == 0 &&
         job.high == 1) {
-        return mane_share(call, out, DOMAINS[on->domain], name, pattern);
+        return mane_share(call, out, domain_name(on->domain), name, pattern);
     }
-    job.out = mane_add(call, out, DOMAINS[on->domain], name, job.integer ? MANE_I32 : MANE_F32,
+    components *= (uint32_t)job.sharing;
+    job.out = mane_add(call, out, domain_name(on->domain), name, job.integer ? MANE_I32 : MANE_F32,
                        components, on->count);
     return job.out && mane_parallel_for(call, on->count * components, GRAIN, finish_range, &job);
 }
@@ -185,7 +211,7 @@ static bool evaluate(mane_call *call) {
     /* An attribute of the same name on another domain would hide this one. */
     mane_value *out = mane_copy(call, on.geometry);
     for (domain_kind d = POINTS; d <= CORNERS; d++) {
-        if (!mane_share(call, out, DOMAINS[d], mane_param_text(call, "name"), NULL)) {
+        if (!mane_share(call, out, domain_name(d), mane_param_text(call, "name"), NULL)) {
             return false;
         }
     }
@@ -215,15 +241,17 @@ static const mane_param PARAMS[] = {
     {.name = "source",
      .kind = MANE_ENUM,
      .default_json = "\"constant\"",
-     .choices = "constant|random|noise|gradient|distance|texture|along",
+     .choices =
+         "constant|random|noise|gradient|distance|texture|along|joints|materials|surface_distance",
      .help = "The pattern, which runs from 0 to 1 and is fixed at the rest frame. `along` runs "
-             "from each strand's root to its tip."},
+             "from each strand's root to its tip. `joints` and `materials` need a mesh that was "
+             "read with them."},
     {.name = "domain",
      .kind = MANE_ENUM,
      .default_json = "\"auto\"",
      .choices = "auto|point|curve|face|corner",
      .help = "The elements that get a value. `auto` is `curve` for curves, and `point` for "
-             "anything else."},
+             "anything else but the `materials` of a mesh, which are by `face`."},
     {.name = "value",
      .kind = MANE_FLOAT,
      .default_json = "1",
@@ -249,7 +277,8 @@ static const mane_param PARAMS[] = {
      .kind = MANE_ENUM,
      .default_json = "\"replace\"",
      .choices = "replace|multiply|add|minimum|maximum",
-     .help = "How the result combines with the input's attribute of that name."},
+     .help = "How the result combines with the input's attribute of that name. One number applies "
+             "to each component of a colour."},
     {.name = "integer",
      .kind = MANE_BOOL,
      .default_json = "false",
@@ -312,13 +341,31 @@ static const mane_param PARAMS[] = {
      .flags = MANE_PARAM_ABOVE_MIN,
      .stages = MANE_STAGE_BIND,
      .help = "The distance at which the pattern reaches 1."},
+    {.name = "from_channel",
+     .kind = MANE_CHANNEL,
+     .group = "Distance",
+     .stages = MANE_STAGE_BIND,
+     .help = "A point attribute. `surface_distance` is 0 where it is 0.5 or more, in place of "
+             "`center`."},
+    {.name = "names",
+     .kind = MANE_STRING,
+     .group = "Joints and materials",
+     .stages = MANE_STAGE_BIND,
+     .help = "Names with commas between them. `*` and `?` are wildcards."},
     {.name = "path",
      .kind = MANE_PATH,
      .group = "Texture",
      .stages = MANE_STAGE_BIND,
-     .help =
-         "A PNG file, read without gamma. `<UDIM>` stands for the tile's number; without it the "
-         "texture repeats."},
+     .help = "A PNG or JPEG file. `<UDIM>` stands for the tile's number; without it the texture "
+             "repeats. Unset: the base colour of the mesh's own materials."},
+    {.name = "color_space",
+     .kind = MANE_ENUM,
+     .default_json = "\"linear\"",
+     .group = "Texture",
+     .choices = "linear|srgb",
+     .stages = MANE_STAGE_BIND,
+     .help = "How the file's values are encoded. `linear` takes them as they are, and `srgb` "
+             "converts colours to linear."},
     {.name = "component",
      .kind = MANE_ENUM,
      .default_json = "\"luminance\"",

@@ -24,6 +24,14 @@ static const struct {
     {"detail", "", "'point_count': 7, 'interpolation': 'linear'"},
     {"resolve_collisions", "", "'distance': 0.5, 'mode': 'bend'"},
     {"resolve_collisions", "", "'return_time': 0.1"},
+    {"cut", "", "'share': 1.2, 'softness': 2"},
+    {"cut", "", "'mode': 'plane', 'min_length': 2, 'lengthen': 0.5"},
+    {"bend", "", "'lift': 10, 'rotate': 30, 'turn_under': 60"},
+    {"smooth", "", "'amount': 0.7"},
+    {"smooth", "", "'radius': 3, 'maintain_length': false"},
+    {"color", "", "'tip_color': 1"},
+    {"gather", "", "'length': 5"},
+    {"braid", "", "'length': 8, 'amount': 0.5"},
     {"attach", ", 'mesh': 'skin'", ""},
 };
 

@@ -23,6 +23,17 @@ static const struct {
     {"width", "", "'taper': 1", false},
     {"detail", "", "'mode': 'distance'", false},
     {"resolve_collisions", "", "'distance': 1", false},
+    {"comb", ", 'flow': 'guides'", "'amount': 0.5", false},
+    {"cut", "", "'share': 0.6, 'softness': 1", false},
+    {"cut", "", "'mode': 'length', 'length': 9, 'lengthen': 0.2", false},
+    {"bend", "", "'lift': 20, 'rotate': 40, 'turn_under': 90, 'random': 0.5", false},
+    {"smooth", "", "'distance': 2, 'maintain_length': false", false},
+    {"smooth", "", "'radius': 3", false},
+    {"color", "", "'tip_color': 1, 'variation': 0.5", false},
+    {"cut", "", "'mode': 'plane', 'origin': [0, -3, 0], 'min_length': 1", true},
+    /* In full, these would reach across a character, and swing far faster than its fur. */
+    {"gather", "", "'length': 5, 'arch': 2, 'amount': 0.1", true},
+    {"braid", "", "'shape': 'bun', 'radius': 1, 'pitch': 9, 'amount': 0.1", true},
     {"comb", "", "'part_plane': [1, 0, 0], 'part_spread': 1", true},
     {"gravity", "", "'force': 4", true},
     {"oscillator", "", "", true},
@@ -121,7 +132,10 @@ START_TEST(changing_counts_are_handled_or_refused) {
         format("%s%s", format(line, 1, "", ""), format(line, 2, ", 4", ", [1,0,0], [1,1,0]"));
     mane_graph *graph = load_nodes("'frames': [1, 2]", "%s %s %s", json_node("hair", text),
                                    json_node("guides", text), tested_node(_i));
-    if (strstr(" detail gravity resolve_collisions ", format(" %s ", cases[_i].op))) {
+    bool binds_nothing =
+        strstr(" detail gravity resolve_collisions ", format(" %s ", cases[_i].op)) ||
+        (strcmp(cases[_i].op, "smooth") == 0 && !strstr(cases[_i].params, "radius"));
+    if (binds_nothing) {
         ck_assert_uint_eq(element_count_of(evaluate(graph, "result", 2)), 2);
     } else {
         assert_contains(evaluate_error(graph, "result", 2), "the count must not change");

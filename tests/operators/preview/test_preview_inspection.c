@@ -207,7 +207,45 @@ START_TEST(the_picture_does_not_depend_on_the_instruction_set) {
 }
 END_TEST
 
+START_TEST(hair_shows_its_own_color_when_asked) {
+    const char *hair = THREE_STRANDS "}, 'curve': {'color': [[0, 0, 1], [0, 1, 0], [1, 0, 0]]}";
+    assert_colors(draw_curves(hair, SQUARE_ON ", 'min_width': 6, 'shine': 0, 'own_color': true"),
+                  BLUE, GREEN, RED);
+    assert_colors(draw_curves(hair, SQUARE_ON ", 'min_width': 6, 'shine': 0"), RED, RED, RED);
+}
+END_TEST
+
+/* The left half of the picture is orange, and the right half blue. */
+START_TEST(a_mesh_shows_its_own_texture) {
+    const float corners[][5] = {{-0.6f, -0.3f, 0, 0, 0},
+                                {0.6f, -0.3f, 0, 1, 0},
+                                {-0.6f, 0.3f, 0, 0, 1},
+                                {0.6f, 0.3f, 0, 1, 1}};
+    size_t size;
+    const char *halves = read_bytes(asset_path("../../tests/operators/grooming/halves.jpg"), &size);
+    write_bytes("halves.jpg", halves, size);
+    write_bytes("card.bin", corners, sizeof corners);
+    write_json(
+        "card.gltf",
+        "{'asset': {'version': '2.0'}, 'buffers': [{'uri': 'card.bin'}],"
+        "'bufferViews': [{'buffer': 0, 'byteLength': 80, 'byteStride': 20}], 'accessors': ["
+        "{'bufferView': 0, 'count': 4, 'componentType': 5126, 'type': 'VEC3'},"
+        "{'bufferView': 0, 'count': 4, 'componentType': 5126, 'type': 'VEC2', 'byteOffset': 12}],"
+        "'images': [{'uri': 'halves.jpg'}], 'textures': [{'source': 0}],"
+        "'materials': [{'pbrMetallicRoughness': {'baseColorTexture': {'index': 0}}}],"
+        "'meshes': [{'primitives': [{'attributes': {'POSITION': 0, 'TEXCOORD_0': 1},"
+        "'mode': 5, 'material': 0}]}], 'nodes': [{'mesh': 0}]}");
+    picture seen = draw(preview_graph(
+        "", "'card': {'op': 'read_mesh', 'params': {'path': 'card.gltf', 'materials': true}}",
+        "'card'", SQUARE_ON ", 'own_color': true"));
+    ck_assert_int_eq(strongest(seen, MIDDLE - 8, MIDDLE), RED);
+    ck_assert_int_eq(strongest(seen, MIDDLE + 8, MIDDLE), BLUE);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_mesh_shows_its_own_texture);
+    tcase_add_test(tests, hair_shows_its_own_color_when_asked);
     tcase_add_test(tests, equal_ids_match_and_neighbouring_ids_differ);
     tcase_add_test(tests, numbers_run_from_blue_to_red);
     tcase_add_test(tests, vectors_show_their_length_or_direction);

@@ -177,12 +177,16 @@ static const char *buffer_path(const gltf *document, const char *uri) {
                           name);
 }
 
+void gltf_need_uri(const gltf *document, const cJSON *object) {
+    const char *uri = gltf_text(object, "uri", NULL);
+    if (uri && !is_data_uri(uri)) {
+        mane_need_file(document->call, buffer_path(document, uri));
+    }
+}
+
 void gltf_need_buffers(const gltf *document) {
     for (size_t i = 0; i < document->buffers.count; i++) {
-        const char *uri = gltf_text(document->buffers.items[i], "uri", NULL);
-        if (uri && !is_data_uri(uri)) {
-            mane_need_file(document->call, buffer_path(document, uri));
-        }
+        gltf_need_uri(document, document->buffers.items[i]);
     }
 }
 
@@ -211,6 +215,22 @@ static bool decode_data_uri(const gltf *document, const char *uri, gltf_bytes *b
     return data != NULL;
 }
 
+bool gltf_load_uri(const gltf *document, const char *uri, const char *table, int32_t index,
+                   gltf_bytes *bytes) {
+    if (is_data_uri(uri)) {
+        return decode_data_uri(document, uri, bytes);
+    }
+    if (strstr(uri, "://")) {
+        return fail_source(document->file, "%s[%d] is at %s; only files beside it are read", table,
+                           index, uri);
+    }
+    source companion = source_at(document->call, buffer_path(document, uri));
+    bytes->data = read_whole(&companion);
+    bytes->size = companion.size;
+    close_source(&companion);
+    return bytes->data != NULL;
+}
+
 static bool load_buffer(gltf *document, int32_t index) {
     gltf_bytes *bytes = &document->loaded[index];
     const char *uri = gltf_text(document->buffers.items[index], "uri", NULL);
@@ -225,18 +245,7 @@ static bool load_buffer(gltf *document, int32_t index) {
                           : NULL;
         return bytes->data || fail_source(document->file, "buffers[%d] has no `uri`", index);
     }
-    if (is_data_uri(uri)) {
-        return decode_data_uri(document, uri, bytes);
-    }
-    if (strstr(uri, "://")) {
-        return fail_source(document->file, "buffers[%d] is at %s; only files beside it are read",
-                           index, uri);
-    }
-    source companion = source_at(document->call, buffer_path(document, uri));
-    bytes->data = read_whole(&companion);
-    bytes->size = companion.size;
-    close_source(&companion);
-    return bytes->data != NULL;
+    return gltf_load_uri(document, uri, "buffers", index, bytes);
 }
 
 bool gltf_view(gltf *document, const cJSON *object, gltf_bytes *bytes, size_t *stride) {

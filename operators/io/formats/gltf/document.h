@@ -23,6 +23,7 @@ typedef struct gltf {
     mane_call *call;
     cJSON *root;
     gltf_table accessors, animations, buffers, views, meshes, nodes, scenes, skins;
+    mane_value *materials_read;        /* or NULL: see gltf/named.h */
     gltf_bytes *loaded;                /* for each buffer, once it is used */
     uint64_t chunk_offset, chunk_size; /* of a GLB's own buffer */
 } gltf;
@@ -33,6 +34,13 @@ void gltf_close(gltf *document);
 
 /* Declares the files that hold its buffers. */
 void gltf_need_buffers(const gltf *document);
+
+/* Declares the file that the `uri` of a buffer or an image names, if any. */
+void gltf_need_uri(const gltf *document, const cJSON *object);
+
+/* The bytes that a `uri` holds or names. `table` and `index` are for messages. */
+bool gltf_load_uri(const gltf *document, const char *uri, const char *table, int32_t index,
+                   gltf_bytes *bytes);
 
 /* NULL when `object` is NULL or lacks the member. */
 static inline const cJSON *gltf_member(const cJSON *object, const char *name) {

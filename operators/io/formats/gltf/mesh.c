@@ -2,6 +2,7 @@
  *
  * glTF splits a vertex wherever a UV or a normal changes. Welding joins those that will always
  * move as one: the same position, skin weights and morph targets. Closed lips stay two lips. */
+#include "gltf/named.h"
 #include "gltf/rig.h"
 #include "math/portable_math.h"
 #include "read/join.h"
@@ -194,7 +195,8 @@ static mane_value *read_primitive(gltf *document, const cJSON *primitive, int64_
                    add_triangles(document, mesh, primitive, mode) &&
                    add_uvs(document, mesh, primitive) && add_channels(document, mesh, attributes) &&
                    add_influences(document, mesh, attributes) &&
-                   add_targets(document, mesh, primitive)
+                   add_targets(document, mesh, primitive) &&
+                   gltf_add_material(document, primitive, mesh)
                ? mesh
                : NULL;
 }

@@ -1,6 +1,7 @@
 /* Reads glTF 2.0, as text or as GLB: picks the nodes and the clip, and keeps them as a rig. */
 #include "gltf/rig.h"
 
+#include "gltf/named.h"
 #include "read/choice.h"
 #include "read/read.h"
 #include "read/timing.h"
@@ -111,10 +112,13 @@ static bool keep_skin(gltf *document, const hierarchy *tree, const cJSON *number
         }
         places[i] = tree->place[node];
     }
+    if (!places || !gltf_add_joint_weights(document, &joints, part)) {
+        return false;
+    }
     const cJSON *accessor = gltf_member(skin, "inverseBindMatrices");
     mane_array inverses;
-    if (!places || !accessor || !gltf_accessor(document, accessor, MANE_F32, 16, &inverses)) {
-        return places && !accessor;
+    if (!accessor || !gltf_accessor(document, accessor, MANE_F32, 16, &inverses)) {
+        return !accessor;
     }
     if (inverses.count < joints.count) {
         return fail_source(document->file, "a skin has %zu joints but %zu inverse bind matrices",
@@ -403,6 +407,7 @@ static bool survey_gltf(source *file, bool *animated) {
     bool ok = gltf_open(file, &document) && choose_clips(&document, &clips);
     if (ok && file->declaring) {
         gltf_need_buffers(&document);
+        gltf_need_images(&document);
     }
     ok = ok && !mane_stopped(file->call) && find_timeline(&document, &clips);
     *animated = clips.count > 0;

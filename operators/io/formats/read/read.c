@@ -56,6 +56,11 @@ static bool find_motion(source *file, const reader *format, bool *animated) {
         return fail_source(file,
                            "only glTF has named clips; leave `animation` unset, or set it to none");
     }
+    if (file->wants_mesh && format != &gltf_reader &&
+        (mane_param_bool(file->call, "joints") || mane_param_bool(file->call, "materials"))) {
+        return fail_source(file,
+                           "`joints` and `materials` are read from glTF only; leave them unset");
+    }
     bool ok = !format->survey || format->survey(file, animated);
     *animated &= !held;
     return ok;
@@ -346,6 +351,18 @@ static const mane_param mesh_params[] = {
      .kind = MANE_STRING,
      .help = "Adds a point attribute of this name with the points as `animation` `none` gives "
              "them, for `soft_collider.rest_channel`.",
+     .flags = MANE_PARAM_CONSTANT},
+    {.name = "joints",
+     .kind = MANE_BOOL,
+     .default_json = "false",
+     .help =
+         "Keeps the weights of each glTF joint as the point attribute `joint:NAME`, for `channel`.",
+     .flags = MANE_PARAM_CONSTANT},
+    {.name = "materials",
+     .kind = MANE_BOOL,
+     .default_json = "false",
+     .help = "Keeps each glTF material as the face attribute `material:NAME`, with its base colour "
+             "and texture, for `color`, `channel` and `preview`.",
      .flags = MANE_PARAM_CONSTANT},
 };
 

@@ -1,0 +1,20 @@
+/* What a reader can keep of a character's joints and materials: attributes whose names are one of
+ * these prefixes and the name in the file. So they pass through `subdivide`, `select` and `merge`.
+ */
+#ifndef MANE_VALUES_NAMED_SETS_H
+#define MANE_VALUES_NAMED_SETS_H
+
+#include <stddef.h>
+#include <string.h>
+
+#define JOINT_PREFIX "joint:"           /* point f32: the joint's weight */
+#define MATERIAL_PREFIX "material:"     /* face f32: 1 where the face has the material */
+#define BASE_COLOR_PREFIX "base_color:" /* whole f32x3: linear; it multiplies the image */
+#define IMAGE_PREFIX "image:"           /* whole u8: a PNG or JPEG file, in sRGB */
+
+/* The rest of the name, or NULL when it lacks the prefix. */
+static inline const char *after_prefix(const char *name, const char *prefix) {
+    return strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : NULL;
+}
+
+#endif
