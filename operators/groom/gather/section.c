@@ -17,8 +17,15 @@ static vec3 across_loose_hair(const section *style, seat place, float t) {
     return on_circle(place.turn + style->twist * t, radius * place.depth);
 }
 
+/* Paths gather on a model's lines of symmetry, so locks are divided a little to the side of those.
+ * Otherwise rounding would choose such a strand's lock. */
+static float place_among_locks(const section *style, seat place) {
+    float turn = place.turn + 0.013f;
+    return (turn - floorf(turn)) * (float)style->locks;
+}
+
 int32_t lock_of(const section *style, seat place) {
-    return clamp_to_int(place.turn * (float)style->locks, 0, style->locks - 1);
+    return clamp_to_int(place_among_locks(style, place), 0, style->locks - 1);
 }
 
 /* The repeats of the pattern so far. They shorten as the braid narrows. */
@@ -39,7 +46,8 @@ static vec3 across_braid(const section *style, seat place, float t) {
     float depth = 0.68f * thickness / (float)portable_sincos_turns(0.5 / locks).sin;
     vec3 middle = {(1 - 0.9f * thickness) * (float)portable_sincos_turns(phase).cos,
                    depth * (float)portable_sincos_turns((locks - 1) * phase).sin, 0};
-    vec3 plaited = vec3_add(middle, on_circle(place.turn * locks - lock, thickness * place.depth));
+    vec3 plaited = vec3_add(
+        middle, on_circle(place_among_locks(style, place) - lock, thickness * place.depth));
 
     float radius = style->radius * (1 - style->taper * t);
     float past_band = (t * style->length - (style->length - style->tuft)) / radius;

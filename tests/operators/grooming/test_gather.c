@@ -83,11 +83,11 @@ START_TEST(locks_pass_over_and_under_by_turns) {
     const mane_value *hair =
         evaluate(load_nodes("", "%s", on_ball(1, "braid", "", params)), "result", 1);
     const int32_t *parts = ints_of(hair, "curve", "part");
-    vec3 before[5];
+    vec3 before[5] = {{0}};
     int crossings[5] = {0};
     bool was_over[5] = {false};
     for (int step = 0; step <= 160; step++) { /* two repeats */
-        vec3 now[5];
+        vec3 now[5] = {{0}};
         for (int lock = 0; lock < locks; lock++) {
             now[lock] = middle_of_lock(hair, parts, lock, -20 - 0.2f * (float)step);
         }
@@ -105,7 +105,7 @@ START_TEST(locks_pass_over_and_under_by_turns) {
         memcpy(before, now, sizeof now);
     }
     for (int lock = 0; lock < locks; lock++) {
-        ck_assert_int_eq(crossings[lock], 4 * (locks - 1));
+        assert_near(crossings[lock], 4 * (locks - 1), 0);
     }
 }
 END_TEST
