@@ -18,7 +18,13 @@ ROOT = Path(__file__).resolve().parents[1]
 # A folder may use those on lower levels, and not the others on its own.
 LAYERS = {
     "core/src": ["util", "value param", "plugin", "graph store", "eval", "api"],
-    "operators/library": ["math", "simd", "values", "images spatial surface strands", "motion collide"],
+    "operators/library": [
+        "math",
+        "simd",
+        "values",
+        "images spatial surface strands",
+        "motion collide",
+    ],
 }
 WITHOUT_CIRCLES = [*LAYERS, "cli"]
 
