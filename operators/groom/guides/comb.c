@@ -291,6 +291,7 @@ static const mane_param params[] = {
      .stages = MANE_STAGE_BIND},
     {.name = "part_origin",
      .kind = MANE_VEC3,
+     .flags = MANE_PARAM_PLACE,
      .default_json = "[0, 0, 0]",
      .help = "A point on that plane.",
      .group = "Parting",
