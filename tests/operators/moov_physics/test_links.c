@@ -1,6 +1,8 @@
 /* Cohesion and the group holder, rule by rule. */
 #include "scenes.h"
 
+#include "math/random.h"
+
 #define COHESION "'use_cohesion': true, 'root_vertex_count': 0, 'pin_channel': 'pin', 'drag': 0.5,"
 #define HOLDER "'use_group_holder': true, 'drag': 0.5,"
 #define WEIGHTLESS "'gravity': [0, 0, 0],"
@@ -123,6 +125,41 @@ START_TEST(a_point_has_no_more_bonds_than_the_limit) {
 }
 END_TEST
 
+/* Strands of two points, scattered through a cube. */
+static groom *cloud(vec3 centre, float size) {
+    groom *hair = new_groom();
+    for (int32_t i = 0; i < 2 * MAX_STRANDS; i++) {
+        vec3 place = {random_signed(3, i, 0), random_signed(3, i, 1), random_signed(3, i, 2)};
+        add_point(hair, vec3_add_scaled(centre, place, size / 2));
+        if (i % 2 == 1) {
+            end_strand(hair);
+        }
+    }
+    return hair;
+}
+
+static size_t pairs_within(const groom *hair, float distance) {
+    size_t count = 0;
+    for (size_t a = 0; a < hair->point_count; a++) {
+        for (size_t b = 0; b < a - a % 2; b++) {
+            count += vec3_distance(hair->P[a], hair->P[b]) <= distance;
+        }
+    }
+    return count;
+}
+
+START_TEST(every_pair_in_reach_bonds_while_there_is_room) {
+    const groom *hair = cloud((vec3){-3, 40, 0}, 8);
+    mane_graph *graph = simulate(hair, DIRECT, COHESION WEIGHTLESS "'cohesion_max_bonds': 16");
+    const float distances[] = {0.15f, 0.3f, 0.45f, 0.6f};
+    for (size_t i = 0; i < MANE_COUNT(distances); i++) {
+        set_param(graph, "sim.cohesion_capture_distance=%g", distances[i]);
+        ck_assert_uint_gt(pairs_within(hair, distances[i]), 5);
+        ck_assert_uint_eq(bonds_at(graph, 1), pairs_within(hair, distances[i]));
+    }
+}
+END_TEST
+
 START_TEST(bonds_keep_within_groups_and_never_join_a_strand_to_itself) {
     mane_graph *graph = simulate(
         bundle(), DIRECT, COHESION "'cohesion_max_bonds': 9, 'cohesion_group_channel': 'group'");
@@ -218,6 +255,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, freed_points_bond_again_only_after_the_rebond_delay, 0,
                         SOLVER_COUNT);
     tcase_add_test(tests, a_point_has_no_more_bonds_than_the_limit);
+    tcase_add_test(tests, every_pair_in_reach_bonds_while_there_is_room);
     tcase_add_test(tests, bonds_keep_within_groups_and_never_join_a_strand_to_itself);
     tcase_add_loop_test(tests, only_wet_hair_coheres_and_it_lets_go_as_it_dries, 0, SOLVER_COUNT);
     tcase_add_loop_test(tests, the_holder_ties_each_group_over_its_range, 0, SOLVER_COUNT);

@@ -2,6 +2,7 @@
  * proposals are then taken from the shortest up, while both ends have room. */
 #include "links.h"
 
+#include "company.h"
 #include "spatial/point_search.h"
 
 #include <string.h>
@@ -65,19 +66,55 @@ static bool may_bond(const capture *job, int32_t slot) {
            (unbonded == 0 || (set->rebond && unbonded > set->rebond_delay));
 }
 
-static void list_points(capture *job) {
+static int32_t root_of(const simulation *sim, int32_t slot) {
+    return slot - (int32_t)fabsf(sim->shared.points[slot].start[3]);
+}
+
+static void list_points(capture *job, int32_t *roots) {
     const simulation *sim = job->all->sim;
     job->count = 0;
     for (int32_t slot = 0; (size_t)slot < slot_count(&sim->layout); slot++) {
         quad place = sim->shared.points[slot].start;
         if (may_bond(job, slot) && quad_dot(place, place) < INFINITY) {
-            job->groups[job->count] = group_in_slot(sim, sim->settings.cohesion.group, slot);
+            roots[job->count] = root_of(sim, slot);
             job->places[job->count] = quad_to_vec3(place);
-            job->suitors[job->count] = (int32_t)job->count;
             job->slots[job->count++] = slot;
         }
     }
+}
+
+static void drop_points(capture *job, const bool *dropped) {
+    size_t kept = 0;
+    for (size_t i = 0; i < job->count; i++) {
+        job->places[kept] = job->places[i];
+        job->slots[kept] = job->slots[i];
+        kept += !dropped[i];
+    }
+    job->count = kept;
+}
+
+/* A point with no other strand in reach neither proposes nor is proposed to. */
+static bool list_suitors(capture *job) {
+    const simulation *sim = job->all->sim;
+    int32_t *roots = mane_scratch(sim->call, slot_count(&sim->layout), sizeof *roots);
+    bool *alone = mane_scratch(sim->call, slot_count(&sim->layout), sizeof *alone);
+    if (!roots || !alone) {
+        return false;
+    }
+    list_points(job, roots);
+    if (!find_lone_points(sim->call, &(strand_points){job->places, roots, job->count},
+                          sim->settings.cohesion.capture, alone)) {
+        return false;
+    }
+    drop_points(job, alone);
+    for (size_t i = 0; i < job->count; i++) {
+        job->groups[i] = group_in_slot(sim, sim->settings.cohesion.group, job->slots[i]);
+        job->suitors[i] = (int32_t)i;
+    }
     job->suitor_count = job->count;
+    mane_scratch_free(sim->call, roots);
+    mane_scratch_free(sim->call, alone);
+    return true;
 }
 
 static bool is_partner(const void *user, int32_t index) {
@@ -94,7 +131,7 @@ static void propose(void *user, size_t begin, size_t end, uint32_t thread) {
     for (size_t i = begin; i < end; i++) {
         int32_t index = job->suitors[i];
         int32_t slot = job->slots[index];
-        int32_t root = slot - (int32_t)fabsf(sim->shared.points[slot].start[3]);
+        int32_t root = root_of(sim, slot);
         suitor from = {job, slot, root, root + block_of(&sim->layout, slot)->point_count - 1};
         point_query query = {job->places[index], sim->settings.cohesion.capture, job->groups[index],
                              is_partner, &from};
@@ -190,8 +227,8 @@ static bool accept_proposals(capture *job) {
 static bool match_points(capture *job) {
     mane_call *call = job->all->sim->call;
     channel groups = job->all->sim->settings.cohesion.group;
-    list_points(job);
-    if (!build_point_search(call, job->places, channel_is_set(groups) ? job->groups : NULL,
+    if (!list_suitors(job) ||
+        !build_point_search(call, job->places, channel_is_set(groups) ? job->groups : NULL,
                             job->count, &job->search)) {
         return false;
     }
