@@ -25,6 +25,9 @@
 /* A spacing, in cm. */
 #define NEVER_TOUCHING (-1e9f)
 #define FETCHING_PAIRS 1024
+/* How far along their rows these are fetched. */
+#define PAIRS_AHEAD 192
+#define CONTACTS_AHEAD 48
 
 LANE_INLINE void append_rows(run_floats rows[3], size_t at, vvec3 v, chosen_lanes chosen) {
     append_floats(rows[0] + at, v.x, chosen);
@@ -203,6 +206,28 @@ LANE_INLINE void append_contacts(contact_run *run, size_t at, size_t end, const 
     contacts->count = next + chosen.count;
 }
 
+/* The rows are too many for the processor to find its own way along them. */
+LANE_INLINE void fetch_rows(const contact_run *run, size_t at) {
+    const run_pairs *pairs = &run->pairs;
+    const run_contacts *contacts = &run->contacts;
+    const void *read[] = {pairs->slots[0],   pairs->slots[1],   pairs->spacing,
+                          pairs->carried[0], pairs->carried[1], pairs->carried[2]};
+    const void *written[] = {
+        contacts->slots[0], contacts->slots[1],   contacts->pair,       contacts->along[0],
+        contacts->along[1], contacts->normal[0],  contacts->normal[1],  contacts->normal[2],
+        contacts->gap,      contacts->mass,       contacts->give[0],    contacts->give[1],
+        contacts->hard,     contacts->impulse[0], contacts->impulse[1], contacts->impulse[2]};
+#pragma GCC unroll 16
+    for (size_t row = 0; row < MANE_COUNT(read); row++) {
+        __builtin_prefetch((const float *)read[row] + at % RUN_PAIRS);
+    }
+#pragma GCC unroll 16
+    for (size_t row = 0; row < MANE_COUNT(written); row++) {
+        __builtin_prefetch(
+            (const float *)written[row] + (contacts->count + CONTACTS_AHEAD) % RUN_PAIRS, 1);
+    }
+}
+
 static void find_in_batch(const simulation *sim, contact_run *run, size_t at, size_t end) {
     const shared_point *points = sim->shared.points;
     const int32_t *slots[] = {run->pairs.slots[0] + at, run->pairs.slots[1] + at};
@@ -232,6 +257,9 @@ static void find_in_batch(const simulation *sim, contact_run *run, size_t at, si
             await_round_the_joint(&batch[v], vfloat_load(spacing + v * LANES) / 2, &met[v]);
         }
         append_contacts(run, at + v * LANES, end, &batch[v], &met[v]);
+        if (v * LANES % MAX_LANES == 0) {
+            fetch_rows(run, at + v * LANES + PAIRS_AHEAD);
+        }
     }
 }
 
@@ -241,12 +269,13 @@ LANE_INLINE vfloat borne_share(const int32_t *support, run_contacts *contacts, s
     if (!support) {
         return (vfloat){0};
     }
-    vint packed = {0};
-    EACH_LANE
+    int32_t nearer[LANES];
+    vint_store(nearer, vint_load(contacts->slots[side] + at) -
+                           (vfloat_load(contacts->along[side] + at) > 0.5f));
     for (size_t lane = 0; lane < LANES; lane++) {
-        packed[lane] =
-            support[contacts->slots[side][at + lane] + (contacts->along[side][at + lane] > 0.5f)];
+        nearer[lane] = support[nearer[lane]];
     }
+    vint packed = vint_load(nearer);
     if (!vint_any(packed != 0)) {
         return (vfloat){0};
     }

@@ -6,6 +6,7 @@
 
 #define DISTANCE_BINS 64
 #define BINS_IN_REACH 12
+#define WAITING_ROOM 64
 #define CANDIDATE_ROOM (SEEN_PER_KEPT * MAX_LEAF_PAIRS + FAN * FAN + MAX_LANES)
 
 typedef struct moving_box {
@@ -13,11 +14,21 @@ typedef struct moving_box {
 } moving_box;
 
 typedef struct candidates {
-    const pair_visitor *visitor; /* which takes them as they are found; or NULL */
     size_t count;
     int32_t a[CANDIDATE_ROOM], b[CANDIDATE_ROOM];
     int32_t bin[CANDIDATE_ROOM]; /* of their distance */
 } candidates;
+
+/* The search for the pairs of one leaf. */
+typedef struct leaf_search {
+    size_t leaf;
+    moving_box box;
+    uint32_t wanted;             /* a bit for each of its segments */
+    const pair_visitor *visitor; /* which takes them as they are found; or NULL */
+    size_t other_count;
+    int32_t others[WAITING_ROOM]; /* leaves that its box meets, and that wait to be paired */
+    candidates seen;
+} leaf_search;
 
 /* ---- Fitting --------------------------------------------------------------------------------- */
 
@@ -98,71 +109,125 @@ LANE_INLINE uint32_t boxes_meeting(const box_node *node, const moving_box *box) 
         vint meet = vint_all(-1);
 #pragma GCC unroll 3
         for (size_t axis = 0; axis < 3; axis++) {
-            meet &= (vfloat_load(&node->low[0][axis][at]) <= box->high[0][axis]) |
-                    (vfloat_load(&node->low[1][axis][at]) <= box->high[1][axis]);
-            meet &= (vfloat_load(&node->high[0][axis][at]) >= box->low[0][axis]) |
-                    (vfloat_load(&node->high[1][axis][at]) >= box->low[1][axis]);
+            vfloat above = vfloat_min(vfloat_load(&node->low[1][axis][at]) - box->high[1][axis],
+                                      vfloat_load(&node->low[0][axis][at]) - box->high[0][axis]);
+            vfloat below = vfloat_min(box->low[1][axis] - vfloat_load(&node->high[1][axis][at]),
+                                      box->low[0][axis] - vfloat_load(&node->high[0][axis][at]));
+            meet &= vfloat_max(above, below) <= 0;
         }
         bits |= vint_bits(meet) << at;
     }
     return bits;
 }
 
-static void pair_leaves(const segment_tree *tree, size_t leaf, size_t other, candidates *found) {
-    size_t present = tree->segment_count - other * FAN;
-    uint32_t real = (1u << (present < FAN ? present : FAN)) - 1;
-    moving_box whole = box_in(&tree->levels[1][other / FAN], other % FAN);
-    const box_node *our_boxes = &tree->levels[0][leaf];
-    const box_node *their_boxes = &tree->levels[0][other];
-    struct {
-        int32_t slot;
-        uint32_t meets;
-    } rows[FAN];
-    size_t row_count = 0;
-    uint32_t wanted = found->visitor ? found->visitor->segments : ~0u;
-    for (uint32_t ours = boxes_meeting(our_boxes, &whole) & wanted; ours; ours &= ours - 1) {
-        size_t own = (size_t)__builtin_ctz(ours);
-        moving_box box = box_in(our_boxes, own);
-        uint32_t meets = boxes_meeting(their_boxes, &box) & real;
-        rows[row_count].slot = tree->segments[leaf * FAN + own];
-        /* Within the leaf, a pair falls to its first wanted segment. */
-        rows[row_count++].meets = other == leaf ? meets & (~1u << own | ~wanted) : meets;
+/* Appends `first` + k for each of a node's bits k, and returns how many. */
+LANE_INLINE size_t append_numbers(int32_t *to, size_t first, uint32_t bits) {
+    size_t count = 0;
+#pragma GCC unroll 4
+    for (size_t at = 0; at < FAN; at += LANES) {
+        chosen_lanes chosen = choose_lanes(bits >> at & first_lanes(LANES));
+        append_ints(to + count, lane_numbers() + (int32_t)(first + at), chosen);
+        count += chosen.count;
     }
-    const int32_t *their_slots = &tree->segments[other * FAN];
-    size_t count = found->count;
-    for (size_t row = 0; row < row_count; row++) {
+    return count;
+}
+
+/* A row is one of our segments and a leaf that it may meet, as that leaf * FAN + the segment. */
+static size_t list_rows(const segment_tree *tree, const leaf_search *search, int32_t *rows) {
+    const box_node *our_boxes = &tree->levels[0][search->leaf];
+    size_t count = 0;
+    for (size_t i = 0; i < search->other_count; i++) {
+        size_t other = (size_t)search->others[i];
+        moving_box whole = box_in(&tree->levels[1][other / FAN], other % FAN);
+        count += append_numbers(rows + count, other * FAN,
+                                boxes_meeting(our_boxes, &whole) & search->wanted);
+    }
+    return count;
+}
+
+/* Keeps the rows whose segment meets any of the leaf's, and gives each a bit for those. */
+static size_t test_rows(const segment_tree *tree, const leaf_search *search, size_t count,
+                        int32_t *rows, uint32_t *meetings) {
+    const box_node *leaves = tree->levels[0];
+    size_t leaf = search->leaf;
+    uint32_t wanted = search->wanted;
+    size_t last = tree->segment_count / FAN;
+    uint32_t in_last = (1u << tree->segment_count % FAN) - 1;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t row = (uint32_t)rows[i];
+        moving_box box = box_in(&leaves[leaf], row % FAN);
+        uint32_t meets = boxes_meeting(&leaves[row / FAN], &box);
+        meets &= in_last | -(uint32_t)(row / FAN != last);
+        /* Within the leaf, a pair falls to its first wanted segment. */
+        meets &= ~1u << row % FAN | ~wanted | -(uint32_t)(row / FAN != leaf);
+        rows[kept] = (int32_t)row;
+        meetings[kept] = meets;
+        kept += meets != 0;
+    }
+    return kept;
+}
+
+static void hand_over(const segment_tree *tree, leaf_search *search);
+
+static bool has_seen_enough(const segment_tree *tree, const leaf_search *search) {
+    return search->seen.count >= SEEN_PER_KEPT * tree->leaf_pairs;
+}
+
+/* Pairs our segments with those of the waiting leaves. Each step is one long loop over all of
+ * them, since the processor cannot foresee where short ones end. It has not yet seen enough,
+ * and stops only between two leaves. */
+static void pair_leaves(const segment_tree *tree, leaf_search *search) {
+    int32_t rows[WAITING_ROOM * FAN + MAX_LANES];
+    uint32_t meetings[WAITING_ROOM * FAN];
+    size_t row_count = test_rows(tree, search, list_rows(tree, search, rows), rows, meetings);
+    search->other_count = 0;
+    const int32_t *slots = tree->segments;
+    const int32_t *our_slots = slots + search->leaf * FAN;
+    size_t enough = SEEN_PER_KEPT * tree->leaf_pairs;
+    candidates *seen = &search->seen;
+    size_t count = seen->count;
+    for (size_t i = 0; i < row_count; i++) {
+        size_t row = (size_t)rows[i];
+        if (count >= enough && (size_t)rows[i - 1] / FAN != row / FAN) {
+            if (!search->visitor) {
+                break;
+            }
+            seen->count = count;
+            hand_over(tree, search);
+            count = 0;
+        }
 #pragma GCC unroll 4
         for (size_t at = 0; at < FAN; at += LANES) {
-            chosen_lanes chosen = choose_lanes(rows[row].meets >> at & first_lanes(LANES));
-            vint_store(found->a + count, vint_all(rows[row].slot));
-            append_ints(found->b + count, vint_load(their_slots + at), chosen);
+            chosen_lanes chosen = choose_lanes(meetings[i] >> at & first_lanes(LANES));
+            vint_store(seen->a + count, vint_all(our_slots[row % FAN]));
+            append_ints(seen->b + count, vint_load(slots + row / FAN * FAN + at), chosen);
             count += chosen.count;
         }
     }
-    found->count = count;
+    seen->count = count;
+    if (search->visitor) {
+        hand_over(tree, search);
+    }
 }
 
-static void hand_over(const segment_tree *tree, candidates *seen);
-
-static void descend(const segment_tree *tree, size_t leaf, const moving_box *box, size_t level,
-                    size_t node, candidates *found) {
-    size_t own = leaf >> 4 * (level - 1);
-    uint32_t children = boxes_meeting(&tree->levels[level][node], box);
-    bool later_only = !found->visitor || found->visitor->later_only;
+static void descend(const segment_tree *tree, leaf_search *search, size_t level, size_t node) {
+    size_t own = search->leaf >> 4 * (level - 1);
+    size_t present = tree->node_counts[level - 1] - node * FAN;
+    uint32_t children = boxes_meeting(&tree->levels[level][node], &search->box) &
+                        ((1u << (present < FAN ? present : FAN)) - 1);
+    bool later_only = !search->visitor || search->visitor->later_only;
     children &= later_only && own / FAN == node ? ~0u << own % FAN : ~0u;
-    for (; children && found->count < SEEN_PER_KEPT * tree->leaf_pairs; children &= children - 1) {
-        size_t child = node * FAN + (size_t)__builtin_ctz(children);
-        if (child >= tree->node_counts[level - 1]) {
-            return;
+    if (level == 1) {
+        search->other_count +=
+            append_numbers(search->others + search->other_count, node * FAN, children);
+        if (search->other_count > WAITING_ROOM - FAN) {
+            pair_leaves(tree, search);
         }
-        if (level == 1) {
-            pair_leaves(tree, leaf, child, found);
-            if (found->visitor && found->count >= SEEN_PER_KEPT * tree->leaf_pairs) {
-                hand_over(tree, found);
-            }
-        } else {
-            descend(tree, leaf, box, level - 1, child, found);
-        }
+        return;
+    }
+    for (; children && !has_seen_enough(tree, search); children &= children - 1) {
+        descend(tree, search, level - 1, node * FAN + (size_t)__builtin_ctz(children));
     }
 }
 
@@ -240,18 +305,21 @@ static void keep_nearest(candidates *near, size_t room) {
 }
 
 static void look_from(const segment_tree *tree, size_t leaf, const pair_visitor *visitor,
-                      candidates *seen) {
-    seen->visitor = visitor;
-    seen->count = 0;
-    moving_box box = box_in(&tree->levels[1][leaf / FAN], leaf % FAN);
-    descend(tree, leaf, &box, tree->level_count - 1, 0, seen);
+                      leaf_search *search) {
+    search->leaf = leaf;
+    search->box = box_in(&tree->levels[1][leaf / FAN], leaf % FAN);
+    search->wanted = visitor ? visitor->segments : ~0u;
+    search->visitor = visitor;
+    search->other_count = search->seen.count = 0;
+    descend(tree, search, tree->level_count - 1, 0);
+    pair_leaves(tree, search);
 }
 
 static size_t find_pairs(const segment_tree *tree, size_t leaf, slot_pair pairs[MAX_LEAF_PAIRS]) {
-    candidates seen;
+    leaf_search search;
     candidates near;
-    look_from(tree, leaf, NULL, &seen);
-    sift(tree, &seen, &near);
+    look_from(tree, leaf, NULL, &search);
+    sift(tree, &search.seen, &near);
     if (near.count > tree->leaf_pairs) {
         keep_nearest(&near, tree->leaf_pairs);
     }
@@ -261,19 +329,18 @@ static size_t find_pairs(const segment_tree *tree, size_t leaf, slot_pair pairs[
     return near.count;
 }
 
-static void hand_over(const segment_tree *tree, candidates *seen) {
+static void hand_over(const segment_tree *tree, leaf_search *search) {
     candidates near;
-    sift(tree, seen, &near);
+    sift(tree, &search->seen, &near);
     for (size_t i = 0; i < near.count; i++) {
-        seen->visitor->visit(seen->visitor->user, (slot_pair){near.a[i], near.b[i]});
+        search->visitor->visit(search->visitor->user, (slot_pair){near.a[i], near.b[i]});
     }
-    seen->count = 0;
+    search->seen.count = 0;
 }
 
 static void visit_pairs(const segment_tree *tree, size_t leaf, const pair_visitor *visitor) {
-    candidates seen;
-    look_from(tree, leaf, visitor, &seen);
-    hand_over(tree, &seen);
+    leaf_search search;
+    look_from(tree, leaf, visitor, &search);
 }
 
 const search_kernels KERNEL(search_kernels) = {fit_node, find_pairs, visit_pairs};

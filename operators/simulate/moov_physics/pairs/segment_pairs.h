@@ -30,12 +30,43 @@ LANE_INLINE size_t batch_vectors(size_t left) {
     return left < BATCH_PAIRS ? (left + LANES - 1) / LANES : BATCH_VECTORS;
 }
 
+/* The starts and the moves of every fourth slot, as one of the rows of transpose_quads(). */
+LANE_INLINE void load_point_row(const shared_point *points, const int32_t *slots, vfloat *start,
+                                vfloat *move) {
+#if LANES == 16
+    vfloat halves[2];
+    for (size_t half = 0; half < 2; half++) {
+        __m256 low = _mm256_loadu_ps((const float *)&points[slots[8 * half]]);
+        __m256 high = _mm256_loadu_ps((const float *)&points[slots[8 * half + 4]]);
+        halves[half] = _mm512_insertf32x8(_mm512_castps256_ps512(low), high, 1);
+    }
+    *start = _mm512_shuffle_f32x4(halves[0], halves[1], 0x88);
+    *move = _mm512_shuffle_f32x4(halves[0], halves[1], 0xdd);
+#else
+    size_t at[LANES] = {0};
+    for (size_t lane = 0; lane < LANES; lane += 4) {
+        at[lane] = SHARED_FLOATS * (size_t)slots[lane];
+    }
+    *start = load_blocks((const float *)&points->start, at);
+    *move = load_blocks((const float *)&points->move, at);
+#endif
+}
+
 LANE_INLINE void gather_segments(const shared_point *points, const int32_t *slots, segments *out) {
-    slot_offsets offsets = offsets_of(slots, SHARED_FLOATS);
-    out->start[0] = pick_quads(&points[0].start, &offsets);
-    out->move[0] = pick_quads(&points[0].move, &offsets);
-    out->start[1] = pick_quads(&points[1].start, &offsets);
-    out->move[1] = pick_quads(&points[1].move, &offsets);
+    vquat start[2];
+    vquat move[2];
+#pragma GCC unroll 2
+    for (size_t end = 0; end < 2; end++) {
+        load_point_row(points + end, slots, &start[end].x, &move[end].x);
+        load_point_row(points + end, slots + 1, &start[end].y, &move[end].y);
+        load_point_row(points + end, slots + 2, &start[end].z, &move[end].z);
+        load_point_row(points + end, slots + 3, &start[end].w, &move[end].w);
+    }
+#pragma GCC unroll 2
+    for (size_t end = 0; end < 2; end++) {
+        out->start[end] = transpose_quads(start[end]);
+        out->move[end] = transpose_quads(move[end]);
+    }
 }
 
 LANE_INLINE vvec3 nearest_move(const vquat move[2], vfloat along) {
