@@ -8,6 +8,11 @@
 #include "values/triangulate.h"
 
 #define BVH_WIDTH 4
+/* No tree has more levels of nodes. */
+#define BVH_DEEPEST 42
+/* Slack for rounding, so that a box is never culled when a triangle in it could tie with the
+ * best. */
+#define BVH_ROUNDING_ALLOWANCE 1.00001f
 
 /* A child is a later node, or leaf ~child when negative. An absent one has an inverted box. */
 typedef struct bvh_node {

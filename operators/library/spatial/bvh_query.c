@@ -4,11 +4,8 @@
 #include "spatial/bvh_leaves.h"
 #include "spatial/nearest_on_triangle.h"
 
-/* Three entries for each level of the deepest tree that bvh_build() makes. */
-#define STACK_SIZE 128
-/* Slack for rounding, so that a box is never culled when a triangle in it could tie with the
- * best. */
-#define ROUNDING_ALLOWANCE 1.00001f
+/* Three entries wait on each level. */
+#define STACK_SIZE (3 * BVH_DEEPEST + 2)
 /* Bounds the cost of bvh_open_radius(): after PATIENCE nodes and leaves, each further visit shrinks
  * the radius by a constant factor. */
 #define PATIENCE 32
@@ -74,8 +71,8 @@ LANE_INLINE vfloat squared_to_children(source mesh, int32_t index, vvec3 point) 
 LANE_INLINE pending *push_children(source mesh, int32_t index, const search *best, pending *top) {
     const bvh_node *node = &mesh.from->nodes[index];
     vfloat squared = squared_to_children(mesh, index, best->point);
-    uint32_t slots =
-        vint_bits((squared <= best->distance_squared * ROUNDING_ALLOWANCE) & (squared < INFINITY));
+    uint32_t slots = vint_bits((squared <= best->distance_squared * BVH_ROUNDING_ALLOWANCE) &
+                               (squared < INFINITY));
     const pending *first = top;
     for (; slots; slots &= slots - 1) {
         int slot = __builtin_ctz(slots);
@@ -114,7 +111,7 @@ LANE_INLINE bool closest(source mesh, vec3 point, float radius, bvh_hit *hit) {
     search_leaf(mesh, first_leaf, &best);
     while (top > stack) {
         pending next = *--top;
-        if (next.distance_squared > best.distance_squared * ROUNDING_ALLOWANCE) {
+        if (next.distance_squared > best.distance_squared * BVH_ROUNDING_ALLOWANCE) {
             continue;
         }
         if (next.child >= 0) {

@@ -1,6 +1,7 @@
 /* The triangle hierarchy against brute force in double precision. */
 #include "math/random.h"
 #include "spatial/bvh.h"
+#include "spatial/bvh_lanes.h"
 
 #include "harness.h"
 
@@ -116,6 +117,55 @@ START_TEST(finds_the_nearest_point_of_a_mesh_on_its_way) {
 }
 END_TEST
 
+/* Returns how many lanes found a point. */
+static int assert_lanes_agree(const bvh_queries *asked) {
+    bvh_hits hits;
+    uint32_t found = bvh_closest_in_lanes(asked, &hits) ? vint_bits(hits.found) : 0;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        bvh_hit hit = {0};
+        bool expected =
+            asked->lanes[lane] &&
+            bvh_closest_between(asked->from, asked->to, asked->blend[lane],
+                                vvec3_lane(&asked->point, lane), asked->radius[lane], &hit);
+        assert_quietly(expected == (found >> lane & 1), "lane %zu is wrongly in or out", lane);
+        if (found >> lane & 1) {
+            vec3 weights = {hit.weights[0], hit.weights[1], hit.weights[2]};
+            assert_near(hits.triangle[lane], hit.triangle, 0);
+            assert_near(hits.distance_squared[lane], hit.distance_squared, 0);
+            assert_near(vec3_distance(vvec3_lane(&hits.point, lane), hit.point), 0, 0);
+            assert_near(vec3_distance(vvec3_lane(&hits.weights, lane), weights), 0, 0);
+        }
+    }
+    return __builtin_popcount(found);
+}
+
+/* In the second soup nearly every box is in reach, and every answer is a tie. */
+START_TEST(lanes_find_what_single_searches_do) {
+    soup *mesh = make_soup(1);
+    for (size_t i = 0; _i == 1 && i < TRIANGLE_COUNT; i++) {
+        mesh->triangles[i] = mesh->triangles[i % 2 + 1];
+    }
+    bvh trees[2];
+    ck_assert(bvh_build(&call, mesh->triangles, TRIANGLE_COUNT, mesh->P, &trees[0]));
+    ck_assert(bvh_refit(&call, &trees[0], mesh->triangles, make_soup(7)->P, NULL, &trees[1]));
+    const float radii[] = {0, 0.1f, 0.3f, INFINITY, NAN};
+    int found = 0;
+    for (int32_t i = 0; i < 320; i++) {
+        bvh_queries asked = {.from = &trees[0], .to = &trees[i / 16 % 2]};
+        for (int32_t lane = 0; lane < LANES; lane++) {
+            int32_t id = i * LANES + lane;
+            vvec3_set_lane(&asked.point, (size_t)lane, vec3_scale(random_point(5, id), 1.3f));
+            asked.point.y[lane] += id % 97 == 0 ? NAN : 0;
+            asked.blend[lane] = random_unit(6, id, 0);
+            asked.radius[lane] = radii[id % 5];
+            asked.lanes[lane] = -(i >> lane & 1);
+        }
+        found += assert_lanes_agree(&asked);
+    }
+    ck_assert_int_gt(found, 100);
+}
+END_TEST
+
 START_TEST(an_open_half_ball_holds_no_triangle) {
     const soup *mesh = make_soup(1);
     bvh tree;
@@ -186,6 +236,8 @@ START_TEST(an_empty_tree_finds_nothing) {
     bvh_hit hit = {0};
     ck_assert(bvh_build(&call, NULL, 0, NULL, &tree));
     ck_assert(!bvh_closest(&tree, (vec3){0}, INFINITY, &hit));
+    bvh_queries asked = {&tree, &tree, .radius = vfloat_all(INFINITY), .lanes = vint_all(-1)};
+    ck_assert_int_eq(assert_lanes_agree(&asked), 0);
     ck_assert_uint_eq(bvh_overlap(&tree, (bounds){{-1, -1, -1}, {1, 1, 1}}, NULL, 0), 0);
 }
 END_TEST
@@ -193,6 +245,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, finds_the_nearest_point_also_after_a_refit);
     tcase_add_test(tests, finds_the_nearest_point_of_a_mesh_on_its_way);
+    tcase_add_loop_test(tests, lanes_find_what_single_searches_do, 0, 2);
     tcase_add_test(tests, an_open_half_ball_holds_no_triangle);
     tcase_add_test(tests, ties_go_to_the_lowest_triangle);
     tcase_add_test(tests, a_box_finds_each_triangle_on_its_way_once);

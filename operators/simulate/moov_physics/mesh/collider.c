@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-/* A weight below this puts a point on an edge. */
-#define ON_EDGE 1e-5f
 #define MAX_FAN 64
 
 shape_points points_of_shape(const mane_call *call, const mane_value *shape,
@@ -40,11 +38,6 @@ static void measure_motion(collider *mesh, size_t point_count) {
     }
     mesh->spread = sqrtf(squared);
     mesh->moves = vec3_dot(low, low) + vec3_dot(high, high) > 0;
-}
-
-/* -1 for a triangle of a solid that is wound inside out. */
-static float outward_sign(const collider *mesh, int32_t index) {
-    return mesh->volumes[mesh->parts[index]] < 0 ? -1 : 1;
 }
 
 /* A collapsed triangle, as at a sphere's pole, is a part of its own, but no surface. */
@@ -120,9 +113,7 @@ static vec3 corner_normal(const collider *mesh, int32_t first, float time) {
     return sum;
 }
 
-/* Positive when `away` leaves the front of the surface, from a hit on an edge or a corner. */
-static float side_at_border(const collider *mesh, const bvh_hit *hit, float time, vec3 normal,
-                            vec3 away) {
+float side_at_border(const collider *mesh, const bvh_hit *hit, float time, vec3 normal, vec3 away) {
     const float *weight = hit->weights;
     int32_t first = 3 * hit->triangle;
     int least =
@@ -146,41 +137,4 @@ static float side_at_border(const collider *mesh, const bvh_hit *hit, float time
 float open_radius(const collider *mesh, float time, bvh_half_ball wanted) {
     wanted.centre = searched_place(mesh, wanted.centre, time);
     return bvh_open_radius(searched_tree_from(mesh), &mesh->tree_to, time, &wanted);
-}
-
-bool nearest_surface(const collider *mesh, vec3 place, float time, float radius, bvh_hit *hint,
-                     surface_point *out) {
-    place = searched_place(mesh, place, time);
-    if (!(deforms(mesh)
-              ? bvh_closest_between(&mesh->tree_from, &mesh->tree_to, time, place, radius, hint)
-              : bvh_closest(&mesh->tree_to, place, radius, hint))) {
-        return false;
-    }
-    const float *weight = hint->weights;
-    int32_t part = mesh->parts[hint->triangle];
-    *out = (surface_point){.distance = sqrtf(hint->distance_squared),
-                           .part = mesh->source_triangles ? mesh->source_triangles[part] : part,
-                           .solid = mesh->solid[hint->triangle]};
-    for (int corner = 0; corner < 3; corner++) {
-        int32_t point = mesh->triangles[hint->triangle].at[corner];
-        out->motion = vec3_add_scaled(out->motion, vec3_sub(mesh->to[point], mesh->from[point]),
-                                      weight[corner]);
-    }
-    vec3 offset = vec3_sub(place, hint->point);
-    vec3 normal = face_normal(mesh, 3 * hint->triangle, time);
-    bool in_face = min_float(weight[0], min_float(weight[1], weight[2])) > ON_EDGE;
-    float outward = outward_sign(mesh, hint->triangle);
-    float side = 0;
-    if (out->distance < ON_SURFACE) {
-        side = outward;
-        out->away = vec3_scale(normal, outward);
-    } else if (in_face && vec3_dot(normal, normal) > 0) {
-        side = vec3_dot(offset, normal);
-        out->away = vec3_scale(normal, side < 0 ? -1 : 1);
-    } else {
-        out->away = vec3_normalize_or(offset, normal);
-        side = side_at_border(mesh, hint, time, normal, out->away);
-    }
-    out->side = (side * outward > 0) - (side * outward < 0);
-    return true;
 }

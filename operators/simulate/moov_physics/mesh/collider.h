@@ -9,6 +9,10 @@
 
 /* Nearer than this, in cm, rounding hides the direction from the surface. */
 #define ON_SURFACE 1e-4f
+/* In cm: the nearest that a proxy comes to a surface, so that rounding never decides its side. */
+#define LEAST_HEIGHT 0.004f
+/* A weight below this puts a point on an edge. */
+#define ON_EDGE 1e-5f
 
 typedef struct collider {
     const triangle *triangles;
@@ -26,15 +30,6 @@ typedef struct collider {
     vec3 mean_motion;
     float spread; /* no vertex's motion differs from the mean by more */
 } collider;
-
-typedef struct surface_point {
-    float distance;
-    vec3 away; /* unit, from the surface to the place asked about */
-    vec3 motion;
-    int side;     /* 1 in front, -1 behind, 0 beyond a rim */
-    int32_t part; /* the same in every shape of some pieces of one mesh */
-    bool solid;
-} surface_point;
 
 /* Scene space seen in centimetres from a point near the hair, which keeps floats precise. */
 typedef struct solver_space {
@@ -65,13 +60,6 @@ static inline const bvh *searched_tree_from(const collider *mesh) {
     return deforms(mesh) ? &mesh->tree_from : &mesh->tree_to;
 }
 
-/* The shortest way to a place from the box around the whole mesh. */
-static inline vec3 way_from_box(const collider *mesh, vec3 place, float time) {
-    vec3 low = vec3_lerp(mesh->box_from.low, mesh->box_to.low, time);
-    vec3 high = vec3_lerp(mesh->box_from.high, mesh->box_to.high, time);
-    return vec3_sub(place, vec3_min(vec3_max(place, low), high));
-}
-
 /* What lasts while a mesh deforms: its triangles, their neighbours and the shape of their tree. */
 mane_value *make_collider_shape(mane_call *call, const mesh_view *mesh);
 
@@ -98,8 +86,13 @@ bool pose_collider(mane_call *call, const mane_value *shape, const mesh_view *fr
 /* As bvh_open_radius(). */
 float open_radius(const collider *mesh, float time, bvh_half_ball wanted);
 
-/* False when the surface is further than `radius`. `hint` is as for bvh_closest(). */
-bool nearest_surface(const collider *mesh, vec3 place, float time, float radius, bvh_hit *hint,
-                     surface_point *out);
+/* -1 for a triangle of a solid that is wound inside out. */
+static inline float outward_sign(const collider *mesh, int32_t index) {
+    return mesh->volumes[mesh->parts[index]] < 0 ? -1 : 1;
+}
+
+/* Positive when `away` leaves the front of the surface, from a hit on an edge or a corner of the
+ * face with that normal. Zero beyond a rim. */
+float side_at_border(const collider *mesh, const bvh_hit *hit, float time, vec3 normal, vec3 away);
 
 #endif

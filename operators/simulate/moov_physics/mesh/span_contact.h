@@ -2,7 +2,8 @@
 #ifndef MOOV_SPAN_CONTACT_H
 #define MOOV_SPAN_CONTACT_H
 
-#include "probe.h"
+#include "../settings.h"
+#include "wall.h"
 
 /* Its ends go on straight lines, between two times of the frame that may be the same. */
 typedef struct span_path {

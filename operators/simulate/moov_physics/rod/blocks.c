@@ -1,4 +1,5 @@
 /* Takes a block of strands through a frame, whole or stage by stage. */
+#include "fetch.h"
 #include "touches.h"
 
 #define REFINEMENT 4
@@ -80,7 +81,9 @@ static void begin(const simulation *sim, size_t block, void *memory) {
 /* With `until_torn` it gives up, and returns false, as soon as a strand lets go. */
 static bool run_rods(rod *rods, int32_t substeps, bool until_torn, void *workspace) {
     rods->workspace = workspace;
+    plan_fetches(rods);
     for (int32_t substep = 0; substep < substeps; substep++) {
+        fetch_strands(rods, substep);
         predict_rods(rods, substep);
         solve_rods(rods);
         escape(rods);

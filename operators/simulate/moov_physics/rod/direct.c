@@ -13,7 +13,7 @@
  *
  * Contacts enter as stiff springs on the points' masses, at no further cost, which lets one point
  * carry a whole strand without a kink. */
-#include "rod.h"
+#include "fetch.h"
 
 #define NEGLIGIBLE_GIVE 0.01f
 
@@ -161,6 +161,7 @@ LANE_INLINE vvec3 sweep_to_root(const rod *rods, bool springs, bool isotropic) {
         const rod_point *point = &rods->points[j];
         rod_stage *stage = &rods->stages[j];
         vfloat length = point->length + point->motion.stretch;
+        fetch_row(rods, j);
         add_point(&beyond, point + 1, stage + 1, springs);
         shift_back(&beyond, vvec3_scale(stage->axis, length));
         eliminate_stretch(&beyond, point, negligible, stage);

@@ -125,13 +125,16 @@ static void turn_strands_out(rod *rods, vint lanes) {
 static void let_go(rod *rods, size_t obstacle_index, size_t i, uint32_t lanes) {
     rod_touch *touch = &touches_with(rods, obstacle_index)[i];
     prober with = prober_for(rods, obstacle_index);
+    probe_batch batch;
+    batch.count = 0;
+    vvec3 place = vvec3_add(place_of(rods, i), rods->points[i].move);
+    add_probes(&batch, touch, &place, NULL, lanes);
+    batch.probes = (rod_touch){.distance = vfloat_all(-INFINITY), .radius = batch.probes.radius};
+    start_probes(&with, time_of(rods, false), &batch);
     for (; lanes; lanes &= lanes - 1) {
         size_t lane = (size_t)__builtin_ctz(lanes);
-        probe point = {.distance = -INFINITY, .radius = touch->radius[lane]};
         vvec3_set_lane(&touch->offset, lane, vvec3_lane(&rods->points[i].move, lane));
         vvec3_set_lane(&touch->spring.force, lane, (vec3){0});
-        start_probe(&with, proxy_in_lane(rods, touch, i, lane), time_of(rods, false), &point);
-        set_probe_in_lane(touch, lane, &point);
         if (rods->spans) {
             rod_span *span = &spans_with(rods, obstacle_index)[i];
             vvec3_set_lane(&span->checked, lane, vvec3_lane(&touch->offset, lane));
@@ -146,7 +149,9 @@ static void let_strands_go(rod *rods) {
         for (size_t i = rods->held; i < rods->count; i++) {
             vfloat limit = slack_of(rods, i) + LETTING_GO;
             vint caught = squared_dent(&rods->points[i], &touches_with(rods, k)[i]) > limit * limit;
-            let_go(rods, k, i, vint_bits(caught));
+            if (vint_any(caught)) {
+                let_go(rods, k, i, vint_bits(caught));
+            }
             rods->torn |= caught;
         }
     }

@@ -8,23 +8,39 @@ LANE_INLINE vint leaves_ball(const rod_touch *touch, vvec3 drift, vfloat room) {
            (room + vvec3_dot(touch->normal, drift) < 0);
 }
 
-static void walk_lanes(const rod *rods, prober *with, size_t i, rod_touch *touch, const vvec3 *aim,
-                       bool moving, uint32_t lanes) {
-    for (; lanes; lanes &= lanes - 1) {
-        size_t lane = (size_t)__builtin_ctz(lanes);
-        probe point = probe_in_lane(touch, lane);
-        with->hint.leaf = touch->leaf[lane] ? touch->leaf[lane] : with->hint.leaf;
-        vec3 target = vvec3_lane(aim, lane);
-        probe_walk walk = {proxy_in_lane(rods, touch, i, lane),
-                           vec3_sub(target, vvec3_lane(&touch->offset, lane)),
-                           time_of(rods, moving), moving};
-        vvec3_set_lane(&touch->offset, lane, vec3_add(target, walk_probe(with, walk, &point)));
-        set_probe_in_lane(touch, lane, &point);
-        touch->leaf[lane] = with->hint.leaf;
+/* The proxies that one collider has yet to walk. */
+typedef struct walkers {
+    prober with;
+    float time;
+    bool moving;
+    probe_batch batch;
+} walkers;
+
+LANE_INLINE void begin_walkers(const rod *rods, size_t obstacle_index, bool moving, walkers *out) {
+    out->with = prober_for(rods, obstacle_index);
+    out->time = time_of(rods, moving);
+    out->moving = moving;
+    out->batch.count = 0;
+}
+
+LANE_INLINE void let_walk(walkers *all) {
+    if (all->batch.count > 0) {
+        walk_probes(&all->with, all->time, all->moving, &all->batch);
     }
 }
 
-LANE_INLINE void move_proxy(const rod *rods, prober *with, size_t i, rod_touch *touch, vvec3 aim,
+static void add_walkers(const rod *rods, walkers *all, size_t i, rod_touch *touch, const vvec3 *aim,
+                        vint walks) {
+    vvec3 place = proxy_of(rods, touch, i);
+    vvec3 move = vvec3_sub(*aim, touch->offset);
+    touch->offset = vvec3_select(walks, *aim, touch->offset);
+    uint32_t lanes = vint_bits(walks);
+    while ((lanes = add_probes(&all->batch, touch, &place, &move, lanes))) {
+        let_walk(all);
+    }
+}
+
+LANE_INLINE void move_proxy(const rod *rods, walkers *all, size_t i, rod_touch *touch, vvec3 aim,
                             bool moving, vint lanes) {
     vvec3 move = vvec3_sub(aim, touch->offset);
     vvec3 drift = vvec3_add(touch->drift, moving ? vvec3_sub(move, touch->surface_move) : move);
@@ -48,24 +64,28 @@ LANE_INLINE void move_proxy(const rod *rods, prober *with, size_t i, rod_touch *
     touch->offset = vvec3_select(lanes, reached, touch->offset);
     touch->room = vfloat_select(lanes, room, touch->room);
     if (vint_any(walks)) {
-        walk_lanes(rods, with, i, touch, &aim, moving, vint_bits(walks));
+        add_walkers(rods, all, i, touch, &aim, walks);
     }
 }
 
 void follow_move(rod *rods, size_t obstacle_index, size_t point, vvec3 aim, vint lanes) {
-    prober with = prober_for(rods, obstacle_index);
-    move_proxy(rods, &with, point, &touches_with(rods, obstacle_index)[point], aim, false, lanes);
+    walkers all;
+    begin_walkers(rods, obstacle_index, false, &all);
+    move_proxy(rods, &all, point, &touches_with(rods, obstacle_index)[point], aim, false, lanes);
+    let_walk(&all);
 }
 
 void follow_surfaces(rod *rods, bool foreseen) {
     for (size_t k = 0; k < rods->obstacle_count; k++) {
-        prober with = prober_for(rods, k);
+        walkers all;
+        begin_walkers(rods, k, true, &all);
         rod_touch *touches = touches_with(rods, k);
         for (size_t i = rods->held; i < rods->count; i++) {
             const rod_point *point = &rods->points[i];
-            move_proxy(rods, &with, i, &touches[i], foreseen ? point->solved : point->move, true,
+            move_proxy(rods, &all, i, &touches[i], foreseen ? point->solved : point->move, true,
                        vint_all(-1));
         }
+        let_walk(&all);
         if (rods->spans) {
             check_spans(rods, k, true, vint_all(-1));
         }
@@ -74,11 +94,13 @@ void follow_surfaces(rod *rods, bool foreseen) {
 
 void follow_moves(rod *rods, vint lanes) {
     for (size_t k = 0; k < rods->obstacle_count; k++) {
-        prober with = prober_for(rods, k);
+        walkers all;
+        begin_walkers(rods, k, false, &all);
         rod_touch *touches = touches_with(rods, k);
         for (size_t i = rods->held; i < rods->count; i++) {
-            move_proxy(rods, &with, i, &touches[i], rods->points[i].move, false, lanes);
+            move_proxy(rods, &all, i, &touches[i], rods->points[i].move, false, lanes);
         }
+        let_walk(&all);
         if (rods->spans) {
             check_spans(rods, k, false, lanes);
         }

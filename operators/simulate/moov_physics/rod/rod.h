@@ -62,15 +62,24 @@ typedef struct rod_spring {
     vvec3 rest;              /* the move at which they are slack */
 } rod_spring;
 
-/* A point's contact with one collider: a `probe` in each lane, which follows its proxy. */
+/* A point's contact with one collider. It begins with the probe that follows its proxy; see
+ * probe.h. */
 typedef struct rod_touch {
-    vvec3 offset; /* of the proxy, from where the point began the substep */
-    vvec3 surface_move, drift;
-    vfloat room, shrink, shelter, trusted;
+    vvec3 normal;    /* out of the surface; zero when none is in sight */
+    vfloat distance; /* at the last search; negative inside */
+    /* Of a sheet, where the point belongs: its part's number from 1, negated behind; or 0. */
+    vfloat side;
+    vvec3 surface_move;  /* in a substep */
+    vvec3 drift;         /* the point's travel since the search, as the surface sees it */
+    vfloat room, shrink; /* the ball's radius, and what it loses in a substep */
+    vfloat shelter;      /* how much wider the ball is, down to a plane `room` behind its centre */
+    vfloat trusted;      /* the room that a near plane was given */
+    vfloat radius;       /* the distance to keep */
+    vfloat standoff;     /* the distance kept for now, while the point eases out */
+    vfloat floor;        /* the least standoff; -INFINITY while the point is loose inside a solid */
     vint near, in_crease;
-    vint leaf; /* where the last search ended, and the next begins */
-    vvec3 normal;
-    vfloat distance, radius, standoff, floor, side;
+
+    vvec3 offset;            /* of the proxy, from where the point began the substep */
     vfloat height, recovery; /* the point's when the substep began, and how far it is to rise */
     rod_spring spring;
     /* Read only `in_crease`. The wall's force is part of the other's between substeps. */
@@ -118,6 +127,12 @@ typedef struct rod_impulses {
     vvec3 stretch, bend;
 } rod_impulses;
 
+/* A block's rows in one array of the state. */
+typedef struct stored_rows {
+    const char *first;
+    size_t size; /* of each */
+} stored_rows;
+
 typedef struct rod {
     const simulation *sim;
     const strand_block *block;
@@ -140,6 +155,8 @@ typedef struct rod {
     vint unpinned; /* strands that contact has pulled off a pin in this frame, and now only eases */
     vint torn;     /* strands that have let go in this frame, other than by being inside */
     vint let_go;   /* strands that have let go of a collider in this frame */
+    stored_rows fetched[4]; /* see fetch.h */
+    size_t fetched_count;
     union {
         void *workspace; /* lasts for one solve */
         rod_stage *stages;

@@ -52,9 +52,12 @@ static void push_back(const edge_contact *edge, float duration, int32_t pushes[2
 /* It may have walked round the wrong side of the edge, so it does not walk back. */
 static void place_proxy(span_check *job, size_t i, size_t lane, vec3 place) {
     rod_touch *touch = &job->touches[i];
-    probe point = probe_in_lane(touch, lane);
-    place = move_probe(&job->with, place, time_of(job->rods, false), &point);
-    set_probe_in_lane(touch, lane, &point);
+    probe_batch batch;
+    batch.count = 0;
+    vvec3 places = vvec3_all(place);
+    add_probes(&batch, touch, &places, NULL, 1u << lane);
+    move_probes(&job->with, time_of(job->rods, false), &batch);
+    place = vvec3_lane(&batch.place, 0);
     vvec3_set_lane(&touch->offset, lane, vec3_sub(place, place_in_lane(job->rods, i, lane)));
 }
 

@@ -23,14 +23,11 @@ static void load_touch(const rod *rods, const stored_touch *stored, rod_touch *t
     }
 }
 
-static vfloat root_distance(const rod *rods, prober *with, rod_touch *touch) {
+static vfloat root_distance(const rod *rods, const prober *with, rod_touch *touch) {
     size_t root = rods->held - 1;
     vfloat travel =
         vvec3_length(vvec3_sub(rods->points[root].goal_move, vvec3_all(with->mesh->mean_motion)));
-    for (size_t lane = 0; lane < LANES; lane++) {
-        touch->distance[lane] = held_distance(with, place_in_lane(rods, root, lane),
-                                              touch->distance[lane], travel[lane]);
-    }
+    touch->distance = held_distance(with, place_of(rods, root), touch->distance, travel);
     return touch->distance;
 }
 
@@ -67,19 +64,22 @@ static void load_touches_with(rod *rods, size_t obstacle_index) {
         size_t root = rods->held - 1;
         lowest = root_distance(rods, &with, &touches[root]) - RISE * rods->points[root].arc;
     }
+    probe_batch batch;
+    batch.count = 0;
     for (size_t i = first_free_segment(rods); i < rods->count; i++) {
         rod_touch *touch = &touches[i];
         touch->radius =
             vfloat_min(lowest + RISE * rods->points[i].arc, vfloat_all(with.settings->radius));
         vint free = rods->points[i].inverse_mass > 0;
         uint32_t lanes = vint_bits(free & ~resume_in_the_open(&with, touch));
-        for (; lanes; lanes &= lanes - 1) {
-            size_t lane = (size_t)__builtin_ctz(lanes);
-            probe point = probe_in_lane(touch, lane);
-            start_probe(&with, proxy_in_lane(rods, touch, i, lane), 0, &point);
-            set_probe_in_lane(touch, lane, &point);
-            touch->leaf[lane] = with.hint.leaf;
+        vvec3 place = proxy_of(rods, touch, i);
+        while (lanes && (lanes = add_probes(&batch, touch, &place, NULL, lanes))) {
+            start_probes(&with, 0, &batch);
         }
+    }
+    start_probes(&with, 0, &batch);
+    for (size_t i = first_free_segment(rods); i < rods->count; i++) {
+        rod_touch *touch = &touches[i];
         touch->recovery =
             vfloat_where(touch->near, vfloat_max(touch->standoff - touch->distance, (vfloat){0}));
         rods->loose |= is_loose(touch);

@@ -10,7 +10,7 @@
 #define MOOV_ROD_TOUCHES_H
 
 #include "../mesh/span_contact.h"
-#include "rod.h"
+#include "probe.h"
 
 #define load_touches KERNEL(load_touches)
 #define store_touches KERNEL(store_touches)
@@ -110,15 +110,6 @@ LANE_INLINE vfloat span_height(const rod_span *span, vvec3 move, vvec3 next_move
     return vvec3_dot(span->normal, vvec3_lerp(move, next_move, span->along)) - span->level;
 }
 
-LANE_INLINE vfloat floor_for(vfloat radius) {
-    return vfloat_min(radius, vfloat_all(LEAST_HEIGHT));
-}
-
-/* It is inside a solid, and nothing holds it back from going deeper. */
-LANE_INLINE vint is_loose(const rod_touch *touch) {
-    return touch->floor == -INFINITY;
-}
-
 /* How far below its standoff a solve may leave a point. */
 LANE_INLINE vfloat slack_of(const rod *rods, size_t point) {
     return 0.005f + vfloat_min(0.1f * rods->points[point - (point > 0)].length, vfloat_all(0.03f));
@@ -140,49 +131,12 @@ static inline vec3 place_in_lane(const rod *rods, size_t point, size_t lane) {
                     vvec3_lane(&rods->points[point].motion.position, lane));
 }
 
-static inline vec3 proxy_in_lane(const rod *rods, const rod_touch *touch, size_t point,
-                                 size_t lane) {
-    return vec3_add(place_in_lane(rods, point, lane), vvec3_lane(&touch->offset, lane));
+LANE_INLINE vvec3 place_of(const rod *rods, size_t point) {
+    return vvec3_add(rods->base, rods->points[point].motion.position);
 }
 
-static inline probe probe_in_lane(const rod_touch *touch, size_t lane) {
-    return (probe){.normal = vvec3_lane(&touch->normal, lane),
-                   .distance = touch->distance[lane],
-                   .side = touch->side[lane],
-                   .surface_move = vvec3_lane(&touch->surface_move, lane),
-                   .drift = vvec3_lane(&touch->drift, lane),
-                   .room = touch->room[lane],
-                   .trusted = touch->trusted[lane],
-                   .shrink = touch->shrink[lane],
-                   .shelter = touch->shelter[lane],
-                   .radius = touch->radius[lane],
-                   .standoff = touch->standoff[lane],
-                   .floor = touch->floor[lane],
-                   .wall = touch->in_crease[lane] ? (wall){vvec3_lane(&touch->wall_normal, lane),
-                                                           touch->wall_distance[lane]}
-                                                  : (wall){.distance = 0},
-                   .near = touch->near[lane] != 0,
-                   .in_crease = touch->in_crease[lane] != 0};
-}
-
-static inline void set_probe_in_lane(rod_touch *touch, size_t lane, const probe *point) {
-    vvec3_set_lane(&touch->normal, lane, point->normal);
-    vvec3_set_lane(&touch->surface_move, lane, point->surface_move);
-    vvec3_set_lane(&touch->drift, lane, point->drift);
-    touch->distance[lane] = point->distance;
-    touch->side[lane] = point->side;
-    touch->room[lane] = point->room;
-    touch->shrink[lane] = point->shrink;
-    touch->shelter[lane] = point->shelter;
-    touch->trusted[lane] = point->trusted;
-    touch->standoff[lane] = point->standoff;
-    touch->floor[lane] = point->floor;
-    touch->in_crease[lane] = -(int32_t)point->in_crease;
-    if (point->in_crease) {
-        vvec3_set_lane(&touch->wall_normal, lane, point->wall.normal);
-        touch->wall_distance[lane] = point->wall.distance;
-    }
-    touch->near[lane] = -(int32_t)point->near;
+LANE_INLINE vvec3 proxy_of(const rod *rods, const rod_touch *touch, size_t point) {
+    return vvec3_add(place_of(rods, point), touch->offset);
 }
 
 #endif
