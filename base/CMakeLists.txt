@@ -11,3 +11,7 @@ target_link_libraries(mane_math PUBLIC m)
 add_library(mane_expression STATIC expression/builder.c expression/evaluate.c
             expression/operations.c expression/parse.c nearest.c)
 target_link_libraries(mane_expression PUBLIC mane_math)
+
+pkg_check_modules(BASE_HASH REQUIRED IMPORTED_TARGET libxxhash)
+add_library(mane_hand_file STATIC hand_file.c)
+target_link_libraries(mane_hand_file PUBLIC mane_base PRIVATE PkgConfig::BASE_HASH)

@@ -122,6 +122,8 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "graph_evaluate": (_value, _graph, c_char_p, c_double, _error),
     "graph_run": (c_int, _graph, POINTER(RunOptions), _error),
     "graph_bake": (c_int, _graph, c_char_p, c_char_p, POINTER(RunOptions), _error),
+    "graph_edit": (_value, _graph, c_char_p, c_double, c_char_p, _error),
+    "graph_end_edit": (None, _graph),
     "live_create": (c_void_p, _engine),
     "live_destroy": (None, c_void_p),
     "live_step": (

@@ -9,7 +9,7 @@ import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NoReturn
 
-from mane import _abi, _library, errors
+from mane import _abi, _library, _strokes, errors
 from mane._json import to_json
 from mane._library import checked, library
 from mane._views import EngineValue
@@ -151,6 +151,36 @@ class Graph:
         options = self._run_options((), frames, progress)
         arguments = (self.address, _abi.encode(output), _abi.encode(os.fspath(path)), options)
         self.engine.wait_for(functools.partial(checked, library().mane_graph_bake, *arguments))
+
+    def stroke(
+        self,
+        node: str,
+        brush: str,
+        points: Iterable[Iterable[float]] = (),
+        *,
+        frame: float | None = None,
+        **settings: object,
+    ) -> str:
+        """Brushes a `sculpt` or `paint` node as it is at `frame`, and rewrites the file at its `path`.
+
+        The node's `revision` becomes the new one, which is returned. The graph's own file stays.
+        """
+        request = {"brush": brush, "points": [list(map(float, at)) for at in points], **settings}
+        at_frame = float(self.scene.first_frame if frame is None else frame)
+        text = _abi.encode(to_json({**request, "continued": False, "unfinished": False}))
+
+        def work() -> EngineValue:
+            edit = library().mane_graph_edit
+            try:
+                address = checked(edit, self.address, _abi.encode(node), at_frame, text)
+                return self.engine.handle.read(address)
+            finally:
+                library().mane_graph_end_edit(self.address)
+
+        revision = _strokes.write(node, self.engine.wait_for(work))
+        self.set(f"{node}.revision", revision)
+        self.refresh()
+        return revision
 
     def __reduce__(self) -> NoReturn:
         """A copy would go on using the engine's graph after this one has freed it."""

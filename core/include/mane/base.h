@@ -79,6 +79,14 @@ typedef struct mane_scene {
     uint32_t reserved; /* zero; padding here would hide a later field from `struct_size` */
 } mane_scene;
 
+/* A user's hand in a live simulation. */
+typedef struct mane_hand {
+    size_t struct_size;
+    double from[3]; /* where it took hold; another place here is another hold */
+    double to[3];   /* where it is now */
+    double radius;  /* of what it took hold of */
+} mane_hand;
+
 /* ---- Messages -------------------------------------------------------------------------------- */
 
 typedef enum mane_level {
@@ -196,6 +204,8 @@ typedef struct mane_operator {
     bool (*end)(mane_call *call, void *sink, bool complete);
 
     uint64_t flags; /* MANE_OPERATOR_* */
+
+    bool (*edit)(mane_call *call); /* [any thread] */
 } mane_operator;
 
 #define MANE_OPERATOR_SIZES                                                                        \

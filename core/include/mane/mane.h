@@ -341,6 +341,30 @@ MANE_VISIBLE mane_status mane_live_step(mane_live *live, mane_graph *graph, doub
                                         const char *const *outputs, size_t count,
                                         const mane_value **values, mane_error *error);
 
+/* Puts a hand into the later steps, or with NULL lets go. */
+MANE_VISIBLE void mane_live_hold(mane_live *live, const mane_hand *hand);
+
+/* ---- Edits by hand --------------------------------------------------------------------------- */
+
+/* Runs a node's `edit` stage on `request`, whose form is the operator's, with the inputs at `frame`.
+ * The result takes the place of the node's binding, also in the next edit, and lasts until that has
+ * succeeded. A graph has one edited node. The edit is passed over while what the binding depends on
+ * is changed, and what depends on it enters no cache. End it before a bake. */
+MANE_VISIBLE const mane_value *mane_graph_edit(mane_graph *graph, const char *node, double frame,
+                                               const char *request, mane_error *error);
+
+/* Gives the node its own binding back. */
+MANE_VISIBLE void mane_graph_end_edit(mane_graph *graph);
+
+/* Multiplies the scene's density by `share`, in (0, 1], until the next call or change of the graph.
+ */
+MANE_VISIBLE void mane_graph_thin(mane_graph *graph, double share);
+
+/* Lets operators find these bytes by name, in place of a file that could not be written. They must
+ * last until NULL is lent under that name, or the engine is destroyed. */
+MANE_VISIBLE void mane_engine_lend(mane_engine *engine, const char *name, const void *bytes,
+                                   size_t size);
+
 /* ---- Values ---------------------------------------------------------------------------------- */
 
 MANE_VISIBLE void mane_value_retain(const mane_value *value);

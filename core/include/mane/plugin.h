@@ -20,6 +20,9 @@
  *   evaluate  Sets every output. A simulation gets this frame's state from mane_state(); between
  *             frames also the following one from mane_next_state(). Before the start frame the
  *             state is NULL, and the operator hands its input on.
+ *   edit      Lets a host's user change the binding by hand, as with a brush. It sees what
+ *             `evaluate` sees and the host's request (mane_edit_service), and keeps a new binding.
+ *             To make that last, it puts a file's contents in it, for the host to write.
  *   begin, frame, end
  *             A sink: it has no outputs and is never cached. `frame` gets the frames in order.
  *             `end` follows every successful `begin`; `complete` is false when the run failed or
@@ -373,7 +376,7 @@ static inline bool mane_output(mane_call *call, const char *port, const mane_val
     return call->host->output(call, port, value);
 }
 
-/* Sets the result of `bind` or `step`. */
+/* Sets the result of `bind`, `step` or `edit`. */
 static inline bool mane_keep(mane_call *call, const mane_value *value) {
     return call->host->keep(call, value);
 }
@@ -644,6 +647,17 @@ typedef struct mane_shot_service {
     /* Whether a node upstream has a path with ####, whose files may end with the scene. */
     bool (*reads_numbered_files)(mane_call *call);
 } mane_shot_service;
+
+#define MANE_EDIT_SERVICE "mane.edit"
+#define MANE_EDIT_REVISION 1
+
+/* What a host's user does by hand. Each gives NULL when there is none. [any thread] */
+typedef struct mane_edit_service {
+    const char *(*request)(mane_call *call); /* in `edit`: the text of mane_graph_edit() */
+    /* See mane_engine_lend(). No key holds the bytes, so the name must be a checksum of them. */
+    const void *(*lent)(mane_call *call, const char *name, size_t *size);
+    const mane_hand *(*hand)(mane_call *call); /* in a live `step`: see mane_live_hold() */
+} mane_edit_service;
 
 /* ---- Registration. [the loading thread, one plugin at a time] -------------------------------- */
 

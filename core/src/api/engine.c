@@ -83,6 +83,9 @@ mane_engine *mane_engine_create(const mane_engine_options *options, mane_error *
     list_push(
         &engine->plugins.services,
         (registered_service){.offered = {MANE_SHOT_SERVICE, MANE_SHOT_REVISION, &shot_service}});
+    list_push(
+        &engine->plugins.services,
+        (registered_service){.offered = {MANE_EDIT_SERVICE, MANE_EDIT_REVISION, &edit_service}});
     engine->plugins.copies_libraries = chosen.copy_plugins;
     registry_load(&engine->plugins, chosen.plugin_paths, chosen.plugin_path_count);
     int problem =
@@ -105,6 +108,10 @@ void mane_engine_destroy(mane_engine *engine) {
         workers_stop(&engine->pool);
         disk_cache_close(engine->disk);
         cache_free(&engine->results);
+        for (size_t i = 0; i < engine->loans.capacity; i++) {
+            free(engine->loans.slots[i].item);
+        }
+        table_free(&engine->loans);
         registry_free(&engine->plugins);
         value_store_free(&engine->values);
         uv_mutex_destroy(&engine->message_lock);

@@ -21,6 +21,7 @@ static bool rebuild(mane_graph *graph, mane_error *error) {
     free(graph->memos);
     model_free(graph->model);
     graph->model = built;
+    graph->whole_density = 0;
     graph->failed_node = NULL;
     graph->memos = alloc_zeroed(built->node_count, sizeof(node_memo));
     return true;

@@ -20,6 +20,7 @@ void graph_open_stand_in(mane_graph *stand_in, const mane_graph *graph) {
 
 void graph_free_work(mane_graph *graph) {
     graph_forget_memos(graph);
+    mane_value_release(graph->edit.binding);
     input_files_free(&graph->files);
     table_free(&graph->messages_shown);
     plan_free(&graph->work);

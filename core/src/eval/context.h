@@ -4,6 +4,7 @@
 
 #include "eval/cache.h"
 #include "eval/claims.h"
+#include "eval/edits.h"
 #include "eval/input_files.h"
 #include "eval/task.h"
 #include "graph/model.h"
@@ -14,6 +15,7 @@ struct mane_engine {
     value_store values;
     cache results;
     disk_cache *disk; /* or NULL */
+    table loans;      /* by name */
     workers pool;
     mane_simd simd;
     atomic_bool cancelled;
@@ -37,6 +39,8 @@ struct mane_graph {
     input_files files;
     table messages_shown;
     plan work; /* kept between frames for its memory */
+    hand_edit edit;
+    double whole_density; /* the model's own, once it has been thinned; else 0 */
 
     /* Not 0 in a stand-in, which derives recipes of this version in place of keys: see recipe.h. */
     uint32_t recipe_version;

@@ -66,8 +66,8 @@ static bool is_in_stage(const call *self, stage which) {
 static bool host_output(mane_call *api, const char *port, const mane_value *value) {
     call *self = call_of(api);
     const mane_operator *op = self->at->info.op;
-    if (!value ||
-        !call_require(self, is_in_stage(self, STAGE_EVALUATE), "mane_output", "`evaluate`")) {
+    bool evaluates = is_in_stage(self, STAGE_EVALUATE) && !is_edit(self->task);
+    if (!value || !call_require(self, evaluates, "mane_output", "`evaluate`")) {
         return false;
     }
     int index = find_port(op->outputs, op->output_count, port);
@@ -92,8 +92,8 @@ static bool host_output(mane_call *api, const char *port, const mane_value *valu
 
 static bool host_keep(mane_call *api, const mane_value *value) {
     call *self = call_of(api);
-    bool keeps = is_in_stage(self, STAGE_BIND) || is_in_stage(self, STAGE_STEP);
-    if (!value || !call_require(self, keeps, "mane_keep", "`bind` and `step`")) {
+    bool keeps = self->task && (is_in_stage(self, STAGE_BIND) || is_in_stage(self, STAGE_STEP) || is_edit(self->task));
+    if (!value || !call_require(self, keeps, "mane_keep", "`bind`, `step` and `edit`")) {
         return false;
     }
     self->result = value;

@@ -118,7 +118,7 @@ static bool check_output_type(call *self, size_t port, const mane_value *value) 
 
 static bool check_result(call *self) {
     const mane_operator *op = self->at->info.op;
-    if (self->task->stage != STAGE_EVALUATE) {
+    if (self->task->stage != STAGE_EVALUATE || is_edit(self->task)) {
         return self->result ? validate_value(self, self->result)
                             : mane_fail(&self->api, "operator fault: it did not call mane_keep()");
     }
@@ -178,7 +178,12 @@ static bool run_stage(call *self, bool may_stay_pending) {
         touch_staged_files(open);
         return op->frame(&self->api, open->state);
     }
-    bool (*const callbacks[])(mane_call *) = {op->bind, op->step, op->evaluate};
+    if (is_edited_binding(self->task)) {
+        self->result = self->graph->edit.binding;
+        return true;
+    }
+    bool (*const callbacks[])(mane_call *) = {op->bind, op->step,
+                                              is_edit(self->task) ? op->edit : op->evaluate};
     return call_succeeded(self, callbacks[which](&self->api)) &&
            settle_result(self, may_stay_pending) && check_result(self);
 }

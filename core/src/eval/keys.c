@@ -215,6 +215,7 @@ void task_derive_key(task *self) {
         self->live = true;
     }
     self->key = hasher_result(&key);
+    key_edit(self);
     self->varies &= self->stage != STAGE_BIND;
     self->fleeting &= self->stage != STAGE_BIND;
     if (!self->live && !self->graph->work.failure) {

@@ -20,6 +20,7 @@ typedef struct live_node {
 struct mane_live {
     const mane_engine *engine;
     bool has_stepped;
+    mane_hand hand; /* all zero while it holds nothing */
     table by_name;
     LIST(live_node *) stepped; /* by the call under way; they count once all of it has succeeded */
 };

@@ -14,6 +14,7 @@ enum { STREAM_PLACE = 0x73630000 };
 
 typedef struct density_map {
     const float *per_point, *per_corner, *per_face;
+    painted_map painted;
 } density_map;
 
 /* Reads the map from the rest mesh, or else from the animated mesh if that has the same
@@ -29,6 +30,7 @@ static bool read_density_map(mane_call *call, const mesh_view *rest, density_map
         const mane_array *array = mane_get(call, meshes[i / 3], domains[i % 3], name);
         if (array && array->count == counts[i % 3]) {
             *slots[i % 3] = channel_floats(call, array, name, "density_channel");
+            out->painted = find_painted_map(call, meshes[i / 3], name);
             return *slots[i % 3] != NULL;
         }
     }
@@ -50,6 +52,34 @@ static double triangle_area(const vec3 *P, triangle points) {
            2;
 }
 
+/* The mean of a painted map over a triangle. A texel counts once for each small triangle at it. */
+static double mean_of_grid(const painted_map *map, fine_density *fine) {
+    int32_t level = fine->grid->level;
+    const float *texel = map->texels + fine->grid->first;
+    double sum = 0;
+    for (int32_t j = 0; j <= level; j++) {
+        for (int32_t i = 0; i + j <= level; i++, texel++) {
+            static const int meeting[] = {6, 3, 1};
+            float density = clamp_float(*texel, 0, 1e30f);
+            sum += (double)density * meeting[(i == 0) + (j == 0) + (i + j == level)];
+            fine->highest = max_float(fine->highest, density);
+        }
+    }
+    return sum / (3.0 * level * level);
+}
+
+static double mean_density_of(const sampler *from, size_t t) {
+    if (from->fine) {
+        const texel_grid *grid = grid_of(&from->painted, from->triangles, t);
+        from->fine[t] = (fine_density){grid, 0};
+        if (grid) {
+            return mean_of_grid(&from->painted, &from->fine[t]);
+        }
+    }
+    vec3 d = from->densities[t];
+    return ((double)d.x + d.y + d.z) / 3;
+}
+
 bool make_sampler(mane_call *call, const mesh_view *rest, const triangulation *triangles,
                   sampler *out) {
     size_t leaves = 1;
@@ -67,12 +97,17 @@ bool make_sampler(mane_call *call, const mesh_view *rest, const triangulation *t
     if (!out->densities || !out->left_share || !weights || !read_density_map(call, rest, &map)) {
         return false;
     }
+    out->painted = map.painted;
+    if (map.painted.grids &&
+        !(out->fine = mane_scratch(call, triangles->count, sizeof *out->fine))) {
+        return false;
+    }
     memset(weights, 0, 2 * leaves * sizeof *weights);
     for (size_t t = 0; t < triangles->count; t++) {
         vec3 d = {corner_density(map, triangles, t, 0), corner_density(map, triangles, t, 1),
                   corner_density(map, triangles, t, 2)};
-        double mean = ((double)d.x + d.y + d.z) / 3;
         out->densities[t] = d;
+        double mean = mean_density_of(out, t);
         weights[leaves + t] = mean * triangle_area(rest->P, triangles->points[t]);
         out->mean_density += mean * weights[leaves + t];
     }
@@ -113,6 +148,23 @@ static anchor place_in_triangle(int32_t index, vec3 density, uint64_t *state) {
     return towards[(pick >= density.x) + (pick >= density.x + density.y)];
 }
 
+/* By rejection, which leaves a root where it is while the paint under it stays. A triangle is chosen
+ * in proportion to its mean, so the ones that take many tries seldom are. */
+static anchor place_by_paint(const sampler *from, int32_t index, uint64_t *state) {
+    enum { MOST_TRIES = 1 << 22 };
+    anchor at = {index, 0, 0};
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
+        uint64_t bits = next_bits(state);
+        float u = unit_from(bits);
+        float v = unit_from(bits >> 21);
+        at = u + v > 1 ? (anchor){index, 1 - u, 1 - v} : (anchor){index, u, v};
+        if (unit_from(bits >> 42) * from->fine[index].highest < density_at(from, at)) {
+            break;
+        }
+    }
+    return at;
+}
+
 /* All candidates descend the tree together, so that their cache misses overlap. */
 static void descend(const sampler *from, uint64_t *states, uint32_t count, anchor *places) {
     size_t nodes[MAX_ATTEMPTS];
@@ -128,7 +180,9 @@ static void descend(const sampler *from, uint64_t *states, uint32_t count, ancho
     }
     for (uint32_t i = 0; i < count; i++) {
         size_t index = nodes[i] - from->leaf_count;
-        places[i] = place_in_triangle((int32_t)index, from->densities[index], &states[i]);
+        places[i] = from->fine && from->fine[index].highest > 0
+                        ? place_by_paint(from, (int32_t)index, &states[i])
+                        : place_in_triangle((int32_t)index, from->densities[index], &states[i]);
     }
 }
 

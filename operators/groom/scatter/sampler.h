@@ -2,13 +2,21 @@
 #ifndef MANE_SCATTER_SAMPLER_H
 #define MANE_SCATTER_SAMPLER_H
 
-#include "surface/surface.h"
+#include "surface/painted.h"
+
+/* A triangle on which a painted map is finer than the mesh. */
+typedef struct fine_density {
+    const texel_grid *grid; /* or NULL */
+    float highest;
+} fine_density;
 
 typedef struct sampler {
     const mesh_view *mesh;
     const triangulation *triangles;
     int32_t seed;
     vec3 *densities;      /* the density map at each triangle's three corners */
+    painted_map painted;
+    fine_density *fine;   /* for each triangle, with a painted map; else NULL */
     uint32_t *left_share; /* of each inner node of a binary tree over the triangles, in 2^-31 */
     size_t leaf_count;    /* a power of two; the root is node 1 */
     double weighted_area; /* the integral of the density map */
@@ -33,6 +41,11 @@ void draw_places(const sampler *from, int32_t id, uint32_t attempts, anchor *pla
 void draw_first_places(const sampler *from, size_t begin, size_t end, anchor *places);
 
 static inline float density_at(const sampler *from, anchor at) {
+    if (from->fine && from->fine[at.triangle].grid) {
+        float density;
+        sample_grid(&from->painted, from->fine[at.triangle].grid, at.u, at.v, &density);
+        return density;
+    }
     return vec3_dot(from->densities[at.triangle], (vec3){1 - at.u - at.v, at.u, at.v});
 }
 

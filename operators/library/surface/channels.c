@@ -2,6 +2,7 @@
  * them and their sources on the point domain, whichever domain the mesh has them on. */
 #include "surface/channels.h"
 
+#include "surface/painted.h"
 #include "values/attributes.h"
 #include "values/named_sets.h"
 #include "values/rest_cache.h"
@@ -23,7 +24,29 @@ static bool is_channel(const mane_attribute *attribute) {
            strcmp(attribute->domain, MANE_CORNER) == 0 || strcmp(attribute->domain, MANE_FACE) == 0;
 }
 
-static bool sample_channel(mane_call *call, const mane_value *binding,
+/* Replaces the values that came from the mesh's points with those of a painted map. */
+static bool refine_channel(mane_call *call, const mane_value *binding, const painted_map *map,
+                           mane_value *out, const char *domain, const char *name) {
+    const anchor *anchors = array_data(call, binding, MANE_WHOLE, "anchors");
+    triangulation triangles = bound_triangles(call, binding);
+    const mane_array *coarse = mane_get(call, out, domain, name);
+    mane_scalar scalar = map->labels ? MANE_I32 : MANE_F32;
+    void *values = mane_add(call, out, domain, name, scalar, map->components, coarse->count);
+    for (size_t i = 0; values && i < coarse->count; i++) {
+        const texel_grid *grid = grid_of(map, &triangles, (size_t)anchors[i].triangle);
+        float value[3];
+        for (size_t c = 0; !grid && c < map->components; c++) {
+            value[c] = (float)array_number(coarse, i * map->components + c);
+        }
+        if (grid) {
+            sample_grid(map, grid, anchors[i].u, anchors[i].v, value);
+        }
+        put_map_value(map, value, values, i);
+    }
+    return values != NULL;
+}
+
+static bool sample_channel(mane_call *call, const mane_value *binding, const mane_value *mesh,
                            const mane_attribute *channel, mane_value *out, const char *domain) {
     const anchor *anchors = array_data(call, binding, MANE_WHOLE, "anchors");
     size_t count = array_count(call, binding, MANE_WHOLE, "anchors");
@@ -55,7 +78,9 @@ static bool sample_channel(mane_call *call, const mane_value *binding,
     bool sampled = blend_attribute(call, out, domain, channel->name, channel->array, &blend);
     mane_scratch_free(call, sources);
     mane_scratch_free(call, weights);
-    return sampled;
+    painted_map map = find_painted_map(call, mesh, channel->name);
+    return sampled && (!map.grids || strcmp(channel->domain, MANE_POINT) != 0 ||
+                       refine_channel(call, binding, &map, out, domain, channel->name));
 }
 
 bool bind_surface_channels(mane_call *call, mane_value *binding) {
@@ -66,7 +91,7 @@ bool bind_surface_channels(mane_call *call, mane_value *binding) {
         const mane_attribute *next = NULL;
         for (size_t i = 0; (next = mane_attribute_at(call, meshes[m], i)); i++) {
             if (is_channel(next) && !mane_get(call, channels, MANE_POINT, next->name) &&
-                !(sample_channel(call, binding, next, channels, MANE_POINT) &&
+                !(sample_channel(call, binding, meshes[m], next, channels, MANE_POINT) &&
                   mane_share(call, sources, MANE_POINT, next->name, next->array))) {
                 return false;
             }
@@ -84,7 +109,7 @@ bool add_surface_channels(mane_call *call, const mane_value *binding, mane_value
     for (size_t i = 0; (next = mane_attribute_at(call, mesh, i)); i++) {
         if (is_channel(next) && !mane_get(call, out, domain, next->name) &&
             !rest_result(call, channels, MANE_POINT, next->name, next->array) &&
-            !sample_channel(call, binding, next, out, domain)) {
+            !sample_channel(call, binding, mesh, next, out, domain)) {
             return false;
         }
     }

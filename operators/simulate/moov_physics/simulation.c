@@ -1,6 +1,7 @@
 /* One step: gathers the frame's inputs, and carries the state through it. */
 #include "simulation.h"
 
+#include "hand.h"
 #include "motion/cuts.h"
 #include "pairs/coupling.h"
 #include "released.h"
@@ -148,7 +149,7 @@ bool step_simulation(mane_call *call) {
     }
     move_lone_points(&sim);
     int32_t frames = before ? 1 : mane_param_int(call, "pre_roll");
-    if (!begin_script(&sim, before, frames > 0) ||
+    if (!begin_script(&sim, before, frames > 0) || !follow_hand(&sim, before, state) ||
         !(strands_interact(&sim) ? advance_together(&sim, frames, before, state)
                                  : advance_apart(&sim, frames)) ||
         !end_script(&sim, state, frames > 0) || !count_released(&sim, before, state)) {
