@@ -113,7 +113,8 @@ class Examples(ShotTest):
             with self.subTest(graph.name):
                 content = json.loads(graph.read_text())
                 first = content.get("scene", {}).get("frames", [1])[0]
-                looks = [name for name, node in content["nodes"].items() if node["op"] == "preview"]
+                nodes = content["nodes"].items()
+                looks = [name for name, node in nodes if node.get("op") == "preview"]
                 small = [f"{name}.{side}=64" for name in looks for side in ("width", "height")]
                 out = self.folder / graph.stem
                 options = ["--frames", f"{first}:{first + 1}", "--out", out, "--quiet"]
