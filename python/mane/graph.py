@@ -161,9 +161,9 @@ class Graph:
         frame: float | None = None,
         **settings: object,
     ) -> str:
-        """Brushes a `sculpt` or `paint` node as it is at `frame`, and rewrites the file at its `path`.
+        """Brushes a `sculpt` or `paint` node as it is at `frame`, and rewrites its file.
 
-        The node's `revision` becomes the new one, which is returned. The graph's own file stays.
+        Returns the new revision. A node that names a revision gets that one, as by `set`.
         """
         request = {"brush": brush, "points": [list(map(float, at)) for at in points], **settings}
         at_frame = float(self.scene.first_frame if frame is None else frame)
@@ -177,8 +177,11 @@ class Graph:
             finally:
                 library().mane_graph_end_edit(self.address)
 
-        revision = _strokes.write(node, self.engine.wait_for(work))
-        self.set(f"{node}.revision", revision)
+        answer = self.engine.wait_for(work)
+        _strokes.write(node, answer)
+        revision = _strokes.text_of(answer, "revision")
+        if _strokes.text_of(answer, "named_revision"):
+            self.set(f"{node}.revision", revision)
         self.refresh()
         return revision
 

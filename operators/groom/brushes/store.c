@@ -193,5 +193,6 @@ bool add_store(mane_call *call, mane_value *binding, store_form form, const skin
            pool_size);
     seal_hand_file(file);
     return add_text(call, binding, "revision", revision_of(file).hex) &&
+           add_text(call, binding, "named_revision", mane_param_text(call, "revision")) &&
            add_text(call, binding, "path", mane_param_text(call, "path"));
 }

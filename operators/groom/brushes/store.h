@@ -17,7 +17,7 @@
         .name = "revision", .kind = MANE_STRING,                                                   \
         .help = "The checksum of the contents that this graph goes with, which the viewer sets. "  \
                 "Unset, the file is taken as it is.",                                              \
-        .group = "File", .stages = MANE_STAGE_BIND                                                 \
+        .group = "File"                                                 \
     }
 
 /* A table of records of one size, and their numbers. */
@@ -55,7 +55,8 @@ bool refuse_records(mane_call *call);
  * a record. */
 void doubt_motion(const skin *on, store_form form, size_t place, stored *file);
 
-/* Adds the whole arrays "file", "revision" and "path", for the host that writes the file. */
+/* Adds the whole arrays "file", "revision", "path" and "named_revision", for the host that writes
+ * the file. The last two are the parameters. */
 bool add_store(mane_call *call, mane_value *binding, store_form form, const skin *on,
                uint32_t setting, records all);
 
