@@ -5,7 +5,7 @@ pkg_check_modules(WEBSOCKETS IMPORTED_TARGET libwebsockets)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX /cli/transport/)
 add_executable(mane ${sources})
-target_link_libraries(mane PRIVATE mane_library mane_base PkgConfig::CJSON PkgConfig::LIBUV m)
+target_link_libraries(mane PRIVATE mane_library mane_base mane_hand_file PkgConfig::CJSON PkgConfig::LIBUV m)
 target_include_directories(mane PRIVATE . ../operators/include)
 
 if(WEBSOCKETS_FOUND)

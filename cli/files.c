@@ -64,16 +64,31 @@ static bool write_new_file(const char *path, file_bytes contents, const char *re
     return fclose(file) == 0 && written;
 }
 
-bool replace_file(const char *path, file_bytes contents) {
+bool is_read_only(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && !(status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH));
+}
+
+bool stage_file(staged_file *self, const char *path, file_bytes contents) {
     char *real = realpath(path, NULL);
-    const char *target = real ? real : path;
-    char *temporary = string_format("%s.%ld.partial", target, (long)getpid());
-    (void)unlink(temporary);
-    bool replaced = write_new_file(temporary, contents, target) && rename(temporary, target) == 0;
+    self->target = real ? real : alloc_string(path);
+    self->temporary = string_format("%s.%ld.partial", self->target, (long)getpid());
+    (void)unlink(self->temporary);
+    return write_new_file(self->temporary, contents, self->target) || end_staged_file(self, false);
+}
+
+bool end_staged_file(staged_file *self, bool replaces) {
+    bool replaced = replaces && rename(self->temporary, self->target) == 0;
     int cause = errno;
-    (void)unlink(temporary);
-    free(temporary);
-    free(real);
+    (void)unlink(self->temporary);
+    free(self->temporary);
+    free(self->target);
+    *self = (staged_file){0};
     errno = cause;
     return replaced;
+}
+
+bool replace_file(const char *path, file_bytes contents) {
+    staged_file staged;
+    return stage_file(&staged, path, contents) && end_staged_file(&staged, true);
 }

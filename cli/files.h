@@ -13,6 +13,18 @@ typedef struct file_bytes {
 file_bytes read_small_file(const char *path); /* a regular one, of up to 64 MB */
 bool same_bytes(file_bytes a, file_bytes b);
 bool replace_file(const char *path, file_bytes contents); /* atomic; follows symlinks */
+bool is_read_only(const char *path);
+
+/* The two halves of replace_file(). */
+typedef struct staged_file {
+    char *temporary, *target;
+} staged_file;
+
+bool stage_file(staged_file *self, const char *path, file_bytes contents);
+
+/* Returns whether it has replaced the file. Without `replaces`, it is only removed. */
+bool end_staged_file(staged_file *self, bool replaces);
+
 char *folder_of(const char *path);
 bool write_text(const char *path, const char *text);
 

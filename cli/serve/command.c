@@ -46,12 +46,14 @@ static void turn_until_stopped(server *self) {
     }
 }
 
-static void rescue_draft(const document *graph, session *work) {
+static void rescue_draft(server *self, session *work) {
+    const document *graph = &self->graph;
     if (!document_has_edits(graph)) {
         return;
     }
     char *path = document_copy_path(graph);
-    if (replace_file(path, (file_bytes){graph->draft, strlen(graph->draft)})) {
+    if (revisions_flush(&self->store, graph->draft) &&
+        replace_file(path, (file_bytes){graph->draft, strlen(graph->draft)})) {
         char *note = string_format("the edits that were not saved are in %s", path);
         show_message(work, MANE_NOTE, note);
         free(note);
@@ -77,13 +79,13 @@ static void serve_pages(server *self, listener *socket, session *work, confineme
     self->patience.data = self;
     watcher_start(&self->files, &self->loop, look_at_files, self);
     watcher_add(&self->files, rules->graph_file);
-    evaluator worker = {.work = work, .rules = rules, .jobs = &self->jobs};
+    evaluator worker = {.work = work, .rules = rules, .jobs = &self->jobs, .store = &self->store};
     int problem = evaluator_start(&worker, self->graph.disk.text);
     if (problem) {
         self->status = complain(MANE_FAILED, "cannot start a thread: %s", uv_strerror(problem));
     } else {
         turn_until_stopped(self);
-        rescue_draft(&self->graph, work);
+        rescue_draft(self, work);
         if (jobs_are_running(&self->jobs)) {
             show_message(work, MANE_NOTE, "waiting for an operator to stop; Ctrl-C again ends it");
         }
@@ -113,7 +115,9 @@ static mane_status listen_and_serve(server *self, session *work, confinement *ru
     if (socket) {
         self->rules = rules;
         open_journal(self, work, unique);
+        revisions_init(&self->store, rules, self->graph.path);
         serve_pages(self, socket, work, rules);
+        revisions_close(&self->store);
         journal_close(&self->journal);
     } else {
         self->status =

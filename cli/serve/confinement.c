@@ -158,6 +158,16 @@ bool confinement_shows(const confinement *self, const char *path) {
     return shown;
 }
 
+const char *confinement_refuse_data(const confinement *self, const char *path, const char *folder) {
+    char *real = resolve(path);
+    char *real_folder = resolve(folder);
+    const char *below = part_below(self->readable.items[0], real);
+    bool allowed = below && !strstr(below, "/.") && part_below(self->readable.items[0], real_folder);
+    free(real_folder);
+    free(real);
+    return allowed ? NULL : "it must be below the graph's folder, and not hidden";
+}
+
 static const char *refuse_reading(const confinement *self, const char *real) {
     return is_readable(self, real) || is_own_library(real)
                ? NULL

@@ -9,7 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 /* To free; NULL when the file is not valid text. */
 static char *decode(file_bytes file, encoding *found) {
@@ -149,8 +148,7 @@ bool document_reread(document *self, const char **why_not) {
 
 /* Version control may leave a file read-only. A rename ignores that, so it is checked here. */
 bool document_save(document *self, const char *text) {
-    struct stat status;
-    if (stat(self->path, &status) == 0 && !(status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH))) {
+    if (is_read_only(self->path)) {
         errno = EACCES;
         return false;
     }

@@ -12,6 +12,9 @@
 
 static void relay_message(void *user, mane_level level, const char *text) {
     evaluator *self = user;
+    if (self->is_muted) {
+        return;
+    }
     if (level != MANE_NOTE) {
         show_message(self->work, level, text);
     }
@@ -23,7 +26,8 @@ static void relay_message(void *user, mane_level level, const char *text) {
 static const char *note_input(void *user, mane_access kind, const char *subject) {
     evaluator *self = user;
     const char *refusal = confinement_guard(self->rules, kind, subject);
-    if (!refusal && kind == MANE_ACCESS_READ && self->is_loading && !strstr(subject, "####")) {
+    if (!refusal && kind == MANE_ACCESS_READ && self->is_loading && !strstr(subject, "####") &&
+        !magic_of(subject)) {
         cJSON_AddBoolToObject(self->inputs, subject, access(subject, F_OK) == 0);
     }
     return refusal;
@@ -60,6 +64,7 @@ static bool open_engine(evaluator *self) {
     }
     work->graph = parse_guarded(self, self->text, note_input, self);
     self->files_watched = 0;
+    revisions_lend(self->store, work->engine);
     jobs_set_engine(self->jobs, work->engine);
     cJSON *paths = cJSON_CreateArray();
     const char *path = NULL;
@@ -75,6 +80,7 @@ static void shut_engine(evaluator *self) {
     for (viewer *each = self->viewers; each; each = each->next) {
         release_values(each);
     }
+    drop_stroke(self);
     jobs_set_engine(self->jobs, NULL);
     close_engine(self->work);
 }
@@ -142,6 +148,9 @@ static void look_for_changes(evaluator *self) {
         char *reason = string_format("%s has changed", changed);
         cJSON_AddStringToObject(message, "reason", reason);
         free(reason);
+        if (magic_of(changed)) {
+            cJSON_AddTrueToObject(message, "quiet"); /* as after each save */
+        }
         if (is_rewritten) {
             reread_presets(self);
         }
@@ -199,10 +208,15 @@ static bool carry_out(evaluator *self, const job *work) {
         look_for_changes(self);
         break;
     case JOB_LEAVE:
+        if (self->stroke.page == work->page) {
+            drop_stroke(self);
+        }
         forget_viewer(self, work->page);
         break;
     case JOB_VIEW:
         return answer_view(self, work) != MANE_CANCELLED;
+    case JOB_STROKE:
+        return answer_stroke(self, work) != MANE_CANCELLED;
     case JOB_DIGEST:
         return answer_digest(self, work) != MANE_CANCELLED;
     case JOB_RUN:

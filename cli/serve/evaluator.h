@@ -5,6 +5,7 @@
 #include "serve/confinement.h"
 #include "serve/geometry.h"
 #include "serve/jobs.h"
+#include "serve/revisions.h"
 #include "serve/vetter.h"
 #include "session.h"
 
@@ -20,10 +21,20 @@ typedef struct viewer {
     double listed_at;
 } viewer;
 
+/* The stroke under way. There is one at a time, and a new one ends it. */
+typedef struct open_stroke {
+    page_id page;
+    char *node;              /* NULL when there is none */
+    bool is_tried, can_thin; /* whether the node gives the same at a lower density */
+} open_stroke;
+
 typedef struct evaluator {
     session *work;
     confinement *rules;
     job_queue *jobs;
+    revisions *store;
+    open_stroke stroke;
+    atomic_bool is_muted; /* what operators say of a thinned graph would mislead */
     vetter saves;
     char *trusted_text; /* the graph file's, as a text editor left it */
     char *text;         /* of the graph */
@@ -64,6 +75,14 @@ void answer_failure(evaluator *self, const job *work);
 
 /* view.c. MANE_CANCELLED is left unanswered. */
 mane_status answer_view(evaluator *self, const job *work);
+
+/* strokes.c. MANE_CANCELLED is left unanswered. */
+mane_status answer_stroke(evaluator *self, const job *work);
+void drop_stroke(evaluator *self);
+
+/* Lowers the scene's density as a `view` asks. If it returns true, end that after the view. */
+bool thin_for_stroke(evaluator *self, const cJSON *view);
+void end_thinning(evaluator *self);
 
 /* graph_messages.c */
 cJSON *describe_catalog(const mane_engine *engine);

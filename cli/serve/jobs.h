@@ -15,6 +15,7 @@ typedef enum job_kind {
     JOB_LOOK,  /* for changes to inputs and plugins */
     JOB_LEAVE, /* a page has gone */
     JOB_VIEW,
+    JOB_STROKE,
     JOB_DIGEST,
     JOB_RUN,
     JOB_SERVER_RUN /* of its own `text`; it belongs to no page */

@@ -1,5 +1,6 @@
 /* Handles the evaluator's news, and changes on disk, on the loop's thread. */
 #include "alloc.h"
+#include "serve/publish.h"
 #include "serve/server.h"
 
 #include <errno.h>
@@ -20,7 +21,7 @@ static void look_at_graph(server *self) {
         cJSON_AddStringToObject(texts, "text", self->graph.disk.text);
         cJSON_AddStringToObject(texts, "shown", document_text(&self->graph));
         jobs_submit(&self->jobs, JOB_TRUST, ALL_PAGES, texts);
-        (void)journal_update(&self->journal, &self->graph);
+        (void)update_journal(self);
         tell_of_disk(self, ALL_PAGES);
     } else if (why_not) {
         char *warning = string_format("%s: %s", self->graph.path, why_not);
@@ -35,19 +36,34 @@ void look_at_files(void *server_pointer) {
     jobs_submit(&self->jobs, JOB_LOOK, ALL_PAGES, NULL);
 }
 
+/* Returns why it is not saved, to free; or NULL. */
+static char *write_files(server *self, const char *text) {
+    publication data;
+    char *reason = begin_publication(&data, &self->store, text);
+    if (!reason && !document_save(&self->graph, text)) {
+        reason = string_format("cannot write %s: %s", self->graph.path, strerror(errno));
+    }
+    char *fault = end_publication(&data, !reason);
+    if (fault) {
+        send_to(self, ALL_PAGES, json_packet(new_notice(MANE_WARNING, fault)));
+        free(fault);
+    }
+    return reason;
+}
+
 static cJSON *save(server *self, page_id saver, const cJSON *request) {
     look_at_graph(self);
     if (self->graph.is_unusable ||
         strcmp(text_member(request, "base"), self->graph.disk.stamp) != 0) {
         return new_failure(request, "not saved, because the file has changed on disk");
     }
-    if (!document_save(&self->graph, text_member(request, "text"))) {
-        char *reason = string_format("cannot write %s: %s", self->graph.path, strerror(errno));
+    char *reason = write_files(self, text_member(request, "text"));
+    if (reason) {
         cJSON *failure = new_failure(request, reason);
         free(reason);
         return failure;
     }
-    (void)journal_update(&self->journal, &self->graph);
+    (void)update_journal(self);
     tell_of_disk(self, saver);
     cJSON *message = new_message("saved", request);
     cJSON_AddStringToObject(message, "stamp", self->graph.disk.stamp);

@@ -145,12 +145,17 @@ static void on_patience_ended(uv_timer_t *timer) {
     jobs_hurry(&((server *)timer->data)->jobs);
 }
 
+bool update_journal(server *self) {
+    return revisions_flush(&self->store, document_text(&self->graph)) &&
+           journal_update(&self->journal, &self->graph);
+}
+
 /* Only a page that names its base knows of `kept`. */
 static void keep_draft(page *editor, const cJSON *request) {
     server *self = editor->server;
     cJSON *message = new_message("kept", NULL);
     cJSON_AddNumberToObject(message, "revision", member(request, "revision")->valuedouble);
-    if (!journal_update(&self->journal, &self->graph)) {
+    if (!update_journal(self)) {
         cJSON_AddStringToObject(message, "error", strerror(errno));
     }
     if (member(request, "base")) {
@@ -233,6 +238,8 @@ static void on_received(void *peer, const char *text, size_t size) {
         take_view(asker, request);
     } else if (strcmp(type, "save") == 0) {
         submit(asker, JOB_SAVE, request);
+    } else if (strcmp(type, "stroke") == 0 || strcmp(type, "drop_stroke") == 0) {
+        submit(asker, JOB_STROKE, request);
     } else if (strcmp(type, "digest") == 0) {
         submit(asker, JOB_DIGEST, request);
     } else if (strcmp(type, "run") == 0) {

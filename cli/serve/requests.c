@@ -52,6 +52,25 @@ static bool is_names(const cJSON *item) {
     return fits;
 }
 
+static bool is_object(const cJSON *item) {
+    return cJSON_IsObject(item);
+}
+
+static bool is_place(const cJSON *item) {
+    bool fits = cJSON_IsArray(item) && cJSON_GetArraySize(item) == 3;
+    for (const cJSON *each = fits ? item->child : NULL; each; each = each->next) {
+        fits &= is_number(each) && fabs(each->valuedouble) <= 1e9;
+    }
+    return fits;
+}
+
+static bool is_hand(const cJSON *item) {
+    return is_object(item) && is_place(member(item, "from")) && is_place(member(item, "to")) &&
+           is_number(member(item, "radius"));
+}
+
+static const form object = {is_object, "an object"},
+                  hand = {is_hand, "an object with the places `from` and `to`, and a `radius`"};
 static const form text = {is_text, "a string"}, flag = {is_flag, "true or false"},
                   number = {is_number, "a number"}, list = {is_list, "an array"},
                   frame = {is_frame, "a frame, within a million of 0"},
@@ -72,7 +91,7 @@ static const struct field {
               {"cancel", "id", &number, true},       {"edit", "base", &text, true},
               {"edit", "conflicts", &list, true},    {"start_run", "nodes", &names, true},
               {"start_run", "frames", &range, true}, {"stop_run", "id", &number, true},
-              {"list", "folder", &text, false}};
+              {"list", "folder", &text, false}, {"view", "hand", &hand, true}, {"view", "stroke_density", &share, true}, {"stroke", "node", &text, false}, {"stroke", "frame", &frame, false}, {"stroke", "path", &text, false}, {"stroke", "stroke", &object, false}, {"drop_stroke", "id", &number, true}};
 
 /* cJSON would end the string there. */
 static bool holds_zero(const char *bytes) {

@@ -5,6 +5,7 @@
 #include "serve/confinement.h"
 #include "serve/jobs.h"
 #include "serve/journal.h"
+#include "serve/revisions.h"
 #include "serve/site.h"
 #include "string_list.h"
 #include "watch.h"
@@ -25,6 +26,7 @@ typedef struct server {
     const confinement *rules;
     document graph;
     journal journal;
+    revisions store;
     cJSON *run;     /* the latest `run_state`, or NULL */
     cJSON *catalog; /* NULL until the engine is ready */
     page pages[MOST_PAGES];
@@ -40,6 +42,9 @@ transport_host page_callbacks(server *self);
 void greet(server *self, page_id id);
 void add_catalog(cJSON *message, const cJSON *catalog);
 void add_edition(cJSON *object, const edition *version);
+
+/* The journal names no revision that is not on disk. Sets errno. */
+bool update_journal(server *self);
 
 /* These take the message. A page that has gone gets nothing. */
 void send_to(server *self, page_id id, packet *message);

@@ -8,11 +8,22 @@
 
 enum { MOST_FRAMES_LISTED = 10000 };
 
+static void hold(mane_live *live, const cJSON *asked) {
+    mane_hand hand = {.struct_size = sizeof hand};
+    for (int axis = 0; asked && axis < 3; axis++) {
+        hand.from[axis] = cJSON_GetArrayItem(member(asked, "from"), axis)->valuedouble;
+        hand.to[axis] = cJSON_GetArrayItem(member(asked, "to"), axis)->valuedouble;
+        hand.radius = member(asked, "radius")->valuedouble;
+    }
+    mane_live_hold(live, asked ? &hand : NULL);
+}
+
 static mane_status evaluate(session *work, viewer *asker, const cJSON *request,
                             const string_list *outputs, const mane_value **values) {
     double frame = member(request, "frame")->valuedouble;
     if (cJSON_IsTrue(member(request, "live"))) {
         asker->live = asker->live ? asker->live : mane_live_create(work->engine);
+        hold(asker->live, member(request, "hand"));
         return mane_live_step(asker->live, work->graph, frame, outputs->items, outputs->count,
                               values, &work->error);
     }
@@ -82,7 +93,9 @@ static void tell_status(evaluator *self, const job *work, viewer *asker,
     cJSON *message = new_message("status", NULL);
     cJSON_AddNumberToObject(message, "revision", asker->revision);
     cJSON_AddItemToObject(message, "nodes", describe_work(self->work, before, asker->seconds));
-    list_cached_frames(self, work, asker);
+    if (!self->stroke.node) {
+        list_cached_frames(self, work, asker);
+    }
     cJSON_AddItemToObject(message, "cached",
                           asker->cached ? cJSON_Duplicate(asker->cached, true)
                                         : cJSON_CreateArray());
@@ -95,7 +108,11 @@ mane_status answer_view(evaluator *self, const job *work) {
     const mane_value *values[MOST_OUTPUTS] = {0};
     mane_node_stats *before = copy_stats(self->work->graph);
     double began = seconds_now();
+    bool is_thinned = thin_for_stroke(self, work->request);
     mane_status status = evaluate(self->work, asker, work->request, &outputs, values);
+    if (is_thinned) {
+        end_thinning(self);
+    }
     status = work->abandoned ? MANE_CANCELLED : status;
     if (status == MANE_OK) {
         packet *message = draw(mane_graph_scene(self->work->graph), asker, work->request, &outputs,

@@ -87,7 +87,7 @@ static void part(const brushed *strand) {
     for (size_t i = 1; i < strand->count; i++) {
         arc += strand->lengths[i];
         float aside = vec3_dot(vec3_sub(strand->P[i], strand->P[0]), side);
-        float wanted = max_float(fabsf(aside), min_float(0.95f * arc, 1.5f * touch->of->radius));
+        float wanted = max_float(fabsf(aside), min_float(0.95f * arc, touch->of->radius));
         strand->P[i] = vec3_add_scaled(strand->P[i], side,
                                        (wanted - aside) * effect_on(strand, 0, PART_RATE));
     }
