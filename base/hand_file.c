@@ -104,7 +104,8 @@ int read_revision(const char *path, const char *revision, const char *magic, han
         problem = read_hand_file(*found, out);
     }
     free(folder);
-    if (!problem && (hand_file_fault(*out, magic) || strcmp(revision_of(*out).hex, revision) != 0)) {
+    if (!problem &&
+        (hand_file_fault(*out, magic) || strcmp(revision_of(*out).hex, revision) != 0)) {
         free(out->bytes);
         *out = (hand_file){0};
         problem = EBADMSG;

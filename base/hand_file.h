@@ -1,5 +1,5 @@
-/* What the data files of `sculpt` and `paint` share, for the operators that read them and the server
- * that writes them: the envelope, and where revisions are kept. See docs/brush-files.md. */
+/* What the data files of `sculpt` and `paint` share, for the operators that read them and the
+ * server that writes them: the envelope, and where revisions are kept. See docs/brush-files.md. */
 #ifndef MANE_BASE_HAND_FILE_H
 #define MANE_BASE_HAND_FILE_H
 

@@ -162,7 +162,8 @@ const char *confinement_refuse_data(const confinement *self, const char *path, c
     char *real = resolve(path);
     char *real_folder = resolve(folder);
     const char *below = part_below(self->readable.items[0], real);
-    bool allowed = below && !strstr(below, "/.") && part_below(self->readable.items[0], real_folder);
+    bool allowed =
+        below && !strstr(below, "/.") && part_below(self->readable.items[0], real_folder);
     free(real_folder);
     free(real);
     return allowed ? NULL : "it must be below the graph's folder, and not hidden";

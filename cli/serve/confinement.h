@@ -25,7 +25,8 @@ void confinement_free(confinement *self);
 /* Whether the path is a readable folder, or below one. [any thread] */
 bool confinement_shows(const confinement *self, const char *path);
 
-/* Why a page may not keep strokes in that file and its folder of revisions, or NULL. [any thread] */
+/* Why a page may not keep strokes in that file and its folder of revisions, or NULL. [any thread]
+ */
 const char *confinement_refuse_data(const confinement *self, const char *path, const char *folder);
 
 /* A mane_guard_fn for a confinement. */

@@ -16,9 +16,10 @@ static char *stage(data_file *self, hand_file present, hand_file wanted) {
         errno = EACCES;
         return cannot_write(self->path);
     }
-    bool staged = (!present.bytes || keep_as_saved(self->path, present)) &&
-                  keep_as_saved(self->path, wanted) &&
-                  stage_file(&self->staged, self->path, (file_bytes){(char *)wanted.bytes, wanted.size});
+    bool staged =
+        (!present.bytes || keep_as_saved(self->path, present)) &&
+        keep_as_saved(self->path, wanted) &&
+        stage_file(&self->staged, self->path, (file_bytes){(char *)wanted.bytes, wanted.size});
     return staged ? NULL : cannot_write(self->path);
 }
 
@@ -30,10 +31,11 @@ static char *prepare(data_file *self) {
     char *found = NULL;
     char *refusal = NULL;
     int problem = read_hand_file(self->path, &present);
-    const char *fault = present.bytes ? hand_file_fault(present, magic)
+    const char *fault = present.bytes       ? hand_file_fault(present, magic)
                         : problem == ENOENT ? NULL
                                             : "cannot be read";
-    bool is_current = present.bytes && !fault && strcmp(revision_of(present).hex, self->revision.hex) == 0;
+    bool is_current =
+        present.bytes && !fault && strcmp(revision_of(present).hex, self->revision.hex) == 0;
     if (read_revision(self->path, self->revision.hex, magic, &wanted, &found) == 0) {
         if (fault && strcmp(basename(found), self->revision.hex) == 0) {
             refusal = string_format("not saved, because %s %s; move it away, and save again",
@@ -101,7 +103,8 @@ char *end_publication(publication *self, bool is_saved) {
     char *fault = NULL;
     for (size_t i = 0; i < self->count; i++) {
         data_file *each = &self->items[i];
-        if (each->staged.temporary && !end_staged_file(&each->staged, is_saved) && is_saved && !fault) {
+        if (each->staged.temporary && !end_staged_file(&each->staged, is_saved) && is_saved &&
+            !fault) {
             fault = cannot_write(each->path);
         }
         free(each->path);

@@ -1,6 +1,6 @@
-/* Brings the data files that a graph names to the revisions that it names, when it is saved. All the
- * writing is done first, so the graph is not saved when they cannot be. Until the last rename, the
- * graph finds its revisions in their hidden folders. [the loop's thread] */
+/* Brings the data files that a graph names to the revisions that it names, when it is saved. All
+ * the writing is done first, so the graph is not saved when they cannot be. Until the last rename,
+ * the graph finds its revisions in their hidden folders. [the loop's thread] */
 #ifndef MANE_SERVE_PUBLISH_H
 #define MANE_SERVE_PUBLISH_H
 

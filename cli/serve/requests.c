@@ -81,17 +81,20 @@ static const struct field {
     const char *type, *name;
     const form *form;
     bool optional;
-} fields[] = {{"edit", "revision", &number, false},  {"edit", "text", &text, true},
-              {"view", "outputs", &names, false},    {"view", "frame", &frame, false},
-              {"view", "density", &share, true},     {"view", "attributes", &names, true},
-              {"view", "max_points", &number, true}, {"view", "live", &flag, true},
-              {"digest", "output", &text, false},    {"digest", "frame", &frame, false},
-              {"run", "nodes", &names, true},        {"run", "frames", &range, true},
-              {"save", "text", &text, false},        {"save", "base", &text, false},
-              {"cancel", "id", &number, true},       {"edit", "base", &text, true},
-              {"edit", "conflicts", &list, true},    {"start_run", "nodes", &names, true},
-              {"start_run", "frames", &range, true}, {"stop_run", "id", &number, true},
-              {"list", "folder", &text, false}, {"view", "hand", &hand, true}, {"view", "stroke_density", &share, true}, {"stroke", "node", &text, false}, {"stroke", "frame", &frame, false}, {"stroke", "path", &text, false}, {"stroke", "stroke", &object, false}, {"drop_stroke", "id", &number, true}};
+} fields[] = {{"edit", "revision", &number, false},     {"edit", "text", &text, true},
+              {"view", "outputs", &names, false},       {"view", "frame", &frame, false},
+              {"view", "density", &share, true},        {"view", "attributes", &names, true},
+              {"view", "max_points", &number, true},    {"view", "live", &flag, true},
+              {"digest", "output", &text, false},       {"digest", "frame", &frame, false},
+              {"run", "nodes", &names, true},           {"run", "frames", &range, true},
+              {"save", "text", &text, false},           {"save", "base", &text, false},
+              {"cancel", "id", &number, true},          {"edit", "base", &text, true},
+              {"edit", "conflicts", &list, true},       {"start_run", "nodes", &names, true},
+              {"start_run", "frames", &range, true},    {"stop_run", "id", &number, true},
+              {"list", "folder", &text, false},         {"view", "hand", &hand, true},
+              {"view", "stroke_density", &share, true}, {"stroke", "node", &text, false},
+              {"stroke", "frame", &frame, false},       {"stroke", "path", &text, false},
+              {"stroke", "stroke", &object, false},     {"drop_stroke", "id", &number, true}};
 
 /* cJSON would end the string there. */
 static bool holds_zero(const char *bytes) {

@@ -101,7 +101,8 @@ static void clear_away(const revisions *self, const char *path, time_t since) {
     LIST(draft_file) drafts = {0};
     struct stat status;
     for (const struct dirent *each = NULL; (each = readdir(listing));) {
-        if (is_revision_name(each->d_name) && fstatat(dirfd(listing), each->d_name, &status, 0) == 0) {
+        if (is_revision_name(each->d_name) &&
+            fstatat(dirfd(listing), each->d_name, &status, 0) == 0) {
             list_push(&drafts, (draft_file){.made = status.st_mtim});
             memcpy(drafts.items[drafts.count - 1].name.hex, each->d_name, REVISION_LENGTH);
         }
@@ -206,7 +207,8 @@ int revisions_add(revisions *self, mane_engine *engine, const char *path, hand_f
     int problem = write_revision(path, file, "") ? 0 : errno;
     uv_mutex_lock(&self->lock);
     if (problem) {
-        hand_file copy = {memcpy(alloc_resized(NULL, file.size, 1), file.bytes, file.size), file.size};
+        hand_file copy = {memcpy(alloc_resized(NULL, file.size, 1), file.bytes, file.size),
+                          file.size};
         list_push(&self->held, (held_revision){alloc_string(path), .file = copy});
     }
     release_held(self, engine);

@@ -63,8 +63,9 @@ static void apply_part(evaluator *self, const job *work, const char *path) {
         self->stroke = (open_stroke){work->page, .node = alloc_string(node)};
     }
     char *text = must_have(cJSON_PrintUnformatted(stroke));
-    const mane_value *edited = mane_graph_edit(
-        self->work->graph, node, member(work->request, "frame")->valuedouble, text, &self->work->error);
+    const mane_value *edited =
+        mane_graph_edit(self->work->graph, node, member(work->request, "frame")->valuedouble, text,
+                        &self->work->error);
     cJSON_free(text);
     const mane_array *file = edited ? mane_value_get(edited, MANE_WHOLE, "file") : NULL;
     if (edited) {
@@ -104,7 +105,8 @@ mane_status answer_stroke(evaluator *self, const job *work) {
 }
 
 static mane_digest digest_of_stroked(const evaluator *self, double frame) {
-    const mane_value *value = mane_graph_evaluate(self->work->graph, self->stroke.node, frame, NULL);
+    const mane_value *value =
+        mane_graph_evaluate(self->work->graph, self->stroke.node, frame, NULL);
     mane_digest digest = value ? mane_value_digest(value) : (mane_digest){{0}};
     mane_value_release(value);
     return digest;

@@ -346,10 +346,10 @@ MANE_VISIBLE void mane_live_hold(mane_live *live, const mane_hand *hand);
 
 /* ---- Edits by hand --------------------------------------------------------------------------- */
 
-/* Runs a node's `edit` stage on `request`, whose form is the operator's, with the inputs at `frame`.
- * The result takes the place of the node's binding, also in the next edit, and lasts until that has
- * succeeded. A graph has one edited node. The edit is passed over while what the binding depends on
- * is changed, and what depends on it enters no cache. End it before a bake. */
+/* Runs a node's `edit` stage on `request`, whose form is the operator's, with the inputs at
+ * `frame`. The result takes the place of the node's binding, also in the next edit, and lasts until
+ * that has succeeded. A graph has one edited node. The edit is passed over while what the binding
+ * depends on is changed, and what depends on it enters no cache. End it before a bake. */
 MANE_VISIBLE const mane_value *mane_graph_edit(mane_graph *graph, const char *node, double frame,
                                                const char *request, mane_error *error);
 

@@ -13,7 +13,7 @@ static node *find_editable(const mane_graph *graph, const char *name, text *why_
     }
     if (!found->info.op->edit || !found->info.op->bind || found->info.bypass) {
         text_addf(why_not, "node \"%s\" %s", name,
-                 found->info.bypass ? "is bypassed" : "cannot be edited by hand");
+                  found->info.bypass ? "is bypassed" : "cannot be edited by hand");
         return NULL;
     }
     return found;
@@ -39,7 +39,8 @@ const mane_value *mane_graph_edit(mane_graph *graph, const char *name, double fr
     edit->request = wanted;
     graph->model->asked_frame = frame;
     list_push(&graph->work.requests, (request){.at = at, .stage = STAGE_EVALUATE, .frame = frame});
-    const task *done = plan_run(graph, error) == MANE_OK ? graph->work.requests.items[0].root : NULL;
+    const task *done =
+        plan_run(graph, error) == MANE_OK ? graph->work.requests.items[0].root : NULL;
     if (done) {
         mane_value_retain(done->result);
         mane_value_release(edit->binding);

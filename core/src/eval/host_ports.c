@@ -92,7 +92,8 @@ static bool host_output(mane_call *api, const char *port, const mane_value *valu
 
 static bool host_keep(mane_call *api, const mane_value *value) {
     call *self = call_of(api);
-    bool keeps = self->task && (is_in_stage(self, STAGE_BIND) || is_in_stage(self, STAGE_STEP) || is_edit(self->task));
+    bool keeps = self->task && (is_in_stage(self, STAGE_BIND) || is_in_stage(self, STAGE_STEP) ||
+                                is_edit(self->task));
     if (!value || !call_require(self, keeps, "mane_keep", "`bind`, `step` and `edit`")) {
         return false;
     }

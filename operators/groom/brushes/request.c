@@ -86,7 +86,8 @@ static bool read_points(reader from, stroke *out) {
     if (list && (!cJSON_IsArray(list) || cJSON_GetArraySize(list) > MOST_STROKE_POINTS)) {
         return refuse(from, "points", "an array of up to 4096 points");
     }
-    stroke_point *points = mane_scratch(from.call, (size_t)cJSON_GetArraySize(list), sizeof *points);
+    stroke_point *points =
+        mane_scratch(from.call, (size_t)cJSON_GetArraySize(list), sizeof *points);
     for (const cJSON *each = points && list ? list->child : NULL; each; each = each->next) {
         float at[4] = {0, 0, 0, 1};
         if (read_numbers(each, at, 4) < 3 || at[3] < 0 || at[3] > 1) {
@@ -116,7 +117,8 @@ static bool read_value(reader from, stroke *out) {
         return read_numbers(value, out->value, 3) == 3 ||
                refuse(from, "value", "a number, or three");
     }
-    out->value[0] = out->value[1] = out->value[2] = read_number(from, "value", -LARGEST, LARGEST, 1);
+    out->value[0] = out->value[1] = out->value[2] =
+        read_number(from, "value", -LARGEST, LARGEST, 1);
     return true;
 }
 

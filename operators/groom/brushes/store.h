@@ -17,7 +17,7 @@
         .name = "revision", .kind = MANE_STRING,                                                   \
         .help = "The checksum of the contents that this graph goes with, which the viewer sets. "  \
                 "Unset, the file is taken as it is.",                                              \
-        .group = "File"                                                 \
+        .group = "File"                                                                            \
     }
 
 /* A table of records of one size, and their numbers. */

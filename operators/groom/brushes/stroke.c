@@ -94,11 +94,13 @@ bool lay_stroke(mane_call *call, const stroke *whole, const skin *on, brush_work
     bool laid = check_length(call, whole, done);
     for (size_t i = 0; laid && i < whole->point_count; i++) {
         stroke_point next = whole->points[i];
-        dab first = {whole,      next.at, next.at, whole->eye, whole->strength * next.pressure,
-                     .share = 1, .is_first = true};
+        dab first = {
+            whole,      next.at,         next.at, whole->eye, whole->strength * next.pressure,
+            .share = 1, .is_first = true};
         laid = done.has_begun ? lay_line(call, whole, on, work, done.latest, next)
                               : lay_dab(call, on, work, aimed(first));
         done = (progress){whole->brush, true, next};
     }
-    return laid && (!whole->unfinished || keep_table(call, binding, "progress", &done, 1, sizeof done));
+    return laid &&
+           (!whole->unfinished || keep_table(call, binding, "progress", &done, 1, sizeof done));
 }

@@ -148,8 +148,8 @@ static anchor place_in_triangle(int32_t index, vec3 density, uint64_t *state) {
     return towards[(pick >= density.x) + (pick >= density.x + density.y)];
 }
 
-/* By rejection, which leaves a root where it is while the paint under it stays. A triangle is chosen
- * in proportion to its mean, so the ones that take many tries seldom are. */
+/* By rejection, which leaves a root where it is while the paint under it stays. A triangle is
+ * chosen in proportion to its mean, so the ones that take many tries seldom are. */
 static anchor place_by_paint(const sampler *from, int32_t index, uint64_t *state) {
     enum { MOST_TRIES = 1 << 22 };
     anchor at = {index, 0, 0};

@@ -14,7 +14,7 @@ typedef struct sampler {
     const mesh_view *mesh;
     const triangulation *triangles;
     int32_t seed;
-    vec3 *densities;      /* the density map at each triangle's three corners */
+    vec3 *densities; /* the density map at each triangle's three corners */
     painted_map painted;
     fine_density *fine;   /* for each triangle, with a painted map; else NULL */
     uint32_t *left_share; /* of each inner node of a binary tree over the triangles, in 2^-31 */

@@ -57,7 +57,8 @@ painted_map find_painted_map(mane_call *call, const mane_value *mesh, const char
     const mane_array *texels = table_of(call, mesh, name, "texels");
     const mane_array *points = mane_get(call, mesh, MANE_POINT, name);
     if (!points || !has_form(grids, MANE_I32, sizeof(texel_grid) / 4) ||
-        !has_form(faces, MANE_I32, 1) || faces->count == 0 || points->components > (points->scalar == MANE_I32 ? 1u : 3u) ||
+        !has_form(faces, MANE_I32, 1) || faces->count == 0 ||
+        points->components > (points->scalar == MANE_I32 ? 1u : 3u) ||
         !has_form(texels, MANE_F32, points->components)) {
         return (painted_map){0};
     }
@@ -72,9 +73,9 @@ painted_map find_painted_map(mane_call *call, const mane_value *mesh, const char
     if (!same_array(table_of(call, mesh, name, "points"), points)) {
         return (painted_map){0};
     }
-    return (painted_map){grids->data,   faces->data,        texels->data,
-                         grids->count,  faces->count - 1,   texels->count,
-                         texels->components, points->scalar == MANE_I32};
+    return (painted_map){
+        grids->data,      faces->data,   texels->data,       grids->count,
+        faces->count - 1, texels->count, texels->components, points->scalar == MANE_I32};
 }
 
 /* No type's rules cover the tables, so each grid is checked as it is used. */

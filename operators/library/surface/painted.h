@@ -1,6 +1,7 @@
-/* Painted maps: a point attribute of a mesh, with finer values on a triangular grid over each of its
- * triangles. They are whole arrays whose names begin with "paint:NAME:", so they pass through other
- * nodes, and count only while the mesh has the faces and the attribute that they were made with. */
+/* Painted maps: a point attribute of a mesh, with finer values on a triangular grid over each of
+ * its triangles. They are whole arrays whose names begin with "paint:NAME:", so they pass through
+ * other nodes, and count only while the mesh has the faces and the attribute that they were made
+ * with. */
 #ifndef MANE_SURFACE_PAINTED_H
 #define MANE_SURFACE_PAINTED_H
 
@@ -17,7 +18,7 @@ typedef struct texel_grid {
 } texel_grid;
 
 typedef struct painted_map {
-    const texel_grid *grids; /* NULL when there is no map */
+    const texel_grid *grids;    /* NULL when there is no map */
     const int32_t *first_grids; /* of each face, and then the count */
     const float *texels;
     size_t grid_count, face_count, texel_count;

@@ -83,12 +83,11 @@ static bool touch_triangle(mane_call *call, painting *job, const dab *touch, siz
         for (clip_row(start, along_u, radius, &i, &last); i <= last; i++) {
             vec3 offset = vec3_add_scaled(start, along_u, (float)i);
             float weight = fade_at(job->whole->fade, vec3_dot(offset, offset) / (radius * radius));
-            if (weight > 0 &&
-                !(own_tile(call, layer, index, level) &&
-                  note_texel(call, job,
-                             (touched){layer->tiles[index].texels +
-                                           texel_index(level, i, j) * layer->stride,
-                                       offset, weight}))) {
+            if (weight > 0 && !(own_tile(call, layer, index, level) &&
+                                note_texel(call, job,
+                                           (touched){layer->tiles[index].texels +
+                                                         texel_index(level, i, j) * layer->stride,
+                                                     offset, weight}))) {
                 return false;
             }
         }
@@ -168,7 +167,8 @@ static void smooth_texel(const painting *job, const dab *touch, const touched *e
         mean[c] /= mean[MOST_LAYERS];
         leader = mean[c] > mean[leader] ? c : leader;
     }
-    mix_into(job->layer, each->texel, job->layer->kind == REGION ? job->blur->regions[leader] : mean,
+    mix_into(job->layer, each->texel,
+             job->layer->kind == REGION ? job->blur->regions[leader] : mean,
              flow_of(touch, touch->strength * each->weight));
 }
 
@@ -210,7 +210,8 @@ static bool paint_dab(mane_call *call, void *user, const dab *touch) {
         return true;
     }
     for (size_t i = 0; i < job->count; i++) {
-        lay_paint(job, job->texels[i].texel, flow_of(touch, touch->strength * job->texels[i].weight));
+        lay_paint(job, job->texels[i].texel,
+                  flow_of(touch, touch->strength * job->texels[i].weight));
     }
     return true;
 }
@@ -234,7 +235,8 @@ static bool apply_stroke(mane_call *call, canvas *layer, stroke whole, mane_valu
                     .triangles = mane_scratch(call, layer->on.triangles.count, sizeof(int32_t)),
                     .blur = mane_scratch(call, 1, sizeof(lattice))};
     whole.point_count = whole.brush == FILL ? 0 : whole.point_count;
-    return job.triangles && job.blur && (whole.brush != FILL || whole.continued || fill(call, &job)) &&
+    return job.triangles && job.blur &&
+           (whole.brush != FILL || whole.continued || fill(call, &job)) &&
            lay_stroke(call, &whole, &layer->on, (brush_work){paint_dab, .user = &job}, binding);
 }
 

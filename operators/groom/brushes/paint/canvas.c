@@ -23,7 +23,8 @@ bool open_canvas(mane_call *call, const mane_value *binding, canvas *out) {
     const texel_grid *grids = array_data(call, binding, MANE_WHOLE, "grids");
     float *texels = (float *)array_data(call, binding, MANE_WHOLE, "texels");
     for (size_t t = 0; out->tiles && grids && t < out->on.triangles.count; t++) {
-        out->tiles[t] = (tile){texels + (size_t)grids[t].first * out->stride, .level = grids[t].level};
+        out->tiles[t] =
+            (tile){texels + (size_t)grids[t].first * out->stride, .level = grids[t].level};
     }
     return out->tiles != NULL;
 }
@@ -32,8 +33,8 @@ int32_t level_for(const canvas *self, size_t index) {
     const int32_t *at = self->on.triangles.points[index].at;
     float longest = 0;
     for (int k = 0; k < 3; k++) {
-        longest = max_float(longest,
-                            vec3_distance(self->on.rest.P[at[k]], self->on.rest.P[at[(k + 1) % 3]]));
+        longest = max_float(
+            longest, vec3_distance(self->on.rest.P[at[k]], self->on.rest.P[at[(k + 1) % 3]]));
     }
     return clamp_to_int(ceilf(longest / self->resolution), 1, FINEST_LEVEL);
 }
@@ -64,7 +65,8 @@ void sample_tile(const canvas *self, tile from, float u, float v, float *texel) 
     texel_blend blend = texels_around(from.level, u, v);
     const float *first = from.texels + blend.index[0] * stride;
     for (size_t c = 0; c < stride; c++) {
-        texel[c] = first[c] + blend.weight[1] * (from.texels[blend.index[1] * stride + c] - first[c]) +
+        texel[c] = first[c] +
+                   blend.weight[1] * (from.texels[blend.index[1] * stride + c] - first[c]) +
                    blend.weight[2] * (from.texels[blend.index[2] * stride + c] - first[c]);
     }
     if (self->kind == REGION) {
@@ -124,7 +126,8 @@ bool keep_canvas(mane_call *call, mane_value *binding, canvas *self) {
     if (total * self->stride > MOST_NUMBERS) {
         return refuse_size(call);
     }
-    texel_grid *grids = mane_add(call, binding, MANE_WHOLE, "grids", MANE_I32, sizeof *grids / 4, count);
+    texel_grid *grids =
+        mane_add(call, binding, MANE_WHOLE, "grids", MANE_I32, sizeof *grids / 4, count);
     float *texels = add_floats(call, binding, MANE_WHOLE, "texels", total * self->stride);
     size_t first = 0;
     for (size_t t = 0; grids && texels && t < count; t++) {

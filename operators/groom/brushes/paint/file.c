@@ -1,5 +1,6 @@
 /* Between the patches of a file and the skin as it is now. A patch whose triangle has gone is
- * *loose*: it is painted onto the skin that lies where it lay, or else carried along as *dormant*. */
+ * *loose*: it is painted onto the skin that lies where it lay, or else carried along as *dormant*.
+ */
 #include "paint.h"
 
 #include "values/attributes.h"
@@ -80,7 +81,8 @@ static bool transfer_tile(mane_call *call, canvas *self, const loose_patches *lo
                                         likeness_distance(&self->on));
             if (was.triangle >= 0 && face_alike(self, loose, was.triangle, at)) {
                 const patch *from = &loose->patches[was.triangle];
-                sample_tile(self, (tile){(float *)loose->numbers + from->first, .level = from->level},
+                sample_tile(self,
+                            (tile){(float *)loose->numbers + from->first, .level = from->level},
                             was.u, was.v, texel);
             }
         }
@@ -94,7 +96,8 @@ static bool bind_dormant(mane_call *call, mane_value *binding, const canvas *sel
     size_t count = 0;
     size_t total = 0;
     for (int32_t i = 0; (size_t)i < loose->count; i++) {
-        anchor at = find_again(&self->on, place_of(&loose->surface, (anchor){i, 1.0f / 3, 1.0f / 3}));
+        anchor at =
+            find_again(&self->on, place_of(&loose->surface, (anchor){i, 1.0f / 3, 1.0f / 3}));
         if (at.triangle < 0 || !face_alike(self, loose, i, at)) {
             total += numbers_in(self, &loose->patches[i]);
             loose->patches[count++] = loose->patches[i];
@@ -104,7 +107,8 @@ static bool bind_dormant(mane_call *call, mane_value *binding, const canvas *sel
     float *numbers = add_floats(call, dormant, MANE_WHOLE, "numbers", total);
     uint32_t first = 0;
     for (patch *each = loose->patches; numbers && each < loose->patches + count; each++) {
-        memcpy(numbers + first, loose->numbers + each->first, numbers_in(self, each) * sizeof(float));
+        memcpy(numbers + first, loose->numbers + each->first,
+               numbers_in(self, each) * sizeof(float));
         each->first = first;
         first += (uint32_t)numbers_in(self, each);
     }
@@ -128,7 +132,8 @@ bool load_canvas(mane_call *call, mane_value *binding, canvas *self) {
         return file.setting >= MANE_COUNT(kinds)
                    ? refuse_records(call)
                    : mane_fail(call, "kind: %s was painted as \"%s\"; use another node for \"%s\"",
-                               mane_param_text(call, "path"), kinds[file.setting], kinds[self->kind]);
+                               mane_param_text(call, "path"), kinds[file.setting],
+                               kinds[self->kind]);
     }
     patch *patches = file.all.items;
     for (size_t i = 0; i < file.all.count; i++) {

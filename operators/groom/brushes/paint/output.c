@@ -149,7 +149,8 @@ static bool is_current(mane_call *call, const canvas *layer, const mane_value *f
     blending now = begin_blending(call, layer);
     const float *settings = array_data(call, flat, MANE_WHOLE, "settings");
     skin_map is = find_skin_map(call, &layer->on, mesh, map_name(call));
-    skin_map was = find_skin_map(call, &layer->on, mane_referred(call, flat, "mesh"), map_name(call));
+    skin_map was =
+        find_skin_map(call, &layer->on, mane_referred(call, flat, "mesh"), map_name(call));
     return settings[0] == now.base[0] && settings[1] == now.base[1] && settings[2] == now.base[2] &&
            settings[3] == now.strength && is.painted.texels == was.painted.texels &&
            (is.array == was.array || same_array(is.array, was.array));
@@ -159,13 +160,14 @@ static const mane_value *paint_mesh(mane_call *call, const canvas *layer, const 
     const char *name = map_name(call);
     const mane_value *flat = mane_referred(call, mane_binding(call), "flat");
     mane_value *out = mane_copy(call, mesh);
-    bool done = check_bound_count(call, "geometry", "points", array_count(call, mesh, MANE_POINT, "P"),
-                                  layer->on.rest.point_count) &&
-                (is_current(call, layer, flat, mesh) || (flat = flatten(call, layer, mesh))) &&
-                mane_share(call, out, MANE_CORNER, name, NULL) &&
-                mane_share(call, out, MANE_FACE, name, NULL) &&
-                mane_share(call, out, MANE_POINT, name, mane_get(call, flat, MANE_WHOLE, "points")) &&
-                add_painted_map(call, out, name, flat);
+    bool done =
+        check_bound_count(call, "geometry", "points", array_count(call, mesh, MANE_POINT, "P"),
+                          layer->on.rest.point_count) &&
+        (is_current(call, layer, flat, mesh) || (flat = flatten(call, layer, mesh))) &&
+        mane_share(call, out, MANE_CORNER, name, NULL) &&
+        mane_share(call, out, MANE_FACE, name, NULL) &&
+        mane_share(call, out, MANE_POINT, name, mane_get(call, flat, MANE_WHOLE, "points")) &&
+        add_painted_map(call, out, name, flat);
     return done ? out : NULL;
 }
 
@@ -220,7 +222,8 @@ static bool paint_roots(mane_call *call, const canvas *layer, mane_value *out) {
     for (size_t s = 0; values && s < count; s++) {
         anchor at = ((const anchor *)anchors->data)[s];
         float texel[4];
-        sample_tile(layer, at.triangle < 0 ? (tile){0} : layer->tiles[at.triangle], at.u, at.v, texel);
+        sample_tile(layer, at.triangle < 0 ? (tile){0} : layer->tiles[at.triangle], at.u, at.v,
+                    texel);
         size_t end = offsets && per_point ? (size_t)offsets[s + 1] : s + 1;
         for (size_t i = offsets && per_point ? (size_t)offsets[s] : s; i < end; i++) {
             float value[3] = {job.base[0], job.base[1], job.base[2]};

@@ -154,7 +154,8 @@ static bool brush_dab(mane_call *call, void *user, const dab *touch) {
     if (job->brush == SMOOTH) {
         find_flow(job);
     }
-    return touch->strength == 0 || mane_parallel_for(call, job->hair->count, GRAIN, brush_range, job);
+    return touch->strength == 0 ||
+           mane_parallel_for(call, job->hair->count, GRAIN, brush_range, job);
 }
 
 /* Long hair may lie nearer to a shoulder than to the head that it moves with. */

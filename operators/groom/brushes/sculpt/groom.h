@@ -6,7 +6,8 @@
 #include "sculpt.h"
 #include "stroke.h"
 
-#define SCULPT_BRUSHES "plant|draw|comb|grab|lengthen|cut|smooth|puff|pinch|part|delete|select|freeze"
+#define SCULPT_BRUSHES                                                                             \
+    "plant|draw|comb|grab|lengthen|cut|smooth|puff|pinch|part|delete|select|freeze"
 
 typedef enum sculpt_brush {
     PLANT,

@@ -9,7 +9,8 @@
 
 enum { CANDIDATES = 8, NO_ENTRY = -1 };
 
-/* A strand is the one that was edited if it has its id, and grows within this share of the reach. */
+/* A strand is the one that was edited if it has its id, and grows within this share of the reach.
+ */
 #define SAME_PLACE 0.25f
 
 /* ---- Onto the skin --------------------------------------------------------------------------- */
@@ -19,8 +20,8 @@ static bool is_valid(const entry *self, const stored *file) {
     const float scalars[] = {root->at.u,    root->at.v,    root->place.x, root->place.y,
                              root->place.z, root->frame.x, root->frame.y, root->frame.z,
                              root->frame.w, self->reach};
-    bool fits = self->flags & PLANTED ? self->count % 3 == 0 && self->count >= 6
-                                      : self->count % 4 == 0;
+    bool fits =
+        self->flags & PLANTED ? self->count % 3 == 0 && self->count >= 6 : self->count % 4 == 0;
     return fits && (size_t)self->first + self->count <= file->all.number_count &&
            are_finite(scalars, MANE_COUNT(scalars));
 }

@@ -26,15 +26,15 @@ static mane_value *planted_curves(mane_call *call, const posed_layer *posed) {
     size_t count = posed->bound.count - posed->bound.input_count;
     float width = param_float(call, "width");
     mane_value *out = mane_create(call, MANE_CURVES);
-    bool done =
-        share_bound(call, out, MANE_WHOLE, "offsets") && share_bound(call, out, MANE_CURVE, "id") &&
-        share_bound(call, out, MANE_CURVE, "root_uv") &&
-        add_copy(call, out, MANE_CURVE, "root_frame", MANE_F32, 4, posed->frames, count) &&
-        mane_add_repeated(call, out, MANE_POINT, "width", &(mane_array){&width, 1, 1, MANE_F32},
-                          (size_t)offsets[count]) &&
-        add_rest_pose(call, roots, out, MANE_CURVE) &&
-        add_surface_channels(call, roots, out, MANE_CURVE) &&
-        mane_refer(call, out, "mesh", mane_input(call, "mesh"));
+    bool done = share_bound(call, out, MANE_WHOLE, "offsets") &&
+                share_bound(call, out, MANE_CURVE, "id") &&
+                share_bound(call, out, MANE_CURVE, "root_uv") &&
+                add_copy(call, out, MANE_CURVE, "root_frame", MANE_F32, 4, posed->frames, count) &&
+                mane_add_repeated(call, out, MANE_POINT, "width",
+                                  &(mane_array){&width, 1, 1, MANE_F32}, (size_t)offsets[count]) &&
+                add_rest_pose(call, roots, out, MANE_CURVE) &&
+                add_surface_channels(call, roots, out, MANE_CURVE) &&
+                mane_refer(call, out, "mesh", mane_input(call, "mesh"));
     return done ? out : NULL;
 }
 
@@ -75,7 +75,8 @@ static bool gather_input(mane_call *call, const shaping *job, mane_value *out) {
         size_t count = points_of(&job->posed, (size_t)job->order[s]);
         size_t given = curve_point_count(input, (size_t)curves[s]);
         for (size_t i = 0; i < count; i++) {
-            size_t along = count > 1 && given ? (i * (given - 1) + (count - 1) / 2) / (count - 1) : 0;
+            size_t along =
+                count > 1 && given ? (i * (given - 1) + (count - 1) / 2) / (count - 1) : 0;
             points[(size_t)offsets[s] + i] = given ? input->offsets[curves[s]] + (int32_t)along : 0;
         }
         offsets[s + 1] = offsets[s] + (int32_t)count;

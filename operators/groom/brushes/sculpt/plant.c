@@ -290,13 +290,15 @@ bool draw_strand(mane_call *call, groom *hair, const stroke *whole, mane_value *
             done = extend_path(call, &ways[side], P[i]);
         }
     }
-    done = done && lay_stroke(call, whole, &hair->on, (brush_work){trace_dab, .user = ways}, binding);
+    done =
+        done && lay_stroke(call, whole, &hair->on, (brush_work){trace_dab, .user = ways}, binding);
     for (uint32_t i = 0; done && replaced && i < *replaced; i++, hair->next_id--) {
         hair->entries[hair->count - 1 - i].saved.flags |= DELETED;
     }
     for (size_t side = 0; done && side < 2; side++) {
         path way = ways[side];
-        bool is_twin = side && way.count && vec3_distance(way.P[0], ways[0].P[0]) < whole->spacing / 4;
+        bool is_twin =
+            side && way.count && vec3_distance(way.P[0], ways[0].P[0]) < whole->spacing / 4;
         done = keep_table(call, binding, PATHS[side], way.P, way.count, sizeof(vec3)) &&
                (way.count < 2 || is_twin || plant_along(call, job, way));
     }

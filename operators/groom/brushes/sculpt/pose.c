@@ -28,8 +28,9 @@ static bool pose_planted(mane_call *call, posed_layer *out) {
 bool pose_layer(mane_call *call, posed_layer *out) {
     const mane_value *binding = mane_binding(call);
     const mane_value *hair = mane_input(call, "hair");
-    *out = (posed_layer){view_layer(call, binding), .input_rest_frames = array_data(
-                                                        call, binding, MANE_WHOLE, "input frames")};
+    *out =
+        (posed_layer){view_layer(call, binding),
+                      .input_rest_frames = array_data(call, binding, MANE_WHOLE, "input frames")};
     return (!hair || view_framed_curves(call, hair, &out->input)) &&
            check_bound_count(call, "hair", "strands", out->input.curve_count,
                              out->bound.input_count) &&

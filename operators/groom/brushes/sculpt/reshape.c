@@ -45,13 +45,15 @@ static void pinch(const brushed *strand) {
 }
 
 static vec3 way_of(const brushed *strand, size_t end) {
-    return vec3_normalize_or(vec3_sub(strand->before[end], strand->before[end - 1]), strand->normal);
+    return vec3_normalize_or(vec3_sub(strand->before[end], strand->before[end - 1]),
+                             strand->normal);
 }
 
 static void turn_segment(const brushed *strand, size_t end, vec3 goal, float share) {
     vec3 way = way_of(strand, end);
-    strand->P[end] = vec3_add_scaled(
-        strand->P[end - 1], vec3_normalize_or(vec3_lerp(way, goal, share), way), strand->lengths[end]);
+    strand->P[end] =
+        vec3_add_scaled(strand->P[end - 1], vec3_normalize_or(vec3_lerp(way, goal, share), way),
+                        strand->lengths[end]);
 }
 
 static void puff(const brushed *strand) {
@@ -88,8 +90,8 @@ static void part(const brushed *strand) {
         arc += strand->lengths[i];
         float aside = vec3_dot(vec3_sub(strand->P[i], strand->P[0]), side);
         float wanted = max_float(fabsf(aside), min_float(0.95f * arc, touch->of->radius));
-        strand->P[i] = vec3_add_scaled(strand->P[i], side,
-                                       (wanted - aside) * effect_on(strand, 0, PART_RATE));
+        strand->P[i] =
+            vec3_add_scaled(strand->P[i], side, (wanted - aside) * effect_on(strand, 0, PART_RATE));
     }
     strand->saved->part = is_left ? LEFT_PART : RIGHT_PART;
 }

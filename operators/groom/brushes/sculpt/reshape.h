@@ -18,7 +18,7 @@ typedef struct brushed {
     const vec3 *flow;     /* for `smooth`: of all the strands under the brush */
     float shortest;       /* that a strand can be made */
     clearance keep;
-    vec3 *before; /* room for a copy of the points, */
+    vec3 *before;   /* room for a copy of the points, */
     float *lengths; /* and for the segments' lengths */
 } brushed;
 
