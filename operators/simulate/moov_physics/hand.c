@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* As in pin_channel: a stiff spring, which still gives way where the body is in between. */
-#define GRIP 0.5f
+#define GRIP 0.95f
 /* The hand closes on the lock: this much of its breadth is left. */
 #define CLOSED 0.5f
 

@@ -199,6 +199,13 @@ static bool paint_dab(mane_call *call, void *user, const dab *touch) {
     vec3 reach = {job->whole->radius, job->whole->radius, job->whole->radius};
     bounds box = {vec3_sub(touch->to, reach), vec3_add(touch->to, reach)};
     size_t count = bvh_overlap(&on->posed.tree, box, job->triangles, on->triangles.count);
+    size_t texels = 0;
+    for (size_t i = 0; i < count; i++) {
+        texels += texels_at_level(level_for(job->layer, (size_t)job->triangles[i]));
+    }
+    if (!check_size(call, texels * job->layer->stride)) {
+        return false;
+    }
     job->count = 0;
     for (size_t i = 0; i < count && touch->strength > 0; i++) {
         if (!touch_triangle(call, job, touch, (size_t)job->triangles[i])) {

@@ -39,13 +39,13 @@ int32_t level_for(const canvas *self, size_t index) {
     return clamp_to_int(ceilf(longest / self->resolution), 1, FINEST_LEVEL);
 }
 
-static bool refuse_size(mane_call *call) {
-    return mane_fail(call, "the map would take more than the limit of 512 MB; raise `resolution`");
+bool check_size(mane_call *call, size_t number_count) {
+    return number_count <= MOST_NUMBERS ||
+           mane_fail(call, "the map would take more than the limit of 512 MB; raise `resolution`");
 }
 
 static float *take_room(mane_call *call, canvas *self, size_t count) {
-    if ((self->room_taken += count) > MOST_NUMBERS) {
-        refuse_size(call);
+    if (!check_size(call, self->room_taken += count)) {
         return NULL;
     }
     if (count > self->room_left) {
@@ -123,8 +123,8 @@ bool keep_canvas(mane_call *call, mane_value *binding, canvas *self) {
         each->level = each->is_own ? level_needed(self, *each) : each->level;
         total += texels_of(*each);
     }
-    if (total * self->stride > MOST_NUMBERS) {
-        return refuse_size(call);
+    if (!check_size(call, total * self->stride)) {
+        return false;
     }
     texel_grid *grids =
         mane_add(call, binding, MANE_WHOLE, "grids", MANE_I32, sizeof *grids / 4, count);

@@ -52,6 +52,9 @@ bool open_canvas(mane_call *call, const mane_value *binding, canvas *out);
 /* The level at which texels are no further apart than the resolution. */
 int32_t level_for(const canvas *self, size_t index);
 
+/* Fails the call when a map of so many numbers is past the limit. */
+bool check_size(mane_call *call, size_t number_count);
+
 /* Makes a tile changeable, at that level or its own if that is finer. */
 bool own_tile(mane_call *call, canvas *self, size_t index, int32_t level);
 

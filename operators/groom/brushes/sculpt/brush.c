@@ -15,6 +15,7 @@ typedef struct brushing {
     bool has_selection;
     float *weights[2];  /* of every point, under a dab and under its mirror image */
     int32_t *strongest; /* for each strand, its point of the greatest weight, or -1 */
+    vec3 *goals;        /* of each strand, for `grab` */
     vec3 flow[FLOW_STEPS];
     float shortest;
     size_t longest;
@@ -137,6 +138,7 @@ static void brush_range(void *user, size_t begin, size_t end, uint32_t thread) {
                           weights_of(job, s),
                           (size_t)job->strongest[s],
                           job->flow,
+                          job->goals + s,
                           job->shortest,
                           {whole->collides ? &hair->on.posed : NULL, whole->distance},
                           job->befores + thread * job->longest,
@@ -154,7 +156,7 @@ static bool brush_dab(mane_call *call, void *user, const dab *touch) {
     if (job->brush == SMOOTH) {
         find_flow(job);
     }
-    return touch->strength == 0 ||
+    return (touch->strength == 0 && job->brush != GRAB) ||
            mane_parallel_for(call, job->hair->count, GRAIN, brush_range, job);
 }
 
@@ -198,17 +200,21 @@ bool brush_strands(mane_call *call, groom *hair, const stroke *whole, mane_value
     job.strongest = mane_scratch(call, hair->count, sizeof *job.strongest);
     job.befores = mane_scratch(call, call->thread_count * job.longest, sizeof *job.befores);
     job.lengths = mane_scratch(call, call->thread_count * job.longest, sizeof *job.lengths);
-    if (!job.weights[0] || !job.strongest || !job.befores || !job.lengths) {
+    job.goals = scratch_zeroed(call, hair->count, sizeof *job.goals);
+    if (!job.goals || !job.weights[0] || !job.strongest || !job.befores || !job.lengths) {
         return false;
     }
     job.weights[1] = job.weights[0] + total;
     const mane_array *grip = mane_get(call, mane_binding(call), MANE_WHOLE, "grip");
     if (whole->continued && grip && grip->count == 2 * total) {
         memcpy(job.weights[0], grip->data, 2 * total * sizeof(float));
+        memcpy(job.goals, array_data(call, mane_binding(call), MANE_WHOLE, "goals"),
+               hair->count * sizeof *job.goals);
     }
     mark_all(&job, whole);
     return lay_stroke(call, whole, &hair->on, (brush_work){brush_dab, nearest_root, &job},
                       binding) &&
            (job.brush != GRAB || !whole->unfinished ||
-            keep_table(call, binding, "grip", job.weights[0], 2 * total, sizeof(float)));
+            (keep_table(call, binding, "grip", job.weights[0], 2 * total, sizeof(float)) &&
+             keep_table(call, binding, "goals", job.goals, hair->count, sizeof(vec3))));
 }

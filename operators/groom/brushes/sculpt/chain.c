@@ -1,6 +1,6 @@
 #include "chain.h"
 
-enum { MOST_PUSHES = 6 };
+enum { MOST_PUSHES = 6, REACHING_PASSES = 4 };
 
 float measure_chain(const vec3 *P, size_t count, float *lengths) {
     float total = 0;
@@ -53,6 +53,23 @@ void draw_after(vec3 *P, const float *lengths, size_t held) {
         float stretched = vec3_distance(P[i - 1], P[i]);
         if (stretched > 1.001f * lengths[i]) {
             P[i - 1] = vec3_lerp(P[i], P[i - 1], lengths[i] / stretched);
+        }
+    }
+}
+
+static vec3 at_distance(vec3 from, vec3 towards, float length) {
+    return vec3_add_scaled(from, vec3_normalize_or(vec3_sub(towards, from), (vec3){0, 0, 0}),
+                           length);
+}
+
+void reach_for(vec3 *P, size_t count, const float *lengths, vec3 goal) {
+    for (int pass = 0; pass < REACHING_PASSES; pass++) {
+        for (size_t i = 1; pass > 0 && i < count; i++) {
+            P[i] = at_distance(P[i - 1], P[i], lengths[i]);
+        }
+        P[count - 1] = goal;
+        for (size_t i = count - 1; i > 1; i--) {
+            P[i - 1] = at_distance(P[i], P[i - 1], lengths[i]);
         }
     }
 }

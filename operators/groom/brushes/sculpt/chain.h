@@ -22,6 +22,9 @@ void resample_evenly(const vec3 *from, size_t from_count, vec3 *to, size_t count
 /* Draws the points before `held` after it, like a rope, wherever a segment has been stretched. */
 void draw_after(vec3 *P, const float *lengths, size_t held);
 
+/* Brings the tip as near to `goal` as the lengths allow (FABRIK, Aristidou and Lasenby 2011). */
+void reach_for(vec3 *P, size_t count, const float *lengths, vec3 goal);
+
 typedef struct clearance {
     const obstacle *body; /* or NULL */
     float distance;

@@ -22,13 +22,23 @@ static float effect_on(const brushed *strand, size_t point, float rate) {
 /* Under a projected brush, far points move further, so that all keep up with it on the screen. */
 static void drag(const brushed *strand) {
     const dab *touch = strand->touch;
+    vec3 *tip = &strand->P[strand->count - 1];
+    bool grabs = touch->of->brush == GRAB;
+    if (grabs && touch->is_first) {
+        *strand->goal = *tip;
+        return;
+    }
+    *tip = grabs ? *strand->goal : *tip;
     for (size_t i = 1; i < strand->count; i++) {
         float depth = vec3_dot(vec3_sub(strand->P[i], touch->eye), touch->sight);
         float scale = touch->of->projected && touch->depth > 0 ? depth / touch->depth : 1;
         strand->P[i] = vec3_add_scaled(strand->P[i], vec3_sub(touch->to, touch->from),
                                        scale * touch->strength * strand->weights[i]);
     }
-    if (touch->of->keeps_length) {
+    *strand->goal = *tip;
+    if (touch->of->keeps_length && grabs) {
+        reach_for(strand->P, strand->count, strand->lengths, *tip);
+    } else if (touch->of->keeps_length) {
         draw_after(strand->P, strand->lengths, strand->strongest);
     }
 }
