@@ -100,6 +100,9 @@ static cJSON *describe_param(const mane_param *param) {
     if (param->flags & MANE_PARAM_Y_UP) {
         cJSON_AddTrueToObject(object, "y_up");
     }
+    if (param->flags & MANE_PARAM_PLACE) {
+        cJSON_AddTrueToObject(object, "place");
+    }
     add_text(object, "group", param->group);
     cJSON_AddBoolToObject(object, "required", (param->flags & MANE_PARAM_REQUIRED) != 0);
     cJSON_AddBoolToObject(object, "keyable", can_be_animated(param));

@@ -77,3 +77,14 @@ bool replace_file(const char *path, file_bytes contents) {
     errno = cause;
     return replaced;
 }
+
+bool create_file(const char *path, file_bytes contents) {
+    char *temporary = string_format("%s.%ld.partial", path, (long)getpid());
+    (void)unlink(temporary);
+    bool created = write_new_file(temporary, contents, path) && link(temporary, path) == 0;
+    int cause = errno;
+    (void)unlink(temporary);
+    free(temporary);
+    errno = cause;
+    return created;
+}

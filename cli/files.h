@@ -13,6 +13,7 @@ typedef struct file_bytes {
 file_bytes read_small_file(const char *path); /* a regular one, of up to 64 MB */
 bool same_bytes(file_bytes a, file_bytes b);
 bool replace_file(const char *path, file_bytes contents); /* atomic; follows symlinks */
+bool create_file(const char *path, file_bytes contents);  /* atomic; replaces nothing */
 char *folder_of(const char *path);
 bool write_text(const char *path, const char *text);
 

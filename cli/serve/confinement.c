@@ -81,13 +81,14 @@ static bool is_granted(const confinement *self, mane_access access, const char *
     return false;
 }
 
-static bool is_script(const confinement *self, const char *real) {
-    const string_list *scripts = &self->granted[MANE_ACCESS_RUN];
+/* As is_granted(), however the graph's file spells it. */
+static bool is_named_for(const confinement *self, mane_access access, const char *real) {
+    const string_list *granted = &self->granted[access];
     bool found = false;
-    for (size_t i = 0; i < scripts->count && !found; i++) {
-        char *script = resolve(scripts->items[i]);
-        found = script && strcmp(script, real) == 0;
-        free(script);
+    for (size_t i = 0; i < granted->count && !found; i++) {
+        char *file = resolve(granted->items[i]);
+        found = file && strcmp(file, real) == 0;
+        free(file);
     }
     return found;
 }
@@ -100,7 +101,7 @@ static bool is_code(const confinement *self, const char *real) {
             return true;
         }
     }
-    return is_script(self, real);
+    return is_named_for(self, MANE_ACCESS_RUN, real);
 }
 
 static int by_name(const void *a, const void *b) {
@@ -218,6 +219,30 @@ char *confinement_vet(confinement *self, mane_engine *engine, const char *path, 
     }
     mane_graph_destroy(graph);
     return found.refusal || inspected ? found.refusal : string_format("interrupted; save again");
+}
+
+static const char *refuse_creating(const confinement *self, const char *real) {
+    const char *below = part_below(self->readable.items[0], real);
+    struct stat existing;
+    if (!below || strstr(below, "/.")) {
+        return "the viewer makes presets only in the graph's folder, and no hidden one";
+    }
+    if (lstat(real, &existing) == 0 || strcmp(real, self->graph_file) == 0) {
+        return "the file exists; choose another name";
+    }
+    /* It would be trusted at once, with settings that were written for another. */
+    return is_named_for(self, MANE_ACCESS_READ, real) || is_named_for(self, MANE_ACCESS_RUN, real)
+               ? "the graph's file names it already; choose another name"
+               : NULL;
+}
+
+char *confinement_vet_preset(confinement *self, mane_engine *engine, const char *path,
+                             const char *text) {
+    char *real = resolve(path);
+    const char *reason = refuse_creating(self, real);
+    free(real);
+    return reason ? string_format("not saved, because %s", reason)
+                  : confinement_vet(self, engine, path, text);
 }
 
 static bool add_readable(confinement *self, const char *folder) {

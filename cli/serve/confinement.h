@@ -32,4 +32,8 @@ const char *confinement_guard(void *user, mane_access access, const char *subjec
  * refused now. Returns why it cannot be saved, to free; or NULL. */
 char *confinement_vet(confinement *self, mane_engine *engine, const char *path, const char *text);
 
+/* The same for a preset, which must be a new file in or below the graph's folder. */
+char *confinement_vet_preset(confinement *self, mane_engine *engine, const char *path,
+                             const char *text);
+
 #endif

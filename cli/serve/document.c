@@ -23,6 +23,14 @@ static char *decode(file_bytes file, encoding *found) {
     return text;
 }
 
+char *read_graph_text(const char *path) {
+    file_bytes file = read_small_file(path);
+    encoding found;
+    char *text = file.bytes ? decode(file, &found) : NULL;
+    free(file.bytes);
+    return text;
+}
+
 /* The transport has checked that `text` is UTF-8. */
 static file_bytes encode(const char *text, encoding form) {
     char *marked = string_format("%s%s", form.has_mark ? UTF_8_MARK : "", text);

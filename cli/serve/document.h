@@ -31,6 +31,9 @@ typedef struct document {
     bool is_restored; /* an earlier server left the draft */
 } document;
 
+/* Another graph's file as UTF-8, to free; NULL when it is no text. [any thread] */
+char *read_graph_text(const char *path);
+
 /* A file that does not exist yet is an empty graph. Returns why it cannot be used, or NULL. Close
  * it either way. */
 const char *document_open(document *self, const char *path);

@@ -2,6 +2,7 @@
 
 #include "alloc.h"
 #include "messages.h"
+#include "serve/presets.h"
 #include "serve/unchecked.h"
 #include "session.h"
 #include "signals.h"
@@ -104,7 +105,7 @@ static void trust(evaluator *self, const char *text, const char *shown) {
     set_text(self, shown);
 }
 
-/* The presets that the graph's file names are trusted as it is. A page cannot write one. */
+/* The presets that the graph's file names are trusted as it is. A page cannot change one. */
 static void reread_presets(evaluator *self) {
     uv_mutex_lock(&self->saves.lock);
     self->rules->trusting = true;
@@ -159,6 +160,8 @@ static void answer_edit(evaluator *self, const job *work) {
     editor->listed_at = 0;
     set_text(self, text_member(work->request, "text"));
     cJSON *message = describe_graph_state(self->work->graph, editor->revision);
+    cJSON_AddItemToObject(message, "preset_texts",
+                          describe_preset_texts(self->work->graph, editor->presets));
     cJSON *missing = cJSON_AddArrayToObject(message, "missing");
     for (const cJSON *each = self->inputs->child; each; each = each->next) {
         if (cJSON_IsFalse(each)) {

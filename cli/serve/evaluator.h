@@ -18,6 +18,7 @@ typedef struct viewer {
     cJSON *seconds;  /* by node: what its latest result took */
     cJSON *cached;   /* the frames, when they were last listed */
     double listed_at;
+    cJSON *presets; /* by path: the text that it was last sent */
 } viewer;
 
 typedef struct evaluator {

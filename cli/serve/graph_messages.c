@@ -46,6 +46,10 @@ static cJSON *describe_node(const mane_node_info *node) {
     cJSON_AddBoolToObject(object, "usable", node->usable);
     if (node->preset) {
         cJSON_AddItemToObject(object, "preset", describe_operator(node->op));
+        cJSON_AddStringToObject(object, "file", node->preset);
+    }
+    if (node->instance) {
+        cJSON_AddStringToObject(object, "instance", node->instance->name);
     }
     cJSON *outputs = cJSON_AddObjectToObject(object, "outputs");
     for (size_t i = 0; node->op && i < node->op->output_count; i++) {

@@ -1,6 +1,7 @@
 /* Handles the pages' connections and requests. Those that need the engine go to the evaluator. */
 #include "alloc.h"
 #include "serve/listing.h"
+#include "serve/presets.h"
 #include "serve/requests.h"
 #include "serve/server.h"
 
@@ -212,6 +213,8 @@ static void take_plain_request(page *asker, const char *type, cJSON *request) {
     server *self = asker->server;
     if (strcmp(type, "list") == 0) {
         send_to(self, asker->id, json_packet(list_folder(self->rules, request)));
+    } else if (strcmp(type, "presets") == 0) {
+        send_to(self, asker->id, json_packet(list_presets(self->rules, request)));
     } else if (strcmp(type, "stop_run") == 0) {
         stop_run(self);
     } else {
@@ -231,7 +234,7 @@ static void on_received(void *peer, const char *text, size_t size) {
         take_edit(asker, request);
     } else if (strcmp(type, "view") == 0) {
         take_view(asker, request);
-    } else if (strcmp(type, "save") == 0) {
+    } else if (strcmp(type, "save") == 0 || strcmp(type, "create_preset") == 0) {
         submit(asker, JOB_SAVE, request);
     } else if (strcmp(type, "digest") == 0) {
         submit(asker, JOB_DIGEST, request);

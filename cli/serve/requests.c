@@ -62,17 +62,18 @@ static const struct field {
     const char *type, *name;
     const form *form;
     bool optional;
-} fields[] = {{"edit", "revision", &number, false},  {"edit", "text", &text, true},
-              {"view", "outputs", &names, false},    {"view", "frame", &frame, false},
-              {"view", "density", &share, true},     {"view", "attributes", &names, true},
-              {"view", "max_points", &number, true}, {"view", "live", &flag, true},
-              {"digest", "output", &text, false},    {"digest", "frame", &frame, false},
-              {"run", "nodes", &names, true},        {"run", "frames", &range, true},
-              {"save", "text", &text, false},        {"save", "base", &text, false},
-              {"cancel", "id", &number, true},       {"edit", "base", &text, true},
-              {"edit", "conflicts", &list, true},    {"start_run", "nodes", &names, true},
-              {"start_run", "frames", &range, true}, {"stop_run", "id", &number, true},
-              {"list", "folder", &text, false}};
+} fields[] = {{"edit", "revision", &number, false},    {"edit", "text", &text, true},
+              {"view", "outputs", &names, false},      {"view", "frame", &frame, false},
+              {"view", "density", &share, true},       {"view", "attributes", &names, true},
+              {"view", "max_points", &number, true},   {"view", "live", &flag, true},
+              {"digest", "output", &text, false},      {"digest", "frame", &frame, false},
+              {"run", "nodes", &names, true},          {"run", "frames", &range, true},
+              {"save", "text", &text, false},          {"save", "base", &text, false},
+              {"cancel", "id", &number, true},         {"edit", "base", &text, true},
+              {"edit", "conflicts", &list, true},      {"start_run", "nodes", &names, true},
+              {"start_run", "frames", &range, true},   {"stop_run", "id", &number, true},
+              {"list", "folder", &text, false},        {"presets", "id", &number, true},
+              {"create_preset", "name", &text, false}, {"create_preset", "text", &text, false}};
 
 /* cJSON would end the string there. */
 static bool holds_zero(const char *bytes) {
@@ -111,7 +112,8 @@ char *read_request(const char *bytes, size_t size, cJSON **request) {
     if (!known) {
         return string_format("there is no message of the type \"%.60s\"", type);
     }
-    bool has_text = strcmp(type, "edit") == 0 || strcmp(type, "save") == 0;
+    bool has_text = strcmp(type, "edit") == 0 || strcmp(type, "save") == 0 ||
+                    strcmp(type, "create_preset") == 0;
     return has_text || size <= LARGEST_QUESTION
                ? NULL
                : string_format("`%s` may have at most %d bytes", type, LARGEST_QUESTION);

@@ -2,9 +2,11 @@
 
 #include "alloc.h"
 #include "messages.h"
+#include "serve/presets.h"
 #include "signals.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void vet(vetter *self, const job *save) {
     const session *work = &self->work;
@@ -25,11 +27,22 @@ static void vet(vetter *self, const job *save) {
     free(refusal);
 }
 
+static void make_preset(vetter *self, const job *order) {
+    const session *work = &self->work;
+    uv_mutex_lock(&self->lock);
+    cJSON *message = work->engine ? create_preset(self->rules, work->engine,
+                                                  work->given.operands.items[0], order->request)
+                                  : new_failure(order->request, "the server is stopping");
+    uv_mutex_unlock(&self->lock);
+    jobs_post(self->jobs, (news){.page = order->page, .message = json_packet(message)});
+}
+
 static void vet_until_closed(void *user) {
     vetter *self = user;
     use_spare_stack(true);
     for (job *save = NULL; (save = jobs_take_save(self->jobs)); job_free(save)) {
-        vet(self, save);
+        bool is_graph = strcmp(text_member(save->request, "type"), "save") == 0;
+        (is_graph ? vet : make_preset)(self, save);
     }
     use_spare_stack(false);
 }

@@ -13,6 +13,7 @@ viewer *viewer_of(evaluator *self, page_id page) {
     if (!found) {
         found = alloc_resized(NULL, 1, sizeof *found);
         *found = (viewer){.next = self->viewers, .page = page, .seconds = cJSON_CreateObject()};
+        found->presets = cJSON_CreateObject();
         self->viewers = found;
     }
     return found;
@@ -34,6 +35,7 @@ void forget_viewer(evaluator *self, page_id page) {
     release_values(gone);
     cJSON_Delete(gone->seconds);
     cJSON_Delete(gone->cached);
+    cJSON_Delete(gone->presets);
     free(gone);
 }
 

@@ -65,6 +65,61 @@ class Presets(ServerTest, PresetTest):
         self.assertEqual(page.ask("save", text=text, base=stamp)["type"], "saved")
         self.assertEqual((self.folder / "shot/graph.json").read_text(), text)
 
+    def test_a_page_lists_presets_and_is_told_each_text_once(self):
+        self.preset("shot/p.json", {"n": node("constant")})
+        self.preset("outside.json", {"n": node("constant")})
+        shot = self.folder / "shot"
+        text = (shot / "p.json").read_text()
+        (shot / "wide.json").write_text(text, encoding="utf-16")
+        (shot / ".hidden.json").write_text(text)
+        (shot / "broken.json").write_text(text[:-3])
+        (shot / "link.json").symlink_to("../outside.json")
+        self.serve(self.save({"i": instance("p.json")}, "shot/graph.json"))
+        page = self.connect()
+        listed = {each["name"]: each["text"] for each in page.ask("presets")["presets"]}
+        self.assertIn("short_fur", listed)
+        files = {name: found for name, found in listed.items() if "." in name}
+        self.assertEqual(files, {"p.json": text, "wide.json": text})
+        verdict = page.edit(page.hello["disk"]["text"])
+        self.assertEqual(verdict["preset_texts"], {verdict["nodes"]["i"]["file"]: text})
+        self.assertEqual(verdict["nodes"]["i/n"]["instance"], "i")
+        self.assertEqual(page.edit(page.hello["disk"]["text"])["preset_texts"], {})
+
+    def test_a_page_creates_only_new_presets_within_its_rules(self):
+        def text_of(inner):
+            self.preset("model.json", {"n": inner})
+            return (self.folder / "model.json").read_text()
+
+        good = text_of(node("constant"))
+        self.serve(self.save({"i": instance("awaited.json")}, "shot/graph.json"))
+        shot = self.folder / "shot"
+        (shot / "out").symlink_to("..")
+        (shot / "dangling.json").symlink_to("../absent.json")
+        page = self.connect()
+        for _ in range(2):
+            self.assertEqual(page.ask("create_preset", name="p.json", text=good)["type"], "created")
+        before = sorted(self.folder.iterdir()), sorted(shot.iterdir())
+        for name, text, reason in [
+            ("p.json", good + " ", "the file exists"),
+            ("graph.json", good, "the file exists"),
+            ("awaited.json", good, "names it already"),
+            ("dangling.json", good, "only in the graph's folder"),
+            ("out/q.json", good, "only in the graph's folder"),
+            ("a/../../q.json", good, "only in the graph's folder"),
+            ("../q.json", good, "is relative"),
+            (str(shot / "q.json"), good, "is relative"),
+            (".q.json", good, "not hidden"),
+            ("q.py", good, "ends in .json"),
+            ("q.json", "[]", "a preset has"),
+            ("q.json", text_of(node("echo", source="code.py")), "cannot add one"),
+            ("q.json", text_of(node("read_number", path="../n.txt")), "outside the graph's folder"),
+            ("q.json", text_of(node("alien", path="../n.txt")), "cannot be checked"),
+        ]:
+            with self.subTest(name=name, reason=reason):
+                self.assertIn(reason, page.ask("create_preset", name=name, text=text)["message"])
+        self.assertEqual((sorted(self.folder.iterdir()), sorted(shot.iterdir())), before)
+        self.assertEqual((shot / "p.json").read_text(), good)
+
     def test_run_watch_follows_a_preset_even_from_missing(self):
         graph = self.save({"i": instance("p.json"), "log": node("log", {"in": "i"}, path="log")})
         watch = subprocess.Popen(

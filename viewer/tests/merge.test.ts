@@ -76,3 +76,24 @@ test("an unrelated node of the same operator is no rename", () => {
   const bypass = (name: string) => itemAt(parse(merged.text).value, ["nodes", name, "bypass"]);
   assert.deepEqual([bypass("roots"), bypass("seeds")], [true, undefined]);
 });
+
+test("the parts of an amount merge one by one, and two forms are never mixed", () => {
+  const [keys, expr] = [`{"keys": [[1, 2]]}`, `{"expr": "frame"}`];
+  const mapped = (value: string, maps: string) => `{"value": ${value}, ${maps}}`;
+  const [channel, curve] = [`"channel": "c"`, `"curve": [[0, 1]]`];
+  const cases = [
+    ["5", mapped("5", channel), expr, mapped(expr, channel)],
+    ["5", mapped("5", channel), mapped("5", curve), mapped("5", `${channel}, ${curve}`)],
+    [mapped("5", channel), "5", mapped(keys, channel), keys],
+    [keys, expr, `{"keys": [[1, 3]]}`, undefined],
+    ["5", keys, expr, undefined],
+    ["5", mapped(keys, channel), mapped(expr, curve), undefined],
+  ] as const;
+  const path = ["nodes", "roots", "params", "count"];
+  for (const [base, mine, theirs, joint] of cases) {
+    const text = (value: string) => BASE.replace(`"count": 5`, `"count": ${value}`);
+    const merged = merge(text(base), text(mine), text(theirs));
+    assert.deepEqual(itemAt(parse(merged?.text ?? "").value, path), parse(joint ?? mine).value);
+    assert.deepEqual(merged?.conflicts, joint ? [] : [{ path }]);
+  }
+});

@@ -106,7 +106,11 @@ test("overlays and colliders follow their hair through a transform and a fit", a
   }
 
   const graph = readGraph(text, catalogue());
-  const [solver] = castOf({ graph, viewed: "out", usable: new Set(graph.nodes.keys()) }).solvers;
+  const [solver] = castOf({
+    whole: graph,
+    viewed: "out",
+    usable: new Set(graph.nodes.keys()),
+  }).solvers;
   const scene = { fps: 24, frames: [1, 12] as [number, number], units: "cm", up: "y" };
   const matrix = matrixOf(solver?.moves ?? [], { graph, scene, overrides: [] }, picture);
   const [own, shown] = [dumpPoints(served.file, "sim", 9), dumpPoints(served.file, "fitted", 9)];

@@ -3,6 +3,7 @@ import { isObject, itemAt, member, members, type Json, type Path } from "./json"
 import {
   allLinks,
   findOutput,
+  interfaceInput,
   outputName,
   outputType,
   passedLink,
@@ -33,7 +34,7 @@ export function inTurn(edits: Edit[]): Edit {
 }
 
 /** As setValue, but an object that this leaves empty goes too. */
-function setMember(text: string, path: Path, value: Json | undefined): string {
+export function setMember(text: string, path: Path, value: Json | undefined): string {
   const edited = setValue(text, path, value);
   if (value !== undefined || edited === text) return edited;
   const holder = path.slice(0, -1);
@@ -41,8 +42,26 @@ function setMember(text: string, path: Path, value: Json | undefined): string {
   return members(left).length ? edited : setValue(text, holder, undefined);
 }
 
+/** Where the graph's file sets a parameter: inside an instance, that is an override. */
+export function placeOfParam({ name, inner }: GraphNode, param: string): Path {
+  return inner
+    ? ["nodes", inner.instance, "overrides", `${inner.address}.${param}`]
+    : ["nodes", name, "params", param];
+}
+
+export function setAt(place: Path, value: Json | undefined): Edit {
+  return (text) => setMember(text, place, value);
+}
+
 export function setParam(node: string, name: string, value: Json | undefined): Edit {
-  return (text) => setMember(text, ["nodes", node, "params", name], value);
+  return setAt(["nodes", node, "params", name], value);
+}
+
+/** An override is written only where it differs from the preset. */
+export function setBypass(node: GraphNode, bypass: boolean): Edit {
+  if (!node.inner) return setNodeKey(node.name, "bypass", bypass || undefined);
+  const isInherited = bypass === (node.inner.inherited.bypass ?? false);
+  return setAt(placeOfParam(node, "bypass"), isInherited ? undefined : bypass);
 }
 
 export function setScene(name: string, value: Json | undefined): Edit {
@@ -53,7 +72,7 @@ export function setNodeKey(node: string, key: string, value: Json | undefined): 
   return (text) => setValue(text, ["nodes", node, key], value);
 }
 
-function written({ x, y }: Point): Json {
+export function written({ x, y }: Point): Json {
   return [Math.round(x), Math.round(y)];
 }
 
@@ -74,7 +93,8 @@ export function freeName(taken: { has: (name: string) => boolean }, stem: string
 
 export function addNode(name: string, op: Operator, at: Point): Edit {
   const version = op.version === 1 ? undefined : op.version;
-  return (text) => setValue(text, ["nodes", name], { op: op.name, version, position: written(at) });
+  const kind = op.isPreset ? { preset: op.name } : { op: op.name, version };
+  return (text) => setValue(text, ["nodes", name], { ...kind, position: written(at) });
 }
 
 /** A node's inputs with each link changed, or dropped where `change` gives nothing. */
@@ -99,7 +119,8 @@ export function addCopies(copied: Json, offset: Point): Edit {
     }
     const follow = (link: string) => {
       const source = findOutput(originals, link)?.node;
-      if (source === undefined) return findOutput(graph.nodes, link) && link;
+      const isKnown = findOutput(graph.nodes, link) ?? interfaceInput(graph, link);
+      if (source === undefined) return isKnown ? link : undefined;
       return (names.get(source) ?? source) + link.slice(source.length);
     };
     const copies = [...originals.values()].map(({ name, json, position }): [string, Json] => [
@@ -141,7 +162,7 @@ export function connect(from: Socket, to: Socket): Edit {
 }
 
 /** Points each link elsewhere, or removes it. The last goes first, so that indices stay true. */
-function redirect(links: Link[], target: (link: Link) => string | undefined): Edit {
+export function redirect(links: Link[], target: (link: Link) => string | undefined): Edit {
   return inTurn(
     [...links]
       .sort((a, b) => b.index - a.index)
@@ -158,10 +179,14 @@ export function disconnect(links: Link[]): Edit {
 }
 
 /** What is written at the node's inputs and names no node. No wire can show these. */
-export function looseLinks(node: GraphNode): { port: string; index: number; link: Json }[] {
+export function looseLinks(
+  graph: Graph,
+  node: GraphNode,
+): { port: string; index: number; link: Json }[] {
   return members(member(node.json, "inputs")).flatMap(([port]) =>
     writtenLinks(node, port)
       .map((link, index) => ({ port, index, link }))
+      .filter(({ link }) => !interfaceInput(graph, link))
       .filter(
         ({ index }) => !node.links.some((wire) => wire.to.port === port && wire.index === index),
       ),
@@ -190,14 +215,37 @@ function linksFrom(graph: Graph, name: string): Link[] {
   return allLinks(graph).filter((link) => link.from.node === name);
 }
 
+/** The outputs of the file's interface that are those of nodes, and how each is written. */
+export function interfaceOutputs({
+  root,
+  nodes,
+}: Graph): { name: string; from: Socket; link: string }[] {
+  return members(itemAt(root, ["interface", "outputs"])).flatMap(([name, link]) => {
+    const from = typeof link === "string" ? findOutput(nodes, link) : undefined;
+    return from && typeof link === "string" ? { name, from, link } : [];
+  });
+}
+
+/** Points the interface's outputs elsewhere, where `target` gives a link. */
+export function redirectOutputs(target: (from: Socket, link: string) => string | undefined): Edit {
+  return (text, graph) =>
+    interfaceOutputs(graph).reduce(
+      (result, { name, from, link }) =>
+        setValue(result, ["interface", "outputs", name], target(from, link) ?? link),
+      text,
+    );
+}
+
 /** What the node fed is fed by its input instead, as if it were bypassed. */
 export function deleteNode(name: string): Edit {
   return (text, graph) => {
-    const healed = redirect(linksFrom(graph, name), (link) => {
-      const source = passedLink(graph, link.from)?.from;
+    const passed = (from: Socket) => {
+      const source = from.node === name ? passedLink(graph, from)?.from : undefined;
       return source && source.node !== name ? outputName(graph, source) : undefined;
-    });
-    return setValue(healed(text, graph), ["nodes", name], undefined);
+    };
+    const wires = redirect(linksFrom(graph, name), ({ from }) => passed(from));
+    const healed = (start: string) => redirectOutputs(passed)(wires(start, graph), graph);
+    return setValue(healed(text), ["nodes", name], undefined);
   };
 }
 
@@ -210,7 +258,10 @@ export function renameNode(from: string, to: string): Edit {
         ),
       ),
     );
-    return renameKey(inTurn(relinked)(text, graph), ["nodes", from], to);
+    const outputs = redirectOutputs(({ node }, link) =>
+      node === from ? to + link.slice(from.length) : undefined,
+    );
+    return renameKey(outputs(inTurn(relinked)(text, graph), graph), ["nodes", from], to);
   };
 }
 

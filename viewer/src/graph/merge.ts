@@ -1,6 +1,7 @@
 // A three-way merge by value: the page's changes are made again in the other text, which keeps
 // that text's layout and comments.
 import { freeName, inTurn, renameNode, stemOf } from "./edits";
+import { fromParts, hasMaps, PARTS, partsOf, type Parts } from "./forms";
 import { equal, isObject, keysOf, member, members, type Json, type Path } from "./json";
 import { readGraph } from "./model";
 import { parse, setValue } from "./text";
@@ -91,7 +92,8 @@ function findRenames(...texts: [base: string, leader: string, follower: string])
   const [gone, added] = [onlyIn(before, after), onlyIn(after, before)];
   const essence = (node: Side, changed: string[]): Json => {
     const isChanged = (link: Json) =>
-      typeof link === "string" && changed.some((name) => `${link}.`.startsWith(`${name}.`));
+      typeof link === "string" &&
+      changed.some((name) => `${link}.`.startsWith(`${name}.`) || link.startsWith(`${name}/`));
     const inputs = members(member(node, "inputs")).map(([port, links]) => [
       port,
       [links].flat().map((link) => (isChanged(link) ? null : link)),
@@ -108,11 +110,47 @@ function findRenames(...texts: [base: string, leader: string, follower: string])
   return pairs.filter((pair) => isSole(pair) && member(follower, pair[1]) === undefined);
 }
 
+function isParameter(path: Path): boolean {
+  const [top, , group, key] = path;
+  const ofNode = top === "nodes" && (group === "params" || group === "overrides");
+  return path.length === 4 && (ofNode || (top === "interface" && key === "default"));
+}
+
+/** The members of two forms, such as "keys" and "expr", would make nonsense together. */
+function differInForm(mine: Side, theirs: Side): boolean {
+  const has = (side: Side, key: string) => member(side, key) !== undefined;
+  const differs = (key: string) => has(mine, key) !== has(theirs, key);
+  return hasMaps(mine) || hasMaps(theirs) || differs("keys") || differs("expr");
+}
+
+/** The amount, channel and ramp are each one value. Undefined if both sides changed the same. */
+function mergeParts(...sides: [base: Side, mine: Side, theirs: Side]): Json | undefined {
+  const [base, mine, theirs] = sides.map(partsOf) as [Parts, Parts, Parts];
+  const parts: Parts = {};
+  for (const part of PARTS) {
+    const isMine = !equal(mine[part], base[part]);
+    if (isMine && !equal(theirs[part], base[part]) && !equal(theirs[part], mine[part]))
+      return undefined;
+    parts[part] = isMine ? mine[part] : theirs[part];
+  }
+  if (parts.value === undefined) return undefined;
+  return sides.every(hasMaps) ? { ...parts } : fromParts(parts);
+}
+
 function mergeAt(merged: Merged, path: Path, base: Side, mine: Side, theirs: Side): void {
   if (equal(mine, base) || equal(mine, theirs)) return;
   // "params" and "inputs" come and go with their members, so an absent one is an empty one.
-  const isTable = path[0] === "nodes" ? path.length === 3 : path.length === 1;
-  const opens = (side: Side) => isObject(side) || (isTable && side === undefined);
+  const isTable =
+    path[0] === "nodes"
+      ? path.length === 3
+      : path.length <= (path[0] === "interface" ? 2 : 1) && path.length > 0;
+  const isWhole = isParameter(path) && differInForm(mine, theirs);
+  const opens = (side: Side) => !isWhole && (isObject(side) || (isTable && side === undefined));
+  const joint = isWhole && !equal(theirs, base) ? mergeParts(base, mine, theirs) : undefined;
+  if (joint !== undefined) {
+    merged.text = setValue(merged.text, path, joint);
+    return;
+  }
   // Settings mean nothing to another operator.
   const isOneOperator = path.length !== 2 || equal(member(mine, "op"), member(theirs, "op"));
   if (!equal(theirs, base) && opens(mine) && opens(theirs) && isOneOperator) {

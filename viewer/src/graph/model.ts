@@ -1,6 +1,6 @@
 // A graph's text as nodes and links. It takes what it can from a faulty graph and leaves the
 // judging to the server.
-import { isNumbers, isObject, member, members, type Json } from "./json";
+import { isNumbers, isObject, itemAt, member, members, type Json, type JsonObject } from "./json";
 import type { Catalogue, Operator } from "./operators";
 import { parse } from "./text";
 
@@ -30,11 +30,29 @@ export interface GraphNode {
   bypass: boolean;
   note: string;
   position: Point | undefined;
+  /** Inside an instance, its name in the preset's file. */
+  label?: string;
+  inner?: Inner;
+  /** It stands for an input of the interface. */
+  isInput?: boolean;
+}
+
+/** Of a node inside an instance, whose `json` has the overrides in it, in the graph's units. */
+export interface Inner {
+  /** The node of the graph's own file that holds its overrides, and its name there. */
+  instance: string;
+  address: string;
+  /** Its `json` without those. */
+  inherited: JsonObject;
+  overrides: JsonObject;
+  /** For each inherited parameter, the file that sets it: 1 is the instance's own preset. */
+  depths: ReadonlyMap<string, number>;
 }
 
 export interface Graph {
   catalogue: Catalogue;
   nodes: ReadonlyMap<string, GraphNode>;
+  root: Json | undefined;
   scene: Json | undefined;
   /** Why the text is no graph at all. */
   error: string | undefined;
@@ -42,22 +60,55 @@ export interface Graph {
 
 export function readGraph(text: string, catalogue: Catalogue): Graph {
   const { value, error } = parse(text);
-  const entries = members(member(value, "nodes"));
-  const nodes = new Map(entries.map(([name, json]) => [name, readNode(name, json, catalogue)]));
-  for (const node of nodes.values()) node.links = readLinks(nodes, node);
   const shape = isObject(value) ? undefined : "it is not a JSON object";
-  return { catalogue, nodes, scene: member(value, "scene"), error: error ?? shape };
+  return { ...graphOf(value, catalogue), error: error ?? shape };
 }
 
-function readNode(name: string, json: Json, { operators, presets = [] }: Catalogue): GraphNode {
+/** `file` is the key of the preset that it is the body of. `given` are nodes that it can link to. */
+export function graphOf(
+  root: Json | undefined,
+  catalogue: Catalogue,
+  file?: string,
+  given: GraphNode[] = [],
+): Graph {
+  const own = members(member(root, "nodes")).map((entry) => readNode(...entry, catalogue, file));
+  const nodes = new Map([...given, ...own].map((node) => [node.name, node]));
+  for (const node of own) node.links = readLinks(nodes, node);
+  return { catalogue, nodes, root, scene: member(root, "scene"), error: undefined };
+}
+
+export function isShipped(preset: string): boolean {
+  return /^\w+$/.test(preset);
+}
+
+/** With its slash, or empty. */
+export function folderOf(path: string): string {
+  return path.slice(0, path.lastIndexOf("/") + 1);
+}
+
+/** How the graph would spell a preset that `file` names. */
+export function presetKey(file: string | undefined, name: string): string {
+  return isShipped(name) || /^(\/|\$\{)/.test(name) ? name : folderOf(file ?? "") + name;
+}
+
+/** The declaration of the input that a link such as "$skin" stands for. */
+export function interfaceInput({ root }: Graph, link: Json): Json | undefined {
+  const isNamed = typeof link === "string" && link.startsWith("$");
+  return isNamed ? itemAt(root, ["interface", "inputs", link.slice(1)]) : undefined;
+}
+
+function readNode(name: string, json: Json, catalogue: Catalogue, file?: string): GraphNode {
   const [preset, note, position] = ["preset", "note", "position"].map((key) => member(json, key));
-  const opName = preset ?? member(json, "op");
-  const known = preset === undefined ? operators : presets;
+  const written = preset ?? member(json, "op");
+  const opName = typeof written === "string" ? written : "";
   const version = member(json, "version") ?? 1;
   return {
     name,
-    opName: typeof opName === "string" ? opName : "",
-    op: known.find((op) => op.name === opName && op.version === version),
+    opName,
+    op:
+      preset === undefined
+        ? catalogue.operators.find((op) => op.name === opName && op.version === version)
+        : catalogue.presets?.get(presetKey(file, opName))?.op,
     json,
     links: [],
     bypass: member(json, "bypass") === true,

@@ -29,6 +29,12 @@ export interface Param extends Named {
   group?: string;
   required?: boolean;
   keyable?: boolean;
+  /** A position whose default is no length, such as one that is found from the geometry. */
+  place?: boolean;
+  /** It can differ by strand: it takes a channel, and its expression sees attributes. */
+  mapped?: boolean;
+  /** It also takes a ramp. */
+  ramped?: boolean;
 }
 
 export interface Operator extends Named {
@@ -36,14 +42,22 @@ export interface Operator extends Named {
   inputs: Port[];
   outputs: Port[];
   params: Param[];
+  isPreset?: boolean;
+}
+
+export interface Preset {
+  /** Its interface. */
+  op: Operator;
+  text: string;
+  root: Json | undefined;
 }
 
 export interface Catalogue {
   operators: Operator[];
   /** The base of each type that has one. */
   bases: ReadonlyMap<string, string>;
-  /** The interfaces of the presets that the graph uses, named as it spells them. */
-  presets?: Operator[];
+  /** By their names as the graph spells them, or would spell those that are nested. */
+  presets?: ReadonlyMap<string, Preset>;
 }
 
 export function labelOf({ name, label }: Named): string {

@@ -1,4 +1,5 @@
 // Parameters' defaults and keys, read as the engine reads them (core/src/graph/param.c).
+import { fromParts, partsOf } from "./forms";
 import { isNumbers, isObject, member, type Json } from "./json";
 import type { GraphNode } from "./model";
 import type { Param } from "./operators";
@@ -27,6 +28,16 @@ export function tidy(number: number, digits = 12): number {
   return Number(number.toPrecision(digits)) + 0;
 }
 
+/** The power of length in its unit. */
+export function lengthPower({ cm_power, place }: Param): number {
+  return cm_power ?? (place ? 1 : 0);
+}
+
+/** What converts such a quantity between two of the scene's units. */
+export function lengthFactor(power: number, from: string, to: string): number {
+  return ((UNITS_PER_CM[to] ?? 1) / (UNITS_PER_CM[from] ?? 1)) ** power;
+}
+
 export function defaultOf(param: Param, scene: Scene): Json {
   const scale = (UNITS_PER_CM[scene.units] ?? 1) ** (param.cm_power ?? 0);
   if (typeof param.default === "number") return tidy(param.default * scale);
@@ -53,17 +64,23 @@ export function sortedPairs(value: Json | undefined): Key[] {
   return (Array.isArray(value) ? value.filter(isPair) : []).sort((a, b) => a[0] - b[0]);
 }
 
-/** Also the keys on a parameter that is not keyable, so that the user can see and remove them. */
-export function readKeys(param: Param, value: Json | undefined): Keyed | undefined {
-  const keys = KEYED_TYPES.includes(param.type) ? sortedPairs(member(value, "keys")) : [];
-  const interpolation = findChoice(INTERPOLATIONS, member(value, "interpolation")) ?? "linear";
-  return keys.length ? { keys, interpolation } : undefined;
+/** Whether it can be keyed or computed. */
+export function isAmount({ type }: Param): boolean {
+  return KEYED_TYPES.includes(type);
 }
 
-/** The text of {"expr": ...}, which only the engine evaluates. */
-export function expressionOf(value: Json | undefined): string | undefined {
-  const text = member(value, "expr");
-  return typeof text === "string" ? text : undefined;
+/** A vector of lengths is a place, unless it is an extent or a move. */
+export function isPosition({ type, name, unit, place }: Param): boolean {
+  return (
+    type === "vec3" && (place ?? (unit === "cm" && !/(size|scale|translate|offset)$/.test(name)))
+  );
+}
+
+/** Also the keys on a parameter that is not keyable, so that the user can see and remove them. */
+export function readKeys(param: Param, value: Json | undefined): Keyed | undefined {
+  const keys = isAmount(param) ? sortedPairs(member(value, "keys")) : [];
+  const interpolation = findChoice(INTERPOLATIONS, member(value, "interpolation")) ?? "linear";
+  return keys.length ? { keys, interpolation } : undefined;
 }
 
 /** `written` with other keys. */
@@ -146,8 +163,17 @@ export function effectiveValue(
   if (!node || !param) return undefined;
   const written =
     overrideOf(overrides, node.name, name) ?? member(member(node.json, "params"), name);
-  const keyed = readKeys(param, written);
-  return keyed ? valueAt(param, keyed, frame) : (written ?? defaultOf(param, scene));
+  const { value = null } = partsOf(written ?? defaultOf(param, scene));
+  const keyed = readKeys(param, value);
+  return keyed ? valueAt(param, keyed, frame) : value;
+}
+
+/** `written` with another amount, which is a key at this frame if the amount is animated. */
+export function withAmount(param: Param, written: Json | undefined, frame: number, next: Json) {
+  const parts = partsOf(written);
+  const keyed = param.keyable ? readKeys(param, parts.value) : undefined;
+  const value = keyed ? withKeys(parts.value, putKey(keyed.keys, frame, next)) : next;
+  return fromParts({ ...parts, value });
 }
 
 /** Ranges wider than this many times a parameter's default are limits, not scales. */

@@ -35,7 +35,9 @@ export function setValue(text: string, path: Path, value: Json | undefined): str
   const parent = find(text, path.slice(0, -1));
   if (parent?.type !== "object") return setValue(text, path.slice(0, -1), { [key]: value });
   const item = `${JSON.stringify(key)}: ${print(value)}`;
-  return append(text, parent, item, path.length === 2 && path[0] === "nodes");
+  const ownLine =
+    path[0] === "nodes" ? path.length === 2 : path.length === 3 && path[1] === "params";
+  return append(text, parent, item, ownLine);
 }
 
 /** Adds nodes after the last, in one pass however many they are. */
@@ -49,15 +51,21 @@ export function appendNodes(text: string, [first, ...rest]: [string, Json][]): s
   return splice(started, end(item), end(item), items.join(""));
 }
 
+/** A value as it is written, with its layout and comments. */
+export function sourceAt(text: string, path: Path): string | undefined {
+  const node = find(text, path);
+  return node && text.slice(node.offset, end(node));
+}
+
 export function renameKey(text: string, path: Path, name: string): string {
   const key = find(text, path)?.parent?.children?.[0];
   return key ? splice(text, key.offset, end(key), JSON.stringify(name)) : text;
 }
 
-/** The comments of `before` that `after` no longer has. */
-export function lostComments(before: string, after: string): string[] {
+/** The comments of `before` that none of the texts `after` it has. */
+export function lostComments(before: string, ...after: string[]): string[] {
   const had = comments(before);
-  const kept = had.length ? comments(after) : [];
+  const kept = had.length ? after.flatMap(comments) : [];
   return had.filter((comment) => {
     const index = kept.indexOf(comment);
     if (index >= 0) kept.splice(index, 1);

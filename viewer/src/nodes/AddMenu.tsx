@@ -1,3 +1,4 @@
+import { Package } from "lucide-react";
 import { useState, type KeyboardEvent } from "react";
 import type { Point } from "../graph/model";
 import { labelOf, type Operator } from "../graph/operators";
@@ -69,7 +70,7 @@ export function AddMenu({ operators, at, onPick, onClose }: Props) {
       <ul role="listbox" onMouseDown={(event) => event.preventDefault()}>
         {found.map((op, place) => (
           <li
-            key={op.name}
+            key={`${op.name} ${String(op.isPreset)}`}
             role="option"
             aria-selected={op === current}
             ref={op === current ? reveal : undefined}
@@ -78,6 +79,7 @@ export function AddMenu({ operators, at, onPick, onClose }: Props) {
           >
             <i style={{ background: typeColour(catalogue, op.outputs[0]?.type) }} />
             {labelOf(op)}
+            {op.isPreset && <Package size={12} role="img" aria-label="preset" />}
             <small>{op.name}</small>
           </li>
         ))}

@@ -7,18 +7,29 @@ import {
   type EdgeChange,
   type FinalConnectionState,
 } from "@xyflow/react";
-import { CircleSlash2, Network, Plus, Scan, Trash2 } from "lucide-react";
-import { useMemo, useRef, useState, type KeyboardEvent } from "react";
+import { CircleSlash2, Network, Package, Plus, Scan, Trash2 } from "lucide-react";
+import { useEffect, useMemo, useRef, useState, type KeyboardEvent } from "react";
 import { refusal } from "../graph/edits";
 import type { Link, Point } from "../graph/model";
 import type { Operator } from "../graph/operators";
 import { canShow } from "../session/cast";
 import { select, togglePin } from "../session/controls";
+import { enter, leave, listPresets } from "../session/presets";
 import { get, set, useStore } from "../session/store";
 import { IconButton } from "../shell/IconButton";
 import { useShortcuts } from "../shell/shortcuts";
-import { add, dropWire, operatorsFor, remove, toggleBypass, type LooseEnd } from "./actions";
+import {
+  add,
+  askToCollapse,
+  canRewire,
+  dropWire,
+  operatorsFor,
+  remove,
+  toggleBypass,
+  type LooseEnd,
+} from "./actions";
 import { AddMenu } from "./AddMenu";
+import { Breadcrumb } from "./Breadcrumb";
 import { useClipboard } from "./clipboard";
 import { useNodes, wiresOf, type Wire } from "./elements";
 import { useEscape, useReveal } from "./gestures";
@@ -31,7 +42,9 @@ const FIT = { padding: { y: "12px", left: "52px", right: "16px" }, maxZoom: 1 } 
 const FAR_ZOOM = 0.6;
 
 export function NodeEditor() {
-  const graph = useStore((state) => state.graph);
+  const graph = useStore((state) => state.level);
+  const isInside = useStore((state) => state.inside !== undefined);
+  const offered = useStore((state) => state.offered);
   const selection = useStore((state) => state.selection);
   const flow = useReactFlow();
   const isFar = useFlowStore(({ transform }) => transform[2] < FAR_ZOOM);
@@ -54,7 +67,17 @@ export function NodeEditor() {
   const bypassChosen = () => toggleBypass(selection);
   const fit = () => void flow.fitView(FIT);
 
+  const collapseChosen = () => askToCollapse(places);
+
+  const isJudged = useStore((state) => state.judgedText !== "");
+  useEffect(() => {
+    if (isJudged && get().levels.size > 0) void flow.fitView(FIT);
+  }, [isJudged, flow]);
+  // Without a connection the list stays as it was.
+  useEffect(() => void listPresets().catch(() => undefined), [menu]);
+
   function openMenu(at = pointer.current): void {
+    if (!canRewire()) return;
     const box = pane.current?.getBoundingClientRect() ?? new DOMRect();
     setMenu({ at: at ?? { x: box.left + box.width / 2 - NODE_WIDTH, y: box.top + 40 } });
   }
@@ -102,16 +125,19 @@ export function NodeEditor() {
     backspace: removeChosen,
     b: bypassChosen,
     h: fit,
+    "mod+g": collapseChosen,
+    i: () => selection.length > 0 && enter(selection.at(-1)),
+    u: () => isInside && leave(),
     escape: () => select([]),
     p: () => {
       const name = selection.at(-1);
-      if (name !== undefined && canShow(graph, name)) togglePin(name);
+      if (name !== undefined && canShow(get().whole, name)) togglePin(name);
     },
   });
 
   return (
     <section
-      className={isFar ? "graph far" : "graph"}
+      className={`graph ${isFar ? "far" : ""} ${isInside ? "inside" : ""}`}
       aria-label="Node graph"
       ref={pane}
       onKeyDown={selectOnEnter}
@@ -122,6 +148,8 @@ export function NodeEditor() {
         nodeTypes={NODE_TYPES}
         onNodesChange={onNodesChange}
         onEdgesChange={onEdgesChange}
+        onNodeDoubleClick={(_, { id }) => enter(toName(id))}
+        nodesDraggable={!isInside}
         isValidConnection={fits}
         onConnectEnd={onConnectEnd}
         onReconnectStart={(_, edge) => (lifted.current = edge.data?.link)}
@@ -147,8 +175,15 @@ export function NodeEditor() {
       >
         <Background gap={24} color="#30353d" />
       </ReactFlow>
+      <Breadcrumb />
       <div className="tools">
-        <IconButton icon={Plus} label="Add a node" shortcut="A" onClick={openMenu} />
+        <IconButton
+          icon={Plus}
+          label="Add a node"
+          shortcut="A"
+          disabled={isInside}
+          onClick={openMenu}
+        />
         <IconButton
           icon={CircleSlash2}
           label="Bypass"
@@ -160,11 +195,19 @@ export function NodeEditor() {
           icon={Trash2}
           label="Delete"
           shortcut="Del"
-          disabled={!selection.length && !chosenLinks.length}
+          disabled={isInside || (!selection.length && !chosenLinks.length)}
           onClick={removeChosen}
         />
         <IconButton
+          icon={Package}
+          label="Collapse into a preset"
+          shortcut="Ctrl+G"
+          disabled={isInside || !selection.length}
+          onClick={collapseChosen}
+        />
+        <IconButton
           icon={Network}
+          disabled={isInside}
           label="Arrange the nodes"
           onClick={() => {
             arrange();
@@ -181,7 +224,7 @@ export function NodeEditor() {
       )}
       {menu && (
         <AddMenu
-          operators={operatorsFor(graph, menu.end)}
+          operators={operatorsFor(graph, offered, menu.end)}
           at={menu.at}
           onPick={pick}
           onClose={() => setMenu(undefined)}

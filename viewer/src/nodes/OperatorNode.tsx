@@ -1,11 +1,14 @@
 import { Handle, Position, useConnection, type NodeProps } from "@xyflow/react";
-import { Eye, Pin, TriangleAlert } from "lucide-react";
+import { Eye, LogIn, Pin, TriangleAlert } from "lucide-react";
 import { memo } from "react";
 import { refusal } from "../graph/edits";
+import { member, members } from "../graph/json";
 import { outputType, type Graph, type GraphNode, type Socket } from "../graph/model";
 import type { Port } from "../graph/operators";
+import { isInstance } from "../graph/presets";
 import { canShow } from "../session/cast";
 import { togglePin } from "../session/controls";
+import { enter } from "../session/presets";
 import { errorsOf } from "../session/problems";
 import { useStore } from "../session/store";
 import { formatSeconds } from "../shell/format";
@@ -52,6 +55,8 @@ function PortRow({ graph, node, port, isInput }: PortProps) {
         id={toId(port.name)}
         type={isInput ? "target" : "source"}
         position={isInput ? Position.Left : Position.Right}
+        isConnectable={node.label === undefined}
+        isConnectableStart={node.label === undefined}
         style={{ color: typeColour(graph.catalogue, type) }}
         aria-label={`${isInput ? "Input" : "Output"} ${node.name}.${port.name}`}
       />
@@ -76,7 +81,9 @@ function Status({ name, bypass }: GraphNode) {
 
 export const OperatorNode = memo(function OperatorNode({ id }: NodeProps) {
   const name = toName(id);
-  const graph = useStore((state) => state.graph);
+  const graph = useStore((state) => state.level);
+  const shown = useStore((state) => canShow(state.whole, name));
+  const canEnter = useStore((state) => state.levels.has(name));
   const error = useStore((state) => errorsOf(state, name));
   const viewed = useStore((state) => state.viewed === name);
   const pinned = useStore((state) => state.pinned) && viewed;
@@ -84,20 +91,34 @@ export const OperatorNode = memo(function OperatorNode({ id }: NodeProps) {
 
   if (!node) return null;
 
-  const shown = canShow(graph, name);
+  const overrides = members(node.inner?.overrides ?? member(node.json, "overrides")).length;
   const output = node.op?.outputs[0];
   const type = output && outputType(graph, { node: name, port: output.name });
   const rows = (ports: Port[] | undefined, isInput: boolean) =>
     ports?.map((port) => <PortRow key={port.name} {...{ graph, node, port, isInput }} />);
   return (
     <div
-      className={`node ${node.bypass ? "bypassed" : ""} ${error ? "failing" : ""} ${viewed ? "viewed" : ""}`}
+      className={`node ${node.bypass ? "bypassed" : ""} ${error ? "failing" : ""} ${viewed ? "viewed" : ""} ${node.isInput ? "input" : ""} ${isInstance(node) ? "instance" : ""}`}
       style={{ borderTopColor: typeColour(graph.catalogue, type) }}
       title={error || node.note || undefined}
     >
       <div className="title">
-        <strong>{name}</strong>
+        <strong>{node.label ?? name}</strong>
+        {overrides > 0 && (
+          <span className="overrides" title="Overrides" aria-label={`Overrides in ${name}`}>
+            {overrides}
+          </span>
+        )}
         {error && <TriangleAlert size={13} className="alarm" role="img" aria-label={error} />}
+        {canEnter && (
+          <IconButton
+            icon={LogIn}
+            label={`Enter ${name}`}
+            shortcut="I"
+            className="nodrag"
+            onClick={() => enter(name)}
+          />
+        )}
         {shown && (
           <IconButton
             icon={pinned ? Pin : Eye}
@@ -110,7 +131,7 @@ export const OperatorNode = memo(function OperatorNode({ id }: NodeProps) {
       </div>
       <div className="subtitle">
         <span>{node.opName}</span>
-        <Status {...node} />
+        {!node.isInput && <Status {...node} />}
       </div>
       <div className="ports">
         <div className="inputs">{rows(node.op?.inputs, true)}</div>

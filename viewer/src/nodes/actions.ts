@@ -10,9 +10,10 @@ import {
   refusal,
   removeLink,
   setLink,
-  setNodeKey,
+  setBypass,
 } from "../graph/edits";
 import type { Edit } from "../graph/edits";
+import { refuseCollapse } from "../graph/extraction";
 import {
   allLinks,
   findOutput,
@@ -22,10 +23,18 @@ import {
   type Point,
   type Socket,
 } from "../graph/model";
-import { accepts, canBypass, newestOperators, type Operator, type Port } from "../graph/operators";
+import {
+  accepts,
+  canBypass,
+  newestOperators,
+  type Operator,
+  type Port,
+  type Preset,
+} from "../graph/operators";
 import { select } from "../session/controls";
 import { apply } from "../session/document";
-import { get, notify } from "../session/store";
+import { learnPreset } from "../session/presets";
+import { get, notify, set } from "../session/store";
 
 /** The end of a wire that a new node should take. */
 export interface LooseEnd {
@@ -98,8 +107,12 @@ function fittingPort(
 }
 
 /** For a wire, those that fit it. The ones that work on it come before those that only consult it. */
-export function operatorsFor(graph: Graph, end: LooseEnd | undefined): Operator[] {
-  const all = newestOperators(graph.catalogue);
+export function operatorsFor(
+  graph: Graph,
+  presets: Preset[],
+  end: LooseEnd | undefined,
+): Operator[] {
+  const all = [...newestOperators(graph.catalogue), ...presets.map(({ op }) => op)];
   if (!end) return all;
   const isMain = (op: Operator) =>
     fittingPort(graph, op, end) === (end.isOutput ? op.inputs : op.outputs)[0]?.name;
@@ -122,8 +135,10 @@ export function insertion(graph: Graph, node: string, links: Link[]): Edit[] {
 }
 
 export function add(op: Operator, at: Point, end: LooseEnd | undefined): void {
+  const preset = get().offered.find((each) => each.op === op);
+  if (preset) learnPreset(op.name, preset.text);
   const { graph } = get();
-  const node = freeName(graph.nodes, op.name);
+  const node = freeName(graph.nodes, preset ? op.name.replace(/\.json$/, "") : op.name);
   const edits: Edit[] = [addNode(node, op, at)];
   const port = end && fittingPort(graph, op, end);
   if (port) {
@@ -135,7 +150,33 @@ export function add(op: Operator, at: Point, end: LooseEnd | undefined): void {
   if (get().graph.nodes.has(node)) select([node]);
 }
 
+/** Inside an instance only values can be changed. Says so, if that is where the user is. */
+export function canRewire(): boolean {
+  const { inside } = get();
+  if (inside !== undefined) {
+    notify(
+      "warning",
+      `The nodes and wires in ${inside} are its preset's; only values can be overridden`,
+    );
+  }
+  return inside === undefined;
+}
+
+export function askToCollapse(places: ReadonlyMap<string, Point>): void {
+  const { graph, selection: nodes, overrides } = get();
+  if (nodes.length === 0 || !canRewire()) return;
+  const isNamed = (name: string) =>
+    overrides.some((each) => each.startsWith(`${name}.`) || each.startsWith(`${name}/`));
+  const locked = nodes.find(isNamed);
+  const why = locked ? `--set names ${locked}, which would be gone` : refuseCollapse(graph, nodes);
+  const mean = (axis: "x" | "y") =>
+    nodes.reduce((sum, name) => sum + (places.get(name)?.[axis] ?? 0), 0) / nodes.length;
+  if (why) notify("warning", why);
+  else set({ question: { nodes, at: { x: mean("x"), y: mean("y") } } });
+}
+
 export function remove(names: string[], links: Link[]): void {
+  if (!canRewire()) return;
   const between = links.filter(
     ({ from, to }) => !names.includes(from.node) && !names.includes(to.node),
   );
@@ -143,10 +184,10 @@ export function remove(names: string[], links: Link[]): void {
 }
 
 export function toggleBypass(names: string[]): void {
-  const nodes = names.flatMap((name) => get().graph.nodes.get(name) ?? []);
+  const nodes = names.flatMap((name) => get().level.nodes.get(name) ?? []);
   const able = nodes.filter(({ op, bypass }) => bypass || (op && canBypass(op)));
   const unable = nodes.find((node) => !able.includes(node));
   if (unable) notify("warning", `${unable.name} cannot be bypassed: it has no input to pass on`);
-  const bypass = able.some((node) => !node.bypass) || undefined;
-  apply(inTurn(able.map(({ name }) => setNodeKey(name, "bypass", bypass))));
+  const bypass = able.some((node) => !node.bypass);
+  apply(inTurn(able.map((node) => setBypass(node, bypass))));
 }

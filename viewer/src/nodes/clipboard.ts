@@ -7,23 +7,26 @@ import { select } from "../session/controls";
 import { apply } from "../session/document";
 import { get } from "../session/store";
 import { useShortcuts } from "../shell/shortcuts";
-import { remove } from "./actions";
+import { canRewire, remove } from "./actions";
 import { clearance, NEW_NODE_HEIGHT, type Places } from "./layout";
 
 function selectedNodes(places: Places): Json {
-  const { graph, selection } = get();
-  const nodes = [...graph.nodes.values()].filter(({ name }) => selection.includes(name));
+  const { level, selection } = get();
+  const nodes = [...level.nodes.values()].filter(
+    ({ name, isInput }) => selection.includes(name) && !isInput,
+  );
   return Object.fromEntries(
-    nodes.map(({ name, json }) => {
+    nodes.map(({ name, label = name, json }) => {
       const { x = 0, y = 0 } = places.get(name) ?? {};
-      return [name, { ...(isObject(json) ? json : {}), position: [Math.round(x), Math.round(y)] }];
+      return [label, { ...(isObject(json) ? json : {}), position: [Math.round(x), Math.round(y)] }];
     }),
   );
 }
 
 function paste(copied: Json | undefined, places: Places): void {
   const nodes = members(copied);
-  if (!copied || !nodes.length || !nodes.every(([, node]) => member(node, "op"))) return;
+  const isNode = ([, node]: [string, Json]) => member(node, "op") ?? member(node, "preset");
+  if (!copied || !nodes.length || !nodes.every(isNode) || !canRewire()) return;
   const before = get().graph.nodes;
   const corners = nodes
     .map(([, node]) => member(node, "position"))
@@ -43,7 +46,7 @@ function isAboutText(): boolean {
 
 export function useClipboard(places: Places): void {
   useShortcuts({
-    "mod+a": () => select([...get().graph.nodes.keys()]),
+    "mod+a": () => select([...get().level.nodes.keys()]),
     "mod+d": () => paste(selectedNodes(places), places),
   });
   useEffect(() => {

@@ -11,6 +11,7 @@ import {
   type Link,
   type Point,
 } from "../graph/model";
+import { isInstance } from "../graph/presets";
 import { selecting } from "../session/controls";
 import { apply } from "../session/document";
 import { get, set, useStore } from "../session/store";
@@ -40,7 +41,7 @@ export function wiresOf(graph: Graph, selected: string[], selectedNodes: string[
       target: toId(to.node),
       targetHandle: toId(to.port),
       selected: selected.includes(id),
-      reconnectable: "target",
+      reconnectable: graph.nodes.get(to.node)?.inner ? false : "target",
       className: selectedNodes.some((name) => name === from.node || name === to.node) ? "near" : "",
       ariaLabel: `Wire from ${from.node}.${from.port} to ${to.node}.${to.port}`,
       style: { stroke: typeColour(graph.catalogue, outputType(graph, from)) },
@@ -78,8 +79,8 @@ function followRename(automatic: Places, before: Graph, after: Graph): Places {
 }
 
 /** Automatic places depend on the order of the edits, so the tab keeps them through a reload. */
-function recallPlaces(): Places {
-  return new Map(JSON.parse(sessionStorage.getItem("places") ?? "[]") as [string, Point][]);
+function recallPlaces(key: string): Places {
+  return new Map(JSON.parse(sessionStorage.getItem(key) ?? "[]") as [string, Point][]);
 }
 
 function dropNodes(graph: Graph, places: Places, moved: Places): void {
@@ -96,7 +97,8 @@ export function useNodes(graph: Graph, isCancelled: () => boolean) {
   const selection = useStore((state) => state.selection);
   const [dragged, setDragged] = useState<Places>(new Map());
   const [forgotten, forget] = useState({});
-  const [recalled] = useState(recallPlaces);
+  const [key] = useState(() => `places${get().inside ?? ""}`);
+  const [recalled] = useState(() => recallPlaces(key));
   const memory = useRef({ graph, forgotten, automatic: recalled });
 
   const places = useMemo(() => {
@@ -104,12 +106,14 @@ export function useNodes(graph: Graph, isCancelled: () => boolean) {
     const kept =
       last.forgotten === forgotten ? followRename(last.automatic, last.graph, graph) : undefined;
     const { places, automatic } = placeNodes(graph, kept ?? new Map());
-    memory.current = { graph, forgotten, automatic };
+    // An instance's size is a guess until the server has first described it.
+    const isGuess = !get().judgedText && [...graph.nodes.values()].some(isInstance);
+    memory.current = { graph, forgotten, automatic: isGuess ? last.automatic : automatic };
     return places;
   }, [graph, forgotten]);
 
   const { automatic } = memory.current;
-  useEffect(() => sessionStorage.setItem("places", JSON.stringify([...automatic])), [automatic]);
+  useEffect(() => sessionStorage.setItem(key, JSON.stringify([...automatic])), [key, automatic]);
 
   const nodes = useMemo(
     () =>

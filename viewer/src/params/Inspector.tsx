@@ -3,6 +3,7 @@ import { useShallow } from "zustand/react/shallow";
 import { print } from "../graph/json";
 import type { Param } from "../graph/operators";
 import { defaultOf, unitOf } from "../graph/params";
+import { declaredSettings, settingParam } from "../graph/settings";
 import { panelOf } from "../session/document";
 import { useStore } from "../session/store";
 import { Prose } from "../shell/Prose";
@@ -44,18 +45,20 @@ function Attributes() {
 }
 
 export function Inspector() {
-  const node = useStore(({ graph, selection }) => graph.nodes.get(selection.at(-1) ?? ""));
+  const node = useStore(({ level, selection }) => level.nodes.get(selection.at(-1) ?? ""));
+  const root = useStore((state) => state.graph.root);
   const panel = useStore((state) => node && panelOf(state, node.name));
   const [pointedAt, setPointedAt] = useState<string>();
   const point = ({ target }: SyntheticEvent) => {
     const row = target instanceof Element ? target.closest<HTMLElement>("[data-param]") : null;
     if (row) setPointedAt(row.dataset.param);
   };
-  const params = node ? node.op?.params : SCENE_PARAMS;
+  const settings = [...declaredSettings(root)].map((entry) => settingParam(...entry));
+  const params = node ? node.op?.params : [...settings, ...SCENE_PARAMS];
   return (
     <aside className="inspector" aria-label="Parameters" onPointerOver={point} onFocus={point}>
       <div className="panel" key={panel}>
-        {node ? <NodePanel node={node} /> : <ScenePanel />}
+        {node && !node.isInput ? <NodePanel node={node} /> : <ScenePanel />}
       </div>
       <Help param={params?.find(({ name }) => name === pointedAt)} />
       <Attributes />

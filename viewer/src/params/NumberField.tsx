@@ -11,6 +11,8 @@ interface Props {
   onChange: (value: number) => void;
   /** Called when the field is emptied. */
   onClear?: () => void;
+  /** Called with what follows a leading "=". */
+  onFormula?: ((text: string) => void) | undefined;
   whole?: boolean;
   /** A range small enough to drag across, shown as a bar. */
   span?: [number, number];
@@ -30,7 +32,7 @@ function dragged({ value = 0, span, whole, scale = 1 }: Props, pixels: number): 
 
 /** Click to type a number; drag sideways to change it, with Shift for finer steps. */
 export function NumberField(props: Props) {
-  const { label, value, onChange, onClear, span, unit } = props;
+  const { label, value, onChange, onClear, onFormula, span, unit } = props;
   const shown = value === undefined ? "" : String(tidy(value, Number.isInteger(value) ? 12 : 6));
   const { field, drop } = useTyping(shown, take);
 
@@ -53,6 +55,7 @@ export function NumberField(props: Props) {
 
   function take(typed: string): void {
     if (typed.trim() === "") onClear?.();
+    else if (onFormula && /^\s*=\s*\S/.test(typed)) onFormula(typed.replace(/^\s*=\s*/, ""));
     else if (Number.isFinite(Number(typed))) onChange(Number(typed));
     else notify("warning", `${label} needs a number, not "${typed}"`);
   }

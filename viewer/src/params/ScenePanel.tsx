@@ -4,9 +4,11 @@ import type { Param } from "../graph/operators";
 import { overrideOf, UNITS_PER_CM } from "../graph/params";
 import { clamp, select } from "../session/controls";
 import { apply } from "../session/document";
+import { enter } from "../session/presets";
 import { problemsOf } from "../session/problems";
 import { get, notify, useStore } from "../session/store";
 import { ParamRow } from "./ParamRow";
+import { SettingsPanel } from "./SettingsPanel";
 
 const FRAME_LIMIT = 1e6;
 
@@ -62,6 +64,11 @@ export function setFrames(end: 0 | 1, wanted: number): void {
   apply(setScene("frames", end ? [Math.min(first, frame), frame] : [frame, Math.max(last, frame)]));
 }
 
+function reveal(node: string | null): void {
+  enter(undefined);
+  select(node === null ? [] : [node]);
+}
+
 export function ScenePanel() {
   const scene = useStore((state) => state.graph.scene);
   const problems = useStore(problemsOf);
@@ -83,8 +90,9 @@ export function ScenePanel() {
           />
         ))}
       </div>
+      <SettingsPanel />
       {problems.map(({ node, message }, index) => (
-        <p key={index} className="problem" onClick={() => select(node === null ? [] : [node])}>
+        <p key={index} className="problem" onClick={() => reveal(node)}>
           {node !== null && <b>{node}: </b>}
           {message}
         </p>

@@ -1,14 +1,8 @@
 // The control for one plain value of a parameter, by its kind.
-import { isNumbers, print, type Json } from "../graph/json";
+import { expressionOf } from "../graph/forms";
+import { print, type Json } from "../graph/json";
 import type { Param } from "../graph/operators";
-import {
-  component,
-  constrain,
-  defaultOf,
-  expressionOf,
-  findChoice,
-  scaleOf,
-} from "../graph/params";
+import { component, constrain, defaultOf, findChoice, scaleOf } from "../graph/params";
 import { parse } from "../graph/text";
 import { get, notify, useStore } from "../session/store";
 import { BrowseButton } from "./FileBrowser";
@@ -26,10 +20,13 @@ interface Props {
   unit?: string;
   /** A path is that of a file to read. */
   browses?: boolean;
+  /** A number field takes "=" and an expression. */
+  canCompute?: boolean;
   onChange: (value: Json | undefined) => void;
 }
 
-function Scalar({ param, label, value, unit, onChange, vector }: Props & { vector?: Json }) {
+function Scalar(props: Props & { vector?: Json }) {
+  const { param, label, value, unit, onChange, vector, canCompute } = props;
   const scene = useStore((state) => state.scene);
   const take = (number: number) => {
     const allowed = constrain(param, number);
@@ -45,13 +42,19 @@ function Scalar({ param, label, value, unit, onChange, vector }: Props & { vecto
       {...scaleOf(param, vector ?? value, scene)}
       onChange={take}
       onClear={() => onChange(undefined)}
+      onFormula={canCompute ? (expr) => onChange({ expr }) : undefined}
     />
   );
 }
 
-function Vector({ param, label, value, onChange }: Props) {
+function Vector({ param, label, value, onChange, canCompute }: Props) {
   const numbers = [0, 1, 2].map((axis) => Number(component(value, axis)) || 0);
   const usual = (axis: number) => component(defaultOf(param, get().scene), axis);
+  const take = (axis: number, typed: Json | undefined) => {
+    const formula = expressionOf(typed);
+    if (formula === undefined) onChange(numbers.with(axis, Number(typed ?? usual(axis)) || 0));
+    else onChange({ expr: `[${numbers.map(String).with(axis, formula).join(", ")}]` });
+  };
   const isColour = param.name.endsWith("color") && param.min === 0 && param.max === 1;
   const hex = numbers
     .map((n) =>
@@ -71,7 +74,8 @@ function Vector({ param, label, value, onChange }: Props) {
           label={`${label} ${name}`}
           value={value === null ? null : (numbers[axis] ?? 0)}
           vector={numbers}
-          onChange={(number) => onChange(numbers.with(axis, Number(number ?? usual(axis)) || 0))}
+          canCompute={canCompute}
+          onChange={(typed) => take(axis, typed)}
         />
       ))}
       {isColour && (
@@ -119,21 +123,8 @@ function Source({ label, value, onChange }: Props) {
   return <TextField multiline label={label} placeholder="unset" value={text} onChange={take} />;
 }
 
-/** A plain value that is typed here ends the expression. */
-function Expression({ label, text, onChange }: Props & { text: string }) {
-  const take = (typed: string) => {
-    const { value, error } = parse(typed);
-    const isPlain = typeof value === "number" || typeof value === "boolean" || isNumbers(value, 3);
-    if (!typed.trim()) onChange(undefined);
-    else onChange(isPlain && !error && !/[#/]/.test(typed) ? value : { expr: typed });
-  };
-  return <TextField multiline={text.includes("\n")} label={label} value={text} onChange={take} />;
-}
-
 export function ValueEditor(props: Props) {
   const { param, label, value, onChange } = props;
-  const text = param.type === "json" ? undefined : expressionOf(value);
-  if (text !== undefined) return <Expression {...props} text={text} />;
   switch (param.type) {
     case "bool":
       return (

@@ -1,16 +1,17 @@
 // Which outputs the viewport shows for a node, and what the page asks the server for.
+import { expressionOf } from "../graph/forms";
 import { member, members } from "../graph/json";
 import {
   allLinks,
   outputName,
   outputType,
+  upstream,
   type Graph,
   type GraphNode,
   type Link,
   type Socket,
 } from "../graph/model";
 import { lineage } from "../graph/operators";
-import { expressionOf } from "../graph/params";
 import type { View } from "./protocol";
 import type { Cast, Move, Solver, State } from "./store";
 
@@ -124,16 +125,29 @@ function waysUpstream(graph: Graph, outputs: Socket[]): Way[] {
   return ways;
 }
 
+/** What takes a node's result to where the viewed node has it. Undefined if that is not known. */
+export function movesTo({ whole, viewed }: Pick<State, "whole" | "viewed">, name: string) {
+  const subjects = subjectsOf(whole, viewed);
+  const way = waysUpstream(whole, subjects).find(({ node }) => node.name === name);
+  const isBeyond =
+    !way &&
+    upstream(
+      whole,
+      subjects.map(({ node }) => node),
+    ).some((node) => node.name === name);
+  return isBeyond || way?.moves.some(({ measured }) => measured) ? undefined : (way?.moves ?? []);
+}
+
 function distinct<T>(items: T[]): T[] {
   return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
 }
 
 /** With the nearest solver on each way upstream, and every collider. */
 export function castOf({
-  graph,
+  whole: graph,
   viewed = "",
   usable,
-}: Pick<State, "graph" | "viewed" | "usable">): Cast {
+}: Pick<State, "whole" | "viewed" | "usable">): Cast {
   const force = isForce(graph, viewed) && usable.has(viewed) ? viewed : undefined;
   const wanted = force ? hairUnder(graph, force) : subjectsOf(graph, viewed);
   const sockets = wanted.filter(({ node }) => usable.has(node));

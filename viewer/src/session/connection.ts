@@ -9,9 +9,14 @@ interface Waiting {
 }
 
 type Question<R = Request> = R extends { id: number } ? Omit<R, "id"> : never;
+interface AnswerTypes {
+  save: "saved";
+  list: "listing";
+  create_preset: "created";
+}
 type AnswerTo<Q extends Question> = Extract<
   Answer,
-  { type: Q["type"] extends "save" ? "saved" : Q["type"] extends "list" ? "listing" : Q["type"] }
+  { type: Q["type"] extends keyof AnswerTypes ? AnswerTypes[Q["type"]] : Q["type"] }
 >;
 
 let socket: WebSocket | undefined;

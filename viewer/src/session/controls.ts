@@ -1,12 +1,15 @@
 // What the user can do besides editing: choose what is shown, and move in time.
+import { member } from "../graph/json";
+import type { Param } from "../graph/operators";
 import { canShow } from "./cast";
 import { get, set, type Layer, type State } from "./store";
 
 /** The viewport follows the selection, unless it is pinned or a live simulation is running. */
 export function selecting(selection: string[], state: State): Partial<State> {
   const last = selection.at(-1);
-  const follows = !state.pinned && !state.live && canShow(state.graph, last);
-  return { selection, viewed: follows ? last : state.viewed };
+  const follows = !state.pinned && !state.live && canShow(state.whole, last);
+  const picking = state.picking?.node === last ? state.picking : undefined;
+  return { selection, picking, viewed: follows ? last : state.viewed };
 }
 
 export function select(selection: string[]): void {
@@ -52,6 +55,15 @@ export function togglePlay(): void {
   const [first, last] = playRange(state);
   const restarts = !state.playing && (state.frame >= last || state.frame < first);
   set({ playing: !state.playing, frame: restarts ? first : state.frame });
+}
+
+/** What only binding reads is a place at the rest frame, so that is where it is picked. */
+export function togglePicking(node: string, { name: param, keyable }: Param): void {
+  const { picking, graph, scene } = get();
+  const isOn = picking?.node === node && picking.param === param;
+  const rest = member(graph.scene, "rest_frame");
+  set({ picking: isOn ? undefined : { node, param }, playing: false });
+  if (!isOn && !keyable) goTo(typeof rest === "number" ? rest : scene.frames[0]);
 }
 
 export function toggleLive(): void {

@@ -4,6 +4,7 @@ import type { Draft, OpenConflict } from "../graph/draft";
 import { EMPTY_GRAPH, renameNode, type Edit } from "../graph/edits";
 import { equal, itemAt, print, type Json } from "../graph/json";
 import { readGraph } from "../graph/model";
+import { expand } from "../graph/presets";
 import { lostComments, parse } from "../graph/text";
 import { commitTyping } from "../shell/focus";
 import { defaultSubject } from "./cast";
@@ -30,14 +31,19 @@ export function orEmpty(text: string | null | undefined): string {
 export function reading(draft: Draft, state = get()): Partial<State> {
   const { text, conflicts, base, past, future } = draft;
   const graph = readGraph(text, state.graph.catalogue);
-  const kept = graph.nodes.has(state.viewed ?? "");
+  const { whole, levels } = expand(graph);
+  const inside = [...levels.keys()].findLast((name) =>
+    `${state.inside ?? ""}/`.startsWith(`${name}/`),
+  );
+  const level = levels.get(inside ?? "") ?? graph;
+  const kept = whole.nodes.has(state.viewed ?? "");
   const next = {
-    ...{ text, conflicts, base, past, future, graph },
+    ...{ text, conflicts, base, past, future, graph, whole, levels, inside, level },
     viewed: kept ? state.viewed : defaultSubject(graph),
     pinned: kept && state.pinned,
     restored: state.restored && text !== base,
   };
-  const selection = state.selection.filter((name) => graph.nodes.has(name));
+  const selection = state.selection.filter((name) => level.nodes.has(name));
   return { ...next, ...selecting(selection, { ...state, ...next }) };
 }
 
@@ -61,8 +67,8 @@ export function revertDrag(): void {
   if (beforeDrag) set(reading({ ...undone(get()), future: beforeDrag }));
 }
 
-/** `alongside` is state that changes with the text. */
-export function apply(edit: Edit, alongside: Partial<State> = {}): void {
+/** `alongside` is state that changes with the text. Comments that have gone to `moved` are not lost. */
+export function apply(edit: Edit, alongside: Partial<State> = {}, moved = ""): void {
   const { text, base, graph, messageBytes } = get();
   if (graph.error) {
     notify("warning", `Mend the file in a text editor first: ${graph.error}`);
@@ -73,7 +79,7 @@ export function apply(edit: Edit, alongside: Partial<State> = {}): void {
     notify("warning", "That edit would make the graph larger than the server accepts");
     return;
   }
-  const lost = lostComments(text, next);
+  const lost = lostComments(text, next, moved);
   if (lost.length === 0) {
     commit(next, alongside);
     return;
@@ -136,8 +142,9 @@ export function sideOf(value: Json | undefined): string {
 
 /** A change from elsewhere may take the selected node's name away, or give it to another node. */
 export function leaveReplacedNode(from: string, to: string): void {
-  const { graph, selection } = get();
-  const node = graph.nodes.get(selection.at(-1) ?? "");
+  const { graph, whole, selection } = get();
+  const name = selection.at(-1) ?? "";
+  const node = graph.nodes.get(whole.nodes.get(name)?.inner?.instance ?? name);
   if (!node || parse(to).error) return;
   const [was, is] = [from, to].map((text) => itemAt(parse(text).value, ["nodes", node.name]));
   if ((was === undefined) === (is === undefined) || equal(is, node.json)) return;

@@ -48,8 +48,38 @@ export function problemsOf(state: State): Problem[] {
   return latest.problems;
 }
 
-/** All that is wrong with a node, one thing a line. */
+/** The engine blames an instance for what is inside it, and names the inner node in the message. */
+function culpritOf({ node, message }: Problem): string | null {
+  const named = /node "(.+?)"(?: \(\w+\))?[:,] /.exec(message)?.[1];
+  return node !== null && named?.startsWith(`${node}/`) ? named : node;
+}
+
+/** All that is wrong with a node or inside it, one thing a line. */
 export function errorsOf(state: State, name: string): string {
-  const found = problemsOf(state).filter(({ node }) => node === name);
+  const isInner = (problem: Problem) =>
+    !state.graph.nodes.has(name) && `${culpritOf(problem) ?? ""}/`.startsWith(`${name}/`);
+  const found = problemsOf(state).filter((each) => each.node === name || isInner(each));
   return found.map(({ message }) => message).join("\n");
+}
+
+/** An error in an expression. */
+export interface Fault {
+  line: number;
+  column: number;
+  message: string;
+}
+
+const FAULT = /"(\w+)" has an error at (?:line (\d+), )?column (\d+): (.*)/;
+const faults = new WeakMap<Problem, Fault>();
+
+/** `owner` is a node, or null for the graph's settings. The same problem gives the same object. */
+export function faultOf(state: State, owner: string | null | undefined, param: string) {
+  for (const problem of problemsOf(state)) {
+    const [, name, line = 1, column, message = ""] = FAULT.exec(problem.message) ?? [];
+    if (name !== param || culpritOf(problem) !== owner) continue;
+    if (!faults.has(problem))
+      faults.set(problem, { line: Number(line), column: Number(column), message });
+    return faults.get(problem);
+  }
+  return undefined;
 }

@@ -20,6 +20,8 @@ export type Request =
   | { type: "digest"; id: number; output: string; frame: number }
   | { type: "start_run" | "stop_run" }
   | { type: "list"; id: number; folder: string }
+  | { type: "presets"; id: number }
+  | { type: "create_preset"; id: number; name: string; text: string }
   | { type: "save"; id: number; text: string; base: string };
 
 export interface DiskText {
@@ -73,7 +75,8 @@ export interface Verdict {
   scene: Scene;
   problems: Problem[];
   missing: string[];
-  nodes: Record<string, { usable: boolean; preset?: Operator }>;
+  nodes: Record<string, { usable: boolean; preset?: Operator; file?: string; instance?: string }>;
+  preset_texts?: Record<string, string>;
 }
 
 export interface NodeStatus {
@@ -91,6 +94,8 @@ export interface Failure {
 export type Answer =
   | { type: "digest"; id: number; digest: string }
   | { type: "saved"; id: number; stamp: string }
+  | { type: "created"; id: number }
+  | { type: "presets"; id: number; presets: { name: string; text: string }[] }
   | { type: "listing"; id: number; folders: string[]; files: string[] };
 
 export type Message =

@@ -2,13 +2,15 @@
 import { create } from "zustand";
 import type { Draft } from "../graph/draft";
 import { EMPTY_GRAPH } from "../graph/edits";
-import { readGraph, type Graph } from "../graph/model";
+import { readGraph, type Graph, type GraphNode, type Point } from "../graph/model";
+import type { Param, Preset } from "../graph/operators";
 import type { Scene } from "../graph/params";
+import type { Expansion } from "../graph/presets";
 import type { DiskText, Failure, NodeStatus, Picture, Problem, RunState } from "./protocol";
 
 export const OVERLAYS = ["particles", "strain", "velocities", "contacts", "bonds"] as const;
 export type Overlay = (typeof OVERLAYS)[number];
-export type Layer = Overlay | "skin" | "colliders" | "grid";
+export type Layer = Overlay | "skin" | "colliders" | "grid" | "handles";
 
 export interface Notice {
   level: "info" | "warning" | "error";
@@ -44,7 +46,10 @@ export interface Move {
   measured?: [before: string, after: string];
 }
 
-export interface State extends Draft {
+/** Nodes that are to be collapsed, or a parameter that is to be promoted. */
+export type Question = { nodes: string[]; at: Point } | { node: GraphNode; param: Param };
+
+export interface State extends Draft, Expansion {
   connection: "connecting" | "open" | "dropped" | "lost";
   file: string;
   messageBytes: number;
@@ -52,7 +57,13 @@ export interface State extends Draft {
   /** That the file browser may list, the graph's first. */
   folders: string[];
 
+  /** The file's own nodes, which edits work on. */
   graph: Graph;
+  /** The instance that has been entered, and the nodes that the editor shows. */
+  inside: string | undefined;
+  level: Graph;
+  /** The presets that the Add menu lists. */
+  offered: Preset[];
   disk: DiskText;
   /** The draft was left by an earlier server, and the user has yet to say what becomes of it. */
   restored: boolean;
@@ -64,6 +75,7 @@ export interface State extends Draft {
   reloads: number;
 
   /** What the server made of the latest text that it has answered. */
+  judgedText: string;
   scene: Scene;
   refusals: Problem[];
   missing: string[];
@@ -85,6 +97,8 @@ export interface State extends Draft {
   live: boolean;
   /** A drag is under way, whose edits make one step of the history. */
   dragging: boolean;
+  /** The position that a click on a mesh is to fill. */
+  picking: { node: string; param: string } | undefined;
 
   density: number | "auto";
   /** The points of one value that "auto" allows. */
@@ -99,16 +113,25 @@ export interface State extends Draft {
   run: RunState;
   notices: Notice[];
   confirmation: Confirmation | undefined;
+  question: Question | undefined;
 }
 
 export const NO_RUN: RunState = { type: "run_state", state: "none" };
+
+const NO_NODES = readGraph(EMPTY_GRAPH, { operators: [], bases: new Map() });
 
 export const useStore = create<State>(() => ({
   connection: "connecting",
   file: "",
   messageBytes: Infinity,
   text: EMPTY_GRAPH,
-  graph: readGraph(EMPTY_GRAPH, { operators: [], bases: new Map() }),
+  graph: NO_NODES,
+  whole: NO_NODES,
+  levels: new Map(),
+  inside: undefined,
+  level: NO_NODES,
+  offered: [],
+  judgedText: "",
   disk: { text: EMPTY_GRAPH, stamp: "" },
   base: EMPTY_GRAPH,
   conflicts: [],
@@ -137,10 +160,11 @@ export const useStore = create<State>(() => ({
   playing: false,
   live: false,
   dragging: false,
+  picking: undefined,
   density: "auto",
   pointBudget: 2_000_000,
   colourBy: "",
-  layers: new Set(["skin", "colliders", "grid"]),
+  layers: new Set(["skin", "colliders", "grid", "handles"]),
   shown: undefined,
   failure: undefined,
   busy: false,
@@ -148,6 +172,7 @@ export const useStore = create<State>(() => ({
   run: NO_RUN,
   notices: [],
   confirmation: undefined,
+  question: undefined,
 }));
 
 export const { getState: get, setState: set } = useStore;

@@ -1,12 +1,12 @@
 // Keeps the server in step with the store. There is at most one edit and one view in flight, and
 // each is the latest, so neither side builds up a backlog however slow the other is.
 import { joined } from "../graph/draft";
-import type { Catalogue } from "../graph/operators";
 import { castOf, viewOf } from "./cast";
 import { connect, nextId, send } from "./connection";
 import { clamp, playRange } from "./controls";
 import { leaveReplacedNode, orEmpty, reading, takeDisk } from "./document";
 import { recall, remember } from "./memory";
+import { takePresets, takeTexts } from "./presets";
 import { PROTOCOL } from "./protocol";
 import type { Failure, Hello, Message, Picture, Plugins, SharedDraft, Verdict } from "./protocol";
 import { get, NO_RUN, notify, set, useStore, type Cast } from "./store";
@@ -144,21 +144,15 @@ function takeFailure(failure: Failure): void {
   }
 }
 
-function takePresets({ nodes }: Verdict): void {
-  const state = get();
-  const presets = Object.values(nodes).flatMap(({ preset }) => preset ?? []);
-  if (JSON.stringify(presets) === JSON.stringify(state.graph.catalogue.presets ?? [])) return;
-  const catalogue = { ...state.graph.catalogue, presets };
-  set(reading(state, { ...state, graph: { ...state.graph, catalogue } }));
-}
-
 function takeVerdict(verdict: Verdict): void {
+  takeTexts(verdict);
   if (awaitingVerdict && verdict.revision !== revision) return;
   awaitingVerdict = false;
   // The server redoes a view in flight by itself, and a live simulation is about to ask anyway.
   if (!inFlight && !(get().live && get().shown)) askedView = "";
   const usable = Object.entries(verdict.nodes).filter(([, node]) => node.usable);
   set({
+    judgedText: offeredText,
     scene: verdict.scene,
     refusals: verdict.problems,
     missing: verdict.missing,
@@ -169,8 +163,8 @@ function takeVerdict(verdict: Verdict): void {
 }
 
 function takePlugins({ operators, types = {} }: Plugins): void {
-  const catalogue: Catalogue = { operators, bases: new Map(Object.entries(types)) };
   const state = get();
+  const catalogue = { ...state.graph.catalogue, operators, bases: new Map(Object.entries(types)) };
   sent = undefined;
   set(reading(state, { ...state, graph: { ...state.graph, catalogue } }));
 }

@@ -7,6 +7,7 @@ import { Viewport } from "../viewport/Viewport";
 import { Confirm, Notices } from "./Dialogs";
 import { drag } from "./drag";
 import { Header } from "./Header";
+import { PresetDialogs } from "./PresetDialogs";
 import { Timeline } from "./Timeline";
 
 /** Sets the size of the pane that lies between it and the window's right or bottom edge. */
@@ -23,16 +24,18 @@ function Splitter({ side }: { side: "right" | "bottom" }) {
 
 export function App() {
   const loaded = useStore((state) => state.file !== "");
+  const inside = useStore((state) => state.inside);
   return (
     <main>
       <Header />
       <Viewport />
       <Timeline />
       <Splitter side="bottom" />
-      <ReactFlowProvider>{loaded && <NodeEditor />}</ReactFlowProvider>
+      <ReactFlowProvider key={inside}>{loaded && <NodeEditor />}</ReactFlowProvider>
       <Splitter side="right" />
       <Inspector />
       <Notices />
+      <PresetDialogs />
       <Confirm />
     </main>
   );

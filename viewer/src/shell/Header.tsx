@@ -26,8 +26,8 @@ function Problems() {
 
 function RunButton() {
   const run = useStore((state) => state.run);
-  const hasSink = useStore(({ graph }) =>
-    [...graph.nodes.values()].some(({ op, bypass }) => op?.outputs.length === 0 && !bypass),
+  const hasSink = useStore(({ whole }) =>
+    [...whole.nodes.values()].some(({ op, bypass }) => op?.outputs.length === 0 && !bypass),
   );
   const isOpen = useStore((state) => state.connection === "open");
   const isRunning = run.state === "running";

@@ -1,8 +1,10 @@
 import { ChevronLeft, ChevronRight, Pause, Play, SkipBack } from "lucide-react";
 import type { PointerEvent as ReactPointerEvent } from "react";
 import { useShallow } from "zustand/react/shallow";
-import { member, members } from "../graph/json";
+import { partsOf } from "../graph/forms";
+import { member } from "../graph/json";
 import { sortedPairs } from "../graph/params";
+import { valuesOfNode } from "../graph/settings";
 import { NumberField } from "../params/NumberField";
 import { setFrames } from "../params/ScenePanel";
 import { clamp, goTo, playRange, step, toggleLive, togglePlay } from "../session/controls";
@@ -13,11 +15,11 @@ import { useShortcuts } from "./shortcuts";
 
 type Span = [first: number, last: number];
 
-function keyedFrames({ graph, selection }: State): number[] {
+function keyedFrames({ level, selection }: State): number[] {
   const params = selection.flatMap((name) =>
-    members(member(graph.nodes.get(name)?.json, "params")),
+    valuesOfNode(name, level.nodes.get(name)?.json ?? null),
   );
-  const keys = params.flatMap(([, value]) => sortedPairs(member(value, "keys")));
+  const keys = params.flatMap(([, value]) => sortedPairs(member(partsOf(value).value, "keys")));
   return [...new Set(keys.map(([frame]) => frame))];
 }
 

@@ -87,11 +87,12 @@ export function Axes({ turn }: { turn: Quaternion }) {
 
 /** Why there is no picture. */
 function obstacle(state: State): string {
-  const { graph, viewed, shown, failure, file } = state;
+  const { graph, whole, viewed, shown, failure, file } = state;
   if (graph.error) return `${file} cannot be read: ${graph.error}`;
   if (failure) return failure.message;
   if (shown) return "";
-  const blocking = upstream(graph, [viewed ?? ""]).findLast(({ name }) => errorsOf(state, name));
+  const outermost = whole.nodes.get(viewed ?? "")?.inner?.instance ?? viewed ?? "";
+  const blocking = upstream(graph, [outermost]).findLast(({ name }) => errorsOf(state, name));
   return blocking
     ? `${blocking.name}: ${errorsOf(state, blocking.name)}`
     : (problemsOf(state).find(({ node }) => !node)?.message ?? "");

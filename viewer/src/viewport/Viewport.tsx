@@ -1,9 +1,11 @@
 import { useEffect, useMemo, useRef, useState } from "react";
 import { Quaternion } from "three";
 import { useShallow } from "zustand/react/shallow";
+import { Handles } from "../handles/Handles";
 import { reason, set, useStore } from "../session/store";
 import { useShortcuts } from "../shell/shortcuts";
 import { Axes, Legends, Obstacle, Readout } from "./Hud";
+import type { Lens } from "./lens";
 import { planOf, samePlan, type Plan } from "./plan";
 import { Stage } from "./stage";
 import { ViewportBar } from "./ViewportBar";
@@ -16,11 +18,12 @@ export function Viewport() {
   const [stage, setStage] = useState<Stage>();
   const [fault, setFault] = useState<string>();
   const [turn, setTurn] = useState(() => new Quaternion());
+  const [lens, setLens] = useState<Lens>();
   const [drawn, setDrawn] = useState<Plan>();
   const inputs = useStore(
-    useShallow(({ shown, graph, layers, colourBy, scene, viewed, overrides }) => ({
+    useShallow(({ shown, whole, layers, colourBy, scene, viewed, overrides }) => ({
       shown,
-      graph,
+      graph: whole,
       layers,
       colourBy,
       scene,
@@ -35,7 +38,11 @@ export function Viewport() {
   useEffect(() => {
     if (!canvas.current) return;
     try {
-      const made = new Stage(canvas.current, { onTurn: setTurn, onDrawn: setDrawn });
+      const made = new Stage(canvas.current, {
+        onTurn: setTurn,
+        onLens: setLens,
+        onDrawn: setDrawn,
+      });
       const observer = new ResizeObserver(made.redraw);
       observer.observe(canvas.current);
       if (made.isSoftware) set({ pointBudget: SOFTWARE_POINTS });
@@ -63,6 +70,9 @@ export function Viewport() {
       <ViewportBar onFrameAll={frameAll} />
       <div className="stage">
         <canvas ref={canvas} />
+        {lens && canvas.current && (
+          <Handles canvas={canvas.current} lens={lens} items={plan.items} />
+        )}
         <Readout remarks={plan.remarks} />
         <Legends legends={plan.legends} />
         <Axes turn={turn} />

@@ -12,6 +12,7 @@ const HELP: Record<Layer, string> = {
   skin: "The mesh that the hair grows on",
   colliders: "The collision meshes upstream",
   grid: "The ground plane",
+  handles: "Drag the selected node's positions and directions",
   particles: "The points that the solver moves",
   strain: "The simulated strands, coloured by their stretch",
   velocities: "How far each simulated point moves in two frames",
@@ -38,10 +39,10 @@ export function ViewportBar({ onFrameAll }: { onFrameAll: () => void }) {
   const density = useStore((state) => state.density);
   const colourBy = useStore((state) => state.colourBy);
   const names = useStore(useShallow(colourNames));
-  const [graph, viewed, usable] = useStore(
-    useShallow((s) => [s.graph, s.viewed, s.usable] as const),
+  const [whole, viewed, usable] = useStore(
+    useShallow((s) => [s.whole, s.viewed, s.usable] as const),
   );
-  const { solvers } = castOf({ graph, viewed, usable });
+  const { solvers } = castOf({ whole, viewed, usable });
   return (
     <div className="bar">
       <IconButton icon={Scan} label="Frame all" shortcut="F" onClick={onFrameAll} />
@@ -78,6 +79,7 @@ export function ViewportBar({ onFrameAll }: { onFrameAll: () => void }) {
         <LayerButton layer="skin" />
         <LayerButton layer="colliders" />
         <LayerButton layer="grid" />
+        <LayerButton layer="handles" />
       </div>
       <div className="chips" role="group" aria-label="Solver overlays">
         {OVERLAYS.map((layer) => (

@@ -1,8 +1,18 @@
 // Draws a plan. A picture that stands still is drawn again with the camera and lights nudged, and
 // the passes are averaged: that smooths hairs thinner than a pixel and softens the shadows.
-import { Box3, Matrix4, Mesh, Quaternion, Scene, WebGLRenderer, WebGLRenderTarget } from "three";
+import {
+  Box3,
+  Matrix4,
+  Mesh,
+  Quaternion,
+  Scene,
+  Vector2,
+  WebGLRenderer,
+  WebGLRenderTarget,
+} from "three";
 import { boundsOf, hasJumped, Orbit, sphereAround } from "./camera";
 import { dispose, DRAWABLES, place, type Drawable } from "./drawables";
+import { Lens } from "./lens";
 import { Lights } from "./lights";
 import { bareGeometry, material, type Uniforms } from "./material";
 import { Pacing } from "./pacing";
@@ -20,6 +30,7 @@ export interface Setting {
 export interface StageEvents {
   /** The rotation from the scene's axes to the camera's. */
   onTurn: (turn: Quaternion) => void;
+  onLens: (lens: Lens) => void;
   onDrawn: (plan: Plan) => void;
 }
 
@@ -194,8 +205,18 @@ export class Stage {
     renderer.setRenderTarget(null);
     renderer.render(this.blender, camera);
 
-    if (pass === 0)
-      this.events.onTurn(camera.quaternion.clone().invert().multiply(this.scene.quaternion));
+    if (pass === 0) this.tellOfCamera();
     return thinned.includes(true);
+  }
+
+  private tellOfCamera(): void {
+    const { canvas, events, scene } = this;
+    const { quaternion, projectionMatrix, matrixWorldInverse } = this.orbit.camera;
+    const toClip = projectionMatrix
+      .clone()
+      .multiply(matrixWorldInverse)
+      .multiply(scene.matrixWorld);
+    events.onTurn(quaternion.clone().invert().multiply(scene.quaternion));
+    events.onLens(new Lens(toClip, new Vector2(canvas.clientWidth, canvas.clientHeight)));
   }
 }

@@ -1,4 +1,5 @@
 // The `mane` under test: MANE, or the one in the build tree. Tests run from viewer/.
+import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
@@ -64,4 +65,9 @@ export async function serve(t: TestContext, ...args: string[]): Promise<URL> {
     return new URL(line);
   }
   throw new Error("mane serve printed no address");
+}
+
+export function digest(file: string, output: string, frame = 1): string {
+  const line = mane("dump", file, output, "--frames", String(frame), "--digest");
+  return /[0-9a-f]{32}/.exec(line)?.[0] ?? assert.fail(line);
 }
