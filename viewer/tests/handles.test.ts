@@ -97,12 +97,16 @@ test("places are picked and dragged in their node's space, also inside a preset"
     ball: { op: "primitive", params: { segments: 48 } },
     roots: GROOM.roots,
     hair: { ...GROOM.hair, params: { length: 3 } },
-    tail: { op: "gather", inputs: { hair: "hair" }, params: { length: 4, amount: 0.1 } },
+    tail: {
+      op: "gather",
+      inputs: { hair: "hair" },
+      params: { length: 4, amount: 0.1, tie: [0, 3, 0] },
+    },
     cut: { op: "cut", inputs: { hair: "hair" }, params: { mode: "plane", origin: [0, 0, -2] } },
     far: {
       op: "transform",
       inputs: { geometry: "cut" },
-      params: { translate: [3, 0, 0], rotate: [0, 0, 70], scale: [2, 2, 2] },
+      params: { translate: [3, 0, 0], rotate: [0, 0, 70], scale: [1.5, 1.5, 1.5] },
     },
     mask: {
       op: "channel",
@@ -111,6 +115,7 @@ test("places are picked and dragged in their node's space, also inside a preset"
     },
     wind: { op: "wind" },
     coat: { preset: "short_fur", inputs: { skin: "ball" }, params: { count: 20 } },
+    out: { op: "write", inputs: { geometry: "far" }, params: { path: "far.json" } },
   };
   const served = await serveGraph(t, graphText(nodes, { frames: [1, 12], up: "z" }));
   const editor = await Editor.open(t, served);
@@ -122,10 +127,8 @@ test("places are picked and dragged in their node's space, also inside a preset"
     );
     await editor.drawn();
   };
-  await show("cut");
   await show("far");
   await keyboard.press("p");
-  await keyboard.press("f");
   await editor.select("cut");
   const origin = await spotOf(editor, "Origin");
   await editor.click("Pick Origin on the mesh");
@@ -144,10 +147,12 @@ test("places are picked and dragged in their node's space, also inside a preset"
   await keyboard.press("p");
 
   await show("mask");
-  await keyboard.press("f");
-  await move(editor, "End along z", 0, 20);
-  const end = await savedVector(editor, "mask", "params", "end");
-  assert(Math.hypot(end.x, end.y) < 1e-3 && end.z > 2 && end.z < 5, end.toArray().join());
+  await move(editor, "Start along z", 0, -20);
+  const start = await savedVector(editor, "mask", "params", "start");
+  assert(
+    Math.hypot(start.x, start.y) < 1e-3 && start.z < 0 && start.z > -5,
+    start.toArray().join(),
+  );
 
   assert.equal(
     dumpPoints(served.file, "mask", 1).length,
@@ -155,7 +160,6 @@ test("places are picked and dragged in their node's space, also inside a preset"
   );
 
   await show("tail");
-  await keyboard.press("f");
   const [tie, stage] = [
     await spotOf(editor, "Tie"),
     await editor.page.locator("canvas").boundingBox(),

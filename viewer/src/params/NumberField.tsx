@@ -57,7 +57,11 @@ export function NumberField(props: Props) {
     if (typed.trim() === "") onClear?.();
     else if (onFormula && /^\s*=\s*\S/.test(typed)) onFormula(typed.replace(/^\s*=\s*/, ""));
     else if (Number.isFinite(Number(typed))) onChange(Number(typed));
-    else notify("warning", `${label} needs a number, not "${typed}"`);
+    else
+      notify(
+        "warning",
+        `${label} needs a number, not "${typed}"${onFormula ? ". An expression starts with =" : ""}`,
+      );
   }
 
   function onKeyDown(event: KeyboardEvent<HTMLInputElement>): void {

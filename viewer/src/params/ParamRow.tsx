@@ -11,7 +11,7 @@ import { get, set, useStore } from "../session/store";
 import { hasJustCommitted } from "../shell/focus";
 import { IconButton } from "../shell/IconButton";
 import { ExpressionField } from "./ExpressionField";
-import { openingFor, typedAmount, type Opening } from "./expressions";
+import { openingFor, plainInstead, typedAmount, type Opening } from "./expressions";
 import { KeyList } from "./KeyList";
 import { ValueEditor } from "./ValueEditor";
 
@@ -78,7 +78,7 @@ function useHint(param: Param): string {
     ? []
     : [...declaredSettings(root).keys()].map((name) => `$${name}`);
   const attributes = param.mapped || isCode(param) ? ["P", "id", "u", "any attribute"] : [];
-  return `Reads ${[...settings, "frame", "time", ...attributes].join(", ")}`;
+  return `Can read ${[...settings, "frame", "time", ...attributes].join(", ")}`;
 }
 
 export function ParamRow(props: Props) {
@@ -144,12 +144,8 @@ export function ParamRow(props: Props) {
     else if (typed !== formula) setAmount(typedAmount(param, typed, opening !== undefined));
   }
   function toggleExpression(): void {
-    const plain = [typedAmount(param, formula ?? "", false), fallback, usual].find(
-      (each) => each !== undefined && each !== null && expressionOf(each) === undefined,
-    );
-    const zero = param.type === "vec3" ? [0, 0, 0] : param.type !== "bool" && (param.min ?? 0);
     if (formula === undefined) setOpening(openingFor(value, -1));
-    else setAmount(plain ?? zero);
+    else setAmount(plainInstead(param, [typedAmount(param, formula, false), fallback, usual]));
   }
 
   const marks = {
@@ -224,7 +220,7 @@ export function ParamRow(props: Props) {
           />
         </div>
         <div className="extras">
-          {canCompute && !locked && (
+          {(canCompute || formula !== undefined) && !locked && (
             <IconButton
               icon={Equal}
               label={formula === undefined ? `Compute ${label}` : `End the expression of ${label}`}
