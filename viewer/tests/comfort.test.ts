@@ -82,7 +82,10 @@ test("only channels, colours and operators that can work are suggested", async (
   const offered = await editor.page.getByRole("option").locator("small").allTextContents();
   assert(offered.includes("grow"));
   assert(!["frizz", "scatter", "wind"].some((name) => offered.includes(name)));
-  assert.equal(offered.at(-1), "moov_physics", "only its script could use roots");
+  assert(
+    offered.indexOf("moov_physics") > offered.indexOf("transform") && offered.includes("transform"),
+    "only its script could use roots",
+  );
 });
 
 test("new and pasted nodes come into sight, clear of the others", async (t) => {

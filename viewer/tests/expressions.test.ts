@@ -1,7 +1,7 @@
 // Expressions and maps are edited where the value is.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { print } from "../src/graph/json";
+import { itemAt, print } from "../src/graph/json";
 import { Editor, graphText, GROOM, serveGraph } from "./support/editor";
 import { dumpPoints } from "./support/mane";
 
@@ -42,4 +42,41 @@ test("a number or vector becomes an expression and back, and errors are marked",
   await editor.see(/line 2, column 11: unknown name/);
   await editor.type("Expr", "3");
   assert.equal(await saved("tall"), `{"name": "t", "expr": "3"}`);
+});
+
+test("an amount keeps its maps while it is dragged, keyed, computed, promoted and copied", async (t) => {
+  const mask = { op: "channel", inputs: { geometry: "hair" }, params: { name: "m", source: "random" } };
+  const served = await serveGraph(t, graphText({ ...GROOM, mask, NODE }));
+  const editor = await Editor.open(t, served);
+  const { keyboard } = editor.page;
+  const saved = async (node = "shaped") => print(itemAt((await editor.savedNodes())[node], ["params", "PARAM"]) ?? null);
+  const points = () => dumpPoints(served.file, "shaped", 1).join();
+  const plain = points();
+  await editor.select("shaped");
+  await editor.click("Vary LABEL along the strand or by an attribute");
+  await editor.type("LABEL channel", "m");
+  await editor.type("LABEL curve knot value", 0.5);
+  const maps = `"channel": "m", "curve": [[0, 0.5], [1, 1]]`;
+  assert.equal(await saved(), `{"value": USUAL, ${maps}}`);
+  assert.notEqual(points(), plain);
+
+  await editor.click("Key LABEL");
+  await editor.type("Frame", 5);
+  await editor.drag(editor.labelled("LABEL"), editor.labelled("Key LABEL"));
+  assert.match(await saved(), /^{"value": {"keys": \[\[1, USUAL\], \[5, [\d.]+\]\]}, "channel": "m", "curve"/);
+  assert.equal(await editor.page.locator(".track .key").count(), 2);
+
+  await editor.type("LABEL", "=rand(idd)");
+  await editor.page.locator(`.code mark:text-is("idd")`).waitFor();
+  await editor.type("LABEL", "rand(id)");
+  await editor.click("Promote LABEL to a setting");
+  await editor.see("reads attributes");
+  await keyboard.press("Control+d");
+  assert.equal(await saved("shaped2"), `{"value": {"expr": "rand(id)"}, ${maps}}`);
+  await editor.type("LABEL", 0.25);
+  await editor.click("Promote LABEL to a setting");
+  await editor.click("Promote");
+  await editor.type("LABEL channel", "");
+  await editor.click("Reset LABEL curve");
+  assert.equal(await saved("shaped2"), `{"expr": "$PARAM"}`);
 });

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { placeOfParam, renameNode, type Edit } from "../src/graph/edits";
 import { collapse, promoteInPreset, refuseCollapse } from "../src/graph/extraction";
+import { readsAttributes } from "../src/graph/forms";
 import { itemAt, print, type Json } from "../src/graph/json";
 import { readGraph, type Graph } from "../src/graph/model";
 import type { Preset } from "../src/graph/operators";
@@ -28,7 +29,9 @@ const TEXT = `{"mane": 1, "scene": {"units": "mm", "up": "z", "frames": [1, 9]},
   "droop": {"op": "gravity", "inputs": {"hair": "long"}},
   "frizz": {"op": "frizz", "inputs": {"hair": "a.b"}, "bypass": {"expr": "!$rough"},
             "params": {"amount": {"keys": [[1, 2], [9, 7]]}}},
-  "both": {"op": "merge", "inputs": {"geometry": ["droop", "frizz.hair"]}, "params": {"separate_ids": true}},
+  "tall": {"op": "expression", "inputs": {"geometry": "frizz.hair"}, "params": {"name": "t", "expr": "rand(id) * $half / 15"}},
+  "bent": {"op": "frizz", "inputs": {"hair": "tall"}, "params": {"amount": {"value": {"expr": "$size / 9"}, "channel": "t", "curve": [[0, 0], [1, 2]]}}},
+  "both": {"op": "merge", "inputs": {"geometry": ["droop", "bent"]}, "params": {"separate_ids": true}},
   "end": {"op": "width", "inputs": {"hair": "both"}}
  }}`;
 
@@ -64,7 +67,7 @@ function collapsed(text: string, nodes: string[], instance: string, presets: Map
 
 function paramsOf(graph: Graph) {
   return [...graph.nodes.values()].flatMap((node) =>
-    (node.op?.params ?? []).filter(({ type }) => type !== "json").map((param) => ({ node, param })),
+    (node.op?.params ?? []).filter(({ type, expression }) => type !== "json" && !expression).map((param) => ({ node, param })),
   );
 }
 
@@ -82,7 +85,7 @@ test("any selection collapses to the same bytes, or is refused for what lies bet
 
 test("settings that only the collapsed nodes read go with them, as comments do", () => {
   const presets = new Map<string, Preset>();
-  const { value } = parse(collapsed(TEXT, ["a.b", "frizz"], "part", presets));
+  const { value } = parse(collapsed(TEXT, ["a.b", "frizz", "tall"], "part", presets));
   assert.deepEqual(Object.keys(itemAt(value, ["interface", "params"]) ?? {}), ["size"]);
   assert.equal(
     print(itemAt(value, ["nodes", "part", "params"]) ?? null),
@@ -144,4 +147,12 @@ test("a nested preset in other units shows the graph's, and its parameters can b
   const after = edit?.(text, graph) ?? "";
   assert.doesNotMatch(after, /overrides/);
   assert.equal(resultOf(after, "body"), resultOf(text, "body"));
+});
+
+test("an expression that reads attributes is told from one that does not", () => {
+  const [plain, varying] = [
+    ["a = 2e3; sin (a) * $id + [1, 2, time].y", "frame == PI # not P"],
+    ["P.y", "a = id; a", "u == 1 ? 2 : 3"],
+  ].map((texts) => texts.map((expr) => readsAttributes({ expr })));
+  assert.deepEqual([plain, varying], [[false, false], [true, true, true]]);
 });

@@ -1,7 +1,7 @@
 // Edits that need a new preset's file: collapsing nodes into one, and giving one another setting.
 import { freeName, interfaceOutputs, inTurn, placeOfParam, redirect } from "./edits";
 import { redirectOutputs, setAt, setNodeKey, setParam, written, type Edit } from "./edits";
-import { expressionOf, partsOf, reference, scaled, settingsIn } from "./forms";
+import { expressionOf, partsOf, readsAttributes, reference, scaled, settingsIn } from "./forms";
 import { equal, itemAt, member, members, print, type Json } from "./json";
 import { allLinks, findOutput, interfaceInput, outputName, outputType, upstream } from "./model";
 import type { Graph, GraphNode, Point, Socket } from "./model";
@@ -9,7 +9,7 @@ import type { Param, Preset } from "./operators";
 import { lengthFactor, lengthPower } from "./params";
 import { unitsOf } from "./presets";
 import { declarationOf, declaredSettings, dropSetting, readersOf } from "./settings";
-import { reading, SETTINGS, valuesOfNode } from "./settings";
+import { reading, SETTINGS, takesMaps, valuesOfNode } from "./settings";
 import { setValue, sourceAt } from "./text";
 
 /** The text of a new file, and the edit that makes the graph use it. */
@@ -91,7 +91,7 @@ function outletsOf(graph: Graph, nodes: GraphNode[], chosen: Set<string>): Map<s
 function settingsUsedBy(graph: Graph, nodes: GraphNode[]): [string, Json][] {
   const declared = declaredSettings(graph.root);
   const values = nodes.flatMap(({ name, json }) => valuesOfNode(name, json));
-  const used = new Set(values.flatMap(([, value]) => settingsIn(value)));
+  const used = new Set(values.flatMap(([path, value]) => settingsIn(value, path.at(-1))));
   for (const name of used) {
     for (const other of settingsIn(member(declared.get(name), "default"))) used.add(other);
   }
@@ -193,14 +193,16 @@ export interface Promotion {
   name: string;
 }
 
-/** Why the instance's preset cannot give the parameter what it has now, or undefined. */
-export function refusePromotion({ inner, label }: GraphNode, param: Param): string | undefined {
-  const written = itemAt(inner?.inherited, ["params", param.name]);
-  const isDeeper = (inner?.depths.get(param.name) ?? 1) > 1;
-  const isBound =
-    settingsIn(written).length > 0 || expressionOf(partsOf(written).value) !== undefined;
-  return isDeeper && (isBound || param.type === "path")
-    ? `${label ?? ""}.${param.name} is written in the terms of a nested preset. Promote that preset's own setting instead`
+/** Why no setting's default can give the parameter what it has now, or undefined. */
+export function refusePromotion({ name, json, inner }: GraphNode, param: Param): string | undefined {
+  const written = itemAt(inner ? inner.inherited : json, ["params", param.name]);
+  const amount = partsOf(written).value;
+  if (param.mapped && readsAttributes(amount)) {
+    return `${name}.${param.name} reads attributes, which a setting's default cannot. Give it a plain value first`;
+  }
+  const isBound = settingsIn(written, param.name).length > 0 || expressionOf(amount) !== undefined;
+  return (inner?.depths.get(param.name) ?? 1) > 1 && (isBound || param.type === "path")
+    ? `${name}.${param.name} is written in the terms of a nested preset. Promote that preset's own setting instead`
     : undefined;
 }
 
@@ -218,21 +220,19 @@ function withSetting(text: string, preset: Preset, units: string, promotion: Pro
     address === node.label || !holder
       ? ["nodes", address, "params", param.name]
       : ["nodes", holder[0], "overrides", `${address.slice(holder[0].length + 1)}.${param.name}`];
-  const declared = declarationOf(param, name, partsOf(old).value, own);
+  const declared = declarationOf(param, name, old, own);
   return setValue(setValue(text, [...SETTINGS, name], declared), place, reading(name, old));
 }
 
-/**
- * An overridden amount becomes the instance's value of the setting. An override that a setting
- * cannot carry, since it has other maps or restores the default, stays and still wins.
- */
+/** An override becomes the instance's value of the setting. If that cannot carry it, it stays. */
 function handOver({ node, param, name }: Promotion, instance: string): Edit[] {
-  const override = partsOf(member(node.inner?.overrides, param.name));
-  const { channel, curve } = partsOf(itemAt(node.inner?.inherited, ["params", param.name]));
-  const hasSameMaps = equal(override.channel, channel) && equal(override.curve, curve);
-  return (override.value ?? null) !== null && hasSameMaps
-    ? [setAt(placeOfParam(node, param.name), undefined), setParam(instance, name, override.value)]
-    : [];
+  const override = member(node.inner?.overrides, param.name);
+  const inherited = itemAt(node.inner?.inherited, ["params", param.name]);
+  const [own, old] = [partsOf(override), partsOf(inherited)];
+  const hasSameMaps = equal(own.channel, old.channel) && equal(own.curve, old.curve);
+  const amount = hasSameMaps && !readsAttributes(own.value) ? own.value : undefined;
+  const value = (takesMaps(param, inherited) ? override : amount) ?? null;
+  return value === null ? [] : [setAt(placeOfParam(node, param.name), undefined), setParam(instance, name, value)];
 }
 
 /** The instance's preset with more settings, as a new `file` that the instance then uses. */

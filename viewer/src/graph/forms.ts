@@ -40,11 +40,20 @@ export function soleSetting(value: Json | undefined): string | undefined {
   return /^ *\$(\w+) *$/.exec(expressionOf(value) ?? "")?.[1];
 }
 
-/** The names of the settings that a written parameter reads. */
-export function settingsIn(written: Json | undefined): string[] {
-  const text = expressionOf(written)?.replace(/#.*/g, "");
+/** The names of the settings that are read by what is written under `key` in params or overrides. */
+export function settingsIn(written: Json | undefined, key: string | number = ""): string[] {
+  const isCode = typeof written === "string" && /(^|\.)expr$/.test(String(key));
+  const text = (isCode ? written : expressionOf(written))?.replace(/#.*/g, "");
   if (text !== undefined) return (text.match(/\$\w+/g) ?? []).map((name) => name.slice(1));
   return hasMaps(written) ? members(written).flatMap(([, part]) => settingsIn(part)) : [];
+}
+
+/** Whether it has a name that is no function, component, variable, setting, constant or time. */
+export function readsAttributes(amount: Json | undefined): boolean {
+  const text = expressionOf(amount)?.replace(/#.*/g, "") ?? "";
+  const known: string[] = ["frame", "time", "PI", ...(text.match(/\w+(?=\s*=(?!=))/g) ?? [])];
+  const names = text.match(/(?<![\w$]|\.\s*)[A-Za-z_]\w*\b(?!\s*\()/g) ?? [];
+  return names.some((name) => !known.includes(name));
 }
 
 /** Multiplies an amount that is plain or keyed. The fifteen digits are the engine's. */

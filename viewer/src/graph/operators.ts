@@ -35,6 +35,8 @@ export interface Param extends Named {
   mapped?: boolean;
   /** It also takes a ramp. */
   ramped?: boolean;
+  /** A string that is the text of an expression. */
+  expression?: boolean;
 }
 
 export interface Operator extends Named {

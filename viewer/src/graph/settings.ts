@@ -40,16 +40,22 @@ export function settingParam(name: string, declared: Json): Param {
   };
 }
 
+/** A setting's maps reach a parameter only if that hands it on whole, without maps of its own. */
+export function takesMaps({ mapped }: Param, written: Json | undefined): boolean {
+  return mapped === true && !hasMaps(written);
+}
+
 /**
- * A setting that gives the parameter what it has now. `value` is in `units`; without one, the
+ * A setting that gives the parameter what it has now. `written` is in `units`; without that, the
  * setting takes the operator's default, which is in cm.
  */
 export function declarationOf(
   param: Param,
   name: string,
-  value: Json | undefined,
+  written: Json | undefined,
   units: string,
 ): JsonObject {
+  const { value } = partsOf(written);
   const isOwn = value !== undefined;
   const unit = param.unit ?? (param.place ? "cm" : undefined);
   const isLength = lengthPower(param) !== 0;
@@ -63,6 +69,7 @@ export function declarationOf(
     min: limit(param.min),
     max: limit(param.max),
     choices: param.choices,
+    ...(takesMaps(param, written) && (param.ramped ? { ramped: true } : { mapped: true })),
     y_up: (!isOwn && param.y_up) || undefined,
     label: name === param.name && labelOf({ name }) !== labelOf(param) ? param.label : undefined,
     help: param.help || undefined,
@@ -77,7 +84,7 @@ export function reading(setting: string, written: Json | undefined): Json | unde
 /** Makes a parameter of the graph's own, or one that it overrides, a setting of the graph. */
 export function promote(place: Path, param: Param, name: string, written: Json | undefined): Edit {
   return (text, { root }) => {
-    const declared = declarationOf(param, name, partsOf(written).value, unitsOf(root));
+    const declared = declarationOf(param, name, written, unitsOf(root));
     return setValue(setValue(text, [...SETTINGS, name], declared), place, reading(name, written));
   };
 }
@@ -106,21 +113,18 @@ export function readersOf({ root, nodes }: Graph, setting: string): [Path, Json]
         ? members(value).map(([key, part]) => [[...path, key], part])
         : [[path, value]],
     )
-    .filter(([, value]) => settingsIn(value).includes(setting));
+    .filter(([path, value]) => settingsIn(value, path.at(-1)).includes(setting));
 }
 
 export function renameSetting(from: string, to: string): Edit {
-  const respelt = (value: Json) =>
-    expressionOf(value)?.replace(/\$\w+/g, (name) => (name === `$${from}` ? `$${to}` : name));
-  return (text, graph) =>
-    renameKey(
-      readersOf(graph, from).reduce(
-        (result, [path, value]) => setValue(result, [...path, "expr"], respelt(value)),
-        text,
-      ),
-      [...SETTINGS, from],
-      to,
-    );
+  const respelt = (code: string) => code.replace(/\$\w+/g, (name) => (name === `$${from}` ? `$${to}` : name));
+  const rewritten = (value: Json) =>
+    typeof value === "string" ? respelt(value) : { expr: respelt(expressionOf(value) ?? "") };
+  return (text, graph) => {
+    const readers = readersOf(graph, from);
+    const edited = readers.reduce((all, [path, value]) => setValue(all, path, rewritten(value)), text);
+    return renameKey(edited, [...SETTINGS, from], to);
+  };
 }
 
 export function setSetting(name: string, key: string, value: Json | undefined): Edit {

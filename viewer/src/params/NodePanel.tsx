@@ -126,7 +126,7 @@ function Group({ title, node, params, startsOpen }: GroupProps) {
   const row = (param: Param): RowProps => {
     const values = valuesOf(node, param.name);
     const isSetting = soleSetting(partsOf(node.inner ? values.inherited : values.written).value);
-    const canPromote = param.type !== "json" && isSetting === undefined;
+    const canPromote = param.type !== "json" && !param.expression && isSetting === undefined;
     const toggle = () => togglePicking(node.name, param);
     return {
       ...{ param, owner: node.name, ...values },

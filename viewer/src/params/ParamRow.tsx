@@ -67,17 +67,10 @@ function ownMaps(param: Param, parts: Parts, siblings: string[]) {
     });
 }
 
-/** The `expression` operator's text is code, though its type is string. */
-function isCode({ name, type }: Param): boolean {
-  return type === "string" && name === "expr";
-}
-
 function useHint(param: Param): string {
   const root = useStore((state) => state.graph.root);
-  const settings = isCode(param)
-    ? []
-    : [...declaredSettings(root).keys()].map((name) => `$${name}`);
-  const attributes = param.mapped || isCode(param) ? ["P", "id", "u", "any attribute"] : [];
+  const settings = [...declaredSettings(root).keys()].map((name) => `$${name}`);
+  const attributes = param.mapped || param.expression ? ["P", "id", "u", "any attribute"] : [];
   return `Can read ${[...settings, "frame", "time", ...attributes].join(", ")}`;
 }
 
@@ -105,7 +98,7 @@ export function ParamRow(props: Props) {
   const value = keyed ? valueToEdit(param, keyed, frame) : amount;
   const onKey = keyed?.keys.some(([at]) => at === frame) ?? false;
   const formula = param.type === "json" ? undefined : expressionOf(amount);
-  const code = isCode(param) ? (typeof amount === "string" ? amount : "") : undefined;
+  const code = param.expression ? (typeof amount === "string" ? amount : "") : undefined;
   const text = opening?.text ?? formula ?? code;
   const canCompute = isAmount(param) && owner !== undefined;
 
