@@ -92,3 +92,14 @@ bool replace_file(const char *path, file_bytes contents) {
     staged_file staged;
     return stage_file(&staged, path, contents) && end_staged_file(&staged, true);
 }
+
+bool create_file(const char *path, file_bytes contents) {
+    char *temporary = string_format("%s.%ld.partial", path, (long)getpid());
+    (void)unlink(temporary);
+    bool created = write_new_file(temporary, contents, path) && link(temporary, path) == 0;
+    int cause = errno;
+    (void)unlink(temporary);
+    free(temporary);
+    errno = cause;
+    return created;
+}

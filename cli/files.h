@@ -13,6 +13,7 @@ typedef struct file_bytes {
 file_bytes read_small_file(const char *path); /* a regular one, of up to 64 MB */
 bool same_bytes(file_bytes a, file_bytes b);
 bool replace_file(const char *path, file_bytes contents); /* atomic; follows symlinks */
+bool create_file(const char *path, file_bytes contents);  /* atomic; replaces nothing */
 bool is_read_only(const char *path);
 
 /* The two halves of replace_file(). */
