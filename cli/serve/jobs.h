@@ -39,6 +39,7 @@ typedef enum news_kind {
     NEWS_CATALOG, /* `json` has the `operators` and `types` of a new engine */
     NEWS_PATHS,   /* `json` lists more to watch */
     NEWS_VETTED,  /* `json` is a request to save, which may go ahead */
+    NEWS_PRESET,  /* `json` is a request that has made a preset */
     NEWS_RUN,     /* `json` is a `run_state` */
     NEWS_ENDED    /* there is no engine to go on with */
 } news_kind;

@@ -36,19 +36,32 @@ void look_at_files(void *server_pointer) {
     jobs_submit(&self->jobs, JOB_LOOK, ALL_PAGES, NULL);
 }
 
-/* Returns why it is not saved, to free; or NULL. */
-static char *write_files(server *self, const char *text) {
-    publication data;
-    char *reason = begin_publication(&data, &self->store, text);
-    if (!reason && !document_save(&self->graph, text)) {
-        reason = string_format("cannot write %s: %s", self->graph.path, strerror(errno));
-    }
-    char *fault = end_publication(&data, !reason);
+/* Takes `fault`, which may be NULL. */
+static void warn_of(server *self, char *fault) {
     if (fault) {
         send_to(self, ALL_PAGES, json_packet(new_notice(MANE_WARNING, fault)));
         free(fault);
     }
+}
+
+/* Returns why it is not saved, to free; or NULL. */
+static char *write_files(server *self, const char *text) {
+    publication data;
+    char *reason = begin_publication(&data, &self->store, basename(self->graph.path), text);
+    if (!reason && !document_save(&self->graph, text)) {
+        reason = string_format("cannot write %s: %s", self->graph.path, strerror(errno));
+    }
+    warn_of(self, end_publication(&data, !reason));
     return reason;
+}
+
+/* A preset's file is saved as soon as it is made, so the strokes of its nodes are too. */
+static void publish_preset(server *self, const cJSON *request) {
+    publication data;
+    char *reason = begin_publication(&data, &self->store, text_member(request, "name"),
+                                     text_member(request, "text"));
+    warn_of(self, end_publication(&data, !reason));
+    warn_of(self, reason);
 }
 
 static cJSON *save(server *self, page_id saver, const cJSON *request) {
@@ -102,6 +115,9 @@ static void take(server *self, news *item) {
         break;
     case NEWS_VETTED:
         send_to(self, item->page, json_packet(save(self, item->page, item->json)));
+        break;
+    case NEWS_PRESET:
+        publish_preset(self, item->json);
         break;
     case NEWS_RUN:
         set_run_state(self, item->json);

@@ -52,14 +52,20 @@ static char *prepare(data_file *self) {
     return refusal;
 }
 
-static char *add_node(publication *self, const revisions *store, const cJSON *node) {
+static char *add_node(publication *self, const revisions *store, const char *name,
+                      const cJSON *node) {
     const char *op = text_member(node, "op");
     const char *path = text_member(member(node, "params"), "path");
     const char *revision = text_member(member(node, "params"), "revision");
+    if (!op || !path || !revision || !is_revision_name(revision)) {
+        return NULL;
+    }
     const char *why_not = NULL;
-    data_file file = {0};
-    if (!op || !path || !revision || !is_revision_name(revision) ||
-        !(file.path = revisions_locate(store, path, &why_not))) {
+    int folder_length = path[0] == '/' ? 0 : (int)(basename(name) - name);
+    char *from_graph = string_format("%.*s%s", folder_length, name, path);
+    data_file file = {.path = revisions_locate(store, from_graph, &why_not)};
+    free(from_graph);
+    if (!file.path) {
         return NULL;
     }
     for (size_t i = 0; i < self->count; i++) {
@@ -79,7 +85,7 @@ static char *add_node(publication *self, const revisions *store, const cJSON *no
     return NULL;
 }
 
-char *begin_publication(publication *self, revisions *store, const char *text) {
+char *begin_publication(publication *self, revisions *store, const char *name, const char *text) {
     *self = (publication){0};
     if (!revisions_flush(store, text)) {
         return cannot_write("the strokes");
@@ -90,7 +96,7 @@ char *begin_publication(publication *self, revisions *store, const char *text) {
     char *refusal = NULL;
     for (const cJSON *node = cJSON_IsObject(nodes) ? nodes->child : NULL; node && !refusal;
          node = node->next) {
-        refusal = add_node(self, store, node);
+        refusal = add_node(self, store, name, node);
     }
     cJSON_Delete(root);
     for (size_t i = 0; i < self->count && !refusal; i++) {

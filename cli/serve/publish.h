@@ -15,8 +15,9 @@ typedef struct data_file {
 
 typedef LIST(data_file) publication;
 
-/* Returns why the text cannot be saved, to free; or NULL. End it either way. */
-char *begin_publication(publication *self, revisions *store, const char *text);
+/* Returns why the text cannot be saved, to free; or NULL. End it either way. `name` is that of the
+ * text's file, from the graph's folder. */
+char *begin_publication(publication *self, revisions *store, const char *name, const char *text);
 
 /* Returns what has gone wrong, to free; or NULL. */
 char *end_publication(publication *self, bool is_saved);

@@ -34,6 +34,10 @@ static void make_preset(vetter *self, const job *order) {
                                                   work->given.operands.items[0], order->request)
                                   : new_failure(order->request, "the server is stopping");
     uv_mutex_unlock(&self->lock);
+    if (strcmp(text_member(message, "type"), "created") == 0) {
+        jobs_post(self->jobs,
+                  (news){.kind = NEWS_PRESET, .json = cJSON_Duplicate(order->request, true)});
+    }
     jobs_post(self->jobs, (news){.page = order->page, .message = json_packet(message)});
 }
 

@@ -230,6 +230,17 @@ class Keeping(StrokeTest):
         self.stroke(COMB)
         self.assertIn("s and copy keep different strokes", self.write()["message"])
 
+    def test_a_new_preset_takes_its_unsaved_strokes_along(self):
+        revision = self.stroke(PLANT)
+        inner = node("sculpt", {"mesh": "$skin"}, path="../s.sculpt", revision=revision)
+        ports = {"inputs": {"skin": {"type": "mesh"}}, "outputs": {"hair": "s"}}
+        text = json.dumps({"mane": 1, "interface": ports, "nodes": {"s": inner}})
+        (self.folder / "parts").mkdir()
+        self.assertEqual(
+            self.page.ask("create_preset", name="parts/p.json", text=text)["type"], "created"
+        )
+        self.assertEqual((self.folder / "s.sculpt").read_bytes()[-16:-8].hex(), revision)
+
     def test_only_so_many_unsaved_revisions_are_kept(self):
         self.stroke(PLANT)
         named = self.stroke(COMB)

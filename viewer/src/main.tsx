@@ -4,6 +4,7 @@ import { start } from "./session/sync";
 import { App } from "./shell/App";
 import { watchFocus } from "./shell/focus";
 import "./style/base.css";
+import "./style/brushes.css";
 import "./style/nodes.css";
 import "./style/params.css";
 import "./style/viewport.css";

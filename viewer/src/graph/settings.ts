@@ -117,12 +117,16 @@ export function readersOf({ root, nodes }: Graph, setting: string): [Path, Json]
 }
 
 export function renameSetting(from: string, to: string): Edit {
-  const respelt = (code: string) => code.replace(/\$\w+/g, (name) => (name === `$${from}` ? `$${to}` : name));
+  const respelt = (code: string) =>
+    code.replace(/\$\w+/g, (name) => (name === `$${from}` ? `$${to}` : name));
   const rewritten = (value: Json) =>
     typeof value === "string" ? respelt(value) : { expr: respelt(expressionOf(value) ?? "") };
   return (text, graph) => {
     const readers = readersOf(graph, from);
-    const edited = readers.reduce((all, [path, value]) => setValue(all, path, rewritten(value)), text);
+    const edited = readers.reduce(
+      (all, [path, value]) => setValue(all, path, rewritten(value)),
+      text,
+    );
     return renameKey(edited, [...SETTINGS, from], to);
   };
 }

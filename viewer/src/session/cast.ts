@@ -1,4 +1,5 @@
 // Which outputs the viewport shows for a node, and what the page asks the server for.
+import { attributesOf, brushedOf } from "../brushes/target";
 import { expressionOf } from "../graph/forms";
 import { member, members } from "../graph/json";
 import {
@@ -160,7 +161,15 @@ export function castOf({
   return { subjects, force, solvers, colliders };
 }
 
-export function viewOf(state: State, { subjects, force, colliders, solvers }: Cast): View {
+/** With the node that the brushes work on, which is all there is while the rest is too slow. */
+export function brushedCast(state: State): Cast {
+  const brushed = brushedOf(state);
+  const cast = castOf(brushed && state.stroking?.alone ? { ...state, viewed: undefined } : state);
+  return { ...cast, brushed };
+}
+
+export function viewOf(state: State, cast: Cast): View {
+  const { subjects, force, colliders, solvers, brushed } = cast;
   const { layers, density, frame, live } = state;
   const [contacts, bonds] = [layers.has("contacts"), layers.has("bonds")];
   const [strain, velocities] = [layers.has("strain"), layers.has("velocities")];
@@ -181,6 +190,8 @@ export function viewOf(state: State, { subjects, force, colliders, solvers }: Ca
       force,
       ...(layers.has("colliders") ? colliders : []).flatMap((c) => placed(c.moves, [c.mesh])),
       ...solvers.flatMap((solver) => placed(solver.moves, overlaysOf(solver))),
+      live && solvers[0]?.moves.length !== 0 && solvers[0]?.hair,
+      brushed?.node,
     ]),
     attributes: wanted([
       "id",
@@ -189,10 +200,12 @@ export function viewOf(state: State, { subjects, force, colliders, solvers }: Ca
       state.colourBy,
       strain && "strain",
       velocities && "velocity",
+      ...(brushed ? attributesOf(brushed) : []),
     ]),
     density: density === "auto" ? 1 : density,
     max_points: density === "auto" ? state.pointBudget : undefined,
     frame,
     live,
+    stroke_density: live ? undefined : state.stroking?.density,
   };
 }

@@ -12,6 +12,8 @@ type Question<R = Request> = R extends { id: number } ? Omit<R, "id"> : never;
 interface AnswerTypes {
   save: "saved";
   list: "listing";
+  stroke: "stroked";
+  drop_stroke: "stroked";
   create_preset: "created";
 }
 type AnswerTo<Q extends Question> = Extract<

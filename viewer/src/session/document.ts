@@ -18,6 +18,21 @@ let beforeDrag: Draft["future"] | undefined;
 /** A save needs the stamp that the one before it gets. */
 let saving = Promise.resolve();
 
+/** The strokes that have yet to reach the text. Undo, redo and save wait their turn behind them. */
+let strokes: Promise<void> | undefined;
+
+export function holdHistory(work: () => Promise<void> | void): void {
+  const turn = (strokes ?? Promise.resolve()).then(work).finally(() => {
+    if (strokes === turn) strokes = undefined;
+  });
+  strokes = turn;
+}
+
+function afterStrokes(action: () => void): void {
+  if (strokes) holdHistory(action);
+  else action();
+}
+
 export function isDirty({ text, base }: State): boolean {
   return text !== base;
 }
@@ -111,11 +126,11 @@ export function rename(from: string, to: string): void {
 }
 
 export function undo(): void {
-  set(reading(undone(get())));
+  afterStrokes(() => set(reading(undone(get()))));
 }
 
 export function redo(): void {
-  set(reading(redone(get())));
+  afterStrokes(() => set(reading(redone(get()))));
 }
 
 /** Goes back to the file's text. It can be undone. */
@@ -185,6 +200,10 @@ function overwritten(state: State): string {
 }
 
 export function save(): void {
+  afterStrokes(saveNow);
+}
+
+function saveNow(): void {
   const proceed = () => void (saving = saving.then(write));
   const [title, detail] = [`Replace ${get().file}?`, overwritten(get())];
   if (detail) set({ confirmation: { title, detail, action: "Replace", proceed } });

@@ -1,9 +1,16 @@
 // The messages between the page and `mane serve`. docs/protocol.md describes them.
+import type { JsonObject } from "../graph/json";
 import type { Conflict } from "../graph/merge";
 import type { Operator } from "../graph/operators";
 import type { Scene } from "../graph/params";
 
 export const PROTOCOL = 1;
+
+export interface Hand {
+  from: number[];
+  to: number[];
+  radius: number;
+}
 
 export interface View {
   outputs: string[];
@@ -12,11 +19,14 @@ export interface View {
   max_points: number | undefined;
   attributes: string[];
   live: boolean;
+  stroke_density: number | undefined;
 }
 
 export type Request =
+  | { type: "stroke"; id: number; node: string; frame: number; path: string; stroke: JsonObject }
+  | { type: "drop_stroke"; id: number }
   | { type: "edit"; revision: number; text?: string; base: string; conflicts: Conflict[] }
-  | ({ type: "view"; id: number } & View)
+  | ({ type: "view"; id: number; hand: Hand | undefined } & View)
   | { type: "digest"; id: number; output: string; frame: number }
   | { type: "start_run" | "stop_run" }
   | { type: "list"; id: number; folder: string }
@@ -92,6 +102,7 @@ export interface Failure {
 }
 
 export type Answer =
+  | { type: "stroked"; id: number; revision?: string }
   | { type: "digest"; id: number; digest: string }
   | { type: "saved"; id: number; stamp: string }
   | { type: "created"; id: number }
@@ -110,7 +121,7 @@ export type Message =
   | { type: "message"; level: string; text: string }
   | ({ type: "draft" } & SharedDraft)
   | ({ type: "disk" } & DiskText)
-  | ({ type: "reload"; reason: string } & Partial<Plugins>);
+  | ({ type: "reload"; reason: string; quiet?: boolean } & Partial<Plugins>);
 
 const SCALARS = {
   f32: Float32Array,

@@ -6,7 +6,7 @@ import { readGraph, type Graph, type GraphNode, type Point } from "../graph/mode
 import type { Param, Preset } from "../graph/operators";
 import type { Scene } from "../graph/params";
 import type { Expansion } from "../graph/presets";
-import type { DiskText, Failure, NodeStatus, Picture, Problem, RunState } from "./protocol";
+import type { DiskText, Failure, Hand, NodeStatus, Picture, Problem, RunState } from "./protocol";
 
 export const OVERLAYS = ["particles", "strain", "velocities", "contacts", "bonds"] as const;
 export type Overlay = (typeof OVERLAYS)[number];
@@ -30,6 +30,14 @@ export interface Cast {
   force: string | undefined;
   colliders: { mesh: string; moves: Move[] }[];
   solvers: Solver[];
+  brushed?: Brushed;
+}
+
+/** The `sculpt` or `paint` that the brushes work on. A `paint` has the name and kind of its map. */
+export interface Brushed {
+  node: string;
+  map?: string;
+  kind?: string;
 }
 
 export interface Solver {
@@ -99,6 +107,9 @@ export interface State extends Draft, Expansion {
   dragging: boolean;
   /** The position that a click on a mesh is to fill. */
   picking: { node: string; param: string } | undefined;
+  /** While a stroke goes on: its latest part, the hair's share, and whether that is left out. */
+  stroking: { part: number; density: number; alone: boolean } | undefined;
+  hand: Hand | undefined;
 
   density: number | "auto";
   /** The points of one value that "auto" allows. */
@@ -161,6 +172,8 @@ export const useStore = create<State>(() => ({
   live: false,
   dragging: false,
   picking: undefined,
+  stroking: undefined,
+  hand: undefined,
   density: "auto",
   pointBudget: 2_000_000,
   colourBy: "",

@@ -1,7 +1,7 @@
 // Keeps the server in step with the store. There is at most one edit and one view in flight, and
 // each is the latest, so neither side builds up a backlog however slow the other is.
 import { joined } from "../graph/draft";
-import { castOf, viewOf } from "./cast";
+import { brushedCast, viewOf } from "./cast";
 import { connect, nextId, send } from "./connection";
 import { clamp, playRange } from "./controls";
 import { leaveReplacedNode, orEmpty, reading, takeDisk } from "./document";
@@ -89,9 +89,9 @@ function takeReceipt(receipt: { revision: number; error?: string }): void {
 
 function askForView(): void {
   const state = get();
-  const cast = castOf(state);
+  const cast = brushedCast(state);
   const view = viewOf(state, cast);
-  const key = JSON.stringify([view, cast, state.playing]);
+  const key = JSON.stringify([view, cast, state.playing, !state.live && state.stroking?.part]);
   if (key === askedView) return;
   askedView = key;
   clearTimeout(playTimer);
@@ -101,7 +101,7 @@ function askForView(): void {
     return;
   }
   inFlight = { id: nextId(), cast, since: performance.now() };
-  send({ type: "view", id: inFlight.id, ...view });
+  send({ type: "view", id: inFlight.id, ...view, hand: state.hand });
   set({ busy: true });
 }
 
@@ -250,7 +250,7 @@ function receive(message: Message): void {
       if (message.operators) takePlugins({ ...message, operators: message.operators });
       [sent, askedView] = [undefined, ""];
       set({ reloads: get().reloads + 1 });
-      notify("info", `Reloaded: ${message.reason}`);
+      if (!message.quiet) notify("info", `Reloaded: ${message.reason}`);
       break;
   }
 }

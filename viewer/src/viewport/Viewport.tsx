@@ -1,6 +1,7 @@
 import { useEffect, useMemo, useRef, useState } from "react";
 import { Quaternion } from "three";
 import { useShallow } from "zustand/react/shallow";
+import { Brushes } from "../brushes/Brushes";
 import { Handles } from "../handles/Handles";
 import { reason, set, useStore } from "../session/store";
 import { useShortcuts } from "../shell/shortcuts";
@@ -31,7 +32,7 @@ export function Viewport() {
       overrides,
     })),
   );
-  const busy = useStore((state) => state.busy);
+  const busy = useStore((state) => state.busy || state.stroking !== undefined);
   const plan = useSteady(useMemo(() => planOf(inputs), [inputs]));
   const [zUp, grid] = [inputs.scene.up === "z", inputs.layers.has("grid")];
 
@@ -71,7 +72,10 @@ export function Viewport() {
       <div className="stage">
         <canvas ref={canvas} />
         {lens && canvas.current && (
-          <Handles canvas={canvas.current} lens={lens} items={plan.items} />
+          <>
+            <Handles canvas={canvas.current} lens={lens} items={plan.items} />
+            <Brushes canvas={canvas.current} lens={lens} items={plan.items} />
+          </>
         )}
         <Readout remarks={plan.remarks} />
         <Legends legends={plan.legends} />

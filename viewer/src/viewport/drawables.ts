@@ -11,6 +11,7 @@ import {
   type BufferGeometry,
   type ShaderMaterial,
 } from "three";
+import { mappedSurface } from "../brushes/map";
 import { findArray, type Value } from "../session/protocol";
 import { SHADOW_SIZE } from "./lights";
 import { bareGeometry, material, type Uniforms } from "./material";
@@ -256,6 +257,7 @@ export const DRAWABLES: Record<Item["style"], (shared: Uniforms) => Drawable> = 
   hair: (shared) => strands(shared, true),
   lines: (shared) => strands(shared, false),
   surface,
+  map: (shared) => mappedSurface(surface(shared)),
   dots,
   arrows,
 };

@@ -72,7 +72,7 @@ function hitOn({ value, matrix = new Matrix4() }: Surface, ray: Ray): Hit | unde
 }
 
 export function surfacesOf(items: Item[]): Surface[] {
-  return items.filter(({ style }) => style === "surface");
+  return items.filter(({ style }) => style === "surface" || style === "map");
 }
 
 /** The nearest hit. Hair is not in the way. */

@@ -1,5 +1,6 @@
 // Decides how each value of a picture is drawn.
 import { Matrix4, Vector3 } from "three";
+import { withBrushed } from "../brushes/items";
 import { isNumbers } from "../graph/json";
 import { upstream, type Graph, type GraphNode } from "../graph/model";
 import { effectiveValue } from "../graph/params";
@@ -15,13 +16,15 @@ import { canPaint, legendOf, type Legend, type Painting } from "./paint";
 export type Colour = number[];
 
 export interface Item {
-  style: "hair" | "lines" | "surface" | "dots" | "arrows";
+  style: "hair" | "lines" | "surface" | "dots" | "arrows" | "map";
   value: Value;
   /** From the value's space to where it is drawn. */
   matrix?: Matrix4;
   colour: Colour;
   tipColour?: Colour;
   painting?: Painting;
+  /** The painted map that a "map" shows. */
+  map?: { name: string; kind: string | undefined };
   /** Arrows reach as far as their point moves in this time. */
   seconds?: number;
   /** The camera frames these. */
@@ -200,8 +203,9 @@ export function planOf(inputs: Inputs): Plan {
   const skins = layers.has("skin") ? skinsOf(graph, subjects, values) : [];
   const main = itemsOf([...subjects, ...skins]);
   const force = forcePlan(inputs);
+  const framed = (colourBy ? painted(main, colourBy) : main).map((i) => ({ ...i, framed: true }));
   const items = [
-    ...(colourBy ? painted(main, colourBy) : main).map((item) => ({ ...item, framed: true })),
+    ...withBrushed(inputs, framed, { skinColour: palette.skin, isSameSkin: fillSameBox }),
     ...colliderItems(inputs, main),
     ...overlayItems(inputs),
     ...force.items,

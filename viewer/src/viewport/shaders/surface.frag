@@ -3,7 +3,11 @@ in vec3 colour, place, cornerNormal;
 void main() {
   vec3 eye = normalize(cameraPosition - place);
   vec3 normal = (gl_FrontFacing ? 1.0 : -1.0) * cornerNormal / max(length(cornerNormal), 1e-9);
+#ifdef MAPPED
+  vec3 albedo = toLinear(mappedColour(colour));
+#else
   vec3 albedo = toLinear(colour);
+#endif
   vec3 lifted = place + normal * shadowRadius * 0.028;
   float turn = dot(floor(gl_FragCoord.xy), vec2(0.7549, 0.5698));
   vec3 total = vec3(0.0);

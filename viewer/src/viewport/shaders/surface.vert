@@ -5,16 +5,21 @@ uniform vec3 plainColour;
 out vec3 colour, place, cornerNormal;
 
 void main() {
-  int point = indexAt(pointOfCorner, gl_VertexID);
+#ifdef MAPPED
+  int corner = mappedCorner();
+#else
+  int corner = gl_VertexID;
+#endif
+  int point = indexAt(pointOfCorner, corner);
   place = (modelMatrix * vec4(row(points, point).xyz, 1.0)).xyz;
   gl_Position = projectionMatrix * viewMatrix * vec4(place, 1.0);
 #ifndef PLAIN
-  int face = indexAt(faceOfCorner, gl_VertexID);
+  int face = indexAt(faceOfCorner, corner);
   vec3 smoothed = row(pointNormals, point).xyz;
   vec3 facet = row(faceNormals, face).xyz;
   // Smooth, except across edges so sharp that the mesh must mean them.
   bool isSmooth = dot(smoothed, facet) > 0.76 * length(smoothed);
   cornerNormal = mat3(modelMatrix) * (isSmooth ? normalize(smoothed) : facet);
-  colour = paint(ivec3(point, face, gl_VertexID), plainColour);
+  colour = paint(ivec3(point, face, corner), plainColour);
 #endif
 }
