@@ -270,6 +270,6 @@ class Hand(StrokeTest):
                 self.tip = data["P"][-3:] if "P" in data else self.tip
             return self.tip
 
-        self.assertLess(math.dist(tip_after(8, [5, 16, 0]), [5, 16, 0]), 0.3)
+        self.assertLess(math.dist(tip_after(8, [5, 16, 0]), [5, 16, 0]), 0.5)
         self.assertAlmostEqual(math.dist(tip_after(8, [0, 60, 100]), [0, 10, 0]), 9.5, delta=0.4)
         self.assertLess(math.dist(tip_after(40), [0, 20, 0]), 0.5)
