@@ -57,6 +57,12 @@ static void add_text(cJSON *object, const char *key, const char *text) {
     }
 }
 
+static void add_flag(cJSON *object, const char *key, bool is_set) {
+    if (is_set) {
+        cJSON_AddTrueToObject(object, key);
+    }
+}
+
 static cJSON *describe_named(const char *name, const char *label, const char *help) {
     cJSON *object = cJSON_CreateObject();
     add_text(object, "name", name);
@@ -87,9 +93,7 @@ static cJSON *describe_param(const mane_param *param) {
     if (has_range(param) && isfinite(param->max)) {
         cJSON_AddNumberToObject(object, "max", param->max);
     }
-    if (param->flags & MANE_PARAM_ABOVE_MIN) {
-        cJSON_AddTrueToObject(object, "above_min");
-    }
+    add_flag(object, "above_min", param->flags & MANE_PARAM_ABOVE_MIN);
     if (param->kind == MANE_ENUM) {
         cJSON_AddItemToObject(object, "choices", describe_choices(param->choices));
     }
@@ -97,9 +101,10 @@ static cJSON *describe_param(const mane_param *param) {
     if (param->cm_power) {
         cJSON_AddNumberToObject(object, "cm_power", param->cm_power);
     }
-    if (param->flags & MANE_PARAM_Y_UP) {
-        cJSON_AddTrueToObject(object, "y_up");
-    }
+    add_flag(object, "y_up", param->flags & MANE_PARAM_Y_UP);
+    add_flag(object, "mapped", param->flags & MANE_PARAM_MAPPED);
+    add_flag(object, "ramped", param->flags & MANE_PARAM_RAMPED);
+    add_flag(object, "expression", param->flags & MANE_PARAM_EXPRESSION);
     add_text(object, "group", param->group);
     cJSON_AddBoolToObject(object, "required", (param->flags & MANE_PARAM_REQUIRED) != 0);
     cJSON_AddBoolToObject(object, "keyable", can_be_animated(param));

@@ -53,7 +53,8 @@ static const char interface_schema[] =
     "   'default': {}, 'unit': {'type': 'string'}, 'help': {'type': 'string'},"
     "   'label': {'type': 'string'}, 'group': {'type': 'string'}, 'min': {'type': 'number'},"
     "   'max': {'type': 'number'}, 'choices': {'type': 'array', 'items': {'type': 'string'}},"
-    "   'required': {'type': 'boolean'}, 'y_up': {'type': 'boolean'}}}}}}";
+    "   'required': {'type': 'boolean'}, 'y_up': {'type': 'boolean'},"
+    "   'mapped': {'type': 'boolean'}, 'ramped': {'type': 'boolean'}}}}}}";
 
 /* Parses a piece of schema in which ' stands for ". */
 MANE_PRINTF(1) static cJSON *schema(const char *format, ...) {
@@ -146,6 +147,23 @@ static cJSON *plain_schema(const mane_param *param) {
     }
 }
 
+/* Takes the schema of its "value". */
+static cJSON *product_schema(const mane_param *param, cJSON *value) {
+    static const char setting[] = "{'$ref': '#/definitions/expression'}";
+    cJSON *product = schema("{'type': 'object', 'required': ['value'], 'additionalProperties': "
+                            "false, 'properties': {}}");
+    cJSON *factors = member(product, "properties");
+    cJSON_AddItemToObject(factors, "value", value);
+    cJSON_AddItemToObject(factors, "channel",
+                          either(schema("{'type': 'string'}"), schema("%s", setting)));
+    if (param->flags & MANE_PARAM_RAMPED) {
+        cJSON_AddItemToObject(
+            factors, "curve",
+            either(plain_schema(&(mane_param){.kind = MANE_RAMP}), schema("%s", setting)));
+    }
+    return product;
+}
+
 static cJSON *param_schema(const mane_param *param) {
     cJSON *value = plain_schema(param);
     if (accepts_keys(param)) {
@@ -160,6 +178,9 @@ static cJSON *param_schema(const mane_param *param) {
     }
     if (param->kind != MANE_JSON) {
         value = either(value, schema("{'$ref': '#/definitions/expression'}"));
+    }
+    if (param->flags & MANE_PARAM_MAPPED) {
+        value = either(value, product_schema(param, cJSON_Duplicate(value, true)));
     }
     if (param->default_json) {
         cJSON_AddItemToObject(value, "default", describe_default(param));

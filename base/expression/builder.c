@@ -15,7 +15,7 @@ int build_error(builder *self, const char *at, const char *format, ...) {
     }
     self->failed = true;
     expression_error *error = self->error;
-    error->line = error->column = 1;
+    *error = (expression_error){.line = 1, .column = 1};
     for (const char *c = self->text; c < at; c++) {
         error->line += *c == '\n';
         error->column = *c == '\n' ? 1 : error->column + ((*c & 0xc0) != 0x80);
@@ -25,6 +25,16 @@ int build_error(builder *self, const char *at, const char *format, ...) {
     (void)vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
     return NO_NODE;
+}
+
+const char *expression_describe(const expression_error *error, char text[EXPRESSION_ERROR_SIZE]) {
+    char line[32] = "";
+    if (error->line > 1) {
+        (void)snprintf(line, sizeof line, "line %d, ", error->line);
+    }
+    (void)snprintf(text, EXPRESSION_ERROR_SIZE, "has an error at %scolumn %d: %s", line,
+                   error->column, error->message);
+    return text;
 }
 
 static int add_node(builder *self, const char *at, expression_node node) {
@@ -59,24 +69,33 @@ static int find_local(const builder *self, word name) {
     return -1;
 }
 
-void build_local(builder *self, word name, int node) {
-    int place = find_local(self, name);
-    if (place < 0 && self->local_count == MAX_LOCALS) {
-        build_error(self, name.start, "there are more variables than the limit of %d", MAX_LOCALS);
-        return;
-    }
-    place = place < 0 ? self->local_count++ : place;
-    self->locals[place].name = name;
-    self->locals[place].node = node;
-}
-
-static const expression_name *find_given(const builder *self, word name) {
+static const expression_name *find_spelt(const builder *self, word name) {
     for (size_t i = 0; i < self->name_count; i++) {
         if (spells(name, self->names[i].spelling)) {
             return &self->names[i];
         }
     }
     return NULL;
+}
+
+static const expression_name *find_given(const builder *self, word name) {
+    const expression_name *given = find_spelt(self, name);
+    bool is_free = !given && *name.start != '$' && !spells(name, "PI");
+    return is_free ? find_spelt(self, (word){EXPRESSION_ANY_NAME, 1}) : given;
+}
+
+void build_local(builder *self, word name, int node) {
+    int place = find_local(self, name);
+    if (*name.start == '$' && find_spelt(self, name)) {
+        build_error(self, name.start, "%.*s is a setting; give the variable another name",
+                    name.length, name.start);
+    } else if (place < 0 && self->local_count == MAX_LOCALS) {
+        build_error(self, name.start, "there are more variables than the limit of %d", MAX_LOCALS);
+    } else {
+        place = place < 0 ? self->local_count++ : place;
+        self->locals[place].name = name;
+        self->locals[place].node = node;
+    }
 }
 
 static int read_given(builder *self, const char *at, const expression_name *given) {
@@ -104,12 +123,18 @@ static int refuse_name(builder *self, word name) {
         nearest_offer(&search, locals[i]);
     }
     for (size_t i = 0; i < self->name_count; i++) {
-        nearest_offer(&search, self->names[i].spelling);
+        if (strcmp(self->names[i].spelling, EXPRESSION_ANY_NAME) != 0) {
+            nearest_offer(&search, self->names[i].spelling);
+        }
     }
     if (name.length <= 2) {
         nearest_offer(&search, "PI");
     }
-    return build_error(self, name.start, "unknown name \"%s\"%s", wrong, nearest_advice(&search));
+    if (!self->failed) {
+        build_error(self, name.start, "unknown name \"%s\"%s", wrong, nearest_advice(&search));
+        self->error->is_misspelt = name.length > 3 && search.best && search.best_distance <= 2;
+    }
+    return NO_NODE;
 }
 
 int build_name(builder *self, word name) {
@@ -146,19 +171,20 @@ int build_operation(builder *self, const char *at, expression_op op, const int *
     }
     const expression_operation *operation = &expression_operations[op];
     bool is_vector = operation->shape == SHAPE_VECTORS || operation->shape == SHAPE_BUILDS;
-    expression_node node = {.op = (uint8_t)op};
+    expression_node node = {.op = (uint8_t)op, .width = is_vector ? 3 : 1};
     for (int i = 0; i < operation->operand_count; i++) {
-        bool wide = self->nodes[operands[i]].width == 3;
-        if (wide && takes_only_number(op, i)) {
+        uint8_t width = self->nodes[operands[i]].width;
+        if (width == 3 && takes_only_number(op, i)) {
             return build_error(self, at, "`%s` needs a number, not a vector", operation->spelling);
         }
-        is_vector |= wide && operation->shape == SHAPE_EACH;
+        if (operation->shape == SHAPE_EACH && !takes_only_number(op, i) && width > node.width) {
+            node.width = width;
+        }
         node.operands[i] = (uint16_t)operands[i];
     }
     if (op == EXPRESSION_COMPONENT) {
         check_component(self, at, operands);
     }
-    node.width = is_vector ? 3 : 1;
     return add_node(self, at, node);
 }
 

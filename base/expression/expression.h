@@ -13,8 +13,12 @@ enum {
     EXPRESSION_MAX_BYTES = 4096,
     EXPRESSION_MAX_NODES = 1024,
     EXPRESSION_MAX_DEPTH = 64,
-    EXPRESSION_MAX_OPERANDS = 5
+    EXPRESSION_MAX_OPERANDS = 5,
+    EXPRESSION_ANY_WIDTH = 2 /* not known yet: such a tree can be checked, but not computed */
 };
+
+/* A name spelt so stands for every other that has no `$`. */
+#define EXPRESSION_ANY_NAME "*"
 
 /* A tree is an array of these. Operands come before their users and the result is last, so one pass
  * computes it. Every node contributes to the result. A local variable leaves no trace but that its
@@ -40,11 +44,16 @@ typedef struct expression_name {
 typedef struct expression_error {
     int line, column; /* from 1, in characters */
     char message[256];
+    bool is_misspelt; /* an unknown name is within a letter of a known one */
 } expression_error;
 
 /* Fills `nodes` and returns how many there are. 0 fills `error`. */
 size_t expression_parse(const char *text, const expression_name *names, size_t name_count,
                         expression_node nodes[EXPRESSION_MAX_NODES], expression_error *error);
+
+/* "has an error at column 5: ...", to follow a parameter's name. */
+enum { EXPRESSION_ERROR_SIZE = 320 };
+const char *expression_describe(const expression_error *error, char text[EXPRESSION_ERROR_SIZE]);
 
 /* Gives the value of a NAME node: as many numbers as it is wide. */
 typedef void expression_reader(const void *user, uint32_t index, double value[3]);

@@ -17,7 +17,13 @@ static void store_strands(const mane_tile_rows *rows, const float *tile, float *
 static const mane_tiling strand_tiling = {
     MANE_POINT, "P", 3, "offsets", MANE_STAMP_FINITE, load_strands, finish_strands, store_strands};
 
+static const mane_amounts_interface amounts = {read_amounts};
+
+static const mane_interface point_interfaces[] = {
+    {MANE_AMOUNTS_INTERFACE, MANE_AMOUNTS_REVISION, &amounts}};
+
 static const mane_interface curves_interfaces[] = {
+    {MANE_AMOUNTS_INTERFACE, MANE_AMOUNTS_REVISION, &amounts},
     {MANE_TILING_INTERFACE, MANE_TILING_REVISION, &strand_tiling}};
 
 static bool validate_force(mane_call *call, const mane_value *force) {
@@ -26,9 +32,11 @@ static bool validate_force(mane_call *call, const mane_value *force) {
 }
 
 static const mane_type types[] = {
-    {sizeof(mane_type), MANE_MESH, "Polygons.", .validate = validate_mesh,
+    {sizeof(mane_type), MANE_MESH, "Polygons.", .interfaces = point_interfaces,
+     .interface_count = MANE_COUNT(point_interfaces), .validate = validate_mesh,
      .interpolate = interpolate_geometry},
     {sizeof(mane_type), MANE_ROOTS, "Points on a surface, from which strands grow.",
+     .interfaces = point_interfaces, .interface_count = MANE_COUNT(point_interfaces),
      .validate = validate_roots, .interpolate = interpolate_geometry},
     {sizeof(mane_type), MANE_CURVES, "Strands.", .interfaces = curves_interfaces,
      .interface_count = MANE_COUNT(curves_interfaces), .validate = validate_curves,

@@ -11,4 +11,8 @@ bool validate_curves(mane_call *call, const mane_value *curves);
 const mane_value *interpolate_geometry(mane_call *call, const mane_value *a, const mane_value *b,
                                        double blend);
 
+/* See mane_amounts(). */
+const float *read_amounts(mane_call *call, const mane_value *geometry, const char *name,
+                          const char *domain);
+
 #endif

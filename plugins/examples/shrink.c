@@ -11,29 +11,31 @@ static const mane_param params[] = {{.name = "factor",
                                      .default_json = "0.5",
                                      .min = 0,
                                      .max = 100,
+                                     .flags = MANE_PARAM_MAPPED,
                                      .help = "Multiplies each strand's size."}};
 
 /* A point is a row of x for all lanes, then one of y and one of z. The first point is the root. */
 static void shrink_tile(mane_call *call, const void *job, const mane_tile *tile) {
     (void)call;
-    float factor = *(const float *)job;
+    const float *factors = *(const float *const *)job;
     size_t point_size = 3 * (size_t)tile->to->lanes;
     const float *roots = tile->input;
     for (size_t i = 0; i < tile->to->longest; i++) {
         const float *from = tile->input + i * point_size;
         float *to = tile->output + i * point_size;
         for (size_t k = 0; k < point_size; k++) {
-            to[k] = roots[k] + (from[k] - roots[k]) * factor;
+            to[k] = roots[k] + (from[k] - roots[k]) * factors[tile->to->row[k % tile->to->lanes]];
         }
     }
 }
 
 static bool evaluate(mane_call *call) {
     const mane_value *hair = mane_input(call, "hair");
-    float factor = (float)mane_param_float(call, "factor");
-    mane_kernel kernel = {sizeof kernel, shrink_tile, .job = &factor, .job_size = sizeof factor};
+    const float *factors = mane_amounts(call, hair, "factor", MANE_CURVE);
+    mane_kernel kernel = {sizeof kernel, shrink_tile, .job = &factors, .job_size = sizeof factors};
     mane_value *scaled = mane_copy(call, hair);
-    return mane_add_tiled(call, scaled, hair, &kernel) && mane_output(call, "hair", scaled);
+    return factors && mane_add_tiled(call, scaled, hair, &kernel) &&
+           mane_output(call, "hair", scaled);
 }
 
 static bool register_all(mane_registrar *registrar) {

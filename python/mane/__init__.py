@@ -12,6 +12,7 @@ from mane.graph import Graph, Node, load
 from mane.live import Live
 from mane.operators import Operator
 from mane.params import (
+    Amount,
     Bool,
     Channel,
     Enum,
@@ -32,6 +33,7 @@ from mane.value import Array, Value
 
 __all__ = [
     "Array",
+    "Amount",
     "Bool",
     "Builder",
     "Call",

@@ -22,6 +22,7 @@ KINDS = ["bool", "int", "float", "vec3", "string", "path", "enum", "ramp", "chan
 
 PORT_OPTIONAL, PORT_LIST = 1 << 0, 1 << 1
 PARAM_REQUIRED, PARAM_UNIFORM, PARAM_Y_UP, PARAM_CONSTANT = 1 << 0, 1 << 2, 1 << 3, 1 << 5
+PARAM_MAPPED, PARAM_RAMPED = 1 << 9, 1 << 10
 
 
 def encode(text: str) -> bytes:

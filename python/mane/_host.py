@@ -62,7 +62,7 @@ class Host(Structure):
         ("attribute", PYFUNCTYPE(POINTER(_abi.Attribute), _value, c_size_t)),
         ("referred", PYFUNCTYPE(_value, _value, c_char_p)),
         ("reference_name", PYFUNCTYPE(c_char_p, _value, c_size_t)),
-        ("interface_of", _unused),
+        ("interface_of", PYFUNCTYPE(c_void_p, _value, c_char_p, c_uint32)),
         ("interpolate", CFUNCTYPE(_value, _call, _value, _value, c_double)),
         ("retain", PYFUNCTYPE(None, _value)),
         ("release", PYFUNCTYPE(None, _value)),
@@ -77,6 +77,11 @@ class Host(Structure):
 
 class Call(Structure):
     _fields_ = [("struct_size", c_size_t), ("host", POINTER(Host)), ("scene", POINTER(_abi.Scene))]
+
+
+class Amounts(Structure):
+    NAME = b"mane.amounts"
+    _fields_ = [("read", CFUNCTYPE(POINTER(c_float), _call, _value, c_char_p, c_char_p))]
 
 
 class CodeFile(Structure):

@@ -78,6 +78,20 @@ class Call:
         """An input at `frames[sample]` of `need_input`."""
         return self.links(port, sample)[link]
 
+    def amounts(self, name: str, port: str, domain: str = "point") -> Array:
+        """An `Amount` at each "point" or each "curve" of the first input, which is `port`."""
+        geometry = self.ask("input", port, 0, 0)
+        table = geometry and self.host.interface_of(geometry, _host.Amounts.NAME, 1)
+        if not table:
+            raise TypeError(f'the amount "{name}" needs a mesh, roots or curves at "{port}"')
+        read = _host.Amounts.from_address(table).read
+        values = read(self.address, geometry, _abi.encode(name), _abi.encode(domain))
+        if self.stopped:
+            raise Stopped
+        value = self.links(port)[0]
+        count = len(value.P) if domain == "point" else len(value.offsets) - 1
+        return np.array(np.ctypeslib.as_array(values, (count,)))
+
     def empty(self, shape: int | Sequence[int], dtype: npt.DTypeLike = np.float32) -> Array:
         """An array in the engine's memory, to fill. It becomes part of a result without a copy."""
         lengths = (shape,) if isinstance(shape, int | np.integer) else tuple(shape)

@@ -121,6 +121,12 @@ class Float(_Numeric[float]):
         return [given] if _is_number(given) else None
 
 
+class Amount(Float):
+    """A float that a graph may vary across the first input; read it with `Call.amounts`."""
+
+    flags = _abi.PARAM_MAPPED | _abi.PARAM_RAMPED
+
+
 class Vec3(_Numeric[Array]):
     """Its default is written for a scene whose up axis is y, and turned for one where it is z."""
 

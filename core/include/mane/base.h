@@ -97,7 +97,8 @@ enum { MANE_STAGE_BIND = 1 << 0, MANE_STAGE_STEP = 1 << 1, MANE_STAGE_EVALUATE =
 enum {
     MANE_PORT_OPTIONAL = 1 << 0, /* the input may be left unwired */
     MANE_PORT_LIST = 1 << 1,     /* the input takes any number of links */
-    MANE_PORT_TILED = 1 << 2     /* `bind` and `evaluate` take a pending value: see plugin.h */
+    MANE_PORT_TILED = 1 << 2,    /* `bind` and `evaluate` take a pending value: see plugin.h */
+    MANE_PORT_MAPPED = 1 << 3    /* if wired, amounts' expressions read it and not the first */
 };
 
 typedef struct mane_port {
@@ -126,15 +127,18 @@ typedef enum mane_kind {
 } mane_kind;
 
 enum {
-    MANE_PARAM_REQUIRED = 1 << 0,  /* a graph must set it */
-    MANE_PARAM_OUTPUT = 1 << 1,    /* a path that is written; any other path is read */
-    MANE_PARAM_UNIFORM = 1 << 2,   /* a vec3 that also takes one number for all three */
-    MANE_PARAM_Y_UP = 1 << 3,      /* a vec3 whose default is turned to the scene's up axis */
-    MANE_PARAM_ABOVE_MIN = 1 << 4, /* `min` itself is out of range */
-    MANE_PARAM_CONSTANT = 1 << 5,  /* cannot be keyed */
-    MANE_PARAM_UNHASHED = 1 << 6,  /* a path whose file `declare` accounts for itself */
-    MANE_PARAM_SCRIPT = 1 << 7,    /* it names code to run, which a host may refuse */
-    MANE_PARAM_PLACE = 1 << 8      /* in scene units without a `cm_power`, so presets convert it */
+    MANE_PARAM_REQUIRED = 1 << 0,   /* a graph must set it */
+    MANE_PARAM_OUTPUT = 1 << 1,     /* a path that is written; any other path is read */
+    MANE_PARAM_UNIFORM = 1 << 2,    /* a vec3 that also takes one number for all three */
+    MANE_PARAM_Y_UP = 1 << 3,       /* a vec3 whose default is turned to the scene's up axis */
+    MANE_PARAM_ABOVE_MIN = 1 << 4,  /* `min` itself is out of range */
+    MANE_PARAM_CONSTANT = 1 << 5,   /* cannot be keyed */
+    MANE_PARAM_UNHASHED = 1 << 6,   /* a path whose file `declare` accounts for itself */
+    MANE_PARAM_SCRIPT = 1 << 7,     /* it names code to run, which a host may refuse */
+    MANE_PARAM_PLACE = 1 << 8,      /* in scene units without a `cm_power`, so presets convert it */
+    MANE_PARAM_MAPPED = 1 << 9,     /* a float that may differ across the first input: an amount */
+    MANE_PARAM_RAMPED = 1 << 10,    /* an amount that may also differ from root to tip */
+    MANE_PARAM_EXPRESSION = 1 << 11 /* a string that Mane's own operator runs on each element */
 };
 
 typedef struct mane_param {

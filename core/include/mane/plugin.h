@@ -70,6 +70,14 @@ typedef struct mane_ramp {
     size_t count;
 } mane_ramp;
 
+/* What multiplies an amount, besides the number that mane_param_float() gives. */
+typedef struct mane_map {
+    const char *channel;            /* an attribute of the input, or "" */
+    mane_ramp curve;                /* from root to tip; flat at 1 when none is given */
+    const mane_attribute *computed; /* an expression's floats, on a domain of the input; or NULL */
+    float min, max;                 /* the parameter's range, which a channel or curve may leave */
+} mane_map;
+
 /* Handles the items [begin, end). No two concurrent calls of one loop share a `thread`. */
 typedef void mane_range_fn(void *user, size_t begin, size_t end, uint32_t thread);
 
@@ -141,6 +149,8 @@ struct mane_host {
     bool (*visit_tiles)(mane_call *, const mane_value *, const int32_t *rows, size_t row_count,
                         const mane_kernel *);
     const mane_value *(*settle)(mane_call *, const mane_value *);
+
+    const mane_map *(*param_map)(mane_call *, const char *name);
 };
 
 /* Whether the engine is recent enough to have that member of mane_host. */
@@ -257,6 +267,12 @@ static inline bool mane_param_is_sequence(mane_call *call, const char *name) {
 
 static inline mane_ramp mane_param_ramp(mane_call *call, const char *name) {
     return call->host->param_ramp(call, name);
+}
+
+/* For a parameter with MANE_PARAM_MAPPED; NULL while it is a plain number. On geometry,
+ * mane_amounts() does the rest. [in the stages that have inputs] */
+static inline const mane_map *mane_param_map(mane_call *call, const char *name) {
+    return MANE_HOST_HAS(call, param_map) ? call->host->param_map(call, name) : NULL;
 }
 
 /* Linear between the ramp's points, held beyond its ends. [any thread] */

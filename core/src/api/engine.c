@@ -1,5 +1,6 @@
 #include "eval/bake_service.h"
 #include "eval/context.h"
+#include "eval/expression_service.h"
 #include "eval/shot_service.h"
 #include "util/sized.h"
 
@@ -83,6 +84,8 @@ mane_engine *mane_engine_create(const mane_engine_options *options, mane_error *
     list_push(
         &engine->plugins.services,
         (registered_service){.offered = {MANE_SHOT_SERVICE, MANE_SHOT_REVISION, &shot_service}});
+    list_push(&engine->plugins.services,
+              (registered_service){.offered = {EXPRESSION_SERVICE, 1, &expressions_service}});
     engine->plugins.copies_libraries = chosen.copy_plugins;
     registry_load(&engine->plugins, chosen.plugin_paths, chosen.plugin_path_count);
     int problem =

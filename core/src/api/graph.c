@@ -192,5 +192,5 @@ const char *mane_node_output_type(const mane_node_info *info, size_t index) {
 }
 
 const mane_node_info *mane_graph_failed_node(const mane_graph *graph) {
-    return graph->failed_node ? &graph->failed_node->info : NULL;
+    return graph->failed_node ? &answering_for(graph->failed_node)->info : NULL;
 }

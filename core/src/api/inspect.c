@@ -87,6 +87,7 @@ static void inspect_shot_ends(mane_graph *graph, node *at) {
 
 mane_status mane_graph_inspect(mane_graph *graph, mane_error *error) {
     text refusals = {0};
+    graph->inspects = true;
     for (size_t i = 0; i < graph->model->node_count && !graph->engine->cancelled; i++) {
         node *at = &graph->model->nodes[i];
         bool readable = true;
@@ -110,6 +111,7 @@ mane_status mane_graph_inspect(mane_graph *graph, mane_error *error) {
         }
         plan_clear(&graph->work);
     }
+    graph->inspects = false;
     mane_status status = graph->engine->cancelled ? plan_error(graph, error)
                          : refusals.length ? error_set(error, MANE_INVALID, "%s", refusals.chars)
                                            : MANE_OK;

@@ -55,8 +55,9 @@ void call_release(call *self) {
 
 char *call_describe(const call *self, const char *message) {
     text whole = {0};
-    text_addf(&whole, "%s:%d: node \"%s\" (%s)", self->at->file, self->at->line,
-              self->at->info.name, self->at->info.op->name);
+    const node *at = answering_for(self->at);
+    text_addf(&whole, "%s:%d: node \"%s\" (%s)", at->file, at->line, at->info.name,
+              at->info.op->name);
     if (self->phase != IN_SINK_ENDS) {
         bool binding = self->task && self->task->stage == STAGE_BIND;
         text_addf(&whole, ", %sframe %.10g", binding ? "rest " : "", self->frame);

@@ -45,6 +45,7 @@ struct mane_graph {
 
     /* Set while keys are derived only to be looked up. See api/readiness.c. */
     bool peeks;
+    bool inspects; /* see api/inspect.c */
 
     /* Of the request under way, or the latest. */
     const node *failed_node;

@@ -2,6 +2,7 @@
  * operator cannot be served a stale result for having read more than it declared. */
 #include "eval/host.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define KIND(kind) (1u << (kind))
@@ -115,6 +116,26 @@ static mane_ramp host_param_ramp(mane_call *api, const char *name) {
     return read_param(call_of(api), name, KIND(MANE_RAMP))->ramp;
 }
 
+static const mane_map *host_param_map(mane_call *api, const char *name) {
+    call *self = call_of(api);
+    const param_value *value = read_param(self, name, NUMBER_KINDS);
+    const param_map *given = value->map;
+    if (!given) {
+        return NULL;
+    }
+    mane_map *map = call_hold(self, HOLDS_MEMORY, alloc_zeroed(1, sizeof *map));
+    const mane_param *param = param_of(self, value);
+    double margin = param->flags & MANE_PARAM_ABOVE_MIN ? 1e-6 * fmax(1, fabs(param->min)) : 0;
+    *map = (mane_map){given->channel, given->curve, NULL, (float)(param_least(param) + margin),
+                      (float)param_most(param)};
+    if (given->computed) {
+        const char *port = call_hold(self, HOLDS_MEMORY, string_format(AMOUNT_PORT_FORMAT, name));
+        const mane_value *values = mane_input(api, port);
+        map->computed = values ? mane_attribute_at(api, values, 0) : NULL;
+    }
+    return map;
+}
+
 void host_add_params(mane_host *host) {
     host->frame = host_frame;
     host->param_is_set = host_param_is_set;
@@ -123,4 +144,5 @@ void host_add_params(mane_host *host) {
     host->param_path_at = host_param_path_at;
     host->param_is_sequence = host_param_is_sequence;
     host->param_ramp = host_param_ramp;
+    host->param_map = host_param_map;
 }

@@ -41,27 +41,13 @@ static bool has_numbered_input(const node *at) {
 }
 
 static bool reads_numbered_files(mane_call *api) {
-    const model *graph = call_of(api)->graph->model;
-    const node **found = alloc_zeroed(graph->node_count, sizeof(const node *));
-    bool *is_found = alloc_zeroed(graph->node_count, sizeof *is_found);
     size_t count = 0;
+    const node **found = list_upstream(call_of(api)->graph->model, call_of(api)->at, &count);
     bool numbered = false;
-    found[count++] = call_of(api)->at;
-    for (size_t next = 0; next < count && !numbered; next++) {
-        const node *at = found[next];
-        numbered = has_numbered_input(at);
-        for (size_t port = 0; port < at->info.op->input_count; port++) {
-            for (size_t i = 0; i < at->inputs[port].count; i++) {
-                const node *from = at->inputs[port].links[i].resolved.from;
-                if (from && !is_found[from - graph->nodes]) {
-                    is_found[from - graph->nodes] = true;
-                    found[count++] = from;
-                }
-            }
-        }
+    for (size_t i = 0; i < count && !numbered; i++) {
+        numbered = has_numbered_input(found[i]);
     }
     free(found);
-    free(is_found);
     return numbered;
 }
 

@@ -1,6 +1,7 @@
 /* The parameters of a node, and the settings of a file's interface. */
 #include "graph/scope.h"
 #include "nearest.h"
+#include "param/maps.h"
 #include "util/file.h"
 
 #include <stdlib.h>
@@ -15,8 +16,9 @@ written find_amended(const draft *from, const cJSON *holder, const char *key) {
     return (written){json_get(holder, key), from->in};
 }
 
-/* A setting that is no number is handed on as it was written, and one without a value leaves the
- * parameter at its default. In a json parameter, "expr" is a key like any other. */
+/* A setting that is no number, or has maps for an amount, is handed on as it was written, and one
+ * without a value leaves the parameter at its default. In a json parameter, "expr" is a key like
+ * any other. */
 written follow_setting(const mane_param *param, written value) {
     int index = param->kind == MANE_JSON ? -1 : formula_sole_setting(value.item, &value.in->params);
     if (index < 0) {
@@ -24,7 +26,8 @@ written follow_setting(const mane_param *param, written value) {
     }
     written origin = value.in->origins[index];
     bool is_text = param->kind > MANE_VEC3 && value.in->params.settings[index].kind > MANE_VEC3;
-    return is_text || !origin.item ? origin : value;
+    bool has_maps = param->flags & MANE_PARAM_MAPPED && value.in->params.values[index].map;
+    return is_text || has_maps || !origin.item ? origin : value;
 }
 
 static bool exists_in(const char *folder, param_value value, double frame) {
@@ -124,8 +127,8 @@ static void read_param(build *self, node *at, size_t index, const draft *from) {
     read_in_file(self->found, given.in);
     if (given.item &&
         (!is_path || param_check_variables(self->source->guard, given.item, self->found))) {
-        param_parse_in(&given.in->params, &self->graph->memory, param, given.item, value,
-                       self->found);
+        param_parse_mapped(&given.in->params, &self->graph->memory, param, given.item, value,
+                           self->found);
     } else {
         *value = at->registered->defaults[index];
         param_fit_default(param, &self->graph->scene, value);
@@ -153,7 +156,7 @@ static bool parse_setting(build *self, mane_param setting, written given, const 
                           param_value *value) {
     setting.kind = setting.kind == MANE_PATH ? MANE_STRING : setting.kind;
     read_in_file(self->found, given.in);
-    return param_parse_in(in, &self->graph->memory, &setting, given.item, value, self->found);
+    return param_parse_mapped(in, &self->graph->memory, &setting, given.item, value, self->found);
 }
 
 /* A plain or keyed default is in the setting's own unit. An expression is in its file's, and sees
@@ -163,12 +166,15 @@ static bool parse_default(build *self, scope *file, size_t index, param_value *v
     written *origin = &file->origins[index];
     const cJSON *declared = json_get(json_get(file->root, "interface"), "params");
     *origin = (written){json_get(json_get(declared, setting.name), "default"), file};
+    bool is_own = formula_sole_setting(origin->item, &file->params) < 0;
     *origin = follow_setting(&setting, *origin);
+    setting.flags &= is_own ? ~(uint32_t)MANE_PARAM_MAPPED : UINT32_MAX;
     if (!origin->item) {
         return true;
     }
     param_scope in_unit = {.scene = file->params.scene, .units_per_cm = file->default_units[index]};
-    const param_scope *in = json_get(origin->item, "expr") ? &origin->in->params : &in_unit;
+    const param_scope *in =
+        !is_own || json_get(origin->item, "expr") ? &origin->in->params : &in_unit;
     bool parsed = parse_setting(self, setting, *origin, in, value);
     setting.cm_power = 0;
     param_fit_default(&setting, file->params.scene, value);
@@ -184,7 +190,9 @@ static expression_name name_setting(build *self, const mane_param *setting,
     const char *obstacle = !parsed                     ? "has a problem of its own"
                            : setting->kind > MANE_VEC3 ? "is neither a number nor a vector"
                            : !value->is_set            ? "has no value"
-                                                       : NULL;
+                           : value->map && value->map->computed
+                               ? "differs from strand to strand, so it can only be handed on whole"
+                               : NULL;
     return (expression_name){spelling, obstacle ? 0 : setting->kind == MANE_VEC3 ? 3 : 1, obstacle};
 }
 

@@ -38,9 +38,9 @@ static const char *claim_name(model *graph, node *at, const draft *from) {
     return kept;
 }
 
-static void create_nodes(build *self) {
+static void create_nodes(build *self, size_t added_later) {
     model *graph = self->graph;
-    graph->nodes = arena_new(&graph->memory, node, self->drafts.count);
+    graph->nodes = arena_new(&graph->memory, node, self->drafts.count + added_later);
     for (; graph->node_count < self->drafts.count; graph->node_count++) {
         const draft *from = &self->drafts.items[graph->node_count];
         node *at = &graph->nodes[graph->node_count];
@@ -99,10 +99,11 @@ static void read_nodes(build *self, scope *top, const cJSON *overrides) {
     }
     json_check_duplicates(found, items, "node");
     draft_nodes(self, top);
-    create_nodes(self);
+    create_nodes(self, count_amount_nodes(self, overrides));
     apply_amendments(self, top, overrides);
     read_each(self, read_node);
     read_each(self, read_links);
+    add_amount_nodes(self);
     connect_nodes(self->graph, self->source->plugins, found);
     check_output_paths(self->graph, found);
     blame_node(found, NULL);

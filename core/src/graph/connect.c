@@ -46,7 +46,7 @@ static void connect_link(search *self, const node *to, const mane_port *port, no
                    "input \"%s\" takes the type %s, but \"%s.%s\" gives %s", port->name, port->type,
                    info.from_node, info.from_port, info.type);
     }
-    if (link->resolved.from && !to->info.preset) {
+    if (link->resolved.from && !to->info.preset && !to->amount) {
         link->resolved.from->consumer_count++;
     }
     free(why_not.chars);

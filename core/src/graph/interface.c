@@ -167,15 +167,23 @@ static mane_param read_setting(reader in, const cJSON *item, const mane_scene *s
     static const mane_param type = {.name = "type",
                                     .kind = MANE_ENUM,
                                     .choices = "bool|int|float|vec3|string|path|enum|ramp|channel"};
-    check_declaration(in, item, "type|default|unit|help|label|group|min|max|choices|required|y_up");
+    check_declaration(
+        in, item, "type|default|unit|help|label|group|min|max|choices|required|y_up|mapped|ramped");
     mane_param param = {.name = arena_string(in.memory, item->string),
                         .kind = (mane_kind)read_field(in, item, type).numbers[0],
                         .help = read_text(in, item, "help"),
                         .label = read_text(in, item, "label"),
                         .group = read_text(in, item, "group"),
                         .unit = read_text(in, item, "unit"),
-                        .flags = read_flag(in, item, "required", MANE_PARAM_REQUIRED) |
-                                 read_flag(in, item, "y_up", MANE_PARAM_Y_UP)};
+                        .flags =
+                            read_flag(in, item, "required", MANE_PARAM_REQUIRED) |
+                            read_flag(in, item, "y_up", MANE_PARAM_Y_UP) |
+                            read_flag(in, item, "mapped", MANE_PARAM_MAPPED) |
+                            read_flag(in, item, "ramped", MANE_PARAM_MAPPED | MANE_PARAM_RAMPED)};
+    if (param.flags & MANE_PARAM_MAPPED && param.kind != MANE_FLOAT) {
+        problem_at(in.found, json_line(item), "\"%s\" takes maps, so it must be a float",
+                   param.name);
+    }
     *per_cm = read_unit(in, &param);
     if (param.cm_power && param.kind != MANE_FLOAT && param.kind != MANE_VEC3) {
         problem_at(in.found, json_line(item), "\"%s\" is a length, so it must be a float or a vec3",

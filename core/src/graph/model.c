@@ -24,6 +24,27 @@ bool is_in_bypassed_preset(const node *at) {
     return outer != NULL;
 }
 
+const node **list_upstream(const model *graph, const node *from, size_t *count) {
+    const node **found = alloc_zeroed(graph->node_count, sizeof(const node *));
+    bool *is_found = alloc_zeroed(graph->node_count, sizeof *is_found);
+    found[0] = from;
+    *count = 1;
+    for (size_t next = 0; next < *count; next++) {
+        const node *at = found[next];
+        for (size_t port = 0; port < at->info.op->input_count; port++) {
+            for (size_t i = 0; i < at->inputs[port].count; i++) {
+                const node *source = at->inputs[port].links[i].resolved.from;
+                if (source && !is_found[source->info.index]) {
+                    is_found[source->info.index] = true;
+                    found[(*count)++] = source;
+                }
+            }
+        }
+    }
+    free(is_found);
+    return found;
+}
+
 void model_free(model *graph) {
     if (graph) {
         free(graph->links.items);

@@ -43,6 +43,7 @@ struct node {
     param_value *params;
     node_input *inputs; /* an instance has one more for each output: the link to what it shows */
     node_output *outputs;
+    const char *amount;          /* the parameter of its `instance` that it computes, or NULL */
     const node *faulty_upstream; /* why it is not usable, unless it has a problem of its own */
     bool muted;                  /* it is inside an instance that has a problem of its own */
     size_t consumer_count;       /* of links that take one of its outputs */
@@ -98,7 +99,18 @@ node *find_node_in(const model *graph, const name_space *names, const char *name
 output_ref find_output_in(const model *graph, const name_space *names, const char *name,
                           text *why_not);
 
+/* The node that answers for this one: itself, unless it computes an amount. */
+static inline const node *answering_for(const node *at) {
+    return at->amount ? (const node *)at->info.instance : at;
+}
+
+/* The input that gets the computed values of an amount. */
+#define AMOUNT_PORT_FORMAT "(%s)"
+
 bool is_in_bypassed_preset(const node *at);
+
+/* A node and all those upstream of it, to free. */
+const node **list_upstream(const model *graph, const node *from, size_t *count);
 
 /* Whether it can be evaluated. If not, `why_not` names the node that has the problem. */
 bool check_usable(const node *at, text *why_not);

@@ -94,6 +94,10 @@ written follow_setting(const mane_param *param, written value);
 void read_params(build *self, node *at, const draft *from);
 param_value *read_settings(build *self, scope *file, const draft *from, const cJSON *given);
 
+/* amounts.c: the nodes that compute amounts. The count is an upper bound. */
+size_t count_amount_nodes(const build *self, const cJSON *overrides);
+void add_amount_nodes(build *self);
+
 /* node.c, links.c, connect.c */
 void read_node(build *self, node *at, const draft *from);
 void read_links(build *self, node *at, const draft *from);

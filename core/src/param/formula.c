@@ -35,19 +35,23 @@ typedef struct moment {
     double frame;
 } moment;
 
-static void read_name(const void *user, uint32_t index, double numbers[3]) {
-    const moment *now = user;
-    const param_scope *scope = now->scope;
-    if (index < NAME_OF_FIRST_SETTING) {
-        double time = (now->frame - scope->scene->first_frame) / scope->scene->fps;
-        numbers[0] = index == NAME_OF_FRAME ? now->frame : time;
-        return;
-    }
-    const mane_param *setting = &scope->settings[index - NAME_OF_FIRST_SETTING];
-    param_numbers_at(setting, &scope->values[index - NAME_OF_FIRST_SETTING], now->frame, numbers);
+void setting_numbers_at(const param_scope *scope, size_t index, double frame, double numbers[3]) {
+    const mane_param *setting = &scope->settings[index];
+    param_numbers_at(setting, &scope->values[index], frame, numbers);
     for (int axis = 0; axis < 3; axis++) {
         numbers[axis] = convert_length(numbers[axis], setting->cm_power, scope->scene->units_per_cm,
                                        scope->units_per_cm);
+    }
+}
+
+static void read_name(const void *user, uint32_t index, double numbers[3]) {
+    const moment *now = user;
+    const mane_scene *scene = now->scope->scene;
+    if (index >= NAME_OF_FIRST_SETTING) {
+        setting_numbers_at(now->scope, index - NAME_OF_FIRST_SETTING, now->frame, numbers);
+    } else {
+        numbers[0] =
+            index == NAME_OF_FRAME ? now->frame : (now->frame - scene->first_frame) / scene->fps;
     }
 }
 
@@ -76,12 +80,28 @@ void param_numbers_at(const mane_param *param, const param_value *value, double 
     }
 }
 
+bool param_is_animated(const param_value *value) {
+    return value->keys || value->formula || (value->on_elements && value->on_elements->is_animated);
+}
+
+static bool is_bounded(const mane_param *param) {
+    return param->min != 0 || param->max != 0;
+}
+
+double param_most(const mane_param *param) {
+    return fmin(is_bounded(param) ? param->max : INFINITY,
+                param->kind == MANE_INT ? INT32_MAX : FLT_MAX);
+}
+
+double param_least(const mane_param *param) {
+    return fmax(is_bounded(param) || param->flags & MANE_PARAM_ABOVE_MIN ? param->min : -INFINITY,
+                param->kind == MANE_INT ? -INT32_MAX : -FLT_MAX);
+}
+
 char *number_fault(const mane_param *param, double number) {
     bool above_min = param->flags & MANE_PARAM_ABOVE_MIN;
-    bool bounded = param->min != 0 || param->max != 0;
-    double limit = param->kind == MANE_INT ? INT32_MAX : FLT_MAX;
-    double low = bounded || above_min ? fmax(param->min, -limit) : -limit;
-    double high = bounded ? fmin(param->max, limit) : limit;
+    double low = param_least(param);
+    double high = param_most(param);
     if (isnan(number)) {
         return alloc_string("is not a number: its expression has no result, as with 0 / 0");
     }
@@ -118,21 +138,17 @@ static bool survey(formula *self) {
     return changes;
 }
 
-static size_t parse_text(const cJSON *source, const param_scope *scope,
-                         expression_node nodes[EXPRESSION_MAX_NODES], problems *found) {
+size_t formula_parse_text(const cJSON *source, const expression_name *names, size_t name_count,
+                          expression_node nodes[EXPRESSION_MAX_NODES], problems *found) {
     if (!cJSON_IsString(source)) {
         json_mismatch(found, source, "an expression in a string");
         return 0;
     }
     expression_error error;
-    size_t count = expression_parse(source->valuestring, scope->names,
-                                    NAME_OF_FIRST_SETTING + scope->setting_count, nodes, &error);
-    if (count == 0 && error.line > 1) {
-        problem_at(found, json_line(source), "has an error at line %d, column %d: %s", error.line,
-                   error.column, error.message);
-    } else if (count == 0) {
-        problem_at(found, json_line(source), "has an error at column %d: %s", error.column,
-                   error.message);
+    size_t count = expression_parse(source->valuestring, names, name_count, nodes, &error);
+    if (count == 0) {
+        char described[EXPRESSION_ERROR_SIZE];
+        problem_at(found, json_line(source), "%s", expression_describe(&error, described));
     }
     return count;
 }
@@ -147,7 +163,10 @@ bool formula_parse(arena *memory, const mane_param *param, const cJSON *item,
                           "in \"interface\"");
     }
     expression_node nodes[EXPRESSION_MAX_NODES];
-    formula parsed = {nodes, parse_text(json_get(item, "expr"), scope, nodes, found), scope, 0};
+    formula parsed = {nodes, .scope = scope};
+    parsed.node_count =
+        formula_parse_text(json_get(item, "expr"), scope->names,
+                           NAME_OF_FIRST_SETTING + scope->setting_count, nodes, found);
     if (parsed.node_count == 0) {
         return false;
     }

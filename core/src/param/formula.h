@@ -17,6 +17,14 @@ struct param_scope {
     const expression_name *names; /* frame, time, and then the settings */
 };
 
+/* An expression that an operator computes for each element, since it may read attributes. */
+struct element_formula {
+    const char *text;
+    const param_scope *scope;
+    size_t setting_count; /* that the scope had by then */
+    bool is_animated;     /* by a setting */
+};
+
 /* The power of length that a value of this parameter has. */
 static inline int length_power(const mane_param *param) {
     return param->flags & MANE_PARAM_PLACE ? 1 : param->cm_power;
@@ -27,6 +35,13 @@ double convert_length(double number, int cm_power, double from_per_cm, double to
 
 /* As param_fault(), for one component. */
 char *number_fault(const mane_param *param, double number);
+
+/* A setting at a frame, in the units of its file. */
+void setting_numbers_at(const param_scope *scope, size_t index, double frame, double numbers[3]);
+
+/* Returns the number of nodes, or 0 after reporting why not. */
+size_t formula_parse_text(const cJSON *source, const expression_name *names, size_t name_count,
+                          expression_node nodes[EXPRESSION_MAX_NODES], problems *found);
 
 /* Gives `value` its numbers at the rest frame, and a formula if they change with the frame. */
 bool formula_parse(arena *memory, const mane_param *param, const cJSON *item,

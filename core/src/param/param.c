@@ -1,5 +1,6 @@
 #include "param/param.h"
 
+#include "param/element_formula.h"
 #include "util/file.h"
 
 #include <math.h>
@@ -90,7 +91,8 @@ bool param_equals(const mane_param *param, const param_value *value, double fram
     double numbers[3];
     param_numbers_at(param, value, frame, numbers);
     bool equal = value->is_set == other->is_set && strcmp(value->string, other->string) == 0 &&
-                 value->ramp.count == other->ramp.count;
+                 value->ramp.count == other->ramp.count && value->map == other->map &&
+                 !value->on_elements;
     for (int axis = 0; axis < 3; axis++) {
         equal &= numbers[axis] == other->numbers[axis];
     }
@@ -101,14 +103,24 @@ bool param_equals(const mane_param *param, const param_value *value, double fram
     return equal;
 }
 
+static hash128 hash_ramp(mane_ramp ramp) {
+    return hash_bytes(ramp.points, ramp.count * sizeof(float[2]));
+}
+
+/* An amount's expression is in the key as one of its node's inputs. */
 void param_hash(hasher *key, const mane_param *param, const param_value *value, double frame) {
     double numbers[3];
     param_numbers_at(param, value, frame, numbers);
     hasher_add_pair(key, value->is_set, number_bits(numbers[0]));
-    if (param->kind == MANE_VEC3) {
+    if (value->map) {
+        hasher_add(key, hash_string(value->map->channel));
+        hasher_add(key, hash_ramp(value->map->curve));
+    } else if (value->on_elements) {
+        element_formula_hash(key, value->on_elements, frame);
+    } else if (param->kind == MANE_VEC3) {
         hasher_add_pair(key, number_bits(numbers[1]), number_bits(numbers[2]));
     } else if (param->kind == MANE_RAMP) {
-        hasher_add(key, hash_bytes(value->ramp.points, value->ramp.count * sizeof(float[2])));
+        hasher_add(key, hash_ramp(value->ramp));
     } else if (param->kind > MANE_VEC3) {
         hasher_add(key, hash_string(value->string));
     }

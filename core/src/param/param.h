@@ -26,6 +26,15 @@ typedef struct keyframe {
 typedef struct formula formula;
 typedef struct param_scope param_scope;
 
+typedef struct element_formula element_formula;
+
+/* What multiplies an amount: see maps.h. */
+typedef struct param_map {
+    const char *channel;
+    mane_ramp curve;
+    const element_formula *computed; /* or NULL */
+} param_map;
+
 typedef struct param_value {
     bool is_set;
     double numbers[3];  /* a bool, number or vec3, or an enum's index */
@@ -34,10 +43,12 @@ typedef struct param_value {
     const keyframe *keys; /* at least two, in order; or NULL */
     size_t key_count;
     interpolation between_keys;
-    const formula *formula; /* an expression that changes with the frame, or NULL */
-    const char *folder;     /* what a path is relative to */
-    const char *from_graph; /* an input path as the graph would spell it, for keys */
-    bool is_sequence;       /* a path with #### */
+    const formula *formula;             /* an expression that changes with the frame, or NULL */
+    const param_map *map;               /* or NULL */
+    const element_formula *on_elements; /* of a MANE_PARAM_EXPRESSION */
+    const char *folder;                 /* what a path is relative to */
+    const char *from_graph;             /* an input path as the graph would spell it, for keys */
+    bool is_sequence;                   /* a path with #### */
     bool is_output;
 } param_value;
 
@@ -49,9 +60,11 @@ bool param_parse(arena *memory, const mane_param *param, const cJSON *item, para
 bool param_parse_in(const param_scope *scope, arena *memory, const mane_param *param,
                     const cJSON *item, param_value *value, problems *found);
 
-static inline bool param_is_animated(const param_value *value) {
-    return value->keys || value->formula;
-}
+bool param_is_animated(const param_value *value);
+
+/* The ends of its range, which are finite. */
+double param_least(const mane_param *param);
+double param_most(const mane_param *param);
 
 /* NULL if the parameter can have these numbers, or else what follows its name in a message, to
  * free. Keys are checked when they are parsed, but a formula has to be checked at each frame. */

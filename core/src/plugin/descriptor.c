@@ -83,6 +83,11 @@ static bool check_param(const mane_param *param, text *why_not) {
     if (param->kind == MANE_ENUM && !param->choices) {
         return malformed(why_not, "enum parameter \"%s\" has no choices", param->name);
     }
+    if (param->flags & (MANE_PARAM_MAPPED | MANE_PARAM_RAMPED) &&
+        !(param->flags & MANE_PARAM_MAPPED && param->kind == MANE_FLOAT)) {
+        return malformed(why_not, "amount \"%s\" must be a float with MANE_PARAM_MAPPED",
+                         param->name);
+    }
     if (!(param->min <= param->max)) {
         return malformed(why_not, "parameter \"%s\" has a min above its max", param->name);
     }

@@ -36,8 +36,9 @@ typedef struct cleanup {
 typedef struct registry {
     arena memory;
     LIST(registered_operator *) operators;
-    LIST(registered_operator *) displaced; /* see rivals.c */
-    LIST(value_type *) types;              /* the first is MANE_RECORD */
+    LIST(registered_operator *) displaced;  /* see rivals.c */
+    const registered_operator *for_amounts; /* see graph/amounts.c; NULL in a broken install */
+    LIST(value_type *) types;               /* the first is MANE_RECORD */
     LIST(registered_service) services;
     LIST(registered_loader) loaders;
     LIST(cleanup) cleanups;
@@ -77,7 +78,7 @@ void registry_finish(registry *plugins);
 /* Whether it gives way to an operator of the same name and version from `rival`. */
 bool operator_yields(const registered_operator *op, const plugin *rival);
 
-/* Sets aside those that have given way. */
+/* Sets aside those that have given way, and the one that is for amounts. */
 void registry_displace(registry *plugins);
 
 /* Mane's own operator, if `op` has displaced one; else `op`. */

@@ -2,6 +2,8 @@
  * has gained since. The plugin keeps the name, so that its graphs still work. */
 #include "plugin/registry.h"
 
+#include "expression/service.h"
+
 #include <stdlib.h>
 
 /* Each at version 1. This list never grows. */
@@ -15,19 +17,26 @@ bool operator_yields(const registered_operator *op, const plugin *rival) {
            !(op->descriptor.version == 1 && has_choice(first_release, op->descriptor.name));
 }
 
+static void unlist(registry *plugins, size_t index) {
+    memmove(&plugins->operators.items[index], &plugins->operators.items[index + 1],
+            (--plugins->operators.count - index) * sizeof(registered_operator *));
+}
+
 void registry_displace(registry *plugins) {
     for (size_t i = plugins->operators.count; i-- > 0;) {
         registered_operator *op = plugins->operators.items[i];
         const registered_operator *winner =
             registry_find_operator(plugins, op->descriptor.name, op->descriptor.version, NULL);
-        if (winner != op) {
+        if (op->from->is_own && strcmp(op->descriptor.name, AMOUNT_OPERATOR) == 0) {
+            plugins->for_amounts = op;
+            unlist(plugins, i);
+        } else if (winner != op) {
             char *note = string_format("operator \"%s\" comes from %s, in place of Mane's own",
                                        op->descriptor.name, winner->from->path);
             plugins->tell(plugins->user, MANE_NOTE, note);
             free(note);
             list_push(&plugins->displaced, op);
-            memmove(&plugins->operators.items[i], &plugins->operators.items[i + 1],
-                    (--plugins->operators.count - i) * sizeof(registered_operator *));
+            unlist(plugins, i);
         }
     }
 }

@@ -36,10 +36,10 @@ static vec2 turn_axis(vec2 axis, float turns) {
 static size_t describe_clumps(mane_call *call, const strand_pass *centres, clump *clumps) {
     const vec2 *lean = array_data(call, mane_binding(call), CLUMP_DOMAIN, "lean");
     varied weight = read_varied(call, 1, "clump_weight_random", STREAM_CLUMP_WEIGHT);
-    varied flatness =
-        read_varied(call, param_float(call, "flatness"), "flatness_random", STREAM_FLATNESS);
-    varied twist = read_varied(call, param_float(call, "twist"), "twist_random", STREAM_TWIST);
-    bool has_axis = flatness.value != 0 || mane_param_bool(call, "enable_opposing_attraction");
+    varied flatness = read_varied(call, 1, "flatness_random", STREAM_FLATNESS);
+    varied twist = read_varied(call, 1, "twist_random", STREAM_TWIST);
+    bool has_axis =
+        param_float(call, "flatness") != 0 || mane_param_bool(call, "enable_opposing_attraction");
     varied rotation = read_varied(call, has_axis ? param_float(call, "rotation") : 0,
                                   "rotation_random", STREAM_ROTATION);
 
@@ -96,22 +96,28 @@ static bool build_table(mane_call *call, const mane_value *source, bool reflecte
 }
 
 static strands_job read_settings(mane_call *call) {
-    bool opposed = mane_param_bool(call, "enable_opposing_attraction");
     return (strands_job){
         .pass.curves = view_curves(call, mane_input(call, "hair")),
         .clump_of = array_data(call, mane_binding(call), MANE_CURVE, "clump"),
-        .weight_random = param_float(call, "weight_random"),
         .seed = mane_param_int(call, "seed"),
-        .attraction = param_float(call, "attraction"),
-        .opposing_attraction = param_float(call, opposed ? "opposing_attraction" : "attraction"),
-        .base_attraction = param_float(call, "base_attraction"),
-        .tip_attraction = param_float(call, "tip_attraction"),
-        .skew = 1 / clamp_float(param_float(call, "attraction_bias"), 1e-3f, 1 - 1e-3f) - 2,
-        .twists = param_float(call, "twist") != 0,
         .conform = mane_param_int(call, "length_handling") == CONFORM_IF_LONGER,
         .obey_weight = mane_param_bool(call, "obey_weight"),
         .maintain_length = mane_param_bool(call, "maintain_length"),
     };
+}
+
+static bool read_amounts(mane_call *call, const mane_value *hair, strands_job *job) {
+    bool opposed = mane_param_bool(call, "enable_opposing_attraction");
+    return read_mapped_param(call, hair, "weight", &job->weight) &&
+           read_per_strand(call, hair, "weight_random", &job->weight_random) &&
+           read_per_strand(call, hair, "flatness", &job->flatness) &&
+           read_per_strand(call, hair, "twist", &job->twist) &&
+           read_per_strand(call, hair, "attraction", &job->attraction) &&
+           read_per_strand(call, hair, "base_attraction", &job->base_attraction) &&
+           read_per_strand(call, hair, "tip_attraction", &job->tip_attraction) &&
+           read_per_strand(call, hair, "attraction_bias", &job->bias) &&
+           read_per_strand(call, hair, opposed ? "opposing_attraction" : "attraction",
+                           &job->opposing_attraction);
 }
 
 static bool evaluate(mane_call *call) {
@@ -120,7 +126,7 @@ static bool evaluate(mane_call *call) {
     const mane_array *ids = mane_get(call, mane_binding(call), MANE_CURVE, "clump_id");
     mane_value *result = mane_copy(call, hair->value);
     if (!check_bound_count(call, "hair", "strands", hair->curve_count, ids->count) ||
-        !read_mapped_param(call, hair->value, "weight", &job.weight) ||
+        !read_amounts(call, hair->value, &job) ||
         !mane_share(call, result, MANE_CURVE, "clump_id", ids)) {
         return false;
     }
@@ -155,6 +161,7 @@ static const mane_param params[] = {
      .group = "Weight",
      .min = 0,
      .max = 1,
+     .flags = POINT_AMOUNT,
      .stages = MANE_STAGE_EVALUATE},
     MAP_PARAMS("weight", "Weight", MANE_STAGE_EVALUATE),
     {.name = "weight_random",
@@ -164,6 +171,7 @@ static const mane_param params[] = {
      .group = "Weight",
      .min = 0,
      .max = 1,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE},
     {.name = "clump_weight_random",
      .kind = MANE_FLOAT,
@@ -198,6 +206,7 @@ static const mane_param params[] = {
      .group = "Membership",
      .min = 0,
      .max = 1,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_BIND},
     {.name = "obey_parting",
      .kind = MANE_BOOL,
@@ -227,6 +236,7 @@ static const mane_param params[] = {
      .group = "Attraction",
      .min = -100,
      .max = 100,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE},
     {.name = "base_attraction",
      .kind = MANE_FLOAT,
@@ -235,6 +245,7 @@ static const mane_param params[] = {
      .group = "Attraction",
      .min = -100,
      .max = 100,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE},
     {.name = "tip_attraction",
      .kind = MANE_FLOAT,
@@ -243,6 +254,7 @@ static const mane_param params[] = {
      .group = "Attraction",
      .min = -100,
      .max = 100,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE},
     {.name = "attraction_bias",
      .kind = MANE_FLOAT,
@@ -252,6 +264,7 @@ static const mane_param params[] = {
      .group = "Attraction",
      .min = 0,
      .max = 1,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE},
     {.name = "flatness",
      .kind = MANE_FLOAT,
@@ -261,6 +274,7 @@ static const mane_param params[] = {
      .group = "Cross-section",
      .min = 0,
      .max = 1,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE},
     {.name = "flatness_random",
      .kind = MANE_FLOAT,
@@ -283,6 +297,7 @@ static const mane_param params[] = {
      .group = "Cross-section",
      .min = -100,
      .max = 100,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE},
     {.name = "rotation",
      .kind = MANE_FLOAT,
@@ -310,6 +325,7 @@ static const mane_param params[] = {
      .min = -1000,
      .max = 1000,
      .unit = "turns",
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE},
     {.name = "twist_random",
      .kind = MANE_FLOAT,

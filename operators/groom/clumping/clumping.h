@@ -7,7 +7,7 @@
 #define MANE_CLUMPING_H
 
 #include "simd/lanes.h"
-#include "strands/maps.h"
+#include "strands/strand_amounts.h"
 #include "strands/strands.h"
 
 #define NO_CLUMP (-1)
@@ -29,7 +29,8 @@ enum clumping_stream {
 bool bind_clumps(mane_call *call);
 
 typedef struct clump {
-    float weight, flatness, twist, length; /* a kernel loads these at once */
+    /* A kernel loads these at once. The first three are factors of the strands' own. */
+    float weight, flatness, twist, length;
     size_t first_span;
     vec2 axis; /* the flattening axis, in the centre's root frame */
 } clump;
@@ -67,11 +68,11 @@ typedef struct strands_job {
     clump_table table;
     const int32_t *clump_of;
     mapped_param weight;
-    float weight_random;
+    per_strand weight_random, flatness, twist;
     int32_t seed;
-    float attraction, opposing_attraction, base_attraction, tip_attraction;
-    float skew; /* 1 / bias - 2 */
-    bool twists, conform, obey_weight, maintain_length;
+    per_strand attraction, opposing_attraction, base_attraction, tip_attraction;
+    per_strand bias;
+    bool conform, obey_weight, maintain_length;
 } strands_job;
 
 DECLARE_KERNEL(strand_kernel, tabulate_centres);

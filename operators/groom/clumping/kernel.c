@@ -75,11 +75,13 @@ void KERNEL(tabulate_centres)(mane_call *call, const void *user, const mane_tile
 
 /* ---- Strands --------------------------------------------------------------------------------- */
 
-/* The clump of each lane's strand. */
+/* The clump and the amounts of each lane's strand. */
 typedef struct lane_clumps {
     batch_map weight;
     vfloat flatness, twist, length;
     vint index;
+    vfloat attraction, opposing_attraction, base_attraction, tip_attraction;
+    vfloat skew; /* 1 / bias - 2 */
 } lane_clumps;
 
 LANE_INLINE lane_clumps load_clumps(const strands_job *job, const strand_batch *batch) {
@@ -93,8 +95,18 @@ LANE_INLINE lane_clumps load_clumps(const strands_job *job, const strand_batch *
     gather_quads(&job->table.clumps[NO_CLUMP].weight, at, settings);
     batch_map weight = start_map(batch, &job->weight);
     weight.per_strand *=
-        settings[0] * (1 - random_lanes(batch, job->seed, STREAM_WEIGHT, job->weight_random));
-    return (lane_clumps){weight, settings[1], settings[2], settings[3], index};
+        settings[0] * (1 - random_within(batch, job->seed, STREAM_WEIGHT, job->weight_random));
+    const mane_tile_rows *rows = batch->rows;
+    return (lane_clumps){weight,
+                         amount_lanes(rows, job->flatness) * settings[1],
+                         amount_lanes(rows, job->twist) * settings[2],
+                         settings[3],
+                         index,
+                         amount_lanes(rows, job->attraction),
+                         amount_lanes(rows, job->opposing_attraction),
+                         amount_lanes(rows, job->base_attraction),
+                         amount_lanes(rows, job->tip_attraction),
+                         1 / vfloat_clamp(amount_lanes(rows, job->bias), 1e-3f, 1 - 1e-3f) - 2};
 }
 
 /* A centre is searched linearly, in step with its strands. Neighbouring strands mostly share a few
@@ -194,9 +206,10 @@ LANE_INLINE vvec3 sampled(const strand_batch *batch, size_t buffer, size_t i) {
 }
 
 /* The factor of the attraction along the strand, through Schlick's bias function. */
-LANE_INLINE vfloat profile_at(const strands_job *job, vfloat u) {
-    vfloat biased = job->skew == 0 ? u : u / (job->skew * vfloat_max(1 - u, vfloat_all(0)) + 1);
-    return job->base_attraction + (job->tip_attraction - job->base_attraction) * biased;
+LANE_INLINE vfloat profile_at(const strands_job *job, const lane_clumps *lanes, vfloat u) {
+    vfloat biased =
+        is_all(job->bias, 0.5f) ? u : u / (lanes->skew * vfloat_max(1 - u, vfloat_all(0)) + 1);
+    return lanes->base_attraction + (lanes->tip_attraction - lanes->base_attraction) * biased;
 }
 
 /* Replaces the sampled tangents with vectors across the flattening axis, and makes that axis square
@@ -227,13 +240,13 @@ LANE_INLINE vvec3 shaped_shift(const strands_job *job, const strand_batch *batch
     vquat across = ((const vquat *)spare_buffer(batch, TANGENTS))[i];
     vquat axis = ((const vquat *)spare_buffer(batch, AXES))[i];
 
-    vfloat pull = weight * profile_at(job, u);
-    vfloat kept = 1 - pull * job->attraction;
+    vfloat pull = weight * profile_at(job, lanes, u);
+    vfloat kept = 1 - pull * lanes->attraction;
     vfloat x = vvec3_dot(offset, vquat_vector(axis)) * axis.w;
     vfloat y = vvec3_dot(offset, vquat_vector(across)) * across.w;
     vfloat new_x = x * kept * (1 - weight * lanes->flatness * ease_in(u, FLATTENING_REACH));
-    vfloat new_y = y * (1 - pull * job->opposing_attraction);
-    if (job->twists) {
+    vfloat new_y = y * (1 - pull * lanes->opposing_attraction);
+    if (!is_all(job->twist, 0)) {
         vsine_cosine turn = sincos_turns_lanes(weight * lanes->twist * u);
         vfloat y_to_x = vfloat_select(axis.w > 0, vfloat_sqrt(axis.w / across.w), vfloat_all(1));
         vfloat turned_x = new_x * turn.cos - new_y * turn.sin * y_to_x;
@@ -255,24 +268,24 @@ LANE_INLINE void attract(const strands_job *job, const strand_batch *batch,
     for (size_t i = 1; i < batch->point_count; i++) {
         vvec3 offset = vvec3_sub(batch->P[i], sampled(batch, POSITIONS, i));
         vfloat weight = map_at(batch, &lanes->weight, i);
-        batch->result[i] =
-            shaped ? shaped_shift(job, batch, lanes, i, offset, weight)
-                   : vvec3_scale(offset, weight * profile_at(job, batch->u[i]) * -job->attraction);
+        batch->result[i] = shaped
+                               ? shaped_shift(job, batch, lanes, i, offset, weight)
+                               : vvec3_scale(offset, weight * profile_at(job, lanes, batch->u[i]) *
+                                                         -lanes->attraction);
     }
 }
 
 /* The direction in which a strand continues past its centre's tip: its own, blended towards the
  * centre's by the pull. The last clumped segment still converges on the centre, so extending that
  * would cross to the other side. */
-LANE_INLINE vvec3 onward_heading(const strands_job *job, const strand_batch *batch,
-                                 const lane_clumps *lanes) {
+LANE_INLINE vvec3 onward_heading(const strand_batch *batch, const lane_clumps *lanes) {
     vvec3 heading = {0};
     vint found = {0};
     for (size_t i = batch->point_count; i-- > 2 && vint_any(~found);) {
         vvec3 own = vvec3_normalize_or(segment_at(batch, i), (vvec3){0});
         vvec3 centre = vvec3_normalize_or(
             vvec3_sub(sampled(batch, POSITIONS, i), sampled(batch, POSITIONS, i - 1)), own);
-        vfloat pull = map_at(batch, &lanes->weight, i) * job->tip_attraction * job->attraction;
+        vfloat pull = map_at(batch, &lanes->weight, i) * lanes->tip_attraction * lanes->attraction;
         vvec3 blend = vvec3_add_scaled(own, vvec3_sub(centre, own), vfloat_clamp(pull, 0, 1));
         vint is_last = ~found & (batch->length[i] > 0);
         heading = vvec3_select(is_last, vvec3_normalize_or(blend, own), heading);
@@ -341,5 +354,5 @@ void KERNEL(clump_strands)(mane_call *call, const void *user, const mane_tile *t
     } else {
         attract(job, &batch, &lanes, false);
     }
-    store_shifted_onward(&batch, job->maintain_length, onward_heading(job, &batch, &lanes));
+    store_shifted_onward(&batch, job->maintain_length, onward_heading(&batch, &lanes));
 }

@@ -15,7 +15,8 @@ typedef struct membership {
     const mane_call *call;
     curves_view hair, source;
     int32_t seed, selection;
-    float radius, fly_away;
+    float radius;
+    per_strand fly_away;
     const float *lengths; /* of the hair, if `selection` takes them */
     /* A strand joins only a centre with the same values. Each pair is set or NULL together. */
     const int32_t *hair_part, *source_part;
@@ -35,8 +36,9 @@ static uint32_t rank_of(const membership *m, size_t strand) {
 }
 
 static bool takes_part(const membership *m, size_t strand) {
+    double fly_away = per_strand_at(m->fly_away, strand);
     return curve_point_count(&m->hair, strand) > 0 &&
-           (m->fly_away == 0 || rank_of(m, strand) < (1 - (double)m->fly_away) * 0x1p32);
+           (fly_away == 0 || rank_of(m, strand) < (1 - fly_away) * 0x1p32);
 }
 
 /* Sorts the strands by a stable radix sort. Each key is rank << 32 | index. */
@@ -277,9 +279,9 @@ bool bind_clumps(mane_call *call) {
                     .hair = view_curves(call, hair),
                     .seed = mane_param_int(call, "seed"),
                     .selection = mane_param_int(call, "clump_selection"),
-                    .radius = param_float(call, "clump_radius"),
-                    .fly_away = param_float(call, "fly_away")};
-    if (!view_framed_curves(call, given ? given : m.hair.value, &m.source)) {
+                    .radius = param_float(call, "clump_radius")};
+    if (!read_per_strand(call, hair, "fly_away", &m.fly_away) ||
+        !view_framed_curves(call, given ? given : m.hair.value, &m.source)) {
         return false;
     }
     if (mane_param_bool(call, "obey_parting") && m.hair.part && m.source.part) {

@@ -18,14 +18,13 @@ static bool bind(mane_call *call) {
 static bool evaluate(mane_call *call) {
     curves_view hair = view_curves(call, mane_input(call, "hair"));
     const mane_array *per_point = mane_get(call, mane_binding(call), MANE_POINT, "color");
-    const mane_array *per_strand = mane_get(call, mane_binding(call), MANE_CURVE, "color");
+    const mane_array *per_curve = mane_get(call, mane_binding(call), MANE_CURVE, "color");
     mane_value *out = mane_copy(call, hair.value);
     return (per_point
                 ? check_bound_count(call, "hair", "points", hair.point_count, per_point->count)
-                : check_bound_count(call, "hair", "strands", hair.curve_count,
-                                    per_strand->count)) &&
+                : check_bound_count(call, "hair", "strands", hair.curve_count, per_curve->count)) &&
            mane_share(call, out, MANE_POINT, "color", per_point) &&
-           mane_share(call, out, MANE_CURVE, "color", per_strand) && mane_output(call, "hair", out);
+           mane_share(call, out, MANE_CURVE, "color", per_curve) && mane_output(call, "hair", out);
 }
 
 static const mane_port inputs[] = {TILED_HAIR_INPUT("The strands.")};
@@ -49,13 +48,15 @@ static const mane_param params[] = {
     {.name = "color", SRGB, .default_json = "[0.45, 0.27, 0.15]", .help = "The colour, in sRGB."},
     {.name = "amount",
      SHARE("1"),
-     .help = "How far the result covers the input's `color`, or without one grey hair."},
+     .help = "How far the result covers the input's `color`, or without one grey hair.",
+     .flags = POINT_AMOUNT},
     MAP_PARAMS("amount", NULL, MANE_STAGE_BIND),
     {.name = "brightness",
      .kind = MANE_FLOAT,
      .default_json = "1",
      .min = 0,
      .max = 100,
+     .flags = POINT_AMOUNT,
      .stages = MANE_STAGE_BIND,
      .help = "Multiplies the linear colour."},
     MAP_PARAMS("brightness", NULL, MANE_STAGE_BIND),
@@ -63,7 +64,8 @@ static const mane_param params[] = {
     {.name = "tip_amount",
      SHARE("1"),
      .group = "Tips",
-     .help = "How far `tip_color` replaces the first."},
+     .help = "How far `tip_color` replaces the first.",
+     .flags = POINT_AMOUNT},
     {.name = "tip_amount_curve",
      .kind = MANE_RAMP,
      .default_json = "[[0, 0], [1, 1]]",
@@ -78,12 +80,14 @@ static const mane_param params[] = {
     {.name = "melanin",
      SHARE("0.3"),
      .group = "Melanin",
-     .help = "The pigment: 0 is white, 0.05 blond, 0.3 brown and 0.8 black."},
+     .help = "The pigment: 0 is white, 0.05 blond, 0.3 brown and 0.8 black.",
+     .flags = POINT_AMOUNT},
     MAP_PARAMS("melanin", "Melanin", MANE_STAGE_BIND),
     {.name = "redness",
      SHARE("0.4"),
      .group = "Melanin",
-     .help = "The fraction of the pigment that is red."},
+     .help = "The fraction of the pigment that is red.",
+     .flags = MANE_PARAM_MAPPED},
     STRAND_MAP_PARAM("redness", "Melanin", MANE_STAGE_BIND),
     {.name = "path",
      .kind = MANE_PATH,
@@ -101,17 +105,20 @@ static const mane_param params[] = {
     {.name = "variation",
      SHARE("0"),
      .group = "Variation",
-     .help = "How much strands differ in pigment."},
+     .help = "How much strands differ in pigment.",
+     .flags = MANE_PARAM_MAPPED},
     STRAND_MAP_PARAM("variation", "Variation", MANE_STAGE_BIND),
     {.name = "clump_variation",
      SHARE("0"),
      .group = "Variation",
-     .help = "How much clumps differ in pigment, by `clump_id`."},
+     .help = "How much clumps differ in pigment, by `clump_id`.",
+     .flags = MANE_PARAM_MAPPED},
     STRAND_MAP_PARAM("clump_variation", "Variation", MANE_STAGE_BIND),
     {.name = "grey_share",
      SHARE("0"),
      .group = "Variation",
-     .help = "The fraction of strands that have turned grey."},
+     .help = "The fraction of strands that have turned grey.",
+     .flags = MANE_PARAM_MAPPED},
     STRAND_MAP_PARAM("grey_share", "Variation", MANE_STAGE_BIND),
     {.name = "seed",
      .kind = MANE_INT,

@@ -92,7 +92,7 @@ static const mane_port inputs[] = {
      .default_json = "1",                                                                          \
      .min = 0,                                                                                     \
      .max = 1,                                                                                     \
-     .stages = MANE_STAGE_EVALUATE,                                                                \
+     .flags = POINT_AMOUNT,                                                                        \
      .help = "How far points move to their new places. Strands whose map is 0 stay loose."},       \
         MAP_PARAMS("amount", NULL, 0),                                                             \
         {.name = "tie",                                                                            \
@@ -103,7 +103,10 @@ static const mane_port inputs[] = {
          .flags = MANE_PARAM_Y_UP,                                                                 \
          .stages = MANE_STAGE_BIND,                                                                \
          .help = "Where the hair meets, in the rest pose. It is raised clear of the skin."},       \
-        {.name = "lift", LENGTH("0.6"), .help = "The thickness of the hair on the scalp."},        \
+        {.name = "lift",                                                                           \
+         LENGTH("0.6"),                                                                            \
+         .help = "The thickness of the hair on the scalp.",                                        \
+         .flags = MANE_PARAM_MAPPED},                                                              \
         STRAND_MAP_PARAM("lift", NULL, MANE_STAGE_BIND),                                           \
         {.name = "shape",                                                                          \
          .kind = MANE_ENUM,                                                                        \
@@ -139,7 +142,8 @@ static const mane_port inputs[] = {
         {.name = "reach",                                                                          \
          NUMBER("1", 0, 1),                                                                        \
          .group = "Beyond the tie",                                                                \
-         .help = "The fraction of the tail, bun or curve that a strand runs along."},              \
+         .help = "The fraction of the tail, bun or curve that a strand runs along.",               \
+         .flags = MANE_PARAM_MAPPED},                                                              \
         STRAND_MAP_PARAM("reach", "Beyond the tie", MANE_STAGE_BIND),                              \
         {.name = "length_random",                                                                  \
          NUMBER(default_random, 0, 1),                                                             \

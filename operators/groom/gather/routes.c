@@ -161,12 +161,12 @@ static void warn_if_coarse(mane_call *call, const routing *job) {
 static bool spare_loose_hair(mane_call *call, const routing *job) {
     const curves_view *hair = &job->hair;
     const mane_array *earlier = mane_get(call, hair->value, MANE_POINT, "tied");
-    channel map;
-    if (!read_channel(call, hair->value, "amount_channel", &map)) {
+    mapped_param amount;
+    if (!read_channelled_amount(call, hair->value, "amount", &amount)) {
         return false;
     }
-    for (size_t strand = 0; (map.per_curve || map.per_point) && strand < hair->curve_count;
-         strand++) {
+    channel map = amount.channel;
+    for (size_t strand = 0; has_values(map) && strand < hair->curve_count; strand++) {
         bool is_loose = true;
         for (size_t p = (size_t)hair->offsets[strand]; p < (size_t)hair->offsets[strand + 1]; p++) {
             if (channel_at(map, strand, p, 1) > 0) {

@@ -90,7 +90,7 @@ static void coil(mane_call *call, const scalp *head, vec3 tie, tail *out) {
 
 void shape_tail(mane_call *call, const scalp *head, float thickness, tail *out) {
     vec3 tie = clear_of_scalp(head, param_vec3(call, "tie"),
-                              param_float(call, "lift") + 0.5f * param_float(call, "radius"));
+                              typical_amount(call, "lift") + 0.5f * param_float(call, "radius"));
     if (mane_param_int(call, "shape") == BUN) {
         coil(call, head, tie, out);
     } else {

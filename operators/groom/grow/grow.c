@@ -3,7 +3,7 @@
 #include "grow.h"
 
 #include "simd/finite.h"
-#include "strands/maps.h"
+#include "strands/bound_amounts.h"
 
 static bool add_offsets(mane_call *call, mane_value *out, size_t strands, size_t points_each) {
     if (strands * points_each > MANE_MAX_ELEMENTS) {
@@ -19,14 +19,26 @@ static bool add_offsets(mane_call *call, mane_value *out, size_t strands, size_t
     return offsets != NULL;
 }
 
-static bool add_widths(mane_call *call, mane_value *out, size_t count) {
-    float width = param_float(call, "width");
-    if (!mane_add_repeated(call, out, MANE_POINT, "width", &(mane_array){&width, 1, 1, MANE_F32},
-                           count)) {
+static bool add_widths(mane_call *call, mane_value *out, size_t strands, size_t points_each) {
+    mapped_param width;
+    if (!read_amount(call, mane_input(call, "roots"), "width", &width)) {
         return false;
     }
-    vouch_finite(call, out, MANE_POINT, "width", !isfinite(width));
-    return true;
+    size_t count = strands * points_each;
+    if (!mane_param_map(call, "width")) {
+        bool added = mane_add_repeated(call, out, MANE_POINT, "width",
+                                       &(mane_array){&width.value, 1, 1, MANE_F32}, count);
+        vouch_finite(call, out, MANE_POINT, "width", !added || !isfinite(width.value));
+        return added;
+    }
+    float *widths = add_floats(call, out, MANE_POINT, "width", count);
+    for (size_t strand = 0; widths && strand < strands; strand++) {
+        for (size_t i = 0; i < points_each; i++) {
+            float u = (float)i / (float)(points_each - 1);
+            widths[strand * points_each + i] = max_float(mapped_at(&width, 0, strand, u), 0);
+        }
+    }
+    return widths != NULL;
 }
 
 static bool bind(mane_call *call) {
@@ -34,7 +46,9 @@ static bool bind(mane_call *call) {
     size_t points_each = (size_t)mane_param_int(call, "point_count");
     mane_value *binding = mane_create(call, MANE_RECORD);
     return add_offsets(call, binding, strands, points_each) &&
-           add_widths(call, binding, strands * points_each) && mane_keep(call, binding);
+           add_widths(call, binding, strands, points_each) &&
+           remember_amount(call, binding, mane_input(call, "roots"), "width", "") &&
+           mane_keep(call, binding);
 }
 
 /* Reuses the binding's arrays, unless the number of roots or an animated width has changed. */
@@ -43,11 +57,11 @@ static bool add_layout(mane_call *call, mane_value *hair, size_t strands, size_t
     const mane_array *widths = mane_get(call, mane_binding(call), MANE_POINT, "width");
     bool same_count = offsets->count == strands + 1;
     bool same_width =
-        same_count && strands > 0 && *(const float *)widths->data == param_float(call, "width");
+        same_count && amount_is_as_bound(call, mane_input(call, "roots"), "width", "");
     return (same_count ? mane_share(call, hair, MANE_WHOLE, "offsets", offsets)
                        : add_offsets(call, hair, strands, points_each)) &&
            (same_width ? mane_share(call, hair, MANE_POINT, "width", widths)
-                       : add_widths(call, hair, strands * points_each));
+                       : add_widths(call, hair, strands, points_each));
 }
 
 /* The roots' point attributes become the strands' curve attributes. */
@@ -67,18 +81,15 @@ static bool inherit(mane_call *call, mane_value *hair, const mane_value *roots) 
 static bool evaluate(mane_call *call) {
     const mane_value *roots = mane_input(call, "roots");
     size_t strands = array_count(call, roots, MANE_POINT, "P");
-    channel length_map;
-    if (!read_channel(call, roots, "length_channel", &length_map)) {
-        return false;
-    }
     growing job = {.roots = array_data(call, roots, MANE_POINT, "P"),
                    .frames = array_data(call, roots, MANE_POINT, "root_frame"),
                    .ids = array_data(call, roots, MANE_POINT, "id"),
-                   .length_map = length_map.per_point,
                    .up = scene_up(call->scene),
-                   .length = param_float(call, "length"),
-                   .length_random = param_float(call, "length_random"),
                    .seed = mane_param_int(call, "seed")};
+    if (!read_strand_amount(call, roots, "length", &job.length) ||
+        !read_per_strand(call, roots, "length_random", &job.length_random)) {
+        return false;
+    }
     mane_kernel kernel = {sizeof kernel, PICK_KERNEL(call, grow_strands), &job,
                           .job_size = sizeof job};
     mane_value *hair = mane_create(call, MANE_CURVES);
@@ -105,6 +116,7 @@ static const mane_param PARAMS[] = {
      .max = 1e9,
      .unit = "cm",
      .cm_power = 1,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE,
      .help = "The length of each strand."},
     {.name = "length_channel",
@@ -116,6 +128,7 @@ static const mane_param PARAMS[] = {
      .default_json = "0",
      .min = 0,
      .max = 1,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE,
      .help = "Scales each strand's length by a random factor between 1 and 1 minus this."},
     {.name = "point_count",
@@ -132,7 +145,8 @@ static const mane_param PARAMS[] = {
      .max = 1e9,
      .unit = "cm",
      .cm_power = 1,
-     .help = "The diameter of each strand."},
+     .help = "The diameter of each strand.",
+     .flags = POINT_AMOUNT},
     {.name = "seed",
      .kind = MANE_INT,
      .default_json = "0",

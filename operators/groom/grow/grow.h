@@ -2,15 +2,16 @@
 #define MANE_GROW_H
 
 #include "simd/lanes.h"
+#include "strands/strand_amounts.h"
 #include "strands/strands.h"
 
 typedef struct growing {
     const vec3 *roots;
     const quat *frames; /* or NULL */
     const int32_t *ids;
-    const float *length_map; /* or NULL */
     vec3 up;
-    float length, length_random;
+    mapped_param length;
+    per_strand length_random;
     int32_t seed;
 } growing;
 

@@ -5,12 +5,12 @@
 enum { STREAM_LENGTH = 0x67726f };
 
 LANE_INLINE vfloat strand_lengths(const growing *job, const mane_tile_rows *rows) {
-    vfloat length = vfloat_all(job->length);
-    if (job->length_map) {
-        length *= vfloat_max(load_row_floats(rows, job->length_map), vfloat_all(0));
+    vfloat length = vfloat_all(job->length.value);
+    if (job->length.channel.per_curve) {
+        length *= vfloat_max(load_row_floats(rows, job->length.channel.per_curve), vfloat_all(0));
     }
-    if (job->length_random > 0) {
-        length *= 1 - job->length_random *
+    if (!is_all(job->length_random, 0)) {
+        length *= 1 - amount_lanes(rows, job->length_random) *
                           random_units(job->seed, load_row_ints(rows, job->ids), STREAM_LENGTH);
     }
     return length;

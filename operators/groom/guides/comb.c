@@ -156,16 +156,34 @@ static bool read_guides(mane_call *call, comb_job *job) {
     return true;
 }
 
-static void read_direction(mane_call *call, comb_job *job) {
+static float slope_of(double degrees) {
+    sine_cosine angle = portable_sincos_turns(degrees / 360);
+    return (float)(angle.sin / angle.cos);
+}
+
+static bool read_lift(mane_call *call, const curves_view *hair, per_strand *slope) {
+    if (!read_per_strand(call, hair->value, "lift", slope)) {
+        return false;
+    }
+    float *each = slope->each ? mane_scratch(call, hair->curve_count, sizeof *each) : NULL;
+    for (size_t i = 0; each && i < hair->curve_count; i++) {
+        each[i] = slope_of(slope->each[i]);
+    }
+    *slope = (per_strand){each, slope_of(mane_param_float(call, "lift"))};
+    return !mane_stopped(call);
+}
+
+static bool read_direction(mane_call *call, comb_job *job) {
+    const mane_value *hair = job->pass.curves.value;
     const vec3 *part_normal = array_data(call, mane_binding(call), MANE_WHOLE, "part_normal");
-    sine_cosine lift = portable_sincos_turns(mane_param_float(call, "lift") / 360);
     job->direction = vec3_normalize_or(param_vec3(call, "direction"), (vec3){0, 0, 0});
-    job->lift = (float)(lift.sin / lift.cos);
-    job->bend = param_float(call, "bend");
     if (part_normal) {
         job->part_side = array_data(call, mane_binding(call), MANE_CURVE, "side");
-        job->spread = vec3_scale(*part_normal, param_float(call, "part_spread"));
+        job->part_normal = *part_normal;
     }
+    return read_lift(call, &job->pass.curves, &job->lift) &&
+           read_per_strand(call, hair, "bend", &job->bend) &&
+           read_per_strand(call, hair, "part_spread", &job->part_spread);
 }
 
 static bool evaluate(mane_call *call) {
@@ -188,8 +206,7 @@ static bool evaluate(mane_call *call) {
     strand_kernel *kernel = PICK_KERNEL(call, comb_after_guides);
     if (!mane_input(call, "guides")) {
         kernel = PICK_KERNEL(call, comb_along_direction);
-        read_direction(call, &job);
-        if (!follow_flow(call, &job)) {
+        if (!read_direction(call, &job) || !follow_flow(call, &job)) {
             return false;
         }
     } else if (!read_guides(call, &job)) {
@@ -222,6 +239,7 @@ static const mane_param params[] = {
      .help = "How far strands turn towards the guides or the direction.",
      .min = 0,
      .max = 1,
+     .flags = POINT_AMOUNT,
      .stages = MANE_STAGE_EVALUATE},
     MAP_PARAMS("amount", NULL, MANE_STAGE_EVALUATE),
     GUIDE_COUNT_PARAM,
@@ -268,6 +286,7 @@ static const mane_param params[] = {
      .min = 0,
      .max = 89,
      .unit = "degrees",
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE},
     {.name = "bend",
      .kind = MANE_FLOAT,
@@ -276,6 +295,7 @@ static const mane_param params[] = {
      .group = "Along a direction",
      .min = 0,
      .max = 1,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE},
     {.name = "part_channel",
      .kind = MANE_CHANNEL,
@@ -304,6 +324,7 @@ static const mane_param params[] = {
      .group = "Parting",
      .min = -100,
      .max = 100,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE},
 };
 

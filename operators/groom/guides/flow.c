@@ -95,7 +95,8 @@ static void steer_range(void *user, size_t begin, size_t end, uint32_t thread) {
     const comb_job *comb = job->comb;
     for (size_t strand = begin; strand < end; strand++) {
         vec3 way = vec3_normalize_or(job->flow[strand], comb->direction);
-        way = vec3_add_scaled(way, comb->spread, comb->part_side ? comb->part_side[strand] : 0);
+        vec3 spread = vec3_scale(comb->part_normal, per_strand_at(comb->part_spread, strand));
+        way = vec3_add_scaled(way, spread, comb->part_side ? comb->part_side[strand] : 0);
         way = vec3_normalize_or(quat_rotate(comb->to_root[strand], way), (vec3){0, 0, 1});
         job->to_root[strand] =
             quat_from_axes(way, vec3_perpendicular(way), vec3_cross(way, vec3_perpendicular(way)));
@@ -114,7 +115,6 @@ bool follow_flow(mane_call *call, comb_job *job) {
     }
     job->to_root = turns.to_root;
     job->direction = X_AXIS;
-    job->spread = (vec3){0, 0, 0};
     job->part_side = NULL;
     return true;
 }

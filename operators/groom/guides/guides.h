@@ -8,7 +8,7 @@
 #define MANE_GUIDES_H
 
 #include "simd/lanes.h"
-#include "strands/maps.h"
+#include "strands/strand_amounts.h"
 #include "strands/strands.h"
 
 #define MAX_GUIDES_PER_STRAND 8
@@ -125,8 +125,9 @@ typedef struct comb_job {
     guide_table table;
     const quat *to_root;    /* turns a direction at rest into each strand's root frame */
     const float *part_side; /* -1 or 1 for each strand, or NULL */
-    vec3 direction, spread; /* the second is added on the positive side, else subtracted */
-    float lift, bend;
+    vec3 direction, part_normal;
+    per_strand lift; /* its tangent */
+    per_strand bend, part_spread;
     mapped_param amount;
     bool maintain_length;
 } comb_job;

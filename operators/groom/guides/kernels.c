@@ -213,12 +213,15 @@ LANE_INLINE vvec3 lie_on_skin(const comb_job *job, const strand_batch *batch) {
     const float least_lift = 1e-3f;
     vvec3 direction = vvec3_all(job->direction);
     if (job->part_side) {
-        direction = vvec3_add_scaled(direction, vvec3_all(job->spread),
-                                     load_curve_floats(batch, job->part_side));
+        direction = vvec3_add_scaled(
+            direction,
+            vvec3_scale(vvec3_all(job->part_normal), amount_lanes(batch->rows, job->part_spread)),
+            load_curve_floats(batch, job->part_side));
     }
     vvec3 local = vquat_rotate(load_curve_quats(batch, job->to_root), direction);
     vfloat along_skin = vfloat_sqrt(local.x * local.x + local.y * local.y);
-    vfloat least = vfloat_max(job->lift * along_skin, vfloat_all(least_lift));
+    vfloat least =
+        vfloat_max(amount_lanes(batch->rows, job->lift) * along_skin, vfloat_all(least_lift));
     local.z = vfloat_max(local.z, least);
     return vquat_rotate(load_curve_quats(batch, job->pass.curves.root_frame),
                         vvec3_normalize_or(local, (vvec3){0}));
@@ -229,10 +232,11 @@ void KERNEL(comb_along_direction)(mane_call *call, const void *user, const mane_
     const comb_job *job = user;
     strand_batch batch = open_batch(&job->pass, tile);
     vvec3 goal = lie_on_skin(job, &batch);
+    vfloat easing = easing_rate(batch.rows, job->bend);
     batch_map amount = start_map(&batch, &job->amount);
     for (size_t i = 1; i < batch.point_count; i++) {
         vfloat share = vfloat_clamp(map_at(&batch, &amount, i), 0, 1);
-        batch.result[i] = combed_segment(&batch, i, goal, share * ease_in(batch.u[i], job->bend));
+        batch.result[i] = combed_segment(&batch, i, goal, share * ease_in_at(batch.u[i], easing));
     }
     store_directions(&batch);
 }

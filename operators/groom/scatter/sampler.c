@@ -18,8 +18,8 @@ typedef struct density_map {
 
 /* Reads the map from the rest mesh, or else from the animated mesh if that has the same
  * elements. */
-static bool read_density_map(mane_call *call, const mesh_view *rest, density_map *out) {
-    const char *name = mane_param_text(call, "density_channel");
+static bool read_density_map(mane_call *call, const mesh_view *rest, const char *param,
+                             const char *name, density_map *out) {
     const mane_value *meshes[] = {rest->value, mane_input(call, "mesh")};
     const char *domains[] = {MANE_POINT, MANE_CORNER, MANE_FACE};
     size_t counts[] = {rest->point_count, rest->corner_count, rest->face_count};
@@ -28,18 +28,37 @@ static bool read_density_map(mane_call *call, const mesh_view *rest, density_map
     for (size_t i = 0; i < 6; i++) {
         const mane_array *array = mane_get(call, meshes[i / 3], domains[i % 3], name);
         if (array && array->count == counts[i % 3]) {
-            *slots[i % 3] = channel_floats(call, array, name, "density_channel");
+            *slots[i % 3] = channel_floats(call, array, name, param);
             return *slots[i % 3] != NULL;
         }
     }
-    return name[0] == '\0' || fail_missing_channel(call, rest->value, "density_channel");
+    return name[0] == '\0' || fail_missing_attribute(call, rest->value, param, name);
 }
 
-static float corner_density(density_map map, const triangulation *triangles, size_t t, int corner) {
-    float value = map.per_point    ? map.per_point[triangles->points[t].at[corner]]
-                  : map.per_corner ? map.per_corner[triangles->corners[t].at[corner]]
-                  : map.per_face   ? map.per_face[triangles->faces[t]]
+/* What multiplies `density`: its sibling, and its own channel and expression. */
+typedef struct density_maps {
+    density_map factors[3];
+} density_maps;
+
+static bool read_density_maps(mane_call *call, const mesh_view *rest, density_maps *out) {
+    const mane_map *map = mane_param_map(call, "density");
+    out->factors[2] =
+        (density_map){.per_point = map && map->computed ? map->computed->array->data : NULL};
+    return read_density_map(call, rest, "density_channel", mane_param_text(call, "density_channel"),
+                            &out->factors[0]) &&
+           read_density_map(call, rest, "density", map ? map->channel : "", &out->factors[1]);
+}
+
+static float corner_density(const density_maps *maps, const triangulation *triangles, size_t t,
+                            int corner) {
+    float value = 1;
+    for (const density_map *map = maps->factors; map < maps->factors + MANE_COUNT(maps->factors);
+         map++) {
+        value *= map->per_point    ? map->per_point[triangles->points[t].at[corner]]
+                 : map->per_corner ? map->per_corner[triangles->corners[t].at[corner]]
+                 : map->per_face   ? map->per_face[triangles->faces[t]]
                                    : 1;
+    }
     return clamp_float(value, 0, 1e30f);
 }
 
@@ -63,14 +82,14 @@ bool make_sampler(mane_call *call, const mesh_view *rest, const triangulation *t
                      .left_share = mane_scratch(call, leaves, sizeof(uint32_t)),
                      .leaf_count = leaves};
     double *weights = mane_scratch(call, 2 * leaves, sizeof *weights);
-    density_map map;
-    if (!out->densities || !out->left_share || !weights || !read_density_map(call, rest, &map)) {
+    density_maps maps;
+    if (!out->densities || !out->left_share || !weights || !read_density_maps(call, rest, &maps)) {
         return false;
     }
     memset(weights, 0, 2 * leaves * sizeof *weights);
     for (size_t t = 0; t < triangles->count; t++) {
-        vec3 d = {corner_density(map, triangles, t, 0), corner_density(map, triangles, t, 1),
-                  corner_density(map, triangles, t, 2)};
+        vec3 d = {corner_density(&maps, triangles, t, 0), corner_density(&maps, triangles, t, 1),
+                  corner_density(&maps, triangles, t, 2)};
         double mean = ((double)d.x + d.y + d.z) / 3;
         out->densities[t] = d;
         weights[leaves + t] = mean * triangle_area(rest->P, triangles->points[t]);

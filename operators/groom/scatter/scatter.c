@@ -136,7 +136,7 @@ static const mane_port INPUTS[] = {
     {.name = "mesh", .type = MANE_MESH, .help = "The skin that the roots follow."},
     {.name = "rest_mesh",
      .type = MANE_MESH,
-     .flags = MANE_PORT_OPTIONAL,
+     .flags = MANE_PORT_OPTIONAL | MANE_PORT_MAPPED,
      .stages = MANE_STAGE_BIND,
      .help = "The pose of the skin to scatter on, so that every shot gets the same groom. Default: "
              "`mesh` at the rest frame."},
@@ -156,6 +156,7 @@ static const mane_param PARAMS[] = {
      .max = 1e15,
      .unit = "per cm²",
      .cm_power = -2,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_BIND,
      .help = "Roots per unit of rest area. A lower density gives a subset with the same ids."},
     {.name = "density_channel",

@@ -25,14 +25,14 @@ static bool evaluate(mane_call *call) {
     const mane_array *lean_x = mane_get(call, mane_binding(call), MANE_CURVE, "lean_x");
     bend_job job = {.lean_x = lean_x->data,
                     .lean_y = array_data(call, mane_binding(call), MANE_CURVE, "lean_y"),
-                    .turn_start = param_float(call, "turn_start"),
-                    .random = param_float(call, "random"),
                     .seed = mane_param_int(call, "seed")};
     if (!view_framed_curves(call, hair, &job.pass.curves) ||
         !check_bound_count(call, "hair", "strands", job.pass.curves.curve_count, lean_x->count) ||
         !read_mapped_param(call, hair, "lift", &job.lift) ||
         !read_mapped_param(call, hair, "rotate", &job.rotate) ||
-        !read_mapped_param(call, hair, "turn_under", &job.turn_under)) {
+        !read_mapped_param(call, hair, "turn_under", &job.turn_under) ||
+        !read_per_strand(call, hair, "turn_start", &job.turn_start) ||
+        !read_per_strand(call, hair, "random", &job.random)) {
         return false;
     }
     if (job.lift.value == 0 && job.rotate.value == 0 && job.turn_under.value == 0) {
@@ -53,6 +53,7 @@ static const mane_param params[] = {
      .min = -180,
      .max = 180,
      .unit = "degrees",
+     .flags = POINT_AMOUNT,
      .stages = MANE_STAGE_EVALUATE,
      .help = "Raises a strand from the skin, against the way that it leans. Negative values lay it "
              "down."},
@@ -63,6 +64,7 @@ static const mane_param params[] = {
      .min = -3600,
      .max = 3600,
      .unit = "degrees",
+     .flags = POINT_AMOUNT,
      .stages = MANE_STAGE_EVALUATE,
      .help = "Turns a strand about the skin's normal, counter-clockwise seen from outside."},
     MAP_PARAMS("rotate", NULL, MANE_STAGE_EVALUATE),
@@ -72,6 +74,7 @@ static const mane_param params[] = {
      .min = -3600,
      .max = 3600,
      .unit = "degrees",
+     .flags = POINT_AMOUNT,
      .stages = MANE_STAGE_EVALUATE,
      .help = "The angle by which the tip turns in towards the body. Negative values flick it out."},
     MAP_PARAMS("turn_under", NULL, MANE_STAGE_EVALUATE),
@@ -80,6 +83,7 @@ static const mane_param params[] = {
      .default_json = "0.6",
      .min = 0,
      .max = 1,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE,
      .help = "The fraction of the length at which `turn_under` begins."},
     {.name = "random",
@@ -87,6 +91,7 @@ static const mane_param params[] = {
      .default_json = "0",
      .min = 0,
      .max = 2,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE,
      .help = "The largest fraction of each angle that a strand loses at random. At 2, strands turn "
              "either way."},

@@ -33,8 +33,6 @@ static bool evaluate(mane_call *call) {
                    .mode = (cut_mode)mane_param_int(call, "mode"),
                    .rest_length = lengths->data,
                    .reach = array_data(call, mane_binding(call), MANE_CURVE, "reach"),
-                   .lengthen = param_float(call, "lengthen"),
-                   .min_length = param_float(call, "min_length"),
                    .seed = mane_param_int(call, "seed")};
     return check_bound_count(call, "hair", "strands", job.pass.curves.curve_count,
                              lengths->count) &&
@@ -42,6 +40,8 @@ static bool evaluate(mane_call *call) {
                               &job.target) &&
            read_strand_amount(call, hair, "amount", &job.amount) &&
            read_strand_amount(call, hair, "softness", &job.softness) &&
+           read_per_strand(call, hair, "lengthen", &job.lengthen) &&
+           read_per_strand(call, hair, "min_length", &job.min_length) &&
            output_strand_pass(call, mane_copy(call, hair), &job.pass, sizeof job,
                               PICK_KERNEL(call, cut_strands));
 }
@@ -68,6 +68,7 @@ static const mane_param params[] = {
      .default_json = "0.75",
      .min = 0,
      .max = 100,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE,
      .help = "The fraction of its length that a strand keeps. Above 1 it grows straight on."},
     STRAND_MAP_PARAM("share", NULL, MANE_STAGE_EVALUATE),
@@ -78,6 +79,7 @@ static const mane_param params[] = {
      .max = 1e9,
      .unit = "cm",
      .cm_power = 1,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE,
      .help = "The length to cut to."},
     STRAND_MAP_PARAM("length", NULL, MANE_STAGE_EVALUATE),
@@ -101,6 +103,7 @@ static const mane_param params[] = {
      .default_json = "1",
      .min = 0,
      .max = 1,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE,
      .help = "How much of the change is made. Its map chooses the strands to cut."},
     STRAND_MAP_PARAM("amount", NULL, MANE_STAGE_EVALUATE),
@@ -111,6 +114,7 @@ static const mane_param params[] = {
      .max = 1e9,
      .unit = "cm",
      .cm_power = 1,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE,
      .help = "The most by which a strand ends short of the cut, at random."},
     STRAND_MAP_PARAM("softness", NULL, MANE_STAGE_EVALUATE),
@@ -121,6 +125,7 @@ static const mane_param params[] = {
      .max = 1e9,
      .unit = "cm",
      .cm_power = 1,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE,
      .help = "No strand is cut shorter than this."},
     {.name = "lengthen",
@@ -128,7 +133,7 @@ static const mane_param params[] = {
      .default_json = "0",
      .min = 0,
      .max = 100,
-     .flags = MANE_PARAM_CONSTANT,
+     .flags = MANE_PARAM_MAPPED | MANE_PARAM_CONSTANT,
      .help = "The fraction of its length by which a strand may grow to reach `length`, the plane "
              "or the mesh."},
     {.name = "seed",

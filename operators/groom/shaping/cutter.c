@@ -10,7 +10,7 @@ typedef struct cutter {
     curves_view hair;
     vec3 origin, normal;
     const bvh *tree; /* NULL for the plane */
-    float lengthen;
+    per_strand lengthen;
     float *reach;
 } cutter;
 
@@ -72,7 +72,7 @@ static float reach_of(const cutter *job, size_t strand) {
         length += step;
         heading = vec3_normalize_or(vec3_sub(P[i], P[i - 1]), heading);
     }
-    float growth = length * job->lengthen;
+    float growth = length * per_strand_at(job->lengthen, strand);
     float hit = growth > 0
                     ? first_hit(job, P[count - 1], vec3_add_scaled(P[count - 1], heading, growth))
                     : 2;
@@ -103,11 +103,11 @@ bool find_cutter(mane_call *call, const mane_value *at_rest, float *reach) {
                   .origin = param_vec3(call, "origin"),
                   .normal = vec3_normalize_or(param_vec3(call, "normal"), (vec3){0, 0, 0}),
                   .tree = mane_param_int(call, "mode") == CUT_MESH ? &tree : NULL,
-                  .lengthen = param_float(call, "lengthen"),
                   .reach = reach};
     if (!job.tree && vec3_dot(job.normal, job.normal) == 0) {
         return mane_fail(call, "`normal` is zero; point it to the side to remove");
     }
-    return (!job.tree || build_tree(call, &tree)) &&
+    return read_per_strand(call, at_rest, "lengthen", &job.lengthen) &&
+           (!job.tree || build_tree(call, &tree)) &&
            mane_parallel_for(call, job.hair.curve_count, STRANDS_PER_TASK, reach_range, &job);
 }

@@ -8,7 +8,7 @@ LANE_INLINE vfloat cut_share(const cut_job *job, const strand_batch *batch) {
     vfloat length = load_curve_floats(batch, job->rest_length);
     vfloat wanted = job->reach ? load_curve_floats(batch, job->reach)
                                : start_map(batch, &job->target).per_strand;
-    vfloat longest = length * (1 + job->lengthen);
+    vfloat longest = length * (1 + amount_lanes(batch->rows, job->lengthen));
     if (job->mode == CUT_SHARE) {
         wanted *= length;
         longest = wanted;
@@ -19,8 +19,8 @@ LANE_INLINE vfloat cut_share(const cut_job *job, const strand_batch *batch) {
     }
     wanted -=
         start_map(batch, &job->softness).per_strand * random_lanes(batch, job->seed, STREAM_CUT, 1);
-    wanted =
-        vfloat_max(vfloat_min(wanted, longest), vfloat_min(length, vfloat_all(job->min_length)));
+    wanted = vfloat_max(vfloat_min(wanted, longest),
+                        vfloat_min(length, amount_lanes(batch->rows, job->min_length)));
     vfloat amount = vfloat_clamp(start_map(batch, &job->amount).per_strand, 0, 1);
     return 1 + vfloat_where(length > 0, amount * (wanted / length - 1));
 }
@@ -87,7 +87,7 @@ LANE_INLINE vquat turn_about(vvec3 axis, vfloat degrees) {
 LANE_INLINE batch_map start_angle(const bend_job *job, const strand_batch *batch,
                                   const mapped_param *angle, uint32_t stream) {
     batch_map map = start_map(batch, angle);
-    map.per_strand *= 1 - random_lanes(batch, job->seed, stream, job->random);
+    map.per_strand *= 1 - random_within(batch, job->seed, stream, job->random);
     return map;
 }
 
@@ -107,13 +107,14 @@ void KERNEL(bend_strands)(mane_call *call, const void *user, const mane_tile *ti
     vvec3 lift_axis = vvec3_cross(frame.normal, up);
     vquat turned = vquat_all(QUAT_IDENTITY);
     vfloat angle_so_far = {0};
-    float per_u = 1 / max_float(1 - job->turn_start, 1e-6f);
+    vfloat turn_start = amount_lanes(batch.rows, job->turn_start);
+    vfloat per_u = 1 / vfloat_max(1 - turn_start, vfloat_all(1e-6f));
     for (size_t i = 1; i < batch.point_count; i++) {
         vvec3 segment = segment_at(&batch, i);
         if (job->turn_under.value != 0) {
             frame = advance_frame(&batch, frame, i - 1);
-            vfloat angle = map_at(&batch, &under, i) *
-                           vfloat_clamp((batch.u[i] - job->turn_start) * per_u, 0, 1);
+            vfloat angle =
+                map_at(&batch, &under, i) * vfloat_clamp((batch.u[i] - turn_start) * per_u, 0, 1);
             turned = vquat_mul(turned, turn_about(binormal_of(frame), angle - angle_so_far));
             angle_so_far = angle;
             segment = vquat_rotate(turned, segment);

@@ -22,7 +22,7 @@ typedef struct cut_job {
     const float *reach;  /* how far along each strand the plane or the mesh lies */
     mapped_param target; /* the share or the length */
     mapped_param amount, softness;
-    float lengthen, min_length;
+    per_strand lengthen, min_length;
     int32_t seed;
 } cut_job;
 
@@ -38,7 +38,7 @@ typedef struct bend_job {
     strand_pass pass;
     const float *lean_x, *lean_y;
     mapped_param lift, rotate, turn_under;
-    float turn_start, random;
+    per_strand turn_start, random;
     int32_t seed;
 } bend_job;
 

@@ -42,29 +42,33 @@ static void warn_if_coarse(mane_call *call, float wavelength) {
     }
 }
 
+static bool read_amounts(mane_call *call, const mane_value *hair, curl_job *job) {
+    return read_mapped_param(call, hair, "radius", &job->radius) &&
+           read_per_strand(call, hair, "radius_random", &job->radius_random) &&
+           read_per_strand(call, hair, "wavelength", &job->wavelength) &&
+           read_per_strand(call, hair, "wavelength_random", &job->wavelength_random) &&
+           read_per_strand(call, hair, "phase_random", &job->phase_random) &&
+           read_per_strand(call, hair, "flatness", &job->flatness) &&
+           read_per_strand(call, hair, "root_ease", &job->root_ease);
+}
+
 static bool evaluate(mane_call *call) {
     const mane_value *hair = mane_input(call, "hair");
     const mane_array *lengths = mane_get(call, mane_binding(call), MANE_CURVE, "length");
     curl_job job = {.pass.spare_buffers = SHIFTED_BUFFERS,
                     .rest_length = lengths->data,
-                    .radius_random = param_float(call, "radius_random"),
-                    .wavelength = param_float(call, "wavelength"),
-                    .wavelength_random = param_float(call, "wavelength_random"),
-                    .phase_random = param_float(call, "phase_random"),
-                    .flatness = param_float(call, "flatness"),
-                    .root_ease = param_float(call, "root_ease"),
                     .handedness = mane_param_int(call, "handedness") == LEFT_HANDED ? -1 : 1,
                     .seed = mane_param_int(call, "seed"),
                     .maintain_length = mane_param_bool(call, "maintain_length")};
     if (!view_framed_curves(call, hair, &job.pass.curves) ||
         !check_bound_count(call, "hair", "strands", job.pass.curves.curve_count, lengths->count) ||
-        !read_mapped_param(call, hair, "radius", &job.radius)) {
+        !read_amounts(call, hair, &job)) {
         return false;
     }
     if (job.radius.value == 0) {
         return mane_output(call, "hair", hair);
     }
-    warn_if_coarse(call, job.wavelength);
+    warn_if_coarse(call, typical_amount(call, "wavelength"));
     return undo_mirror(call, &job.pass) &&
            output_strand_pass(call, mane_copy(call, hair), &job.pass, sizeof job,
                               PICK_KERNEL(call, curl_strands));
@@ -83,6 +87,7 @@ static const mane_param params[] = {
      .max = 1000000000.0,
      .unit = "cm",
      .cm_power = 1,
+     .flags = POINT_AMOUNT,
      .stages = MANE_STAGE_EVALUATE},
     MAP_PARAMS("radius", NULL, MANE_STAGE_EVALUATE),
     {.name = "radius_random",
@@ -91,6 +96,7 @@ static const mane_param params[] = {
      .help = "The largest fraction of its radius that a strand loses at random.",
      .min = 0,
      .max = 1,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE},
     {.name = "wavelength",
      .kind = MANE_FLOAT,
@@ -100,7 +106,7 @@ static const mane_param params[] = {
      .max = INFINITY,
      .unit = "cm",
      .cm_power = 1,
-     .flags = MANE_PARAM_ABOVE_MIN,
+     .flags = MANE_PARAM_MAPPED | MANE_PARAM_ABOVE_MIN,
      .stages = MANE_STAGE_EVALUATE},
     {.name = "wavelength_random",
      .kind = MANE_FLOAT,
@@ -108,6 +114,7 @@ static const mane_param params[] = {
      .help = "The largest fraction by which a strand's wavelength grows at random.",
      .min = 0,
      .max = 10,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE},
     {.name = "phase_random",
      .kind = MANE_FLOAT,
@@ -117,6 +124,7 @@ static const mane_param params[] = {
      .min = 0,
      .max = 1,
      .unit = "turns",
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE},
     {.name = "flatness",
      .kind = MANE_FLOAT,
@@ -124,6 +132,7 @@ static const mane_param params[] = {
      .help = "Squashes the helix; at 1 it is a wave in a plane.",
      .min = 0,
      .max = 1,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE},
     {.name = "handedness",
      .kind = MANE_ENUM,

@@ -28,16 +28,12 @@ static bool place_lattice(mane_call *call, noise_job *job) {
 }
 
 static bool bind(mane_call *call) {
-    float coherence = param_float(call, "coherence");
-    noise_job job = {.pass.spare_buffers = 1,
-                     .frequency = 1 / param_float(call, "scale"),
-                     .shared_weight = sqrtf(coherence) / TYPICAL_NOISE,
-                     .own_weight = sqrtf(1 - coherence) / TYPICAL_NOISE,
-                     .seed = mane_param_int(call, "seed")};
+    noise_job job = {.pass.spare_buffers = 1, .seed = mane_param_int(call, "seed")};
     const curves_view *hair = &job.pass.curves;
     const mane_value *at_rest = in_rest_pose(call, mane_input(call, "hair"));
     if (!at_rest || !view_framed_curves(call, at_rest, &job.pass.curves) ||
-        !place_lattice(call, &job)) {
+        !place_lattice(call, &job) || !read_per_strand(call, at_rest, "scale", &job.scale) ||
+        !read_per_strand(call, at_rest, "coherence", &job.coherence)) {
         return false;
     }
     mane_value *binding = mane_create(call, MANE_RECORD);
@@ -48,6 +44,13 @@ static bool bind(mane_call *call) {
            bind_mirror(call, binding, at_rest) && mane_keep(call, binding);
 }
 
+static bool read_amounts(mane_call *call, const mane_value *hair, frizz_job *job) {
+    return read_mapped_param(call, hair, "amount", &job->amount) &&
+           read_per_strand(call, hair, "stray_share", &job->stray_share) &&
+           read_per_strand(call, hair, "stray_amount", &job->stray_amount) &&
+           read_per_strand(call, hair, "root_ease", &job->root_ease);
+}
+
 static bool evaluate(mane_call *call) {
     const mane_value *hair = mane_input(call, "hair");
     const mane_array *noise = mane_get(call, mane_binding(call), MANE_POINT, "noise");
@@ -55,14 +58,11 @@ static bool evaluate(mane_call *call) {
     frizz_job job = {.pass.spare_buffers = SHIFTED_BUFFERS,
                      .noise = noise->data,
                      .stray = stray->data,
-                     .stray_share = param_float(call, "stray_share"),
-                     .stray_amount = param_float(call, "stray_amount"),
-                     .root_ease = param_float(call, "root_ease"),
                      .maintain_length = mane_param_bool(call, "maintain_length")};
     if (!view_framed_curves(call, hair, &job.pass.curves) ||
         !check_bound_count(call, "hair", "strands", job.pass.curves.curve_count, stray->count) ||
         !check_bound_count(call, "hair", "points", job.pass.curves.point_count, noise->count) ||
-        !read_mapped_param(call, hair, "amount", &job.amount)) {
+        !read_amounts(call, hair, &job)) {
         return false;
     }
     return job.amount.value == 0
@@ -84,6 +84,7 @@ static const mane_param params[] = {
      .max = 1000000000.0,
      .unit = "cm",
      .cm_power = 1,
+     .flags = POINT_AMOUNT,
      .stages = MANE_STAGE_EVALUATE},
     MAP_PARAMS("amount", NULL, MANE_STAGE_EVALUATE),
     {.name = "scale",
@@ -94,7 +95,7 @@ static const mane_param params[] = {
      .max = INFINITY,
      .unit = "cm",
      .cm_power = 1,
-     .flags = MANE_PARAM_ABOVE_MIN,
+     .flags = MANE_PARAM_MAPPED | MANE_PARAM_ABOVE_MIN,
      .stages = MANE_STAGE_BIND},
     {.name = "coherence",
      .kind = MANE_FLOAT,
@@ -102,6 +103,7 @@ static const mane_param params[] = {
      .help = "At 0 each strand has a noise of its own; at 1 neighbours wave together.",
      .min = 0,
      .max = 1,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_BIND},
     {.name = "stray_share",
      .kind = MANE_FLOAT,
@@ -109,6 +111,7 @@ static const mane_param params[] = {
      .help = "The fraction of strands that stray further than the rest.",
      .min = 0,
      .max = 1,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE},
     {.name = "stray_amount",
      .kind = MANE_FLOAT,
@@ -116,6 +119,7 @@ static const mane_param params[] = {
      .help = "Multiplies `amount` at the tip of the wildest stray.",
      .min = 1,
      .max = 1000,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE},
     ROOT_EASE_PARAM,
     {.name = "maintain_length",

@@ -24,14 +24,16 @@ void KERNEL(measure_profiles)(mane_call *call, const void *user, const mane_tile
     (void)call;
     const profile_job *job = user;
     strand_batch batch = open_batch(&job->pass, tile);
-    vfloat scale = 1 - random_lanes(&batch, job->seed, STREAM_WIDTH, job->random);
+    vfloat scale = 1 - random_within(&batch, job->seed, STREAM_WIDTH, job->random);
+    vfloat taper = amount_lanes(batch.rows, job->taper);
+    vfloat taper_start = amount_lanes(batch.rows, job->taper_start);
     vfloat *profile = batch.length;
     for (size_t i = 0; i < batch.point_count; i++) {
         /* Rounding may leave u short of 1 at the tip, where a full taper should give exactly 0. */
         vint at_tip = (row_counts(batch.rows) <= (int32_t)i + 1) & (batch.strand_length > 0);
         vfloat u = vfloat_select(at_tip, vfloat_all(1), batch.u[i]);
-        vfloat tapered = vfloat_clamp((u - job->taper_start) / (1 - job->taper_start), 0, 1);
-        profile[i] = scale * ramp_lanes(job->ramp, u) * (1 - job->taper * tapered);
+        vfloat tapered = vfloat_clamp((u - taper_start) / (1 - taper_start), 0, 1);
+        profile[i] = scale * ramp_lanes(job->ramp, u) * (1 - taper * tapered);
     }
     store_rows(batch.rows, 1, profile, job->profile, 0);
 }
@@ -52,18 +54,21 @@ void KERNEL(sample_noise)(mane_call *call, const void *user, const mane_tile *ti
     vbits shared = noise_starts(vint_all(job->seed));
     vbits own = noise_starts(vbits_from(random_bits_lanes(job->seed, ids, STREAM_FRIZZ_NOISE), 33));
     vquat turn = vquat_all(job->turn);
+    vfloat frequency = 1 / amount_lanes(batch.rows, job->scale);
+    vfloat coherence = amount_lanes(batch.rows, job->coherence);
+    vfloat shared_weight = vfloat_sqrt(coherence) / TYPICAL_NOISE;
+    vfloat own_weight = vfloat_sqrt(1 - coherence) / TYPICAL_NOISE;
     strand_frame frame = frame_at_root(&batch, X_AXIS);
     vfloat *packed = spare_buffer(&batch, 0);
     for (size_t i = 0; i < batch.point_count; i++) {
-        vvec3 offset =
-            vvec3_scale(vvec3_sub(batch.P[i], vvec3_all(job->origin)), vfloat_all(job->frequency));
+        vvec3 offset = vvec3_scale(vvec3_sub(batch.P[i], vvec3_all(job->origin)), frequency);
         vvec3 at = vquat_unrotate(turn, offset);
         vvec3 noise = {0};
-        if (job->shared_weight > 0) {
-            noise = vvec3_scale(noise_vectors(shared, at), vfloat_all(job->shared_weight));
+        if (!is_all(job->coherence, 0)) {
+            noise = vvec3_scale(noise_vectors(shared, at), shared_weight);
         }
-        if (job->own_weight > 0) {
-            noise = vvec3_add_scaled(noise, noise_vectors(own, at), vfloat_all(job->own_weight));
+        if (!is_all(job->coherence, 1)) {
+            noise = vvec3_add_scaled(noise, noise_vectors(own, at), own_weight);
         }
         noise = vquat_rotate(turn, noise);
         frame = advance_frame(&batch, frame, i);
@@ -86,13 +91,15 @@ void KERNEL(frizz_strands)(mane_call *call, const void *user, const mane_tile *t
     batch_map amount = start_map(&batch, &job->amount);
     amount.per_strand *= NOISE_RANGE / INT16_MAX;
     /* Strays fade in and out, so that animating `stray_share` causes no pops. */
-    vfloat stray = 1 - load_curve_floats(&batch, job->stray) / job->stray_share;
-    stray = vfloat_clamp(stray, 0, 1) * (job->stray_amount - 1);
+    vfloat stray =
+        1 - load_curve_floats(&batch, job->stray) / amount_lanes(batch.rows, job->stray_share);
+    stray = vfloat_clamp(stray, 0, 1) * (amount_lanes(batch.rows, job->stray_amount) - 1);
+    vfloat easing = easing_rate(batch.rows, job->root_ease);
     strand_frame frame = advance_frame(&batch, frame_at_root(&batch, X_AXIS), 0);
     for (size_t i = 1; i < batch.point_count; i++) {
         frame = advance_frame(&batch, frame, i);
-        vfloat size = map_at(&batch, &amount, i) * ease_in(batch.u[i], job->root_ease) *
-                      (1 + stray * batch.u[i]);
+        vfloat size =
+            map_at(&batch, &amount, i) * ease_in_at(batch.u[i], easing) * (1 + stray * batch.u[i]);
         batch.result[i] =
             across_strand(frame, vfloat_from_ints((noise[i] & 0xffff) - 0x8000) * size,
                           vfloat_from_ints(noise[i] >> 16) * size);
@@ -106,19 +113,20 @@ void KERNEL(curl_strands)(mane_call *call, const void *user, const mane_tile *ti
     strand_batch batch = open_batch(&job->pass, tile);
     batch_map radius = start_map(&batch, &job->radius);
     radius.per_strand *=
-        1 - random_lanes(&batch, job->seed, STREAM_CURL_RADIUS, job->radius_random);
+        1 - random_within(&batch, job->seed, STREAM_CURL_RADIUS, job->radius_random);
     vfloat wavelength =
-        job->wavelength *
-        (1 + random_lanes(&batch, job->seed, STREAM_CURL_WAVELENGTH, job->wavelength_random));
+        amount_lanes(batch.rows, job->wavelength) *
+        (1 + random_within(&batch, job->seed, STREAM_CURL_WAVELENGTH, job->wavelength_random));
     vfloat turns = job->handedness * load_curve_floats(&batch, job->rest_length) / wavelength;
-    vfloat phase = random_lanes(&batch, job->seed, STREAM_CURL_PHASE, job->phase_random);
+    vfloat phase = random_within(&batch, job->seed, STREAM_CURL_PHASE, job->phase_random);
+    vfloat depth = 1 - amount_lanes(batch.rows, job->flatness);
+    vfloat easing = easing_rate(batch.rows, job->root_ease);
     strand_frame frame = advance_frame(&batch, frame_at_root(&batch, X_AXIS), 0);
     for (size_t i = 1; i < batch.point_count; i++) {
         frame = advance_frame(&batch, frame, i);
         vsine_cosine angle = sincos_turns_lanes(phase + turns * batch.u[i]);
-        vfloat size = map_at(&batch, &radius, i) * ease_in(batch.u[i], job->root_ease);
-        batch.result[i] =
-            across_strand(frame, angle.cos * size, angle.sin * size * (1 - job->flatness));
+        vfloat size = map_at(&batch, &radius, i) * ease_in_at(batch.u[i], easing);
+        batch.result[i] = across_strand(frame, angle.cos * size, angle.sin * size * depth);
     }
     store_shifted(&batch, job->maintain_length);
 }

@@ -3,7 +3,7 @@
 #define MANE_STYLING_H
 
 #include "simd/lanes.h"
-#include "strands/maps.h"
+#include "strands/strand_amounts.h"
 #include "strands/strands.h"
 
 extern const mane_operator gravity_operator, frizz_operator, curl_operator, width_operator;
@@ -37,7 +37,7 @@ typedef struct noise_job {
     strand_pass pass;
     vec3 origin; /* of the noise's lattice */
     quat turn;
-    float frequency, shared_weight, own_weight;
+    per_strand scale, coherence;
     int32_t seed;
     packed_noise *noise;
     float *stray;
@@ -46,7 +46,7 @@ typedef struct noise_job {
 typedef struct profile_job {
     strand_pass pass;
     mane_ramp ramp;
-    float taper, taper_start, random;
+    per_strand taper, taper_start, random;
     int32_t seed;
     float *profile;
 } profile_job;
@@ -56,7 +56,7 @@ typedef struct frizz_job {
     const packed_noise *noise;
     const float *stray; /* a random number for each strand */
     mapped_param amount;
-    float stray_share, stray_amount, root_ease;
+    per_strand stray_share, stray_amount, root_ease;
     bool maintain_length;
 } frizz_job;
 
@@ -64,7 +64,7 @@ typedef struct curl_job {
     strand_pass pass;
     const float *rest_length;
     mapped_param radius;
-    float radius_random, wavelength, wavelength_random, phase_random, flatness, root_ease;
+    per_strand radius_random, wavelength, wavelength_random, phase_random, flatness, root_ease;
     float handedness;
     int32_t seed;
     bool maintain_length;
@@ -80,7 +80,7 @@ DECLARE_KERNEL(strand_kernel, curl_strands);
     {                                                                                              \
         .name = "root_ease", .kind = MANE_FLOAT, .default_json = "0.25",                           \
         .help = "The fraction of the length over which the effect fades in from the root.",        \
-        .min = 0, .max = 1, .stages = MANE_STAGE_EVALUATE                                          \
+        .min = 0, .max = 1, .flags = MANE_PARAM_MAPPED, .stages = MANE_STAGE_EVALUATE              \
     }
 
 #endif

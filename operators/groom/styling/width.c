@@ -2,8 +2,8 @@
  * animated every frame shares one array. */
 #include "styling.h"
 
+#include "strands/bound_amounts.h"
 #include "values/attributes.h"
-#include "values/rest_cache.h"
 
 typedef struct scale_job {
     curves_view hair;
@@ -26,46 +26,40 @@ static void scale_profiles(void *user, size_t begin, size_t end, uint32_t thread
 
 static bool add_widths(mane_call *call, const curves_view *hair, const float *profile,
                        mane_value *out) {
-    scale_job job = {.hair = *hair,
-                     .profile = profile,
-                     .width = param_float(call, "width"),
-                     .result = add_floats(call, out, MANE_POINT, "width", hair->point_count)};
-    return job.result && read_channel(call, hair->value, "width_channel", &job.channel) &&
+    mapped_param width;
+    if (!read_channelled_amount(call, hair->value, "width", &width)) {
+        return false;
+    }
+    scale_job job = {*hair, profile, width.value, width.channel,
+                     add_floats(call, out, MANE_POINT, "width", hair->point_count)};
+    return job.result &&
            mane_parallel_for(call, hair->curve_count, STRANDS_PER_TASK, scale_profiles, &job);
 }
 
-/* NULL when there is none. */
-static const mane_array *width_channel(mane_call *call, const mane_value *hair) {
-    const char *name = mane_param_text(call, "width_channel");
-    const mane_array *per_point = mane_get(call, hair, MANE_POINT, name);
-    return per_point ? per_point : mane_get(call, hair, MANE_CURVE, name);
+static bool add_profile(mane_call *call, const curves_view *hair, mane_value *binding) {
+    mapped_param width;
+    profile_job job = {.pass.curves = *hair,
+                       .seed = mane_param_int(call, "seed"),
+                       .profile =
+                           add_floats(call, binding, MANE_POINT, "profile", hair->point_count)};
+    if (!job.profile || !read_mapped_param(call, hair->value, "width", &width)) {
+        return false;
+    }
+    job.ramp = width.ramp;
+    return read_per_strand(call, hair->value, "taper", &job.taper) &&
+           read_per_strand(call, hair->value, "taper_start", &job.taper_start) &&
+           read_per_strand(call, hair->value, "width_random", &job.random) &&
+           run_strand_pass(call, &job.pass, sizeof job, PICK_KERNEL(call, measure_profiles)) &&
+           add_widths(call, hair, job.profile, binding);
 }
 
 static bool bind(mane_call *call) {
     mane_value *binding = mane_create(call, MANE_RECORD);
-    mane_value *sources = mane_create(call, MANE_RECORD);
     curves_view hair = view_curves(call, mane_input(call, "hair"));
-    profile_job job = {.pass.curves = hair,
-                       .ramp = mane_param_ramp(call, "width_curve"),
-                       .taper = param_float(call, "taper"),
-                       .taper_start = param_float(call, "taper_start"),
-                       .random = param_float(call, "width_random"),
-                       .seed = mane_param_int(call, "seed")};
-    float width = param_float(call, "width");
-    job.profile = add_floats(call, binding, MANE_POINT, "profile", hair.point_count);
-    return job.profile &&
-           run_strand_pass(call, &job.pass, sizeof job, PICK_KERNEL(call, measure_profiles)) &&
-           add_widths(call, &hair, job.profile, binding) &&
-           keep_table(call, binding, "rest_width", &width, 1, sizeof width) &&
-           mane_share(call, sources, MANE_WHOLE, "channel", width_channel(call, hair.value)) &&
-           keep_rest_sources(call, binding, 0, sources) && mane_keep(call, binding);
-}
-
-static bool is_as_at_rest(mane_call *call, const mane_value *hair) {
-    const float *rest_width = array_data(call, mane_binding(call), MANE_WHOLE, "rest_width");
-    return param_float(call, "width") == *rest_width &&
-           unchanged_since_rest(call, mane_binding(call), 0, MANE_WHOLE, "channel",
-                                width_channel(call, hair));
+    return add_profile(call, &hair, binding) &&
+           remember_amount(call, binding, hair.value, "width",
+                           mane_param_text(call, "width_channel")) &&
+           mane_keep(call, binding);
 }
 
 static bool evaluate(mane_call *call) {
@@ -73,9 +67,11 @@ static bool evaluate(mane_call *call) {
     const mane_array *at_rest = mane_get(call, mane_binding(call), MANE_POINT, "width");
     const float *profile = array_data(call, mane_binding(call), MANE_POINT, "profile");
     mane_value *result = mane_copy(call, hair.value);
+    bool as_bound =
+        amount_is_as_bound(call, hair.value, "width", mane_param_text(call, "width_channel"));
     return check_bound_count(call, "hair", "points", hair.point_count, at_rest->count) &&
-           (is_as_at_rest(call, hair.value) ? mane_share(call, result, MANE_POINT, "width", at_rest)
-                                            : add_widths(call, &hair, profile, result)) &&
+           (as_bound ? mane_share(call, result, MANE_POINT, "width", at_rest)
+                     : add_widths(call, &hair, profile, result)) &&
            mane_output(call, "hair", result);
 }
 
@@ -90,7 +86,8 @@ static const mane_param params[] = {
      .min = 0,
      .max = 1000000000.0,
      .unit = "cm",
-     .cm_power = 1},
+     .cm_power = 1,
+     .flags = POINT_AMOUNT},
     MAP_PARAMS("width", NULL, 0),
     {.name = "width_random",
      .kind = MANE_FLOAT,
@@ -98,7 +95,7 @@ static const mane_param params[] = {
      .help = "The largest fraction of its width that a strand loses at random.",
      .min = 0,
      .max = 1,
-     .flags = MANE_PARAM_CONSTANT,
+     .flags = MANE_PARAM_MAPPED | MANE_PARAM_CONSTANT,
      .stages = MANE_STAGE_BIND},
     {.name = "taper",
      .kind = MANE_FLOAT,
@@ -106,7 +103,7 @@ static const mane_param params[] = {
      .help = "The fraction of the width that is lost by the tip.",
      .min = 0,
      .max = 1,
-     .flags = MANE_PARAM_CONSTANT,
+     .flags = MANE_PARAM_MAPPED | MANE_PARAM_CONSTANT,
      .stages = MANE_STAGE_BIND},
     {.name = "taper_start",
      .kind = MANE_FLOAT,
@@ -114,7 +111,7 @@ static const mane_param params[] = {
      .help = "The fraction of the length that keeps the full width.",
      .min = 0,
      .max = 1,
-     .flags = MANE_PARAM_CONSTANT,
+     .flags = MANE_PARAM_MAPPED | MANE_PARAM_CONSTANT,
      .stages = MANE_STAGE_BIND},
     {.name = "seed",
      .kind = MANE_INT,

@@ -55,6 +55,28 @@ extern "C" {
  * it a second pass through memory with mane_mark_checked() and this stamp. */
 #define MANE_STAMP_FINITE ((uint64_t)1 << 32)
 
+#define MANE_AMOUNTS_INTERFACE "mane.amounts"
+#define MANE_AMOUNTS_REVISION 1
+
+typedef struct mane_amounts_interface {
+    const float *(*read)(mane_call *call, const mane_value *geometry, const char *name,
+                         const char *domain);
+} mane_amounts_interface;
+
+/* A parameter with MANE_PARAM_MAPPED, at each MANE_POINT of a mesh, roots or curves, or at each
+ * MANE_CURVE: its value times its channel, curve and expression, kept within its range.
+ * In scratch memory; NULL after a failure. [the callback's own thread] */
+static inline const float *mane_amounts(mane_call *call, const mane_value *geometry,
+                                        const char *name, const char *domain) {
+    const mane_amounts_interface *amounts = (const mane_amounts_interface *)mane_interface_of(
+        call, geometry, MANE_AMOUNTS_INTERFACE, MANE_AMOUNTS_REVISION);
+    if (!amounts) {
+        mane_fail(call, "\"%s\" needs a mesh, roots or curves, and a Mane that has maps", name);
+        return NULL;
+    }
+    return amounts->read(call, geometry, name, domain);
+}
+
 #define MANE_FORCE_INTERFACE "mane.force"
 #define MANE_FORCE_REVISION 1
 

@@ -12,7 +12,7 @@
 #define MANE_STRANDS_BATCH_H
 
 #include "simd/lanes_random.h"
-#include "strands/maps.h"
+#include "strands/strand_amounts.h"
 #include "strands/strands.h"
 #include "strands/tiles.h"
 
@@ -144,6 +144,16 @@ LANE_INLINE vfloat random_lanes(const strand_batch *batch, int32_t seed, uint32_
                      random_units(seed, load_row_ints(batch->rows, batch->pass->curves.id), stream);
 }
 
+LANE_INLINE vfloat amount_lanes(const mane_tile_rows *rows, per_strand amount) {
+    return amount.each ? load_row_floats(rows, amount.each) : vfloat_all(amount.value);
+}
+
+LANE_INLINE vfloat random_within(const strand_batch *batch, int32_t seed, uint32_t stream,
+                                 per_strand scale) {
+    return scale.each ? amount_lanes(batch->rows, scale) * random_lanes(batch, seed, stream, 1)
+                      : random_lanes(batch, seed, stream, scale.value);
+}
+
 static inline vfloat ramp_lanes(mane_ramp ramp, vfloat u) {
     vfloat value = vfloat_all(ramp.points[0][1]);
     for (size_t i = 1; i < ramp.count; i++) {
@@ -180,10 +190,19 @@ LANE_INLINE vfloat map_at(const strand_batch *batch, const batch_map *map, size_
     return value;
 }
 
-/* Rises from 0 at the root to 1 at u = `reach`, as 1 - (1 - u / reach)², and stays there. */
-LANE_INLINE vfloat ease_in(vfloat u, float reach) {
-    vfloat left = vfloat_max(1 - u * (1 / max_float(reach, 1e-6f)), vfloat_all(0));
+/* 1 / reach, for ease_in_at(). */
+LANE_INLINE vfloat easing_rate(const mane_tile_rows *rows, per_strand reach) {
+    return 1 / vfloat_max(amount_lanes(rows, reach), vfloat_all(1e-6f));
+}
+
+/* Rises from 0 at the root to 1 at u = reach, as 1 - (1 - u / reach)², and stays there. */
+LANE_INLINE vfloat ease_in_at(vfloat u, vfloat rate) {
+    vfloat left = vfloat_max(1 - u * rate, vfloat_all(0));
     return 1 - left * left;
+}
+
+LANE_INLINE vfloat ease_in(vfloat u, float reach) {
+    return ease_in_at(u, vfloat_all(1 / max_float(reach, 1e-6f)));
 }
 
 /* ---- Frames and bending ---------------------------------------------------------------------- */

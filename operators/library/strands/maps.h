@@ -1,9 +1,13 @@
-/* Parameters with maps. The value at a point is NAME * NAME_curve(u) * map, where NAME_curve is a
- * ramp from root to tip, and the map is the point or curve attribute that NAME_channel names. */
+/* Amounts: parameters with maps. The value at a point is a number, times a ramp from root to tip,
+ * times a point or curve attribute. A graph gives these in the parameter itself (see mane_map), and
+ * for some amounts also in their siblings NAME_curve and NAME_channel. */
 #ifndef MANE_STRANDS_MAPS_H
 #define MANE_STRANDS_MAPS_H
 
 #include "values/geometry.h"
+
+/* The flags of an amount that may differ at each point. */
+#define POINT_AMOUNT (MANE_PARAM_MAPPED | MANE_PARAM_RAMPED)
 
 /* The two descriptors that follow parameter `base`, which is a string literal. */
 #define MAP_PARAMS(base, group_name, stage_mask)                                                   \
@@ -25,6 +29,10 @@ typedef struct channel {
     const float *per_curve;
 } channel;
 
+static inline bool has_values(channel map) {
+    return map.per_point || map.per_curve;
+}
+
 typedef struct mapped_param {
     float value;
     mane_ramp ramp;
@@ -37,15 +45,29 @@ typedef struct mapped_param {
 const float *channel_floats(mane_call *call, const mane_array *array, const char *name,
                             const char *param);
 
-/* Fails the call: the attribute that parameter `param` names is not on `value`. Lists those that
- * are. */
+/* Fails the call: the attribute `name`, which parameter `param` names, is not on `value`. Lists
+ * those that are. */
+bool fail_missing_attribute(mane_call *call, const mane_value *value, const char *param,
+                            const char *name);
+
+/* The same for a parameter that is that name. */
 bool fail_missing_channel(mane_call *call, const mane_value *value, const char *param);
 
 /* Reads the attribute that parameter `param` names. The result is empty if that is unset. */
 bool read_channel(mane_call *call, const mane_value *curves, const char *param, channel *out);
 
+/* An amount without siblings, and one with NAME_channel alone. On a mesh or roots, only `per_point`
+ * is ever set. */
+bool read_amount(mane_call *call, const mane_value *geometry, const char *name, mapped_param *out);
+bool read_channelled_amount(mane_call *call, const mane_value *geometry, const char *name,
+                            mapped_param *out);
+
+/* An amount with both siblings. */
 bool read_mapped_param(mane_call *call, const mane_value *curves, const char *name,
                        mapped_param *out);
+
+/* One number for an amount, as for a warning or a size: an expression counts with its mean. */
+float typical_amount(mane_call *call, const char *name);
 
 /* `point` indexes the points of all strands, not of one. */
 static inline float channel_at(channel map, size_t curve, size_t point, float when_empty) {

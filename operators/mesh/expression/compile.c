@@ -310,6 +310,9 @@ static triple compile_name(program *code, const expression_node *node, named_val
         if (axis < value.array->components) {
             code->steps[result.at[axis]] = (step){STEP_LOAD, .detail = axis, .source = value};
         }
+        if (value.scale != 0 && value.scale != 1) {
+            result.at[axis] = with_constant(code, STEP_MULTIPLY, result.at[axis], value.scale);
+        }
     }
     return result;
 }
@@ -338,7 +341,7 @@ static triple compile_operation(program *code, const expression_node *node, cons
 }
 
 static void read_number(const void *values, uint32_t index, double value[3]) {
-    value[0] = value[1] = value[2] = ((const named_value *)values)[index].number;
+    memcpy(value, ((const named_value *)values)[index].numbers, sizeof(double[3]));
 }
 
 /* The tree up to a node is a tree with that result. */
@@ -355,7 +358,7 @@ static triple compile_constant(program *code, const expression_node *nodes, size
 
 bool compile_program(mane_call *call, const expression_node *nodes, size_t count,
                      const named_value *values, program *out) {
-    *out = (program){.steps = mane_scratch(call, count * 3 * MOST_STEPS_EACH, sizeof(step))};
+    *out = (program){.steps = mane_scratch(call, (count + 1) * 3 * MOST_STEPS_EACH, sizeof(step))};
     triple done[EXPRESSION_MAX_NODES];
     bool varies[EXPRESSION_MAX_NODES];
     for (size_t i = 0; out->steps && i < count; i++) {
@@ -372,4 +375,24 @@ bool compile_program(mane_call *call, const expression_node *nodes, size_t count
         memcpy(out->results, done[i].at, sizeof out->results);
     }
     return out->steps != NULL;
+}
+
+void scale_results(program *code, double factor) {
+    for (int axis = 0; factor != 1 && axis < 3; axis++) {
+        code->results[axis] = with_constant(code, STEP_MULTIPLY, code->results[axis], factor);
+    }
+}
+
+void guard_result(program *code, number_range range) {
+    uint32_t x = code->results[0];
+    uint32_t low = range.above_least
+                       ? with_constant(code, STEP_AT_MOST, x, range.least)
+                       : with_constant(code, STEP_LESS, x, range.least - slack_at(range.least));
+    uint32_t high = binary(code, STEP_LESS, constant(code, range.most + slack_at(range.most)), x);
+    uint32_t outside = binary(code, STEP_ADD, low, high);
+    uint32_t kept = with_constant(code, STEP_MAX, x, range.least);
+    kept = with_constant(code, STEP_MIN, kept, range.most);
+    /* Clamping would hide an infinity, which this turns into no number. */
+    kept = binary(code, STEP_ADD, kept, with_constant(code, STEP_MULTIPLY, x, 0));
+    code->results[0] = emit(code, STEP_CHOOSE, outside, constant(code, NAN), kept);
 }

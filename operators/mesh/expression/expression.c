@@ -1,38 +1,19 @@
-/* The `expression` operator. One that reads neither the time nor the present pose is computed once,
- * when binding. */
-#include "names.h"
+/* The `expression` operator. */
+#include "compute.h"
 
-#include "strands/rest_pose.h"
 #include "values/attributes.h"
 
-enum { GRAIN = 64 * PROGRAM_BLOCK };
 enum { AT_REST, ANIMATED };
 
 static const char *const DOMAINS[] = {NULL, MANE_POINT, MANE_CURVE, MANE_FACE, MANE_CORNER};
-
-static bool reads_time(mane_call *call) {
-    const char *text = mane_param_text(call, "expr");
-    return mentions(text, "frame") || mentions(text, "time");
-}
-
-static bool differs_along_strands(mane_call *call, const mane_value *hair) {
-    const char *text = mane_param_text(call, "expr");
-    const mane_attribute *next = NULL;
-    for (size_t i = 0; (next = mane_attribute_at(call, hair, i)); i++) {
-        if (!strcmp(next->domain, MANE_POINT) &&
-            (mentions(text, next->name) || !strcmp(next->name, mane_param_text(call, "name")))) {
-            return true;
-        }
-    }
-    return false;
-}
 
 /* NULL after a failure. */
 static const char *choose_domain(mane_call *call, const mane_value *geometry) {
     const char *asked = DOMAINS[mane_param_int(call, "domain")];
     bool on_curves = value_is(call, geometry, MANE_CURVES);
     if (!asked) {
-        return on_curves && !differs_along_strands(call, geometry) ? MANE_CURVE : MANE_POINT;
+        const char *name = mane_param_text(call, "name");
+        return on_curves && !differs_along_strands(call, geometry, name) ? MANE_CURVE : MANE_POINT;
     }
     bool exists = !strcmp(asked, MANE_POINT) ||
                   (!strcmp(asked, MANE_CURVE) ? on_curves : value_is(call, geometry, MANE_MESH));
@@ -41,20 +22,6 @@ static const char *choose_domain(mane_call *call, const mane_value *geometry) {
                   mane_type_of(call, geometry), asked);
     }
     return exists ? asked : NULL;
-}
-
-static bool check_finite(mane_call *call, const char *domain, const mane_array *values) {
-    const float *numbers = values->data;
-    for (size_t i = 0, count = values->count * values->components; i < count; i++) {
-        if (!isfinite(numbers[i])) {
-            return mane_fail(call,
-                             "expr is %s at %s %zu; look for a division by 0, or a root or "
-                             "logarithm out of range",
-                             isnan(numbers[i]) ? "not a number" : "infinite", domain,
-                             i / values->components);
-        }
-    }
-    return true;
 }
 
 static bool round_to_integers(mane_call *call, mane_value *record, mane_attribute values) {
@@ -67,44 +34,12 @@ static bool round_to_integers(mane_call *call, mane_value *record, mane_attribut
     return whole != NULL;
 }
 
-static bool run_text(mane_call *call, const scope *names, mane_value *record) {
-    expression_node *nodes = mane_scratch(call, EXPRESSION_MAX_NODES, sizeof *nodes);
-    expression_error error;
-    size_t node_count = nodes ? expression_parse(mane_param_text(call, "expr"), names->names,
-                                                 names->count, nodes, &error)
-                              : 0;
-    if (node_count == 0) {
-        return nodes && mane_fail(call, "expr, line %d, column %d: %s", error.line, error.column,
-                                  error.message);
-    }
-    uint32_t asked = (uint32_t)mane_param_int(call, "components");
-    atomic_bool overflowed = false;
-    program_run run = {.overflowed = &overflowed,
-                       .components = asked ? asked : nodes[node_count - 1].width};
-    if (!compile_program(call, nodes, node_count, names->values, &run.code)) {
-        return false;
-    }
-    size_t count = domain_count(call, names->geometry, names->domain);
-    run.registers = mane_scratch(call, (size_t)call->thread_count * run.code.count,
-                                 PROGRAM_BLOCK * sizeof(float));
-    run.result = mane_add(call, record, names->domain, "values", MANE_F32, run.components, count);
-    const mane_array *values = mane_get(call, record, names->domain, "values");
-    if (!run.registers || !run.result ||
-        !mane_parallel_for(call, count, GRAIN, PICK_KERNEL(call, run_program), &run) ||
-        (overflowed && !check_finite(call, names->domain, values))) {
-        return false;
-    }
-    mane_mark_checked(call, values, MANE_STAMP_FINITE);
-    return true;
-}
-
-/* A record whose one attribute is the result. NULL after a failure. */
-static const mane_value *compute(mane_call *call, const mane_value *geometry, double frame) {
-    const char *domain = geometry ? choose_domain(call, geometry) : NULL;
-    mane_value *record = mane_create(call, MANE_RECORD);
-    scope names;
-    if (!domain || !open_scope(call, geometry, domain, frame, &names) ||
-        !run_text(call, &names, record)) {
+static const mane_value *compute_attribute(mane_call *call, const mane_value *geometry) {
+    computation job = {geometry, geometry ? choose_domain(call, geometry) : NULL,
+                       (uint32_t)mane_param_int(call, "components"),
+                       .length_power = is_length(mane_param_text(call, "name"))};
+    mane_value *record = job.domain ? compute(call, job) : NULL;
+    if (!record) {
         return NULL;
     }
     return !mane_param_bool(call, "integer") ||
@@ -116,28 +51,21 @@ static const mane_value *compute(mane_call *call, const mane_value *geometry, do
 /* ---- Stages ---------------------------------------------------------------------------------- */
 
 static bool declare(mane_call *call) {
-    if (reads_time(call)) {
-        mane_need_time(call);
-    }
-    return mane_param_text(call, "name")[0] ||
-           mane_fail(call, "name is empty; give the attribute one");
+    return mane_param_text(call, "name")[0]
+               ? declare_expression(call)
+               : mane_fail(call, "name is empty; give the attribute one");
 }
 
 static bool bind(mane_call *call) {
-    if (mane_param_int(call, "pose") == ANIMATED) {
-        return mane_keep(call, mane_create(call, MANE_RECORD));
-    }
-    const mane_value *at_rest =
-        with_computed_names(call, in_rest_pose(call, mane_input(call, "geometry")));
-    return mane_keep(call, reads_time(call) ? at_rest : compute(call, at_rest, 0));
+    return mane_param_int(call, "pose") == ANIMATED
+               ? mane_keep(call, mane_create(call, MANE_RECORD))
+               : bind_at_rest(call, compute_attribute);
 }
 
 static const mane_value *result_now(mane_call *call) {
-    double frame = reads_time(call) ? mane_frame(call) : 0;
-    if (mane_param_int(call, "pose") == ANIMATED) {
-        return compute(call, with_computed_names(call, mane_input(call, "geometry")), frame);
-    }
-    return reads_time(call) ? compute(call, mane_binding(call), frame) : mane_binding(call);
+    return mane_param_int(call, "pose") == ANIMATED
+               ? compute_attribute(call, with_computed_names(call, mane_input(call, "geometry")))
+               : result_at_rest(call, compute_attribute);
 }
 
 static bool evaluate(mane_call *call) {
@@ -176,7 +104,7 @@ static const mane_param params[] = {
      .help = "The attribute to write."},
     {.name = "expr",
      .kind = MANE_STRING,
-     .flags = MANE_PARAM_REQUIRED,
+     .flags = MANE_PARAM_REQUIRED | MANE_PARAM_EXPRESSION,
      .help = "Its value at each element, such as `mix(0.5, 1, rand(id)) * smoothstep(P.y, 0, 4)`."},
     {.name = "domain",
      .kind = MANE_ENUM,
@@ -205,7 +133,7 @@ static const mane_param params[] = {
      .help = "Rounds to whole numbers, as `part` and `id` must be."},
 };
 
-static const mane_operator expression = {
+const mane_operator expression_operator = {
     MANE_OPERATOR_SIZES,
     .name = "expression",
     .help = "Writes an attribute, computed from the others by an expression.",
@@ -217,9 +145,3 @@ static const mane_operator expression = {
     .evaluate = evaluate,
     .flags = MANE_OPERATOR_DECLARES_DENSITY,
 };
-
-static bool register_all(mane_registrar *registrar) {
-    return registrar->add_operator(registrar, &expression);
-}
-
-MANE_PLUGIN(register_all);

@@ -8,6 +8,25 @@
 /* Than attributes: frame, time and index. */
 enum { OTHER_NAMES = 3 };
 
+const expression_service *engine_of(mane_call *call) {
+    return mane_service(call, EXPRESSION_SERVICE, 1);
+}
+
+expression_context context_of(mane_call *call) {
+    return engine_of(call)->context(call, "expr");
+}
+
+bool is_length(const char *name) {
+    static const char *const lengths[] = {"P",     "root",     "tip",   "strand_length",
+                                          "width", "velocity", "offset"};
+    for (size_t i = 0; i < MANE_COUNT(lengths); i++) {
+        if (strcmp(name, lengths[i]) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool is_in_word(char c) {
     return isalnum((unsigned char)c) || c == '_' || c == '$';
 }
@@ -58,7 +77,8 @@ static bool find_reach(const mane_call *call, const scope *self, const char *dom
 static void add_attributes(const mane_call *call, scope *self, bool of_own_domain) {
     const mane_attribute *next = NULL;
     for (size_t i = 0; (next = mane_attribute_at(call, self->geometry, i)); i++) {
-        named_value value = {.array = next->array};
+        named_value value = {.array = next->array,
+                             .scale = is_length(next->name) ? self->context.length_scale : 1};
         if (next->domain[0] == '\0' || of_own_domain != !strcmp(next->domain, self->domain)) {
             continue;
         }
@@ -141,18 +161,25 @@ const mane_value *with_computed_names(mane_call *call, const mane_value *geometr
 bool open_scope(mane_call *call, const mane_value *geometry, const char *domain, double frame,
                 scope *out) {
     static const mane_array indices = {.components = 1};
-    size_t most = OTHER_NAMES;
-    while (mane_attribute_at(call, geometry, most - OTHER_NAMES)) {
+    expression_context context = context_of(call);
+    size_t most = 0;
+    while (mane_attribute_at(call, geometry, most)) {
         most++;
     }
+    most += OTHER_NAMES + context.setting_count;
     *out = (scope){geometry, domain, mane_scratch(call, most, sizeof *out->names),
-                   .values = mane_scratch(call, most, sizeof *out->values)};
+                   mane_scratch(call, most, sizeof *out->values), .context = context};
     if (!out->names || !out->values) {
         return false;
     }
-    add_name(out, "frame", 1, (named_value){.number = frame});
+    for (const expression_setting *each = context.settings; out->count < context.setting_count;
+         each++) {
+        add_name(out, each->name.spelling, (uint32_t)each->name.width,
+                 (named_value){.numbers = {each->value[0], each->value[1], each->value[2]}});
+    }
+    add_name(out, "frame", 1, (named_value){.numbers = {frame}});
     add_name(out, "time", 1,
-             (named_value){.number = (frame - call->scene->first_frame) / call->scene->fps});
+             (named_value){.numbers = {(frame - call->scene->first_frame) / call->scene->fps}});
     add_attributes(call, out, true);
     add_attributes(call, out, false);
     add_name(out, "index", 1, (named_value){.array = &indices});

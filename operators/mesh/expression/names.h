@@ -4,13 +4,24 @@
 
 #include "program.h"
 
+#include "expression/service.h"
+
 typedef struct scope {
     const mane_value *geometry;
     const char *domain;
     expression_name *names;
     named_value *values;
     size_t count;
+    expression_context context;
 } scope;
+
+const expression_service *engine_of(mane_call *call);
+
+/* Of the parameter `expr`. */
+expression_context context_of(mane_call *call);
+
+/* Whether an attribute of that name holds lengths, which a preset has in its own units. */
+bool is_length(const char *name);
 
 /* Whether the text has this word, even if only in a comment. */
 bool mentions(const char *text, const char *word);

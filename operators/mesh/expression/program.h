@@ -39,8 +39,9 @@ typedef enum reach { SAME_ELEMENT, OWN_ROW, FIRST_OF_ROW, LISTED } reach;
 
 /* What a name stands for. */
 typedef struct named_value {
-    double number;           /* if it is the same for all elements */
+    double numbers[3];       /* if it is the same for all elements */
     const mane_array *array; /* otherwise; without data, each element's index */
+    double scale;            /* of the array's numbers; 0 stands for 1 */
     reach reach;
     const int32_t *places; /* offsets of the rows, or the list */
     size_t row_count;
@@ -63,6 +64,21 @@ typedef struct program {
 /* In scratch memory. `values` has one for each name that the tree was parsed with. */
 bool compile_program(mane_call *call, const expression_node *nodes, size_t count,
                      const named_value *values, program *out);
+
+void scale_results(program *code, double factor);
+
+typedef struct number_range {
+    float least, most;
+    bool above_least;
+} number_range;
+
+/* How far rounding may take a result past an end of its range. */
+static inline float slack_at(float end) {
+    return 1e-5f * fmaxf(fabsf(end), 1);
+}
+
+/* Makes a result that is outside the range no number. */
+void guard_result(program *code, number_range range);
 
 typedef struct program_run {
     program code;

@@ -6,6 +6,8 @@
 #include "values/derived.h"
 #include "values/topology.h"
 
+#include <string.h>
+
 enum { STREAM_SELECT = 0x73656c };
 
 /* The items that are chosen between: strands, faces, or the points of a value without either. */
@@ -52,15 +54,14 @@ typedef struct item_channel {
 } item_channel;
 
 static bool read_item_channel(mane_call *call, const items *from, const char *param,
-                              item_channel *out) {
-    const char *name = mane_param_text(call, param);
+                              const char *name, item_channel *out) {
     const char *domains[] = {from->domain, MANE_POINT, MANE_CORNER};
     *out = (item_channel){0};
     for (size_t d = 0; !out->array && d < (from->vertices ? 3 : 2); d++) {
         *out = (item_channel){mane_get(call, from->value, domains[d], name), d == 0, d == 1};
     }
     if (!out->array) {
-        return name[0] == '\0' || fail_missing_channel(call, from->value, param);
+        return name[0] == '\0' || fail_missing_attribute(call, from->value, param, name);
     }
     return channel_floats(call, out->array, name, param) != NULL;
 }
@@ -76,11 +77,35 @@ static double read_limit(mane_call *call, const char *param, item_channel map, d
     return map.array && map.array->scalar == MANE_F32 ? (float)limit : limit;
 }
 
+/* What multiplies `share`: its sibling, and its own channel and expression. */
+typedef struct chances {
+    item_channel factors[3];
+} chances;
+
+static bool read_chances(mane_call *call, const items *from, chances *out) {
+    const mane_map *map = mane_param_map(call, "share");
+    const mane_attribute *computed = map ? map->computed : NULL;
+    out->factors[2] =
+        computed ? (item_channel){computed->array, !strcmp(computed->domain, from->domain), true}
+                 : (item_channel){0};
+    return read_item_channel(call, from, "share_channel", mane_param_text(call, "share_channel"),
+                             &out->factors[0]) &&
+           read_item_channel(call, from, "share", map ? map->channel : "", &out->factors[1]);
+}
+
+static double chance_of(const items *from, const chances *maps, size_t item) {
+    double chance = 1;
+    for (size_t i = 0; i < MANE_COUNT(maps->factors); i++) {
+        chance *= maps->factors[i].array ? item_value(from, maps->factors[i], item) : 1;
+    }
+    return chance;
+}
+
 static bool choose(mane_call *call, const items *from, int32_t *kept, size_t *count) {
     item_channel tested;
-    item_channel chance;
-    if (!read_item_channel(call, from, "channel", &tested) ||
-        !read_item_channel(call, from, "share_channel", &chance)) {
+    chances maps;
+    if (!read_item_channel(call, from, "channel", mane_param_text(call, "channel"), &tested) ||
+        !read_chances(call, from, &maps)) {
         return false;
     }
     if (!tested.array && (mane_param_is_set(call, "min") || mane_param_is_set(call, "max"))) {
@@ -94,8 +119,7 @@ static bool choose(mane_call *call, const items *from, int32_t *kept, size_t *co
     for (size_t i = 0; i < from->count; i++) {
         double value = tested.array ? item_value(from, tested, i) : 0;
         float lot = random_unit(seed, from->ids ? from->ids[i] : (int32_t)i, STREAM_SELECT);
-        bool passes = value >= low && value <= high &&
-                      lot < share * (chance.array ? item_value(from, chance, i) : 1);
+        bool passes = value >= low && value <= high && lot < share * chance_of(from, &maps, i);
         if (passes != invert) {
             kept[(*count)++] = (int32_t)i;
         }
@@ -182,6 +206,7 @@ static const mane_param PARAMS[] = {
      .default_json = "1",
      .min = 0,
      .max = 1,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_BIND,
      .help = "The fraction kept, at random by id. A smaller fraction is a subset of a larger one."},
     {.name = "share_channel",

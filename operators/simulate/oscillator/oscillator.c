@@ -2,6 +2,7 @@
 
 #include "math/portable_math.h"
 #include "motion/cuts.h"
+#include "strands/strand_amounts.h"
 
 /* The natural frequency in Hz at a stiffness of 1. */
 #define BASE_FREQUENCY 2.0
@@ -53,11 +54,51 @@ static bool carry_springs(mane_call *call, const curves_view *before, const curv
     return true;
 }
 
+typedef struct swinging {
+    swing_job job;
+    mane_range_fn *kernel;
+    const int32_t *offsets;
+    per_strand stiffness, damping, inertia;
+    double fps;
+} swinging;
+
+static spring_step spring_of(double stiffness, double damping, double fps) {
+    return solve_spring(2 * PI * (BASE_FREQUENCY * sqrt(stiffness)) / fps, damping);
+}
+
+static void swing_each_strand(void *user, size_t begin, size_t end, uint32_t thread) {
+    const swinging *all = user;
+    swing_job job = all->job;
+    for (size_t strand = begin; strand < end; strand++) {
+        job.spring = spring_of(per_strand_at(all->stiffness, strand),
+                               per_strand_at(all->damping, strand), all->fps);
+        job.inertia = per_strand_at(all->inertia, strand);
+        all->kernel(&job, 3 * (size_t)all->offsets[strand], 3 * (size_t)all->offsets[strand + 1],
+                    thread);
+    }
+}
+
+static bool swing(mane_call *call, const curves_view *hair, swing_job job) {
+    swinging all = {job, PICK_KERNEL(call, swing_springs), hair->offsets, .fps = call->scene->fps};
+    if (!read_per_strand(call, hair->value, "stiffness", &all.stiffness) ||
+        !read_per_strand(call, hair->value, "damping", &all.damping) ||
+        !read_per_strand(call, hair->value, "inertia", &all.inertia)) {
+        return false;
+    }
+    if (all.stiffness.each || all.damping.each || all.inertia.each) {
+        return mane_parallel_for(call, hair->curve_count, STRANDS_PER_TASK, swing_each_strand,
+                                 &all);
+    }
+    job.spring =
+        spring_of(mane_param_float(call, "stiffness"), mane_param_float(call, "damping"), all.fps);
+    job.inertia = all.inertia.value;
+    return mane_parallel_for(call, 3 * hair->point_count, NUMBERS_PER_TASK, all.kernel, &job);
+}
+
 static bool step(mane_call *call) {
     curves_view hair = view_curves(call, mane_input(call, "hair"));
     curves_view before = view_curves(call, mane_input_before(call, "hair", 0));
     mane_value *state = mane_create(call, MANE_RECORD);
-    double frequency = BASE_FREQUENCY * sqrt(mane_param_float(call, "stiffness"));
     swing_job job = {
         .P = &hair.P->x,
         .P_before = &before.P->x,
@@ -65,10 +106,7 @@ static bool step(mane_call *call) {
         .momentum = array_data(call, mane_state(call), MANE_POINT, "momentum"),
         .new_lag = mane_add(call, state, MANE_POINT, "lag", MANE_F32, 3, hair.point_count),
         .new_momentum =
-            mane_add(call, state, MANE_POINT, "momentum", MANE_F32, 3, hair.point_count),
-        .spring =
-            solve_spring(2 * PI * frequency / call->scene->fps, mane_param_float(call, "damping")),
-        .inertia = param_float(call, "inertia")};
+            mane_add(call, state, MANE_POINT, "momentum", MANE_F32, 3, hair.point_count)};
     bool cut = false;
     if (!job.new_lag || !job.new_momentum ||
         !check_points(call, hair.point_count, before.point_count) ||
@@ -80,11 +118,9 @@ static bool step(mane_call *call) {
         memset(job.new_momentum, 0, hair.point_count * sizeof(vec3));
         return mane_keep(call, state);
     }
-    size_t swinging = array_count(call, mane_state(call), MANE_POINT, "lag");
-    return check_points(call, hair.point_count, swinging) &&
-           (!cut || carry_springs(call, &before, &hair, &job)) &&
-           mane_parallel_for(call, 3 * hair.point_count, NUMBERS_PER_TASK,
-                             PICK_KERNEL(call, swing_springs), &job) &&
+    size_t held = array_count(call, mane_state(call), MANE_POINT, "lag");
+    return check_points(call, hair.point_count, held) &&
+           (!cut || carry_springs(call, &before, &hair, &job)) && swing(call, &hair, job) &&
            mane_keep(call, state);
 }
 
@@ -122,6 +158,7 @@ static const mane_param params[] = {
      .help = "Strands swing at 2 * sqrt(stiffness) Hz. Four times the stiffness quarters the lag.",
      .min = 0,
      .max = 1000000.0,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_STEP},
     {.name = "damping",
      .kind = MANE_FLOAT,
@@ -130,6 +167,7 @@ static const mane_param params[] = {
          "The damping ratio. At 0 strands swing for ever; at 1 they return without overshooting.",
      .min = 0,
      .max = 1,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_STEP},
     {.name = "inertia",
      .kind = MANE_FLOAT,
@@ -137,6 +175,7 @@ static const mane_param params[] = {
      .help = "Scales the input's acceleration as the strands feel it; 0 returns the input.",
      .min = 0,
      .max = 10,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_STEP},
     {.name = "teleport_distance",
      .kind = MANE_FLOAT,

@@ -43,10 +43,8 @@ bool make_springs(flesh *body) {
     return !mane_stopped(body->call);
 }
 
-static float link_stiffness(const flesh *body, int32_t point, const skin_link *link) {
-    const spring *all = body->springs->all;
-    return body->set.smoothing * body->set.smoothing * link->weight *
-           min_float(all[point].map, all[link->other].map);
+static float link_stiffness(const flesh *body, const skin_link *link) {
+    return body->set.smoothing * body->set.smoothing * link->weight;
 }
 
 static void activate(const flesh *body, int32_t i) {
@@ -59,7 +57,7 @@ static void activate(const flesh *body, int32_t i) {
                  own->map;
     float total = held;
     for (int32_t link = point->first_link; link < point[1].first_link; link++) {
-        total += link_stiffness(body, i, &body->skin.links[link]);
+        total += link_stiffness(body, &body->skin.links[link]);
     }
     float pin = body->set.pins ? clamp_float(body->set.pins[i], 0, 1) : 0;
     *own = (spring){.anchor = body->offset[i],
@@ -96,7 +94,7 @@ static float relax_point(const flesh *body, int32_t i) {
     quad pull = own->force;
     for (int32_t k = point->first_link; k < point[1].first_link; k++) {
         const skin_link *link = &body->skin.links[k];
-        pull += body->offset[link->other] * link_stiffness(body, i, link);
+        pull += body->offset[link->other] * link_stiffness(body, link);
     }
     float size = sqrtf(quad_dot3(pull, pull));
     quad before = body->offset[i];

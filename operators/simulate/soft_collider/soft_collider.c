@@ -7,13 +7,6 @@
 /* In cm. Much less would be lost to rounding. */
 #define LEAST_THICKNESS 0.005f
 
-static bool read_map(mane_call *call, const char *param, const float **out) {
-    channel map;
-    bool done = read_channel(call, mane_input(call, "mesh"), param, &map);
-    *out = map.per_point;
-    return done;
-}
-
 static bool read_settings(mane_call *call, flesh_settings *out) {
     *out = (flesh_settings){.thickness = param_float(call, "thickness"),
                             .smoothing = param_float(call, "smoothing_distance"),
@@ -26,8 +19,14 @@ static bool read_settings(mane_call *call, flesh_settings *out) {
         return mane_fail(call, "thickness must be at least %g %s", LEAST_THICKNESS * out->cm,
                          call->scene->units);
     }
-    return read_map(call, "stiffness_channel", &out->stiffness_map) &&
-           read_map(call, "pin_channel", &out->pins);
+    mapped_param stiffness = {0};
+    channel pins = {0};
+    const mane_value *mesh = mane_input(call, "mesh");
+    bool done = read_channelled_amount(call, mesh, "stiffness", &stiffness) &&
+                read_channel(call, mesh, "pin_channel", &pins);
+    out->stiffness_map = stiffness.channel.per_point;
+    out->pins = pins.per_point;
+    return done;
 }
 
 /* The points of the body and then of the collision meshes. */
@@ -199,6 +198,7 @@ static const mane_param PARAMS[] = {
      .default_json = "1",
      .min = 0.01,
      .max = 1e6,
+     .flags = MANE_PARAM_MAPPED,
      .stages = SOLVED,
      .help = "How firmly the surface holds to the animation. A stiffer one has narrower dents."},
     {.name = "stiffness_channel",
