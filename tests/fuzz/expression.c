@@ -33,6 +33,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     }
     double result[3];
     expression_evaluate(nodes, count, read_name, NULL, result);
+    /* A graph's loader, which does not know the attributes, must accept all that is valid. */
+    static const expression_name any[] = {{EXPRESSION_ANY_NAME, EXPRESSION_ANY_WIDTH, NULL}};
+    if (!expression_parse(text, any, 1, nodes, &error) && count) {
+        abort();
+    }
     free(text);
     return 0;
 }

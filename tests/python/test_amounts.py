@@ -177,6 +177,18 @@ class Forms(AmountTest):
                 got = graph.evaluate(name, frame).point["width"][::10]
                 np.testing.assert_array_equal(got, hair.curve["x"] + added)
 
+    def test_chains_and_threads_change_no_byte(self):
+        nodes = {
+            "a": self.node("curl", wavelength={"expr": "rand(5, 9) + time"}),
+            "b": self.node("frizz", "a", amount={"expr": "u * noise(P)"}),
+            "it": self.node("clumping", "b", twist={"value": 0.1, "channel": "id"}),
+        }
+        digest = self.graph(nodes).digest("it", 3)
+        for simd, threads in (("baseline", 1), ("avx2", 3)):
+            self.environment["MANE_SIMD"] = simd
+            options = ["--frames", "2:3", "--digest", "--threads", threads]
+            self.assertIn(digest, self.mane("dump", "graph.json", "it", *options).stdout)
+
     def test_a_python_operator_takes_them(self):
         plugin = self.write(
             "plugins/mark.py",
