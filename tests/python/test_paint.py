@@ -62,6 +62,8 @@ class Brushes(PaintTest):
         self.assertAlmostEqual(len(distance), 40 * np.pi * 25 / 3, delta=5)
         self.assertLess(distance.max(), 5.2)
         self.assertAlmostEqual(distance.mean(), 2.5, delta=0.1)
+        self.graph.set("dense.density", {"value": 40, "channel": "mask"})
+        self.assertAlmostEqual(len(self.sampled("dense")[0]), 40 * np.pi * 25 / 6, delta=5)
 
     def test_smooth_softens_an_edge_and_keeps_the_sum(self):
         self.plane()

@@ -3,11 +3,13 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { firefox } from "playwright-core";
+import { Hand } from "./support/brushing";
 import { graphText, GROOM, serveGraph, until } from "./support/editor";
+import { digest } from "./support/mane";
 import { Relay } from "./support/relay";
 
-test("Firefox edits, reconnects and saves", async (t) => {
-  const text = graphText(GROOM);
+test("Firefox edits, reconnects, saves, brushes, and copies and pastes", async (t) => {
+  const text = graphText({ ...GROOM, s: { op: "sculpt", inputs: { mesh: "ball", hair: "hair" } } });
   const served = await serveGraph(t, text);
   const relay = new Relay();
   const url = await relay.open(t, served.url);
@@ -30,4 +32,27 @@ test("Firefox edits, reconnects and saves", async (t) => {
   await page.getByRole("button", { name: "Save" }).click();
   await until("it is saved", () => readFileSync(served.file, "utf8") !== text);
   assert.equal(readFileSync(served.file, "utf8"), text.replace("40", "25"));
+
+  const { keyboard } = page;
+  const saved = async (part: string) => {
+    await keyboard.press("Control+s");
+    await until(`${part} is saved`, () => readFileSync(served.file, "utf8").includes(part));
+  };
+  await page.getByLabel("Node s", { exact: true }).locator("strong").click();
+  await page.getByRole("toolbar", { name: "Tools" }).waitFor();
+  for (const key of ["3", "]"]) {
+    await keyboard.press(key);
+    await page.getByLabel("Brush radius").waitFor();
+  }
+  assert.equal(await page.getByLabel("Brush radius").inputValue(), "46");
+  await new Hand(page).stroke([-8, 6], [0, 6], [8, 6]);
+  await saved("graph.s.sculpt");
+  assert.notEqual(digest(served.file, "s"), digest(served.file, "hair"));
+  for (const keys of ["Control+c", "Control+v"]) await keyboard.press(keys);
+  await page.getByLabel("Node s2").waitFor();
+  await keyboard.press("Control+z");
+  await page.getByLabel("Node s2").waitFor({ state: "detached" });
+  await keyboard.press("Control+Shift+z");
+  await saved("s2");
+  assert.equal(digest(served.file, "s2"), digest(served.file, "s"));
 });

@@ -19,8 +19,8 @@ typedef struct density_map {
 
 /* Reads the map from the rest mesh, or else from the animated mesh if that has the same
  * elements. */
-static bool read_density_map(mane_call *call, const mesh_view *rest, density_map *out) {
-    const char *name = mane_param_text(call, "density_channel");
+static bool read_density_map(mane_call *call, const mesh_view *rest, const char *param,
+                             const char *name, density_map *out) {
     const mane_value *meshes[] = {rest->value, mane_input(call, "mesh")};
     const char *domains[] = {MANE_POINT, MANE_CORNER, MANE_FACE};
     size_t counts[] = {rest->point_count, rest->corner_count, rest->face_count};
@@ -29,19 +29,38 @@ static bool read_density_map(mane_call *call, const mesh_view *rest, density_map
     for (size_t i = 0; i < 6; i++) {
         const mane_array *array = mane_get(call, meshes[i / 3], domains[i % 3], name);
         if (array && array->count == counts[i % 3]) {
-            *slots[i % 3] = channel_floats(call, array, name, "density_channel");
+            *slots[i % 3] = channel_floats(call, array, name, param);
             out->painted = find_painted_map(call, meshes[i / 3], name);
             return *slots[i % 3] != NULL;
         }
     }
-    return name[0] == '\0' || fail_missing_channel(call, rest->value, "density_channel");
+    return name[0] == '\0' || fail_missing_attribute(call, rest->value, param, name);
 }
 
-static float corner_density(density_map map, const triangulation *triangles, size_t t, int corner) {
-    float value = map.per_point    ? map.per_point[triangles->points[t].at[corner]]
-                  : map.per_corner ? map.per_corner[triangles->corners[t].at[corner]]
-                  : map.per_face   ? map.per_face[triangles->faces[t]]
+/* What multiplies `density`: its sibling, and its own channel and expression. */
+typedef struct density_maps {
+    density_map factors[3];
+} density_maps;
+
+static bool read_density_maps(mane_call *call, const mesh_view *rest, density_maps *out) {
+    const mane_map *map = mane_param_map(call, "density");
+    out->factors[2] =
+        (density_map){.per_point = map && map->computed ? map->computed->array->data : NULL};
+    return read_density_map(call, rest, "density_channel", mane_param_text(call, "density_channel"),
+                            &out->factors[0]) &&
+           read_density_map(call, rest, "density", map ? map->channel : "", &out->factors[1]);
+}
+
+static float corner_density(const density_maps *maps, const triangulation *triangles, size_t t,
+                            int corner) {
+    float value = 1;
+    for (const density_map *map = maps->factors; map < maps->factors + MANE_COUNT(maps->factors);
+         map++) {
+        value *= map->per_point    ? map->per_point[triangles->points[t].at[corner]]
+                 : map->per_corner ? map->per_corner[triangles->corners[t].at[corner]]
+                 : map->per_face   ? map->per_face[triangles->faces[t]]
                                    : 1;
+    }
     return clamp_float(value, 0, 1e30f);
 }
 
@@ -52,32 +71,40 @@ static double triangle_area(const vec3 *P, triangle points) {
            2;
 }
 
-/* The mean of a painted map over a triangle. A texel counts once for each small triangle at it. */
-static double mean_of_grid(const painted_map *map, fine_density *fine) {
-    int32_t level = fine->grid->level;
-    const float *texel = map->texels + fine->grid->first;
+/* Over the texels of the finest grid. Each counts once for each small triangle at it. */
+static double mean_of_texels(const sampler *from, size_t t, int32_t level) {
+    static const int meeting[] = {6, 3, 1};
     double sum = 0;
     for (int32_t j = 0; j <= level; j++) {
-        for (int32_t i = 0; i + j <= level; i++, texel++) {
-            static const int meeting[] = {6, 3, 1};
-            float density = clamp_float(*texel, 0, 1e30f);
+        for (int32_t i = 0; i + j <= level; i++) {
+            anchor at = {(int32_t)t, (float)i / (float)level, (float)j / (float)level};
+            float density = density_at(from, at);
             sum += (double)density * meeting[(i == 0) + (j == 0) + (i + j == level)];
-            fine->highest = max_float(fine->highest, density);
+            from->fine[t].highest = max_float(from->fine[t].highest, density);
         }
     }
     return sum / (3.0 * level * level);
 }
 
-static double mean_density_of(const sampler *from, size_t t) {
+/* Fills in the triangle's densities, and returns their mean. */
+static double weigh_triangle(const sampler *from, const density_maps *maps, size_t t) {
+    density_maps unpainted;
+    int32_t level = 0;
     if (from->fine) {
-        const texel_grid *grid = grid_of(&from->painted, from->triangles, t);
-        from->fine[t] = (fine_density){grid, 0};
-        if (grid) {
-            return mean_of_grid(&from->painted, &from->fine[t]);
+        unpainted = *maps;
+        maps = &unpainted;
+        from->fine[t] = (fine_density){0};
+        for (size_t k = 0; k < PAINTED_FACTORS; k++) {
+            const texel_grid *grid = grid_of(&from->painted[k], from->triangles, t);
+            from->fine[t].grids[k] = grid;
+            unpainted.factors[k].per_point = grid ? NULL : unpainted.factors[k].per_point;
+            level = grid && grid->level > level ? grid->level : level;
         }
     }
-    vec3 d = from->densities[t];
-    return ((double)d.x + d.y + d.z) / 3;
+    vec3 d = {corner_density(maps, from->triangles, t, 0), corner_density(maps, from->triangles, t, 1),
+              corner_density(maps, from->triangles, t, 2)};
+    from->densities[t] = d;
+    return level ? mean_of_texels(from, t, level) : ((double)d.x + d.y + d.z) / 3;
 }
 
 bool make_sampler(mane_call *call, const mesh_view *rest, const triangulation *triangles,
@@ -93,21 +120,19 @@ bool make_sampler(mane_call *call, const mesh_view *rest, const triangulation *t
                      .left_share = mane_scratch(call, leaves, sizeof(uint32_t)),
                      .leaf_count = leaves};
     double *weights = mane_scratch(call, 2 * leaves, sizeof *weights);
-    density_map map;
-    if (!out->densities || !out->left_share || !weights || !read_density_map(call, rest, &map)) {
+    density_maps maps;
+    if (!out->densities || !out->left_share || !weights || !read_density_maps(call, rest, &maps)) {
         return false;
     }
-    out->painted = map.painted;
-    if (map.painted.grids &&
+    out->painted[0] = maps.factors[0].painted;
+    out->painted[1] = maps.factors[1].painted;
+    if ((out->painted[0].grids || out->painted[1].grids) &&
         !(out->fine = mane_scratch(call, triangles->count, sizeof *out->fine))) {
         return false;
     }
     memset(weights, 0, 2 * leaves * sizeof *weights);
     for (size_t t = 0; t < triangles->count; t++) {
-        vec3 d = {corner_density(map, triangles, t, 0), corner_density(map, triangles, t, 1),
-                  corner_density(map, triangles, t, 2)};
-        out->densities[t] = d;
-        double mean = mean_density_of(out, t);
+        double mean = weigh_triangle(out, &maps, t);
         weights[leaves + t] = mean * triangle_area(rest->P, triangles->points[t]);
         out->mean_density += mean * weights[leaves + t];
     }
