@@ -37,7 +37,8 @@ static void send_step(page *viewer, const char *node, const char *brush, int ste
               "{'type': 'stroke', 'node': '%s', 'frame': 1, 'path': 'guides.sculpt', 'stroke': "
               "{'brush': '%s', 'points': [[%g, 3, %g]], 'radius': 4, 'eye': [0, 0, 100], "
               "'projected': true, 'continued': %s, 'unfinished': %s}}",
-              node, brush, x, sqrt(91 - x * x), step ? "true" : "false", is_last ? "false" : "true");
+              node, brush, x, sqrt(91 - x * x), step ? "true" : "false",
+              is_last ? "false" : "true");
 }
 
 static double median_step(page *viewer, const char *node, const char *brush, const char *output,
@@ -90,7 +91,8 @@ int main(void) {
         double seconds = median_step(&viewer, "guides", brushes[i], "guides", 1);
         report(bench_text("%s, on 5,000 x 16 guides", brushes[i]), seconds, GUIDES_TARGET);
     }
-    report("paint, on 16,000 triangles", median_step(&viewer, "map", "paint", "map", 1), GUIDES_TARGET);
+    report("paint, on 16,000 triangles", median_step(&viewer, "map", "paint", "map", 1),
+           GUIDES_TARGET);
     report("comb, with 100,000 x 16 hairs downstream",
            median_step(&viewer, "guides", "comb", "hair", 1), HAIR_TARGET);
     report("The same, thinned to a quarter", median_step(&viewer, "guides", "comb", "hair", 0.25),
@@ -102,7 +104,8 @@ int main(void) {
     report("comb, after 200 strokes have laid every guide on the head",
            median_step(&viewer, "guides", "comb", "guides", 1), GUIDES_TARGET);
     printf("Ending a stroke, with its file: %.0f ms for the first 20, %.0f ms for the last\n",
-           1e3 * bench_median(ends, 20).wall, 1e3 * bench_median(ends + LATER_STROKES - 20, 20).wall);
+           1e3 * bench_median(ends, 20).wall,
+           1e3 * bench_median(ends + LATER_STROKES - 20, 20).wall);
     page_close(&viewer);
     return 0;
 }

@@ -101,7 +101,8 @@ static double weigh_triangle(const sampler *from, const density_maps *maps, size
             level = grid && grid->level > level ? grid->level : level;
         }
     }
-    vec3 d = {corner_density(maps, from->triangles, t, 0), corner_density(maps, from->triangles, t, 1),
+    vec3 d = {corner_density(maps, from->triangles, t, 0),
+              corner_density(maps, from->triangles, t, 1),
               corner_density(maps, from->triangles, t, 2)};
     from->densities[t] = d;
     return level ? mean_of_texels(from, t, level) : ((double)d.x + d.y + d.z) / 3;
