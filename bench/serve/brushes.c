@@ -11,9 +11,9 @@ enum { STEPS = 31, LATER_STROKES = 200 };
 #define HAIR_TARGET 0.1
 
 static void load(page *viewer, const char *revision) {
-    page_edit(
-        viewer,
-        bench_text("{'mane': 1, 'nodes': {"
+    char graph[2048];
+    (void)snprintf(graph, sizeof graph,
+                   "{'mane': 1, 'nodes': {"
                    "'head': {'op': 'primitive', 'params': {'size': 20, 'segments': 128}},"
                    "'map': {'op': 'paint', 'inputs': {'geometry': 'head'}},"
                    "'few': {'op': 'scatter', 'inputs': {'mesh': 'head'},"
@@ -27,7 +27,8 @@ static void load(page *viewer, const char *revision) {
                    "'stems': {'op': 'grow', 'inputs': {'roots': 'roots'},"
                    "          'params': {'point_count': 16}},"
                    "'hair': {'op': 'comb', 'inputs': {'hair': 'stems', 'guides': 'guides'}}}}",
-                   revision[0] ? "guides.sculpt" : "", revision));
+                   revision[0] ? "guides.sculpt" : "", revision);
+    page_edit(viewer, graph);
 }
 
 /* The brush is 8 cm across, and moves half a centimetre a step over the front of the head. */
