@@ -201,6 +201,16 @@ class Brushes(SculptTest):
         self.assertGreater(outwards.min(), -1e-3)
         self.assertGreater(outwards.max(), 2)
 
+    def test_part_throws_back_what_has_fallen_across_the_line(self):
+        self.hairy()
+        before = self.brush("comb", ACROSS, radius=9, falloff="constant")
+        hair = self.brush("part", [on_ball(0, 1, z) for z in np.linspace(-1, 1, 9)], radius=5)
+        x, y, z = roots_of(hair).T
+        crossed = (x > -2) & (x < 0) & (y > 0) & (np.abs(z) < 4)
+        self.assertGreater(tips_of(before)[crossed, 0].min(), 3)
+        self.assertLess(tips_of(hair)[crossed, 0].max(), -3)
+        np.testing.assert_allclose(tips_of(hair)[crossed, 2], tips_of(before)[crossed, 2], atol=1.5)
+
     def test_selecting_freezing_and_deleting(self):
         self.hairy()
         chosen = self.brush("select", [[0, 15, 0]], radius=6).curve["selected"] > 0

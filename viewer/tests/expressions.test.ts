@@ -45,11 +45,16 @@ test("a number or vector becomes an expression and back, and errors are marked",
 });
 
 test("an amount keeps its maps while it is dragged, keyed, computed, promoted and copied", async (t) => {
-  const mask = { op: "channel", inputs: { geometry: "hair" }, params: { name: "m", source: "random" } };
+  const mask = {
+    op: "channel",
+    inputs: { geometry: "hair" },
+    params: { name: "m", source: "random" },
+  };
   const served = await serveGraph(t, graphText({ ...GROOM, mask, NODE }));
   const editor = await Editor.open(t, served);
   const { keyboard } = editor.page;
-  const saved = async (node = "shaped") => print(itemAt((await editor.savedNodes())[node], ["params", "PARAM"]) ?? null);
+  const saved = async (node = "shaped") =>
+    print(itemAt((await editor.savedNodes())[node], ["params", "PARAM"]) ?? null);
   const points = () => dumpPoints(served.file, "shaped", 1).join();
   const plain = points();
   await editor.select("shaped");
@@ -63,7 +68,10 @@ test("an amount keeps its maps while it is dragged, keyed, computed, promoted an
   await editor.click("Key LABEL");
   await editor.type("Frame", 5);
   await editor.drag(editor.labelled("LABEL"), editor.labelled("Key LABEL"));
-  assert.match(await saved(), /^{"value": {"keys": \[\[1, USUAL\], \[5, [\d.]+\]\]}, "channel": "m", "curve"/);
+  assert.match(
+    await saved(),
+    /^{"value": {"keys": \[\[1, USUAL\], \[5, [\d.]+\]\]}, "channel": "m", "curve"/,
+  );
   assert.equal(await editor.page.locator(".track .key").count(), 2);
 
   await editor.type("LABEL", "=rand(idd)");

@@ -67,7 +67,9 @@ function collapsed(text: string, nodes: string[], instance: string, presets: Map
 
 function paramsOf(graph: Graph) {
   return [...graph.nodes.values()].flatMap((node) =>
-    (node.op?.params ?? []).filter(({ type, expression }) => type !== "json" && !expression).map((param) => ({ node, param })),
+    (node.op?.params ?? [])
+      .filter(({ type, expression }) => type !== "json" && !expression)
+      .map((param) => ({ node, param })),
   );
 }
 
@@ -154,5 +156,11 @@ test("an expression that reads attributes is told from one that does not", () =>
     ["a = 2e3; sin (a) * $id + [1, 2, time].y", "frame == PI # not P"],
     ["P.y", "a = id; a", "u == 1 ? 2 : 3"],
   ].map((texts) => texts.map((expr) => readsAttributes({ expr })));
-  assert.deepEqual([plain, varying], [[false, false], [true, true, true]]);
+  assert.deepEqual(
+    [plain, varying],
+    [
+      [false, false],
+      [true, true, true],
+    ],
+  );
 });

@@ -38,7 +38,7 @@ test("a bob is painted, planted, combed, parted and cut on a bare head, simulate
     await editor.drawn();
     if (!PICTURES || !picture) return;
     await page.waitForTimeout(5000);
-    await page.screenshot({ path: join(PICTURES, `${picture}.png`) });
+    await page.screenshot({ path: join(PICTURES, `brushes-${picture}.jpg`), quality: 80 });
   };
   const orbit = async (azimuth: number, elevation: number) => {
     await hand.orbit(azimuth, elevation);
@@ -46,11 +46,11 @@ test("a bob is painted, planted, combed, parted and cut on a bare head, simulate
   };
 
   await editor.type("Last frame", 6);
-  await editor.add("read_mesh", 20, 20);
+  await editor.add("read_mesh", 60, 40);
   await editor.type("Path", "head.json");
   await editor.labelled("Units").selectOption("m");
   await editor.see(/ faces$/);
-  await editor.add("paint", 190, 20);
+  await editor.add("paint", 230, 40);
   await editor.wire("read_mesh.mesh", "paint.geometry");
   await editor.click("Paint");
   await settle();
@@ -60,22 +60,22 @@ test("a bob is painted, planted, combed, parted and cut on a bare head, simulate
   await editor.labelled("Brush mirror").selectOption("x");
   await editor.labelled("Brush falloff").selectOption("constant");
   await hand.setRadius(3.2);
-  await hand.stroke([-3.5, 8], [0, 9], [5, 8], [8, 4], [8.5, 0], [6.5, -3]);
-  await hand.stroke([-2, 7], [1, 5.5], [4.5, 3], [5.5, -2], [6.5, 3], [3, 7]);
+  await hand.stroke([-5.8, 5.6], [-2.5, 7], [1, 6], [4, 2.5], [4.6, -1], [3.2, -3.5]);
+  await hand.stroke([-4.2, 4.6], [-1.5, 2.4], [1.2, 0.6], [2.4, -2.5], [2, 3], [-1, 5]);
   await settle("paint");
 
-  await editor.add("sculpt", 360, 20);
+  await editor.add("sculpt", 400, 40);
   await editor.wire("paint.geometry", "sculpt.mesh");
   await editor.click("Plant");
   await editor.labelled("Brush within").selectOption("mask");
   await editor.type("Brush length", 22);
   await editor.type("Brush spacing", 1.2);
   await hand.setRadius(7);
-  await hand.stroke([-4, 7], [0, 8], [5, 7], [8, 2], [6, -4], [3, 3]);
-  await editor.see(/^[12]\d\d strands$/);
+  await hand.stroke([-6, 5], [-2, 6.5], [2, 5], [4, 1], [3, -3], [0, 1], [-4, 3]);
+  await editor.see(/^\d{3} strands$/);
   await settle("plant");
 
-  await editor.add("long_hair", 530, 20);
+  await editor.add("long_hair", 570, 40);
   await editor.type("Count", PICTURES ? 40_000 : 1500);
   await editor.type("Density channel", "mask");
   await editor.type("Wave", 0.2);
@@ -89,7 +89,7 @@ test("a bob is painted, planted, combed, parted and cut on a bare head, simulate
   await editor.labelled("Brush falloff").selectOption("smooth");
   await hand.setRadius(14);
   await settle();
-  await hand.stroke([-20, 20], [-6, 17], [10, 12], [13, -2], [8, -20]);
+  await hand.stroke([-24, 18], [-8, 15], [6, 10], [9, -3], [5, -20]);
   await settle();
   await orbit(-90, 0);
   for (const x of [2, 8, 2]) await hand.stroke([x, 24], [x + 7, 11], [11, -2], [9, -22]);
@@ -99,7 +99,7 @@ test("a bob is painted, planted, combed, parted and cut on a bare head, simulate
   await editor.click("Part");
   await page.keyboard.press("x");
   await hand.setRadius(3.5);
-  await hand.stroke([-2, -3], [-2, 0], [-2, 3], [-1.5, 6]);
+  await hand.stroke([-1.5, -5], [-1.5, -2], [-1.5, 1], [-1, 3.5]);
   await settle("part");
 
   await orbit(0, -60);
@@ -109,16 +109,17 @@ test("a bob is painted, planted, combed, parted and cut on a bare head, simulate
   await orbit(-25, 10);
   await settle("cut");
 
-  await editor.add("moov", 360, 120);
+  await editor.add("moov", 400, 140);
   await editor.labelled("Direct rod solve").check();
   await editor.type("Substep count", 10);
+  await page.locator("summary", { hasText: "Meshes" }).click();
   await editor.labelled("Collide with base mesh").check();
   await editor.type("Particle radius", 0.4);
   await editor.wire("long_hair.guides", "moov_physics.hair");
-  await editor.add("adopt", 530, 120);
+  await editor.add("adopt", 570, 140);
   await editor.wire("long_hair.hair", "adopt_guides.hair");
   await editor.wire("moov_physics.hair", "adopt_guides.guides");
-  await editor.add("preview", 700, 20);
+  await editor.add("preview", 740, 40);
   await editor.type("Path", "bob.png");
   await editor.wire("adopt_guides.hair", "preview.geometry");
   await editor.wire("read_mesh.mesh", "preview.geometry");

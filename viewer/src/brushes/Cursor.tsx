@@ -4,13 +4,13 @@ import { pick, type Hit } from "../viewport/picking";
 import { hitAt, type Workpiece } from "./gestures";
 import { useSettings, type Tool } from "./tools";
 
-/** A ring around the hit, laid onto the skin where that is near. */
+/** A ring around the hit, laid onto the skin where that curves away. */
 function ringOnSkin({ lens }: Workpiece, { position, normal, value }: Hit, pixels: number): string {
   const radius = pixels * lens.pixelSizeAt(position);
+  const core = position.clone().addScaledVector(normal, -1.5 * radius);
   const ring = circle(position, normal, radius, 32).map((point) => {
-    const above = point.clone().addScaledVector(normal, radius / 2);
-    const under = pick([{ value }], new Ray(above, normal.clone().negate()));
-    const rim = under && under.distance < 1.5 * radius ? under.position : point;
+    const under = pick([{ value }], new Ray(point, core.clone().sub(point).normalize()));
+    const rim = under?.isFront && under.distance < 1.5 * radius ? under.position : point;
     return rim.sub(position).setLength(radius).add(position);
   });
   return outline(lens, ring);

@@ -53,7 +53,7 @@ function mapItem(skin: Value, map: string, kind: string | undefined): Partial<It
 
 /** `isSameSkin` says which of the items on show the painted skin takes the place of. */
 export function withBrushed(
-  inputs: Inputs,
+  inputs: Inputs & Pick<State, "layers">,
   items: Item[],
   { skinColour, isSameSkin }: { skinColour: Colour; isSameSkin: (a: Value, b: Value) => boolean },
 ): Item[] {
@@ -74,5 +74,6 @@ export function withBrushed(
     return items.map((item) => (item.value === hair ? { ...item, ...marked } : item));
   }
   const guides = { style: "lines", value: hair, matrix, colour: GUIDES, ...marked } as const;
-  return [...(items.length || !plain ? items : [{ ...plain, framed: true }]), guides];
+  if (items.length === 0 && plain) return [{ ...plain, framed: true }, guides];
+  return inputs.layers.has("guides") ? [...items, guides] : items;
 }

@@ -64,14 +64,18 @@ export class Stroke {
 
   /** After a dropped connection it is sent again from its start. */
   private async run(): Promise<void> {
+    const line = { wasDropped: get().connection !== "open" };
+    const unsubscribe = useStore.subscribe(({ connection }) => {
+      line.wasDropped ||= connection !== "open";
+    });
     try {
       await this.send();
     } catch (error) {
-      const wasDropped = get().connection === "dropped";
       await until(({ connection }) => connection !== "dropped");
-      if (wasDropped && get().connection === "open") await this.run();
+      if (line.wasDropped && get().connection === "open") await this.run();
       else notify("warning", `The stroke was not made: ${reason(error)}`);
     } finally {
+      unsubscribe();
       set({ stroking: undefined });
     }
   }

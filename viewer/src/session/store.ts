@@ -10,7 +10,7 @@ import type { DiskText, Failure, Hand, NodeStatus, Picture, Problem, RunState } 
 
 export const OVERLAYS = ["particles", "strain", "velocities", "contacts", "bonds"] as const;
 export type Overlay = (typeof OVERLAYS)[number];
-export type Layer = Overlay | "skin" | "colliders" | "grid" | "handles";
+export type Layer = Overlay | "skin" | "colliders" | "grid" | "handles" | "guides";
 
 export interface Notice {
   level: "info" | "warning" | "error";
@@ -177,7 +177,7 @@ export const useStore = create<State>(() => ({
   density: "auto",
   pointBudget: 2_000_000,
   colourBy: "",
-  layers: new Set(["skin", "colliders", "grid", "handles"]),
+  layers: new Set(["skin", "colliders", "grid", "handles", "guides"]),
   shown: undefined,
   failure: undefined,
   busy: false,

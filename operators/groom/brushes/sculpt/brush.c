@@ -7,6 +7,7 @@
 enum { GRAIN = 64 };
 
 #define SHORTEST_CM 0.02f
+#define STEEP 0.8f /* a sine */
 
 typedef struct brushing {
     groom *hair;
@@ -16,7 +17,7 @@ typedef struct brushing {
     float *weights[2];  /* of every point, under a dab and under its mirror image */
     int32_t *strongest; /* for each strand, its point of the greatest weight, or -1 */
     vec3 *goals;        /* of each strand, for `grab` */
-    vec3 flow[FLOW_STEPS];
+    vec3 flow[FLOW_STEPS], left;
     float shortest;
     size_t longest;
     vec3 *befores; /* `longest` for each thread */
@@ -110,6 +111,18 @@ static void find_flow(brushing *job) {
     }
 }
 
+/* Level, unless the skin is steep, so that hair which is thrown over still hangs. */
+static vec3 left_of(const skin *on, const dab *touch, vec3 up) {
+    const vec3 none = {0, 0, 0};
+    anchor at = closest_anchor(&on->posed, touch->to, INFINITY);
+    motion carried = skin_motion(on, at);
+    vec3 normal = at.triangle < 0 ? none : move_vector(&carried, smooth_normal(on, at));
+    vec3 left = vec3_normalize_or(vec3_cross(normal, vec3_sub(touch->to, touch->from)), none);
+    up = move_vector(&carried, up);
+    float slope = vec3_dot(left, up);
+    return fabsf(slope) < STEEP ? vec3_normalize_or(vec3_add_scaled(left, up, -slope), none) : left;
+}
+
 /* ---- Dabs ------------------------------------------------------------------------------------ */
 
 static void mark(const brushing *job, size_t strand, bool inverted) {
@@ -138,6 +151,7 @@ static void brush_range(void *user, size_t begin, size_t end, uint32_t thread) {
                           weights_of(job, s),
                           (size_t)job->strongest[s],
                           job->flow,
+                          job->left,
                           job->goals + s,
                           job->shortest,
                           {whole->collides ? &hair->on.posed : NULL, whole->distance},
@@ -155,6 +169,8 @@ static bool brush_dab(mane_call *call, void *user, const dab *touch) {
     }
     if (job->brush == SMOOTH) {
         find_flow(job);
+    } else if (job->brush == PART) {
+        job->left = left_of(&job->hair->on, touch, scene_up(call->scene));
     }
     return (touch->strength == 0 && job->brush != GRAB) ||
            mane_parallel_for(call, job->hair->count, GRAIN, brush_range, job);

@@ -10,8 +10,10 @@ enum { LEFT_PART = 101, RIGHT_PART = 102 };
 /* How far a full dab goes towards its goal. */
 #define PUFF_RATE 0.15f
 #define PINCH_RATE 0.25f
-#define PART_RATE 0.6f
+#define PART_RATE 0.3f
 #define SMOOTH_RATE 0.5f
+/* The least weight at which `part` throws a strand over. */
+#define THROWING 0.2f
 /* Of the distance that the brush travels. */
 #define GROWTH 0.5f
 
@@ -85,23 +87,32 @@ static void smooth(const brushed *strand) {
     }
 }
 
-/* Each strand leaves for its root's side of the line. One that has fallen across is folded back. */
+static float aside_of(const brushed *strand, size_t point, vec3 side) {
+    return vec3_dot(vec3_sub(strand->P[point], strand->P[0]), side);
+}
+
+/* Each strand leaves for its root's side of the line. One that has fallen across is thrown back at
+ * once, as its mirror image: half way there it would be inside the head. */
 static void part(const brushed *strand) {
     const dab *touch = strand->touch;
-    vec3 left = vec3_normalize_or(vec3_cross(strand->normal, vec3_sub(touch->to, touch->from)),
-                                  (vec3){0, 0, 0});
-    if (vec3_dot(left, left) == 0 || touch->strength == 0) {
+    bool is_left = vec3_dot(vec3_sub(strand->P[0], touch->to), strand->left) >= 0;
+    vec3 side = vec3_scale(strand->left, is_left ? 1 : -1);
+    float lean = 0;
+    for (size_t i = 1; i < strand->count; i++) {
+        lean += aside_of(strand, i, side);
+    }
+    if (vec3_dot(side, side) == 0 ||
+        (lean < 0 && touch->strength * strand->weights[0] < THROWING)) {
         return;
     }
-    bool is_left = vec3_dot(vec3_sub(strand->P[0], touch->to), left) >= 0;
-    vec3 side = vec3_scale(left, is_left ? 1 : -1);
     float arc = 0;
     for (size_t i = 1; i < strand->count; i++) {
         arc += strand->lengths[i];
-        float aside = vec3_dot(vec3_sub(strand->P[i], strand->P[0]), side);
-        float wanted = max_float(fabsf(aside), min_float(0.95f * arc, touch->of->radius));
-        strand->P[i] =
-            vec3_add_scaled(strand->P[i], side, (wanted - aside) * effect_on(strand, 0, PART_RATE));
+        float aside = aside_of(strand, i, side);
+        float thrown = lean < 0 ? -aside : aside;
+        float wanted = max_float(thrown, min_float(0.95f * arc, touch->of->radius));
+        wanted = lerp_float(thrown, wanted, effect_on(strand, 0, PART_RATE));
+        strand->P[i] = vec3_add_scaled(strand->P[i], side, wanted - aside);
     }
     strand->saved->part = is_left ? LEFT_PART : RIGHT_PART;
 }

@@ -16,6 +16,7 @@ typedef struct brushed {
     const float *weights; /* of the points, without the strength */
     size_t strongest;     /* of them */
     const vec3 *flow;     /* for `smooth`: of all the strands under the brush */
+    vec3 left;            /* for `part`: across the stroke, along the skin; or zero */
     vec3 *goal;           /* for `grab`: where the hand has taken the tip, or would have */
     float shortest;       /* that a strand can be made */
     clearance keep;
