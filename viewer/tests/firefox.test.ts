@@ -1,6 +1,8 @@
 // A short session in Firefox, which Playwright drives over WebDriver BiDi.
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { firefox } from "playwright-core";
 import { Hand } from "./support/brushing";
@@ -8,17 +10,29 @@ import { graphText, GROOM, serveGraph, until } from "./support/editor";
 import { digest } from "./support/mane";
 import { Relay } from "./support/relay";
 
+/** Headless, Firefox has no WebGL. */
+async function startDisplay() {
+  const options = ["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1400x900x24"];
+  const server = spawn("Xvfb", options, { stdio: ["ignore", "pipe", "ignore"] });
+  for await (const line of createInterface(server.stdout)) return { server, name: `:${line}` };
+  throw new Error("Xvfb did not start");
+}
+
 test("Firefox edits, reconnects, saves, brushes, and copies and pastes", async (t) => {
   const text = graphText({ ...GROOM, s: { op: "sculpt", inputs: { mesh: "ball", hair: "hair" } } });
   const served = await serveGraph(t, text);
   const relay = new Relay();
   const url = await relay.open(t, served.url);
-  const browser = await firefox.launch({
+  const display = await startDisplay();
+  const launched = firefox.launch({
+    headless: false,
+    env: { ...process.env, DISPLAY: display.name },
+    firefoxUserPrefs: { "webgl.force-enabled": true },
     channel: "moz-firefox",
     executablePath: process.env.MANE_FIREFOX ?? "/usr/bin/firefox-esr",
   });
-  t.after(() => browser.close());
-  const page = await browser.newPage();
+  t.after(() => launched.then((browser) => browser.close()).finally(() => display.server.kill()));
+  const page = await (await launched).newPage();
   page.setDefaultTimeout(120_000);
   await page.goto(url.href);
   await page.getByText("40 strands").waitFor();

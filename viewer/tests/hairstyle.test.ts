@@ -33,12 +33,15 @@ test("a bob is painted, planted, combed, parted and cut on a bare head, simulate
   const editor = await Editor.open(t, served);
   const { page } = editor;
   const hand = new Hand(page);
-  await page.setViewportSize({ width: 1280, height: PICTURES ? 1000 : 620 });
+  // Without a graphics card, a coarse picture is much quicker.
+  if (PICTURES) await page.setViewportSize({ width: 1280, height: 1000 });
+  else await page.evaluate(() => Object.assign(window, { devicePixelRatio: 0.25 }));
   const settle = async (picture?: string) => {
     await editor.drawn();
     if (!PICTURES || !picture) return;
     await page.waitForTimeout(5000);
-    await page.screenshot({ path: join(PICTURES, `brushes-${picture}.jpg`), quality: 80 });
+    const clip = picture === "simulate" ? undefined : { x: 0, y: 36, width: 900, height: 590 };
+    await page.screenshot({ path: join(PICTURES, `brushes-${picture}.jpg`), quality: 80, clip });
   };
   const orbit = async (azimuth: number, elevation: number) => {
     await hand.orbit(azimuth, elevation);
@@ -76,7 +79,7 @@ test("a bob is painted, planted, combed, parted and cut on a bare head, simulate
   await settle("plant");
 
   await editor.add("long_hair", 570, 40);
-  await editor.type("Count", PICTURES ? 40_000 : 1500);
+  await editor.type("Count", PICTURES ? 40_000 : 400);
   await editor.type("Density channel", "mask");
   await editor.type("Wave", 0.2);
   await editor.type("Clumping", 0.5);
@@ -109,17 +112,18 @@ test("a bob is painted, planted, combed, parted and cut on a bare head, simulate
   await orbit(-25, 10);
   await settle("cut");
 
-  await editor.add("moov", 400, 140);
+  await editor.add("moov", 230, 150);
   await editor.labelled("Direct rod solve").check();
   await editor.type("Substep count", 10);
   await page.locator("summary", { hasText: "Meshes" }).click();
   await editor.labelled("Collide with base mesh").check();
   await editor.type("Particle radius", 0.4);
   await editor.wire("long_hair.guides", "moov_physics.hair");
-  await editor.add("adopt", 570, 140);
+  await editor.add("adopt", 400, 150);
+  await editor.labelled("Collide with base mesh").check();
   await editor.wire("long_hair.hair", "adopt_guides.hair");
   await editor.wire("moov_physics.hair", "adopt_guides.guides");
-  await editor.add("preview", 740, 40);
+  await editor.add("preview", 640, 140);
   await editor.type("Path", "bob.png");
   await editor.wire("adopt_guides.hair", "preview.geometry");
   await editor.wire("read_mesh.mesh", "preview.geometry");
