@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { itemAt, print } from "../src/graph/json";
 import { Editor, graphText, GROOM, serveGraph } from "./support/editor";
-import { dumpPoints } from "./support/mane";
+import { digest, dumpPoints } from "./support/mane";
 
 test("a number or vector becomes an expression and back, and errors are marked", async (t) => {
   const tall = { op: "expression", inputs: { geometry: "hair" }, params: { name: "t", expr: "1" } };
@@ -45,38 +45,47 @@ test("a number or vector becomes an expression and back, and errors are marked",
 });
 
 test("an amount keeps its maps while it is dragged, keyed, computed, promoted and copied", async (t) => {
-  const mask = { op: "channel", inputs: { geometry: "hair" }, params: { name: "m", source: "random" } };
-  const served = await serveGraph(t, graphText({ ...GROOM, mask, NODE }));
+  const mask = {
+    op: "channel",
+    inputs: { geometry: "roots" },
+    params: { name: "m", source: "random" },
+  };
+  const shaped = { op: "grow", inputs: { roots: "mask" } };
+  const served = await serveGraph(t, graphText({ ...GROOM, mask, shaped }));
   const editor = await Editor.open(t, served);
   const { keyboard } = editor.page;
-  const saved = async (node = "shaped") => print(itemAt((await editor.savedNodes())[node], ["params", "PARAM"]) ?? null);
-  const points = () => dumpPoints(served.file, "shaped", 1).join();
-  const plain = points();
+  const saved = async (node = "shaped") =>
+    print(itemAt((await editor.savedNodes())[node], ["params", "width"]) ?? null);
+  const result = () => digest(served.file, "shaped");
+  const plain = result();
   await editor.select("shaped");
-  await editor.click("Vary LABEL along the strand or by an attribute");
-  await editor.type("LABEL channel", "m");
-  await editor.type("LABEL curve knot value", 0.5);
+  await editor.click("Vary Width along the strand or by an attribute");
+  await editor.type("Width channel", "m");
+  await editor.type("Width curve knot value", 0.5);
   const maps = `"channel": "m", "curve": [[0, 0.5], [1, 1]]`;
-  assert.equal(await saved(), `{"value": USUAL, ${maps}}`);
-  assert.notEqual(points(), plain);
+  assert.equal(await saved(), `{"value": 0.01, ${maps}}`);
+  assert.notEqual(result(), plain);
 
-  await editor.click("Key LABEL");
+  await editor.click("Key Width");
   await editor.type("Frame", 5);
-  await editor.drag(editor.labelled("LABEL"), editor.labelled("Key LABEL"));
-  assert.match(await saved(), /^{"value": {"keys": \[\[1, USUAL\], \[5, [\d.]+\]\]}, "channel": "m", "curve"/);
+  await editor.drag(editor.labelled("Width"), editor.labelled("Key Width"));
+  assert.match(
+    await saved(),
+    /^{"value": {"keys": \[\[1, 0.01\], \[5, [\d.]+\]\]}, "channel": "m", "curve"/,
+  );
   assert.equal(await editor.page.locator(".track .key").count(), 2);
 
-  await editor.type("LABEL", "=rand(idd)");
+  await editor.type("Width", "=rand(idd)");
   await editor.page.locator(`.code mark:text-is("idd")`).waitFor();
-  await editor.type("LABEL", "rand(id)");
-  await editor.click("Promote LABEL to a setting");
+  await editor.type("Width", "rand(id)");
+  await editor.click("Promote Width to a setting");
   await editor.see("reads attributes");
   await keyboard.press("Control+d");
   assert.equal(await saved("shaped2"), `{"value": {"expr": "rand(id)"}, ${maps}}`);
-  await editor.type("LABEL", 0.25);
-  await editor.click("Promote LABEL to a setting");
+  await editor.type("Width", 0.25);
+  await editor.click("Promote Width to a setting");
   await editor.click("Promote");
-  await editor.type("LABEL channel", "");
-  await editor.click("Reset LABEL curve");
-  assert.equal(await saved("shaped2"), `{"expr": "$PARAM"}`);
+  await editor.type("Width channel", "");
+  await editor.click("Reset Width curve");
+  assert.equal(await saved("shaped2"), `{"expr": "$width"}`);
 });

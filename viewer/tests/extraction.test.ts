@@ -21,7 +21,7 @@ const TEXT = `{"mane": 1, "scene": {"units": "mm", "up": "z", "frames": [1, 9]},
    "half": {"type": "float", "default": {"expr": "$size / 2"}, "unit": "cm"},
    "rough": {"type": "bool", "default": true}}},
  "nodes": {
-  "ball": {"op": "primitive", "params": {"segments": 6}},
+  "ball": {"op": "primitive", "params": {"segments": 6, "size": {"keys": [[1, 90], [9, [80, 70, 60]]]}}},
   "mask": {"op": "channel", "inputs": {"geometry": "ball"}, "params": {"name": "m", "source": "gradient", "start": [0, 0, -60], "end": [0, 9, 40]}},
   "roots": {"op": "scatter", "inputs": {"mesh": "mask"}, "params": {"count": 12, "density_channel": "m"}},
   "long": {"op": "grow", "inputs": {"roots": "roots"}, /* kept */ "params": {"length": {"expr": "$size"}}},
@@ -67,7 +67,9 @@ function collapsed(text: string, nodes: string[], instance: string, presets: Map
 
 function paramsOf(graph: Graph) {
   return [...graph.nodes.values()].flatMap((node) =>
-    (node.op?.params ?? []).filter(({ type, expression }) => type !== "json" && !expression).map((param) => ({ node, param })),
+    (node.op?.params ?? [])
+      .filter(({ type, expression }) => type !== "json" && !expression)
+      .map((param) => ({ node, param })),
   );
 }
 
@@ -129,7 +131,7 @@ test("a nested preset in other units shows the graph's, and its parameters can b
   const presets = new Map<string, Preset>();
   const once = collapsed(TEXT, ["mask", "roots"], "seeds", presets);
   const twice = collapsed(once, ["ball", "seeds"], "body", presets);
-  const overrides: Json = { "seeds/roots.count": 7, "ball.size": [9, 8, 7] };
+  const overrides: Json = { "seeds/roots.count": 7, "ball.size": 9 };
   const text = JSON.stringify({
     ...{ mane: 1, scene: { units: "cm", up: "z" } },
     nodes: { body: { preset: "body.json", overrides } },
@@ -154,5 +156,11 @@ test("an expression that reads attributes is told from one that does not", () =>
     ["a = 2e3; sin (a) * $id + [1, 2, time].y", "frame == PI # not P"],
     ["P.y", "a = id; a", "u == 1 ? 2 : 3"],
   ].map((texts) => texts.map((expr) => readsAttributes({ expr })));
-  assert.deepEqual([plain, varying], [[false, false], [true, true, true]]);
+  assert.deepEqual(
+    [plain, varying],
+    [
+      [false, false],
+      [true, true, true],
+    ],
+  );
 });

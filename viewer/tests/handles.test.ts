@@ -47,7 +47,7 @@ function assertNear(a: Spot, b: Spot): void {
 }
 
 test("a transform is moved, turned and scaled; a drag is one step, and Escape ends it", async (t) => {
-  const params = { translate: { keys: [[5, [0, 0, 0]]] } };
+  const params = { scale: 1, translate: { keys: [[5, [0, 0, 0]]] } };
   const text = graphText({
     ball: GROOM.ball,
     moved: { op: "transform", inputs: { geometry: "ball" }, params },

@@ -56,6 +56,11 @@ test("an instance is shown, edited and saved, and follows its file", async (t) =
   writeFileSync(file, fur("Reach"));
   await editor.type("Reach", 5);
   assert.equal(JSON.stringify((await editor.savedNodes()).pelt?.params), `{"size":5,"count":20}`);
+
+  await editor.labelled("Count").fill("7");
+  writeFileSync(file, "{");
+  await editor.see("unsaved");
+  assert.equal(JSON.stringify((await editor.savedNodes()).pelt?.params), `{"size":5,"count":7}`);
 });
 
 const PELT = JSON.stringify({

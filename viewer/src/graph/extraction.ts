@@ -8,7 +8,7 @@ import type { Graph, GraphNode, Point, Socket } from "./model";
 import type { Param, Preset } from "./operators";
 import { lengthFactor, lengthPower } from "./params";
 import { unitsOf } from "./presets";
-import { declarationOf, declaredSettings, dropSetting, readersOf } from "./settings";
+import { declarationOf, declaredSettings, dropSetting, forSetting, readersOf } from "./settings";
 import { reading, SETTINGS, takesMaps, valuesOfNode } from "./settings";
 import { setValue, sourceAt } from "./text";
 
@@ -194,7 +194,10 @@ export interface Promotion {
 }
 
 /** Why no setting's default can give the parameter what it has now, or undefined. */
-export function refusePromotion({ name, json, inner }: GraphNode, param: Param): string | undefined {
+export function refusePromotion(
+  { name, json, inner }: GraphNode,
+  param: Param,
+): string | undefined {
   const written = itemAt(inner ? inner.inherited : json, ["params", param.name]);
   const amount = partsOf(written).value;
   if (param.mapped && readsAttributes(amount)) {
@@ -231,8 +234,10 @@ function handOver({ node, param, name }: Promotion, instance: string): Edit[] {
   const [own, old] = [partsOf(override), partsOf(inherited)];
   const hasSameMaps = equal(own.channel, old.channel) && equal(own.curve, old.curve);
   const amount = hasSameMaps && !readsAttributes(own.value) ? own.value : undefined;
-  const value = (takesMaps(param, inherited) ? override : amount) ?? null;
-  return value === null ? [] : [setAt(placeOfParam(node, param.name), undefined), setParam(instance, name, value)];
+  const value = forSetting(param, takesMaps(param, inherited) ? override : amount) ?? null;
+  return value === null
+    ? []
+    : [setAt(placeOfParam(node, param.name), undefined), setParam(instance, name, value)];
 }
 
 /** The instance's preset with more settings, as a new `file` that the instance then uses. */

@@ -5,7 +5,7 @@ import { expressionOf, soleSetting } from "./forms";
 import { itemAt, member, members, type Json, type JsonObject, type Path } from "./json";
 import type { Graph } from "./model";
 import { labelOf, type Param } from "./operators";
-import { lengthFactor, lengthPower } from "./params";
+import { lengthFactor, lengthPower, readKeys, withKeys, type Key } from "./params";
 import { unitsOf } from "./presets";
 import { renameKey, setValue } from "./text";
 
@@ -40,6 +40,14 @@ export function settingParam(name: string, declared: Json): Param {
   };
 }
 
+/** Some vectors of operators take a lone number for every axis, which no setting does. */
+export function forSetting(param: Param, amount: Json | undefined): Json | undefined {
+  const whole = (value: Json) => (typeof value === "number" ? [value, value, value] : value);
+  if (param.type !== "vec3" || amount === undefined) return amount;
+  const keys = readKeys(param, amount)?.keys.map(([frame, value]): Key => [frame, whole(value)]);
+  return keys ? withKeys(amount, keys) : whole(amount);
+}
+
 /** A setting's maps reach a parameter only if that hands it on whole, without maps of its own. */
 export function takesMaps({ mapped }: Param, written: Json | undefined): boolean {
   return mapped === true && !hasMaps(written);
@@ -55,7 +63,7 @@ export function declarationOf(
   written: Json | undefined,
   units: string,
 ): JsonObject {
-  const { value } = partsOf(written);
+  const value = forSetting(param, partsOf(written).value);
   const isOwn = value !== undefined;
   const unit = param.unit ?? (param.place ? "cm" : undefined);
   const isLength = lengthPower(param) !== 0;
@@ -117,12 +125,16 @@ export function readersOf({ root, nodes }: Graph, setting: string): [Path, Json]
 }
 
 export function renameSetting(from: string, to: string): Edit {
-  const respelt = (code: string) => code.replace(/\$\w+/g, (name) => (name === `$${from}` ? `$${to}` : name));
+  const respelt = (code: string) =>
+    code.replace(/\$\w+/g, (name) => (name === `$${from}` ? `$${to}` : name));
   const rewritten = (value: Json) =>
     typeof value === "string" ? respelt(value) : { expr: respelt(expressionOf(value) ?? "") };
   return (text, graph) => {
     const readers = readersOf(graph, from);
-    const edited = readers.reduce((all, [path, value]) => setValue(all, path, rewritten(value)), text);
+    const edited = readers.reduce(
+      (all, [path, value]) => setValue(all, path, rewritten(value)),
+      text,
+    );
     return renameKey(edited, [...SETTINGS, from], to);
   };
 }

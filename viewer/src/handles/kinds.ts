@@ -60,6 +60,7 @@ const USES = new Map(
 /** Undefined when it is unset, or an expression, whose value only the engine knows. */
 function vectorOf(node: GraphNode, name: string, context: Context): Vector3 | undefined {
   const value = effectiveValue(node, name, context);
+  if (typeof value === "number") return new Vector3().setScalar(value);
   return isNumbers(value, 3) ? new Vector3(...value) : undefined;
 }
 

@@ -3,6 +3,7 @@ import type { Extraction } from "../graph/extraction";
 import { presetKey } from "../graph/model";
 import type { Operator, Preset } from "../graph/operators";
 import { readPreset, resultsOf } from "../graph/presets";
+import { commitTyping } from "../shell/focus";
 import { ask } from "./connection";
 import { selecting } from "./controls";
 import { apply, reading } from "./document";
@@ -19,9 +20,16 @@ export function takeTexts({ preset_texts = {} }: Verdict): void {
 }
 
 function setPresets(presets: ReadonlyMap<string, Preset>): void {
-  const state = get();
-  const catalogue = { ...state.graph.catalogue, presets };
-  set(reading(state, { ...state, graph: { ...state.graph, catalogue } }));
+  const next = (state = get()) => {
+    const catalogue = { ...state.graph.catalogue, presets };
+    return reading(state, { ...state, graph: { ...state.graph, catalogue } });
+  };
+  const shown = get().level.nodes.get(get().selection.at(-1) ?? "");
+  const params = next().level?.nodes.get(shown?.name ?? "")?.op?.params ?? [];
+  // A field that is about to go must hand over what was typed in it.
+  if (shown?.op?.params.some(({ name }) => !params.some((each) => each.name === name)))
+    commitTyping();
+  set(next());
 }
 
 /** Presets that the graph has stopped using stay known, so that an undo shows them at once. */

@@ -141,7 +141,9 @@ function candidatesOf(first: PromoteProps, taken: Set<string>): Promotion[] {
     .filter(({ inner }) => inner && inner.instance === first.node.inner?.instance)
     .flatMap((node) =>
       members(node.inner?.overrides).flatMap(([name]) => {
-        const param = node.op?.params.find((each) => each.name === name && each.type !== "json" && !each.expression);
+        const param = node.op?.params.find(
+          (each) => each.name === name && each.type !== "json" && !each.expression,
+        );
         const isFirst = node.name === first.node.name && name === first.param.name;
         return param && !isFirst && !refusePromotion(node, param) ? { node, param } : [];
       }),
