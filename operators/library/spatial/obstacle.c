@@ -10,8 +10,7 @@
 
 #define MAX_NEARBY 256
 
-/* Above this cosine between the offset and the face normal, the face normal alone gives the
- * sign. */
+/* Above this cosine between the offset and the face normal, a point is not yet past a boundary. */
 #define SQUARELY 0.98f
 
 /* A barycentric weight below this counts as zero. */
@@ -88,7 +87,7 @@ static vec3 shared_normal(const obstacle *mesh, vec3 a, vec3 b) {
     return on_rim ? (vec3){0, 0, 0} : normal;
 }
 
-vec3 pseudonormal_at(const obstacle *mesh, const bvh_hit *hit) {
+static vec3 pseudonormal_or(const obstacle *mesh, const bvh_hit *hit, vec3 face_normal) {
     vec3 corners[3];
     int count = 0;
     for (int corner = 0; corner < 3; corner++) {
@@ -96,8 +95,12 @@ vec3 pseudonormal_at(const obstacle *mesh, const bvh_hit *hit) {
             corners[count++] = corner_of(mesh, hit->triangle, corner);
         }
     }
-    return count == 0 || count == 3 ? normal_of(mesh, hit->triangle)
+    return count == 0 || count == 3 ? face_normal
                                     : shared_normal(mesh, corners[0], corners[count - 1]);
+}
+
+vec3 pseudonormal_at(const obstacle *mesh, const bvh_hit *hit) {
+    return pseudonormal_or(mesh, hit, normal_of(mesh, hit->triangle));
 }
 
 bool measure_gap(const obstacle *mesh, vec3 point, float reach, bvh_hit *hint, surface_gap *gap) {
@@ -108,8 +111,11 @@ bool measure_gap(const obstacle *mesh, vec3 point, float reach, bvh_hit *hint, s
     float distance = vec3_length(offset);
     vec3 face_normal = normal_of(mesh, hint->triangle);
     float height = vec3_dot(offset, face_normal);
-    if (fabsf(height) < SQUARELY * distance) {
-        height = vec3_dot(offset, pseudonormal_at(mesh, hint));
+    /* Even a point squarely over the face needs the pseudonormal: at a sharp fold it is as squarely
+     * under the face that shares the edge. */
+    vec3 normal = pseudonormal_or(mesh, hint, face_normal);
+    if (!vec3_equal(normal, (vec3){0, 0, 0}) || fabsf(height) < SQUARELY * distance) {
+        height = vec3_dot(offset, normal);
     }
     float side = height < 0 ? -1 : 1;
     /* On the surface itself the offset is only rounding error. */

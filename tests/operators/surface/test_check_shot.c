@@ -131,6 +131,25 @@ START_TEST(penetration_matches_brute_force) {
 }
 END_TEST
 
+/* Two faces 8 degrees apart: a blade, or wound the other way, a slit in the flesh. Both tips lie
+ * just beyond the edge, squarely over one face and squarely under the other. */
+START_TEST(a_sharp_fold_has_the_right_inside) {
+    write_json("fold.json", format("{'type': 'mesh', 'offsets': [0, 3, 6], 'vertices': [%s],"
+                                   " 'point': {'P': [[0,0,-9],[0,0,9],[10,0.7,0],[10,-0.7,0]]}}",
+                                   _i ? "1,0,2, 0,1,3" : "0,1,2, 1,0,3"));
+    write_json("hair.json", "{'type': 'curves', 'offsets': [0, 2, 4], 'point': {"
+                            "'P': [[-1,1,0],[-0.1,1,0], [-1,-1,0],[-0.1,-1,0]]}}");
+    mane_graph *graph =
+        load_check(FROM_FILE "'fold': {'op': 'read_mesh', 'params': {'path': 'fold.json'}},",
+                   "'fold'", "'max_penetration': 0.5");
+    ck_assert_int_eq(run_frames(graph, (double[]){1}, 1), _i ? MANE_CHECKS_FAILED : MANE_OK);
+    const row *rows = rows_of("penetration");
+    for (int strand = 0; _i && strand < 2; strand++) {
+        assert_near(rows[strand].value, hypot(0.1, 1), 1e-5);
+    }
+}
+END_TEST
+
 START_TEST(the_base_mesh_is_checked_on_request_and_roots_are_spared) {
     write_json("hair.json", "{'type': 'curves', 'offsets': [0, 2, 4], 'point': {"
                             "'P': [[0,-3,0],[0,9,0], [1,0,0],[1,-2,0]]}}");
@@ -163,6 +182,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, stretch_fails_past_its_limit_by_frame_and_strand);
     tcase_add_test(tests, a_pop_is_found_whichever_frames_run);
     tcase_add_test(tests, penetration_matches_brute_force);
+    tcase_add_loop_test(tests, a_sharp_fold_has_the_right_inside, 0, 2);
     tcase_add_test(tests, the_base_mesh_is_checked_on_request_and_roots_are_spared);
     tcase_add_test(tests, changing_strands_are_reported_as_unchecked);
 }
