@@ -61,6 +61,18 @@ def write_guides() -> None:
     )
 
 
+def write_ponytail() -> None:
+    lines = mannequin.ponytail(line_count=7, point_count=20)
+    write_json(
+        "ponytail.json",
+        {
+            "type": "curves",
+            "offsets": offsets_of([len(line) for line in lines]),
+            "point": {"P": [in_metres(p) for line in lines for p in line]},
+        },
+    )
+
+
 class GlbBuffer:
     """The binary part of a GLB file, with one view and one accessor for each array."""
 
@@ -175,5 +187,6 @@ def write_figure() -> None:
 if __name__ == "__main__":
     write_head()
     write_guides()
+    write_ponytail()
     write_critter()
     write_figure()

@@ -126,6 +126,22 @@ def guide(root: Vec, end_height: float, point_count: int) -> list[Vec]:
     ]
 
 
+def ponytail(line_count: int, point_count: int) -> list[list[Vec]]:
+    """Centre lines that arch out from one tie, fall, and splay a little at different lengths."""
+    lines = []
+    for i in range(line_count):
+        turn = 2 * math.pi * i / line_count
+        step = (31 + 5 * math.sin(2 * turn + 1)) / (point_count - 1)
+        line = [Vec(0, 5.6, -10.3)]
+        for k in range(point_count - 1):
+            gone = step * (k + 0.5)
+            pitch = math.radians(-94 + 118 * max(1 - gone / 12, 0) ** 2)
+            splay = Vec(math.cos(turn), 0, math.sin(turn)) * (0.03 * smoothstep(3, 12, gone))
+            line.append(line[-1] + (Vec(0, math.sin(pitch), -math.cos(pitch)) + splay) * step)
+        lines.append(line)
+    return lines
+
+
 def hairstyle(ray_count: int, point_count: int, end_height: float) -> list[list[Vec]]:
     """Guides from roots in a sunflower spiral, cut in layers: shorter on top and in front."""
     guides = []

@@ -18,27 +18,34 @@ static bool bind_braid(mane_call *call) {
                                        .tuft = param_float(call, "tuft")});
 }
 
-/* The tail along the curve as it is now, reflected if the hair's pass is. */
-static bool pose_tail(mane_call *call, gather_job *job) {
-    strand_pass curve = {0};
-    if (!view_centre_line(call, mane_input(call, "curve"), &curve.curves) ||
-        (job->pass.reflected && !reflect_pass(call, &curve))) {
+/* The tails along the curves as they are now, reflected if the hair's pass is. */
+static bool pose_tails(mane_call *call, gather_job *job) {
+    const mane_value *binding = mane_binding(call);
+    const quat *starts = array_data(call, binding, MANE_WHOLE, "tail_starts");
+    size_t count = array_count(call, binding, MANE_WHOLE, "tail_starts");
+    strand_pass lines = {0};
+    if (!view_centre_lines(call, mane_input(call, "curve"), count, &lines.curves) ||
+        (lines.curves.curve_count < count &&
+         !check_bound_count(call, "curve", "strands", lines.curves.curve_count, count)) ||
+        (job->pass.reflected && !reflect_pass(call, &lines))) {
         return false;
     }
-    size_t count = curve.curves.point_count;
-
-    tail *line = mane_scratch(call, 1, sizeof *line);
-    vec3 *points = mane_scratch(call, count, sizeof *points);
-    if (!line || !points) {
+    const int32_t *offsets = lines.curves.offsets;
+    tail *tails = mane_scratch(call, count, sizeof *tails);
+    vec3 *points = mane_scratch(call, (size_t)offsets[count], sizeof *points);
+    if (!tails || !points) {
         return false;
     }
-    for (size_t i = 0; i < count; i++) {
-        points[i] = curve.curves.P[i];
-        points[i].x *= curve.reflected ? -1 : 1;
+    for (int32_t i = 0; i < offsets[count]; i++) {
+        points[i] = lines.curves.P[i];
+        points[i].x *= lines.reflected ? -1 : 1;
     }
-    const quat *start = array_data(call, mane_binding(call), MANE_WHOLE, "tail_start");
-    fit_tail(points, count, quat_mul(curve.curves.root_frame[0], *start), line);
-    job->moving = line;
+    for (size_t k = 0; k < count; k++) {
+        fit_tail(points + offsets[k], curve_point_count(&lines.curves, k),
+                 quat_mul(lines.curves.root_frame[k], starts[k]), &tails[k]);
+    }
+    job->moving = tails;
+    job->tail_of = array_data(call, binding, MANE_CURVE, "tail");
     return true;
 }
 
@@ -55,11 +62,13 @@ static bool evaluate(mane_call *call) {
                            array_count(call, binding, MANE_WHOLE, "offsets") - 1) ||
         !check_bound_count(call, "hair", "points", job.pass.curves.point_count, tied->count) ||
         !read_mapped_param(call, hair, "amount", &job.amount) || !undo_mirror(call, &job.pass) ||
-        (job.along && !pose_tail(call, &job))) {
+        (job.along && !pose_tails(call, &job))) {
         return false;
     }
     mane_value *out = mane_copy(call, hair);
     return mane_share(call, out, MANE_POINT, "tied", tied) &&
+           mane_share(call, out, MANE_CURVE, "clump_id",
+                      mane_get(call, binding, MANE_CURVE, "clump_id")) &&
            (!locks || mane_share(call, out, MANE_CURVE, "part", locks)) &&
            output_strand_pass(call, out, &job.pass, sizeof job, PICK_KERNEL(call, gather_strands));
 }
@@ -70,8 +79,7 @@ static const mane_port inputs[] = {
     {.name = "curve",
      .type = MANE_CURVES,
      .flags = MANE_PORT_OPTIONAL,
-     .help = "One strand from the tie to the tip, in place of `tie` and `shape`. If it is attached "
-             "to a skin, the hair follows its motion; else it is a shape in the rest pose."},
+     .help = "A strand from the tie to the tip, in place of `tie` and `shape`. If it is attached to a skin, the hair follows its motion; else it is a shape in the rest pose. `gather` shares its clumps among several."},
     {.name = "scalp",
      .type = MANE_MESH,
      .flags = MANE_PORT_OPTIONAL,
@@ -145,6 +153,11 @@ static const mane_port inputs[] = {
          NUMBER(default_random, 0, 1),                                                             \
          .group = "Beyond the tie",                                                                \
          .help = "The largest fraction of that which a strand loses at random."},                  \
+        {.name = "clumping", NUMBER("0.6", 0, 1), .group = "Clumps", \
+         .help = "How far hair parts into clumps: ridges on the scalp, and wisps beyond the tie."}, \
+        {.name = "clump_count", .kind = MANE_INT, .default_json = "48", .min = 1, .max = 1000, \
+         .group = "Clumps", .stages = MANE_STAGE_BIND, \
+         .help = "The clumps around the tie, which are numbered in `clump_id`."}, \
     {                                                                                              \
         .name = "seed", .kind = MANE_INT, .default_json = "0", .stages = MANE_STAGE_BIND,          \
         .help = "Picks other random layers and lengths."                                           \

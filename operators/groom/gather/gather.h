@@ -9,7 +9,14 @@
 #include "strands/strand_amounts.h"
 #include "strands/strands.h"
 
-enum gather_stream { STREAM_LAYER = 0x6a700, STREAM_TAIL_LENGTH };
+enum gather_stream {
+    STREAM_LAYER = 0x6a700,
+    STREAM_TAIL_LENGTH,
+    STREAM_CLUMP_LAYER,
+    STREAM_CLUMP_HEIGHT,
+    STREAM_CLUMP_LENGTH,
+    STREAM_CLUMP_DRIFT
+};
 
 static inline float smooth_step(float x) {
     x = clamp_float(x, 0, 1);
@@ -35,12 +42,16 @@ enum { MOST_STEPS = 48 };
 
 typedef struct scalp_path {
     vec3 P[MOST_STEPS + 2];
+    vec3 rise[MOST_STEPS + 2]; /* from the skin to P */
     float along[MOST_STEPS + 2];
     size_t count;
 } scalp_path;
 
 /* From a root to `height` above the base. */
 void walk_scalp(const scalp *head, vec3 root, vec3 normal, float height, scalp_path *out);
+
+/* Takes this share off the path's height, but for its end. Steer it afterwards. */
+void lower_path(scalp_path *path, float share);
 
 /* Bends the last `reach` of the path, so that it ends at `end`. */
 void steer_path(scalp_path *path, vec3 end, float reach);
@@ -85,6 +96,8 @@ typedef struct section {
     float spread, twist; /* of loose hair */
     int32_t locks;       /* 0 for loose hair */
     float pitch, tuft;
+    int32_t clump_count;
+    float clumping;
 } section;
 
 /* A strand's place in the tie. */
@@ -93,25 +106,37 @@ typedef struct seat {
     float depth; /* from 0 in the middle to 1 outside */
 } seat;
 
+/* Clumps are the sectors of the tie, so each is a strip of the scalp too. None spans two locks. */
+typedef struct clump {
+    int32_t id;
+    float side; /* where the strand is in it, from -1 to 1 */
+    seat middle;
+    float drift; /* the turns by which it wanders around loose hair */
+} clump;
+
+clump clump_of(const section *style, seat place, int32_t seed);
+
 int32_t lock_of(const section *style, seat place);
 
 /* In the tail's frame at `t`. */
-vec3 across_tail(const section *style, seat place, float t);
+vec3 across_tail(const section *style, seat place, const clump *own, float t);
 
 /* ---- Routes ---------------------------------------------------------------------------------- */
 
 /* Keeps "place" and "along" for each point. A point whose `along` is negative has its place in its
- * root frame. Any other follows a moving curve, and has its place across that at t = `along`. */
+ * root frame. Any other follows a moving curve, and has its place across that at t = `along`;
+ * "tail" says which curve a strand follows. */
 bool bind_routes(mane_call *call, section style);
 
-/* A view of the input `curve`, whose `point_count` is that of its first strand. */
-bool view_centre_line(mane_call *call, const mane_value *value, curves_view *out);
+/* A view of the input `curve`, whose first `most` strands, or all if fewer, can be followed. */
+bool view_centre_lines(mane_call *call, const mane_value *value, size_t most, curves_view *out);
 
 typedef struct gather_job {
     strand_pass pass;
     const vec3 *places;
     const float *along;
     const tail *moving; /* or NULL */
+    const int32_t *tail_of; /* each strand's among those */
     mapped_param amount;
 } gather_job;
 

@@ -13,7 +13,8 @@
 typedef struct routing {
     curves_view hair;
     scalp head;
-    tail line;
+    tail *tails; /* that the clumps take in turn */
+    size_t tail_count;
     section style;
     mapped_param lift, reach;
     float length_random;
@@ -21,7 +22,7 @@ typedef struct routing {
     bool all_tied, moves;
     vec3 *places;
     float *along, *tied, *spacing;
-    int32_t *locks;
+    int32_t *locks, *clump_ids, *tail_of;
 } routing;
 
 /* A curve that has a skin is followed as it moves. */
@@ -54,6 +55,19 @@ static vec3 point_on_path(const scalp_path *path, float along) {
     return vec3_lerp(path->P[k - 1], path->P[k], clamp_float(share, 0, 1));
 }
 
+/* On the scalp each clump is a ridge, as a comb leaves it, of its own height. */
+static float groove_of(const routing *job, const clump *own) {
+    float height = lerp_float(0.55f, 1, random_unit(job->seed, own->id, STREAM_CLUMP_HEIGHT));
+    return job->style.clumping * (1 - height * (1 - 0.4f * own->side * own->side));
+}
+
+static float length_lost(const routing *job, size_t strand, const clump *own) {
+    return job->length_random *
+           lerp_float(random_unit(job->seed, curve_id(&job->hair, strand), STREAM_TAIL_LENGTH),
+                      random_unit(job->seed, own->id, STREAM_CLUMP_LENGTH),
+                      0.6f * job->style.clumping);
+}
+
 static void route_strand(const routing *job, size_t strand) {
     vec3 root = job->hair.roots[strand];
     quat to_root = quat_conjugate(job->hair.root_frame[strand]);
@@ -63,21 +77,25 @@ static void route_strand(const routing *job, size_t strand) {
     walk_scalp(&job->head, root, root_normal(&job->hair, strand), lift * lerp_float(0.2f, 1, layer),
                &path);
     seat place = {turn_of(job, &path), sqrtf(layer)};
-    steer_path(&path, tail_point(&job->line, 0, across_tail(&job->style, place, 0)),
+    clump own = clump_of(&job->style, place, job->seed);
+    size_t chosen = (size_t)own.id % job->tail_count;
+    const tail *line = &job->tails[chosen];
+    section style = job->style;
+    style.length = line->length;
+    lower_path(&path, groove_of(job, &own));
+    steer_path(&path, tail_point(line, 0, across_tail(&style, place, &own, 0)),
                2 * job->style.radius);
     float to_tie = path.along[path.count - 1];
-    float lost = job->length_random *
-                 random_unit(job->seed, curve_id(&job->hair, strand), STREAM_TAIL_LENGTH);
-    float length = to_tie + job->line.length * (1 - lost) *
+    float length = to_tie + line->length * (1 - length_lost(job, strand, &own)) *
                                 clamp_float(strand_amount_at(&job->reach, strand), 0, 1);
     size_t count = curve_point_count(&job->hair, strand);
     float step = count > 1 ? length / (float)(count - 1) : 0;
     for (size_t i = 0, point = (size_t)job->hair.offsets[strand]; i < count; i++, point++) {
         float beyond = step * (float)i - to_tie;
-        float t = beyond > 0 ? min_float(beyond / job->line.length, 1) : -1;
-        vec3 across = t < 0 ? root : across_tail(&job->style, place, t);
+        float t = beyond > 0 ? min_float(beyond / line->length, 1) : -1;
+        vec3 across = t < 0 ? root : across_tail(&style, place, &own, t);
         vec3 goal =
-            t < 0 ? point_on_path(&path, step * (float)i) : tail_point(&job->line, t, across);
+            t < 0 ? point_on_path(&path, step * (float)i) : tail_point(line, t, across);
         job->places[point] =
             job->moves && t >= 0 ? across : quat_rotate(to_root, vec3_sub(goal, root));
         job->tied[point] = job->all_tied || beyond < step || i == 0 ? 1 : 0;
@@ -86,6 +104,8 @@ static void route_strand(const routing *job, size_t strand) {
         }
     }
     job->spacing[strand] = step;
+    job->clump_ids[strand] = own.id;
+    job->tail_of[strand] = (int32_t)chosen;
     if (job->locks) {
         job->locks[strand] = lock_of(&job->style, place);
     }
@@ -98,44 +118,56 @@ static void route_range(void *user, size_t begin, size_t end, uint32_t thread) {
     }
 }
 
-bool view_centre_line(mane_call *call, const mane_value *value, curves_view *out) {
+bool view_centre_lines(mane_call *call, const mane_value *value, size_t most, curves_view *out) {
     if (!view_framed_curves(call, value, out)) {
         return false;
     }
-    out->point_count = out->curve_count > 0 ? curve_point_count(out, 0) : 0;
-    return out->point_count >= 2 ||
+    bool usable = out->curve_count > 0;
+    for (size_t k = 0; k < out->curve_count && k < most; k++) {
+        usable = usable && curve_point_count(out, k) >= 2;
+    }
+    return usable ||
            mane_fail(call,
                      "`curve` must be a strand of two or more points, from the tie to the tip");
 }
 
-static bool follow_curve(mane_call *call, const mane_value *value, mane_value *binding,
-                         routing *job) {
-    curves_view curve;
-    if (!(value = mane_settle(call, value)) || !view_centre_line(call, value, &curve)) {
+static bool follow_curves(mane_call *call, const mane_value *value, mane_value *binding,
+                          routing *job) {
+    size_t most = job->style.locks ? 1 : (size_t)job->style.clump_count;
+    curves_view lines;
+    if (!(value = mane_settle(call, value)) || !view_centre_lines(call, value, most, &lines)) {
         return false;
     }
-    if (curve.curve_count > 1) {
+    job->tail_count = lines.curve_count < most ? lines.curve_count : most;
+    if (lines.curve_count > most) {
         mane_report(call, MANE_WARNING,
-                    "`curve` has %zu strands, and only the first is followed; use `select` to "
-                    "choose another",
-                    curve.curve_count);
+                    "`curve` has %zu strands, and the hair follows only the first %zu; use `select` "
+                    "to choose others",
+                    lines.curve_count, most);
     }
-    if (!find_scalp(call, &job->hair, curve.P[0], &job->head)) {
+    job->tails = mane_scratch(call, job->tail_count, sizeof(tail));
+    quat *starts = add_table(call, binding, "tail_starts", job->tail_count, sizeof *starts);
+    if (!job->tails || !starts || !find_scalp(call, &job->hair, lines.P[0], &job->head)) {
         return false;
     }
-    fit_tail(curve.P, curve.point_count, job->head.axes, &job->line);
-    quat start = quat_mul(quat_conjugate(curve.root_frame[0]), job->line.stations[0].frame);
-    return keep_table(call, binding, "tail_start", &start, 1, sizeof start);
+    for (size_t k = 0; k < job->tail_count; k++) {
+        fit_tail(strand_points(&lines, k), curve_point_count(&lines, k), job->head.axes,
+                 &job->tails[k]);
+        starts[k] = quat_mul(quat_conjugate(lines.root_frame[k]), job->tails[k].stations[0].frame);
+    }
+    return true;
 }
 
 static bool plan_tail(mane_call *call, const mane_value *curve, mane_value *binding, routing *job) {
     if (curve) {
-        return follow_curve(call, curve, binding, job);
+        return follow_curves(call, curve, binding, job);
     }
-    if (!find_scalp(call, &job->hair, param_vec3(call, "tie"), &job->head)) {
+    job->tail_count = 1;
+    job->tails = mane_scratch(call, 1, sizeof(tail));
+    if (!job->tails || !find_scalp(call, &job->hair, param_vec3(call, "tie"), &job->head)) {
         return false;
     }
-    shape_tail(call, &job->head, job->style.radius * max_float(job->style.spread, 1), &job->line);
+    shape_tail(call, &job->head, job->style.radius * max_float(job->style.spread, 1), job->tails);
     job->all_tied = mane_param_int(call, "shape") == BUN;
     return true;
 }
@@ -161,6 +193,7 @@ static void warn_if_coarse(mane_call *call, const routing *job) {
 static bool spare_loose_hair(mane_call *call, const routing *job) {
     const curves_view *hair = &job->hair;
     const mane_array *earlier = mane_get(call, hair->value, MANE_POINT, "tied");
+    const mane_array *clumps = mane_get(call, hair->value, MANE_CURVE, "clump_id");
     channel map;
     if (!read_channel(call, hair->value, "amount_channel", &map)) {
         return false;
@@ -174,6 +207,10 @@ static bool spare_loose_hair(mane_call *call, const routing *job) {
             } else {
                 job->tied[p] = earlier ? (float)array_number(earlier, p * earlier->components) : 0;
             }
+        }
+        if (is_loose) {
+            job->clump_ids[strand] =
+                clumps ? (int32_t)array_number(clumps, strand * clumps->components) : -1;
         }
         if (is_loose && job->locks) {
             job->locks[strand] = hair->part ? hair->part[strand] : 0;
@@ -190,6 +227,8 @@ static bool add_tables(mane_call *call, mane_value *binding, routing *job) {
     job->locks = job->style.locks
                      ? add_ints(call, binding, MANE_CURVE, "part", job->hair.curve_count)
                      : NULL;
+    job->clump_ids = add_ints(call, binding, MANE_CURVE, "clump_id", job->hair.curve_count);
+    job->tail_of = add_ints(call, binding, MANE_CURVE, "tail", job->hair.curve_count);
     job->spacing = mane_scratch(call, job->hair.curve_count, sizeof(float));
     return mane_share(call, binding, MANE_WHOLE, "offsets",
                       mane_get(call, job->hair.value, MANE_WHOLE, "offsets")) &&
@@ -200,6 +239,8 @@ bool bind_routes(mane_call *call, section style) {
     mane_value *binding = mane_create(call, MANE_RECORD);
     const mane_value *hair = mane_input(call, "hair");
     const mane_value *curve = mane_input(call, "curve");
+    style.clump_count = mane_param_int(call, "clump_count");
+    style.clumping = param_float(call, "clumping");
     routing job = {.style = style,
                    .length_random = param_float(call, "length_random"),
                    .seed = mane_param_int(call, "seed"),
@@ -213,7 +254,6 @@ bool bind_routes(mane_call *call, section style) {
         !plan_tail(call, curve, binding, &job) || !add_tables(call, binding, &job)) {
         return false;
     }
-    job.style.length = job.line.length;
     if (!mane_parallel_for(call, job.hair.curve_count, 128, route_range, &job)) {
         return false;
     }

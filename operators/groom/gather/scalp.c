@@ -131,9 +131,17 @@ void walk_scalp(const scalp *head, vec3 root, vec3 normal, float height, scalp_p
         }
         float gone = step * (float)out->count;
         normal = normal_at(head, &foot, normal);
-        append(out, vec3_add_scaled(foot.point, normal, height * gone / (gone + 2 * height)));
+        vec3 rise = vec3_scale(normal, height * gone / (gone + 2 * height));
+        out->rise[out->count] = rise;
+        append(out, vec3_add(foot.point, rise));
     }
     append(out, vec3_add(head->base, quat_rotate(head->axes, (vec3){0, 0, height})));
+}
+
+void lower_path(scalp_path *path, float share) {
+    for (size_t k = 1; k + 1 < path->count; k++) {
+        path->P[k] = vec3_add_scaled(path->P[k], path->rise[k], -share);
+    }
 }
 
 void steer_path(scalp_path *path, vec3 end, float reach) {

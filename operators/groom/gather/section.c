@@ -2,9 +2,13 @@
 #include "gather.h"
 
 #include "math/portable_math.h"
+#include "math/random.h"
 
 /* A lock's radius, times the number of locks, as a fraction of the braid's. */
 #define LOCK_SIZE 1.5f
+
+/* In turns. */
+#define MOST_DRIFT 0.2f
 
 static vec3 on_circle(float turn, float radius) {
     sine_cosine angle = portable_sincos_turns(turn);
@@ -17,15 +21,31 @@ static vec3 across_loose_hair(const section *style, seat place, float t) {
     return on_circle(place.turn + style->twist * t, radius * place.depth);
 }
 
-/* Paths gather on a model's lines of symmetry, so locks are divided a little to the side of those.
- * Otherwise rounding would choose such a strand's lock. */
-static float place_among_locks(const section *style, seat place) {
+/* Paths gather on a model's lines of symmetry, so sectors are divided a little to the side of
+ * those. Otherwise rounding would choose such a strand's lock and clump. */
+static float place_among(int32_t sectors, seat place) {
     float turn = place.turn + 0.013f;
-    return (turn - floorf(turn)) * (float)style->locks;
+    return (turn - floorf(turn)) * (float)sectors;
 }
 
 int32_t lock_of(const section *style, seat place) {
-    return clamp_to_int(place_among_locks(style, place), 0, style->locks - 1);
+    return clamp_to_int(place_among(style->locks, place), 0, style->locks - 1);
+}
+
+clump clump_of(const section *style, seat place, int32_t seed) {
+    int32_t locks = style->locks ? style->locks : 1;
+    int32_t count = (style->clump_count + locks - 1) / locks * locks;
+    /* A ripple that is zero where locks meet makes the clumps uneven in width. */
+    int32_t ripples = count / locks * 3 / 13 * locks;
+    float among = place_among(count, place) -
+                  0.5f * (float)portable_sincos_turns(place_among(ripples, place)).sin;
+    int32_t id = clamp_to_int(among, 0, count - 1);
+    float off_middle = among - ((float)id + 0.5f);
+    return (clump){id,
+                   2 * off_middle,
+                   {place.turn - off_middle / (float)count,
+                    sqrtf(lerp_float(0.1f, 1, random_unit(seed, id, STREAM_CLUMP_LAYER)))},
+                   MOST_DRIFT * (2 * random_unit(seed, id, STREAM_CLUMP_DRIFT) - 1)};
 }
 
 /* The repeats of the pattern so far. They shorten as the braid narrows. */
@@ -47,18 +67,27 @@ static vec3 across_braid(const section *style, seat place, float t) {
     vec3 middle = {(1 - 0.9f * thickness) * (float)portable_sincos_turns(phase).cos,
                    depth * (float)portable_sincos_turns((locks - 1) * phase).sin, 0};
     vec3 plaited = vec3_add(
-        middle, on_circle(place_among_locks(style, place) - lock, thickness * place.depth));
+        middle, on_circle(place_among(style->locks, place) - lock, thickness * place.depth));
 
     float radius = style->radius * (1 - style->taper * t);
     float past_band = (t * style->length - (style->length - style->tuft)) / radius;
     float bunched = style->tuft > 0 ? smooth_step(1 + past_band / 2) : 0;
-    float flare = 0.55f + 0.65f * smooth_step(past_band / 4);
+    float to_tip = style->tuft > 0 ? smooth_step(past_band * radius / style->tuft) : 0;
+    float flare = (0.5f + 0.9f * smooth_step(past_band / 3)) * (1 - 0.6f * to_tip * to_tip);
     vec3 shape = vec3_lerp(plaited, on_circle(place.turn, flare * place.depth), bunched);
     shape = vec3_lerp(on_circle(place.turn, 0.7f * place.depth), shape,
                       smooth_step(t * style->length / (3 * style->radius)));
     return vec3_scale(shape, radius);
 }
 
-vec3 across_tail(const section *style, seat place, float t) {
-    return style->locks ? across_braid(style, place, t) : across_loose_hair(style, place, t);
+/* Clumps part from each other beyond the tie. A plait holds them closer. */
+vec3 across_tail(const section *style, seat place, const clump *own, float t) {
+    float pull = style->clumping * sqrtf(t) * (style->locks ? 0.7f : 1);
+    place.turn = lerp_float(place.turn, own->middle.turn, pull);
+    place.depth = lerp_float(place.depth, own->middle.depth, pull);
+    if (style->locks) {
+        return across_braid(style, place, t);
+    }
+    place.turn += own->drift * style->clumping * t;
+    return across_loose_hair(style, place, t);
 }

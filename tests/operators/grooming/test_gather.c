@@ -133,7 +133,7 @@ START_TEST(the_tail_follows_an_attached_curve) {
     assert_deterministic("'frames': [1, 3]", nodes, "result", 2);
     graph = load_nodes("", "%s", on_ball(1, "braid", ", 'curve': 'hair'", ""));
     evaluate(graph, "result", 1);
-    assert_contains(messages(), "only the first is followed");
+    assert_contains(messages(), "follows only the first 1;");
 }
 END_TEST
 
