@@ -2,16 +2,22 @@
  * two meshes, which keeps the silhouette, and near the skin also by what that match leaves undone.
  */
 #include "match.h"
+#include "steer.h"
 
-#include "spatial/obstacle.h"
 #include "strands/rest_pose.h"
 #include "strands/strands.h"
 #include "values/attributes.h"
 
 #include <string.h>
 
-/* How much of a push out of the skin the next point inherits. */
-#define PUSH_KEPT 0.8f
+/* The length over which the skins' difference is averaged along a strand, in falloffs. */
+#define BLUR 0.3f
+
+/* The most that a segment is stretched or shrunk, beyond the scale of the whole. */
+#define MOST_STRETCH 1.15f
+
+/* A strand that has left its path aims to meet it again this many segments on. */
+#define RETURN_SEGMENTS 3
 
 typedef struct carrying {
     const match *pair;
@@ -31,14 +37,36 @@ static vec3 residue_near(const carrying *job, vec3 point, bvh_hit *hint) {
                       1 / (1 + height * height));
 }
 
-/* The nearest skin can jump, as from a cheek to a shoulder. */
-static void blur(vec3 *values, size_t count) {
-    vec3 before = values[0];
-    for (size_t i = 1; i < count; i++) {
-        vec3 own = values[i];
-        values[i] = vec3_lerp(own, vec3_lerp(before, values[i + (i + 1 < count)], 0.5f), 0.5f);
-        before = own;
+/* The nearest skin can jump, as from a cheek to a shoulder. The root keeps its value. */
+static void blur(const carrying *job, const vec3 *from, size_t count, vec3 *values) {
+    float reach = BLUR * job->falloff / job->pair->rough.scale;
+    for (size_t i = count - 1; i > 1; i--) {
+        float kept = reach / (reach + vec3_distance(from[i - 1], from[i]));
+        values[i - 1] = vec3_lerp(values[i - 1], values[i], kept);
     }
+    for (size_t i = 1; i < count; i++) {
+        float kept = reach / (reach + vec3_distance(from[i - 1], from[i]));
+        values[i] = vec3_lerp(values[i], values[i - 1], kept);
+    }
+}
+
+/* Replaces the wanted path P with one that keeps out of the skin, and about keeps its length. */
+static void follow_path(const carrying *job, const vec3 *from, size_t count, bvh_hit *hint,
+                        vec3 *P) {
+    steering strand = {.skin = &job->target, .distance = job->distance, .hint = *hint};
+    vec3 before = P[0];
+    for (size_t i = 1; i < count; i++) {
+        vec3 wanted = vec3_sub(P[i], before);
+        float length = job->pair->rough.scale * vec3_distance(from[i - 1], from[i]);
+        length = clamp_float(vec3_length(wanted), length / MOST_STRETCH, length * MOST_STRETCH);
+        vec3 ahead = vec3_normalize_or(wanted, strand.heading);
+        vec3 back = vec3_sub(before, P[i - 1]);
+        back = vec3_add_scaled(back, ahead, -vec3_dot(back, ahead));
+        vec3 aim = vec3_add_scaled(back, ahead, RETURN_SEGMENTS * length + vec3_length(back));
+        before = P[i];
+        P[i] = steer_clear(&strand, P[i - 1], vec3_scale(vec3_normalize_or(aim, ahead), length));
+    }
+    *hint = strand.hint;
 }
 
 static void carry_strand(const carrying *job, size_t strand, bvh_hit hints[2]) {
@@ -50,20 +78,12 @@ static void carry_strand(const carrying *job, size_t strand, bvh_hit hints[2]) {
     for (size_t i = 1; i < count; i++) {
         P[i] = residue_near(job, from[i], &hints[0]);
     }
-    blur(P, count);
+    blur(job, from, count, P);
     P[0] = root;
-    vec3 push = {0, 0, 0};
     for (size_t i = 1; i < count; i++) {
-        vec3 unpushed = vec3_add(warp_point(&job->pair->rough, from[i]), P[i]);
-        P[i] = vec3_add_scaled(unpushed, push, PUSH_KEPT);
-        float clearance = min_float(job->distance, 0.25f * vec3_distance(P[i], root));
-        surface_gap gap;
-        if (measure_gap(&job->target, P[i], INFINITY, &hints[1], &gap) &&
-            gap.distance < clearance) {
-            P[i] = vec3_add_scaled(gap.nearest, gap.outward, clearance);
-        }
-        push = vec3_sub(P[i], unpushed);
+        P[i] = vec3_add(P[i], warp_point(&job->pair->rough, from[i]));
     }
+    follow_path(job, from, count, &hints[1], P);
 }
 
 static void carry_range(void *user, size_t begin, size_t end, uint32_t thread) {
@@ -227,7 +247,7 @@ static const mane_param params[] = {
      .unit = "cm",
      .cm_power = 1,
      .stages = MANE_STAGE_BIND,
-     .help = "How far points are kept outside the new skin at rest."},
+     .help = "How far points are kept outside the new skin at rest. No span passes through it."},
     NAMES_PARAM,
 };
 
