@@ -1,20 +1,33 @@
-/* The engine's own overhead, on a chain of small animated nodes. */
+/* The engine's own overhead, on a chain of small animated nodes: written out, and with each as an
+ * instance of a preset. */
 #include "bench.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { FRAMES = 40 };
+enum { FRAMES = 40, ROUNDS = 5 };
 
-static mane_graph *load_chain(mane_engine *engine, int length) {
+static void write_preset(void) {
+    const char *text = bench_text(
+        "{'mane': 1, 'interface': {'inputs': {'geometry': {'type': 'mesh'}}, 'outputs': {'mesh': "
+        "'moved'}, 'params': {'translate': {'type': 'vec3', 'default': 0}}}, 'nodes': {'moved': "
+        "{'op': 'transform', 'inputs': {'geometry': '$geometry'}, 'params': {'translate': {'expr': "
+        "'$translate'}}}}}");
+    FILE *file = fopen(bench_temporary("move.json"), "we");
+    if (!file || fputs(text, file) < 0 || fclose(file) != 0) {
+        bench_fail("cannot write %s", bench_temporary("move.json"));
+    }
+}
+
+static mane_graph *load_chain(mane_engine *engine, int length, const char *kind) {
     char *nodes = NULL;
     size_t size = 0;
     FILE *text = open_memstream(&nodes, &size);
     for (int i = 1; text && i <= length; i++) {
         (void)fprintf(text,
-                      ", 'n%d': {'op': 'transform', 'inputs': {'geometry': 'n%d'}, 'params': "
+                      ", 'n%d': {%s, 'inputs': {'geometry': 'n%d'}, 'params': "
                       "{'translate': {'keys': [[0, [0, 0, 0]], [1000, [1, 0, 0]]]}}}",
-                      i, i - 1);
+                      i, kind, i - 1);
     }
     if (!text || fclose(text) != 0) {
         bench_fail("out of memory");
@@ -27,18 +40,31 @@ static mane_graph *load_chain(mane_engine *engine, int length) {
     return graph;
 }
 
+static timing time_chain(int length, const char *kind) {
+    mane_engine *engine = bench_engine(2);
+    mane_graph *graph = load_chain(engine, length, kind);
+    char last[16];
+    (void)snprintf(last, sizeof last, "n%d", length);
+    bench_frames(graph, last, 1, 1);
+    timing frame = bench_pass(graph, last, 2, FRAMES);
+    mane_graph_destroy(graph);
+    mane_engine_destroy(engine);
+    return frame;
+}
+
 int main(void) {
+    write_preset();
     for (int length = 1000; length <= 10000; length *= 10) {
-        mane_engine *engine = bench_engine(2);
-        mane_graph *graph = load_chain(engine, length);
-        char last[16];
-        (void)snprintf(last, sizeof last, "n%d", length);
-        bench_frames(graph, last, 1, 1);
-        timing frame = bench_pass(graph, last, 2, FRAMES);
-        printf("A chain of %d animated nodes: %.2f µs a node and frame\n", length,
-               frame.wall / length * 1e6);
-        mane_graph_destroy(graph);
-        mane_engine_destroy(engine);
+        timing plain[ROUNDS];
+        timing presets[ROUNDS];
+        for (int round = 0; round < ROUNDS; round++) {
+            plain[round] = time_chain(length, "'op': 'transform'");
+            presets[round] = time_chain(length, "'preset': 'move.json'");
+        }
+        double frame = bench_median(plain, ROUNDS).wall;
+        printf("A chain of %d animated nodes: %.2f µs a node and frame; as presets, %.2f times as "
+               "long\n",
+               length, frame / length * 1e6, bench_median(presets, ROUNDS).wall / frame);
     }
     return 0;
 }

@@ -111,7 +111,7 @@ int main(void) {
     if (!bench_find_fox(fox)) {
         return 0;
     }
-    printf("Mane %s, 100,000 strands and 1,000 simulated guides on the running Fox\n",
+    printf("Mane %s, 103,000 strands and 1,000 simulated guides on the running Fox\n",
            mane_version());
     print_shares(measure(fox, "fur.usda", true, 1));
     measure(fox, "fur.usda", true, THREADS);

@@ -26,6 +26,7 @@ typedef struct stage {
 
 #define ON_HAIR "'hair': 'stored'"
 #define WITH_CLUMPS ON_HAIR ", 'clumps': 'guides'"
+#define TIED "'tie': [0, 0, -1], 'lift': 0.05, 'length': 2, 'arch': 1, 'radius': 0.15"
 
 static const stage stages[] = {
     {"scatter", "scatter", "'mesh': 'skin'", "'count': %d"},
@@ -45,6 +46,17 @@ static const stage stages[] = {
     {"frizz", "frizz", ON_HAIR, "'amount': 0.02, 'scale': 0.1"},
     {"curl", "curl", ON_HAIR, "'radius': 0.02, 'wavelength': 0.2"},
     {"detail", "detail", ON_HAIR, "'point_count': 16"},
+    {"cut", "cut", ON_HAIR, "'softness': 0.05"},
+    {"cut,plane", "cut", ON_HAIR, "'mode': 'plane', 'origin': [0, -1.2, 0]"},
+    {"bend", "bend", ON_HAIR, "'lift': -30, 'turn_under': 60"},
+    {"smooth", "smooth", "'hair': 'drooping'", "'distance': 0.1"},
+    {"smooth,neighbours", "smooth", "'hair': 'drooping'", "'distance': 0.1, 'radius': 0.1"},
+    {"gather", "gather", ON_HAIR, TIED},
+    {"braid", "braid", ON_HAIR, TIED ", 'pitch': 9"},
+    {"pick_guides", "pick_guides", "'hair': 'drooping'", ""},
+    {"mirror", "mirror", "'geometry': 'still_hair', 'mesh': 'skin'", ""},
+    {"transfer", "transfer", "'geometry': 'still_hair', 'mesh': 'skin'", "'distance': 0.005"},
+    {"color", "color", ON_HAIR, "'source': 'melanin', 'variation': 0.5, 'tip_color': 1"},
     {"expression", "expression", "'geometry': 'stored'",
      "'name': 'x', 'expr': 'mix(0.5, 1, rand(id)) * smoothstep(root.y, 0, 1) + 0.2 * noise(root * "
      "3 + time)'"},

@@ -323,7 +323,7 @@ class Shipped(PresetTest):
         self.assertLess(statistics.mean(moved[23::24]), 1.5, "the tips lag")
 
     def test_roots_stay_on_a_skin_that_is_dented_at_the_rest_frame(self):
-        graph = json.loads((ROOT / "graphs/fur_presets.json").read_text())
+        graph = json.loads((ROOT / "graphs/fur_character.json").read_text())
         nodes = graph["nodes"]
         nodes["character"]["params"]["path"] = str(ROOT / "graphs/assets/figure.glb")
         nodes["coat"]["params"] = {"count": 1000, "guard_share": 0, "guide_count": 5}

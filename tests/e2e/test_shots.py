@@ -131,7 +131,7 @@ class Examples(ShotTest):
         self.assert_lengths_kept(first, last, 0.001)
         self.assertLess(max(distance_to(head, p) for p in sample(last[:, 0], 20)), 0.001)
         self.assertLess(share_inside(head, sample(last[:, 2:], 300), 0.1), 0.03)
-        swing = norm(last - self.strands_at("riding_groom", 21))[:, -1]
+        swing = norm(last - self.strands_at("hair/riding_hair", 21))[:, -1]
         self.assertGreater(numpy.median(swing), 2)
         self.assert_pictures_differ("demo.0001.png", "demo.0021.png")
 
@@ -156,16 +156,17 @@ class Characters(ShotTest):
 
     def check_fur(self, *assignments):
         self.run_shot("fur_character.json", "1:14:13", *assignments)
-        first, last = self.read_usd("fur.usda", [1, 14], 100_000, 6, 0.01)
-        body = corners_of(self.value_at("resolved", 14))
+        first, last = self.read_usd("fur.usda", [1, 14], 103_000, 6, 0.01)
+        body = corners_of(self.value_at("shot.skin", 14))
         self.assertGreater(numpy.median(norm(last - first)[:, 0]), 2)
         self.assert_lengths_kept(first, last, 0.001)
         self.assertLess(max(distance_to(body, p) for p in sample(last[:, 0], 300)), 0.001)
         self.assertLess(share_inside(body, sample(last[:, 2:], 2000), 0.1), 0.001)
 
-        guides = self.strands_at("sim", 14)
+        guides = self.strands_at("shot.guides", 14)
+        riding = self.strands_at("shot/riding_guides", 14)
         self.assertEqual(len(guides), 1000)
-        self.assertGreater(numpy.median(norm(guides - self.strands_at("guides", 14))[:, -1]), 0.3)
+        self.assertGreater(numpy.median(norm(guides - riding)[:, -1]), 0.3)
         self.assertLess(share_inside(body, sample(guides[:, 2:], 2000), 0.1), 0.01)
         self.assert_pictures_differ("fur.0001.png", "fur.0014.png")
 

@@ -22,9 +22,10 @@ class Fur(PythonTest):
         graph = json.loads((bodies.ROOT / "graphs/fur_character.json").read_text())
         nodes = graph["nodes"]
         nodes["character"]["params"].update(path=str(path), animation=clip)
-        nodes["roots"]["params"]["count"] = 10000
-        nodes["guide_roots"]["params"]["count"] = 250
-        nodes["loose"] = {**nodes["hair"], "params": {}}
+        nodes["coat"]["params"].update(count=10000, guide_count=250)
+        links = {"hair": "shot/riding_hair", "guides": "shot/sim"}
+        links["rest_guides"] = "shot/riding_guides"
+        nodes["loose"] = {"op": "adopt_guides", "inputs": links}
         (self.folder / "fur.json").write_text(json.dumps(graph))
         return mane.Graph(self.folder / "fur.json", engine=self.engine())
 
@@ -33,10 +34,10 @@ class Fur(PythonTest):
             graph = self.fur(name) if bodies.CHARACTERS[name][0].exists() else None
             for frame in (1, 8.5, 16) if graph else ():
                 with self.subTest(name, frame=frame):
-                    body = graph.evaluate("resolved", frame)
+                    body = graph.evaluate("shot.skin", frame)
                     triangles = body.P[bodies.triangles_of(body)]
                     takes = [
-                        graph.evaluate(n, frame).P.reshape(-1, 6, 3) for n in ("loose", "hair")
+                        graph.evaluate(n, frame).P.reshape(-1, 6, 3) for n in ("loose", "shot")
                     ]
                     points = [P[:, 1:].reshape(-1, 3) for P in takes]
                     loose, kept = (bodies.count_inside(P, triangles) / len(P) for P in points)

@@ -22,7 +22,7 @@ import { faceIndices, ribbonsOf } from "../src/viewport/topology";
 import { catalogue, dumpPoints, mane, scratchFolder } from "./support/mane";
 
 const CATALOGUE = catalogue();
-const DEMO = readFileSync("../graphs/demo.json", "utf8");
+const DEMO = readFileSync("../tests/release/0.1.0/graphs/demo.json", "utf8");
 const demo = readGraph(DEMO, CATALOGUE);
 
 function socket(written: string): Socket {

@@ -49,6 +49,23 @@ static bool pose_tails(mane_call *call, gather_job *job) {
     return true;
 }
 
+/* Also undoes a mirror, which the tie shares with the hair. */
+static bool pose_tie(mane_call *call, gather_job *job) {
+    const int32_t *strand = array_data(call, mane_binding(call), MANE_WHOLE, "tie_strand");
+    if (*strand < 0) {
+        return undo_mirror(call, &job->pass);
+    }
+    strand_outlines nearest = {
+        .pass = {.curves = job->pass.curves, .selection = strand, .selection_count = 1},
+        .roots = &job->tie_root};
+    if (!outline_strands(call, &nearest) || !undo_mirror(call, &job->pass)) {
+        return false;
+    }
+    job->tie_root.x *= job->pass.reflected ? -1 : 1;
+    job->tie_frame = job->pass.curves.root_frame[*strand];
+    return true;
+}
+
 static bool evaluate(mane_call *call) {
     const mane_value *binding = mane_binding(call);
     const mane_value *hair = mane_input(call, "hair");
@@ -56,12 +73,14 @@ static bool evaluate(mane_call *call) {
     const mane_array *locks = mane_get(call, binding, MANE_CURVE, "part");
     gather_job job = {.pass.spare_buffers = 1,
                       .places = array_data(call, binding, MANE_POINT, "place"),
-                      .along = array_data(call, binding, MANE_POINT, "along")};
+                      .along = array_data(call, binding, MANE_POINT, "along"),
+ .turns = array_data(call, binding, MANE_WHOLE, "turns"),
+ .shifts = array_data(call, binding, MANE_WHOLE, "shifts")};
     if (!view_framed_curves(call, hair, &job.pass.curves) ||
         !check_bound_count(call, "hair", "strands", job.pass.curves.curve_count,
                            array_count(call, binding, MANE_WHOLE, "offsets") - 1) ||
         !check_bound_count(call, "hair", "points", job.pass.curves.point_count, tied->count) ||
-        !read_mapped_param(call, hair, "amount", &job.amount) || !undo_mirror(call, &job.pass) ||
+        !read_mapped_param(call, hair, "amount", &job.amount) || !pose_tie(call, &job) ||
         (job.along && !pose_tails(call, &job))) {
         return false;
     }

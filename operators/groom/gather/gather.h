@@ -138,6 +138,12 @@ typedef struct gather_job {
     const tail *moving; /* or NULL */
     const int32_t *tail_of; /* each strand's among those */
     mapped_param amount;
+    /* The root nearest to the tie. Hair passes from its own root's frame to that one on its way,
+     * so that a skin which deforms does not pull the tail apart. */
+    vec3 tie_root;
+    quat tie_frame;
+    const quat *turns;  /* each root's frame, in that one */
+    const quat *shifts; /* likewise each root; w is 1 / the points that it takes to the tie */
 } gather_job;
 
 DECLARE_KERNEL(strand_kernel, gather_strands);

@@ -8,10 +8,17 @@ void KERNEL(gather_strands)(mane_call *call, const void *user, const mane_tile *
     strand_batch batch = open_batch(&job->pass, tile);
     batch_map amount = start_map(&batch, &job->amount);
     vquat frame = load_curve_quats(&batch, job->pass.curves.root_frame);
+    vquat tie_frame = vquat_all(job->tie_frame);
+    vquat shift = load_curve_quats(&batch, job->shifts);
+    vquat tied_frame = vquat_mul(tie_frame, load_curve_quats(&batch, job->turns));
+    vvec3 tied_root =
+        vvec3_add(vvec3_all(job->tie_root), vquat_rotate(tie_frame, vquat_vector(shift)));
     vvec3 *places = spare_buffer(&batch, 0);
     load_points(&batch, job->places, places);
     for (size_t i = 1; i < batch.point_count; i++) {
-        vvec3 goal = vvec3_add(batch.P[0], vquat_rotate(frame, places[i]));
+        vvec3 goal = vvec3_lerp(vvec3_add(batch.P[0], vquat_rotate(frame, places[i])),
+                                vvec3_add(tied_root, vquat_rotate(tied_frame, places[i])),
+                                vfloat_min(shift.w * (float)i, vfloat_all(1)));
         for (size_t lane = 0; job->moving && lane < LANES; lane++) {
             float t = i < batch.count[lane] ? job->along[batch.start[lane] + i] : -1;
             if (t >= 0) {

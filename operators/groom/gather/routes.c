@@ -20,7 +20,10 @@ typedef struct routing {
     float length_random;
     int32_t seed;
     bool all_tied, moves;
+    vec3 tie_root;
+    quat to_tie_frame;
     vec3 *places;
+    quat *turns, *shifts;
     float *along, *tied, *spacing;
     int32_t *locks, *clump_ids, *tail_of;
 } routing;
@@ -103,6 +106,9 @@ static void route_strand(const routing *job, size_t strand) {
             job->along[point] = t;
         }
     }
+    vec3 shift = quat_rotate(job->to_tie_frame, vec3_sub(root, job->tie_root));
+    job->shifts[strand] = (quat){shift.x, shift.y, shift.z, to_tie > step ? step / to_tie : 1};
+    job->turns[strand] = quat_mul(job->to_tie_frame, job->hair.root_frame[strand]);
     job->spacing[strand] = step;
     job->clump_ids[strand] = own.id;
     job->tail_of[strand] = (int32_t)chosen;
@@ -172,6 +178,23 @@ static bool plan_tail(mane_call *call, const mane_value *curve, mane_value *bind
     return true;
 }
 
+/* Keeps the strand whose root is nearest to the tie, or -1 if none has a point. */
+static bool choose_tie_strand(mane_call *call, mane_value *binding, routing *job) {
+    int32_t nearest = -1;
+    float least = INFINITY;
+    job->to_tie_frame = QUAT_IDENTITY;
+    for (size_t strand = 0; strand < job->hair.curve_count; strand++) {
+        float squared = vec3_distance_squared(job->hair.roots[strand], job->head.base);
+        if (squared < least && curve_point_count(&job->hair, strand) > 0) {
+            least = squared;
+            nearest = (int32_t)strand;
+            job->tie_root = job->hair.roots[strand];
+            job->to_tie_frame = quat_conjugate(job->hair.root_frame[strand]);
+        }
+    }
+    return keep_table(call, binding, "tie_strand", &nearest, 1, sizeof nearest);
+}
+
 static void warn_if_coarse(mane_call *call, const routing *job) {
     const section *style = &job->style;
     double total = 0;
@@ -229,6 +252,8 @@ static bool add_tables(mane_call *call, mane_value *binding, routing *job) {
                      : NULL;
     job->clump_ids = add_ints(call, binding, MANE_CURVE, "clump_id", job->hair.curve_count);
     job->tail_of = add_ints(call, binding, MANE_CURVE, "tail", job->hair.curve_count);
+    job->turns = add_table(call, binding, "turns", job->hair.curve_count, sizeof(quat));
+    job->shifts = add_table(call, binding, "shifts", job->hair.curve_count, sizeof(quat));
     job->spacing = mane_scratch(call, job->hair.curve_count, sizeof(float));
     return mane_share(call, binding, MANE_WHOLE, "offsets",
                       mane_get(call, job->hair.value, MANE_WHOLE, "offsets")) &&
@@ -251,7 +276,7 @@ bool bind_routes(mane_call *call, section style) {
         !(job.hair.roots = gather_roots(call, &job.hair)) ||
         !read_strand_amount(call, hair, "lift", &job.lift) ||
         !read_strand_amount(call, hair, "reach", &job.reach) ||
-        !plan_tail(call, curve, binding, &job) || !add_tables(call, binding, &job)) {
+        !plan_tail(call, curve, binding, &job) || !choose_tie_strand(call, binding, &job) || !add_tables(call, binding, &job)) {
         return false;
     }
     if (!mane_parallel_for(call, job.hair.curve_count, 128, route_range, &job)) {

@@ -32,18 +32,22 @@ int32_t lock_of(const section *style, seat place) {
     return clamp_to_int(place_among(style->locks, place), 0, style->locks - 1);
 }
 
+/* A ripple that is zero where locks meet makes the clumps uneven in width. */
+static float ripple_at(int32_t count, int32_t locks, float among) {
+    int32_t ripples = count / locks * 3 / 13 * locks;
+    return 0.5f * (float)portable_sincos_turns((double)among * ripples / count).sin;
+}
+
 clump clump_of(const section *style, seat place, int32_t seed) {
     int32_t locks = style->locks ? style->locks : 1;
     int32_t count = (style->clump_count + locks - 1) / locks * locks;
-    /* A ripple that is zero where locks meet makes the clumps uneven in width. */
-    int32_t ripples = count / locks * 3 / 13 * locks;
-    float among = place_among(count, place) -
-                  0.5f * (float)portable_sincos_turns(place_among(ripples, place)).sin;
+    float even = place_among(count, place);
+    float among = even - ripple_at(count, locks, even);
     int32_t id = clamp_to_int(among, 0, count - 1);
-    float off_middle = among - ((float)id + 0.5f);
+    float middle = (float)id + 0.5f;
     return (clump){id,
-                   2 * off_middle,
-                   {place.turn - off_middle / (float)count,
+                   2 * (among - middle),
+                   {place.turn + (middle + ripple_at(count, locks, middle) - even) / (float)count,
                     sqrtf(lerp_float(0.1f, 1, random_unit(seed, id, STREAM_CLUMP_LAYER)))},
                    MOST_DRIFT * (2 * random_unit(seed, id, STREAM_CLUMP_DRIFT) - 1)};
 }

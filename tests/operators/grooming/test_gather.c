@@ -137,6 +137,67 @@ START_TEST(the_tail_follows_an_attached_curve) {
 }
 END_TEST
 
+static vec3 fanning(int strand, float u, int frame) {
+    return (vec3){5 * (float)((strand - 1) * frame) * u, -20 * u * u, -11 - 8 * u};
+}
+
+START_TEST(clumps_take_several_curves_in_turn) {
+    mane_graph *graph = load_nodes(
+        "'frames': [1, 2]", "%s 'hung': {'op': 'attach', 'inputs': {'hair': 'line', 'mesh': 'ball'}}, %s",
+        strands_node((strand_file){.name = "line", fanning, 3, 30, 2}),
+        on_ball(1, "gather", ", 'curve': 'hung'", "'length_random': 0, 'taper': 1"));
+    const mane_value *hair = evaluate(graph, "result", 2);
+    const mane_value *lines = evaluate(graph, "hung", 2);
+    const int32_t *clumps = ints_of(hair, "curve", "clump_id");
+    for (size_t s = 0; s < 300; s++) {
+        assert_near(vec3_distance(tip_of(hair, s), tip_of(lines, (size_t)clumps[s] % 3)), 0, 1e-2);
+    }
+    ck_assert_str_eq(messages(), "");
+}
+END_TEST
+
+/* The furthest that two tips of one clump are apart. */
+static float widest_clump(const mane_value *hair) {
+    const int32_t *clumps = ints_of(hair, "curve", "clump_id");
+    float widest = 0;
+    for (size_t a = 0; a < 300; a++) {
+        for (size_t b = 0; b < a; b++) {
+            if (clumps[a] == clumps[b]) {
+                widest = max_float(widest, vec3_distance(tip_of(hair, a), tip_of(hair, b)));
+            }
+        }
+    }
+    return widest;
+}
+
+START_TEST(clumps_close_towards_their_tips) {
+    mane_graph *graph =
+        load_nodes("", "%s", on_ball(1, "gather", "", STRAIGHT_BACK ", 'clump_count': 6"));
+    float loose = widest_clump(result_with(graph, "result", "result.clumping=0"));
+    ck_assert(loose > 1);
+    assert_near(widest_clump(result_with(graph, "result", "result.clumping=1")), 0, 1e-3);
+}
+END_TEST
+
+START_TEST(a_deforming_skin_does_not_pull_the_tail_apart) {
+    mane_graph *shot = load_nodes(
+        "'frames': [1, 2]",
+        "%s, 'twisted': {'op': 'expression', 'inputs': {'geometry': 'ball'}, 'params': {'name': 'P',"
+        "  'pose': 'animated', 'expr': 'P + (frame - 1) * 0.02 * P.y * [P.z, 0, -P.x]'}},"
+        "'riding': {'op': 'attach', 'inputs': {'hair': 'hair', 'mesh': 'twisted'}},"
+        "'tied': {'op': '%s', 'inputs': {'hair': 'riding'}, 'params': {" STRAIGHT_BACK "}}",
+        on_ball(1, "gather", "", ""), _i ? "braid" : "gather");
+    const mane_value *straight = evaluate(shot, "tied", 1);
+    const mane_value *bent = evaluate(shot, "tied", 2);
+    assert_same_roots(bent, evaluate(shot, "riding", 2));
+    ck_assert(largest_move(bent, straight) > 0.5);
+    for (size_t s = 1; s < 300; s++) {
+        assert_near(vec3_distance(tip_of(bent, s), tip_of(bent, 0)),
+                    vec3_distance(tip_of(straight, s), tip_of(straight, 0)), 0.02);
+    }
+}
+END_TEST
+
 START_TEST(a_braid_on_a_curve_is_mirrored_with_its_skin) {
     const char *keyed = "'scale': {'keys': [[1, [1, 1, 1]], [2, [1, -1, 1]]]}, 'rotate': {'keys': "
                         "[[1, [0, 0, 0]], [2, [10, 50, 0]]]}";
@@ -212,6 +273,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_bun_is_compact_and_tied_throughout);
     tcase_add_loop_test(tests, locks_pass_over_and_under_by_turns, 3, 6);
     tcase_add_test(tests, the_tail_follows_an_attached_curve);
+    tcase_add_test(tests, clumps_take_several_curves_in_turn);
+    tcase_add_test(tests, clumps_close_towards_their_tips);
+    tcase_add_loop_test(tests, a_deforming_skin_does_not_pull_the_tail_apart, 0, 2);
     tcase_add_test(tests, a_braid_on_a_curve_is_mirrored_with_its_skin);
     tcase_add_test(tests, hair_outside_the_map_stays_loose);
     tcase_add_loop_test(tests, a_pinned_ponytail_swings_and_a_pinned_bun_holds, 0, 2);
