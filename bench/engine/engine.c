@@ -7,15 +7,16 @@
 
 enum { FRAMES = 40, ROUNDS = 5 };
 
-static void write_preset(void) {
+#define KEYS "{'translate': {'keys': [[0, [0, 0, 0]], [1000, [1, 0, 0]]]}}"
+
+static void write_preset(const char *name, const char *params) {
     const char *text = bench_text(
         "{'mane': 1, 'interface': {'inputs': {'geometry': {'type': 'mesh'}}, 'outputs': {'mesh': "
-        "'moved'}, 'params': {'translate': {'type': 'vec3', 'default': 0}}}, 'nodes': {'moved': "
-        "{'op': 'transform', 'inputs': {'geometry': '$geometry'}, 'params': {'translate': {'expr': "
-        "'$translate'}}}}}");
-    FILE *file = fopen(bench_temporary("move.json"), "we");
+        "'moved'}, 'params': {'translate': {'type': 'vec3', 'default': [0, 0, 0]}}}, 'nodes': {'moved': "
+        "{'op': 'transform', 'inputs': {'geometry': '$geometry'}, 'params': %s}}}", params);
+    FILE *file = fopen(bench_temporary(name), "we");
     if (!file || fputs(text, file) < 0 || fclose(file) != 0) {
-        bench_fail("cannot write %s", bench_temporary("move.json"));
+        bench_fail("cannot write %s", bench_temporary(name));
     }
 }
 
@@ -25,8 +26,7 @@ static mane_graph *load_chain(mane_engine *engine, int length, const char *kind)
     FILE *text = open_memstream(&nodes, &size);
     for (int i = 1; text && i <= length; i++) {
         (void)fprintf(text,
-                      ", 'n%d': {%s, 'inputs': {'geometry': 'n%d'}, 'params': "
-                      "{'translate': {'keys': [[0, [0, 0, 0]], [1000, [1, 0, 0]]]}}}",
+                      ", 'n%d': {%s, 'inputs': {'geometry': 'n%d'}}",
                       i, kind, i - 1);
     }
     if (!text || fclose(text) != 0) {
@@ -53,18 +53,24 @@ static timing time_chain(int length, const char *kind) {
 }
 
 int main(void) {
-    write_preset();
+    const char *const kinds[] = {"'op': 'transform', 'params': " KEYS, "'preset': 'keyed.json'",
+                                 "'preset': 'set.json', 'params': " KEYS};
+    write_preset("keyed.json", KEYS);
+    write_preset("set.json", "{'translate': {'expr': '$translate'}}");
     for (int length = 1000; length <= 10000; length *= 10) {
-        timing plain[ROUNDS];
-        timing presets[ROUNDS];
+        timing samples[MANE_COUNT(kinds)][ROUNDS];
         for (int round = 0; round < ROUNDS; round++) {
-            plain[round] = time_chain(length, "'op': 'transform'");
-            presets[round] = time_chain(length, "'preset': 'move.json'");
+            for (size_t k = 0; k < MANE_COUNT(kinds); k++) {
+                samples[k][round] = time_chain(length, kinds[k]);
+            }
         }
-        double frame = bench_median(plain, ROUNDS).wall;
-        printf("A chain of %d animated nodes: %.2f µs a node and frame; as presets, %.2f times as "
-               "long\n",
-               length, frame / length * 1e6, bench_median(presets, ROUNDS).wall / frame);
+        timing plain = bench_median(samples[0], ROUNDS);
+        printf("A chain of %d animated nodes: %.2f µs a node and frame\n", length,
+               plain.wall / length * 1e6);
+        printf("    each in a preset: %.2f times the processor time; keyed through its setting: "
+               "%.2f times\n",
+               bench_median(samples[1], ROUNDS).cpu / plain.cpu,
+               bench_median(samples[2], ROUNDS).cpu / plain.cpu);
     }
     return 0;
 }

@@ -1,9 +1,13 @@
 #!/usr/bin/env python3
-"""Renders the pictures of the grooming pages into docs/images. Needs Pillow, and a built Mane."""
+"""Renders the pictures of the grooming pages into docs/images: all, or those named.
+
+Needs Pillow and a built Mane, and for real characters the data that the tests use.
+"""
 
 import json
 import os
 import subprocess
+import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,8 +20,43 @@ ROOT = FOLDER.parent.parent
 IMAGES = ROOT / "docs" / "images"
 MANE = os.environ.get("MANE", str(ROOT / "build" / "bin" / "mane"))
 MAXIMUM_COVERAGE: Final = 1  # A palette that keeps rare colours too.
-HAIRSTYLES = ["parted", "curly", "wet_fur"]
-TUTORIAL_STEPS = [("guides", 1), ("combed", 1), ("groom", 1), ("hair", 12)]
+DATA = Path(os.environ.get("MANE_TEST_DATA", ROOT.parent / "shared" / "data"))
+TUTORIAL_STEPS = [("coat.guides", 1), ("coat", 1), ("dyed", 1), ("shot", 24)]
+
+SMALL = ("look.width=560", "look.height=560")
+FOX = (f"character.path={DATA}/gltf/Fox.glb", "look.width=800", "look.height=480")
+SINTEL = (
+    f"strands.path={DATA}/groom/sintel_hair_16pt.tfx",
+    f"head.path={DATA}/mesh/sintel_head.obj",
+    f"other.path={DATA}/mesh/makehuman_base.obj",
+    *(f"{look}.{side}=480" for look in ("look", "other_look") for side in ("width", "height")),
+)
+
+
+@dataclass(frozen=True)
+class Shot:
+    graph: str
+    frame: int = 1
+    settings: tuple[str, ...] = ()
+    node: str = "look"
+
+
+# Each picture is some shots side by side.
+EXAMPLES = {
+    **{name: [Shot(name)] for name in ("parted", "curly", "wet_fur")},
+    "bob": [Shot("bob", 1, SMALL)],
+    "tied_back": [Shot("tied_back", 33, SMALL)],
+    "bun": [Shot("bun", 6, SMALL)],
+    "braid": [Shot("braid", 20, SMALL)],
+    "demo": [Shot("demo", 32)],
+    "fur_character": [Shot("fur_character", 8, (*FOX, "character.animation=Run", "look.framing=each_frame"))],
+    "fox": [Shot("characters/fox", 8, (*FOX, "look.framing=each_frame", "look.zoom=1")), Shot("characters/fox_wet", 3, FOX)],
+    "sintel": [
+        Shot("characters/sintel", 1, SINTEL),
+        Shot("characters/sintel", 1, (*SINTEL, "shot.rotate=[5,-35,0]")),
+        Shot("characters/sintel", 1, SINTEL, "other_look"),
+    ],
+}
 
 FROM_ABOVE = "look.camera_position=[0,21,2] look.color_by=along look.legend=false"
 LOOSE = "attraction=0.5"
@@ -114,14 +153,16 @@ def render_tutorial() -> Image.Image:
     """The tutorial's steps side by side."""
     graph = json.loads((ROOT / "graphs" / "tutorial.json").read_text())
     look = graph["nodes"]["look"]
-    look["params"].update(width=360, height=360, camera_position=[33, 11, 83])
-    look["params"].update(camera_target=[0, -2, 0])
+    look["params"].update(width=360, height=360, camera_position=[110, 80, 230])
+    look["params"].update(camera_target=[0, 51, 0])
+    graph["nodes"]["character"]["params"]["path"] = str(ROOT / "graphs/assets/figure.glb")
     strip = Image.new("RGB", (360 * len(TUTORIAL_STEPS), 360))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "step.json"
         for x, (node, frame) in enumerate(TUTORIAL_STEPS):
             look["inputs"]["geometry"][0] = node
-            look["params"]["min_width"] = 1 if node == "guides" else 0
+            look["params"]["min_width"] = 1 if node == "coat.guides" else 0
+            look["params"]["hair_color"] = [0.85, 0.8, 0.7]
             path.write_text(json.dumps(graph))
             tile = render(path, "tutorial.png", ["--node", "look", "--frames", str(frame)])
             ImageDraw.Draw(tile).text((6, 4), f"{node}, frame {frame}", fill="white")
@@ -129,14 +170,30 @@ def render_tutorial() -> Image.Image:
     return strip
 
 
+def render_shot(shot: Shot) -> Image.Image:
+    options = ["--node", shot.node, "--frames", str(shot.frame)]
+    for setting in (*shot.settings, f"{shot.node}.path=shot.png"):
+        options += ["--set", setting]
+    return render(ROOT / "graphs" / f"{shot.graph}.json", "shot.png", options)
+
+
+def render_example(shots: list[Shot]) -> Image.Image:
+    tiles = [render_shot(shot) for shot in shots]
+    width, height = tiles[0].size
+    strip = Image.new("RGB", (width * len(tiles), height))
+    for x, tile in enumerate(tiles):
+        strip.paste(tile, (x * width, 0))
+    return strip
+
+
 def main() -> None:
-    render_tutorial().save(IMAGES / "tutorial.jpg", quality=90, subsampling=0)
-    for name, rows in SHEETS.items():
-        sheet = render_sheet(rows).quantize(128, MAXIMUM_COVERAGE, kmeans=1)
-        sheet.save(IMAGES / f"clumping_{name}.png", optimize=True)
-    for name in HAIRSTYLES:
-        picture = render(ROOT / "graphs" / f"{name}.json", f"{name}.png", [])
-        picture.save(IMAGES / f"{name}.jpg", quality=90, subsampling=0)
+    for name in sys.argv[1:] or ["tutorial", *SHEETS, *EXAMPLES]:
+        if name in SHEETS:
+            sheet = render_sheet(SHEETS[name]).quantize(128, MAXIMUM_COVERAGE, kmeans=1)
+            sheet.save(IMAGES / f"clumping_{name}.png", optimize=True)
+        else:
+            picture = render_tutorial() if name == "tutorial" else render_example(EXAMPLES[name])
+            picture.save(IMAGES / f"{name}.jpg", quality=85, subsampling=0)
 
 
 if __name__ == "__main__":

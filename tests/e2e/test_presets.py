@@ -297,6 +297,18 @@ class Shipped(PresetTest):
             self.assertTrue(min(lengths) > 2.3 and max(lengths[:200]) < 5.7, lengths)
             self.assertGreater(statistics.mean(lengths[200:]), 1.3 * statistics.mean(lengths[:200]))
 
+    def test_a_coat_dries_and_keeps_its_tufts(self):
+        few = {"count": 900, "guard_share": 0}
+        drying = {"keys": [[1, 1], [2, 0]]}
+        nodes = {**BODY, "coat": instance("short_fur", {"skin": "body"}, wetness=drying, **few)}
+        nodes["dry"] = instance("short_fur", {"skin": "body"}, **few)
+        graph = self.save(nodes, frames=[1, 2])
+        wet, dried = self.dump(graph, "coat", "--frames", "1:2")
+        (dry,) = self.dump(graph, "dry", "--frames", "2")
+        self.assertEqual(wet["curve"]["clump_id"], dry["curve"]["clump_id"])
+        self.assertEqual(dried["point"]["P"], dry["point"]["P"])
+        self.assertGreater(statistics.mean(map(math.dist, wet["point"]["P"], dry["point"]["P"])), 0.2)
+
     def test_long_hair_follows_a_turning_head_and_passes_its_check(self):
         assets = ROOT / "graphs/assets"
         links = {"hair": "groom", "guides": "groom.guides", "skin": "turn"}

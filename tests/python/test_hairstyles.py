@@ -130,10 +130,10 @@ class Sintel(ExampleTest):
         quads = body.P[body.whole["vertices"].reshape(-1, 4)]
         quads = quads[quads[..., 1].max(1) > P[..., 1].min()]
         skin = np.concatenate([skin, quads[:, [1, 2, 3]], quads[:, [1, 3, 0]]])
-        middles = skin.mean(1)
+        low, high = skin.min(1) - 1e-6, skin.max(1) + 1e-6
         for root in P[:, 0]:
-            near = np.abs(middles[:, 1] - root[1]) < 0.02
-            near[near] = norm(middles[near] - root) < 0.02
+            near = np.flatnonzero((low[:, 1] < root[1]) & (root[1] < high[:, 1]))
+            near = near[((low[near] < root) & (root < high[near])).all(1)]
             self.assertLess(shapes.distance_to_triangles(root, skin[near]), 1e-6)
         np.testing.assert_array_equal(old.curve["clump_id"], new.curve["clump_id"])
         stretch = lengths_of(new) / lengths_of(old)

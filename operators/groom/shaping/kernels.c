@@ -166,26 +166,34 @@ LANE_INLINE void relax_along(const smooth_job *job, const strand_batch *batch) {
     }
 }
 
-static inline vec3 flow_at(const smooth_job *job, size_t strand, float u) {
+enum { FLOW_NUMBERS = 3 * FLOW_SAMPLES };
+
+LANE_INLINE void blend_flows(const smooth_job *job, size_t strand, float *restrict out) {
     const patch_links *links = &job->links[strand];
-    float place = clamp_float(u * FLOW_SAMPLES - 0.5f, 0, FLOW_SAMPLES - 1);
-    int sample = clamp_to_int(place, 0, FLOW_SAMPLES - 2);
-    vec3 flow = {0, 0, 0};
+    memset(out, 0, FLOW_NUMBERS * sizeof *out);
     for (size_t k = 0; k < PATCHES_PER_STRAND; k++) {
-        const vec3 *pair = job->flows + (size_t)links->patch[k] * FLOW_SAMPLES + sample;
-        flow = vec3_add_scaled(flow, vec3_lerp(pair[0], pair[1], place - (float)sample),
-                               links->weight[k]);
+        const float *flow = (const float *)(job->flows + (size_t)links->patch[k] * FLOW_SAMPLES);
+        for (size_t n = 0; n < FLOW_NUMBERS; n++) {
+            out[n] += flow[n] * links->weight[k];
+        }
     }
-    return flow;
 }
 
 LANE_INLINE void relax_between(const smooth_job *job, const strand_batch *batch) {
     batch_map amount = start_map(batch, &job->neighbours);
+    vec3 flows[LANES][FLOW_SAMPLES];
+    for (size_t lane = 0; lane < LANES; lane++) {
+        blend_flows(job, batch->curve[lane], (float *)flows[lane]);
+    }
     for (size_t i = 1; i < batch->point_count; i++) {
-        vfloat u = 0.5f * (batch->u[i - 1] + batch->u[i]);
+        vfloat place = vfloat_clamp((batch->u[i - 1] + batch->u[i]) * (0.5f * FLOW_SAMPLES) - 0.5f,
+                                    0, FLOW_SAMPLES - 1);
+        vint sample = vint_from_floats(vfloat_min(place, vfloat_all(FLOW_SAMPLES - 2)));
+        vfloat blend = place - vfloat_from_ints(sample);
         vvec3 flow = {0};
         for (size_t lane = 0; lane < LANES; lane++) {
-            vvec3_set_lane(&flow, lane, flow_at(job, batch->curve[lane], u[lane]));
+            const vec3 *pair = &flows[lane][sample[lane]];
+            vvec3_set_lane(&flow, lane, vec3_lerp(pair[0], pair[1], blend[lane]));
         }
         batch->result[i] = vvec3_lerp(batch->result[i], vvec3_scale(flow, batch->length[i]),
                                       vfloat_clamp(map_at(batch, &amount, i), 0, 1));
