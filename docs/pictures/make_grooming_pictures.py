@@ -46,7 +46,7 @@ EXAMPLES = {
     **{name: [Shot(name)] for name in ("parted", "curly", "wet_fur")},
     "bob": [Shot("bob", 1, SMALL)],
     "tied_back": [Shot("tied_back", 33, SMALL)],
-    "bun": [Shot("bun", 6, SMALL)],
+    "bun": [Shot("bun", 33, SMALL)],
     "braid": [Shot("braid", 20, SMALL)],
     "demo": [Shot("demo", 32)],
     "fur_character": [Shot("fur_character", 8, (*FOX, "character.animation=Run", "look.framing=each_frame"))],
