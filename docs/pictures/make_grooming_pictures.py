@@ -44,9 +44,9 @@ class Shot:
 # Each picture is some shots side by side.
 EXAMPLES = {
     **{name: [Shot(name)] for name in ("parted", "curly", "wet_fur")},
-    "bob": [Shot("bob", 1, SMALL)],
+    "bob": [Shot("bob", 1, SMALL), Shot("bob", 1, (*SMALL, "look.elevation=48"))],
     "tied_back": [Shot("tied_back", 33, SMALL)],
-    "bun": [Shot("bun", 33, SMALL)],
+    "bun": [Shot("bun", 29, SMALL)],
     "braid": [Shot("braid", 20, SMALL)],
     "demo": [Shot("demo", 32)],
     "fur_character": [Shot("fur_character", 8, (*FOX, "character.animation=Run", "look.framing=each_frame"))],

@@ -14,13 +14,14 @@ TO_Z_UP = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
 
 HAIR, SKIN, REST = Link("hair"), Link("skin"), Link("rest")
 ON_SKIN = {"geometry": HAIR, "mesh": SKIN, "rest_mesh": REST}
-# Lengths and directions are left at their defaults, which Mane must convert.
+# Other lengths and directions than `radius` are left at their defaults, which Mane must convert.
 CASES = [
     ("cut", {"hair": HAIR}),
     ("cut", {"hair": HAIR, "mode": "length"}),
     ("cut", {"hair": HAIR, "mode": "plane", "lengthen": 1}),
     ("cut", {"hair": HAIR, "mode": "mesh", "mesh": Link("large")}),
     ("smooth", {"hair": HAIR}),
+    ("smooth", {"hair": HAIR, "radius": 6}),
     ("bend", {"hair": HAIR, "lift": 20, "rotate": 30, "turn_under": 80, "random": 0.5}),
     ("gather", {"hair": HAIR}),
     ("gather", {"hair": HAIR, "shape": "bun"}),
@@ -60,7 +61,8 @@ def wavy_strands(points, quads, count):
 class Sweep(PythonTest):
     def results(self, frame=1, units="cm", up="y", count=90, posed=False):
         """The points of each case, in cm with y up, and carried back to the rest pose."""
-        space = (TO_Z_UP if up == "z" else np.eye(3)) * {"cm": 1, "m": 0.01, "mm": 10}[units]
+        cm = {"cm": 1, "m": 0.01, "mm": 10}[units]
+        space = cm * (TO_Z_UP if up == "z" else np.eye(3))
         points, quads = egg()
         builder = mane.Builder(units=units, up=up, frames=(1, 3))
         for name, P in ("rest", points), ("large", points * [1.3, 1.2, 1.25]):
@@ -76,7 +78,8 @@ class Sweep(PythonTest):
             read = self.strands(builder, *(P @ space for P in strands), name=f"{name}_file")
             builder.add(name, "attach", hair=read, mesh=SKIN, rest_mesh=REST, auto_reverse=False)
         for i, (op, keywords) in enumerate(CASES):
-            builder.add(f"case{i}", op, **keywords)
+            radius = {"radius": keywords["radius"] * cm} if "radius" in keywords else {}
+            builder.add(f"case{i}", op, **keywords | radius)
         graph = builder.build(engine=self.engine())
 
         def placed(node):

@@ -47,6 +47,32 @@ class ExampleTest(PythonTest):
         self.assertGreater(np.median(norm(first.P - second.P)), 0.1 * np.median(lengths_of(first)))
 
 
+class Bob(ExampleTest):
+    def test_the_fringe_clears_the_eyes_and_the_hem_the_shoulders(self):
+        hair = self.load("bob.json", "scene.density=0.02").evaluate("hair", 1)
+        x, y, z = hair.P[hair.tips].T
+        fringe = y[(abs(x) < 3.5) & (z > 6)]
+        self.assertGreater(fringe.min(), 155.5)
+        self.assertGreater(fringe.std(), 0.7, "it is soft")
+        self.assertGreater(y.min(), 143.5)
+
+    def test_brows_lie_between_their_ends_in_any_units_and_axes(self):
+        for units, per_cm, up in ("cm", 1, "y"), ("m", 0.01, "z"):
+            with self.subTest(units=units):
+                axes = per_cm * np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]] if up == "z" else np.eye(3))
+                builder = mane.Builder(units=units, up=up)
+                head = builder.add("head", "read_mesh", path=GRAPHS / "assets/head.json", units="m", up="y")
+                inner, outer = ([[1, 156, 8.4], [5, 156, 6.2]] @ axes).tolist()
+                builder.add_preset("brows", "brows", skin=head, inner=inner, outer=outer)
+                brows = builder.build(engine=self.engine()).evaluate("brows", 1)
+                P = strands_of(brows) @ np.linalg.inv(axes)
+                x, y, z = P[:, 0].T
+                self.assertAlmostEqual(len(P), 1650, delta=400)
+                self.assertAlmostEqual((x > 0).mean(), 0.5, delta=0.05)
+                self.assertTrue(((abs(abs(x) - 3) < 2) & (abs(y - 156.3) < 0.8) & (z > 5)).all())
+                self.assertGreater(np.mean(abs(P[:, -1, 0]) > abs(x)), 0.99, "hairs lean outwards")
+
+
 class TiedHair(ExampleTest):
     def test_it_holds_through_the_shot_while_the_rest_swings(self):
         for name, check in ("tied_back", "check"), ("braid", "check"), ("bun", "hair/check"):
