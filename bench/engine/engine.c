@@ -12,8 +12,10 @@ enum { FRAMES = 40, ROUNDS = 5 };
 static void write_preset(const char *name, const char *params) {
     const char *text = bench_text(
         "{'mane': 1, 'interface': {'inputs': {'geometry': {'type': 'mesh'}}, 'outputs': {'mesh': "
-        "'moved'}, 'params': {'translate': {'type': 'vec3', 'default': [0, 0, 0]}}}, 'nodes': {'moved': "
-        "{'op': 'transform', 'inputs': {'geometry': '$geometry'}, 'params': %s}}}", params);
+        "'moved'}, 'params': {'translate': {'type': 'vec3', 'default': [0, 0, 0]}}}, 'nodes': "
+        "{'moved': "
+        "{'op': 'transform', 'inputs': {'geometry': '$geometry'}, 'params': %s}}}",
+        params);
     FILE *file = fopen(bench_temporary(name), "we");
     if (!file || fputs(text, file) < 0 || fclose(file) != 0) {
         bench_fail("cannot write %s", bench_temporary(name));
@@ -25,9 +27,7 @@ static mane_graph *load_chain(mane_engine *engine, int length, const char *kind)
     size_t size = 0;
     FILE *text = open_memstream(&nodes, &size);
     for (int i = 1; text && i <= length; i++) {
-        (void)fprintf(text,
-                      ", 'n%d': {%s, 'inputs': {'geometry': 'n%d'}}",
-                      i, kind, i - 1);
+        (void)fprintf(text, ", 'n%d': {%s, 'inputs': {'geometry': 'n%d'}}", i, kind, i - 1);
     }
     if (!text || fclose(text) != 0) {
         bench_fail("out of memory");

@@ -49,8 +49,13 @@ EXAMPLES = {
     "bun": [Shot("bun", 29, SMALL)],
     "braid": [Shot("braid", 20, SMALL)],
     "demo": [Shot("demo", 32)],
-    "fur_character": [Shot("fur_character", 8, (*FOX, "character.animation=Run", "look.framing=each_frame"))],
-    "fox": [Shot("characters/fox", 8, (*FOX, "look.framing=each_frame", "look.zoom=1")), Shot("characters/fox_wet", 3, FOX)],
+    "fur_character": [
+        Shot("fur_character", 8, (*FOX, "character.animation=Run", "look.framing=each_frame"))
+    ],
+    "fox": [
+        Shot("characters/fox", 8, (*FOX, "look.framing=each_frame", "look.zoom=1")),
+        Shot("characters/fox_wet", 3, FOX),
+    ],
     "sintel": [
         Shot("characters/sintel", 1, SINTEL),
         Shot("characters/sintel", 1, (*SINTEL, "shot.rotate=[5,-35,0]")),

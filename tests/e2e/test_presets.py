@@ -307,7 +307,9 @@ class Shipped(PresetTest):
         (dry,) = self.dump(graph, "dry", "--frames", "2")
         self.assertEqual(wet["curve"]["clump_id"], dry["curve"]["clump_id"])
         self.assertEqual(dried["point"]["P"], dry["point"]["P"])
-        self.assertGreater(statistics.mean(map(math.dist, wet["point"]["P"], dry["point"]["P"])), 0.2)
+        self.assertGreater(
+            statistics.mean(map(math.dist, wet["point"]["P"], dry["point"]["P"])), 0.2
+        )
 
     def test_long_hair_follows_a_turning_head_and_passes_its_check(self):
         assets = ROOT / "graphs/assets"

@@ -54,7 +54,9 @@ def wavy_strands(points, quads, count):
         root = random.dirichlet([2, 2, 2]) @ points[quads[random.integers(24, len(quads) - 24), :3]]
         u = np.linspace(0, 1, POINT_COUNTS[i % len(POINT_COUNTS)])[:, None]
         lean = np.cross(root, random.normal(size=3)) * 0.3
-        strands.append(root * (1 + 0.8 * u) + lean * u * u + np.sin(7 * u) * np.cross(root, lean) / 99)
+        strands.append(
+            root * (1 + 0.8 * u) + lean * u * u + np.sin(7 * u) * np.cross(root, lean) / 99
+        )
     return strands
 
 
@@ -66,7 +68,10 @@ class Sweep(PythonTest):
         points, quads = egg()
         builder = mane.Builder(units=units, up=up, frames=(1, 3))
         for name, P in ("rest", points), ("large", points * [1.3, 1.2, 1.25]):
-            faces = {"offsets": list(range(0, quads.size + 1, 4)), "vertices": quads.ravel().tolist()}
+            faces = {
+                "offsets": list(range(0, quads.size + 1, 4)),
+                "vertices": quads.ravel().tolist(),
+            }
             mesh = {"type": "mesh", **faces, "point": {"P": (P @ space).tolist()}}
             (self.folder / f"{name}.json").write_text(json.dumps(mesh))
             builder.add(name, "read_mesh", path=self.folder / f"{name}.json")
@@ -90,7 +95,9 @@ class Sweep(PythonTest):
         return [placed(f"case{i}") @ back for i in range(len(CASES))]
 
     def assert_alike(self, **changes):
-        for case, plain, changed in zip(CASES, self.results(), self.results(**changes), strict=True):
+        for case, plain, changed in zip(
+            CASES, self.results(), self.results(**changes), strict=True
+        ):
             with self.subTest(case=case, **changes):
                 self.assertEqual(plain.shape, changed.shape)
                 self.assertGreater(len(plain), 18)

@@ -59,9 +59,13 @@ class Bob(ExampleTest):
     def test_brows_lie_between_their_ends_in_any_units_and_axes(self):
         for units, per_cm, up in ("cm", 1, "y"), ("m", 0.01, "z"):
             with self.subTest(units=units):
-                axes = per_cm * np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]] if up == "z" else np.eye(3))
+                axes = per_cm * np.array(
+                    [[1, 0, 0], [0, 0, 1], [0, -1, 0]] if up == "z" else np.eye(3)
+                )
                 builder = mane.Builder(units=units, up=up)
-                head = builder.add("head", "read_mesh", path=GRAPHS / "assets/head.json", units="m", up="y")
+                head = builder.add(
+                    "head", "read_mesh", path=GRAPHS / "assets/head.json", units="m", up="y"
+                )
                 inner, outer = ([[1, 156, 8.4], [5, 156, 6.2]] @ axes).tolist()
                 builder.add_preset("brows", "brows", skin=head, inner=inner, outer=outer)
                 brows = builder.build(engine=self.engine()).evaluate("brows", 1)
@@ -125,7 +129,9 @@ class Fox(ExampleTest):
 
     def test_wet_fur_is_darker_and_its_tips_meet(self):
         dry, wet = (
-            self.load("characters/fox_wet.json", FOX, "scene.density=0.1", wetness).evaluate("coat", 1)
+            self.load("characters/fox_wet.json", FOX, "scene.density=0.1", wetness).evaluate(
+                "coat", 1
+            )
             for wetness in ("coat.wetness=0", "coat.wetness=1")
         )
         self.assertLess(wet.point["color"].mean(), 0.6 * dry.point["color"].mean())

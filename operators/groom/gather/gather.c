@@ -74,8 +74,8 @@ static bool evaluate(mane_call *call) {
     gather_job job = {.pass.spare_buffers = 1,
                       .places = array_data(call, binding, MANE_POINT, "place"),
                       .along = array_data(call, binding, MANE_POINT, "along"),
- .turns = array_data(call, binding, MANE_WHOLE, "turns"),
- .shifts = array_data(call, binding, MANE_WHOLE, "shifts")};
+                      .turns = array_data(call, binding, MANE_WHOLE, "turns"),
+                      .shifts = array_data(call, binding, MANE_WHOLE, "shifts")};
     if (!view_framed_curves(call, hair, &job.pass.curves) ||
         !check_bound_count(call, "hair", "strands", job.pass.curves.curve_count,
                            array_count(call, binding, MANE_WHOLE, "offsets") - 1) ||
@@ -98,7 +98,9 @@ static const mane_port inputs[] = {
     {.name = "curve",
      .type = MANE_CURVES,
      .flags = MANE_PORT_OPTIONAL,
-     .help = "A strand from the tie to the tip, in place of `tie` and `shape`. If it is attached to a skin, the hair follows its motion; else it is a shape in the rest pose. `gather` shares its clumps among several."},
+     .help = "A strand from the tie to the tip, in place of `tie` and `shape`. If it is attached "
+             "to a skin, the hair follows its motion; else it is a shape in the rest pose. "
+             "`gather` shares its clumps among several."},
     {.name = "scalp",
      .type = MANE_MESH,
      .flags = MANE_PORT_OPTIONAL,
@@ -176,11 +178,19 @@ static const mane_port inputs[] = {
          NUMBER(default_random, 0, 1),                                                             \
          .group = "Beyond the tie",                                                                \
          .help = "The largest fraction of that which a strand loses at random."},                  \
-        {.name = "clumping", NUMBER("0.6", 0, 1), .group = "Clumps", \
-         .help = "How far hair parts into clumps: ridges on the scalp, and wisps beyond the tie."}, \
-        {.name = "clump_count", .kind = MANE_INT, .default_json = "48", .min = 1, .max = 1000, \
-         .group = "Clumps", .stages = MANE_STAGE_BIND, \
-         .help = "The clumps around the tie, which are numbered in `clump_id`."}, \
+        {.name = "clumping",                                                                       \
+         NUMBER("0.6", 0, 1),                                                                      \
+         .group = "Clumps",                                                                        \
+         .help =                                                                                   \
+             "How far hair parts into clumps: ridges on the scalp, and wisps beyond the tie."},    \
+        {.name = "clump_count",                                                                    \
+         .kind = MANE_INT,                                                                         \
+         .default_json = "48",                                                                     \
+         .min = 1,                                                                                 \
+         .max = 1000,                                                                              \
+         .group = "Clumps",                                                                        \
+         .stages = MANE_STAGE_BIND,                                                                \
+         .help = "The clumps around the tie, which are numbered in `clump_id`."},                  \
     {                                                                                              \
         .name = "seed", .kind = MANE_INT, .default_json = "0", .stages = MANE_STAGE_BIND,          \
         .help = "Picks other random layers and lengths."                                           \

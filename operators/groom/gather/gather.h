@@ -135,7 +135,7 @@ typedef struct gather_job {
     strand_pass pass;
     const vec3 *places;
     const float *along;
-    const tail *moving; /* or NULL */
+    const tail *moving;     /* or NULL */
     const int32_t *tail_of; /* each strand's among those */
     mapped_param amount;
     /* The root nearest to the tie. Hair passes from its own root's frame to that one on its way,

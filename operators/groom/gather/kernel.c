@@ -23,7 +23,8 @@ void KERNEL(gather_strands)(mane_call *call, const void *user, const mane_tile *
             float t = i < batch.count[lane] ? job->along[batch.start[lane] + i] : -1;
             if (t >= 0) {
                 vvec3_set_lane(&goal, lane,
-                               tail_point(&job->moving[job->tail_of[batch.curve[lane]]], t, vvec3_lane(&places[i], lane)));
+                               tail_point(&job->moving[job->tail_of[batch.curve[lane]]], t,
+                                          vvec3_lane(&places[i], lane)));
             }
         }
         batch.result[i] = vvec3_scale(vvec3_sub(goal, batch.P[i]),

@@ -97,8 +97,7 @@ static void route_strand(const routing *job, size_t strand) {
         float beyond = step * (float)i - to_tie;
         float t = beyond > 0 ? min_float(beyond / line->length, 1) : -1;
         vec3 across = t < 0 ? root : across_tail(&style, place, &own, t);
-        vec3 goal =
-            t < 0 ? point_on_path(&path, step * (float)i) : tail_point(line, t, across);
+        vec3 goal = t < 0 ? point_on_path(&path, step * (float)i) : tail_point(line, t, across);
         job->places[point] =
             job->moves && t >= 0 ? across : quat_rotate(to_root, vec3_sub(goal, root));
         job->tied[point] = job->all_tied || beyond < step || i == 0 ? 1 : 0;
@@ -146,10 +145,11 @@ static bool follow_curves(mane_call *call, const mane_value *value, mane_value *
     }
     job->tail_count = lines.curve_count < most ? lines.curve_count : most;
     if (lines.curve_count > most) {
-        mane_report(call, MANE_WARNING,
-                    "`curve` has %zu strands, and the hair follows only the first %zu; use `select` "
-                    "to choose others",
-                    lines.curve_count, most);
+        mane_report(
+            call, MANE_WARNING,
+            "`curve` has %zu strands, and the hair follows only the first %zu; use `select` "
+            "to choose others",
+            lines.curve_count, most);
     }
     job->tails = mane_scratch(call, job->tail_count, sizeof(tail));
     quat *starts = add_table(call, binding, "tail_starts", job->tail_count, sizeof *starts);
@@ -276,7 +276,8 @@ bool bind_routes(mane_call *call, section style) {
         !(job.hair.roots = gather_roots(call, &job.hair)) ||
         !read_strand_amount(call, hair, "lift", &job.lift) ||
         !read_strand_amount(call, hair, "reach", &job.reach) ||
-        !plan_tail(call, curve, binding, &job) || !choose_tie_strand(call, binding, &job) || !add_tables(call, binding, &job)) {
+        !plan_tail(call, curve, binding, &job) || !choose_tie_strand(call, binding, &job) ||
+        !add_tables(call, binding, &job)) {
         return false;
     }
     if (!mane_parallel_for(call, job.hair.curve_count, 128, route_range, &job)) {

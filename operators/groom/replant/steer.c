@@ -73,7 +73,8 @@ vec3 steer_clear(steering *strand, vec3 from, vec3 wanted) {
     segment next = {strand, from, vec3_length(wanted), 0};
     vec3 heading = vec3_normalize_or(wanted, strand->heading);
     next.clearance = min_float(strand->distance, ROOT_SLOPE * (strand->along + next.length));
-    if (next.length > 0 && !strand->buried && !is_clear(&next, heading) && !find_way(&next, &heading)) {
+    if (next.length > 0 && !strand->buried && !is_clear(&next, heading) &&
+        !find_way(&next, &heading)) {
         next.clearance = 0; /* in a slit */
         strand->buried = !find_way(&next, &heading);
     }

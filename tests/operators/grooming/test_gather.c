@@ -142,10 +142,11 @@ static vec3 fanning(int strand, float u, int frame) {
 }
 
 START_TEST(clumps_take_several_curves_in_turn) {
-    mane_graph *graph = load_nodes(
-        "'frames': [1, 2]", "%s 'hung': {'op': 'attach', 'inputs': {'hair': 'line', 'mesh': 'ball'}}, %s",
-        strands_node((strand_file){.name = "line", fanning, 3, 30, 2}),
-        on_ball(1, "gather", ", 'curve': 'hung'", "'length_random': 0, 'taper': 1"));
+    mane_graph *graph =
+        load_nodes("'frames': [1, 2]",
+                   "%s 'hung': {'op': 'attach', 'inputs': {'hair': 'line', 'mesh': 'ball'}}, %s",
+                   strands_node((strand_file){.name = "line", fanning, 3, 30, 2}),
+                   on_ball(1, "gather", ", 'curve': 'hung'", "'length_random': 0, 'taper': 1"));
     const mane_value *hair = evaluate(graph, "result", 2);
     const mane_value *lines = evaluate(graph, "hung", 2);
     const int32_t *clumps = ints_of(hair, "curve", "clump_id");
@@ -182,7 +183,8 @@ END_TEST
 START_TEST(a_deforming_skin_does_not_pull_the_tail_apart) {
     mane_graph *shot = load_nodes(
         "'frames': [1, 2]",
-        "%s, 'twisted': {'op': 'expression', 'inputs': {'geometry': 'ball'}, 'params': {'name': 'P',"
+        "%s, 'twisted': {'op': 'expression', 'inputs': {'geometry': 'ball'}, 'params': {'name': "
+        "'P',"
         "  'pose': 'animated', 'expr': 'P + (frame - 1) * 0.02 * P.y * [P.z, 0, -P.x]'}},"
         "'riding': {'op': 'attach', 'inputs': {'hair': 'hair', 'mesh': 'twisted'}},"
         "'tied': {'op': '%s', 'inputs': {'hair': 'riding'}, 'params': {" STRAIGHT_BACK "}}",
