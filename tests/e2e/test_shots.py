@@ -155,7 +155,7 @@ class Characters(ShotTest):
         self.check_groom(11_400, 16, groom, f"head.path={DATA / 'mesh/sintel_head.obj'}")
 
     def check_fur(self, *assignments):
-        self.run_shot("fur_character.json", "1:14:13", *assignments)
+        self.run_shot("fur_character.json", "1:14:13", "coat.length=6", *assignments)
         first, last = self.read_usd("fur.usda", [1, 14], 103_000, 6, 0.01)
         body = corners_of(self.value_at("shot.skin", 14))
         self.assertGreater(numpy.median(norm(last - first)[:, 0]), 2)
