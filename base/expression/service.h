@@ -13,17 +13,32 @@
 
 struct mane_call;
 
+/* Of a setting that differs from place to place: its factors and range, in the scene's units. */
+typedef struct expression_maps {
+    double value;
+    const struct expression_context *computed; /* or NULL */
+    const char *channel;                       /* or "" */
+    const float (*curve)[2];
+    size_t curve_count; /* 1 when it is flat */
+    bool is_ramped;
+    double least, most;
+    int length_power;
+} expression_maps;
+
 typedef struct expression_setting {
     expression_name name;
     double value[3];
+    const expression_maps *maps; /* in place of `value`; or NULL */
 } expression_setting;
 
 /* All but `subject` is in the call's key. */
 typedef struct expression_context {
+    const char *text;
     const char *subject;                /* the parameter that the graph wrote it in */
     const expression_setting *settings; /* those that it mentions, at this frame */
     size_t setting_count;
     bool is_animated;    /* one of them is */
+    bool reads_channels; /* one of them has a channel, which is read on each frame */
     double length_scale; /* takes a length of the scene to the units of its file */
 } expression_context;
 

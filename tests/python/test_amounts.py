@@ -24,6 +24,10 @@ HEAD = {
 SETTINGS = {
     "bend": {"lift": 20, "turn_under": 40},
     "clumping": {"enable_opposing_attraction": True, "clump_radius": 8},
+    **{
+        f"clumping.{name}": {"flatness": 0.8, "twist": 0.5, "rotation": 0.2}
+        for name in ("flatness_random", "rotation", "rotation_random", "twist_random")
+    },
     "color": {"source": "melanin", "tip_color": [1, 0, 0], "tip_amount": 0.5},
     "comb": {"part_plane": [1, 0, 0], "direction": [0, -1, 0]},
     "curl": {"wavelength": 6},
@@ -54,7 +58,9 @@ WALL = {
 }
 # In these, one strand's amount changes other strands.
 COUPLED = ("scatter", "select", "soft_collider", "moov_physics", "clumping.fly_away")
-COUPLED += ("gather.lift", "braid.lift")
+COUPLED += ("gather.lift", "braid.lift", "clumping.clump_radius", "clumping.clump_weight_random")
+COUPLED += tuple(f"clumping.{name}_random" for name in ("flatness", "rotation", "twist"))
+COUPLED += ("clumping.rotation",)
 
 
 def numbers_of(value):
@@ -96,8 +102,10 @@ class EveryAmount(AmountTest):
 
     def check(self, op, name):
         a, b = 0.25, 0.75
-        if name in ("stray_amount", "wavelength"):
+        if name in ("stray_amount", "wavelength", "clump_radius"):
             a, b = 4, 8
+        elif name == "rotation":
+            b = 0.125
         first, second = (numbers_of(self.run_with(op, name, amount)) for amount in (a, b))
         self.assertFalse(first.shape == second.shape and np.allclose(first, second, 0, 1e-6))
         tolerance = 0.02 * abs(first - second).max() if first.shape == second.shape else 0
@@ -246,8 +254,6 @@ class InPresets(AmountTest):
                 "p", 1
             )
             np.testing.assert_allclose(hair.point["width"][::10], hair.curve["id"] * 2)
-        with self.assertRaisesRegex(mane.Error, r"\$size differs from strand to strand"):
-            self.graph({"p": self.instance({"expr": "$size * 2"}, size={"expr": "id"})})
 
 
 class Errors(AmountTest):

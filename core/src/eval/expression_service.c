@@ -5,22 +5,57 @@
 
 #include <stdlib.h>
 
-static expression_context context(mane_call *api, const char *name) {
-    call *self = call_of(api);
-    const mane_operator *op = self->at->info.op;
-    const element_formula *source =
-        self->at->params[find_param(op->params, op->param_count, name)].on_elements;
+static void *held_copy(call *self, const void *item, size_t size) {
+    return memcpy(call_hold(self, HOLDS_MEMORY, alloc_zeroed(1, size)), item, size);
+}
+
+static expression_context describe(call *self, const element_formula *source, const char *subject);
+
+static const expression_maps *describe_maps(call *self, const param_scope *scope, size_t index) {
+    const mane_param *setting = &scope->settings[index];
+    const param_map *map = scope->values[index].map;
+    double numbers[3];
+    param_numbers_at(setting, &scope->values[index], self->frame, numbers);
+    expression_maps maps = {.value = numbers[0],
+                            .channel = map->channel,
+                            .curve = map->curve.points,
+                            .curve_count = map->curve.count,
+                            .is_ramped = setting->flags & MANE_PARAM_RAMPED,
+                            .least = param_least(setting),
+                            .most = param_most(setting),
+                            .length_power = length_power(setting)};
+    if (map->computed) {
+        expression_context inner = describe(self, map->computed, setting->name);
+        maps.computed = held_copy(self, &inner, sizeof inner);
+    }
+    return held_copy(self, &maps, sizeof maps);
+}
+
+static expression_context describe(call *self, const element_formula *source, const char *subject) {
+    const param_scope *scope = source->scope;
     LIST(expression_setting) settings = {0};
     size_t index = 0;
     for (const char *at = source->text; (at = find_mention(source, at, &index)); at++) {
-        expression_setting mentioned = {.name =
-                                            source->scope->names[NAME_OF_FIRST_SETTING + index]};
-        setting_numbers_at(source->scope, index, self->frame, mentioned.value);
+        expression_setting mentioned = {.name = scope->names[NAME_OF_FIRST_SETTING + index]};
+        setting_numbers_at(scope, index, self->frame, mentioned.value);
+        mentioned.maps = scope->values[index].map ? describe_maps(self, scope, index) : NULL;
         list_push(&settings, mentioned);
     }
-    return (expression_context){self->at->amount ? self->at->amount : name,
-                                call_hold(self, HOLDS_MEMORY, settings.items), settings.count,
-                                source->is_animated, element_length_scale(source)};
+    return (expression_context){source->text,
+                                subject,
+                                call_hold(self, HOLDS_MEMORY, settings.items),
+                                settings.count,
+                                source->is_animated,
+                                source->reads_channels,
+                                element_length_scale(source)};
+}
+
+static expression_context context(mane_call *api, const char *name) {
+    call *self = call_of(api);
+    const mane_operator *op = self->at->info.op;
+    return describe(self,
+                    self->at->params[find_param(op->params, op->param_count, name)].on_elements,
+                    self->at->amount ? self->at->amount : name);
 }
 
 static knowledge texts_upstream(mane_call *api, const char *const **texts, size_t *count) {

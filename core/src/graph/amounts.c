@@ -80,7 +80,7 @@ static node *add_node(build *self, node *owner, size_t index) {
                  .file = owner->file,
                  .line = owner->line,
                  .amount = amount->name,
-                 .inputs = arena_new(&graph->memory, node_input, 1),
+                 .inputs = arena_new(&graph->memory, node_input, 2),
                  .outputs = arena_new(&graph->memory, node_output, 1)};
     at->info = (mane_node_info){.index = graph->node_count++,
                                 .op = &at->registered->descriptor,
@@ -89,6 +89,9 @@ static node *add_node(build *self, node *owner, size_t index) {
                                 .instance = &owner->info};
     at->info.name = claim_amount_name(graph, at);
     at->inputs[0] = single_link(&graph->memory, *find_mapped_link(owner));
+    if (formula_of(owner, index)->reads_channels && owner->inputs[0].count) {
+        at->inputs[1] = single_link(&graph->memory, owner->inputs[0].links[0]);
+    }
     set_arguments(&graph->memory, at, amount, formula_of(owner, index));
     return at;
 }

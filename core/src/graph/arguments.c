@@ -16,6 +16,12 @@ written find_amended(const draft *from, const cJSON *holder, const char *key) {
     return (written){json_get(holder, key), from->in};
 }
 
+/* Whether the parameter reads these maps as the setting does. If not, they are computed. */
+static bool takes_same_maps(const mane_param *param, const mane_param *setting, written origin) {
+    return param->flags & MANE_PARAM_MAPPED && length_power(param) == length_power(setting) &&
+           (param->flags & MANE_PARAM_RAMPED || !json_get(origin.item, "curve"));
+}
+
 /* A setting that is no number, or has maps for an amount, is handed on as it was written, and one
  * without a value leaves the parameter at its default. In a json parameter, "expr" is a key like
  * any other. */
@@ -25,8 +31,9 @@ written follow_setting(const mane_param *param, written value) {
         return value;
     }
     written origin = value.in->origins[index];
-    bool is_text = param->kind > MANE_VEC3 && value.in->params.settings[index].kind > MANE_VEC3;
-    bool has_maps = param->flags & MANE_PARAM_MAPPED && value.in->params.values[index].map;
+    const mane_param *setting = &value.in->params.settings[index];
+    bool is_text = param->kind > MANE_VEC3 && setting->kind > MANE_VEC3;
+    bool has_maps = value.in->params.values[index].map && takes_same_maps(param, setting, origin);
     return is_text || has_maps || !origin.item ? origin : value;
 }
 
@@ -168,13 +175,13 @@ static bool parse_default(build *self, scope *file, size_t index, param_value *v
     *origin = (written){json_get(json_get(declared, setting.name), "default"), file};
     bool is_own = formula_sole_setting(origin->item, &file->params) < 0;
     *origin = follow_setting(&setting, *origin);
-    setting.flags &= is_own ? ~(uint32_t)MANE_PARAM_MAPPED : UINT32_MAX;
+    bool in_own_unit = is_own && !json_get(origin->item, "expr");
+    setting.flags &= in_own_unit ? ~(uint32_t)MANE_PARAM_MAPPED : UINT32_MAX;
     if (!origin->item) {
         return true;
     }
     param_scope in_unit = {.scene = file->params.scene, .units_per_cm = file->default_units[index]};
-    const param_scope *in =
-        !is_own || json_get(origin->item, "expr") ? &origin->in->params : &in_unit;
+    const param_scope *in = in_own_unit ? &in_unit : &origin->in->params;
     bool parsed = parse_setting(self, setting, *origin, in, value);
     setting.cm_power = 0;
     param_fit_default(&setting, file->params.scene, value);
@@ -190,9 +197,7 @@ static expression_name name_setting(build *self, const mane_param *setting,
     const char *obstacle = !parsed                     ? "has a problem of its own"
                            : setting->kind > MANE_VEC3 ? "is neither a number nor a vector"
                            : !value->is_set            ? "has no value"
-                           : value->map && value->map->computed
-                               ? "differs from strand to strand, so it can only be handed on whole"
-                               : NULL;
+                                                       : NULL;
     return (expression_name){spelling, obstacle ? 0 : setting->kind == MANE_VEC3 ? 3 : 1, obstacle};
 }
 

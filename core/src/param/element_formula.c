@@ -5,12 +5,15 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+/* Settings that read each other through nested presets could take exponential time. */
+enum { MOST_MAPS = 256 };
+
 static const expression_name *name_of(const element_formula *self, size_t setting) {
     return &self->scope->names[NAME_OF_FIRST_SETTING + setting];
 }
 
 const char *find_mention(const element_formula *self, const char *at, size_t *setting) {
-    for (; (at = strchr(at, '$')); at++) {
+    for (; (at = strpbrk(at, "$#")); at += *at == '#' ? strcspn(at, "\n") : 1) {
         for (*setting = 0; *setting < self->setting_count; ++*setting) {
             const expression_name *name = name_of(self, *setting);
             size_t length = strlen(name->spelling);
@@ -25,10 +28,19 @@ const char *find_mention(const element_formula *self, const char *at, size_t *se
 
 static const element_formula *keep(arena *memory, const char *source, const param_scope *scope) {
     element_formula *self = arena_new(memory, element_formula, 1);
-    *self = (element_formula){arena_string(memory, source), scope, scope->setting_count, false};
+    *self = (element_formula){arena_string(memory, source), scope,
+                              .setting_count = scope->setting_count};
     size_t setting = 0;
     for (const char *at = source; (at = find_mention(self, at, &setting)); at++) {
+        const param_map *map = scope->values[setting].map;
         self->is_animated |= param_is_animated(&scope->values[setting]);
+        self->reads_channels |= map && map->channel[0];
+        self->map_count += map != NULL;
+        if (map && map->computed) {
+            self->is_animated |= map->computed->is_animated;
+            self->reads_channels |= map->computed->reads_channels;
+            self->map_count += map->computed->map_count;
+        }
     }
     return self;
 }
@@ -47,8 +59,14 @@ element_survey element_formula_parse(arena *memory, const cJSON *source, const p
     }
     element_survey survey = {keep(memory, source->valuestring, scope),
                              .gives_vector = nodes[count - 1].width == 3};
-    for (size_t i = 0; i < count; i++) {
-        survey.reads_attributes |= nodes[i].op == EXPRESSION_NAME && nodes[i].index == attribute;
+    if (survey.formula->map_count > MOST_MAPS) {
+        problem_at(found, json_line(source),
+                   "reads, through its settings, more maps than the limit of %d", MOST_MAPS);
+        return (element_survey){0};
+    }
+    for (const expression_node *at = nodes; at < nodes + count; at++) {
+        survey.reads_attributes |=
+            at->op == EXPRESSION_NAME && (at->index == attribute || reads_maps(at, scope));
     }
     return survey;
 }
@@ -67,9 +85,28 @@ static void spell_setting(text *to, const element_formula *self, size_t setting,
     for (int axis = 0; axis < width; axis++) {
         char digits[MANE_NUMBER_TEXT_SIZE + 1];
         *format_double(digits, numbers[axis]) = '\0';
-        text_addf(to, "%s%s", axis ? ", " : "", digits);
+        text_addf(to, "%s%s", axis ? "," : "", digits);
     }
     text_add(to, brackets + (*brackets != '\0'));
+}
+
+/* Without spaces and comments, so that tidying an expression recomputes nothing. */
+static void add_code(text *to, const char *from, const char *end) {
+    while (from < end) {
+        size_t skipped = *from == '#' ? strcspn(from, "\n") : strspn(from, " \t\r\n");
+        text_add_bytes(to, from, skipped ? 0 : 1);
+        from += skipped ? skipped : 1;
+    }
+}
+
+static void hash_maps(hasher *key, const mane_param *setting, const param_value *value,
+                      double frame) {
+    param_hash(key, setting, value, frame);
+    hasher_add_pair(key, number_bits(param_least(setting)), number_bits(param_most(setting)));
+    hasher_add_pair(key, setting->flags & MANE_PARAM_RAMPED, (uint64_t)length_power(setting));
+    if (value->map->computed) {
+        element_formula_hash(key, value->map->computed, frame);
+    }
 }
 
 /* The settings' names stay out of it, so that a preset has the keys of its nodes written out. */
@@ -78,12 +115,17 @@ void element_formula_hash(hasher *key, const element_formula *self, double frame
     const char *rest = self->text;
     size_t setting = 0;
     for (const char *at = NULL; (at = find_mention(self, rest, &setting));) {
-        text_add_bytes(&spelt, rest, (size_t)(at - rest));
-        spell_setting(&spelt, self, setting, frame);
+        add_code(&spelt, rest, at);
+        if (self->scope->values[setting].map) {
+            text_add(&spelt, "$");
+            hash_maps(key, &self->scope->settings[setting], &self->scope->values[setting], frame);
+        } else {
+            spell_setting(&spelt, self, setting, frame);
+        }
         rest = at + strlen(name_of(self, setting)->spelling);
     }
-    text_add(&spelt, rest);
-    hasher_add(key, hash_string(spelt.chars));
+    add_code(&spelt, rest, rest + strlen(rest));
+    hasher_add(key, hash_bytes(spelt.chars, spelt.length));
     hasher_add_pair(key, self->is_animated, number_bits(element_length_scale(self)));
     free(spelt.chars);
 }

@@ -153,6 +153,43 @@ size_t formula_parse_text(const cJSON *source, const expression_name *names, siz
     return count;
 }
 
+static bool refuse_maps(const formula *self, int line, problems *found) {
+    for (const expression_node *at = self->nodes; at < self->nodes + self->node_count; at++) {
+        if (reads_maps(at, self->scope)) {
+            return problem_at(found, line,
+                              "is the same everywhere, so it cannot read %s, which has maps",
+                              self->scope->names[at->index].spelling);
+        }
+    }
+    return true;
+}
+
+/* A keyed setting that is handed on whole lends its keys, which cost less than a formula. One that
+ * leaves the parameter's range does not, so that the error names the frame. */
+static bool borrow_keys(const mane_param *param, const formula *self, param_value *value) {
+    const expression_node *only = self->nodes;
+    if (self->node_count != 1 || only->index < NAME_OF_FIRST_SETTING) {
+        return false;
+    }
+    const param_scope *scope = self->scope;
+    const mane_param *setting = &scope->settings[only->index - NAME_OF_FIRST_SETTING];
+    const param_value *lent = &scope->values[only->index - NAME_OF_FIRST_SETTING];
+    bool fits = lent->keys && setting->kind == param->kind &&
+                (setting->cm_power == length_power(param) ||
+                 scope->units_per_cm == scope->scene->units_per_cm);
+    for (size_t i = 0; fits && i < lent->key_count; i++) {
+        char *fault = param_fault(param, lent->keys[i].numbers);
+        fits = !fault;
+        free(fault);
+    }
+    if (fits) {
+        value->keys = lent->keys;
+        value->key_count = lent->key_count;
+        value->between_keys = lent->between_keys;
+    }
+    return fits;
+}
+
 bool formula_parse(arena *memory, const mane_param *param, const cJSON *item,
                    const param_scope *scope, param_value *value, problems *found) {
     json_check_keys(found, item, "expr");
@@ -167,7 +204,7 @@ bool formula_parse(arena *memory, const mane_param *param, const cJSON *item,
     parsed.node_count =
         formula_parse_text(json_get(item, "expr"), scope->names,
                            NAME_OF_FIRST_SETTING + scope->setting_count, nodes, found);
-    if (parsed.node_count == 0) {
+    if (parsed.node_count == 0 || !refuse_maps(&parsed, line, found)) {
         return false;
     }
     if (nodes[parsed.node_count - 1].width == 3 && param->kind != MANE_VEC3) {
@@ -193,7 +230,7 @@ bool formula_parse(arena *memory, const mane_param *param, const cJSON *item,
         return false;
     }
     memcpy(value->numbers, numbers, sizeof numbers);
-    if (changes) {
+    if (changes && !borrow_keys(param, &parsed, value)) {
         parsed.nodes = memcpy(arena_new(memory, expression_node, parsed.node_count), nodes,
                               parsed.node_count * sizeof *nodes);
         value->formula = memcpy(arena_new(memory, formula, 1), &parsed, sizeof parsed);

@@ -23,11 +23,19 @@ struct element_formula {
     const param_scope *scope;
     size_t setting_count; /* that the scope had by then */
     bool is_animated;     /* by a setting */
+    bool reads_channels;  /* of a setting */
+    size_t map_count;     /* how often it mentions settings with maps, directly or through them */
 };
 
 /* The power of length that a value of this parameter has. */
 static inline int length_power(const mane_param *param) {
     return param->flags & MANE_PARAM_PLACE ? 1 : param->cm_power;
+}
+
+/* Whether the node reads a setting that differs from place to place. */
+static inline bool reads_maps(const expression_node *at, const param_scope *scope) {
+    return at->op == EXPRESSION_NAME && at->index >= NAME_OF_FIRST_SETTING &&
+           scope->values[at->index - NAME_OF_FIRST_SETTING].map;
 }
 
 /* Converts a number that is a length to `cm_power`. */

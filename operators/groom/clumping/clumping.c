@@ -7,20 +7,55 @@
 
 enum { DO_NOTHING, CONFORM_IF_LONGER };
 
-/* A setting that varies by clump: value * (1 - random * r), with r uniform in [0, 1). */
+/* An amount that holds for a whole clump: the mean of its strands'. `each` is by clump. */
+static bool read_per_clump(mane_call *call, const char *name, per_strand *out) {
+    per_strand amount;
+    if (!read_per_strand(call, mane_input(call, "hair"), name, &amount)) {
+        return false;
+    }
+    *out = amount;
+    if (!amount.each) {
+        return true;
+    }
+    const mane_array *members = mane_get(call, mane_binding(call), MANE_CURVE, "clump");
+    const int32_t *clump_of = members->data;
+    size_t count = array_count(call, mane_binding(call), CLUMP_DOMAIN, "centre");
+    struct {
+        double sum, count;
+    } *totals = mane_scratch(call, count, sizeof *totals);
+    float *means = mane_scratch(call, count, sizeof *means);
+    if (!totals || !means) {
+        return false;
+    }
+    memset(totals, 0, count * sizeof *totals);
+    for (size_t strand = 0; strand < members->count; strand++) {
+        if (clump_of[strand] != NO_CLUMP) {
+            totals[clump_of[strand]].sum += amount.each[strand];
+            totals[clump_of[strand]].count++;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        means[i] = totals[i].count ? (float)(totals[i].sum / totals[i].count) : 0;
+    }
+    out->each = means;
+    return true;
+}
+
+/* A factor that varies by clump: 1 - random * r, with r uniform in [0, 1). */
 typedef struct varied {
-    float value, random;
+    per_strand random;
     int32_t seed;
     uint32_t stream;
 } varied;
 
-static varied read_varied(mane_call *call, float value, const char *random, uint32_t stream) {
-    return (varied){value, param_float(call, random), mane_param_int(call, "seed"), stream};
+static bool read_varied(mane_call *call, const char *random, uint32_t stream, varied *out) {
+    *out = (varied){.seed = mane_param_int(call, "seed"), .stream = stream};
+    return read_per_clump(call, random, &out->random);
 }
 
-static float vary(const varied *setting, int32_t id) {
-    float loss = setting->random > 0 ? random_unit(setting->seed, id, setting->stream) : 0;
-    return setting->value * (1 - setting->random * loss);
+static float vary(const varied *setting, size_t clump_index, int32_t id) {
+    float random = per_strand_at(setting->random, clump_index);
+    return random > 0 ? 1 - random * random_unit(setting->seed, id, setting->stream) : 1;
 }
 
 static vec2 turn_axis(vec2 axis, float turns) {
@@ -32,16 +67,24 @@ static vec2 turn_axis(vec2 axis, float turns) {
                   (float)(axis.x * turn.sin + axis.y * turn.cos)};
 }
 
-/* Returns the number of spans that the clumps need. */
+/* Returns the number of spans that the clumps need, or 0 after a failure. */
 static size_t describe_clumps(mane_call *call, const strand_pass *centres, clump *clumps) {
     const vec2 *lean = array_data(call, mane_binding(call), CLUMP_DOMAIN, "lean");
-    varied weight = read_varied(call, 1, "clump_weight_random", STREAM_CLUMP_WEIGHT);
-    varied flatness = read_varied(call, 1, "flatness_random", STREAM_FLATNESS);
-    varied twist = read_varied(call, 1, "twist_random", STREAM_TWIST);
+    varied weight;
+    varied flatness;
+    varied twist;
+    varied rotation;
+    per_strand turns;
+    if (!read_varied(call, "clump_weight_random", STREAM_CLUMP_WEIGHT, &weight) ||
+        !read_varied(call, "flatness_random", STREAM_FLATNESS, &flatness) ||
+        !read_varied(call, "twist_random", STREAM_TWIST, &twist) ||
+        !read_varied(call, "rotation_random", STREAM_ROTATION, &rotation) ||
+        !read_per_clump(call, "rotation", &turns)) {
+        return 0;
+    }
     bool has_axis =
         param_float(call, "flatness") != 0 || mane_param_bool(call, "enable_opposing_attraction");
-    varied rotation = read_varied(call, has_axis ? param_float(call, "rotation") : 0,
-                                  "rotation_random", STREAM_ROTATION);
+    turns = has_axis ? turns : (per_strand){0};
 
     clumps[NO_CLUMP] = (clump){.length = INFINITY};
     size_t span_count = 1;
@@ -49,11 +92,12 @@ static size_t describe_clumps(mane_call *call, const strand_pass *centres, clump
         size_t curve = (size_t)centres->selection[i];
         size_t points = curve_point_count(&centres->curves, curve);
         int32_t id = curve_id(&centres->curves, curve);
-        clumps[i] = (clump){.weight = points > 0 ? vary(&weight, id) : 0,
-                            .flatness = vary(&flatness, id),
-                            .twist = vary(&twist, id),
-                            .first_span = span_count,
-                            .axis = turn_axis(lean[i], vary(&rotation, id))};
+        clumps[i] =
+            (clump){.weight = points > 0 ? vary(&weight, i, id) : 0,
+                    .flatness = vary(&flatness, i, id),
+                    .twist = vary(&twist, i, id),
+                    .first_span = span_count,
+                    .axis = turn_axis(lean[i], per_strand_at(turns, i) * vary(&rotation, i, id))};
         span_count += spans_between(points);
     }
     return span_count;
@@ -84,6 +128,9 @@ static bool build_table(mane_call *call, const mane_value *source, bool reflecte
     }
     job.table.clumps = clumps + 1;
     size_t span_count = describe_clumps(call, &job.pass, job.table.clumps);
+    if (span_count == 0) {
+        return false;
+    }
     job.table.positions = allocate_spans(call, span_count);
     if (param_float(call, "flatness") != 0 || param_float(call, "twist") != 0 ||
         mane_param_bool(call, "enable_opposing_attraction")) {
@@ -180,6 +227,7 @@ static const mane_param params[] = {
      .group = "Weight",
      .min = 0,
      .max = 1,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE},
     {.name = "clump_radius",
      .kind = MANE_FLOAT,
@@ -190,6 +238,7 @@ static const mane_param params[] = {
      .max = INFINITY,
      .unit = "cm",
      .cm_power = 1,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_BIND},
     {.name = "clump_selection",
      .kind = MANE_ENUM,
@@ -283,6 +332,7 @@ static const mane_param params[] = {
      .group = "Cross-section",
      .min = 0,
      .max = 1,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE},
     {.name = "enable_opposing_attraction",
      .kind = MANE_BOOL,
@@ -308,6 +358,7 @@ static const mane_param params[] = {
      .min = -1,
      .max = 1,
      .unit = "turns",
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE},
     {.name = "rotation_random",
      .kind = MANE_FLOAT,
@@ -316,6 +367,7 @@ static const mane_param params[] = {
      .group = "Cross-section",
      .min = 0,
      .max = 1,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE},
     {.name = "twist",
      .kind = MANE_FLOAT,
@@ -334,6 +386,7 @@ static const mane_param params[] = {
      .group = "Cross-section",
      .min = 0,
      .max = 1,
+     .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE},
     {.name = "length_handling",
      .kind = MANE_ENUM,
@@ -362,7 +415,8 @@ static const mane_operator clumping = {
     MANE_OPERATOR_SIZES,
     .name = "clumping",
     .help = "Pulls each strand towards the centre strand of its clump. Strands join the centre "
-            "whose root is nearest at the rest frame. Stack nodes from coarse to fine.",
+            "whose root is nearest at the rest frame. Stack nodes from coarse to fine. Where an "
+            "amount of a whole clump is mapped, the clump takes the mean of its strands.",
     MANE_INPUTS(inputs),
     MANE_OUTPUTS(outputs),
     MANE_PARAMS(params),

@@ -15,8 +15,7 @@ typedef struct membership {
     const mane_call *call;
     curves_view hair, source;
     int32_t seed, selection;
-    float radius;
-    per_strand fly_away;
+    per_strand radius, fly_away;
     const float *lengths; /* of the hair, if `selection` takes them */
     /* A strand joins only a centre with the same values. Each pair is set or NULL together. */
     const int32_t *hair_part, *source_part;
@@ -105,7 +104,7 @@ static bool choose_centres(mane_call *call, membership *m) {
         if (c.candidacy[c.centre] == FREE && takes_part(m, c.centre)) {
             c.candidacy[c.centre] = CHOSEN;
             point_query around = {.at = roots[c.centre],
-                                  .radius = m->radius,
+                                  .radius = per_strand_at(m->radius, c.centre),
                                   .group = m->hair_part ? m->hair_part[c.centre] : 0};
             visit_points(&strands, &around, cover, &c);
         }
@@ -167,9 +166,10 @@ static bool shares_parent(const void *user, int32_t centre) {
 static point_query query_for(const applicant *asking) {
     const membership *m = asking->m;
     return (point_query){.at = strand_root(&m->hair, asking->strand),
-                         .radius = m->selection == ALWAYS          ? INFINITY
-                                   : m->selection == WITHIN_RADIUS ? m->radius
-                                                                   : m->lengths[asking->strand],
+                         .radius = m->selection == ALWAYS ? INFINITY
+                                   : m->selection == WITHIN_RADIUS
+                                       ? per_strand_at(m->radius, asking->strand)
+                                       : m->lengths[asking->strand],
                          .group = m->hair_part ? m->hair_part[asking->strand] : 0,
                          .accept = m->hair_parent ? shares_parent : NULL,
                          .user = asking};
@@ -278,9 +278,9 @@ bool bind_clumps(mane_call *call) {
     membership m = {.call = call,
                     .hair = view_curves(call, hair),
                     .seed = mane_param_int(call, "seed"),
-                    .selection = mane_param_int(call, "clump_selection"),
-                    .radius = param_float(call, "clump_radius")};
-    if (!read_per_strand(call, hair, "fly_away", &m.fly_away) ||
+                    .selection = mane_param_int(call, "clump_selection")};
+    if (!read_per_strand(call, hair, "clump_radius", &m.radius) ||
+        !read_per_strand(call, hair, "fly_away", &m.fly_away) ||
         !view_framed_curves(call, given ? given : m.hair.value, &m.source)) {
         return false;
     }

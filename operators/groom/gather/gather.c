@@ -176,10 +176,12 @@ static const mane_port inputs[] = {
         STRAND_MAP_PARAM("reach", "Beyond the tie", MANE_STAGE_BIND),                              \
         {.name = "length_random",                                                                  \
          NUMBER(default_random, 0, 1),                                                             \
+         .flags = MANE_PARAM_MAPPED,                                                               \
          .group = "Beyond the tie",                                                                \
          .help = "The largest fraction of that which a strand loses at random."},                  \
         {.name = "clumping",                                                                       \
          NUMBER("0.6", 0, 1),                                                                      \
+         .flags = MANE_PARAM_MAPPED,                                                               \
          .group = "Clumps",                                                                        \
          .help =                                                                                   \
              "How far hair parts into clumps: ridges on the scalp, and wisps beyond the tie."},    \

@@ -17,7 +17,7 @@ typedef struct routing {
     size_t tail_count;
     section style;
     mapped_param lift, reach;
-    float length_random;
+    per_strand length_random, clumping;
     int32_t seed;
     bool all_tied, moves;
     vec3 tie_root;
@@ -59,16 +59,16 @@ static vec3 point_on_path(const scalp_path *path, float along) {
 }
 
 /* On the scalp each clump is a ridge, as a comb leaves it, of its own height. */
-static float groove_of(const routing *job, const clump *own) {
+static float groove_of(const routing *job, size_t strand, const clump *own) {
     float height = lerp_float(0.55f, 1, random_unit(job->seed, own->id, STREAM_CLUMP_HEIGHT));
-    return job->style.clumping * (1 - height * (1 - 0.4f * own->side * own->side));
+    return per_strand_at(job->clumping, strand) * (1 - height * (1 - 0.4f * own->side * own->side));
 }
 
 static float length_lost(const routing *job, size_t strand, const clump *own) {
-    return job->length_random *
+    return per_strand_at(job->length_random, strand) *
            lerp_float(random_unit(job->seed, curve_id(&job->hair, strand), STREAM_TAIL_LENGTH),
                       random_unit(job->seed, own->id, STREAM_CLUMP_LENGTH),
-                      0.6f * job->style.clumping);
+                      0.6f * per_strand_at(job->clumping, strand));
 }
 
 static void route_strand(const routing *job, size_t strand) {
@@ -85,7 +85,8 @@ static void route_strand(const routing *job, size_t strand) {
     const tail *line = &job->tails[chosen];
     section style = job->style;
     style.length = line->length;
-    lower_path(&path, groove_of(job, &own));
+    style.clumping = per_strand_at(job->clumping, strand);
+    lower_path(&path, groove_of(job, strand, &own));
     steer_path(&path, tail_point(line, 0, across_tail(&style, place, &own, 0)),
                2 * job->style.radius);
     float to_tie = path.along[path.count - 1];
@@ -265,17 +266,16 @@ bool bind_routes(mane_call *call, section style) {
     const mane_value *hair = mane_input(call, "hair");
     const mane_value *curve = mane_input(call, "curve");
     style.clump_count = mane_param_int(call, "clump_count");
-    style.clumping = param_float(call, "clumping");
-    routing job = {.style = style,
-                   .length_random = param_float(call, "length_random"),
-                   .seed = mane_param_int(call, "seed"),
-                   .moves = follows_curve(call)};
+    routing job = {
+        .style = style, .seed = mane_param_int(call, "seed"), .moves = follows_curve(call)};
     bool at_rest = job.moves ? both_in_rest_pose(call, &hair, &curve, "curve")
                              : (hair = in_rest_pose(call, hair)) != NULL;
     if (!at_rest || !view_framed_curves(call, hair, &job.hair) ||
         !(job.hair.roots = gather_roots(call, &job.hair)) ||
         !read_strand_amount(call, hair, "lift", &job.lift) ||
         !read_strand_amount(call, hair, "reach", &job.reach) ||
+        !read_per_strand(call, hair, "length_random", &job.length_random) ||
+        !read_per_strand(call, hair, "clumping", &job.clumping) ||
         !plan_tail(call, curve, binding, &job) || !choose_tie_strand(call, binding, &job) ||
         !add_tables(call, binding, &job)) {
         return false;

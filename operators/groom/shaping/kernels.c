@@ -133,7 +133,7 @@ void KERNEL(bend_strands)(mane_call *call, const void *user, const mane_tile *ti
 /* ---- smooth ---------------------------------------------------------------------------------- */
 
 /* What is left of a sum from the middle of segment i - 1 to that of segment i: about exp(-x). */
-LANE_INLINE vfloat fading(const strand_batch *batch, size_t i, float distance) {
+LANE_INLINE vfloat fading(const strand_batch *batch, size_t i, vfloat distance) {
     vfloat x =
         vfloat_min((batch->length[i - 1] + batch->length[i]) * (0.5f / distance), vfloat_all(1e6f));
     return 1 / (1 + x * (1 + x * (0.5f + x * (1.0f / 6))));
@@ -148,17 +148,16 @@ LANE_INLINE vquat measured_segment(const strand_batch *batch, size_t i) {
  * strand: a running sum from each end. */
 LANE_INLINE void relax_along(const smooth_job *job, const strand_batch *batch) {
     batch_map amount = start_map(batch, &job->amount);
+    vfloat distance = vfloat_max(amount_lanes(batch->rows, job->distance), vfloat_all(1e-20f));
     vquat *beyond = spare_buffer(batch, 0);
     vquat sum = {0};
     for (size_t i = batch->point_count; i-- > 1;) {
         beyond[i] = sum;
-        sum = vquat_scale(vquat_add(sum, measured_segment(batch, i)),
-                          fading(batch, i, job->distance));
+        sum = vquat_scale(vquat_add(sum, measured_segment(batch, i)), fading(batch, i, distance));
     }
     sum = (vquat){0};
     for (size_t i = 1; i < batch->point_count; i++) {
-        sum = vquat_add(vquat_scale(sum, fading(batch, i, job->distance)),
-                        measured_segment(batch, i));
+        sum = vquat_add(vquat_scale(sum, fading(batch, i, distance)), measured_segment(batch, i));
         vquat all = vquat_add(sum, beyond[i]);
         vvec3 mean =
             vvec3_scale(vquat_vector(all), vfloat_where(all.w > 0, batch->length[i] / all.w));

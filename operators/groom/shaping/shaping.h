@@ -54,7 +54,7 @@ typedef struct patch_links {
 typedef struct smooth_job {
     strand_pass pass;
     mapped_param amount, neighbours;
-    float distance;
+    per_strand distance;
     bool maintain_length;
     const patch_links *links;
     const vec3 *flows; /* FLOW_SAMPLES for each patch, or NULL */

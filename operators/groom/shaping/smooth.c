@@ -31,10 +31,10 @@ static bool evaluate(mane_call *call) {
     const mane_value *hair = mane_input(call, "hair");
     const mane_array *links = mane_get(call, mane_binding(call), MANE_WHOLE, "links");
     smooth_job job = {.pass = {.curves = view_curves(call, hair), .spare_buffers = 1},
-                      .distance = max_float(param_float(call, "distance"), 1e-20f),
                       .maintain_length = mane_param_bool(call, "maintain_length")};
     if (!read_mapped_param(call, hair, "amount", &job.amount) ||
         !read_mapped_param(call, hair, "neighbours", &job.neighbours) ||
+        !read_per_strand(call, hair, "distance", &job.distance) ||
         (links && job.neighbours.value != 0 && !read_flows(call, links, &job))) {
         return false;
     }
@@ -65,7 +65,7 @@ static const mane_param params[] = {
      .max = 1e9,
      .unit = "cm",
      .cm_power = 1,
-     .flags = MANE_PARAM_ABOVE_MIN,
+     .flags = MANE_PARAM_ABOVE_MIN | MANE_PARAM_MAPPED,
      .group = "Along a strand",
      .stages = MANE_STAGE_EVALUATE,
      .help = "How far that mean reaches. A wave six times as long loses about half its height."},

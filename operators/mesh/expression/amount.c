@@ -1,19 +1,24 @@
 /* The operator of the nodes that the engine adds for amounts: see core/src/graph/amounts.c, which
- * sets these parameters. It reads its input only when binding, so it breaks no chain. */
+ * sets these parameters. It reads `geometry` only when binding, so it breaks no chain. `channels`
+ * is wired only for settings that have one. */
 #include "compute.h"
+#include "settings.h"
 
 #include "values/geometry.h"
 
 static const mane_value *compute_amount(mane_call *call, const mane_value *geometry) {
+    expression_context context = context_of(call);
+    const mane_value *now = context.reads_channels ? mane_input(call, "channels") : NULL;
+    geometry = with_mapped_settings(call, &context, geometry, now ? now : geometry);
     if (!geometry) {
         return NULL;
     }
-    bool by_strand =
-        value_is(call, geometry, MANE_CURVES) &&
-        !(mane_param_bool(call, "ramped") && differs_along_strands(call, geometry, ""));
+    bool by_strand = value_is(call, geometry, MANE_CURVES) &&
+                     !(mane_param_bool(call, "ramped") &&
+                       differs_along_strands(call, context.text, geometry, ""));
     number_range range = {param_float(call, "min"), param_float(call, "max"),
                           mane_param_bool(call, "above_min")};
-    return compute(call, (computation){geometry, by_strand ? MANE_CURVE : MANE_POINT, 1,
+    return compute(call, (computation){context, geometry, by_strand ? MANE_CURVE : MANE_POINT, 1,
                                        mane_param_int(call, "length_power"), &range});
 }
 
@@ -28,7 +33,11 @@ static bool evaluate(mane_call *call) {
 static const mane_port inputs[] = {{.name = "geometry",
                                     .type = "mesh|roots|curves",
                                     .flags = MANE_PORT_TILED,
-                                    .stages = MANE_STAGE_BIND}};
+                                    .stages = MANE_STAGE_BIND},
+                                   {.name = "channels",
+                                    .type = "mesh|roots|curves",
+                                    .flags = MANE_PORT_OPTIONAL | MANE_PORT_TILED,
+                                    .stages = MANE_STAGE_EVALUATE}};
 
 static const mane_port outputs[] = {{.name = "values", .type = MANE_RECORD}};
 

@@ -8,12 +8,12 @@
 enum { GRAIN = 64 * PROGRAM_BLOCK };
 
 static bool reads_time(mane_call *call) {
-    const char *text = mane_param_text(call, "expr");
-    return mentions(text, "frame") || mentions(text, "time");
+    expression_context context = context_of(call);
+    return depends_on(&context, "frame") || depends_on(&context, "time");
 }
 
-bool differs_along_strands(mane_call *call, const mane_value *hair, const char *written) {
-    const char *text = mane_param_text(call, "expr");
+bool differs_along_strands(mane_call *call, const char *text, const mane_value *hair,
+                           const char *written) {
     const mane_attribute *next = NULL;
     for (size_t i = 0; (next = mane_attribute_at(call, hair, i)); i++) {
         if (!strcmp(next->domain, MANE_POINT) &&
@@ -81,8 +81,7 @@ static uint32_t compile_text(mane_call *call, const scope *names, program *code)
         return 0;
     }
     expression_error error;
-    size_t count =
-        expression_parse(mane_param_text(call, "expr"), names->names, names->count, nodes, &error);
+    size_t count = expression_parse(names->context.text, names->names, names->count, nodes, &error);
     if (count == 0) {
         char described[EXPRESSION_ERROR_SIZE];
         mane_fail(call, "\"%s\" %s", names->context.subject,
@@ -92,10 +91,10 @@ static uint32_t compile_text(mane_call *call, const scope *names, program *code)
     return compile_program(call, nodes, count, names->values, code) ? nodes[count - 1].width : 0;
 }
 
-static double scene_units_in_result(const scope *names, int length_power) {
+double to_scene_units(const expression_context *context, int length_power) {
     double factor = 1;
     for (int i = 0; i < length_power || i < -length_power; i++) {
-        factor *= length_power > 0 ? 1 / names->context.length_scale : names->context.length_scale;
+        factor *= length_power > 0 ? 1 / context->length_scale : context->length_scale;
     }
     return factor;
 }
@@ -103,8 +102,7 @@ static double scene_units_in_result(const scope *names, int length_power) {
 mane_value *compute(mane_call *call, computation job) {
     scope names;
     program_run run = {0};
-    double frame = reads_time(call) ? mane_frame(call) : 0;
-    uint32_t width = open_scope(call, job.geometry, job.domain, frame, &names)
+    uint32_t width = open_scope(call, job.context, job.geometry, job.domain, &names)
                          ? compile_text(call, &names, &run.code)
                          : 0;
     if (width > 1 && job.range) {
@@ -114,7 +112,7 @@ mane_value *compute(mane_call *call, computation job) {
     if (width == 0 || mane_stopped(call)) {
         return NULL;
     }
-    scale_results(&run.code, scene_units_in_result(&names, job.length_power));
+    scale_results(&run.code, to_scene_units(&job.context, job.length_power));
     mane_value *record = mane_create(call, MANE_RECORD);
     run.components = job.components ? job.components : width;
     run.result = mane_add(call, record, job.domain, "values", MANE_F32, run.components,
@@ -135,7 +133,8 @@ bool declare_expression(mane_call *call) {
 }
 
 static bool changes(mane_call *call) {
-    return reads_time(call) || context_of(call).is_animated;
+    expression_context context = context_of(call);
+    return reads_time(call) || context.is_animated || context.reads_channels;
 }
 
 bool bind_at_rest(mane_call *call, computer *compute_on) {

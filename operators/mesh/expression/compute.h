@@ -1,5 +1,6 @@
 /* Runs the parameter `expr` on the input `geometry`, for both of this plugin's operators. What
- * reads neither the time, an animated setting nor the present pose is computed once, when binding.
+ * reads neither the time, an animated setting, a setting's channel nor the present pose is computed
+ * once, when binding.
  */
 #ifndef MANE_EXPRESSION_COMPUTE_H
 #define MANE_EXPRESSION_COMPUTE_H
@@ -9,7 +10,8 @@
 extern const mane_operator expression_operator, amount_operator;
 
 typedef struct computation {
-    const mane_value *geometry; /* from with_computed_names() */
+    expression_context context;
+    const mane_value *geometry; /* from with_computed_names() and with_mapped_settings() */
     const char *domain;
     uint32_t components;       /* 0: the expression's own count */
     int length_power;          /* of the result */
@@ -27,6 +29,10 @@ bool bind_at_rest(mane_call *call, computer *compute_on);
 const mane_value *result_at_rest(mane_call *call, computer *compute_on);
 
 /* Whether the expression mentions a point attribute of these curves, or `written` is one. */
-bool differs_along_strands(mane_call *call, const mane_value *hair, const char *written);
+bool differs_along_strands(mane_call *call, const char *text, const mane_value *hair,
+                           const char *written);
+
+/* Takes a length to that power from the units of the expression's file to the scene's. */
+double to_scene_units(const expression_context *context, int length_power);
 
 #endif

@@ -1,5 +1,6 @@
 /* The `expression` operator. */
 #include "compute.h"
+#include "settings.h"
 
 #include "values/attributes.h"
 
@@ -13,7 +14,10 @@ static const char *choose_domain(mane_call *call, const mane_value *geometry) {
     bool on_curves = value_is(call, geometry, MANE_CURVES);
     if (!asked) {
         const char *name = mane_param_text(call, "name");
-        return on_curves && !differs_along_strands(call, geometry, name) ? MANE_CURVE : MANE_POINT;
+        return on_curves &&
+                       !differs_along_strands(call, mane_param_text(call, "expr"), geometry, name)
+                   ? MANE_CURVE
+                   : MANE_POINT;
     }
     bool exists = !strcmp(asked, MANE_POINT) ||
                   (!strcmp(asked, MANE_CURVE) ? on_curves : value_is(call, geometry, MANE_MESH));
@@ -35,7 +39,9 @@ static bool round_to_integers(mane_call *call, mane_value *record, mane_attribut
 }
 
 static const mane_value *compute_attribute(mane_call *call, const mane_value *geometry) {
-    computation job = {geometry, geometry ? choose_domain(call, geometry) : NULL,
+    expression_context context = context_of(call);
+    geometry = with_mapped_settings(call, &context, geometry, mane_input(call, "geometry"));
+    computation job = {context, geometry, geometry ? choose_domain(call, geometry) : NULL,
                        (uint32_t)mane_param_int(call, "components"),
                        .length_power = is_length(mane_param_text(call, "name"))};
     mane_value *record = job.domain ? compute(call, job) : NULL;

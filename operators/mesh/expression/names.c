@@ -17,8 +17,8 @@ expression_context context_of(mane_call *call) {
 }
 
 bool is_length(const char *name) {
-    static const char *const lengths[] = {"P",     "root",     "tip",   "strand_length",
-                                          "width", "velocity", "offset"};
+    static const char *const lengths[] = {"P",     "root",     "tip",    "strand_length",
+                                          "width", "velocity", "offset", "rest_root"};
     for (size_t i = 0; i < MANE_COUNT(lengths); i++) {
         if (strcmp(name, lengths[i]) == 0) {
             return true;
@@ -33,12 +33,29 @@ static bool is_in_word(char c) {
 
 bool mentions(const char *text, const char *word) {
     size_t length = strlen(word);
-    for (const char *at = text; length && (at = strstr(at, word)); at++) {
-        if ((at == text || !is_in_word(at[-1])) && !is_in_word(at[length])) {
+    for (const char *at = text; length && *at; at += *at == '#' ? strcspn(at, "\n") : 1) {
+        if (!strncmp(at, word, length) && (at == text || !is_in_word(at[-1])) &&
+            !is_in_word(at[length])) {
             return true;
         }
     }
     return false;
+}
+
+bool depends_on(const expression_context *context, const char *word) {
+    for (size_t i = 0; i < context->setting_count; i++) {
+        const expression_maps *maps = context->settings[i].maps;
+        if (maps && ((maps->curve_count > 1 && !strcmp(word, "u")) ||
+                     (maps->computed && depends_on(maps->computed, word)))) {
+            return true;
+        }
+    }
+    return mentions(context->text, word);
+}
+
+static bool is_read(mane_call *call, const char *name) {
+    expression_context context = context_of(call);
+    return depends_on(&context, name);
 }
 
 /* Of two names that are spelt alike, the first counts. */
@@ -95,8 +112,7 @@ static void add_attributes(const mane_call *call, scope *self, bool of_own_domai
  */
 static void *add_computed(mane_call *call, mane_value *geometry, const char *name,
                           const char *domain, uint32_t components) {
-    bool wanted = mentions(mane_param_text(call, "expr"), name) &&
-                  !mane_get(call, geometry, MANE_POINT, name) &&
+    bool wanted = is_read(call, name) && !mane_get(call, geometry, MANE_POINT, name) &&
                   !mane_get(call, geometry, MANE_CURVE, name);
     return wanted ? mane_add(call, geometry, domain, name, MANE_F32, components,
                              domain_count(call, geometry, domain))
@@ -149,19 +165,28 @@ static bool add_root_normals(mane_call *call, mane_value *geometry) {
     return !mane_stopped(call);
 }
 
+/* So that one expression serves both the node that grows hair and those that shape it. */
+static bool name_points_as_roots(mane_call *call, mane_value *geometry) {
+    return mane_get(call, geometry, MANE_POINT, "root") || !is_read(call, "root") ||
+           mane_share(call, geometry, MANE_POINT, "root",
+                      mane_get(call, geometry, MANE_POINT, "P"));
+}
+
 const mane_value *with_computed_names(mane_call *call, const mane_value *geometry) {
-    const char *text = mane_param_text(call, "expr");
     mane_value *out = mane_copy(
-        call, mentions(text, "P") || mentions(text, "u") ? mane_settle(call, geometry) : geometry);
-    bool done = out && (!value_is(call, out, MANE_CURVES) || add_strand_names(call, out)) &&
-                (value_is(call, out, MANE_MESH) || add_root_normals(call, out));
+        call, is_read(call, "P") || is_read(call, "u") ? mane_settle(call, geometry) : geometry);
+    bool done =
+        out &&
+        (value_is(call, out, MANE_CURVES) ? add_strand_names : name_points_as_roots)(call, out) &&
+        (value_is(call, out, MANE_MESH) || add_root_normals(call, out));
     return done ? out : NULL;
 }
 
-bool open_scope(mane_call *call, const mane_value *geometry, const char *domain, double frame,
-                scope *out) {
+bool open_scope(mane_call *call, expression_context context, const mane_value *geometry,
+                const char *domain, scope *out) {
     static const mane_array indices = {.components = 1};
-    expression_context context = context_of(call);
+    bool is_timed = mentions(context.text, "frame") || mentions(context.text, "time");
+    double frame = is_timed ? mane_frame(call) : 0;
     size_t most = 0;
     while (mane_attribute_at(call, geometry, most)) {
         most++;
@@ -172,10 +197,12 @@ bool open_scope(mane_call *call, const mane_value *geometry, const char *domain,
     if (!out->names || !out->values) {
         return false;
     }
-    for (const expression_setting *each = context.settings; out->count < context.setting_count;
-         each++) {
-        add_name(out, each->name.spelling, (uint32_t)each->name.width,
-                 (named_value){.numbers = {each->value[0], each->value[1], each->value[2]}});
+    for (size_t i = 0; i < context.setting_count; i++) {
+        const expression_setting *each = &context.settings[i];
+        if (!each->maps) {
+            add_name(out, each->name.spelling, (uint32_t)each->name.width,
+                     (named_value){.numbers = {each->value[0], each->value[1], each->value[2]}});
+        }
     }
     add_name(out, "frame", 1, (named_value){.numbers = {frame}});
     add_name(out, "time", 1,

@@ -113,7 +113,7 @@ static const mane_param params[] = {
     MAP_PARAMS("attract_to_initial_shape", HOLDING, 0),
     {"preserve_groom", MANE_FLOAT, "0",
      "At 1 the input is the shape that balances gravity: the groom does not sag, yet swings.",
-     .group = HOLDING, .max = 1},
+     .group = HOLDING, .max = 1, .flags = MANE_PARAM_MAPPED},
 
     {"collide_with_base_mesh", MANE_BOOL, "false",
      "Keeps points out of the mesh that the hair grows on.", .group = MESHES},

@@ -53,14 +53,14 @@ static bool read_material(mane_call *call, const mane_value *hair, float to_cm,
                             .wet_mass = param_float(call, "wet_mass_scale"),
                             .wet_bending = param_float(call, "wet_bending_stiffness"),
                             .wet_drag = param_float(call, "wet_drag"),
-                            .root_count = (size_t)mane_param_int(call, "root_vertex_count"),
-                            .preserve_groom = param_float(call, "preserve_groom")};
+                            .root_count = (size_t)mane_param_int(call, "root_vertex_count")};
     bool read = read_mapped_param(call, hair, "gravity", &out->gravity_scale) &&
                 read_mapped_param(call, hair, "mass", &out->mass) &&
                 read_mapped_param(call, hair, "stretching_stiffness", &out->stretching) &&
                 read_mapped_param(call, hair, "bending_stiffness", &out->bending) &&
                 read_mapped_param(call, hair, "drag", &out->drag) &&
                 read_mapped_param(call, hair, "attract_to_initial_shape", &out->attraction) &&
+                read_amount(call, hair, "preserve_groom", &out->preserve_groom) &&
                 read_channel(call, hair, "pin_channel", &out->pin) &&
                 (!mane_param_bool(call, "use_wetness") ||
                  read_mapped_param(call, hair, "wetness", &out->wetness));

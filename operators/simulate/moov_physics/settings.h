@@ -34,7 +34,7 @@ typedef struct material_settings {
     float wet_mass, wet_bending, wet_drag;
     size_t root_count;
     channel pin;
-    float preserve_groom;
+    mapped_param preserve_groom;
 } material_settings;
 
 typedef struct mesh_settings {

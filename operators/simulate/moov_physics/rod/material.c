@@ -143,7 +143,9 @@ static void load_pins(rod *rods) {
 static void support_groom(rod *rods) {
     vquat turn = vquat_mul(rods->head.guide, vquat_conjugate(rods->head.first_guide));
     const solver_settings *solver = &rods->sim->settings.solver;
-    float amount = rods->sim->settings.material.preserve_groom;
+    place_on_rod root = {.rods = rods};
+    vfloat amount =
+        vfloat_clamp(mapped_lanes(&rods->sim->settings.material.preserve_groom, &root), 0, 1);
     float numerical_give = solver->direct ? 0 : 1 / (float)solver->iterations;
     vvec3 weight = {0};
     vvec3 support_beyond = {0};
@@ -269,7 +271,7 @@ void load_material(rod *rods) {
     if (channel_is_set(material->pin)) {
         load_pins(rods);
     }
-    if (material->preserve_groom > 0 && rods->held > 0) {
+    if (material->preserve_groom.value > 0 && rods->held > 0) {
         support_groom(rods);
     }
     for (size_t i = rods->held; rods->blown && i < rods->count; i++) {
