@@ -50,6 +50,8 @@ typedef struct expression_service {
     /* In the `declare` of an inspection, lists the texts of the parameters upstream, since any may
      * name an attribute. A file or another party's operator may add others. */
     knowledge (*texts_upstream)(struct mane_call *call, const char *const **texts, size_t *count);
+    /* Whether the first input has that type. `declare` may ask. */
+    bool (*input_is)(struct mane_call *call, const char *type);
 } expression_service;
 
 #endif

@@ -304,6 +304,19 @@ class Errors(AmountTest):
         slip = self.check({**read, "it": self.attribute("x", "clumpid", "read")})
         self.assertRegex(slip, 'unless a file.*"clumpid".*"clump_id"')
 
+    def test_names_of_curves_are_refused_on_roots(self):
+        it = {"op": "grow", "inputs": {"roots": "roots"}, "params": {"length": {"expr": "1 + u"}}}
+        message = "column 5: u is known only on curves"
+        self.assertIn(message, self.check({"it": it}, 2))
+        with self.assertRaisesRegex(mane.Error, message):
+            self.graph({"it": it}).evaluate("it", 1)
+
+    def test_a_cycle_is_reported_once(self):
+        nodes = {a: self.node("frizz", b, amount={"expr": "id"}) for a, b in ("ab", "ba")}
+        with self.assertRaises(mane.Error) as raised:
+            self.graph(nodes)
+        self.assertEqual(str(raised.exception).count("cycle"), 1)
+
     def test_check_knows_every_attribute_that_operators_add(self):
         for op in json.loads(self.mane("ops", "--json").stdout):
             ports = [port["name"] for port in op["inputs"] if not port["optional"]]

@@ -87,4 +87,9 @@ static knowledge texts_upstream(mane_call *api, const char *const **texts, size_
     return knows_all ? KNOWS_ALL : KNOWS_SOME;
 }
 
-const expression_service expressions_service = {context, texts_upstream};
+static bool input_is(mane_call *api, const char *type) {
+    output_ref source = call_of(api)->at->inputs[0].links[0].resolved;
+    return type_fits(source.from->outputs[source.port].type, type);
+}
+
+const expression_service expressions_service = {context, texts_upstream, input_is};

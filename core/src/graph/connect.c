@@ -195,6 +195,7 @@ static void advance(search *self) {
         if (top->input >= top->at->info.op->input_count) {
             self->found->preset_file = top->at->info.preset;
         }
+        self->found->muted |= top->at->amount != NULL; /* its owner has the same link */
         report_cycle(self, link);
     } else {
         enter(self, link->written.from);

@@ -5,8 +5,13 @@
 
 #include <ctype.h>
 
-/* Than attributes: frame, time and index. */
-enum { OTHER_NAMES = 3 };
+/* Than attributes: frame, time, index, and those of curves. */
+enum { OTHER_NAMES = 3 + CURVE_NAME_COUNT };
+
+#define ONLY_ON_CURVES "is known only on curves, and this node's input has none"
+
+const expression_name curve_names[CURVE_NAME_COUNT] = {
+    {"u", 0, ONLY_ON_CURVES}, {"tip", 0, ONLY_ON_CURVES}, {"strand_length", 0, ONLY_ON_CURVES}};
 
 const expression_service *engine_of(mane_call *call) {
     return mane_service(call, EXPRESSION_SERVICE, 1);
@@ -102,8 +107,10 @@ static void add_attributes(const mane_call *call, scope *self, bool of_own_domai
         bool reached = find_reach(call, self, next->domain, &value);
         add_name(self, next->name, reached ? next->array->components : 0, value);
         if (!reached) {
-            self->names[self->count - 1] = (expression_name){
-                next->name, 0, "is on a domain that this one cannot see; change `domain`"};
+            self->names[self->count - 1] =
+                (expression_name){next->name, 0,
+                                  "is on a domain that this one cannot see; an `expression` node "
+                                  "can choose its `domain`"};
         }
     }
 }
@@ -210,5 +217,9 @@ bool open_scope(mane_call *call, expression_context context, const mane_value *g
     add_attributes(call, out, true);
     add_attributes(call, out, false);
     add_name(out, "index", 1, (named_value){.array = &indices});
+    for (size_t i = 0; i < CURVE_NAME_COUNT; i++) {
+        out->values[out->count] = (named_value){0};
+        out->names[out->count++] = curve_names[i];
+    }
     return true;
 }

@@ -20,6 +20,10 @@ const expression_service *engine_of(mane_call *call);
 /* Of the parameter `expr`. */
 expression_context context_of(mane_call *call);
 
+/* What only curves have, as other geometry refuses it. */
+enum { CURVE_NAME_COUNT = 3 };
+extern const expression_name curve_names[CURVE_NAME_COUNT];
+
 /* Whether an attribute of that name holds lengths, which a preset has in its own units. */
 bool is_length(const char *name);
 

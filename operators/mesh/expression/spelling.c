@@ -1,12 +1,12 @@
 #include "spelling.h"
 
-/* Every name that an expression has, or that one of Mane's operators gives an attribute unasked. */
+/* Every name that an expression has on any geometry, or that one of Mane's operators gives an
+ * attribute unasked. */
 static const char *const USUAL_NAMES[] = {
-    "frame",         "time",     "index",   "u",          "root",      "tip",
-    "strand_length", "P",        "N",       "id",         "uv",        "width",
-    "velocity",      "color",    "root_uv", "root_frame", "rest_root", "rest_root_frame",
-    "part",          "clump_id", "offset",  "bound",      "tied",      "strain",
-    "released",      "load"};
+    "frame",      "time",      "index",           "root",     "P",        "N",
+    "id",         "uv",        "width",           "velocity", "color",    "root_uv",
+    "root_frame", "rest_root", "rest_root_frame", "part",     "clump_id", "offset",
+    "bound",      "tied",      "strain",          "released", "load"};
 
 typedef struct upstream {
     knowledge known;
@@ -17,7 +17,7 @@ typedef struct upstream {
 static bool check_text(mane_call *call, upstream above, expression_context context) {
     size_t usual = MANE_COUNT(USUAL_NAMES);
     size_t given = usual + above.text_count;
-    size_t count = given + context.setting_count;
+    size_t count = given + context.setting_count + CURVE_NAME_COUNT;
     expression_name *names = mane_scratch(call, count, sizeof *names);
     expression_node *nodes = mane_scratch(call, EXPRESSION_MAX_NODES, sizeof *nodes);
     if (!names || !nodes) {
@@ -33,6 +33,12 @@ static bool check_text(mane_call *call, upstream above, expression_context conte
         if (maps && maps->computed && !check_text(call, above, *maps->computed)) {
             return false;
         }
+    }
+    bool on_curves = engine_of(call)->input_is(call, MANE_CURVES);
+    for (size_t i = 0; i < CURVE_NAME_COUNT; i++) {
+        expression_name *name = &names[count - CURVE_NAME_COUNT + i];
+        *name = curve_names[i];
+        name->width = on_curves ? EXPRESSION_ANY_WIDTH : 0;
     }
     expression_error error;
     if (expression_parse(context.text, names, count, nodes, &error)) {
