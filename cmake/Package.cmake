@@ -52,7 +52,8 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS libwebsockets-evlib-uv) # which libwebsockets loads at run time
+# These are loaded at run time, the first by libwebsockets.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libwebsockets-evlib-uv, libtiff6, libopenexr-3-1-30")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libpython3.11, python3-numpy")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, gcc")
 include(CPack)

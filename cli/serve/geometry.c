@@ -175,6 +175,26 @@ static bool is_always_sent(const mane_attribute *attribute) {
                                 : strcmp(name, "offsets") == 0 || strcmp(name, "vertices") == 0;
 }
 
+static bool starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static bool has_base_colors(const mane_value *value) {
+    const mane_attribute *each;
+    for (size_t i = 0; (each = mane_value_attribute(value, i)); i++) {
+        if (!each->domain[0] && starts_with(each->name, "base_color:")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool shows_materials(const mane_attribute *attribute) {
+    const char *name = attribute->name;
+    return attribute->domain[0] ? strcmp(name, "uv") == 0 || starts_with(name, "material:")
+                                : starts_with(name, "base_color:") || starts_with(name, "image:");
+}
+
 static double float_at(const mane_array *array, size_t index) {
     return array->scalar == MANE_F32 ? (double)((const float *)array->data)[index]
                                      : ((const double *)array->data)[index];
@@ -241,13 +261,15 @@ static cJSON *place_value(layout *body, shown_value *shown, const thinning *thin
     cJSON_AddNumberToObject(entry, "total", (double)thin->total);
     cJSON *available = cJSON_AddArrayToObject(entry, "available");
     cJSON *arrays = cJSON_AddArrayToObject(entry, "arrays");
+    bool has_materials = has_base_colors(shown->value);
     const mane_attribute *attribute = NULL;
     for (size_t i = 0; (attribute = mane_value_attribute(shown->value, i)); i++) {
         cJSON *offered = describe_attribute(available, attribute);
         if (is_asked(attribute, asked)) {
             add_range(offered, attribute->array);
         }
-        if (is_asked(attribute, asked) || is_always_sent(attribute)) {
+        if (is_asked(attribute, asked) || is_always_sent(attribute) ||
+            (has_materials && shows_materials(attribute))) {
             place_array(body, describe_attribute(arrays, attribute),
                         (section){.attribute = attribute, .thin = thin}, shown, earlier);
         }

@@ -89,15 +89,17 @@ static const mane_param params[] = {
      .kind = MANE_PATH,
      .group = "Texture",
      .stages = MANE_STAGE_BIND,
-     .help = "A PNG or JPEG file, with `<UDIM>` for a tile's number. Unset: the base colour of the "
+     .help = "A PNG, JPEG, TIFF or EXR file, with `<UDIM>` for a tile's number. Unset: the base "
+             "colour of the "
              "skin's own materials."},
     {.name = "color_space",
      .kind = MANE_ENUM,
-     .default_json = "\"srgb\"",
-     .choices = "linear|srgb",
+     .default_json = "\"auto\"",
+     .choices = COLOR_SPACE_CHOICES,
      .group = "Texture",
      .stages = MANE_STAGE_BIND,
-     .help = "How the file's values are encoded."},
+     .help = "How the file's values are encoded. `auto` takes integers as sRGB, and floats as "
+             "linear or as the ACEScg that an EXR states."},
     {.name = "variation",
      SHARE("0"),
      .group = "Variation",

@@ -182,10 +182,9 @@ bool dye_hair(mane_call *call, mane_value *binding) {
                   .has_tip_color = mane_param_is_set(call, "tip_color"),
                   .tip_color = param_color(call, "tip_color"),
                   .seed = mane_param_int(call, "seed")};
-    bool srgb = strcmp(mane_param_text(call, "color_space"), "srgb") == 0;
     if (!read_maps(call, hair, &job) || !find_earlier(call, hair, &job) ||
         (job.source == TEXTURE &&
-         !(job.texels = (const vec3 *)sample_texture(call, hair, COLOR, srgb)))) {
+         !(job.texels = (const vec3 *)sample_texture(call, hair, COLOR)))) {
         return false;
     }
     find_clumps(call, hair, &job);

@@ -101,8 +101,8 @@ static const mane_param params[] = {
     {.name = "own_color",
      .kind = MANE_BOOL,
      .default_json = "false",
-     .help = "Shows the `color` of hair that has one, and the materials of meshes that were read "
-             "with them.",
+     .help = "Shows the `color` of hair that has one. A mesh shows its materials and their "
+             "textures if it was read with them, or else its `color`.",
      .group = "Hair"},
     {.name = "hair_color",
      .kind = MANE_VEC3,
@@ -257,14 +257,19 @@ static bool declare(mane_call *call) {
     return true;
 }
 
-/* The sink's state is the subject at the rest frame, which is measured once. */
+/* What the frames of a run share. */
+typedef struct shoot {
+    subject rest; /* measured once */
+    texture_store textures;
+} shoot;
+
 static bool begin(mane_call *call, void **sink) {
     const char *path = mane_param_text(call, "path");
     const char *extension = strrchr(path, '.');
     if (!extension || strcasecmp(extension, ".png") != 0) {
         return mane_fail(call, "path: previews are PNG files, so end \"%s\" in .png", path);
     }
-    *sink = calloc(1, sizeof(subject));
+    *sink = calloc(1, sizeof(shoot));
     return *sink || mane_fail(call, "out of memory");
 }
 
@@ -282,11 +287,13 @@ static bool frame(mane_call *call, void *sink) {
     if (!is_drawn(call)) {
         return true;
     }
-    subject framed = framed_subject(call, sink);
+    shoot *kept = sink;
+    drop_unused_textures(&kept->textures);
+    subject framed = framed_subject(call, &kept->rest);
     stage set;
     camera view;
     image picture;
-    if (!set_stage(call, &set) || !place_camera(call, &framed, &set, &view) ||
+    if (!set_stage(call, &kept->textures, &set) || !place_camera(call, &framed, &set, &view) ||
         !render(call, &set, &view, &picture)) {
         return false;
     }
@@ -299,6 +306,9 @@ static bool frame(mane_call *call, void *sink) {
 static bool end(mane_call *call, void *sink, bool complete) {
     (void)call;
     (void)complete;
+    if (sink) {
+        free_textures(&((shoot *)sink)->textures);
+    }
     free(sink);
     return true;
 }

@@ -3,6 +3,7 @@
 #include "color.h"
 #include "normals.h"
 #include "strands/maps.h"
+#include "values/scratch.h"
 
 static quad param_color(mane_call *call, const char *name) {
     return color_from_srgb(param_vec3(call, name));
@@ -178,8 +179,27 @@ static bool paint_layers(mane_call *call, stage *set) {
     return name[0] == '\0' || named_count > 0 || refuse_missing_attribute(call);
 }
 
+static bool dye_mesh(mane_call *call, texture_store *textures, mesh_layer *layer) {
+    const mane_value *mesh = layer->mesh.value;
+    if (!load_materials(call, mesh, mesh, MANE_FACE, &layer->own) ||
+        !(layer->textures = scratch_zeroed(call, layer->own.count, sizeof(const texture *)))) {
+        return false;
+    }
+    for (size_t i = 0; i < layer->own.count; i++) {
+        const material *own = &layer->own.all[i];
+        if (own->file && layer->mesh.uv &&
+            !(layer->textures[i] = find_texture(call, textures, own))) {
+            return false;
+        }
+    }
+    if (layer->own.count == 1) {
+        layer->paint = find_paint(call, mesh, "color", PAINT_RGB);
+    }
+    return true;
+}
+
 /* Layers that `color_by` has left alone show their own colours. */
-static bool dye_layers(mane_call *call, stage *set) {
+static bool dye_layers(mane_call *call, texture_store *textures, stage *set) {
     for (size_t i = 0; i < set->strand_layer_count; i++) {
         strand_layer *layer = &set->strands[i];
         if (!layer->paint.array && layer->kind == LAYER_HAIR) {
@@ -189,15 +209,14 @@ static bool dye_layers(mane_call *call, stage *set) {
     }
     for (size_t i = 0; i < set->mesh_layer_count; i++) {
         mesh_layer *layer = &set->meshes[i];
-        if (!layer->paint.array &&
-            !load_materials(call, layer->mesh.value, layer->mesh.value, MANE_FACE, &layer->own)) {
+        if (!layer->paint.array && !dye_mesh(call, textures, layer)) {
             return false;
         }
     }
     return true;
 }
 
-bool set_stage(mane_call *call, stage *out) {
+bool set_stage(mane_call *call, texture_store *textures, stage *out) {
     size_t count = mane_input_count(call, "geometry");
     *out = (stage){.strands = mane_scratch(call, count, sizeof(strand_layer)),
                    .meshes = mane_scratch(call, count, sizeof(mesh_layer)),
@@ -213,5 +232,5 @@ bool set_stage(mane_call *call, stage *out) {
         }
     }
     return paint_layers(call, out) &&
-           (!mane_param_bool(call, "own_color") || dye_layers(call, out));
+           (!mane_param_bool(call, "own_color") || dye_layers(call, textures, out));
 }

@@ -3,9 +3,9 @@
 #define MANE_PREVIEW_STAGE_H
 
 #include "box.h"
-#include "images/materials.h"
 #include "paint.h"
 #include "simd/lanes.h"
+#include "textures.h"
 #include "values/triangulate.h"
 
 typedef enum layer_kind {
@@ -27,7 +27,8 @@ typedef struct mesh_layer {
     triangulation triangles;
     vec3 (*normals)[3]; /* at each triangle's corners */
     paint paint;
-    materials own; /* none unless they are shown */
+    materials own;            /* none unless they are shown */
+    const texture **textures; /* of each of those, or NULL */
 } mesh_layer;
 
 /* In the order of the choices of `backdrop`. */
@@ -53,7 +54,7 @@ typedef struct stage {
 } stage;
 
 /* Reads the parameters, and the input at the current frame. */
-bool set_stage(mane_call *call, stage *out);
+bool set_stage(mane_call *call, texture_store *textures, stage *out);
 
 /* Curves of two points each with a curve `load`, as a solver's bonds and contacts are. */
 bool is_markers(const mane_call *call, const mane_value *geometry);

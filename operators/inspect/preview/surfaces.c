@@ -119,25 +119,57 @@ bool draw_surface_depths(const surfaces *meshes, tile *canvas) {
     return any;
 }
 
-static quad material_color(const mesh_layer *layer, size_t index, vec3 weights) {
+/* The triangle that was shaded last, which the next pixel most likely shows too. */
+typedef struct facet {
+    uint32_t owner;
+    const mesh_layer *layer;
+    size_t index;
+    plane edges[3];
+    quad points[3], normals[3]; /* the normals are on the camera's side */
+} facet;
+
+/* The middle of a pixel and its side, in samples, and where that is on a facet. */
+typedef struct pixel_spot {
+    float x, y, size;
+    vec3 weights;
+} pixel_spot;
+
+/* A UV is the corners' mean, weighted by the edge functions, which gives its slopes too. */
+static quad texture_color(const texture *from, const facet *seen, const pixel_spot *at) {
+    const int32_t *corners = seen->layer->triangles.corners[seen->index].at;
+    const vec2 *uvs = seen->layer->mesh.uv;
     vec2 uv = {0, 0};
-    for (int k = 0; layer->mesh.uv && k < 3; k++) {
-        vec2 corner = layer->mesh.uv[layer->triangles.corners[index].at[k]];
-        uv = (vec2){uv.x + corner.x * vec3_axis(weights, k),
-                    uv.y + corner.y * vec3_axis(weights, k)};
+    double total = 0;
+    for (int k = 0; k < 3; k++) {
+        uv.x += uvs[corners[k]].x * vec3_axis(at->weights, k);
+        uv.y += uvs[corners[k]].y * vec3_axis(at->weights, k);
+        total += fmax(seen->edges[k].a * at->x + seen->edges[k].b * at->y + seen->edges[k].c, 0);
     }
-    float rgba[4];
-    sample_material(&layer->own, (size_t)layer->triangles.faces[index], uv, rgba);
-    return quad_clamp((quad){rgba[0], rgba[1], rgba[2], 0}, 0, 1);
+    vec2 across = {0, 0};
+    vec2 down = {0, 0};
+    for (int k = 0; total > 0 && k < 3; k++) {
+        vec2 away = {uvs[corners[k]].x - uv.x, uvs[corners[k]].y - uv.y};
+        float by_x = (float)(seen->edges[k].a * at->size / total);
+        float by_y = (float)(seen->edges[k].b * at->size / total);
+        across = (vec2){across.x + by_x * away.x, across.y + by_x * away.y};
+        down = (vec2){down.x + by_y * away.x, down.y + by_y * away.y};
+    }
+    return sample_footprint(from, uv, across, down);
 }
 
-static quad surface_color(const look *style, const mesh_layer *layer, size_t index, vec3 weights) {
-    const paint *source = &layer->paint;
-    if (!source->array) {
-        bool has_material =
-            layer->own.count > 0 && layer->own.of_element[layer->triangles.faces[index]] > 0;
-        return has_material ? material_color(layer, index, weights) : style->mesh_color;
+static quad material_color(const look *style, const facet *seen, const pixel_spot *at) {
+    const mesh_layer *layer = seen->layer;
+    int32_t own = layer->own.of_element[layer->triangles.faces[seen->index]];
+    if (own == 0) {
+        return style->mesh_color;
     }
+    quad color = quad_from_vec3(layer->own.all[own].color);
+    return quad_clamp(
+        layer->textures[own] ? color * texture_color(layer->textures[own], seen, at) : color, 0, 1);
+}
+
+static quad painted_color(const mesh_layer *layer, size_t index, vec3 weights) {
+    const paint *source = &layer->paint;
     if (source->domain == ON_FACES) {
         return paint_at(source, (size_t)layer->triangles.faces[index]);
     }
@@ -147,15 +179,6 @@ static quad surface_color(const look *style, const mesh_layer *layer, size_t ind
            paint_at(source, (size_t)at->at[1]) * weights.y +
            paint_at(source, (size_t)at->at[2]) * weights.z;
 }
-
-/* The triangle that was shaded last, which the next pixel most likely shows too. */
-typedef struct facet {
-    uint32_t owner;
-    const mesh_layer *layer;
-    size_t index;
-    plane edges[3];
-    quad points[3], normals[3]; /* the normals are on the camera's side */
-} facet;
 
 /* One row of pixels, with a point to shade for each run of a pixel's samples on one triangle. */
 typedef struct pixel_row {
@@ -197,9 +220,16 @@ static void add_point(const surfaces *meshes, uint32_t owner, float x, float y, 
         load_facet(meshes, owner, seen);
     }
     vec3 weights = triangle_weights(seen->edges, x, y);
-    row->points[row->point_count++] = (surface_point){
-        blend(seen->points, weights), blend(seen->normals, weights),
-        surface_color(&meshes->picture->set->look, seen->layer, seen->index, weights)};
+    const look *style = &meshes->picture->set->look;
+    quad color = style->mesh_color;
+    if (seen->layer->paint.array) {
+        color = painted_color(seen->layer, seen->index, weights);
+    } else if (seen->layer->own.count > 1) {
+        pixel_spot at = {x, y, (float)meshes->picture->view->samples, weights};
+        color = material_color(style, seen, &at);
+    }
+    row->points[row->point_count++] =
+        (surface_point){blend(seen->points, weights), blend(seen->normals, weights), color};
 }
 
 static void add_pixel(const surfaces *meshes, const tile *canvas, int left, int top,

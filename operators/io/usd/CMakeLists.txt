@@ -24,7 +24,7 @@ if(NOT EXISTS ${MANE_USD_ROOT}/include/pxr/pxr.h)
 endif()
 
 add_library(mane_openusd MODULE stage.cpp shapes.cpp prims.cpp uv_set.cpp skin.cpp
-            binary_layer.cpp)
+            face_sets.cpp binary_layer.cpp)
 set_target_properties(mane_openusd PROPERTIES CXX_STANDARD 17 CXX_VISIBILITY_PRESET hidden
                       INSTALL_RPATH ${MANE_USD_ROOT}/lib)
 target_compile_options(mane_openusd PRIVATE -O1 -Wno-deprecated)

@@ -28,6 +28,8 @@ struct Object {
     std::vector<InstanceValues> instance_values;
     std::deque<VtValue> values;
     std::deque<std::string> names;
+    std::deque<FaceSet> face_sets;
+    std::vector<raw_face_set> raw_face_sets;
 
     /* Sets `array` when `value` holds one or an array of any of the types. */
     template <typename T, typename... Others>
@@ -322,6 +324,12 @@ bool read_shape(Reading &reading, const Shape &shape) {
         raw.counts = object.read<VtIntArray>(reading, mesh.GetFaceVertexCountsAttr());
         raw.indices = object.read<VtIntArray>(reading, mesh.GetFaceVertexIndicesAttr());
         raw.clockwise = token_of(mesh.GetOrientationAttr()) == UsdGeomTokens->leftHanded;
+        object.face_sets = read_face_sets(reading, prim, raw.counts.count);
+        for (const FaceSet &set : object.face_sets) {
+            object.raw_face_sets.push_back(set.raw);
+        }
+        raw.face_sets = object.raw_face_sets.data();
+        raw.face_set_count = object.raw_face_sets.size();
     } else {
         read_curves(reading, UsdGeomCurves(prim), object, &points);
     }

@@ -12,6 +12,9 @@
 #include <pxr/usd/usdSkel/cache.h>
 #include <pxr/usd/usdUtils/coalescingDiagnosticDelegate.h>
 
+#include <deque>
+#include <map>
+
 PXR_NAMESPACE_USING_DIRECTIVE
 
 /* Runs `work`, and turns its exceptions and OpenUSD's errors into a failed call. Its warnings are
@@ -42,6 +45,7 @@ struct Reading {
     UsdSkelCache skeletons;
     double moment;      /* RAW_MOMENT in time codes */
     GfInterval sampled; /* the time codes of all that a survey has noted */
+    std::map<std::string, std::vector<SdfPath>> materials; /* those met so far, by name */
 
     bool surveying() const {
         return !request.take;
@@ -90,6 +94,18 @@ std::vector<ShapePrimvar> find_primvars(const Shape &shape);
 
 /* `st` or `uv`; else the set that the prim's material reads; else the likeliest by its name. */
 TfToken find_uv_set(const UsdPrim &prim, const std::vector<UsdGeomPrimvar> &primvars);
+
+/* A raw_face_set, and the owner of all that it points to. */
+struct FaceSet {
+    std::string name;
+    VtIntArray faces{};
+    SdfPath material{};
+    std::shared_ptr<const char> image{};
+    raw_face_set raw{};
+};
+
+/* The face sets and materials that the request wants. */
+std::deque<FaceSet> read_face_sets(Reading &reading, const UsdPrim &prim, size_t face_count);
 
 bool read_shape(Reading &reading, const Shape &shape);
 

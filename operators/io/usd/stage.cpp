@@ -193,7 +193,7 @@ bool read_prims(usd_request &request) {
     request.z_up = UsdGeomGetStageUpAxis(stage) == UsdGeomTokens->z;
     UsdTimeCode time = time_code(request, stage);
     double moment = RAW_MOMENT / request.call->scene->fps * stage->GetTimeCodesPerSecond();
-    Reading reading{request, time, UsdGeomXformCache(time), {}, moment, {}};
+    Reading reading{request, time, UsdGeomXformCache(time), {}, moment, {}, {}};
     bool ok = read_shapes(reading, stage);
     report_timeline(request, stage, reading.sampled);
     return ok;

@@ -15,7 +15,7 @@ typedef struct decoder {
 
 static bool refuse(const image_file *from, const char *reason) {
     return mane_fail(from->call, "%s is not a readable JPEG (%s); save the texture again",
-                     from->path, reason);
+                     from->name, reason);
 }
 
 static void on_error(j_common_ptr jpeg) {
@@ -44,8 +44,10 @@ static bool read_pixels(decoder *job, bitmap *out) {
     jpeg->out_color_space = JCS_RGB;
     jpeg->dct_method = JDCT_ISLOW; /* the same bits with every instruction set */
     jpeg_start_decompress(jpeg);
-    *out = (bitmap){
-        .width = jpeg->output_width, .height = jpeg->output_height, .channels = 3, .depth = 1};
+    out->width = jpeg->output_width;
+    out->height = jpeg->output_height;
+    out->channels = 3;
+    out->format = BYTES;
     out->bytes = mane_scratch(job->from->call, out->height, 3 * out->width);
     while (out->bytes && jpeg->output_scanline < out->height) {
         JSAMPROW row = out->bytes + 3 * out->width * jpeg->output_scanline;

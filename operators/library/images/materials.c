@@ -53,16 +53,27 @@ bool load_materials(mane_call *call, const mane_value *mesh, const mane_value *h
             continue;
         }
         bool used = claim_elements(get_prefixed(call, holder, domain, MATERIAL_PREFIX, name), out);
-        const mane_array *file = get_prefixed(call, mesh, MANE_WHOLE, IMAGE_PREFIX, name);
-        material *added = &out->all[out->count++];
-        added->color = *(const vec3 *)next->array->data;
-        if (used && file &&
-            !(decode_image(call, name, file, &added->texture) &&
-              treat_as_srgb(call, &added->texture))) {
+        out->all[out->count++] = (material){
+            .color = *(const vec3 *)next->array->data,
+            .name = name,
+            .file = used ? get_prefixed(call, mesh, MANE_WHOLE, IMAGE_PREFIX, name) : NULL};
+    }
+    return !mane_stopped(call);
+}
+
+bool decode_material(mane_call *call, const material *own, bitmap *out) {
+    char name[200];
+    (void)snprintf(name, sizeof name, "the image of the material \"%.160s\"", own->name);
+    return decode_image(call, name, own->file, out);
+}
+
+bool decode_materials(mane_call *call, const materials *own) {
+    for (material *each = own->all; each < own->all + own->count; each++) {
+        if (each->file && !decode_material(call, each, &each->texture)) {
             return false;
         }
     }
-    return !mane_stopped(call);
+    return true;
 }
 
 void sample_material(const materials *from, size_t element, vec2 uv, float rgba[4]) {

@@ -22,7 +22,6 @@ typedef struct taps {
     const vec2 *uvs;
     size_t count, components;
     texture_component component;
-    bool srgb;
     float *values;
 } taps;
 
@@ -86,11 +85,24 @@ static void sample_range(void *user, size_t begin, size_t end, uint32_t thread) 
     }
 }
 
+static bool check_finite(mane_call *call, const char *name, const taps *at) {
+    for (size_t i = 0; i < at->count * at->components; i++) {
+        if (!isfinite(at->values[i])) {
+            vec2 uv = at->uvs ? at->uvs[i / at->components] : (vec2){0, 0};
+            return mane_fail(call,
+                             "%s has a NaN or an infinity at the UV (%.4g, %.4g); paint over it",
+                             name, uv.x, uv.y);
+        }
+    }
+    return true;
+}
+
 static bool sample_file(mane_call *call, const char *path, int tile, const taps *at) {
     sampling job = {.at = at, .tile = tile};
-    bool sampled = read_image(call, path, &job.texture) &&
-                   (!at->srgb || treat_as_srgb(call, &job.texture)) &&
-                   mane_parallel_for(call, at->count, GRAIN, sample_range, &job);
+    bool sampled =
+        read_image(call, path, (color_space)mane_param_int(call, "color_space"), &job.texture) &&
+        mane_parallel_for(call, at->count, GRAIN, sample_range, &job) &&
+        check_finite(call, path, at);
     mane_scratch_free(call, job.texture.bytes);
     return sampled;
 }
@@ -157,13 +169,13 @@ static bool sample_materials(mane_call *call, const mane_value *geometry, const 
     bool on_mesh = value_is(call, geometry, MANE_MESH);
     materials own;
     if (!load_materials(call, on_mesh ? geometry : mane_referred(call, geometry, "mesh"), geometry,
-                        on_mesh ? MANE_FACE : domain, &own)) {
+                        on_mesh ? MANE_FACE : domain, &own) ||
+        !decode_materials(call, &own)) {
         return false;
     }
     if (own.count == 1) {
-        return mane_fail(
-            call,
-            "the source \"texture\" needs a path, or a glTF mesh that was read with `materials`");
+        return mane_fail(call, "the source \"texture\" needs a path, or a mesh that was read with "
+                               "`materials` and has their colours");
     }
     const int32_t *offsets = array_data(call, geometry, MANE_WHOLE, "offsets");
     for (size_t i = 0, face = 0; i < at->count; i++) {
@@ -178,11 +190,11 @@ static bool sample_materials(mane_call *call, const mane_value *geometry, const 
         sample_material(&own, element, at->uvs ? at->uvs[i] : (vec2){0, 0}, rgba);
         store_tap(at, i, rgba);
     }
-    return true;
+    return check_finite(call, "a material's texture", at);
 }
 
 const float *sample_texture(mane_call *call, const mane_value *geometry,
-                            texture_component component, bool srgb) {
+                            texture_component component) {
     const char *path = mane_param_text(call, "path");
     bool on_mesh = value_is(call, geometry, MANE_MESH);
     const char *domain = on_mesh                                 ? MANE_CORNER
@@ -191,8 +203,7 @@ const float *sample_texture(mane_call *call, const mane_value *geometry,
     const mane_array *uvs = mane_get(call, geometry, domain, on_mesh ? "uv" : "root_uv");
     taps at = {.count = domain_count(call, geometry, domain),
                .components = component == COLOR ? 3 : 1,
-               .component = component,
-               .srgb = srgb};
+               .component = component};
     at.values = mane_scratch(call, at.count, at.components * sizeof(float));
     if (has_uvs(call, geometry, uvs)) {
         mesh_view mesh = view_mesh(call, geometry);

@@ -2,7 +2,7 @@
 #ifndef MANE_IMAGES_TEXTURE_H
 #define MANE_IMAGES_TEXTURE_H
 
-#include "values/geometry.h"
+#include "images/image.h"
 
 /* In the order of the choices of `channel.component`. */
 typedef enum texture_component { LUMINANCE, RED, GREEN, BLUE, ALPHA, COLOR } texture_component;
@@ -11,8 +11,8 @@ typedef enum texture_component { LUMINANCE, RED, GREEN, BLUE, ALPHA, COLOR } tex
 bool declare_texture(mane_call *call);
 
 /* One number, or three for COLOR, for each corner of a mesh, each root or each strand; in scratch
- * memory. `srgb` is whether a file's colours are converted to linear, as materials' always are. */
+ * memory. A file is read in the parameter `color_space`, and materials in their own. */
 const float *sample_texture(mane_call *call, const mane_value *geometry,
-                            texture_component component, bool srgb);
+                            texture_component component);
 
 #endif

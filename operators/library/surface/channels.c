@@ -16,8 +16,9 @@ static bool is_channel(const mane_attribute *attribute) {
             return false;
         }
     }
-    if (after_prefix(attribute->name, JOINT_PREFIX)) {
-        return false; /* a rig has hundreds, too many to keep for every strand */
+    if (after_prefix(attribute->name, JOINT_PREFIX) ||
+        after_prefix(attribute->name, FACE_SET_PREFIX)) {
+        return false; /* a character has hundreds, too many to keep for every strand */
     }
     return strcmp(attribute->domain, MANE_POINT) == 0 ||
            strcmp(attribute->domain, MANE_CORNER) == 0 || strcmp(attribute->domain, MANE_FACE) == 0;

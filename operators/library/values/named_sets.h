@@ -1,5 +1,6 @@
-/* What a reader can keep of a character's joints and materials: attributes whose names are one of
- * these prefixes and the name in the file. So they pass through `subdivide`, `select` and `merge`.
+/* What a reader can keep of a character's joints, face sets and materials: attributes whose names
+ * are one of these prefixes and the name in the file. So they pass through `subdivide`, `select`
+ * and `merge`.
  */
 #ifndef MANE_VALUES_NAMED_SETS_H
 #define MANE_VALUES_NAMED_SETS_H
@@ -8,9 +9,10 @@
 #include <string.h>
 
 #define JOINT_PREFIX "joint:"           /* point f32: the joint's weight */
-#define MATERIAL_PREFIX "material:"     /* face f32: 1 where the face has the material */
+#define FACE_SET_PREFIX "face_set:"     /* face u8: 1 where the face is in the set */
+#define MATERIAL_PREFIX "material:"     /* face u8: 1 where the face has the material */
 #define BASE_COLOR_PREFIX "base_color:" /* whole f32x3: linear; it multiplies the image */
-#define IMAGE_PREFIX "image:"           /* whole u8: a PNG or JPEG file, in sRGB */
+#define IMAGE_PREFIX "image:"           /* whole u8: an image file */
 
 /* The rest of the name, or NULL when it lacks the prefix. */
 static inline const char *after_prefix(const char *name, const char *prefix) {

@@ -27,27 +27,17 @@ typedef struct finishing {
 
 /* ---- Where the attribute goes ---------------------------------------------------------------- */
 
-static domain_kind domain_holding(const mane_call *call, const mane_value *value,
-                                  const char *name) {
-    for (domain_kind d = POINTS; d <= CORNERS; d++) {
-        if (mane_get(call, value, domain_name(d), name)) {
-            return d;
-        }
-    }
-    return AUTO;
-}
-
 static domain_kind choose_domain(mane_call *call, const sites *on) {
     const char *name = mane_param_text(call, "name");
     domain_kind asked = (domain_kind)mane_param_int(call, "domain");
     if (asked == AUTO && mane_param_int(call, "operation") != REPLACE) {
         asked = domain_holding(call, on->geometry, name);
     }
-    if (asked == AUTO && on->on_mesh && mane_param_int(call, "source") == MATERIALS) {
+    int source = mane_param_int(call, "source");
+    if (asked == AUTO && on->on_mesh && (source == MATERIALS || source == FACE_SETS)) {
         asked = FACES;
     }
-    bool per_strand =
-        on->on_curves && mane_param_int(call, "source") != ALONG && strcmp(name, "width") != 0;
+    bool per_strand = on->on_curves && source != ALONG && strcmp(name, "width") != 0;
     return asked != AUTO ? asked : per_strand ? CURVES : POINTS;
 }
 
@@ -83,18 +73,31 @@ static bool declare(mane_call *call) {
     return mane_param_int(call, "source") != TEXTURE || declare_texture(call);
 }
 
+static bool paint_texture(mane_call *call, const sites *on, float *out) {
+    texture_component component = (texture_component)mane_param_int(call, "component");
+    const float *values = sample_texture(call, on->geometry, component);
+    return values && give_to_sites(call, on, source_domain(on, CORNERS), values,
+                                   component == COLOR ? 3 : 1, out);
+}
+
 static bool paint(mane_call *call, int source, const sites *on, float *out) {
     switch (source) {
     case TEXTURE:
         return paint_texture(call, on, out);
     case JOINTS:
     case MATERIALS:
+    case FACE_SETS:
         return paint_named(call, on, out);
     case SURFACE_DISTANCE:
         return paint_surface_distance(call, on, out);
     default:
         return paint_pattern(call, on, out);
     }
+}
+
+static bool is_identity(mane_ramp ramp) {
+    return ramp.count == 2 && ramp.points[0][0] == 0 && ramp.points[0][1] == 0 &&
+           ramp.points[1][0] == 1 && ramp.points[1][1] == 1;
 }
 
 static bool bind(mane_call *call) {
@@ -119,7 +122,8 @@ static bool bind(mane_call *call) {
         return false;
     }
     mane_ramp remap = mane_param_ramp(call, "remap");
-    for (size_t i = 0; i < on.count * components; i++) {
+    bool keeps_range = source == TEXTURE && is_identity(remap); /* floats go beyond 0 and 1 */
+    for (size_t i = 0; !keeps_range && i < on.count * components; i++) {
         pattern[i] = mane_ramp_at(remap, pattern[i]);
     }
     return mane_keep(call, binding);
@@ -241,17 +245,18 @@ static const mane_param PARAMS[] = {
     {.name = "source",
      .kind = MANE_ENUM,
      .default_json = "\"constant\"",
-     .choices =
-         "constant|random|noise|gradient|distance|texture|along|joints|materials|surface_distance",
+     .choices = "constant|random|noise|gradient|distance|texture|along|joints|materials|face_sets|"
+                "surface_distance",
      .help = "The pattern, which runs from 0 to 1 and is fixed at the rest frame. `along` runs "
-             "from each strand's root to its tip. `joints` and `materials` need a mesh that was "
+             "from each strand's root to its tip. `joints`, `materials` and `face_sets` need a "
+             "mesh that was "
              "read with them."},
     {.name = "domain",
      .kind = MANE_ENUM,
      .default_json = "\"auto\"",
      .choices = "auto|point|curve|face|corner",
      .help = "The elements that get a value. `auto` is `curve` for curves, and `point` for "
-             "anything else but the `materials` of a mesh, which are by `face`."},
+             "anything else but the `materials` and `face_sets` of a mesh, which are by `face`."},
     {.name = "value",
      .kind = MANE_FLOAT,
      .default_json = "1",
@@ -347,27 +352,30 @@ static const mane_param PARAMS[] = {
      .kind = MANE_CHANNEL,
      .group = "Distance",
      .stages = MANE_STAGE_BIND,
-     .help = "A point attribute. `surface_distance` is 0 where it is 0.5 or more, in place of "
-             "`center`."},
+     .help =
+         "An attribute of the mesh. `surface_distance` is 0 where it is 0.5 or more, in place of "
+         "`center`."},
     {.name = "names",
      .kind = MANE_STRING,
-     .group = "Joints and materials",
+     .group = "Joints, materials and face sets",
      .stages = MANE_STAGE_BIND,
      .help = "Names with commas between them. `*` and `?` are wildcards."},
     {.name = "path",
      .kind = MANE_PATH,
      .group = "Texture",
      .stages = MANE_STAGE_BIND,
-     .help = "A PNG or JPEG file. `<UDIM>` stands for the tile's number; without it the texture "
+     .help = "A PNG, JPEG, TIFF or EXR file. `<UDIM>` stands for the tile's number; without it the "
+             "texture "
              "repeats. Unset: the base colour of the mesh's own materials."},
     {.name = "color_space",
      .kind = MANE_ENUM,
      .default_json = "\"linear\"",
      .group = "Texture",
-     .choices = "linear|srgb",
+     .choices = COLOR_SPACE_CHOICES,
      .stages = MANE_STAGE_BIND,
-     .help = "How the file's values are encoded. `linear` takes them as they are, and `srgb` "
-             "converts colours to linear."},
+     .help = "How the file's values are encoded. `linear` takes them as they are, and the others "
+             "convert colours to linear Rec. 709. `auto` takes integers as sRGB, and floats as "
+             "linear or as the ACEScg that an EXR states."},
     {.name = "component",
      .kind = MANE_ENUM,
      .default_json = "\"luminance\"",

@@ -1,6 +1,7 @@
-/* The sources that pick joints or materials by name. */
+/* The sources that pick joints, materials or face sets by name. */
 #include "channel.h"
 
+#include "values/attributes.h"
 #include "values/named_sets.h"
 #include "values/scratch.h"
 
@@ -10,12 +11,14 @@
 typedef struct choosing {
     mane_call *call;
     const sites *on;
-    const char *kind; /* "joints" or "materials" */
+    const char *kind; /* the source, which is also a parameter of read_mesh */
     const char *prefix;
+    domain_kind domain;
 } choosing;
 
 static const char *set_name(const choosing *job, const mane_attribute *attribute) {
-    return attribute->domain[0] != '\0' && attribute->array->components == 1
+    return strcmp(attribute->domain, domain_name(job->domain)) == 0 &&
+                   attribute->array->components == 1
                ? after_prefix(attribute->name, job->prefix)
                : NULL;
 }
@@ -25,7 +28,7 @@ static bool matches(const char *pattern, const char *name) {
 }
 
 static bool fail_no_match(const choosing *job, const char *pattern) {
-    char present[1024] = "";
+    char present[4096] = "";
     size_t used = 0;
     const mane_attribute *next;
     for (size_t i = 0;
@@ -59,21 +62,26 @@ static bool choose(const choosing *job, char *pattern, bool *chosen) {
     return any || fail_no_match(job, pattern);
 }
 
-static bool add_set(const choosing *job, const mane_attribute *set, float *out) {
-    if (strcmp(set->domain, domain_name(job->on->domain)) != 0) {
-        return mane_fail(job->call, "the input's %s are by %s; set `domain` to that", job->kind,
-                         set->domain);
+/* Weights add up, and sets may overlap. */
+static bool paint_chosen(const choosing *job, const bool *chosen, float *out) {
+    size_t count = domain_count(job->call, job->on->geometry, domain_name(job->domain));
+    float *sums = scratch_zeroed(job->call, count, sizeof *sums);
+    const mane_attribute *set;
+    for (size_t a = 0; sums && (set = mane_attribute_at(job->call, job->on->geometry, a)); a++) {
+        for (size_t i = 0; chosen[a] && i < count; i++) {
+            sums[i] = min_float(sums[i] + (float)array_number(set->array, i), 1);
+        }
     }
-    for (size_t i = 0; i < job->on->count; i++) {
-        out[i] += (float)array_number(set->array, i);
-    }
-    return true;
+    return sums && give_to_sites(job->call, job->on, job->domain, sums, 1, out);
 }
 
 bool paint_named(mane_call *call, const sites *on, float *out) {
-    bool joints = mane_param_int(call, "source") == JOINTS;
+    int source = mane_param_int(call, "source");
     choosing job = {call, on, mane_param_text(call, "source"),
-                    joints ? JOINT_PREFIX : MATERIAL_PREFIX};
+                    source == JOINTS      ? JOINT_PREFIX
+                    : source == MATERIALS ? MATERIAL_PREFIX
+                                          : FACE_SET_PREFIX,
+                    source_domain(on, source == JOINTS ? POINTS : FACES)};
     size_t count = 0;
     while (mane_attribute_at(call, on->geometry, count)) {
         count++;
@@ -90,11 +98,5 @@ bool paint_named(mane_call *call, const sites *on, float *out) {
             return false;
         }
     }
-    memset(out, 0, on->count * sizeof *out);
-    for (size_t i = 0; i < count; i++) {
-        if (chosen[i] && !add_set(&job, mane_attribute_at(call, on->geometry, i), out)) {
-            return false;
-        }
-    }
-    return true;
+    return paint_chosen(&job, chosen, out);
 }

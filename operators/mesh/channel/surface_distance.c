@@ -127,30 +127,42 @@ static bool start_at_center(front *job, size_t triangle_count) {
     return true;
 }
 
+/* A marked face starts from all its points. */
 static bool start_at_channel(front *job, const mesh_view *mesh, const int32_t *welded) {
-    channel marks;
-    if (!read_channel(job->call, mesh->value, "from_channel", &marks)) {
-        return false;
+    const char *name = mane_param_text(job->call, "from_channel");
+    domain_kind domain = domain_holding(job->call, mesh->value, name);
+    if (domain == AUTO) {
+        return fail_missing_channel(job->call, mesh->value, "from_channel");
     }
-    for (size_t point = 0; point < mesh->point_count; point++) {
-        if (channel_at(marks, 0, point, 0) >= 0.5f && !offer(job, welded[point], 0)) {
-            return false;
+    const float *marks =
+        channel_floats(job->call, mane_get(job->call, mesh->value, domain_name(domain), name), name,
+                       "from_channel");
+    for (size_t f = 0; marks && f < mesh->face_count; f++) {
+        for (size_t c = (size_t)mesh->offsets[f]; c < (size_t)mesh->offsets[f + 1]; c++) {
+            if (marks[element_at(mesh, domain, f, c)] >= 0.5f &&
+                !offer(job, welded[mesh->vertices[c]], 0)) {
+                return false;
+            }
         }
     }
-    return true;
+    if (marks && job->count == 0) {
+        mane_report(job->call, MANE_WARNING,
+                    "from_channel: \"%s\" is below 0.5 everywhere, so all is far from it", name);
+    }
+    return marks != NULL;
 }
 
 bool paint_surface_distance(mane_call *call, const sites *on, float *out) {
-    if (!on->on_mesh || on->domain != POINTS) {
-        return mane_fail(call, "the source \"surface_distance\" needs a mesh and the domain "
-                               "\"point\"; roots inherit it from there");
+    if (!on->on_mesh) {
+        return mane_fail(call, "the source \"surface_distance\" needs a mesh; paint the skin, and "
+                               "roots inherit it from there");
     }
     mesh_view mesh = view_mesh(call, on->geometry);
     const int32_t *welded = weld_points(call, &mesh);
     triangulation split;
     front job = {.call = call,
                  .P = mesh.P,
-                 .distances = mane_scratch(call, on->count, sizeof(float)),
+                 .distances = mane_scratch(call, mesh.point_count, sizeof(float)),
                  .radius = param_float(call, "radius"),
                  .from_one_place = mane_param_text(call, "from_channel")[0] == '\0'};
     if (!welded || !job.distances || !triangulate(call, &mesh, &split)) {
@@ -160,18 +172,19 @@ bool paint_surface_distance(mane_call *call, const sites *on, float *out) {
     for (size_t i = 0; i < 3 * split.count; i++) {
         points[i] = welded[points[i]];
     }
-    for (size_t i = 0; i < on->count; i++) {
+    for (size_t i = 0; i < mesh.point_count; i++) {
         job.distances[i] = INFINITY;
     }
     job.triangles = split.points;
-    if (!fill_buckets(call, points, 3 * split.count, on->count, &job.corners) ||
+    if (!fill_buckets(call, points, 3 * split.count, mesh.point_count, &job.corners) ||
         !(job.from_one_place ? start_at_center(&job, split.count)
                              : start_at_channel(&job, &mesh, welded)) ||
         !spread(&job)) {
         return false;
     }
-    for (size_t i = 0; i < on->count; i++) {
-        out[i] = min_float(job.distances[welded[i]] / job.radius, 1);
+    float *shares = mane_scratch(call, mesh.point_count, sizeof *shares);
+    for (size_t i = 0; shares && i < mesh.point_count; i++) {
+        shares[i] = min_float(job.distances[welded[i]] / job.radius, 1);
     }
-    return true;
+    return shares && give_to_sites(call, on, POINTS, shares, 1, out);
 }

@@ -296,7 +296,8 @@ static bool read_parts(mane_call *call, parts *out) {
                              mane_type_of(call, out->values[p]));
         }
     }
-    return out->values && (out->count > 0 || mane_fail(call, "geometry needs at least one link"));
+    return out->values && (out->count > 0 || mane_fail(call, "geometry needs at least one link")) &&
+           name_materials_apart(call, out);
 }
 
 static bool bind(mane_call *call) {

@@ -12,4 +12,7 @@ typedef struct parts {
 /* Adds `id` on that domain: every part's ids, changed only as far as uniqueness takes. */
 bool join_ids(mane_call *call, const parts *from, const char *domain, mane_value *out);
 
+/* Replaces the parts whose materials differ from earlier ones of the same names. */
+bool name_materials_apart(mane_call *call, const parts *from);
+
 #endif

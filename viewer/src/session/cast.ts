@@ -11,6 +11,7 @@ import {
 } from "../graph/model";
 import { lineage } from "../graph/operators";
 import { expressionOf } from "../graph/params";
+import { showsOwnColours } from "./look";
 import type { View } from "./protocol";
 import type { Cast, Move, Solver, State } from "./store";
 
@@ -173,6 +174,7 @@ export function viewOf(state: State, { subjects, force, colliders, solvers }: Ca
       "clump_id",
       "load",
       state.colourBy,
+      showsOwnColours(state) && "color",
       strain && "strain",
       velocities && "velocity",
     ]),

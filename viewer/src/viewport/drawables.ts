@@ -12,6 +12,8 @@ import {
   type ShaderMaterial,
 } from "three";
 import { findArray, type Value } from "../session/protocol";
+import { Coats } from "./coats";
+import { WHITE } from "./image";
 import { SHADOW_SIZE } from "./lights";
 import { bareGeometry, material, type Uniforms } from "./material";
 import { Paint } from "./paint";
@@ -28,7 +30,7 @@ import surfaceVertex from "./shaders/surface.vert";
 import { owners, Table } from "./table";
 import { faceIndices, normalsOf, MOST_THINNING, ribbonsOf } from "./topology";
 
-type Shape = (Mesh | Points | LineSegments) & { material: ShaderMaterial };
+type Shape = (Mesh | Points | LineSegments) & { material: ShaderMaterial | ShaderMaterial[] };
 
 export interface Drawable {
   shape: Shape;
@@ -37,6 +39,7 @@ export interface Drawable {
   load: (item: Item, pixelRatio: number) => void;
   /** Draws only one strand in so many, where there are enough. Returns whether it left any out. */
   thin?: (thinning: number) => boolean;
+  coats?: Coats;
 }
 
 /** From this many strands on, hair is dense enough to be seen at its true width. */
@@ -45,14 +48,17 @@ const DENSE_STRANDS = 30_000;
 const FEWEST_STRANDS = 500;
 const SHADOW_THINNING = 4;
 
-export function dispose({ shape, caster }: Drawable): void {
+export function dispose({ shape, caster, coats }: Drawable): void {
   for (const each of caster ? [shape, caster] : [shape]) {
-    for (const uniform of Object.values(each.material.uniforms)) {
-      if (uniform instanceof Table) uniform.value.dispose();
+    for (const look of [each.material].flat() as ShaderMaterial[]) {
+      for (const uniform of Object.values(look.uniforms)) {
+        if (uniform instanceof Table) uniform.value.dispose();
+      }
+      look.dispose();
     }
     each.geometry.dispose();
-    each.material.dispose();
   }
+  coats?.dispose();
 }
 
 export function place({ shape, caster }: Drawable, matrix = new Matrix4()): void {
@@ -173,7 +179,7 @@ function strands(shared: Uniforms, lit: boolean): Drawable {
   return { shape, caster, load, thin: lit ? thin : undefined };
 }
 
-function surface(shared: Uniforms): Drawable {
+function surface(shared: Uniforms, redraw: () => void): Drawable {
   const paint = new Paint();
   const own = {
     points: new Table(),
@@ -181,10 +187,14 @@ function surface(shared: Uniforms): Drawable {
     faceNormals: new Table(),
     pointOfCorner: new Table(),
     faceOfCorner: new Table(),
+    uvs: new Table(),
     plainColour: colourUniform(),
   };
   const geometry = bareGeometry();
   const uniforms = { ...shared, ...paint.uniforms, ...own };
+  const bare = { hasCoat: { value: false }, coatColour: colourUniform(), coatImage: { value: WHITE } };
+  const newLook = () => material(surfaceVertex, surfaceFragment, { ...uniforms, ...bare }, "LIT");
+  const coats = new Coats(newLook, redraw);
   let faces: unknown;
 
   function load({ value, painting, colour }: Item): void {
@@ -195,10 +205,12 @@ function surface(shared: Uniforms): Drawable {
     const mesh = { offsets, vertices, points };
     const rebuilt = own.pointOfCorner.load(vertices) || offsets !== faces;
     faces = offsets;
-    if (rebuilt) {
-      own.faceOfCorner.load(owners(offsets));
-      setIndices(faceIndices(mesh), [geometry]);
+    if (coats.load(value) || rebuilt) {
+      const faceOfCorner = owners(offsets);
+      own.faceOfCorner.load(faceOfCorner);
+      setIndices(coats.group(faceIndices(mesh), faceOfCorner, geometry), [geometry]);
     }
+    own.uvs.load(findArray(value, "uv", "corner")?.data, 2);
     if (own.points.load(points, 3) || rebuilt) {
       const normals = normalsOf(mesh);
       own.pointNormals.load(normals.points, 3);
@@ -208,9 +220,10 @@ function surface(shared: Uniforms): Drawable {
     paint.load(painting);
   }
   return {
-    shape: new Mesh(geometry, material(surfaceVertex, surfaceFragment, uniforms, "LIT")),
+    shape: new Mesh(geometry, coats.looks),
     caster: new Mesh(geometry, material(surfaceVertex, depthFragment, own, "PLAIN")),
     load,
+    coats,
   };
 }
 
@@ -252,7 +265,7 @@ function arrows(): Drawable {
   return { shape, load };
 }
 
-export const DRAWABLES: Record<Item["style"], (shared: Uniforms) => Drawable> = {
+export const DRAWABLES: Record<Item["style"], (shared: Uniforms, redraw: () => void) => Drawable> = {
   hair: (shared) => strands(shared, true),
   lines: (shared) => strands(shared, false),
   surface,

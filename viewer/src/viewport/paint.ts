@@ -5,7 +5,7 @@ import { Table } from "./table";
 
 export const RAMP = ["#3b4cc0", "#2ba6de", "#5fd38d", "#f5d742", "#f08a2c", "#dc2f3a"];
 
-const MODES = { none: 0, scalar: 1, length: 2, category: 3, colour: 4 };
+const MODES = { none: 0, scalar: 1, length: 2, category: 3, colour: 4, dye: 5 };
 const DOMAINS = new Map(Object.entries({ point: 0, curve: 1, face: 1, corner: 2 }));
 const COLOUR_NAMES = ["color", "Cd", "displayColor", "groom_color"];
 
@@ -43,6 +43,8 @@ export function legendOf(painted: [Value, Attribute][], title: string): Legend |
 export interface Painting {
   attribute: Attribute | undefined;
   legend: Legend | undefined;
+  /** It is the thing's own colour rather than data, so it keeps its highlights. */
+  isDye?: boolean;
 }
 
 function channels(hex: string): Vector3 {
@@ -60,10 +62,10 @@ export class Paint {
   };
 
   load(painting: Painting | undefined): void {
-    const { attribute, legend } = painting ?? {};
+    const { attribute, legend, isDye } = painting ?? {};
     const { paintTable, paintMode, paintDomain, paintRange } = this.uniforms;
     paintTable.load(attribute?.data, attribute?.components);
-    paintMode.value = attribute ? modeOf(attribute) : MODES.none;
+    paintMode.value = isDye ? MODES.dye : attribute ? modeOf(attribute) : MODES.none;
     paintDomain.value = DOMAINS.get(attribute?.domain ?? "") ?? 0;
     paintRange.value.set(legend?.low ?? 0, legend?.high ?? 1);
   }

@@ -1,12 +1,14 @@
 // Decides how each value of a picture is drawn.
 import { Matrix4, Vector3 } from "three";
 import { isNumbers } from "../graph/json";
-import { upstream, type Graph, type GraphNode } from "../graph/model";
+import type { Graph } from "../graph/model";
 import { effectiveValue } from "../graph/params";
 import { drawnAs } from "../session/cast";
+import { previewOf, showsOwnColours } from "../session/look";
 import { findArray, type Attribute, type Value } from "../session/protocol";
 import type { Move, State } from "../session/store";
 import { boundsOf } from "./camera";
+import { hasCoats } from "./coats";
 import { arrowsOf, STRENGTH } from "./forces";
 import { matrixOf } from "./moves";
 import { canPaint, legendOf, type Legend, type Painting } from "./paint";
@@ -53,16 +55,6 @@ type Inputs = Pick<
 type Placed = Pick<Item, "value" | "matrix">;
 type Palette = Record<"hair" | "skin", Colour> & { tip: Colour | undefined };
 
-/** The preview that is on show, or else the first that shows the node, or else the first of all. */
-function previewOf(graph: Graph, viewed: string | undefined): GraphNode | undefined {
-  const previews = [...graph.nodes.values()].filter(({ op }) =>
-    op?.params.some(({ name }) => name === "hair_color"),
-  );
-  const shows = ({ name }: GraphNode) =>
-    upstream(graph, [name]).some((node) => node.name === viewed);
-  return previews.find(shows) ?? previews[0];
-}
-
 function paletteOf(inputs: Inputs, frame: number): Palette {
   const preview = previewOf(inputs.graph, inputs.viewed);
   const [hair, tip, skin] = ["hair_color", "tip_color", "mesh_color"].map((name) => {
@@ -85,6 +77,15 @@ function painted(items: Item[], name: string, title = name): Item[] {
     ...item,
     painting: { attribute: attributes[index], legend },
   }));
+}
+
+/** Unless it is painted already, or has materials, an item shows its own `color`. */
+function dyed(item: Item): Item {
+  const { value, painting } = item;
+  const attribute = value.arrays.find((array) => array.name === "color" && array.components > 2 && canPaint(array));
+  return attribute && !painting?.attribute && !hasCoats(value)
+    ? { ...item, painting: { attribute, legend: undefined, isDye: true } }
+    : item;
 }
 
 function meshStyle(value: Value): Item["style"] {
@@ -200,8 +201,9 @@ export function planOf(inputs: Inputs): Plan {
   const skins = layers.has("skin") ? skinsOf(graph, subjects, values) : [];
   const main = itemsOf([...subjects, ...skins]);
   const force = forcePlan(inputs);
+  const inspected = colourBy ? painted(main, colourBy) : main;
   const items = [
-    ...(colourBy ? painted(main, colourBy) : main).map((item) => ({ ...item, framed: true })),
+    ...(showsOwnColours(inputs) ? inspected.map(dyed) : inspected).map((item) => ({ ...item, framed: true })),
     ...colliderItems(inputs, main),
     ...overlayItems(inputs),
     ...force.items,

@@ -127,7 +127,7 @@ export class Stage {
     this.drawables = new Map();
     items.forEach((item, index) => {
       const key = `${item.style} ${items.slice(0, index).filter((i) => i.style === item.style).length}`;
-      const drawable = unused.get(key) ?? DRAWABLES[item.style](this.uniforms);
+      const drawable = unused.get(key) ?? DRAWABLES[item.style](this.uniforms, this.redraw);
       unused.delete(key);
       drawable.load(item, devicePixelRatio);
       place(drawable, item.matrix);

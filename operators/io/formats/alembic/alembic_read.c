@@ -196,6 +196,31 @@ static bool read_basis(walk *job, const list *schema, raw_object *raw) {
     return bytes[0] != VARIABLE_ORDER || sample_now(job, abc_find(schema, ".orders"), &raw->orders);
 }
 
+/* A mesh's face sets are its children. Exporters write one for each material, so they serve as
+ * those too. */
+static bool read_face_sets(walk *job, const abc_object *mesh, list *sets) {
+    const source *file = job->archive.file;
+    list children = {0};
+    bool ok = !(file->wants_face_sets || file->wants_materials) ||
+              abc_children(&job->archive, mesh, &children);
+    for (size_t i = 0; ok && i < children.count; i++) {
+        const abc_object *child = (const abc_object *)children.items + i;
+        if (!abc_metadata_is(child->metadata, "schema", "AbcGeom_FaceSet_")) {
+            continue;
+        }
+        list members;
+        list schema;
+        raw_face_set set = {.name = child->name};
+        ok = abc_object_properties(&job->archive, child, &members) &&
+             abc_properties(&job->archive, abc_find(&members, ".faceset"), &schema) &&
+             sample_now(job, abc_find(&schema, ".faces"), &set.faces) &&
+             (!file->wants_face_sets || list_append(job->call, sets, &set, 1, sizeof set));
+        set.is_material = true;
+        ok = ok && (!file->wants_materials || list_append(job->call, sets, &set, 1, sizeof set));
+    }
+    return ok;
+}
+
 /* Samples whose topology changes cannot be interpolated, so points are extrapolated by their
  * velocities. */
 static void carry_by_velocity(const walk *job, const abc_property *points, const raw_object *raw) {
@@ -214,20 +239,23 @@ static void carry_by_velocity(const walk *job, const abc_property *points, const
     }
 }
 
-static bool read_shape(walk *job, const list *schema, raw_object raw) {
+static bool read_shape(walk *job, const abc_object *object, const list *schema, raw_object raw) {
     source *file = job->archive.file;
     const abc_property *points = abc_find(schema, "P");
     const abc_property *counts = abc_find(schema, file->wants_mesh ? ".faceCounts" : "nVertices");
     const abc_property *indices = abc_find(schema, ".faceIndices");
     list attributes = {0};
+    list sets = {0};
     job->blends = is_steady(job, counts) && is_steady(job, indices);
     if (!read_typed(job, &raw, points, MANE_F32, 3, &raw.points) ||
         !read_typed(job, &raw, counts, MANE_I32, 1, &raw.counts) ||
         !(file->wants_mesh ? read_typed(job, &raw, indices, MANE_I32, 1, &raw.indices)
                            : read_basis(job, schema, &raw)) ||
-        !add_parameters(job, schema, &attributes)) {
+        !add_parameters(job, schema, &attributes) || !read_face_sets(job, object, &sets)) {
         return false;
     }
+    raw.face_sets = sets.items;
+    raw.face_set_count = sets.count;
     raw.attributes = attributes.items;
     raw.attribute_count = attributes.count;
     carry_by_velocity(job, points, &raw);
@@ -331,7 +359,8 @@ static bool place_shape(walk *job, const place *at, const list *schema, raw_obje
     return true;
 }
 
-static bool visit_shape(walk *job, const list *properties, const place *at) {
+static bool visit_shape(walk *job, const abc_object *object, const list *properties,
+                        const place *at) {
     source *file = job->archive.file;
     visibility seen;
     if (!find_visibility(job, at, &seen)) {
@@ -344,7 +373,7 @@ static bool visit_shape(walk *job, const list *properties, const place *at) {
     raw_object raw = {.path = at->path, .clockwise = true};
     return !wants_offered(file, at->path, seen) ||
            (abc_properties(&job->archive, abc_find(properties, ".geom"), &schema) &&
-            place_shape(job, at, &schema, &raw) && read_shape(job, &schema, raw));
+            place_shape(job, at, &schema, &raw) && read_shape(job, object, &schema, raw));
 }
 
 static bool visit(walk *job, abc_object object, place at) {
@@ -364,7 +393,7 @@ static bool visit(walk *job, abc_object object, place at) {
              !abc_apply_xform(&job->archive, &at.xform, job->seconds, &at.world))) {
             return false;
         }
-    } else if (is_wanted_kind(file, &object) && !visit_shape(job, &members, &at)) {
+    } else if (is_wanted_kind(file, &object) && !visit_shape(job, &object, &members, &at)) {
         return false;
     }
     bool ok = abc_children(&job->archive, &object, &members);

@@ -1,5 +1,7 @@
 #include "alembic/archive.h"
 
+#include "math/half.h"
+
 #include "read/text.h"
 
 static bool fail_damaged(const abc_archive *archive, const char *what) {
@@ -313,15 +315,6 @@ key_span abc_span(const abc_archive *archive, const abc_property *property, doub
         return (key_span){low + 1, 0};
     }
     return (key_span){low, blend > 1e-3 ? blend : 0};
-}
-
-static float half_to_float(uint16_t bits) {
-    int exponent = bits >> 10 & 0x1f;
-    float fraction = (float)(bits & 0x3ff);
-    float magnitude = exponent == 0x1f ? (fraction ? NAN : INFINITY)
-                      : exponent == 0  ? ldexpf(fraction, -24)
-                                       : ldexpf(fraction + 1024, exponent - 25);
-    return bits >> 15 ? -magnitude : magnitude;
 }
 
 static bool widen(mane_call *call, abc_pod pod, mane_array *array) {

@@ -1,7 +1,6 @@
 #include "gltf/named.h"
 
-#include "values/attributes.h"
-#include "values/named_sets.h"
+#include "read/face_sets.h"
 
 static const cJSON *listed(const gltf *document, const char *table, int64_t index) {
     const cJSON *items = gltf_member(document->root, table);
@@ -87,18 +86,15 @@ bool gltf_add_material(gltf *document, const cJSON *primitive, mane_value *mesh)
         return fail_source(document->file, "a primitive's material is not among `materials`");
     }
     const char *name = material_name(document, material, index);
-    size_t count = domain_count(call, mesh, MANE_FACE);
-    float *members =
-        add_floats(call, mesh, MANE_FACE, scratch_format(call, MATERIAL_PREFIX "%s", name), count);
-    for (size_t face = 0; members && face < count; face++) {
-        members[face] = 1;
+    uint8_t *members = face_flags(document->file, mesh, MATERIAL_PREFIX, name);
+    if (members) {
+        memset(members, 1, domain_count(call, mesh, MANE_FACE));
     }
     float color[] = {1, 1, 1, 1};
     return members &&
            gltf_floats(document, gltf_member(material, "pbrMetallicRoughness"), "baseColorFactor",
                        color, 4) &&
-           add_copy(call, mesh, MANE_WHOLE, scratch_format(call, BASE_COLOR_PREFIX "%s", name),
-                    MANE_F32, 3, color, 1) &&
+           describe_material(document->file, mesh, name, color, NULL, 0) &&
            (!base_texture(material) ||
             add_image(document, material, scratch_format(call, IMAGE_PREFIX "%s", name), mesh));
 }

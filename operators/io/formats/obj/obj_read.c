@@ -1,5 +1,7 @@
 /* Reads Wavefront OBJ: faces as a mesh, and polylines as strands. */
 #include "obj/chains.h"
+#include "obj/mtl.h"
+#include "obj/sets.h"
 #include "read/objects.h"
 #include "read/read.h"
 #include "read/text.h"
@@ -14,6 +16,7 @@ typedef struct obj_parser {
     list points, colors, uvs; /* vec3, vec3, vec2 */
     list colored;             /* the points that have the colours */
     obj_elements elements;
+    list namings; /* obj_naming */
     bool any_uv;
     bool other_kind; /* it has lines though faces are wanted, or the reverse */
     bool free_form;
@@ -209,6 +212,16 @@ static bool wants_names(obj_parser *obj, bool several) {
     return wanted;
 }
 
+/* Notes an `o`, `g` or `usemtl`, which holds from the next face on. */
+static bool note_naming(obj_parser *obj, char kind) {
+    if (!(kind == 'u' ? obj->file->wants_materials : obj->file->wants_face_sets)) {
+        return true;
+    }
+    size_t length = next_word(obj) ? strcspn(obj->at, "\r\n") : 0;
+    obj_naming naming = {kind, obj->at, length, obj->elements.offsets.count - 1};
+    return list_append(obj->file->call, &obj->namings, &naming, 1, sizeof naming);
+}
+
 static bool is_keyword(const char *word, size_t length, const char *keyword) {
     size_t i = 0;
     while (i < length && (word[i] | 0x20) == keyword[i]) {
@@ -232,6 +245,11 @@ static bool parse_statement(obj_parser *obj) {
     }
     if (is_keyword(word, length, "f") || is_keyword(word, length, "l")) {
         return parse_element(obj, (*word | 0x20) == 'f');
+    }
+    bool names_faces = is_keyword(word, length, "o") || is_keyword(word, length, "g") ||
+                       is_keyword(word, length, "usemtl");
+    if (names_faces && !note_naming(obj, (char)(*word | 0x20))) {
+        return false;
     }
     if (is_keyword(word, length, "o")) {
         obj->object_wanted = wants_names(obj, false);
@@ -459,8 +477,22 @@ static bool read_obj(source *file, const mane_value *parsed, double frame) {
     return obj.text && value && list_push_int(file->call, &obj.elements.offsets, 0) &&
            parse_statements(&obj) && check_parsed(&obj) &&
            (file->wants_mesh || chain_edges(file->call, &obj.elements, obj.points.count)) &&
-           fill_geometry(&obj, value) && add_object(file, value, NULL);
+           fill_geometry(&obj, value) && add_obj_sets(file, &obj.namings, value) &&
+           (!file->wants_looks || read_material_libraries(file, obj.text, value)) &&
+           add_object(file, value, NULL);
 }
 
-const reader obj_reader = {
-    .extensions = ".obj", .has_meshes = true, .has_curves = true, .read = read_obj};
+static bool survey_obj(source *file, bool *animated) {
+    (void)animated;
+    if (!file->declaring || !file->wants_looks) {
+        return true;
+    }
+    const char *text = read_text(file);
+    return text && read_material_libraries(file, text, NULL);
+}
+
+const reader obj_reader = {.extensions = ".obj",
+                           .has_meshes = true,
+                           .has_curves = true,
+                           .survey = survey_obj,
+                           .read = read_obj};

@@ -1,7 +1,7 @@
 #include "read/join.h"
 
+#include "read/face_sets.h"
 #include "read/strands.h"
-#include "values/named_sets.h"
 #include "values/topology.h"
 
 typedef struct joining {
@@ -138,11 +138,6 @@ static bool join_topology(const joining *job, bool is_mesh) {
             join_indices(job->call, job->parts, job->count, "vertices", MANE_POINT, job->joined));
 }
 
-static bool describes_material(const mane_attribute *attribute) {
-    return !*attribute->domain && (after_prefix(attribute->name, BASE_COLOR_PREFIX) ||
-                                   after_prefix(attribute->name, IMAGE_PREFIX));
-}
-
 static bool join_parts(const joining *job, bool is_mesh) {
     const mane_array *own_space = mane_get(job->call, job->parts[0], MANE_WHOLE, "matrix");
     for (size_t p = 0; p < job->count; p++) {
@@ -156,10 +151,9 @@ static bool join_parts(const joining *job, bool is_mesh) {
                 !join_attribute(job, attribute)) {
                 return false;
             }
-            if (describes_material(attribute) && !mane_share(job->call, job->joined, MANE_WHOLE,
-                                                             attribute->name, attribute->array)) {
-                return false;
-            }
+        }
+        if (!share_material_looks(job->call, job->joined, job->parts[p])) {
+            return false;
         }
     }
     if (!join_topology(job, is_mesh)) {

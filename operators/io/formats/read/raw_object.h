@@ -19,6 +19,16 @@ typedef struct raw_attribute {
     mane_array array;
 } raw_attribute;
 
+/* Sets of one name and kind are joined. */
+typedef struct raw_face_set {
+    const char *name;
+    mane_array faces; /* their indices */
+    bool is_material, has_color;
+    float color[3];
+    const void *image; /* a file's bytes, or NULL */
+    size_t image_size;
+} raw_face_set;
+
 typedef enum raw_basis {
     RAW_LINEAR,
     RAW_BEZIER,
@@ -65,6 +75,8 @@ typedef struct raw_object {
 
     const raw_attribute *attributes;
     size_t attribute_count;
+    const raw_face_set *face_sets;
+    size_t face_set_count;
 } raw_object;
 
 #endif

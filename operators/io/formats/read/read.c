@@ -7,6 +7,7 @@
 #include "read/read.h"
 
 #include "point_cache/point_cache.h"
+#include "read/face_sets.h"
 #include "read/objects.h"
 #include "read/take.h"
 #include "read/weld.h"
@@ -50,16 +51,27 @@ static mane_value *weld_mesh(mane_call *call, mane_value *mesh, mane_value *bind
                : NULL;
 }
 
+static bool check_named_sets(const source *file, const reader *format) {
+    bool has_sets = format == &alembic_reader || format == &obj_reader || format == &usd_reader;
+    if (file->wants_mesh && format != &gltf_reader && mane_param_bool(file->call, "joints")) {
+        return fail_source(file, "`joints` are read from glTF only; leave that unset");
+    }
+    if (file->wants_materials && !has_sets && format != &gltf_reader) {
+        return fail_source(file, "this format has no materials; leave `materials` unset");
+    }
+    return !file->wants_face_sets || has_sets ||
+           fail_source(file, "this format has no face sets; %s",
+                       format == &gltf_reader ? "use `materials`" : "leave `face_sets` unset");
+}
+
 static bool find_motion(source *file, const reader *format, bool *animated) {
     bool held = strcmp(file->animation, "none") == 0;
     if (*file->animation && !held && format != &gltf_reader) {
         return fail_source(file,
                            "only glTF has named clips; leave `animation` unset, or set it to none");
     }
-    if (file->wants_mesh && format != &gltf_reader &&
-        (mane_param_bool(file->call, "joints") || mane_param_bool(file->call, "materials"))) {
-        return fail_source(file,
-                           "`joints` and `materials` are read from glTF only; leave them unset");
+    if (!check_named_sets(file, format)) {
+        return false;
     }
     bool ok = !format->survey || format->survey(file, animated);
     *animated &= !held;
@@ -105,6 +117,7 @@ static const mane_value *pose(mane_call *call, const reader *format) {
     }
     source file = request_source(call, format, mane_param_text(call, "path"));
     file.keys = *(const timeline *)array_data(call, binding, MANE_WHOLE, "keys");
+    file.wants_looks = false;
     mane_value *geometry =
         read_now(&(take){.file = &file, .format = format, .parsed = parsed}, rest);
     close_source(&file);
@@ -112,7 +125,10 @@ static const mane_value *pose(mane_call *call, const reader *format) {
     if (geometry && twins) {
         geometry = weld_mesh(call, geometry, NULL, twins);
     }
-    return geometry && share_unchanged(call, geometry, rest) ? geometry : NULL;
+    return geometry && (!file.wants_materials || share_material_looks(call, geometry, rest)) &&
+                   share_unchanged(call, geometry, rest)
+               ? geometry
+               : NULL;
 }
 
 /* A sub-frame interpolates two files. Motion blur may sample before the first file or after the
@@ -361,8 +377,14 @@ static const mane_param mesh_params[] = {
     {.name = "materials",
      .kind = MANE_BOOL,
      .default_json = "false",
-     .help = "Keeps each glTF material as the face attribute `material:NAME`, with its base colour "
-             "and texture, for `color`, `channel` and `preview`.",
+     .help = "Keeps each material as the face attribute `material:NAME`, with its base colour "
+             "and texture, for `color`, `channel`, `preview` and the viewer.",
+     .flags = MANE_PARAM_CONSTANT},
+    {.name = "face_sets",
+     .kind = MANE_BOOL,
+     .default_json = "false",
+     .help = "Keeps each Alembic face set, USD GeomSubset, and OBJ group or object as the face "
+             "attribute `face_set:NAME`, for `channel`.",
      .flags = MANE_PARAM_CONSTANT},
 };
 

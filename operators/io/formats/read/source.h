@@ -27,6 +27,9 @@ typedef struct source {
     const char *object;    /* patterns joined by commas; empty for all */
     const char *animation; /* a clip's name; empty for the first */
     bool weld;
+    bool wants_face_sets, wants_materials;
+    bool
+        wants_looks; /* the materials' colours and images, which later frames take from the first */
     bool loop;
     int32_t subdivisions; /* of splines */
     bool declaring;
@@ -37,9 +40,10 @@ typedef struct source {
 
     timeline keys; /* a survey fills it in */
 
-    list objects; /* what add_object() got */
-    list shown;   /* the paths of those that offer_object() found shown */
-    list names;   /* what wants_object() was asked about */
+    list objects;       /* what add_object() got */
+    list shown;         /* the paths of those that offer_object() found shown */
+    mane_value *images; /* those of materials so far, which instances share; or NULL */
+    list names;         /* what wants_object() was asked about */
 } source;
 
 typedef struct reader {

@@ -23,6 +23,9 @@ static bool ask_module(source *file, usd_request *request) {
     request->bind_pose = strcmp(file->animation, "none") == 0;
     request->declaring = file->declaring;
     request->loop = file->loop;
+    request->wants_face_sets = file->wants_face_sets;
+    request->wants_materials = file->wants_materials;
+    request->wants_looks = file->wants_looks;
     request->user = file;
     request->offer = offer_prim;
     request->wants = wants_prim;

@@ -33,7 +33,7 @@ void main() {
   float pigment = paintMode == 0 ? 0.8 + 0.24 * own.x + 0.26 * lock.x : 1.0;
   colour = pow(toLinear(colour), vec3(pigment));
   sheen = vec2(0.07 * own.y + 0.13 * lock.y - 0.1, 0.3 + 0.8 * own.z * own.z + 0.8 * lock.z);
-  if (paintMode != 0) sheen.y *= 0.25;
+  if (paintMode != 0 && paintMode != 5) sheen.y *= 0.25;
   toEye = cameraPosition - place;
   for (int light = 0; light < LIGHTS; light++) {
     vec2 arriving = visibility(light, place, own.y + 0.618 * float(point - first), 3, 0.0035);

@@ -1,9 +1,15 @@
+uniform vec3 coatColour;
+uniform sampler2D coatImage;
+
 in vec3 colour, place, cornerNormal;
+in vec2 imagePlace;
+flat in int showsCoat;
 
 void main() {
   vec3 eye = normalize(cameraPosition - place);
   vec3 normal = (gl_FrontFacing ? 1.0 : -1.0) * cornerNormal / max(length(cornerNormal), 1e-9);
-  vec3 albedo = toLinear(colour);
+  vec3 coat = clamp(coatColour * texture(coatImage, imagePlace).rgb, 0.0, 1.0);
+  vec3 albedo = showsCoat == 1 ? coat : toLinear(colour);
   vec3 lifted = place + normal * shadowRadius * 0.028;
   float turn = dot(floor(gl_FragCoord.xy), vec2(0.7549, 0.5698));
   vec3 total = vec3(0.0);

@@ -1,8 +1,11 @@
 // A vertex is a face's corner, so attributes of points, faces and corners can all be shown.
-uniform sampler2D points, pointNormals, faceNormals, pointOfCorner, faceOfCorner;
+uniform sampler2D points, pointNormals, faceNormals, pointOfCorner, faceOfCorner, uvs;
 uniform vec3 plainColour;
+uniform bool hasCoat;
 
 out vec3 colour, place, cornerNormal;
+out vec2 imagePlace;
+flat out int showsCoat;
 
 void main() {
   int point = indexAt(pointOfCorner, gl_VertexID);
@@ -16,5 +19,8 @@ void main() {
   bool isSmooth = dot(smoothed, facet) > 0.76 * length(smoothed);
   cornerNormal = mat3(modelMatrix) * (isSmooth ? normalize(smoothed) : facet);
   colour = paint(ivec3(point, face, gl_VertexID), plainColour);
+  vec2 own = row(uvs, gl_VertexID).xy;
+  imagePlace = vec2(own.x, 1.0 - own.y);
+  showsCoat = int(hasCoat && paintMode == 0);
 #endif
 }
