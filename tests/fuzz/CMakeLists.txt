@@ -11,7 +11,7 @@ endforeach()
 target_compile_definitions(mane_library PRIVATE FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
 
 add_custom_target(fuzzers)
-foreach(name graph bake cache abc gltf hair json mdd obj pc2 tfx)
+foreach(name graph bake cache abc gltf hair json mdd obj pc2 tfx image mtl)
   add_executable(fuzz_${name} fuzz.c)
   target_link_libraries(fuzz_${name} PRIVATE mane_library)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)

@@ -75,14 +75,24 @@ int LLVMFuzzerInitialize(int *count, char ***arguments) {
             text, sizeof text,
             "{'mane': 1, 'nodes': {'hair': {'op': 'animation_cache', 'params': {'path': '%s'}}}}",
             path);
+    } else if (strcmp(name, "image") == 0) {
+        (void)snprintf(
+            text, sizeof text,
+            "{'mane': 1, 'nodes': {'ball': {'op': 'primitive', 'params': {'segments': 4}},"
+            "'map': {'op': 'channel', 'inputs': {'geometry': 'ball'}, 'params': {"
+            "'name': 'map', 'source': 'texture', 'path': '%s', 'color_space': 'auto'}}}}",
+            path);
     } else {
+        const char *mesh = strcmp(name, "mtl") == 0 ? "painted.obj" : path;
         (void)snprintf(text, sizeof text,
                        "{'mane': 1, 'nodes': {"
                        "'mesh': {'op': 'read_mesh', 'params': {'path': '%s', 'weld': true}},"
+                       "'sets': {'op': 'read_mesh', 'params': {'path': '%s', 'materials': true, "
+                       "'face_sets': %s}},"
                        "'part': {'op': 'read_mesh', 'params': {'path': '%s', 'object': '*e*',"
                        "         'loop': true, 'up': 'z', 'animation': '1'}},"
                        "'hair': {'op': 'read_curves', 'params': {'path': '%s', 'reverse': true}}}}",
-                       path, path, path);
+                       path, mesh, strcmp(name, "gltf") == 0 ? "false" : "true", path, path);
     }
     for (char *quote = text; (quote = strchr(quote, '\'')); quote++) {
         *quote = '"';
