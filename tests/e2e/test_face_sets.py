@@ -9,7 +9,7 @@ from outside import needs_pxr, needs_usd_module, optional
 UsdUtils = optional("pxr", ".UsdUtils")
 
 HERE = pathlib.Path(__file__).parent
-IMAGE = (HERE / "images" / "plain.tif").read_bytes()
+IMAGE = (HERE / "images" / "short.png").read_bytes()
 
 # A row of four quads, along x.
 POINTS = [(x, y, 0) for x in range(5) for y in (0, 1)]
@@ -50,7 +50,7 @@ def Scope "looks" {{
             token outputs:surface
         }}
         def Shader "image" {{
-            asset inputs:file = @./scalp.tif@
+            asset inputs:file = @./scalp.png@
             float3 outputs:rgb
         }}
     }}
@@ -90,8 +90,8 @@ class FaceSets(FileTest):
 
     def test_obj_takes_colours_from_its_libraries_and_follows_them(self):
         (self.folder / "my maps").mkdir()
-        (self.folder / "my maps" / "a b.tif").write_bytes(IMAGE)
-        library = "newmtl a\r\n\tKd 0 0 0\r\n\tmap_Kd -bm 1 -clamp off my maps\\a b.tif \r\nnewmtl b\r\nKd .5\r\nmap_Kd gone.png"
+        (self.folder / "my maps" / "a b.png").write_bytes(IMAGE)
+        library = "newmtl a\r\n\tKd 0 0 0\r\n\tmap_Kd -bm 1 -clamp off my maps\\a b.png \r\nnewmtl b\r\nKd .5\r\nmap_Kd gone.png"
         (self.folder / "my row.mtl").write_text(library, "utf-8-sig")
         self.obj(["usemtl a", "", "usemtl b", "usemtl c"], head="mtllib my row.mtl more.mtl")
         graph = self.save({"row": node("read_mesh", path="row.obj", materials=True)})
@@ -106,8 +106,8 @@ class FaceSets(FileTest):
         self.assertIn("gone.png, which is missing", self.said)
         (self.folder / "more.mtl").write_text("newmtl c\nKd 1 0 0.25")
         self.assertEqual(looks()["base_color:c"], [[1, 0, 0.25]])
-        (self.folder / "gone.png").write_bytes(b"back")
-        self.assertEqual(bytes(looks()["image:b"]), b"back")
+        (self.folder / "gone.png").write_bytes(IMAGE)
+        self.assertEqual(bytes(looks()["image:b"]), IMAGE)
         (self.folder / "more.mtl").write_text("newmtl c\nKd 0,5 0,5 0,5")
         self.assertIn("more.mtl: `Kd` of c must be", self.mane("dump", graph, "row", status=1).stderr)
 
@@ -119,7 +119,7 @@ class FaceSets(FileTest):
     @needs_pxr
     @needs_usd_module
     def test_usd_has_subsets_and_bound_materials(self):
-        (self.folder / "scalp.tif").write_bytes(IMAGE)
+        (self.folder / "scalp.png").write_bytes(IMAGE)
         path = self.layer(STAGE)
         UsdUtils.CreateNewUsdzPackage(str(self.folder / path), str(self.folder / "in.usdz"))
         for mesh in self.read(path) + self.read("in.usdz"):
@@ -127,9 +127,9 @@ class FaceSets(FileTest):
             self.assertEqual(named(mesh, "material:"), {"skin": [1, 0, 0, 1], "scalp": [0, 1, 1, 0]})
             self.assertEqual(mesh["base_color:skin"], [[0.5, 0.25, 0]])
             self.assertEqual(bytes(mesh["image:scalp"]), IMAGE)
-        (self.folder / "scalp.tif").unlink()
+        (self.folder / "scalp.png").unlink()
         self.read(path)
-        self.assertIn("scalp.tif of scalp is left out: it is missing", self.said)
+        self.assertIn("scalp.png of scalp is left out: it is missing", self.said)
         self.layer(STAGE.replace("[2, 3]", "[2, 4]"))
         refusal = self.mane("dump", self.save({"row": node("read_mesh", path=path, face_sets=True)}), "row", status=1)
         self.assertIn("`end` of /row lists face 4, but there are 4 faces", refusal.stderr)
@@ -142,7 +142,7 @@ class FaceSets(FileTest):
             "part": node("select", {"geometry": "row"}, channel="face_set:c", max=0),
             "both": node("merge", {"geometry": ["part", "ball"]}),
             "moved": node("transform", {"geometry": "both"}, scale=[-1, 1, 1]),
-            "fine": node("subdivide", {"mesh": "moved"}, levels=1),
+            "fine": node("subdivide", {"geometry": "moved"}, levels=1),
             "faces": mask("face_sets", "b", "fine"),
             "points": mask("face_sets", "a, b", domain="point"),
             "far": node("channel", {"geometry": "row"}, name="far", source="surface_distance", from_channel="face_set:a", radius=4, domain="face"),

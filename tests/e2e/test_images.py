@@ -138,6 +138,23 @@ class Images(CommandTest):
             color = self.dump(graph, "dyed")[0]["curve"]["color"]
             self.assert_close(np.reshape(color, RGB.shape), expected, HALF)
 
+    def test_a_material_keeps_any_kind_as_an_srgb_png(self):
+        (self.folder / "a.obj").write_text("mtllib a.mtl\nv 0 0 0\nusemtl a\nf 1 1 1\n")
+        graph = self.save({"a": node("read_mesh", path="a.obj", materials=True)}, "mesh.json")
+        for name, expected, tolerance in [
+            ("plain.tif", linear(RGB), EXACT),
+            ("premultiplied.exr", RGB, 0.003),
+            ("dwaa.exr", RGB, LOSSY),
+        ]:
+            (self.folder / "a.mtl").write_text(f"newmtl a\nmap_Kd {FOLDER / name}")
+            kept = bytes(self.dump(graph, "a")[0]["image:a"])
+            self.assertEqual(kept[1:4], b"PNG")
+            (self.folder / "kept.png").write_bytes(kept)
+            found = self.read({"map": {"path": "kept.png", "color_space": "srgb"}})
+            self.assert_close(found["map"], expected, tolerance)
+        (self.folder / "a.mtl").write_text("newmtl a\nmap_Kd a.obj")
+        self.assertIn("the texture of a is left out", self.mane("dump", graph, "a").stderr)
+
     def test_what_cannot_be_read_is_refused_by_name(self):
         for name, cause in {
             "cmyk.tif": "is not a readable TIFF (it is CMYK",

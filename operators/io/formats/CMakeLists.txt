@@ -1,3 +1,3 @@
 pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET libcjson libxxhash)
-mane_add_operator(formats KERNELS write/float_text.c LIBRARIES mane_base PkgConfig::FORMATS)
+mane_add_operator(formats KERNELS write/float_text.c LIBRARIES mane_base mane_images PkgConfig::FORMATS)
 target_include_directories(op_formats PRIVATE .)

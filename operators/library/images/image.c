@@ -6,25 +6,35 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-typedef bool decoder(image_file *from, bitmap *out);
-
-static decoder *find_decoder(FILE *file) {
+image_kind kind_of_image(const void *start, size_t size) {
     static const struct {
         char start[5];
         size_t length;
-        decoder *decode;
-    } kinds[] = {{"\x89PNG", 4, decode_png}, {"\xff\xd8", 2, decode_jpeg},
-                 {"II*\0", 4, decode_tiff},  {"MM\0*", 4, decode_tiff},
-                 {"II+\0", 4, decode_tiff},  {"MM\0+", 4, decode_tiff},
-                 {"v/1\x01", 4, decode_exr}};
-    char start[4];
-    size_t length = fread(start, 1, sizeof start, file);
-    for (size_t i = 0; i < MANE_COUNT(kinds); i++) {
-        if (length >= kinds[i].length && memcmp(start, kinds[i].start, kinds[i].length) == 0) {
-            return fseek(file, 0, SEEK_SET) == 0 ? kinds[i].decode : NULL;
+        image_kind kind;
+    } marks[] = {{"\x89PNG", 4, IMAGE_PNG}, {"\xff\xd8", 2, IMAGE_JPEG}, {"II*\0", 4, IMAGE_TIFF},
+                 {"MM\0*", 4, IMAGE_TIFF},  {"II+\0", 4, IMAGE_TIFF},    {"MM\0+", 4, IMAGE_TIFF},
+                 {"v/1\x01", 4, IMAGE_EXR}};
+    for (size_t i = 0; i < MANE_COUNT(marks); i++) {
+        if (size >= marks[i].length && memcmp(start, marks[i].start, marks[i].length) == 0) {
+            return marks[i].kind;
         }
     }
-    return NULL;
+    return IMAGE_UNKNOWN;
+}
+
+static bool refuse_unknown(image_file *from, bitmap *out) {
+    (void)out;
+    return mane_fail(
+        from->call, "%s is not a readable PNG, JPEG, TIFF or EXR; save the texture as one of those",
+        from->name);
+}
+
+static bool decode(image_file *from, bitmap *out) {
+    static bool (*const decoders[])(image_file *, bitmap *) = {
+        refuse_unknown, decode_png, decode_jpeg, decode_tiff, decode_exr};
+    char start[4];
+    ssize_t length = pread(fileno(from->file), start, sizeof start, 0);
+    return decoders[kind_of_image(start, length > 0 ? (size_t)length : 0)](from, out);
 }
 
 /* What the file has not settled goes by custom: integers are sRGB, and floats linear. */
@@ -51,12 +61,7 @@ static bool decode_and_close(image_file from, color_space space, bitmap *out) {
         return mane_fail(from.call, "cannot open the texture %s: %s", from.name, strerror(errno));
     }
     *out = (bitmap){.space = space};
-    decoder *decode = find_decoder(from.file);
-    bool read = decode ? decode(&from, out)
-                       : mane_fail(from.call,
-                                   "%s is not a readable PNG, JPEG, TIFF or EXR; save the texture "
-                                   "as one of those",
-                                   from.name);
+    bool read = decode(&from, out);
     (void)fclose(from.file);
     if (out->stored.width == 0) {
         out->stored = (pixel_box){0, 0, out->width, out->height};

@@ -5,6 +5,8 @@
 
 #include "values/geometry.h"
 
+typedef enum image_kind { IMAGE_UNKNOWN, IMAGE_PNG, IMAGE_JPEG, IMAGE_TIFF, IMAGE_EXR } image_kind;
+
 typedef enum value_format { BYTES, SHORTS, HALVES, FLOATS } value_format;
 
 /* In the order of COLOR_SPACE_CHOICES. */
@@ -28,12 +30,17 @@ typedef struct bitmap {
     const float *linear; /* of each integer in SPACE_SRGB, or NULL */
 } bitmap;
 
+image_kind kind_of_image(const void *start, size_t size);
+
 /* Pixels will come as linear Rec. 709 that is not multiplied by alpha, except that SPACE_LINEAR
  * leaves them as they are stored. */
 bool read_image(mane_call *call, const char *path, color_space space, bitmap *out);
 
 /* The same for a file's bytes, in SPACE_AUTO. `name` is for messages. */
 bool decode_image(mane_call *call, const char *name, const mane_array *bytes, bitmap *out);
+
+/* Replaces a file's bytes with those of an 8-bit sRGB PNG, in scratch memory. */
+bool transcode_to_png(mane_call *call, const char *name, mane_array *bytes);
 
 float srgb_to_linear(double encoded);
 

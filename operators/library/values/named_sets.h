@@ -12,7 +12,7 @@
 #define FACE_SET_PREFIX "face_set:"     /* face u8: 1 where the face is in the set */
 #define MATERIAL_PREFIX "material:"     /* face u8: 1 where the face has the material */
 #define BASE_COLOR_PREFIX "base_color:" /* whole f32x3: linear; it multiplies the image */
-#define IMAGE_PREFIX "image:"           /* whole u8: an image file */
+#define IMAGE_PREFIX "image:"           /* whole u8: a PNG or JPEG file, in sRGB */
 
 /* The rest of the name, or NULL when it lacks the prefix. */
 static inline const char *after_prefix(const char *name, const char *prefix) {

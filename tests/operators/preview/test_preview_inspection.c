@@ -1,6 +1,7 @@
 /* Attributes as colours, bonds and contacts, and input that is dirty or wrong. */
 #include "pictures.h"
 
+#include <png.h>
 #include <stdlib.h>
 
 enum { RED, GREEN, BLUE };
@@ -243,8 +244,34 @@ START_TEST(a_mesh_shows_its_own_texture) {
 }
 END_TEST
 
+/* Stripes one texel wide, far finer than a pixel, must look like their mean in linear light. */
+START_TEST(a_distant_texture_is_its_mean_colour) {
+    enum { SIDE = 256 };
+    static uint8_t stripes[SIDE * SIDE];
+    for (size_t i = 0; i < sizeof stripes; i++) {
+        stripes[i] = i % 2 ? 255 : 0;
+    }
+    png_image file = {.version = PNG_IMAGE_VERSION, .width = SIDE, .height = SIDE};
+    ck_assert(png_image_write_to_file(&file, "stripes.png", 0, stripes, 0, NULL));
+    write_json("card.obj", "mtllib card.mtl\nv -20 -20 0\nv 20 -20 0\nv 20 20 0\nv -20 20 0\n"
+                           "vt 0 0\nvt 7.3 0\nvt 7.3 1\nvt 0 1\nusemtl a\nf 1/1 2/2 3/3 4/4\n");
+    picture seen[2];
+    for (int i = 0; i < 2; i++) {
+        write_json("card.mtl", i ? "newmtl a\nKd 0.5\n" : "newmtl a\nmap_Kd stripes.png\n");
+        seen[i] = draw(preview_graph(
+            "", "'card': {'op': 'read_mesh', 'params': {'path': 'card.obj', 'materials': true}}",
+            "'card'", SQUARE_ON ", 'own_color': true"));
+    }
+    for (int x = MIDDLE - 8; x < MIDDLE + 8; x++) {
+        ck_assert_int_gt(pixel_at(seen[0], x, MIDDLE)[1], 50);
+        assert_near(pixel_at(seen[0], x, MIDDLE)[1], pixel_at(seen[1], x, MIDDLE)[1], 2);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, a_mesh_shows_its_own_texture);
+    tcase_add_test(tests, a_distant_texture_is_its_mean_colour);
     tcase_add_test(tests, hair_shows_its_own_color_when_asked);
     tcase_add_test(tests, equal_ids_match_and_neighbouring_ids_differ);
     tcase_add_test(tests, numbers_run_from_blue_to_red);

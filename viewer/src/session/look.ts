@@ -14,8 +14,13 @@ export function previewOf(graph: Graph, viewed: string | undefined): GraphNode |
 }
 
 /** As the preview asks, and always below a `color` node, which would else seem to do nothing. */
-export function showsOwnColours(state: Pick<State, "graph" | "viewed" | "scene" | "overrides">): boolean {
+export function showsOwnColours(
+  state: Pick<State, "graph" | "viewed" | "scene" | "overrides">,
+): boolean {
   const { graph, viewed = "", scene } = state;
-  const asked = effectiveValue(previewOf(graph, viewed), "own_color", { ...state, frame: scene.frames[0] });
+  const asked = effectiveValue(previewOf(graph, viewed), "own_color", {
+    ...state,
+    frame: scene.frames[0],
+  });
   return asked === true || upstream(graph, [viewed]).some(({ opName }) => opName === "color");
 }

@@ -28,7 +28,8 @@ export function hasCoats(value: Value): boolean {
 }
 
 function sameCoats(a: Coat[], b: Coat[]): boolean {
-  const arrays = (coats: Coat[]) => coats.flatMap(({ colour, faces, file }) => [colour, faces, file]);
+  const arrays = (coats: Coat[]) =>
+    coats.flatMap(({ colour, faces, file }) => [colour, faces, file]);
   const [first, second] = [arrays(a), arrays(b)];
   return first.length === second.length && first.every((array, at) => array === second[at]);
 }

@@ -192,7 +192,11 @@ function surface(shared: Uniforms, redraw: () => void): Drawable {
   };
   const geometry = bareGeometry();
   const uniforms = { ...shared, ...paint.uniforms, ...own };
-  const bare = { hasCoat: { value: false }, coatColour: colourUniform(), coatImage: { value: WHITE } };
+  const bare = {
+    hasCoat: { value: false },
+    coatColour: colourUniform(),
+    coatImage: { value: WHITE },
+  };
   const newLook = () => material(surfaceVertex, surfaceFragment, { ...uniforms, ...bare }, "LIT");
   const coats = new Coats(newLook, redraw);
   let faces: unknown;
@@ -265,10 +269,11 @@ function arrows(): Drawable {
   return { shape, load };
 }
 
-export const DRAWABLES: Record<Item["style"], (shared: Uniforms, redraw: () => void) => Drawable> = {
-  hair: (shared) => strands(shared, true),
-  lines: (shared) => strands(shared, false),
-  surface,
-  dots,
-  arrows,
-};
+export const DRAWABLES: Record<Item["style"], (shared: Uniforms, redraw: () => void) => Drawable> =
+  {
+    hair: (shared) => strands(shared, true),
+    lines: (shared) => strands(shared, false),
+    surface,
+    dots,
+    arrows,
+  };

@@ -82,7 +82,9 @@ function painted(items: Item[], name: string, title = name): Item[] {
 /** Unless it is painted already, or has materials, an item shows its own `color`. */
 function dyed(item: Item): Item {
   const { value, painting } = item;
-  const attribute = value.arrays.find((array) => array.name === "color" && array.components > 2 && canPaint(array));
+  const attribute = value.arrays.find(
+    (array) => array.name === "color" && array.components > 2 && canPaint(array),
+  );
   return attribute && !painting?.attribute && !hasCoats(value)
     ? { ...item, painting: { attribute, legend: undefined, isDye: true } }
     : item;
@@ -203,7 +205,10 @@ export function planOf(inputs: Inputs): Plan {
   const force = forcePlan(inputs);
   const inspected = colourBy ? painted(main, colourBy) : main;
   const items = [
-    ...(showsOwnColours(inputs) ? inspected.map(dyed) : inspected).map((item) => ({ ...item, framed: true })),
+    ...(showsOwnColours(inputs) ? inspected.map(dyed) : inspected).map((item) => ({
+      ...item,
+      framed: true,
+    })),
     ...colliderItems(inputs, main),
     ...overlayItems(inputs),
     ...force.items,

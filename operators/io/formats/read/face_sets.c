@@ -1,5 +1,7 @@
 #include "read/face_sets.h"
 
+#include "images/image.h"
+
 /* Each takes a byte for every face. */
 enum { MOST_NAMES = 2000 };
 
@@ -22,15 +24,34 @@ uint8_t *face_flags(const source *file, mane_value *mesh, const char *prefix, co
     return flags ? memset(flags, 0, count) : NULL;
 }
 
-static bool add_image(source *file, mane_value *mesh, const char *name, const void *bytes,
-                      size_t size) {
+/* As in glTF it is kept as a PNG or a JPEG, which a browser can show too. */
+static bool keep_image(source *file, const char *key, const char *material, mane_array bytes) {
     mane_call *call = file->call;
+    const char *name = scratch_format(call, "%s: the texture of %s", file->path, material);
+    image_kind kind = kind_of_image(bytes.data, bytes.count);
+    if (kind == IMAGE_UNKNOWN) {
+        mane_report(call, MANE_WARNING, "%s is left out: it must be a PNG, JPEG, TIFF or EXR",
+                    name);
+        return true;
+    }
+    bool as_it_is = kind == IMAGE_PNG || kind == IMAGE_JPEG;
+    if (!as_it_is && !transcode_to_png(call, name, &bytes)) {
+        return false;
+    }
+    bool kept = add_copy(call, file->images, MANE_WHOLE, key, MANE_U8, 1, bytes.data, bytes.count);
+    mane_scratch_free(call, as_it_is ? NULL : (void *)bytes.data);
+    return kept;
+}
+
+static bool add_image(source *file, mane_value *mesh, const char *material, mane_array bytes) {
+    mane_call *call = file->call;
+    const char *key = scratch_format(call, IMAGE_PREFIX "%s", material);
     if (!file->images && !(file->images = mane_create(call, MANE_RECORD))) {
         return false;
     }
-    return (mane_get(call, file->images, MANE_WHOLE, name) ||
-            add_copy(call, file->images, MANE_WHOLE, name, MANE_U8, 1, bytes, size)) &&
-           mane_share(call, mesh, MANE_WHOLE, name, mane_get(call, file->images, MANE_WHOLE, name));
+    return (mane_get(call, file->images, MANE_WHOLE, key) ||
+            keep_image(file, key, material, bytes)) &&
+           mane_share(call, mesh, MANE_WHOLE, key, mane_get(call, file->images, MANE_WHOLE, key));
 }
 
 bool describe_material(source *file, mane_value *mesh, const char *name, const float color[3],
@@ -38,8 +59,7 @@ bool describe_material(source *file, mane_value *mesh, const char *name, const f
     mane_call *call = file->call;
     return add_copy(call, mesh, MANE_WHOLE, scratch_format(call, BASE_COLOR_PREFIX "%s", name),
                     MANE_F32, 3, color, 1) &&
-           (!image || add_image(file, mesh, scratch_format(call, IMAGE_PREFIX "%s", name), image,
-                                image_size));
+           (!image || add_image(file, mesh, name, (mane_array){image, image_size, 1, MANE_U8}));
 }
 
 static bool add_raw_face_set(source *file, const char *path, const raw_face_set *set,
