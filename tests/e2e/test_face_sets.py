@@ -1,4 +1,4 @@
-"""Face sets and materials by name, from each reader to `channel` and `color`."""
+"""Face sets, materials and joints by name, from each reader to `channel` and `color`."""
 
 import pathlib
 
@@ -133,6 +133,33 @@ class FaceSets(FileTest):
         self.layer(STAGE.replace("[2, 3]", "[2, 4]"))
         refusal = self.mane("dump", self.save({"row": node("read_mesh", path=path, face_sets=True)}), "row", status=1)
         self.assertIn("`end` of /row lists face 4, but there are 4 faces", refusal.stderr)
+
+    @needs_usd_module
+    def test_usd_has_joints_in_the_order_of_the_mesh(self):
+        still = 2 * ["((1,0,0,0), (0,1,0,0), (0,0,1,0), (0,0,0,1))"]
+        path = self.layer(f"""def SkelRoot "rig" {{
+            double3 xformOp:translate.timeSamples = {{1: (0, 0, 0), 3: (0, 0, 1)}}
+            uniform token[] xformOpOrder = ["xformOp:translate"]
+            def Skeleton "bones" {{
+                uniform token[] joints = ["hip", "hip/paw"]
+                uniform matrix4d[] bindTransforms = [{", ".join(still)}]
+                uniform matrix4d[] restTransforms = [{", ".join(still)}]
+            }}
+            def Mesh "leg" (prepend apiSchemas = ["SkelBindingAPI"]) {{
+                int[] faceVertexCounts = [3]
+                int[] faceVertexIndices = [0, 1, 2]
+                point3f[] points = {POINTS[:3]}
+                rel skel:skeleton = </rig/bones>
+                uniform token[] skel:joints = ["hip/paw", "hip"]
+                int[] primvars:skel:jointIndices = [0, 1, 0, 1, 1, 0] (
+                    elementSize = 2; interpolation = "vertex")
+                float[] primvars:skel:jointWeights = [1, 0, 1, 3, 1, 0] (
+                    elementSize = 2; interpolation = "vertex")
+            }}
+        }}""")
+        for mesh in self.play("mesh", path, {"frames": [1, 3]}, joints=True):
+            self.assertEqual(mesh["point"]["joint:paw"], [1, 0.25, 0])
+            self.assertEqual(mesh["point"]["joint:hip"], [0, 0.75, 1])
 
     def test_names_survive_mesh_operators_and_reach_any_domain(self):
         path = self.obj(["g a", "g a b", "g b", "g c"])

@@ -34,7 +34,7 @@ file(STRINGS ${MANE_USD_ROOT}/lib/libusd_usdGeom.so gnu_hash_maps REGEX "__gnu_c
 if(gnu_hash_maps AND NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   target_compile_definitions(mane_openusd PRIVATE ARCH_HAS_GNU_STL_EXTENSIONS)
 endif()
-target_include_directories(mane_openusd PRIVATE ../formats)
+target_include_directories(mane_openusd PRIVATE ../formats ../../library)
 target_include_directories(mane_openusd SYSTEM PRIVATE ${MANE_USD_ROOT}/include ${python_headers})
 target_link_directories(mane_openusd PRIVATE ${MANE_USD_ROOT}/lib)
 target_link_libraries(mane_openusd PRIVATE mane_headers usd_usdSkel usd_usdShade usd_usdGeom

@@ -1,6 +1,8 @@
 /* Hands over meshes and curves of every kind. */
 #include "shim.h"
 
+#include "values/named_sets.h"
+
 #include <pxr/usd/usdGeom/basisCurves.h>
 #include <pxr/usd/usdGeom/hermiteCurves.h>
 #include <pxr/usd/usdGeom/mesh.h>
@@ -320,6 +322,12 @@ bool read_shape(Reading &reading, const Shape &shape) {
         object.add("velocity", UsdGeomTokens->vertex, velocity);
     }
     read_primvars(reading, shape, object);
+    if (reading.request.wants_joints && !reading.surveying()) {
+        for (const auto &[name, weights] : joint_weights(reading, prim, points.size())) {
+            object.add(JOINT_PREFIX + name, UsdGeomTokens->vertex,
+                       object.hold_numbers(VtValue(weights)));
+        }
+    }
     if (UsdGeomMesh mesh{prim}) {
         raw.counts = object.read<VtIntArray>(reading, mesh.GetFaceVertexCountsAttr());
         raw.indices = object.read<VtIntArray>(reading, mesh.GetFaceVertexIndicesAttr());

@@ -116,6 +116,10 @@ std::string missing_clips(const UsdPrim &prim);
  */
 bool skin_points(Reading &reading, const UsdPrim &prim, VtVec3fArray *points, GfMatrix4d *world);
 
+/* Each joint's weight at each point, by the joint's own name. Call skin_points() first. */
+std::map<std::string, VtFloatArray> joint_weights(Reading &reading, const UsdPrim &prim,
+                                                  size_t point_count);
+
 extern const usd_layer_writer binary_layer;
 
 #endif

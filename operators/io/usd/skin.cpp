@@ -102,3 +102,32 @@ bool skin_points(Reading &reading, const UsdPrim &prim, VtVec3fArray *points, Gf
     }
     return true;
 }
+
+std::map<std::string, VtFloatArray> joint_weights(Reading &reading, const UsdPrim &prim,
+                                                  size_t point_count) {
+    std::map<std::string, VtFloatArray> columns;
+    UsdSkelSkinningQuery skin = reading.skeletons.GetSkinningQuery(prim);
+    UsdSkelSkeleton bound = UsdSkelBindingAPI(prim).GetInheritedSkeleton();
+    VtTokenArray joints;
+    VtIntArray indices;
+    VtFloatArray weights;
+    if (!skin || !bound || !skin.HasJointInfluences() ||
+        !(skin.GetJointOrder(&joints) || bound.GetJointsAttr().Get(&joints)) ||
+        !skin.ComputeVaryingJointInfluences(point_count, &indices, &weights, reading.time)) {
+        return columns;
+    }
+    std::vector<float *> column_of_joint;
+    for (const TfToken &joint : std::as_const(joints)) {
+        std::string name = TfGetBaseName(joint.GetString());
+        column_of_joint.push_back(
+            columns.try_emplace(name, point_count, 0.0f).first->second.data());
+    }
+    int per_point = skin.GetNumInfluencesPerComponent();
+    UsdSkelNormalizeWeights(TfSpan<float>(weights), per_point);
+    for (size_t i = 0; i < indices.size(); i++) {
+        if (size_t(indices[i]) < joints.size()) {
+            column_of_joint[indices[i]][i / per_point] += weights[i];
+        }
+    }
+    return columns;
+}

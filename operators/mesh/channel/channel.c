@@ -30,10 +30,10 @@ typedef struct finishing {
 static domain_kind choose_domain(mane_call *call, const sites *on) {
     const char *name = mane_param_text(call, "name");
     domain_kind asked = (domain_kind)mane_param_int(call, "domain");
-    if (asked == AUTO && mane_param_int(call, "operation") != REPLACE) {
+    int source = mane_param_int(call, "source");
+    if (asked == AUTO && mane_param_int(call, "operation") != REPLACE && source != ALONG) {
         asked = domain_holding(call, on->geometry, name);
     }
-    int source = mane_param_int(call, "source");
     if (asked == AUTO && on->on_mesh && (source == MATERIALS || source == FACE_SETS)) {
         asked = FACES;
     }
@@ -160,10 +160,26 @@ static void finish_range(void *user, size_t begin, size_t end, uint32_t thread) 
     }
 }
 
+/* A strand's one colour becomes that of each of its points. */
+static const mane_array *existing_on_sites(mane_call *call, const sites *on, const char *name) {
+    const mane_array *own = mane_get(call, on->geometry, domain_name(on->domain), name);
+    const mane_array *per_strand = mane_get(call, on->geometry, MANE_CURVE, name);
+    if (own || !per_strand || per_strand->scalar != MANE_F32 || !on->on_curves) {
+        return own;
+    }
+    mane_value *spread = mane_create(call, MANE_RECORD);
+    float *values =
+        mane_add(call, spread, MANE_WHOLE, name, MANE_F32, per_strand->components, on->count);
+    return values &&
+                   give_to_sites(call, on, CURVES, per_strand->data, per_strand->components, values)
+               ? mane_get(call, spread, MANE_WHOLE, name)
+               : NULL;
+}
+
 /* A pattern of one number applies to each component of a colour. */
 static bool find_existing(mane_call *call, const sites *on, uint32_t components, finishing *job) {
     const char *name = mane_param_text(call, "name");
-    job->existing = mane_get(call, on->geometry, domain_name(on->domain), name);
+    job->existing = existing_on_sites(call, on, name);
     if (!job->existing && domain_holding(call, on->geometry, name) == AUTO) {
         return fail_missing_channel(call, on->geometry, "name");
     }

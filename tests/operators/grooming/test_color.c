@@ -36,6 +36,19 @@ START_TEST(ramps_blend_in_linear_light_and_layers_stack) {
 }
 END_TEST
 
+START_TEST(one_colour_for_a_strand_can_be_shaded_along_it) {
+    mane_graph *graph =
+        load_nodes("", DYED("'color': [1, 0.5, 0]") ","
+                                                    "'shaded': {'op': 'channel', 'inputs': "
+                                                    "{'geometry': 'dyed'}, 'params': "
+                                                    "{'name': 'color', 'source': 'along', 'low': "
+                                                    "0.25, 'operation': 'multiply'}}");
+    const vec3 *colors = colors_of(evaluate(graph, "shaded", 1), "point");
+    assert_at(colors[5], 0.25, linear(0.5) / 4, 0, 1e-6);
+    assert_at(colors[9], 1, linear(0.5), 0, 1e-6);
+}
+END_TEST
+
 /* The forward formula of Chiang et al. gives the pigment's absorption back. */
 START_TEST(melanin_has_the_published_absorption) {
     mane_graph *graph = load_nodes("", DYED("'source': 'melanin', 'melanin': 0.5, 'redness': 0"));
@@ -222,6 +235,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, ramps_blend_in_linear_light_and_layers_stack);
+    tcase_add_test(tests, one_colour_for_a_strand_can_be_shaded_along_it);
     tcase_add_test(tests, melanin_has_the_published_absorption);
     tcase_add_test(tests, variation_goes_by_clump_and_by_strand);
     tcase_add_loop_test(tests, each_root_takes_its_own_material_and_texel, 0, 2);

@@ -53,8 +53,8 @@ static mane_value *weld_mesh(mane_call *call, mane_value *mesh, mane_value *bind
 
 static bool check_named_sets(const source *file, const reader *format) {
     bool has_sets = format == &alembic_reader || format == &obj_reader || format == &usd_reader;
-    if (file->wants_mesh && format != &gltf_reader && mane_param_bool(file->call, "joints")) {
-        return fail_source(file, "`joints` are read from glTF only; leave that unset");
+    if (file->wants_joints && format != &gltf_reader && format != &usd_reader) {
+        return fail_source(file, "`joints` are read from glTF and USD only; leave that unset");
     }
     if (file->wants_materials && !has_sets && format != &gltf_reader) {
         return fail_source(file, "this format has no materials; leave `materials` unset");
@@ -108,6 +108,19 @@ static mane_value *load(mane_call *call, const reader *format, const char *path,
     return geometry;
 }
 
+static bool share_joint_weights(mane_call *call, mane_value *mesh, const mane_value *rest) {
+    size_t count = array_count(call, mesh, MANE_POINT, "P");
+    const mane_attribute *next;
+    for (size_t i = 0; (next = mane_attribute_at(call, rest, i)); i++) {
+        bool fits = strcmp(next->domain, MANE_POINT) == 0 && next->array->count == count &&
+                    after_prefix(next->name, JOINT_PREFIX);
+        if (fits && !mane_share(call, mesh, MANE_POINT, next->name, next->array)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static const mane_value *pose(mane_call *call, const reader *format) {
     const mane_value *binding = mane_binding(call);
     const mane_value *rest = mane_referred(call, binding, "rest");
@@ -117,7 +130,7 @@ static const mane_value *pose(mane_call *call, const reader *format) {
     }
     source file = request_source(call, format, mane_param_text(call, "path"));
     file.keys = *(const timeline *)array_data(call, binding, MANE_WHOLE, "keys");
-    file.wants_looks = false;
+    file.wants_joints = file.wants_looks = false;
     mane_value *geometry =
         read_now(&(take){.file = &file, .format = format, .parsed = parsed}, rest);
     close_source(&file);
@@ -126,6 +139,7 @@ static const mane_value *pose(mane_call *call, const reader *format) {
         geometry = weld_mesh(call, geometry, NULL, twins);
     }
     return geometry && (!file.wants_materials || share_material_looks(call, geometry, rest)) &&
+                   (format != &usd_reader || share_joint_weights(call, geometry, rest)) &&
                    share_unchanged(call, geometry, rest)
                ? geometry
                : NULL;
@@ -371,8 +385,8 @@ static const mane_param mesh_params[] = {
     {.name = "joints",
      .kind = MANE_BOOL,
      .default_json = "false",
-     .help =
-         "Keeps the weights of each glTF joint as the point attribute `joint:NAME`, for `channel`.",
+     .help = "Keeps the weights of each glTF or USD joint as the point attribute `joint:NAME`, for "
+             "`channel`.",
      .flags = MANE_PARAM_CONSTANT},
     {.name = "materials",
      .kind = MANE_BOOL,

@@ -28,8 +28,8 @@ typedef struct source {
     const char *animation; /* a clip's name; empty for the first */
     bool weld;
     bool wants_face_sets, wants_materials;
-    bool
-        wants_looks; /* the materials' colours and images, which later frames take from the first */
+    /* Later frames take these from the rest frame. Looks are the materials' colours and images. */
+    bool wants_joints, wants_looks;
     bool loop;
     int32_t subdivisions; /* of splines */
     bool declaring;

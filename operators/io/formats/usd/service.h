@@ -15,7 +15,7 @@ typedef struct usd_request {
     bool bind_pose;  /* skeletons are ignored */
     bool declaring;  /* a survey names the layers' files with mane_need_file() */
     bool loop;
-    bool wants_face_sets, wants_materials, wants_looks; /* see read/source.h */
+    bool wants_face_sets, wants_materials, wants_joints, wants_looks; /* see read/source.h */
     double seconds;
     double first_key, last_key; /* in seconds: a survey finds them, and a loop may need them */
 
