@@ -78,12 +78,21 @@ class FaceSets(FileTest):
         return self.play("mesh", path, scene, materials=True, face_sets=True, **params)
 
     def test_obj_has_objects_groups_and_materials(self):
-        path = self.obj(["o head\nusemtl Dark skin", "g scalp top # a note", "g top\nusemtl hair", "o neck\nusemtl Dark skin"])
+        path = self.obj(
+            [
+                "o head\nusemtl Dark skin",
+                "g scalp top # a note",
+                "g top\nusemtl hair",
+                "o neck\nusemtl Dark skin",
+            ]
+        )
         mesh = self.read(path)[0]
         expected = {"head": [1, 1, 1, 0], "neck": [0, 0, 0, 1], "top": [0, 1, 1, 0]}
         expected |= {"scalp": [0, 1, 0, 0], "scalp top": [0, 1, 0, 0]}
         self.assertEqual(named(mesh, "face_set:"), expected)
-        self.assertEqual(named(mesh, "material:"), {"Dark skin": [1, 1, 0, 1], "hair": [0, 0, 1, 0]})
+        self.assertEqual(
+            named(mesh, "material:"), {"Dark skin": [1, 1, 0, 1], "hair": [0, 0, 1, 0]}
+        )
         part = self.read(path, object="top")[0]
         self.assertEqual(named(part, "material:"), {"Dark skin": [1, 0], "hair": [0, 1]})
         self.assertFalse(self.play("mesh", path)[0].get("face"))
@@ -91,7 +100,8 @@ class FaceSets(FileTest):
     def test_obj_takes_colours_from_its_libraries_and_follows_them(self):
         (self.folder / "my maps").mkdir()
         (self.folder / "my maps" / "a b.png").write_bytes(IMAGE)
-        library = "newmtl a\r\n\tKd 0 0 0\r\n\tmap_Kd -bm 1 -clamp off my maps\\a b.png \r\nnewmtl b\r\nKd .5\r\nmap_Kd gone.png"
+        library = "newmtl a\r\n\tKd 0 0 0\r\n\tmap_Kd -bm 1 -clamp off my maps\\a b.png \r\n"
+        library += "newmtl b\r\nKd .5\r\nmap_Kd gone.png"
         (self.folder / "my row.mtl").write_text(library, "utf-8-sig")
         self.obj(["usemtl a", "", "usemtl b", "usemtl c"], head="mtllib my row.mtl more.mtl")
         graph = self.save({"row": node("read_mesh", path="row.obj", materials=True)})
@@ -108,8 +118,14 @@ class FaceSets(FileTest):
         self.assertEqual(looks()["base_color:c"], [[1, 0, 0.25]])
         (self.folder / "gone.png").write_bytes(IMAGE)
         self.assertEqual(bytes(looks()["image:b"]), IMAGE)
+        (self.folder / "more.mtl").write_text("")
+        self.assertNotIn("base_color:c", looks())
+        (self.folder / "more.mtl").write_text("newmtl\xa0c")
+        self.assertIn("line 1 is no MTL", self.mane("dump", graph, "row", status=1).stderr)
         (self.folder / "more.mtl").write_text("newmtl c\nKd 0,5 0,5 0,5")
-        self.assertIn("more.mtl: `Kd` of c must be", self.mane("dump", graph, "row", status=1).stderr)
+        self.assertIn(
+            "more.mtl: `Kd` of c must be", self.mane("dump", graph, "row", status=1).stderr
+        )
 
     def test_alembic_as_blender_writes_it(self):
         for mesh in self.read(HERE / "face_sets.abc"):
@@ -123,15 +139,24 @@ class FaceSets(FileTest):
         path = self.layer(STAGE)
         UsdUtils.CreateNewUsdzPackage(str(self.folder / path), str(self.folder / "in.usdz"))
         for mesh in self.read(path) + self.read("in.usdz"):
-            self.assertEqual(named(mesh, "face_set:"), {"middle": [0, 1, 1, 0], "end": [0, 0, 1, 1]})
-            self.assertEqual(named(mesh, "material:"), {"skin": [1, 0, 0, 1], "scalp": [0, 1, 1, 0]})
+            self.assertEqual(
+                named(mesh, "face_set:"), {"middle": [0, 1, 1, 0], "end": [0, 0, 1, 1]}
+            )
+            self.assertEqual(
+                named(mesh, "material:"), {"skin": [1, 0, 0, 1], "scalp": [0, 1, 1, 0]}
+            )
             self.assertEqual(mesh["base_color:skin"], [[0.5, 0.25, 0]])
             self.assertEqual(bytes(mesh["image:scalp"]), IMAGE)
         (self.folder / "scalp.png").unlink()
         self.read(path)
         self.assertIn("scalp.png of scalp is left out: it is missing", self.said)
         self.layer(STAGE.replace("[2, 3]", "[2, 4]"))
-        refusal = self.mane("dump", self.save({"row": node("read_mesh", path=path, face_sets=True)}), "row", status=1)
+        refusal = self.mane(
+            "dump",
+            self.save({"row": node("read_mesh", path=path, face_sets=True)}),
+            "row",
+            status=1,
+        )
         self.assertIn("`end` of /row lists face 4, but there are 4 faces", refusal.stderr)
 
     @needs_usd_module
@@ -172,17 +197,30 @@ class FaceSets(FileTest):
             "fine": node("subdivide", {"geometry": "moved"}, levels=1),
             "faces": mask("face_sets", "b", "fine"),
             "points": mask("face_sets", "a, b", domain="point"),
-            "far": node("channel", {"geometry": "row"}, name="far", source="surface_distance", from_channel="face_set:a", radius=4, domain="face"),
+            "far": node(
+                "channel",
+                {"geometry": "row"},
+                name="far",
+                source="surface_distance",
+                from_channel="face_set:a",
+                radius=4,
+                domain="face",
+            ),
             "roots": node("scatter", {"mesh": "faces"}, count=9),
             "wrong": mask("face_sets", "a, d"),
             "absent": mask("materials", "a"),
         }
         graph = self.save(nodes)
         self.assertEqual(self.dump(graph, "faces")[0]["face"]["mask"], [0] * 4 + [1] * 8 + [0] * 4)
-        self.assertEqual(self.dump(graph, "points")[0]["point"]["mask"], [1] * 6 + [0.5] * 2 + [0] * 2)
+        self.assertEqual(
+            self.dump(graph, "points")[0]["point"]["mask"], [1] * 6 + [0.5] * 2 + [0] * 2
+        )
         self.assert_close(self.dump(graph, "far")[0]["face"]["far"], [0, 0, 0.125, 0.375])
         self.assertNotIn("face_set:a", self.dump(graph, "roots")[0]["point"])
-        self.assertIn('"d" matches none of the face_sets: a, ', self.mane("dump", graph, "wrong", status=1).stderr)
+        self.assertIn(
+            '"d" matches none of the face_sets: a, ',
+            self.mane("dump", graph, "wrong", status=1).stderr,
+        )
         self.assertIn("turn on `materials`", self.mane("dump", graph, "absent", status=1).stderr)
 
     def test_merged_materials_of_one_name_keep_their_colours(self):
@@ -191,18 +229,31 @@ class FaceSets(FileTest):
             look = {"name": "fur", "pbrMetallicRoughness": {"baseColorFactor": [red, 0, 0, 1]}}
             path = self.lines(f"{name}.gltf", gltf([0], materials=[look]))
             nodes[f"{name}_file"] = node("read_mesh", path=path, materials=True)
-            nodes[name] = node("transform", {"geometry": f"{name}_file"}, translate=[0, 0, ord(name)])
+            nodes[name] = node(
+                "transform", {"geometry": f"{name}_file"}, translate=[0, 0, ord(name)]
+            )
             nodes[f"{name}_roots"] = node("scatter", {"mesh": name}, count=1)
         nodes["meshes"] = node("merge", {"geometry": ["a", "b", "c"]})
         nodes["roots"] = node("merge", {"geometry": ["a_roots", "b_roots", "c_roots"]})
         for merged, domain in ("meshes", "face"), ("roots", "point"):
-            red = node("channel", {"geometry": merged}, name="red", source="texture", component="red", domain=domain)
+            red = node(
+                "channel",
+                {"geometry": merged},
+                name="red",
+                source="texture",
+                component="red",
+                domain=domain,
+            )
             found = self.dump(self.save({**nodes, "red": red}), "red")[0][domain]
             self.assertEqual(found["red"], [0.25, 0.5, 0.25])
-            self.assertEqual((found["material:fur"], found["material:fur.2"]), ([1, 0, 1], [0, 1, 0]))
+            self.assertEqual(
+                (found["material:fur"], found["material:fur.2"]), ([1, 0, 1], [0, 1, 0])
+            )
 
     def test_too_many_names_and_formats_without_them_are_refused(self):
-        (self.folder / "many.obj").write_text("v 0 0 0\n" + "".join(f"g n{i}\nf 1 1 1\n" for i in range(2100)))
+        (self.folder / "many.obj").write_text(
+            "v 0 0 0\n" + "".join(f"g n{i}\nf 1 1 1\n" for i in range(2100))
+        )
         self.lines("a.gltf", gltf([0]))
         for path, cause in ("many.obj", "about 2000 face sets"), ("a.gltf", "use `materials`"):
             graph = self.save({"row": node("read_mesh", path=path, face_sets=True)})

@@ -66,7 +66,9 @@ def acescg_to_rec709():
         return columns * np.linalg.solve(columns, white)
 
     aces, d65 = xyz(0.32168, 0.33767), xyz(0.3127, 0.329)
-    cones = np.array([[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]])
+    cones = np.array(
+        [[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]]
+    )
     adapt = np.linalg.solve(cones, np.diag((cones @ d65) / (cones @ aces)) @ cones)
     wide = to_xyz([(0.713, 0.293), (0.165, 0.83), (0.128, 0.044)], aces)
     return np.linalg.solve(to_xyz([(0.64, 0.33), (0.3, 0.6), (0.15, 0.06)], d65), adapt @ wide)
@@ -125,7 +127,9 @@ class Images(CommandTest):
             "piz.exr srgb": linear(RGB),
         }
         split = {case: case.split() for case in cases}
-        found = self.read({c: {"path": str(FOLDER / f), "color_space": s} for c, (f, s) in split.items()})
+        found = self.read(
+            {c: {"path": str(FOLDER / f), "color_space": s} for c, (f, s) in split.items()}
+        )
         for case, expected in cases.items():
             with self.subTest(case):
                 self.assert_close(found[case], expected, 2 * HALF)

@@ -9,6 +9,9 @@ foreach(target mane_library mane_expression mane_operator_library op_formats)
 endforeach()
 
 target_compile_definitions(mane_library PRIVATE FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+set_property(SOURCE ../../operators/library/images/tiff.c ../../operators/library/images/exr.c
+             TARGET_DIRECTORY mane_operator_library
+             APPEND PROPERTY COMPILE_DEFINITIONS FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
 
 add_custom_target(fuzzers)
 foreach(name graph bake cache abc gltf hair json mdd obj pc2 tfx image mtl)

@@ -154,9 +154,9 @@ static pixel_box box_within(exr_attr_box2i_t box, exr_attr_box2i_t outer) {
 }
 
 static bool read_header(reading *job) {
-    exr_storage_t storage;
-    exr_compression_t compression;
-    exr_attr_box2i_t display;
+    exr_storage_t storage = 0;
+    exr_compression_t compression = 0;
+    exr_attr_box2i_t display = {0};
     if (!went_well(job, job->lib.exr_get_storage(job->context, 0, &storage) ||
                             job->lib.exr_get_compression(job->context, 0, &compression) ||
                             job->lib.exr_get_channels(job->context, 0, &job->channels) ||

@@ -1,4 +1,4 @@
-"""Writes this folder's files. Needs PyPI's tifffile, imagecodecs, Pillow and OpenEXR 3.3 or later."""
+"""Writes this folder's files. Needs tifffile, imagecodecs, Pillow and OpenEXR 3.3 or later."""
 
 import numpy as np
 import OpenEXR
@@ -22,7 +22,9 @@ def exr(name, channels, kind="f2", compression="ZIP", tile=None, **header):
         header["tiles"] = OpenEXR.TileDescription()
         header["tiles"].xSize = header["tiles"].ySize = tile
     kinds = kind.split() * len(channels)
-    planes = {n: np.ascontiguousarray(p, k) for (n, p), k in zip(channels.items(), kinds)}
+    planes = {
+        n: np.ascontiguousarray(p, k) for (n, p), k in zip(channels.items(), kinds, strict=False)
+    }
     OpenEXR.File(header, planes).write(f"{name}.exr")
 
 
@@ -72,11 +74,22 @@ def write_exrs():
     exr("only_alpha", {"A": RGB[..., 0]})
     exr("dwab_red", {"R": RGB[..., 0]}, compression="DWAB", tile=32)
     exr("layer", {"Z": WIDE[..., 0], **planes(RGB, layer="albedo.")})
-    exr("acescg", planes(RGB), chromaticities=(0.713, 0.293, 0.165, 0.83, 0.128, 0.044, 0.32168, 0.33767))
+    exr(
+        "acescg",
+        planes(RGB),
+        chromaticities=(0.713, 0.293, 0.165, 0.83, 0.128, 0.044, 0.32168, 0.33767),
+    )
     display = window((-5, 10), (WIDTH - 6, HEIGHT + 9))
     data = window((-2, 12), (9, 39))
     exr("cropped", planes(RGB[2:30, 3:15]), displayWindow=display, dataWindow=data)
-    exr("dwaa_cropped", planes(RGB[2:30, 3:15]), "f2", "DWAA", displayWindow=display, dataWindow=data)
+    exr(
+        "dwaa_cropped",
+        planes(RGB[2:30, 3:15]),
+        "f2",
+        "DWAA",
+        displayWindow=display,
+        dataWindow=data,
+    )
     overscan = np.pad(RGB, ((2, 2), (2, 2), (0, 0)))
     data = window((-7, 8), (WIDTH - 4, HEIGHT + 11))
     exr("overscan", planes(overscan), displayWindow=display, dataWindow=data)

@@ -2,8 +2,10 @@
 
 #include "read/face_sets.h"
 #include "read/text.h"
+#include "unicode.h"
 
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define BLANKS " \t"
@@ -17,6 +19,12 @@ typedef struct entry {
 static const char *next_line(const char *at) {
     at += strcspn(at, "\r\n");
     return at + strspn(at, "\r\n" BLANKS);
+}
+
+static bool starts_with_word(const char *line) {
+    line += strspn(line, BLANKS);
+    line += strspn(line, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_-.0123456789");
+    return strchr(BLANKS "#\r\n", *line) != NULL;
 }
 
 /* The rest of the line, if it starts with the keyword and has more. */
@@ -120,7 +128,9 @@ static bool read_entries(source *library, const char *text, mane_value *mesh) {
     entry own = {0};
     bool ok = true;
     for (const char *line = text, *rest; ok && *line; line = next_line(line)) {
-        if ((rest = after_keyword(call, line, "newmtl"))) {
+        if (!starts_with_word(line)) {
+            ok = fail_source(library, "line %zu is no MTL statement", line_number(text, line));
+        } else if ((rest = after_keyword(call, line, "newmtl"))) {
             ok = finish_entry(library, &own, mesh);
             own = (entry){rest, {0.8f, 0.8f, 0.8f}, NULL};
         } else if (own.name && (rest = after_keyword(call, line, "Kd"))) {
@@ -139,6 +149,10 @@ static bool read_library(const source *obj, const char *path, mane_value *mesh) 
     }
     if (mane_stopped(obj->call) || !is_there(obj, path, mesh != NULL)) {
         return !mane_stopped(obj->call);
+    }
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0) {
+        return true; /* as some programs write for a mesh without materials */
     }
     source library = source_at(obj->call, path);
     library.declaring = !mesh;
