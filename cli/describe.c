@@ -105,6 +105,7 @@ static cJSON *describe_param(const mane_param *param) {
     add_flag(object, "mapped", param->flags & MANE_PARAM_MAPPED);
     add_flag(object, "ramped", param->flags & MANE_PARAM_RAMPED);
     add_flag(object, "expression", param->flags & MANE_PARAM_EXPRESSION);
+    add_flag(object, "place", param->flags & MANE_PARAM_PLACE);
     add_text(object, "group", param->group);
     cJSON_AddBoolToObject(object, "required", (param->flags & MANE_PARAM_REQUIRED) != 0);
     cJSON_AddBoolToObject(object, "keyable", can_be_animated(param));
