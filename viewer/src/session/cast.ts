@@ -1,4 +1,5 @@
 // Which outputs the viewport shows for a node, and what the page asks the server for.
+import { expressionOf } from "../graph/forms";
 import { member, members } from "../graph/json";
 import {
   allLinks,
