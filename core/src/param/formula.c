@@ -88,14 +88,17 @@ static bool is_bounded(const mane_param *param) {
     return param->min != 0 || param->max != 0;
 }
 
+static double largest_of_kind(const mane_param *param) {
+    return param->kind == MANE_INT ? (double)INT32_MAX : FLT_MAX;
+}
+
 double param_most(const mane_param *param) {
-    return fmin(is_bounded(param) ? param->max : INFINITY,
-                param->kind == MANE_INT ? INT32_MAX : FLT_MAX);
+    return fmin(is_bounded(param) ? param->max : INFINITY, largest_of_kind(param));
 }
 
 double param_least(const mane_param *param) {
-    return fmax(is_bounded(param) || param->flags & MANE_PARAM_ABOVE_MIN ? param->min : -INFINITY,
-                param->kind == MANE_INT ? -INT32_MAX : -FLT_MAX);
+    bool has_min = is_bounded(param) || param->flags & MANE_PARAM_ABOVE_MIN;
+    return fmax(has_min ? param->min : -INFINITY, -largest_of_kind(param));
 }
 
 char *number_fault(const mane_param *param, double number) {
