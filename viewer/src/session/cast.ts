@@ -12,6 +12,7 @@ import {
   type Socket,
 } from "../graph/model";
 import { lineage } from "../graph/operators";
+import { showsOwnColours } from "./look";
 import type { View } from "./protocol";
 import type { Cast, Move, Solver, State } from "./store";
 
@@ -187,6 +188,7 @@ export function viewOf(state: State, { subjects, force, colliders, solvers }: Ca
       "clump_id",
       "load",
       state.colourBy,
+      showsOwnColours(state) && "color",
       strain && "strain",
       velocities && "velocity",
     ]),
