@@ -57,12 +57,13 @@ class InLongerExpressions(SettingTest):
                     np.testing.assert_allclose(self.widths(size), expected, 1e-4, 1e-4)
 
     def test_one_that_is_not_ramped_is_read_at_the_root_and_within_its_range(self):
-        self.widen("$size * 2", ramped=False, mapped=True, min=1, max=20)
-        np.testing.assert_allclose(self.widths({"expr": "1 + u + id / 2"}), 2 + ID)
-        clamped = self.widths({"value": 1, "channel": "id"})
-        np.testing.assert_allclose(clamped, 2 * ID.clip(1, 20))
-        with self.assertRaisesRegex(mane.Error, '"size" is out of range at curve 0'):
-            self.widths({"expr": "id"})
+        for text in ("$size", "$size * 1"):
+            self.widen(text, ramped=False, mapped=True)
+            np.testing.assert_allclose(self.widths({"expr": "u + id"}), ID)
+            self.widen(text, min=1, max=20)
+            np.testing.assert_allclose(self.widths({"value": 1, "channel": "id"}), ID.clip(1, 20))
+            with self.assertRaisesRegex(mane.Error, '"size" is out of range at curve 0'):
+                self.widths({"expr": "id"})
 
     def test_it_draws_the_numbers_that_it_would_alone(self):
         self.widen("$size")
@@ -101,7 +102,9 @@ class InLongerExpressions(SettingTest):
         inner = self.use("widen.json", "$hair", size={"expr": "$half + $size"})
         self.preset("outer.json", settings, inner, "m")
         graph = self.graph({"p": self.use("outer.json", size={"value": 2, "channel": "id"})})
-        np.testing.assert_allclose(graph.evaluate("p", 2).point["width"], 3 * ID.ravel() + 0.1, 1e-5)
+        np.testing.assert_allclose(
+            graph.evaluate("p", 2).point["width"], 3 * ID.ravel() + 0.1, 1e-5
+        )
 
     def test_the_expression_operator_reads_it(self):
         node = self.attribute("x", "$size + 1", "$hair")

@@ -18,8 +18,11 @@ written find_amended(const draft *from, const cJSON *holder, const char *key) {
 
 /* Whether the parameter reads these maps as the setting does. If not, they are computed. */
 static bool takes_same_maps(const mane_param *param, const mane_param *setting, written origin) {
-    return param->flags & MANE_PARAM_MAPPED && length_power(param) == length_power(setting) &&
-           (param->flags & MANE_PARAM_RAMPED || !json_get(origin.item, "curve"));
+    bool same_along = param->flags & MANE_PARAM_RAMPED ? setting->flags & MANE_PARAM_RAMPED
+                                                       : !json_get(origin.item, "curve");
+    return param->flags & MANE_PARAM_MAPPED && same_along &&
+           length_power(param) == length_power(setting) &&
+           param_least(param) >= param_least(setting) && param_most(param) <= param_most(setting);
 }
 
 /* A setting that is no number, or has maps for an amount, is handed on as it was written, and one

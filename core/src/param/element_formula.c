@@ -101,7 +101,12 @@ static void add_code(text *to, const char *from, const char *end) {
 
 static void hash_maps(hasher *key, const mane_param *setting, const param_value *value,
                       double frame) {
-    param_hash(key, setting, value, frame);
+    double numbers[3];
+    param_numbers_at(setting, value, frame, numbers);
+    mane_ramp curve = value->map->curve;
+    hasher_add_pair(key, number_bits(numbers[0]), value->map->computed != NULL);
+    hasher_add(key, hash_string(value->map->channel));
+    hasher_add(key, hash_bytes(curve.points, curve.count * sizeof *curve.points));
     hasher_add_pair(key, number_bits(param_least(setting)), number_bits(param_most(setting)));
     hasher_add_pair(key, setting->flags & MANE_PARAM_RAMPED, (uint64_t)length_power(setting));
     if (value->map->computed) {
