@@ -133,7 +133,7 @@ void KERNEL(bend_strands)(mane_call *call, const void *user, const mane_tile *ti
 /* ---- smooth ---------------------------------------------------------------------------------- */
 
 /* What is left of a sum from the middle of segment i - 1 to that of segment i: about exp(-x). */
-LANE_INLINE vfloat fading(const strand_batch *batch, size_t i, float distance) {
+LANE_INLINE vfloat fading(const strand_batch *batch, size_t i, vfloat distance) {
     vfloat x =
         vfloat_min((batch->length[i - 1] + batch->length[i]) * (0.5f / distance), vfloat_all(1e6f));
     return 1 / (1 + x * (1 + x * (0.5f + x * (1.0f / 6))));
@@ -148,17 +148,16 @@ LANE_INLINE vquat measured_segment(const strand_batch *batch, size_t i) {
  * strand: a running sum from each end. */
 LANE_INLINE void relax_along(const smooth_job *job, const strand_batch *batch) {
     batch_map amount = start_map(batch, &job->amount);
+    vfloat distance = vfloat_max(amount_lanes(batch->rows, job->distance), vfloat_all(1e-20f));
     vquat *beyond = spare_buffer(batch, 0);
     vquat sum = {0};
     for (size_t i = batch->point_count; i-- > 1;) {
         beyond[i] = sum;
-        sum = vquat_scale(vquat_add(sum, measured_segment(batch, i)),
-                          fading(batch, i, job->distance));
+        sum = vquat_scale(vquat_add(sum, measured_segment(batch, i)), fading(batch, i, distance));
     }
     sum = (vquat){0};
     for (size_t i = 1; i < batch->point_count; i++) {
-        sum = vquat_add(vquat_scale(sum, fading(batch, i, job->distance)),
-                        measured_segment(batch, i));
+        sum = vquat_add(vquat_scale(sum, fading(batch, i, distance)), measured_segment(batch, i));
         vquat all = vquat_add(sum, beyond[i]);
         vvec3 mean =
             vvec3_scale(vquat_vector(all), vfloat_where(all.w > 0, batch->length[i] / all.w));
@@ -167,26 +166,34 @@ LANE_INLINE void relax_along(const smooth_job *job, const strand_batch *batch) {
     }
 }
 
-static inline vec3 flow_at(const smooth_job *job, size_t strand, float u) {
+enum { FLOW_NUMBERS = 3 * FLOW_SAMPLES };
+
+LANE_INLINE void blend_flows(const smooth_job *job, size_t strand, float *restrict out) {
     const patch_links *links = &job->links[strand];
-    float place = clamp_float(u * FLOW_SAMPLES - 0.5f, 0, FLOW_SAMPLES - 1);
-    int sample = clamp_to_int(place, 0, FLOW_SAMPLES - 2);
-    vec3 flow = {0, 0, 0};
+    memset(out, 0, FLOW_NUMBERS * sizeof *out);
     for (size_t k = 0; k < PATCHES_PER_STRAND; k++) {
-        const vec3 *pair = job->flows + (size_t)links->patch[k] * FLOW_SAMPLES + sample;
-        flow = vec3_add_scaled(flow, vec3_lerp(pair[0], pair[1], place - (float)sample),
-                               links->weight[k]);
+        const float *flow = (const float *)(job->flows + (size_t)links->patch[k] * FLOW_SAMPLES);
+        for (size_t n = 0; n < FLOW_NUMBERS; n++) {
+            out[n] += flow[n] * links->weight[k];
+        }
     }
-    return flow;
 }
 
 LANE_INLINE void relax_between(const smooth_job *job, const strand_batch *batch) {
     batch_map amount = start_map(batch, &job->neighbours);
+    vec3 flows[LANES][FLOW_SAMPLES];
+    for (size_t lane = 0; lane < LANES; lane++) {
+        blend_flows(job, batch->curve[lane], (float *)flows[lane]);
+    }
     for (size_t i = 1; i < batch->point_count; i++) {
-        vfloat u = 0.5f * (batch->u[i - 1] + batch->u[i]);
+        vfloat place = vfloat_clamp((batch->u[i - 1] + batch->u[i]) * (0.5f * FLOW_SAMPLES) - 0.5f,
+                                    0, FLOW_SAMPLES - 1);
+        vint sample = vint_from_floats(vfloat_min(place, vfloat_all(FLOW_SAMPLES - 2)));
+        vfloat blend = place - vfloat_from_ints(sample);
         vvec3 flow = {0};
         for (size_t lane = 0; lane < LANES; lane++) {
-            vvec3_set_lane(&flow, lane, flow_at(job, batch->curve[lane], u[lane]));
+            const vec3 *pair = &flows[lane][sample[lane]];
+            vvec3_set_lane(&flow, lane, vec3_lerp(pair[0], pair[1], blend[lane]));
         }
         batch->result[i] = vvec3_lerp(batch->result[i], vvec3_scale(flow, batch->length[i]),
                                       vfloat_clamp(map_at(batch, &amount, i), 0, 1));

@@ -13,6 +13,7 @@ import {
   type Socket,
 } from "../graph/model";
 import { lineage } from "../graph/operators";
+import { showsOwnColours } from "./look";
 import type { View } from "./protocol";
 import type { Cast, Move, Solver, State } from "./store";
 
@@ -198,6 +199,7 @@ export function viewOf(state: State, cast: Cast): View {
       "clump_id",
       "load",
       state.colourBy,
+      showsOwnColours(state) && "color",
       strain && "strain",
       velocities && "velocity",
       ...(brushed ? attributesOf(brushed) : []),

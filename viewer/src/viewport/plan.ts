@@ -2,12 +2,14 @@
 import { Matrix4, Vector3 } from "three";
 import { withBrushed } from "../brushes/items";
 import { isNumbers } from "../graph/json";
-import { upstream, type Graph, type GraphNode } from "../graph/model";
+import type { Graph } from "../graph/model";
 import { effectiveValue } from "../graph/params";
 import { drawnAs } from "../session/cast";
+import { previewOf, showsOwnColours } from "../session/look";
 import { findArray, type Attribute, type Value } from "../session/protocol";
 import type { Move, State } from "../session/store";
 import { boundsOf } from "./camera";
+import { hasCoats } from "./coats";
 import { arrowsOf, STRENGTH } from "./forces";
 import { matrixOf } from "./moves";
 import { canPaint, legendOf, type Legend, type Painting } from "./paint";
@@ -56,16 +58,6 @@ type Inputs = Pick<
 type Placed = Pick<Item, "value" | "matrix">;
 type Palette = Record<"hair" | "skin", Colour> & { tip: Colour | undefined };
 
-/** The preview that is on show, or else the first that shows the node, or else the first of all. */
-function previewOf(graph: Graph, viewed: string | undefined): GraphNode | undefined {
-  const previews = [...graph.nodes.values()].filter(({ op }) =>
-    op?.params.some(({ name }) => name === "hair_color"),
-  );
-  const shows = ({ name }: GraphNode) =>
-    upstream(graph, [name]).some((node) => node.name === viewed);
-  return previews.find(shows) ?? previews[0];
-}
-
 function paletteOf(inputs: Inputs, frame: number): Palette {
   const preview = previewOf(inputs.graph, inputs.viewed);
   const [hair, tip, skin] = ["hair_color", "tip_color", "mesh_color"].map((name) => {
@@ -88,6 +80,17 @@ function painted(items: Item[], name: string, title = name): Item[] {
     ...item,
     painting: { attribute: attributes[index], legend },
   }));
+}
+
+/** Unless it is painted already, or has materials, an item shows its own `color`. */
+function dyed(item: Item): Item {
+  const { value, painting } = item;
+  const attribute = value.arrays.find(
+    (array) => array.name === "color" && array.components > 2 && canPaint(array),
+  );
+  return attribute && !painting?.attribute && !hasCoats(value)
+    ? { ...item, painting: { attribute, legend: undefined, isDye: true } }
+    : item;
 }
 
 function meshStyle(value: Value): Item["style"] {
@@ -203,7 +206,9 @@ export function planOf(inputs: Inputs): Plan {
   const skins = layers.has("skin") ? skinsOf(graph, subjects, values) : [];
   const main = itemsOf([...subjects, ...skins]);
   const force = forcePlan(inputs);
-  const framed = (colourBy ? painted(main, colourBy) : main).map((i) => ({ ...i, framed: true }));
+  const inspected = colourBy ? painted(main, colourBy) : main;
+  const coloured = showsOwnColours(inputs) ? inspected.map(dyed) : inspected;
+  const framed = coloured.map((item) => ({ ...item, framed: true }));
   const items = [
     ...withBrushed(inputs, framed, { skinColour: palette.skin, isSameSkin: fillSameBox }),
     ...colliderItems(inputs, main),

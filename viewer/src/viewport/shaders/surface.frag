@@ -1,4 +1,9 @@
+uniform vec3 coatColour;
+uniform sampler2D coatImage;
+
 in vec3 colour, place, cornerNormal;
+in vec2 imagePlace;
+flat in int showsCoat;
 
 void main() {
   vec3 eye = normalize(cameraPosition - place);
@@ -6,7 +11,8 @@ void main() {
 #ifdef MAPPED
   vec3 albedo = toLinear(mappedColour(colour));
 #else
-  vec3 albedo = toLinear(colour);
+  vec3 coat = clamp(coatColour * texture(coatImage, imagePlace).rgb, 0.0, 1.0);
+  vec3 albedo = showsCoat == 1 ? coat : toLinear(colour);
 #endif
   vec3 lifted = place + normal * shadowRadius * 0.028;
   float turn = dot(floor(gl_FragCoord.xy), vec2(0.7549, 0.5698));
