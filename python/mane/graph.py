@@ -165,9 +165,10 @@ class Graph:
 
         Returns the new revision. A node that names a revision gets that one, as by `set`.
         """
-        request = {"brush": brush, "points": [list(map(float, at)) for at in points], **settings}
+        places = [list(map(float, at)) for at in points]
+        settings.update(brush=brush, points=places, continued=False, unfinished=False)
         at_frame = float(self.scene.first_frame if frame is None else frame)
-        text = _abi.encode(to_json({**request, "continued": False, "unfinished": False}))
+        text = _abi.encode(to_json(settings))
 
         def work() -> EngineValue:
             edit = library().mane_graph_edit

@@ -165,3 +165,21 @@ class Layers(PaintTest):
         self.plane(resolution=1e-4).set("plane.segments", 64)
         with self.assertRaisesRegex(mane.EvaluationError, "raise `resolution`"):
             self.graph.stroke("p", "paint", CENTRE, radius=50)
+
+    def test_wrong_contents_do_no_harm(self):
+        self.plane(resolution=5).set("roots.count", 50)
+        self.brush("paint", CENTRE, radius=20)
+        path = self.folder / "p.paint"
+        self.assert_survives_scrambling(path, "roots", lambda: self.brush("smooth", CENTRE))
+
+    def test_a_painted_mesh_is_written_and_baked(self):
+        self.plane().stroke("p", "paint", CENTRE, **HARD)
+        for extension in ("abc", "usda", "obj", "json"):
+            path = self.folder / f"mesh.{extension}"
+            self.builder.add(extension, "write", geometry=mane.Link("p"), path=path)
+        self.load().run()
+        self.graph.bake("p", self.folder / "p.bake")
+        played = self.builder.add("played", "animation_cache", path="p.bake")
+        self.builder.add("again", "scatter", mesh=played, count=4000)
+        self.load()
+        self.assert_disc(self.sampled("again"), 1, 0)

@@ -402,6 +402,13 @@ class Files(SculptTest):
                     attempt()
             self.assertEqual(path.read_bytes(), damaged)
 
+    def test_wrong_contents_do_no_harm(self):
+        self.hairy(3)
+        self.brush("plant", TOP, radius=2)
+        self.brush("comb", ACROSS, radius=40)
+        path = self.folder / "s.sculpt"
+        self.assert_survives_scrambling(path, "s", lambda: self.brush("comb", ACROSS, radius=40))
+
     def test_the_layout_is_as_documented(self):
         self.bare(point_count=3)
         revision = self.graph.stroke("s", "plant", TOP, radius=1, spacing=1, length=4)

@@ -44,15 +44,20 @@ static matrix motion_since(const matrix *then, const matrix *now) {
     for (int i = 0; i < 16; i++) {
         same &= then->m[i / 4][i % 4] == now->m[i / 4][i % 4];
     }
-    return same || !matrix_invert(then, &back) ? MATRIX_IDENTITY : matrix_mul(now, &back);
+    if (same || !matrix_invert(then, &back)) {
+        return MATRIX_IDENTITY;
+    }
+    matrix since = matrix_mul(now, &back);
+    vec3 far = matrix_point(&since, (vec3){1e3f, 2e3f, 3e3f});
+    return are_moderate((const float[]){far.x, far.y, far.z}, 3) ? since : MATRIX_IDENTITY;
 }
 
-bool are_finite(const float *numbers, size_t count) {
-    bool finite = true;
+bool are_moderate(const float *numbers, size_t count) {
+    bool moderate = true;
     for (size_t i = 0; i < count; i++) {
-        finite &= isfinite(numbers[i]) != 0;
+        moderate &= fabsf(numbers[i]) <= 1e12f;
     }
-    return finite;
+    return moderate;
 }
 
 static bool unpack(mane_call *call, store_form form, const skin *on, hand_file file, stored *out) {
@@ -75,8 +80,8 @@ static bool unpack(mane_call *call, store_form form, const skin *on, hand_file f
     }
     memcpy(out->all.items, file.bytes + sizeof header, table_size);
     memcpy(out->all.numbers, file.bytes + sizeof header + table_size, pool_size);
-    return (are_finite(header.own_space, 16) &&
-            are_finite(out->all.numbers, out->all.number_count)) ||
+    return (are_moderate(header.own_space, 16) &&
+            are_moderate(out->all.numbers, out->all.number_count)) ||
            refuse_records(call);
 }
 
@@ -173,7 +178,7 @@ bool add_store(mane_call *call, mane_value *binding, store_form form, const skin
     if (file.size > LARGEST_HAND_FILE) {
         return mane_fail(call, "the strokes would take more than the limit of 1 GB");
     }
-    if (!are_finite(all.numbers, all.number_count)) {
+    if (!are_moderate(all.numbers, all.number_count)) {
         return mane_fail(call, "the stroke is too large to compute with");
     }
     store_header header = {.version = HAND_FILE_VERSION,

@@ -34,7 +34,7 @@ typedef struct store_form {
 } store_form;
 
 typedef struct stored {
-    records all;      /* in scratch memory; every number is finite */
+    records all;      /* in scratch memory; every number is moderate */
     uint32_t setting; /* the operator's own */
     bool same_faces;  /* as the skin had when it was written */
     matrix since;     /* what has become of the skin's own space since then */
@@ -45,7 +45,8 @@ bool declare_store(mane_call *call);
 /* Without a file, there are no records. */
 bool read_store(mane_call *call, store_form form, const skin *on, stored *out);
 
-bool are_finite(const float *numbers, size_t count);
+/* Whether they are small enough for their squares and sums to be finite. */
+bool are_moderate(const float *numbers, size_t count);
 
 /* Fails the call. For what a checksum does not rule out. */
 bool refuse_records(mane_call *call);

@@ -140,7 +140,7 @@ export function Brushes(scenery: Scenery) {
   const work = useWorkpiece(scenery, tool === PULL);
   const keyOf = (each: Tool) => (each === PULL ? "G" : KEYS[shelf.indexOf(each)]);
   useShortcuts({
-    ...Object.fromEntries(shelf.map((each) => [keyOf(each)?.toLowerCase(), () => choose(each)])),
+    ...Object.fromEntries(shelf.map((each) => [keyOf(each)?.toLowerCase() ?? "", () => choose(each)] as const)),
     q: () => choose(undefined),
   });
   if (shelf.length === 0) return null;

@@ -17,7 +17,7 @@ const KINDS = ["amount", "color", "region"];
 /** The plain surface loads the mesh, and casts the shadow. */
 export function mappedSurface(plain: Drawable): Drawable {
   const own = { grids: new Table(), texels: new Table(), mapKind: { value: 0 } };
-  const uniforms = { ...plain.shape.material.uniforms, ...own };
+  const uniforms = { ...plain.coats?.looks[0]?.uniforms, ...own };
   const [vertex, fragment] = [mapVertex + surfaceVertex, paint + mapFragment + surfaceFragment];
   const shape = new Mesh(bareGeometry(), material(vertex, fragment, uniforms, "LIT"));
   shape.material.defines.MAPPED = true;
@@ -32,5 +32,5 @@ export function mappedSurface(plain: Drawable): Drawable {
     own.mapKind.value = KINDS.indexOf(item.map?.kind ?? "");
     shape.geometry.setDrawRange(0, 3 * (grids?.count ?? 0));
   }
-  return { shape, caster: plain.caster, load };
+  return { shape, caster: plain.caster, coats: plain.coats, load };
 }

@@ -275,7 +275,7 @@ export const DRAWABLES: Record<Item["style"], (shared: Uniforms, redraw: () => v
     hair: (shared) => strands(shared, true),
     lines: (shared) => strands(shared, false),
     surface,
- map: (shared, redraw) => mappedSurface(surface(shared, redraw)),
+    map: (shared, redraw) => mappedSurface(surface(shared, redraw)),
     dots,
     arrows,
   };

@@ -20,7 +20,7 @@ static size_t numbers_in(const canvas *self, const patch *of) {
 static bool is_valid(const canvas *self, const patch *saved, const stored *file) {
     float corners[9];
     memcpy(corners, saved->corners, sizeof corners);
-    return saved->level >= 1 && saved->level <= FINEST_LEVEL && are_finite(corners, 9) &&
+    return saved->level >= 1 && saved->level <= FINEST_LEVEL && are_moderate(corners, 9) &&
            saved->first + numbers_in(self, saved) <= file->all.number_count;
 }
 

@@ -22,8 +22,9 @@ static bool is_valid(const entry *self, const stored *file) {
                              root->frame.w, self->reach};
     bool fits =
         self->flags & PLANTED ? self->count % 3 == 0 && self->count >= 6 : self->count % 4 == 0;
-    return fits && (size_t)self->first + self->count <= file->all.number_count &&
-           are_finite(scalars, MANE_COUNT(scalars));
+    return fits && fabsf(root->at.u) <= 2 && fabsf(root->at.v) <= 2 &&
+           (size_t)self->first + self->count <= file->all.number_count &&
+           are_moderate(scalars, MANE_COUNT(scalars));
 }
 
 static vec3 column(const matrix *of, int index) {
