@@ -172,14 +172,13 @@ class Layers(PaintTest):
         path = self.folder / "p.paint"
         self.assert_survives_scrambling(path, "roots", lambda: self.brush("smooth", CENTRE))
 
-    def test_a_painted_mesh_is_written_and_baked(self):
-        self.plane().stroke("p", "paint", CENTRE, **HARD)
+    def test_a_painted_mesh_is_written_with_the_values_at_its_points(self):
+        self.plane().stroke("p", "paint", [[10, 0, 10]], **HARD)
         for extension in ("abc", "usda", "obj", "json"):
             path = self.folder / f"mesh.{extension}"
             self.builder.add(extension, "write", geometry=mane.Link("p"), path=path)
         self.load().run()
-        self.graph.bake("p", self.folder / "p.bake")
-        played = self.builder.add("played", "animation_cache", path="p.bake")
-        self.builder.add("again", "scatter", mesh=played, count=4000)
-        self.load()
-        self.assert_disc(self.sampled("again"), 1, 0)
+        self.builder.add("again", "read_mesh", path="mesh.json")
+        for extension in ("abc", "usda", "obj", "json"):
+            del self.builder.nodes[extension]
+        self.assertEqual(sorted(self.load().evaluate("again").point["mask"]), [0, 0, 0, 1])

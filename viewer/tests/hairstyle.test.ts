@@ -106,25 +106,31 @@ test("a bob is painted, planted, combed, parted and cut on a bare head, simulate
   await settle("part");
 
   await orbit(0, -60);
+  await editor.click("Comb");
+  await editor.click("Front only");
+  await hand.setRadius(6);
+  await hand.stroke([0, 3], [7, 0], [9, -6], [8, -18]);
+  await hand.stroke([0, -3], [7, -4], [8, -18]);
+  await editor.click("Front only");
   await editor.click("Cut");
   await hand.setRadius(8);
   await hand.stroke([-22, -17], [22, -17]);
   await orbit(-25, 10);
   await settle("cut");
 
+  await editor.add("preview", 740, 40);
+  await editor.type("Path", "bob.png");
   await editor.add("moov", 230, 150);
   await editor.labelled("Direct rod solve").check();
   await editor.type("Substep count", 10);
   await page.locator("summary", { hasText: "Meshes" }).click();
   await editor.labelled("Collide with base mesh").check();
   await editor.type("Particle radius", 0.4);
-  await editor.wire("long_hair.guides", "moov_physics.hair");
   await editor.add("adopt", 400, 150);
   await editor.labelled("Collide with base mesh").check();
+  await editor.wire("long_hair.guides", "moov_physics.hair");
   await editor.wire("long_hair.hair", "adopt_guides.hair");
   await editor.wire("moov_physics.hair", "adopt_guides.guides");
-  await editor.add("preview", 640, 140);
-  await editor.type("Path", "bob.png");
   await editor.wire("adopt_guides.hair", "preview.geometry");
   await editor.wire("read_mesh.mesh", "preview.geometry");
   await editor.select("adopt_guides");

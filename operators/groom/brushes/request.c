@@ -72,7 +72,8 @@ static int read_choice(reader from, const char *name, const char *choices, bool 
 /* Returns how many there are, or 0 unless the item is an array of up to `most` numbers. */
 static size_t read_numbers(const cJSON *item, float *numbers, size_t most) {
     size_t count = 0;
-    for (const cJSON *each = cJSON_IsArray(item) ? item->child : NULL; each; each = each->next) {
+    for (const cJSON *each = item && cJSON_IsArray(item) ? item->child : NULL; each;
+         each = each->next) {
         if (count == most || !is_within(each, -LARGEST, LARGEST)) {
             return 0;
         }

@@ -35,7 +35,7 @@ static bool refine_channel(mane_call *call, const mane_value *binding, const pai
     void *values = mane_add(call, out, domain, name, scalar, map->components, coarse->count);
     for (size_t i = 0; values && i < coarse->count; i++) {
         const texel_grid *grid = grid_of(map, &triangles, (size_t)anchors[i].triangle);
-        float value[3];
+        float value[3] = {0};
         for (size_t c = 0; !grid && c < map->components; c++) {
             value[c] = (float)array_number(coarse, i * map->components + c);
         }

@@ -1,10 +1,11 @@
 // The shelf of tools for the selected `sculpt` or `paint` node, and for live hair.
-import { MousePointer2 } from "lucide-react";
+import { Eye, MousePointer2 } from "lucide-react";
 import { useEffect, useState } from "react";
 import { Matrix4, type Vector2 } from "three";
 import { useShallow } from "zustand/react/shallow";
 import { UNITS_PER_CM } from "../graph/params";
 import type { Scenery } from "../handles/Handles";
+import { toggleLayer } from "../session/controls";
 import { get, useStore, type Brushed } from "../session/store";
 import { IconButton } from "../shell/IconButton";
 import { useShortcuts } from "../shell/shortcuts";
@@ -129,6 +130,13 @@ function shelfFor(brushed: Brushed | undefined, live: boolean): Tool[] {
   return [...(brushes ?? []), ...(live ? [PULL] : [])];
 }
 
+function GuidesButton({ node }: { node: string }) {
+  const isOverlaid = useStore((state) => state.viewed !== node);
+  const pressed = useStore((state) => state.layers.has("guides"));
+  const onClick = () => toggleLayer("guides");
+  return isOverlaid && <IconButton icon={Eye} label="Show guides" {...{ pressed, onClick }} />;
+}
+
 export function Brushes(scenery: Scenery) {
   const brushed = useStore(useShallow(brushedOf));
   const shelf = shelfFor(
@@ -140,7 +148,9 @@ export function Brushes(scenery: Scenery) {
   const work = useWorkpiece(scenery, tool === PULL);
   const keyOf = (each: Tool) => (each === PULL ? "G" : KEYS[shelf.indexOf(each)]);
   useShortcuts({
-    ...Object.fromEntries(shelf.map((each) => [keyOf(each)?.toLowerCase() ?? "", () => choose(each)] as const)),
+    ...Object.fromEntries(
+      shelf.map((each) => [keyOf(each)?.toLowerCase() ?? "", () => choose(each)] as const),
+    ),
     q: () => choose(undefined),
   });
   if (shelf.length === 0) return null;
@@ -165,6 +175,7 @@ export function Brushes(scenery: Scenery) {
             onClick={() => choose(each)}
           />
         ))}
+        {brushed && brushed.map === undefined && <GuidesButton node={brushed.node} />}
       </div>
       {tool && <Options {...{ tool, brushed }} skin={work?.skin} />}
     </>

@@ -8,12 +8,11 @@ import { colourNames } from "./attributes";
 
 const DENSITIES = [1, 0.5, 0.25, 0.1, 0.03, 0.01];
 
-const HELP: Record<Layer, string> = {
+const HELP: Partial<Record<Layer, string>> = {
   skin: "The mesh that the hair grows on",
   colliders: "The collision meshes upstream",
   grid: "The ground plane",
   handles: "Drag the selected node's positions and directions",
-  guides: "The selected sculpt's strands, through the pinned hair",
   particles: "The points that the solver moves",
   strain: "The simulated strands, coloured by their stretch",
   velocities: "How far each simulated point moves in two frames",
@@ -43,10 +42,6 @@ export function ViewportBar({ onFrameAll }: { onFrameAll: () => void }) {
   const [whole, viewed, usable] = useStore(
     useShallow((s) => [s.whole, s.viewed, s.usable] as const),
   );
-  const sculpts = useStore(({ shown, viewed }) => {
-    const brushed = shown?.cast.brushed;
-    return brushed !== undefined && brushed.map === undefined && brushed.node !== viewed;
-  });
   const { solvers } = castOf({ whole, viewed, usable });
   return (
     <div className="bar">
@@ -85,7 +80,6 @@ export function ViewportBar({ onFrameAll }: { onFrameAll: () => void }) {
         <LayerButton layer="colliders" />
         <LayerButton layer="grid" />
         <LayerButton layer="handles" />
-        {sculpts && <LayerButton layer="guides" />}
       </div>
       <div className="chips" role="group" aria-label="Solver overlays">
         {OVERLAYS.map((layer) => (

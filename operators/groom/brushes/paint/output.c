@@ -40,7 +40,7 @@ static void cover(const blending *job, const float *texel, float *value) {
         *value = covered >= 0.5f ? *texel : floorf(*value + 0.5f);
         return;
     }
-    for (size_t c = 0; c < job->form.components; c++) {
+    for (size_t c = 0; c < job->form.components && c < 3; c++) {
         value[c] = value[c] * (1 - covered) + job->strength * texel[c];
     }
 }

@@ -153,7 +153,7 @@ bool save_layer(mane_call *call, mane_value *binding, const skin *on) {
     for (const entry *each = dormant.entries; each < dormant.entries + dormant.count; each++) {
         kept[count++] = (loose_entry){*each, dormant.numbers + each->first};
     }
-    records all;
+    records all = {0};
     return pack_entries(call, kept, count, &all) &&
            add_store(call, binding, SCULPT_FORM, on, bound.next_id, all);
 }
