@@ -385,6 +385,9 @@ class UpstreamChanges(SculptTest):
         P = self.brush("comb", ACROSS, radius=8).P
         self.graph.set("skin.rotate", [0, 0, 90])
         np.testing.assert_allclose(self.graph.evaluate("s").P, turned(P), atol=1e-3)
+        del self.builder.nodes["roots"]["inputs"]["rest_mesh"]
+        self.load().set("skin.rotate", [0, 0, 90])
+        np.testing.assert_allclose(self.graph.evaluate("s").P, turned(P), atol=1e-3)
 
 
 class Files(SculptTest):

@@ -147,6 +147,10 @@ test("a bob is painted, planted, combed, parted and cut on a bare head, simulate
     readFileSync(join(PICTURES ?? served.folder, "bob.png"), "latin1").slice(1, 4),
     "PNG",
   );
+  assert(
+    pointsIn(shown).every((height, at) => at % 3 !== 1 || height > 141),
+    "none is astray",
+  );
   if (PICTURES) return;
   assert.deepEqual(pointsIn(shown), dumpPoints(served.file, "adopt_guides", 6));
   assert.notDeepEqual(pointsIn(shown), dumpPoints(served.file, "adopt_guides", 1));

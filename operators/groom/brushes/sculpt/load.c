@@ -151,7 +151,7 @@ static void match_strands(void *user, size_t begin, size_t end, uint32_t thread)
     bvh_hit hit = {0};
     for (size_t s = begin; s < end; s++) {
         site root = {.at.triangle = -1, .place = strand_root(&job->hair, s), QUAT_IDENTITY};
-        if (bvh_closest(&job->on->still.tree, root.place, INFINITY, &hit)) {
+        if (bvh_closest(&job->on->posed.tree, root.place, INFINITY, &hit)) {
             root = site_at(job->on, (anchor){hit.triangle, hit.weights[1], hit.weights[2]});
         }
         job->entries[s] = (loose_entry){.saved = {root, .id = curve_id(&job->hair, s)}};
@@ -260,18 +260,25 @@ static bool bind_entries(mane_call *call, mane_value *binding, const matching *j
            keep_layer(call, binding, all, job->hair.curve_count, file->setting);
 }
 
-static bool bind_input(mane_call *call, mane_value *binding, curves_view *out) {
+/* Strands that are not bound to the `rest_mesh` are found on the skin as they come, which is posed
+ * for that. */
+static bool view_input(mane_call *call, skin *on, curves_view *out) {
     const mane_value *hair = mane_input(call, "hair");
-    if (hair && mane_input(call, "rest_mesh")) {
-        if (!mane_get(call, hair, MANE_CURVE, REST_ROOT)) {
-            return mane_fail(call, "`hair` is not bound to a rest_mesh; give its scatter, attach "
-                                   "or sculpt the same one");
-        }
+    if (hair && mane_input(call, "rest_mesh") && mane_get(call, hair, MANE_CURVE, REST_ROOT)) {
         hair = mane_settle(call, in_rest_pose(call, hair));
+        return hair && view_framed_curves(call, hair, out);
     }
-    return !mane_stopped(call) && (!hair || view_framed_curves(call, hair, out)) &&
-           keep_table(call, binding, "input frames", out->root_frame, out->curve_count,
-                      sizeof(quat));
+    return !hair ||
+           (pose_skin(call, on, mane_input(call, "mesh")) && view_framed_curves(call, hair, out));
+}
+
+static bool bind_input_frames(mane_call *call, mane_value *binding, const matching *job) {
+    quat *frames = add_table(call, binding, "input frames", job->hair.curve_count, sizeof *frames);
+    for (size_t s = 0; frames && s < job->hair.curve_count; s++) {
+        motion since_rest = skin_motion(job->on, job->entries[s].saved.root.at);
+        frames[s] = quat_mul(quat_conjugate(since_rest.turn), job->hair.root_frame[s]);
+    }
+    return frames != NULL;
 }
 
 bool bind_sculpt(mane_call *call) {
@@ -283,7 +290,7 @@ bool bind_sculpt(mane_call *call) {
     skin on = view_skin(call, binding);
     stored file;
     matching job = {&on, .file = &file, .spreads = mane_param_bool(call, "spread")};
-    if (!read_store(call, SCULPT_FORM, &on, &file) || !bind_input(call, binding, &job.hair)) {
+    if (!read_store(call, SCULPT_FORM, &on, &file) || !view_input(call, &on, &job.hair)) {
         return false;
     }
     entry *saved = file.all.items;
@@ -297,6 +304,7 @@ bool bind_sculpt(mane_call *call) {
         place_entry(&saved[i], &file, &on);
     }
     job.entries = mane_scratch(call, job.hair.curve_count + file.all.count, sizeof *job.entries);
-    return job.entries && match_edits(call, &job) && bind_entries(call, binding, &job) &&
-           bind_planted(call, binding, &on) && mane_keep(call, binding);
+    return job.entries && match_edits(call, &job) && bind_input_frames(call, binding, &job) &&
+           bind_entries(call, binding, &job) && bind_planted(call, binding, &on) &&
+           mane_keep(call, binding);
 }
