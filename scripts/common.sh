@@ -49,6 +49,24 @@ openusd_root() {
     fi
 }
 
+# Prints a folder with ufbx.c and ufbx.h. They come from the Rust crate, in which their author
+# publishes them; no Rust is compiled.
+ufbx_root() {
+    local version=0.11.5 folder sums
+    folder=$PWD/build-ufbx/$version
+    sums="4a956c26a708e40d82ecb0aeaee54da709d5ba7c144c9642174970059bda7e1d vendor/ufbx/ufbx/ufbx.c
+f787be529af577efc04f3e3e735844a08556718dbb613d1211c2b313d72895dc vendor/ufbx/ufbx/ufbx.h"
+    if [[ ! -f $folder/vendor/ufbx/ufbx/ufbx.c ]]; then
+        command -v cargo >/dev/null || need_packages cargo
+        say "fetching ufbx with cargo into $folder"
+        mkdir -p "$folder"
+        printf '%s\n' '[package]' 'name = "fetch"' 'version = "0.0.0"' '[lib]' 'path = "none.rs"' \
+            '[workspace]' '[dependencies]' "ufbx = \"=$version\"" >"$folder/Cargo.toml"
+        (cd "$folder" && cargo vendor --quiet >/dev/null) || return
+    fi
+    (cd "$folder" && sha256sum --check --quiet <<<"$sums" >&2) && echo "$folder/vendor/ufbx/ufbx"
+}
+
 # Runs a script of viewer/package.json, first installing Node and the locked packages if need be.
 viewer_script() {
     command -v node >/dev/null || need_packages nodejs

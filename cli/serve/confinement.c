@@ -133,9 +133,9 @@ static const char *refuse_writing(confinement *self, const char *real, bool gran
                                           "choose another name, or remove it";
 }
 
-/* The USD operators name the library that they load, to have it in their keys. */
-static bool is_own_library(const char *real) {
-    char *path = string_format("%s/../lib/libmane_openusd.so", program_folder());
+/* Operators name the library that they load for USD or FBX, to have it in their keys. */
+static bool is_own_library(const char *real, const char *name) {
+    char *path = string_format("%s/../lib/libmane_%s.so", program_folder(), name);
     char *own = resolve(path);
     bool same = real && own && strcmp(real, own) == 0;
     free(own);
@@ -160,7 +160,7 @@ bool confinement_shows(const confinement *self, const char *path) {
 }
 
 static const char *refuse_reading(const confinement *self, const char *real) {
-    return is_readable(self, real) || is_own_library(real)
+    return is_readable(self, real) || is_own_library(real, "openusd") || is_own_library(real, "fbx")
                ? NULL
                : "it is outside the graph's folder; name it in the graph's file with a text "
                  "editor, or serve with --browse";

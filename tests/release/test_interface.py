@@ -15,7 +15,8 @@ from releases import BUILD, MACHINE, MANE, build_setting, read_json, recorded, r
 def left_out_of_this_build():
     """The words in the names of what is installed only on request."""
     usd = [] if build_setting("MANE_USD_ROOT") else ["usd.so"]
-    return usd + ([] if (BUILD / "share/mane/viewer").exists() else ["share/mane/viewer"])
+    fbx = [] if build_setting("MANE_UFBX_ROOT") else ["fbx.so"]
+    return usd + fbx + ([] if (BUILD / "share/mane/viewer").exists() else ["share/mane/viewer"])
 
 
 class Interface(unittest.TestCase):
