@@ -1,6 +1,8 @@
 /* Hands over meshes and curves of every kind. */
 #include "shim.h"
 
+#include "values/named_sets.h"
+
 #include <pxr/usd/usdGeom/basisCurves.h>
 #include <pxr/usd/usdGeom/hermiteCurves.h>
 #include <pxr/usd/usdGeom/mesh.h>
@@ -28,6 +30,8 @@ struct Object {
     std::vector<InstanceValues> instance_values;
     std::deque<VtValue> values;
     std::deque<std::string> names;
+    std::deque<FaceSet> face_sets;
+    std::vector<raw_face_set> raw_face_sets;
 
     /* Sets `array` when `value` holds one or an array of any of the types. */
     template <typename T, typename... Others>
@@ -318,10 +322,22 @@ bool read_shape(Reading &reading, const Shape &shape) {
         object.add("velocity", UsdGeomTokens->vertex, velocity);
     }
     read_primvars(reading, shape, object);
+    if (reading.request.wants_joints && !reading.surveying()) {
+        for (const auto &[name, weights] : joint_weights(reading, prim, points.size())) {
+            object.add(JOINT_PREFIX + name, UsdGeomTokens->vertex,
+                       object.hold_numbers(VtValue(weights)));
+        }
+    }
     if (UsdGeomMesh mesh{prim}) {
         raw.counts = object.read<VtIntArray>(reading, mesh.GetFaceVertexCountsAttr());
         raw.indices = object.read<VtIntArray>(reading, mesh.GetFaceVertexIndicesAttr());
         raw.clockwise = token_of(mesh.GetOrientationAttr()) == UsdGeomTokens->leftHanded;
+        object.face_sets = read_face_sets(reading, prim, raw.counts.count);
+        for (const FaceSet &set : object.face_sets) {
+            object.raw_face_sets.push_back(set.raw);
+        }
+        raw.face_sets = object.raw_face_sets.data();
+        raw.face_set_count = object.raw_face_sets.size();
     } else {
         read_curves(reading, UsdGeomCurves(prim), object, &points);
     }
