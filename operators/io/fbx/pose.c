@@ -25,15 +25,15 @@ static const ufbx_skin_cluster *root_of(const ufbx_skin_deformer *skin) {
     return root;
 }
 
-/* `matrix` after a move from `from` to `to`. As it is, where `from` has no volume. */
-static ufbx_matrix carried(const ufbx_matrix *matrix, const ufbx_matrix *from,
+/* `placed` after a move from `from` to `to`. As it is, where `from` has no volume. */
+static ufbx_matrix carried(const ufbx_matrix *placed, const ufbx_matrix *from,
                            const ufbx_matrix *to) {
     if (from == to || ufbx_matrix_determinant(from) == 0) {
-        return *matrix;
+        return *placed;
     }
     ufbx_matrix move = ufbx_matrix_invert(from);
     move = ufbx_matrix_mul(to, &move);
-    return ufbx_matrix_mul(&move, matrix);
+    return ufbx_matrix_mul(&move, placed);
 }
 
 static const ufbx_skin_cluster *cluster_of(const ufbx_node *joint) {

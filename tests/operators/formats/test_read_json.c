@@ -191,8 +191,8 @@ START_TEST(faults_are_named) {
         assert_contains(read_error(cases[i][0], format("%zu.json", i), ""), cases[i][2]);
     }
     assert_contains(read_error("mesh", "absent.json", ""), "absent.json");
-    write_text("a.fbx", "x");
-    assert_contains(read_error("mesh", "a.fbx", ""), "export the file as one of .abc .glb");
+    write_text("a.max", "x");
+    assert_contains(read_error("mesh", "a.max", ""), "export the file as one of .abc .fbx .glb");
 }
 END_TEST
 
