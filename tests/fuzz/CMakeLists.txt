@@ -14,7 +14,7 @@ set_property(SOURCE ../../operators/library/images/tiff.c ../../operators/librar
              APPEND PROPERTY COMPILE_DEFINITIONS FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
 
 add_custom_target(fuzzers)
-foreach(name graph bake cache abc gltf hair json mdd obj pc2 tfx image mtl)
+foreach(name graph bake cache abc gltf hair json mdd obj pc2 tfx tfxmesh image mtl)
   add_executable(fuzz_${name} fuzz.c)
   target_link_libraries(fuzz_${name} PRIVATE mane_library)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sys/stat.h>
+#include <time.h>
 
 enum { MOST_FILES = 64, MOST_DEPTH = 1000 };
 
@@ -84,6 +85,14 @@ static bool is_unchanged(const struct stat *a, const struct stat *b) {
            a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
 }
 
+/* A file's clock is coarse, so one that has just changed could change again unnoticed. */
+static bool has_settled(const struct stat *status) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return fabs(difftime(now.tv_sec, status->st_ctim.tv_sec) +
+                1e-9 * (double)(now.tv_nsec - status->st_ctim.tv_nsec)) > 0.05;
+}
+
 /* Takes the file out of those kept. NULL if it is not there as it is now. */
 static ufbx_scene *take_kept(const struct stat *status) {
     for (size_t i = 0; i < kept_count; i++) {
@@ -119,6 +128,9 @@ ufbx_scene *open_scene(const fbx_request *request) {
     if (fstat(request->descriptor, &file.status) != 0) {
         mane_fail(request->call, "%s: cannot read the file: %s", request->path, strerror(errno));
         return NULL;
+    }
+    if (!has_settled(&file.status)) {
+        return parse(request);
     }
     pthread_mutex_lock(&lock);
     if ((file.scene = take_kept(&file.status)) || (file.scene = parse(request))) {

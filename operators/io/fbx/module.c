@@ -103,12 +103,29 @@ static bool add_meshes(fbx_request *request, const ufbx_scene *scene) {
     return ok;
 }
 
+/* What ufbx has mended by guessing. */
+static void report_damage(const fbx_request *request, const ufbx_scene *scene) {
+    for (size_t i = 0; i < scene->metadata.warnings.count; i++) {
+        const ufbx_warning *warning = &scene->metadata.warnings.data[i];
+        if (warning->type == UFBX_WARNING_TRUNCATED_ARRAY ||
+            warning->type == UFBX_WARNING_MISSING_GEOMETRY_DATA ||
+            warning->type == UFBX_WARNING_DUPLICATE_OBJECT_ID ||
+            warning->type == UFBX_WARNING_UNSUPPORTED_VERSION) {
+            mane_report(request->call, MANE_WARNING, "%s may be misread, so check the mesh: %s",
+                        request->path, warning->description.data);
+        }
+    }
+}
+
 static bool read_meshes(fbx_request *request) {
     ufbx_scene *scene = open_scene(request);
     list takes = {0};
     bool ok = scene && check_has_mesh(request, scene) && choose_takes(request, scene, &takes);
     ufbx_scene *posed = ok ? play_takes(request, scene, &takes) : NULL;
     ok = posed && add_meshes(request, posed);
+    if (ok) {
+        report_damage(request, scene);
+    }
     ufbx_free_scene(posed);
     ufbx_free_scene(scene);
     return ok;

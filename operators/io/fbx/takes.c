@@ -159,7 +159,7 @@ static ufbx_anim *combine(const fbx_request *request, const ufbx_scene *scene, c
 static double time_in_take(const fbx_request *request, const ufbx_scene *scene) {
     double ticks = (double)scene->metadata.ktime_second;
     double time = fmin(fmax(request->seconds, request->first_key), request->last_key);
-    return (round(time * ticks) + 1) / ticks;
+    return round(time * ticks) / ticks;
 }
 
 ufbx_scene *play_takes(const fbx_request *request, ufbx_scene *scene, const list *takes) {

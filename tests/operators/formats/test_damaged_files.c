@@ -124,9 +124,34 @@ START_TEST(gltf) {
 }
 END_TEST
 
+START_TEST(tressfx_mesh) {
+    write_text("a.tfxmesh", "numOfBones 1\n0 root\nnumOfVertices 3\n0 0 0 0 0 0 1 0 0 0 0 1 0 0 0\n"
+                            "1 1 0 0 0 0 1 0 0 0 0 1 0 0 0\n2 0 1 0 0 0 1 0 0 0 0 1 0 0 0\n"
+                            "numOfTriangles 1\n0 0 1 2");
+    damage(reader_in("", "mesh", "a.tfxmesh", "'joints': true"), "a.tfxmesh", false);
+}
+END_TEST
+
+#ifdef HAS_FBX_MODULE
+START_TEST(fbx) {
+    size_t size;
+    const char *name = _i ? "arm.fbx" : "strip.fbx";
+    const char *bytes = read_bytes(format("%s/tests/fbx/%s", MANE_SOURCE_FOLDER, name), &size);
+    size -= _i ? 0 : 1; /* the last line's end, without which nothing is lost */
+    write_bytes(name, bytes, size);
+    damage(reader_in("", "mesh", name, "'joints': true, 'materials': true, 'face_sets': true"),
+           name, false);
+}
+END_TEST
+#endif
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, text_formats);
     tcase_add_test(tests, alembic);
     tcase_add_test(tests, grooms_and_caches);
     tcase_add_test(tests, gltf);
+    tcase_add_test(tests, tressfx_mesh);
+#ifdef HAS_FBX_MODULE
+    tcase_add_loop_test(tests, fbx, 0, 2);
+#endif
 }

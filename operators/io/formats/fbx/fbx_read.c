@@ -32,6 +32,21 @@ static const fbx_functions *load_module(const source *file) {
     return functions;
 }
 
+/* ufbx reads text that stops between two lines as if that were all, and loses the skin or the keys. */
+static bool closes_its_braces(const char *at) {
+    size_t open = 0;
+    for (; *(at += strcspn(at, "{}\";")); at += *at != '\0') {
+        if (*at == '"' || *at == ';') {
+            at += 1 + strcspn(at + 1, *at == '"' ? "\"" : "\r\n");
+        } else if (*at == '{') {
+            open++;
+        } else if (open > 0) {
+            open--;
+        }
+    }
+    return open == 0;
+}
+
 static void *read_contents(void *user, size_t *size) {
     static const char magic[] = "Kaydara FBX Binary";
     source *file = user;
@@ -40,10 +55,17 @@ static void *read_contents(void *user, size_t *size) {
     if (!read_into(file, 0, head, length, "its first bytes")) {
         return NULL;
     }
-    bool is_binary = strncmp(head, magic, length) == 0;
-    char *contents = is_binary ? read_whole(file) : read_text(file);
-    *size = is_binary || !contents ? file->size : strlen(contents);
-    return contents;
+    if (strncmp(head, magic, length) == 0) {
+        *size = file->size;
+        return read_whole(file);
+    }
+    char *text = read_text(file);
+    if (text && !closes_its_braces(text)) {
+        fail_source(file, "the file is cut off inside a { } block; copy or export it again");
+        return NULL;
+    }
+    *size = text ? strlen(text) : 0;
+    return text;
 }
 
 static const char *with_slashes(mane_call *call, const char *name) {
