@@ -117,6 +117,8 @@ class Fbx(Reading):
         self.assertEqual(len(self.points(self.strip())[0]), 6)
         self.assertEqual(len(self.points("strip.fbx", object="leg, pad")[0]), 9)
         self.assertEqual(len(self.points(self.strip((VISIBILITY, "")))[0]), 9)
+        hidden_hip = (HIP, HIP + "\nProperties70: {\n" + VISIBILITY + "\n}")
+        self.assertEqual(len(self.points(self.strip((VISIBILITY, ""), hidden_hip))[0]), 6)
         self.assertIn("/leg, /rig:hip/rig:knee/pad", self.refusal("strip.fbx", object="arm"))
 
     def test_units_and_axes(self):
@@ -173,7 +175,9 @@ class Fbx(Reading):
 
     def test_faults_are_named(self):
         self.assertIn("damaged", self.refusal(self.strip(("5,-5", "9,-5"))))
-        self.points(self.strip(("UV: *12 { a: 0,0,1,0,", "UV: *8 { a: ")))
+        few_uvs = self.strip(("UV: *12 { a: 0,0,1,0,", "UV: *8 { a: "))
+        self.assertIn("a value that it does not hold", self.refusal(few_uvs))
+        self.points(self.strip(("Material: 21", "Material: 20")))
         self.assertIn("may be misread", self.said)
         unlinked = ('C: "OO",1,10', ""), ('C: "OO",2,13', "")
         self.assertIn("no polygon mesh", self.refusal(self.strip(*unlinked)))

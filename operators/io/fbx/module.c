@@ -61,12 +61,12 @@ static bool is_coarser_level(const ufbx_node *node) {
            node != node->parent->children.data[0];
 }
 
-/* Maya's joints are often hidden, and its files say for each node whether that is inherited. */
+/* In Blender, hiding a skeleton does not hide the meshes below it. */
 static visibility visibility_of(const ufbx_node *node, visibility above) {
     if (above == STAND_IN || is_coarser_level(node)) {
         return STAND_IN;
     }
-    bool inherits = ufbx_find_bool(&node->props, "Visibility Inheritance", true);
+    bool inherits = node->element.scene->metadata.exporter != UFBX_EXPORTER_BLENDER_BINARY && ufbx_find_bool(&node->props, "Visibility Inheritance", true);
     return !node->visible || (above == HIDDEN && inherits) ? HIDDEN : SHOWN;
 }
 
@@ -108,7 +108,6 @@ static void report_damage(const fbx_request *request, const ufbx_scene *scene) {
     for (size_t i = 0; i < scene->metadata.warnings.count; i++) {
         const ufbx_warning *warning = &scene->metadata.warnings.data[i];
         if (warning->type == UFBX_WARNING_TRUNCATED_ARRAY ||
-            warning->type == UFBX_WARNING_MISSING_GEOMETRY_DATA ||
             warning->type == UFBX_WARNING_DUPLICATE_OBJECT_ID ||
             warning->type == UFBX_WARNING_UNSUPPORTED_VERSION) {
             mane_report(request->call, MANE_WARNING, "%s may be misread, so check the mesh: %s",

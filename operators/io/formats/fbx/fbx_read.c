@@ -91,7 +91,9 @@ static const char *find_image(const source *file, const char *relative, const ch
             return places[i];
         }
     }
-    if (!file->declaring) {
+    if (file->declaring && *name) {
+        mane_need_file(call, places[1]);
+    } else if (!file->declaring) {
         mane_report(call, MANE_WARNING, "%s names the texture %s, which is missing", file->path,
                     relative);
     }
