@@ -168,9 +168,9 @@ class Fbx(Reading):
             self.assertEqual(bytes(mesh["image:sock"]), IMAGE)
             (self.folder / place).unlink()
 
-    def test_text_loads_as_windows_saves_it(self):
-        for encoding in "utf-8-sig", "utf-16":
-            (self.folder / "saved.FBX").write_text(STRIP, encoding=encoding, newline="\r\n")
+    def test_text_loads_in_any_encoding_and_with_any_line_ends(self):
+        for encoding, newline in ("utf-8-sig", "\r"), ("utf-16", "\r\n"):
+            (self.folder / "saved.FBX").write_text(STRIP, encoding=encoding, newline=newline)
             self.assert_close(self.points("saved.FBX")[2], bent(45))
 
     def test_faults_are_named(self):

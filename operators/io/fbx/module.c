@@ -66,7 +66,8 @@ static visibility visibility_of(const ufbx_node *node, visibility above) {
     if (above == STAND_IN || is_coarser_level(node)) {
         return STAND_IN;
     }
-    bool inherits = node->element.scene->metadata.exporter != UFBX_EXPORTER_BLENDER_BINARY && ufbx_find_bool(&node->props, "Visibility Inheritance", true);
+    bool inherits = node->element.scene->metadata.exporter != UFBX_EXPORTER_BLENDER_BINARY &&
+                    ufbx_find_bool(&node->props, "Visibility Inheritance", true);
     return !node->visible || (above == HIDDEN && inherits) ? HIDDEN : SHOWN;
 }
 

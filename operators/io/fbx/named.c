@@ -83,8 +83,8 @@ bool need_images(const fbx_request *request, const ufbx_scene *scene) {
 static bool is_on_first_uvs(const ufbx_mesh *mesh, const ufbx_texture *texture) {
     bool on_other = false;
     for (size_t i = mesh->uv_sets.count; *texture->uv_set.data && i-- > 0;) {
-        on_other = strcmp(mesh->uv_sets.data[i].name.data, texture->uv_set.data) == 0 ? i > 0
-                                                                                      : on_other;
+        on_other =
+            strcmp(mesh->uv_sets.data[i].name.data, texture->uv_set.data) == 0 ? i > 0 : on_other;
     }
     return !on_other;
 }
@@ -156,8 +156,8 @@ static bool add_polygon_groups(const sorting *job) {
 }
 
 static bool add_selection(const sorting *job, const char *name, const ufbx_selection_node *part) {
-    bool is_whole = part->include_node &&
-                    part->faces.count + part->edges.count + part->vertices.count == 0;
+    bool is_whole =
+        part->include_node && part->faces.count + part->edges.count + part->vertices.count == 0;
     size_t count = is_whole ? job->mesh->num_faces : part->faces.count;
     raw_face_set *set = count > 0 ? add_set(job, name, count) : NULL;
     for (size_t i = 0; set && i < count; i++) {

@@ -60,9 +60,10 @@ static bool fail_no_take(const fbx_request *request, const ufbx_scene *scene, co
     for (size_t i = 0; names && i <= count; i++) {
         names[i] = i < count ? scene->anim_stacks.data[i]->name.data : "none";
     }
-    return names && mane_fail(request->call,
-                              "%s: the file holds no take named '%s'; set `animation` to one of: %s",
-                              request->path, wanted, join_names(request->call, names, count + 1));
+    return names &&
+           mane_fail(request->call,
+                     "%s: the file holds no take named '%s'; set `animation` to one of: %s",
+                     request->path, wanted, join_names(request->call, names, count + 1));
 }
 
 /* A take states its span. That of a file's only take is just where the time slider ended. */

@@ -42,7 +42,8 @@ START_TEST(animation_none_holds_the_rest_frame) {
     assert_point(
         evaluate(reader_in("'rest_frame': 2", "mesh", "a.abc", "'animation': 'none'"), "file", 4),
         0, 4, 0, 0);
-    assert_contains(read_error("mesh", "a.abc", "'animation': 'Run'"), "only glTF and FBX have named clips");
+    assert_contains(read_error("mesh", "a.abc", "'animation': 'Run'"),
+                    "only glTF and FBX have named clips");
 }
 END_TEST
 

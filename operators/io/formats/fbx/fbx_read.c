@@ -32,7 +32,8 @@ static const fbx_functions *load_module(const source *file) {
     return functions;
 }
 
-/* ufbx reads text that stops between two lines as if that were all, and loses the skin or the keys. */
+/* ufbx reads text that stops between two lines as if that were all, and loses the skin or the keys.
+ */
 static bool closes_its_braces(const char *at) {
     size_t open = 0;
     for (; *(at += strcspn(at, "{}\";")); at += *at != '\0') {
@@ -63,6 +64,9 @@ static void *read_contents(void *user, size_t *size) {
     if (text && !closes_its_braces(text)) {
         fail_source(file, "the file is cut off inside a { } block; copy or export it again");
         return NULL;
+    }
+    for (char *at = text; at && (at = strchr(at, '\r'));) {
+        *at = '\n'; /* for ufbx a CR alone does not end a comment */
     }
     *size = text ? strlen(text) : 0;
     return text;

@@ -70,9 +70,8 @@ static bool scan_index(scanner *in, int64_t least, int64_t end, const char *what
     int64_t index = 0;
     if (!scan_number(in, &number) || !decimal_to_integer(&number, &index) || index < least ||
         index >= end) {
-        const char *range = end == least + 1
-                                ? scratch_format(in->file->call, "%d", (int)least)
-                                : scratch_format(in->file->call, "below %d", (int)end);
+        const char *range = end == least + 1 ? scratch_format(in->file->call, "%d", (int)least)
+                                             : scratch_format(in->file->call, "below %d", (int)end);
         return fail_line(in, scratch_format(in->file->call, "%s %s", what, range));
     }
     *to = (int32_t)index;

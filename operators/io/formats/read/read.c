@@ -15,9 +15,9 @@
 
 #include <unistd.h>
 
-static const reader *const readers[] = {&alembic_reader, &fbx_reader, &gltf_reader, &hair_reader,
-                                        &json_reader,    &obj_reader,  &point_cache_reader,
-                                        &tfx_reader, &tfxmesh_reader,     &usd_reader};
+static const reader *const readers[] = {
+    &alembic_reader, &fbx_reader,         &gltf_reader, &hair_reader,    &json_reader,
+    &obj_reader,     &point_cache_reader, &tfx_reader,  &tfxmesh_reader, &usd_reader};
 
 static const reader *find_reader(mane_call *call, const char *path) {
     const char *offered = "";
@@ -52,10 +52,13 @@ static mane_value *weld_mesh(mane_call *call, mane_value *mesh, mane_value *bind
 }
 
 static bool check_named_sets(const source *file, const reader *format) {
-    bool has_sets = format == &alembic_reader || format == &fbx_reader || format == &obj_reader || format == &usd_reader;
-    bool has_joints = format == &fbx_reader || format == &gltf_reader || format == &tfxmesh_reader || format == &usd_reader;
+    bool has_sets = format == &alembic_reader || format == &fbx_reader || format == &obj_reader ||
+                    format == &usd_reader;
+    bool has_joints = format == &fbx_reader || format == &gltf_reader ||
+                      format == &tfxmesh_reader || format == &usd_reader;
     if (file->wants_joints && !has_joints) {
-        return fail_source(file, "`joints` are read from FBX, glTF, USD and .tfxmesh only; leave that unset");
+        return fail_source(
+            file, "`joints` are read from FBX, glTF, USD and .tfxmesh only; leave that unset");
     }
     if (file->wants_materials && !has_sets && format != &gltf_reader) {
         return fail_source(file, "this format has no materials; leave `materials` unset");
@@ -68,8 +71,8 @@ static bool check_named_sets(const source *file, const reader *format) {
 static bool find_motion(source *file, const reader *format, bool *animated) {
     bool held = strcmp(file->animation, "none") == 0;
     if (*file->animation && !held && format != &gltf_reader && format != &fbx_reader) {
-        return fail_source(file,
-                           "only glTF and FBX have named clips; leave `animation` unset, or set it to none");
+        return fail_source(
+            file, "only glTF and FBX have named clips; leave `animation` unset, or set it to none");
     }
     if (!check_named_sets(file, format)) {
         return false;
@@ -140,7 +143,8 @@ static const mane_value *pose(mane_call *call, const reader *format) {
         geometry = weld_mesh(call, geometry, NULL, twins);
     }
     return geometry && (!file.wants_materials || share_material_looks(call, geometry, rest)) &&
-                   ((format != &usd_reader && format != &fbx_reader) || share_joint_weights(call, geometry, rest)) &&
+                   ((format != &usd_reader && format != &fbx_reader) ||
+                    share_joint_weights(call, geometry, rest)) &&
                    share_unchanged(call, geometry, rest)
                ? geometry
                : NULL;
@@ -361,13 +365,14 @@ static bool evaluate_read(mane_call *call) {
 static const mane_param mesh_params[] = {
     {.name = "path",
      .kind = MANE_PATH,
-     .help =
-         "An Alembic, USD, FBX, glTF, GLB, OBJ, JSON, .tfxmesh, PC2 or MDD file; with `####`, one for each frame.",
+     .help = "An Alembic, USD, FBX, glTF, GLB, OBJ, JSON, .tfxmesh, PC2 or MDD file; with `####`, "
+             "one for each frame.",
      .flags = MANE_PARAM_REQUIRED},
     SHARED_PARAMS,
     {.name = "animation",
      .kind = MANE_STRING,
-     .help = "The name or number of a glTF clip or an FBX take, or several joined by commas to play together; "
+     .help = "The name or number of a glTF clip or an FBX take, or several joined by commas to "
+             "play together; "
              "unset: the first, in FBX the first that moves. `none` holds a file still: a "
              "skin in its bind pose, all else at the rest frame."},
     {.name = "point_cache",
@@ -398,7 +403,8 @@ static const mane_param mesh_params[] = {
     {.name = "face_sets",
      .kind = MANE_BOOL,
      .default_json = "false",
-     .help = "Keeps each Alembic face set, USD GeomSubset, FBX selection set, and OBJ group or object as the face "
+     .help = "Keeps each Alembic face set, USD GeomSubset, FBX selection set, and OBJ group or "
+             "object as the face "
              "attribute `face_set:NAME`, for `channel`.",
      .flags = MANE_PARAM_CONSTANT},
 };
