@@ -7,8 +7,8 @@ import re
 import socket
 import struct
 
-from command import hair_shot, node
-from outside import needs_usd_module
+from command import ROOT, hair_shot, node
+from outside import needs_fbx_module, needs_usd_module
 from serving import BINARY, Closed, ServerTest, graph_text
 
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
@@ -224,6 +224,12 @@ class Confinement(ServerTest):
         text = graph_text({"in": node("read_mesh", path="2.gltf")})
         failed = self.page.ask("save", text=text, base=self.page.hello["disk"]["stamp"])
         self.assertIn("not saved", failed["message"])
+
+    @needs_fbx_module
+    def test_the_fbx_module_may_be_loaded(self):
+        (self.shot / "strip.fbx").write_bytes((ROOT / "tests/fbx/strip.fbx").read_bytes())
+        self.open_shot({})
+        self.assertIsNone(self.reading("strip.fbx"))
 
     @needs_usd_module
     def test_usd_layers_are_confined(self):
