@@ -2,7 +2,7 @@
 #ifndef MANE_PICK_GUIDES_GROUPS_H
 #define MANE_PICK_GUIDES_GROUPS_H
 
-#include "strands/strands.h"
+#include "strands/sample.h"
 
 /* In scratch memory. */
 typedef struct groups {
@@ -10,9 +10,6 @@ typedef struct groups {
     int32_t *leaders;   /* rising: the strand that is nearest to each group's mean */
     int32_t *of_strand; /* -1 for a strand that was not looked at, or has under two points */
 } groups;
-
-/* `count` points evenly spaced along a strand of two or more. */
-void sample_strand(const curves_view *hair, size_t strand, size_t count, vec3 *out);
 
 /* Fewer than `wanted` only if the strands are. `shape_weight` is that of the shape against the
  * root. */

@@ -3,6 +3,7 @@
 #include "math/affine.h"
 #include "math/portable_math.h"
 #include "simd/finite.h"
+#include "values/skeleton.h"
 #include "values/topology.h"
 
 #include <string.h>
@@ -150,12 +151,20 @@ static bool move_attribute(mane_call *call, const motion *by, const mane_attribu
     return true;
 }
 
+static bool move_joint(mane_call *call, const matrix *by, const mane_attribute *attribute,
+                       mane_value *out) {
+    joint_pose pose;
+    return !read_joint_pose(attribute, &pose) ||
+           add_joint_pose(call, out, attribute->name,
+                          &(joint_pose){matrix_mul(by, &pose.now), matrix_mul(by, &pose.bind)});
+}
+
 mane_value *convert_geometry(mane_call *call, const mane_value *geometry, const matrix *by) {
     motion plan = plan_motion(by);
     mane_value *out = mane_copy(call, geometry);
     const mane_attribute *attribute = NULL;
     for (size_t i = 0; out && (attribute = mane_attribute_at(call, geometry, i)); i++) {
-        if (!move_attribute(call, &plan, attribute, out)) {
+        if (!move_attribute(call, &plan, attribute, out) || !move_joint(call, by, attribute, out)) {
             return NULL;
         }
     }

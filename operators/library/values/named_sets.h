@@ -14,6 +14,12 @@
 #define BASE_COLOR_PREFIX "base_color:" /* whole f32x3: linear; it multiplies the image */
 #define IMAGE_PREFIX "image:"           /* whole u8: a PNG or JPEG file, in sRGB */
 
+#define NORMAL_IMAGE_PREFIX "normal_image:" /* whole u8: a PNG of normals along u, v and `N` */
+#define DEPTH_IMAGE_PREFIX "depth_image:"   /* whole u8: a grey PNG, white at the front */
+#define ALPHA_CUTOFF_PREFIX "alpha_cutoff:" /* whole f32: a two-sided sheet, cut out below this */
+#define JOINT_POSE_PREFIX "joint_pose:"     /* whole 2 f32x16: see values/skeleton.h */
+#define JOINT_PARENT_PREFIX "joint_parent:" /* whole u8: its name, without a final zero */
+
 /* The rest of the name, or NULL when it lacks the prefix. */
 static inline const char *after_prefix(const char *name, const char *prefix) {
     return strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : NULL;

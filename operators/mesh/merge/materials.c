@@ -41,6 +41,7 @@ static mane_value *renumbered(mane_call *call, const mane_value *value, const ch
                               int number) {
     static const char *const places[][2] = {{MANE_WHOLE, BASE_COLOR_PREFIX},
                                             {MANE_WHOLE, IMAGE_PREFIX},
+{MANE_WHOLE, NORMAL_IMAGE_PREFIX},{MANE_WHOLE, DEPTH_IMAGE_PREFIX},{MANE_WHOLE, ALPHA_CUTOFF_PREFIX},
                                             {MANE_FACE, MATERIAL_PREFIX},
                                             {MANE_CURVE, MATERIAL_PREFIX},
                                             {MANE_POINT, MATERIAL_PREFIX}};

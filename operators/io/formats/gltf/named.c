@@ -1,5 +1,6 @@
 #include "gltf/named.h"
 
+#include "gltf/skeleton.h"
 #include "read/face_sets.h"
 
 static const cJSON *listed(const gltf *document, const char *table, int64_t index) {
@@ -108,7 +109,7 @@ static float **add_columns(const gltf *document, const gltf_table *joints, mane_
         int node = joints->items[j]->valueint;
         const char *name = scratch_format(
             call, JOINT_PREFIX "%s",
-            gltf_text(document->nodes.items[node], "name", number_name("node", (size_t)node).name));
+            gltf_joint_name(document, node));
         columns[j] = (float *)array_data(call, shape, MANE_POINT, name);
         if (!columns[j] && !(columns[j] = add_floats(call, shape, MANE_POINT, name, count))) {
             return NULL;
@@ -136,5 +137,5 @@ bool gltf_add_joint_weights(const gltf *document, const gltf_table *joints, mane
             columns[((const int32_t *)slots->data)[i]][i / 4] += weights[i];
         }
     }
-    return columns && mane_refer(call, part, "shape", shape);
+    return columns && gltf_keep_joint_names(document, joints, part) && mane_refer(call, part, "shape", shape);
 }

@@ -1,5 +1,6 @@
 /* Poses a rig: samples its clip, then applies morph targets, skins and node transforms. */
 #include "gltf/rig.h"
+#include "gltf/skeleton.h"
 #include "read/objects.h"
 #include "read/rotation.h"
 #include "values/topology.h"
@@ -15,6 +16,7 @@ typedef struct pose {
     double seconds;
     matrix *world; /* for each node */
     bool bind_pose;
+    const mane_array *nodes;
 } pose;
 
 /* Fills the channel's `width` numbers. */
@@ -192,6 +194,22 @@ static bool skin_is_mirrored(const deforming *job, const matrix *own_node) {
            (matrix_determinant(job->root) < 0 && matrix_determinant(job->root_node) < 0);
 }
 
+static bool add_skeleton(const pose *at, const mane_value *part, mane_value *mesh) {
+    if (!mane_get(at->call, part, MANE_WHOLE, "joint_names")) {
+        return true;
+    }
+    pose still = *at;
+    still.channel_count = 0;
+    int32_t *parents = mane_scratch(at->call, at->nodes->count, sizeof *parents);
+    for (size_t i = 0; parents && i < at->nodes->count; i++) {
+        parents[i] = ((const rig_node *)at->nodes->data)[i].parent;
+    }
+    return parents && pose_nodes(&still, at->nodes) &&
+           gltf_add_skeleton(at->call, part,
+                             &(posed_nodes){parents, at->bind_pose ? NULL : at->world, still.world},
+                             mesh);
+}
+
 static bool pose_part(source *file, const pose *at, const mane_value *part) {
     mane_call *call = file->call;
     const mane_value *shape = mane_referred(call, part, "shape");
@@ -209,7 +227,7 @@ static bool pose_part(source *file, const pose *at, const mane_value *part) {
     job.to = add_vec3s(call, deformed, MANE_POINT, "P", count);
     /* glTF ignores a skinned mesh's own node transform: its joints place it. */
     return job.to && mane_parallel_for(call, count, GRAIN, deform_points, &job) &&
-           (job.root ? add_object(file, deformed, NULL)
+           (job.root ? add_skeleton(at, part, deformed) && add_object(file, deformed, NULL)
                      : gltf_add_instances(file, part, deformed, &at->world[node]));
 }
 
@@ -220,12 +238,13 @@ bool gltf_pose(source *file, const mane_value *rig, double frame) {
                .channel_count = array_count(call, rig, MANE_WHOLE, "channels"),
                .times = array_data(call, rig, MANE_WHOLE, "times"),
                .values = array_data(call, rig, MANE_WHOLE, "values"),
-               .bind_pose = mane_get(call, rig, MANE_WHOLE, "bind_pose") != NULL};
+               .bind_pose = mane_get(call, rig, MANE_WHOLE, "bind_pose") != NULL,
+.nodes = mane_get(call, rig, MANE_WHOLE, "nodes")};
     /* Rounded as the keys' times are, so that a frame meets the key that was set on it. */
     at.seconds = (float)(frame / call->scene->fps);
     file->cm_per_unit = 100;
     file->up = MANE_AXIS_Y;
-    bool ok = pose_nodes(&at, mane_get(call, rig, MANE_WHOLE, "nodes"));
+    bool ok = pose_nodes(&at, at.nodes);
     const mane_value *part;
     for (size_t i = 0; ok && (part = mane_referred(call, rig, number_name("part", i).name)); i++) {
         ok = pose_part(file, &at, part);

@@ -7,6 +7,7 @@
  *         refers  part0 ...      one for each chosen node that has a mesh
  *
  * part    whole   node i32, target_weights f32, joints i32 (nodes), inverse_binds f32x16
+ *                 [joint_names u8]  each ends in a zero
  *         refers  shape          a mesh in the node's space
  *                 deformers      for its points: joints0, weights0 ... and target0 ...
  *                 [instances]    for each: TRANSLATION, ROTATION, SCALE, and _NAME of any kind */

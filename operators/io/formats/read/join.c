@@ -2,6 +2,7 @@
 
 #include "read/face_sets.h"
 #include "read/strands.h"
+#include "values/skeleton.h"
 #include "values/topology.h"
 
 typedef struct joining {
@@ -152,7 +153,7 @@ static bool join_parts(const joining *job, bool is_mesh) {
                 return false;
             }
         }
-        if (!share_material_looks(job->call, job->joined, job->parts[p])) {
+        if (!share_material_looks(job->call, job->joined, job->parts[p]) || !share_skeleton(job->call, job->joined, job->parts[p])) {
             return false;
         }
     }

@@ -7,7 +7,7 @@
 
 static const writer *const writers[] = {&alembic_writer, &hair_writer,      &json_writer,
                                         &mdd_writer,     &obj_writer,       &pc2_writer,
-                                        &usda_writer,    &binary_usd_writer};
+                                        &usda_writer,    &binary_usd_writer, &glb_writer};
 
 typedef struct sink {
     const writer *format;
@@ -198,7 +198,7 @@ static const mane_param params[] = {
     {.name = "path",
      .kind = MANE_PATH,
      .help = "The file, whose extension picks the format: .abc, .usda, .usdc, .usd, .usdz, .obj, "
-             ".json, .hair, .pc2 or .mdd. With `####`, one file for each frame.",
+             ".glb, .json, .hair, .pc2 or .mdd. With `####`, one file for each frame.",
      .flags = MANE_PARAM_REQUIRED | MANE_PARAM_OUTPUT},
     {.name = "name",
      .kind = MANE_STRING,
