@@ -1,5 +1,5 @@
-/* Draws each lock into its card's tile. A strand is mostly thinner than a texel, so it adds the area
- * that it covers there, and strands in front count for more. No order of drawing is needed. */
+/* Draws each lock into its card's tile. A strand is mostly thinner than a texel, so it adds the
+ * area that it covers there, and strands in front count for more. No order of drawing is needed. */
 #include "cards.h"
 
 #include "images/image.h"
@@ -156,7 +156,8 @@ static void store_row(const baking *job, const card *on, int32_t y, const texel 
         uint8_t *xyz = job->maps[NORMAL_MAP] + 3 * at;
         xyz[0] = to_byte(0.5f + 0.5f * normal.x);
         xyz[1] = to_byte(0.5f + 0.5f * normal.y);
-        xyz[2] = to_byte(0.5f + 0.5f * sqrtf(max_float(1 - normal.x * normal.x - normal.y * normal.y, 0)));
+        xyz[2] = to_byte(0.5f +
+                         0.5f * sqrtf(max_float(1 - normal.x * normal.x - normal.y * normal.y, 0)));
         job->maps[DEPTH_MAP][at] = to_byte(color[3]);
     }
 }
@@ -244,8 +245,8 @@ static bool clear_maps(baking *job) {
 }
 
 bool bake_atlas(mane_call *call, const deck *all, int32_t size, mane_value *mesh) {
-    static const char *const names[MAP_COUNT] = {
-        IMAGE_PREFIX "cards", NORMAL_IMAGE_PREFIX "cards", DEPTH_IMAGE_PREFIX "cards"};
+    static const char *const names[MAP_COUNT] = {IMAGE_PREFIX "cards", NORMAL_IMAGE_PREFIX "cards",
+                                                 DEPTH_IMAGE_PREFIX "cards"};
     const double *color = mane_param_vec3(call, "color");
     baking job = {
         .call = call,

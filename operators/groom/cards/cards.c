@@ -1,6 +1,7 @@
 /* Turns a groom into textured strips. They are made and baked at rest, and each frame only moves
  * their points with the hair. */
 #include "strips.h"
+#include "unpose.h"
 
 #include "values/attributes.h"
 #include "values/named_sets.h"
@@ -42,12 +43,13 @@ static bool bind(mane_call *call) {
     mane_value *binding = mane_create(call, MANE_RECORD);
     mane_value *mesh = mane_create(call, MANE_MESH);
     return view_framed_curves(call, mane_input(call, "hair"), &all.hair) &&
-           index_skin(call, &all, &skin) && choose_cards(call, &all) && fit_cards(call, &all) &&
-           lay_out_atlas(call, &all, size) && bake_atlas(call, &all, size, mesh) &&
-           add_strips(call, &all, size, mesh) && add_joint_weights(call, &all, &skin, mesh) &&
-           bind_rows(call, &all, binding) &&
+           unpose_hair(call, &all.hair) && index_skin(call, &all, &skin) &&
+           choose_cards(call, &all) && fit_cards(call, &all) && lay_out_atlas(call, &all, size) &&
+           bake_atlas(call, &all, size, mesh) && add_strips(call, &all, size, mesh) &&
+           add_joint_weights(call, &all, &skin, mesh) && bind_rows(call, &all, binding) &&
            mane_share(call, binding, MANE_WHOLE, "hair_offsets",
                       mane_get(call, all.hair.value, MANE_WHOLE, "offsets")) &&
+           mane_refer(call, binding, "skin", all.hair.mesh) &&
            mane_refer(call, binding, "cards", mesh) && mane_keep(call, binding);
 }
 
@@ -77,9 +79,12 @@ static bool evaluate(mane_call *call) {
         return mane_fail(
             call, "a strand has other points than at the rest frame; the count must not change");
     }
-    mane_value *mesh = mane_copy(call, mane_referred(call, binding, "cards"));
+    const mane_value *made = mane_referred(call, binding, "cards");
+    mane_value *mesh = mane_copy(call, made);
     return mesh && follow_hair(call, binding, &hair, mesh) && describe_material(call, mesh) &&
-           share_rig(call, hair.mesh, mesh) && mane_output(call, "mesh", mesh);
+           share_rig(call, hair.mesh, mesh) &&
+           add_bind_offsets(call, made, mane_referred(call, binding, "skin"), hair.mesh, mesh) &&
+           mane_output(call, "mesh", mesh);
 }
 
 static const mane_port inputs[] = {HAIR_INPUT("The dense groom.")};

@@ -26,9 +26,9 @@ typedef struct card {
     int32_t leader; /* the most typical of them */
     int32_t level;
     int32_t segments, columns;
-    card_row *rows;      /* one more than `segments` */
-    float length, width; /* the mean width */
-    float thickness;     /* most of the hair lies within this of the card */
+    card_row *rows;                             /* one more than `segments` */
+    float length, width;                        /* the mean width */
+    float thickness;                            /* most of the hair lies within this of the card */
     int32_t left, top, tile_width, tile_height; /* in the atlas; the root is at the top */
 } card;
 

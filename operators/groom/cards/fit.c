@@ -1,6 +1,6 @@
 /* Fits a strip through a lock. Its spine starts as the mean strand and becomes a principal curve of
- * the lock's points, so that it spans them from the first root to the last tip. The strip then turns
- * its face away from the skin, and arches over the hair beneath it. */
+ * the lock's points, so that it spans them from the first root to the last tip. The strip then
+ * turns its face away from the skin, and arches over the hair beneath it. */
 #include "cards.h"
 
 #include "strands/sample.h"
@@ -80,7 +80,8 @@ static void frame_rows(card *out) {
         vec3 chord = vec3_sub(rows[i + (i < last)].centre, rows[i - (i > 0)].centre);
         row->along = vec3_normalize_or(chord, i ? row[-1].along : (vec3){0, 0, 1});
         vec3 any = vec3_perpendicular(row->along);
-        vec3 normal = i ? quat_rotate(quat_between(row[-1].along, row->along), row[-1].normal) : any;
+        vec3 normal =
+            i ? quat_rotate(quat_between(row[-1].along, row->along), row[-1].normal) : any;
         row->side = vec3_normalize_or(vec3_cross(row->along, normal), any);
         row->normal = vec3_cross(row->side, row->along);
         out->length += i ? vec3_distance(row->centre, row[-1].centre) : 0;
@@ -192,7 +193,8 @@ static void face_outward(const deck *all, card *out) {
     int32_t last = out->segments;
     for (int32_t i = 0; i <= last; i++) {
         vec3 away = outward_at(all, out, roots_normal, i, &hit);
-        facing[i] = (vec3){vec3_dot(away, out->rows[i].side), 0, vec3_dot(away, out->rows[i].normal)};
+        facing[i] =
+            (vec3){vec3_dot(away, out->rows[i].side), 0, vec3_dot(away, out->rows[i].normal)};
         mean = vec3_lerp(mean, facing[i], 1 / (float)(i + 1));
     }
     for (int round = 0; round < SMOOTHING_ROUNDS; round++) {
@@ -221,7 +223,8 @@ static void shape_rows(card *out, cloud *hair) {
         card_row *row = &out->rows[i];
         const moments *before = &rows[i - (i > 0)];
         const moments *after = &rows[i + (i < last)];
-        float around = (before->across_squared + rows[i].across_squared + after->across_squared) / 3;
+        float around =
+            (before->across_squared + rows[i].across_squared + after->across_squared) / 3;
         float depth = sqrtf(rows[i].height_squared);
         row->half_width =
             HALF_WIDTH * sqrtf(max_float(rows[i].across_squared, around)) + hair->least_width;

@@ -27,8 +27,9 @@ static void advance_tie(const curves_view *hair, vec3 centre, tie *own) {
     float nearest = INFINITY;
     for (int32_t i = own->segment; i < last; i++) {
         vec3 step = vec3_sub(P[i + 1], P[i]);
-        float along = clamp_float(
-            vec3_dot(vec3_sub(centre, P[i]), step) / max_float(vec3_dot(step, step), TINY_SQUARED), 0, 1);
+        float along = clamp_float(vec3_dot(vec3_sub(centre, P[i]), step) /
+                                      max_float(vec3_dot(step, step), TINY_SQUARED),
+                                  0, 1);
         float distance = vec3_distance_squared(vec3_lerp(P[i], P[i + 1], along), centre);
         if (distance < nearest) {
             nearest = distance;

@@ -84,7 +84,8 @@ static lock measure_lock(const sorting *job, size_t first, size_t count) {
     for (int k = 0; k < QUADS; k++) {
         out.mean.at[k] += sum.at[k] / (float)count;
     }
-    out.spread = count < 2 ? -1 : fmax(out.spread - (double)count * separation(&out.mean, &origin), 0);
+    out.spread =
+        count < 2 ? -1 : fmax(out.spread - (double)count * separation(&out.mean, &origin), 0);
     return out;
 }
 
@@ -151,7 +152,8 @@ static lock pop_lock(sorting *job) {
     lock last = job->heap[--job->lock_count];
     size_t at = 0;
     for (size_t child = 1; child < job->lock_count; at = child, child = 2 * at + 1) {
-        child += child + 1 < job->lock_count && job->heap[child + 1].spread > job->heap[child].spread;
+        child +=
+            child + 1 < job->lock_count && job->heap[child + 1].spread > job->heap[child].spread;
         if (job->heap[child].spread <= last.spread) {
             break;
         }

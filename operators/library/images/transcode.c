@@ -38,8 +38,9 @@ bool transcode_to_png(mane_call *call, const char *name, mane_array *bytes) {
     job.channels = job.source.channels % 2 ? 3 : 4;
     job.pixels = mane_scratch(call, job.source.width * job.source.height, job.channels);
     bool written = job.pixels &&
- mane_parallel_for(call, job.source.height, ROWS_PER_TASK, encode_rows, &job) &&
- encode_png(call, name, job.pixels, job.source.width, job.source.height, job.channels, bytes);
+                   mane_parallel_for(call, job.source.height, ROWS_PER_TASK, encode_rows, &job) &&
+                   encode_png(call, name, job.pixels, job.source.width, job.source.height,
+                              job.channels, bytes);
     mane_scratch_free(call, job.pixels);
     mane_scratch_free(call, job.source.bytes);
     return written;

@@ -37,18 +37,14 @@ static void turn_joints(void *user, size_t begin, size_t end, uint32_t thread) {
     }
 }
 
-bool pose_surface(mane_call *call, const mane_value *binding, const char *port, surface_pose *out) {
-    mesh_view mesh = view_mesh(call, mane_input(call, port));
+bool pose_surface_as(mane_call *call, const mane_value *binding, const mesh_view *mesh,
+                     surface_pose *out) {
     const surface_header *rest = array_data(call, binding, MANE_WHOLE, "surface_header");
-    if (!check_bound_count(call, port, "points", mesh.point_count, (size_t)rest->point_count) ||
-        !check_numbering(call, mane_referred(call, binding, "surface_topology"), port)) {
-        return false;
-    }
     size_t joint_count = array_count(call, binding, MANE_WHOLE, "surface_joint_points");
     size_t group_count =
         joint_count > 0 ? array_count(call, binding, MANE_WHOLE, "surface_gauges") : 0;
-    posing job = {.P = mesh.P,
-                  .handedness = rest->handedness * mesh_handedness(call, mesh.value),
+    posing job = {.P = mesh->P,
+                  .handedness = rest->handedness * mesh_handedness(call, mesh->value),
                   .largest_gauge = rest->largest_gauge,
                   .groups = array_data(call, binding, MANE_WHOLE, "surface_gauges"),
                   .joint_points = array_data(call, binding, MANE_WHOLE, "surface_joint_points"),
@@ -64,7 +60,18 @@ bool pose_surface(mane_call *call, const mane_value *binding, const char *port, 
         mane_parallel_for(call, joint_count, JOINT_GRAIN, turn_joints, &job);
     if (posed) {
         steady_joints(call, binding, &job, joint_count);
-        check_inversion(call, binding, mesh.P, job.handedness, port);
     }
     return posed;
+}
+
+bool pose_surface(mane_call *call, const mane_value *binding, const char *port, surface_pose *out) {
+    mesh_view mesh = view_mesh(call, mane_input(call, port));
+    const surface_header *rest = array_data(call, binding, MANE_WHOLE, "surface_header");
+    if (!check_bound_count(call, port, "points", mesh.point_count, (size_t)rest->point_count) ||
+        !check_numbering(call, mane_referred(call, binding, "surface_topology"), port) ||
+        !pose_surface_as(call, binding, &mesh, out)) {
+        return false;
+    }
+    check_inversion(call, binding, mesh.P, out->handedness, port);
+    return true;
 }

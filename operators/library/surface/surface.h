@@ -71,6 +71,10 @@ triangulation bound_triangles(const mane_call *call, const mane_value *binding);
  * another number of points than at rest. */
 bool pose_surface(mane_call *call, const mane_value *binding, const char *port, surface_pose *out);
 
+/* The same for any mesh that is known to have the points of the one at rest. */
+bool pose_surface_as(mane_call *call, const mane_value *binding, const mesh_view *mesh,
+                     surface_pose *out);
+
 typedef struct frames_job {
     surface_pose pose;
     const anchor *anchors;

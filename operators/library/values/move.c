@@ -127,7 +127,7 @@ static bool move_attribute(mane_call *call, const motion *by, const mane_attribu
     mane_range_fn *body = move_vectors;
     if (is_named(attribute, "P", 3) || is_named(attribute, REST_ROOT, 3)) {
         job.map = &by->points;
-    } else if (is_named(attribute, "velocity", 3)) {
+    } else if (is_named(attribute, "velocity", 3) || is_named(attribute, BIND_OFFSET, 3)) {
         job.map = &by->vectors;
     } else if (is_named(attribute, "N", 3) || is_named(attribute, "normal", 3)) {
         job.map = &by->normals;

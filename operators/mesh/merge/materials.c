@@ -39,12 +39,11 @@ static int find_number(mane_call *call, const mane_value *known, const mane_valu
 
 static mane_value *renumbered(mane_call *call, const mane_value *value, const char *name,
                               int number) {
-    static const char *const places[][2] = {{MANE_WHOLE, BASE_COLOR_PREFIX},
-                                            {MANE_WHOLE, IMAGE_PREFIX},
-{MANE_WHOLE, NORMAL_IMAGE_PREFIX},{MANE_WHOLE, DEPTH_IMAGE_PREFIX},{MANE_WHOLE, ALPHA_CUTOFF_PREFIX},
-                                            {MANE_FACE, MATERIAL_PREFIX},
-                                            {MANE_CURVE, MATERIAL_PREFIX},
-                                            {MANE_POINT, MATERIAL_PREFIX}};
+    static const char *const places[][2] = {
+        {MANE_WHOLE, BASE_COLOR_PREFIX},   {MANE_WHOLE, IMAGE_PREFIX},
+        {MANE_WHOLE, NORMAL_IMAGE_PREFIX}, {MANE_WHOLE, DEPTH_IMAGE_PREFIX},
+        {MANE_WHOLE, ALPHA_CUTOFF_PREFIX}, {MANE_FACE, MATERIAL_PREFIX},
+        {MANE_CURVE, MATERIAL_PREFIX},     {MANE_POINT, MATERIAL_PREFIX}};
     mane_value *copy = mane_copy(call, value);
     for (size_t i = 0; copy && i < MANE_COUNT(places); i++) {
         const char *domain = places[i][0];

@@ -41,7 +41,8 @@ static bool begin_recording(target *file, const mane_value *geometry) {
         return false;
     }
     mane_retain(call, self->rig = rig);
-    self->keys = lasting_zeroed(call, file->frame_count * view_rig(call, rig).bone_count, sizeof(bone_key));
+    self->keys =
+        lasting_zeroed(call, file->frame_count * view_rig(call, rig).bone_count, sizeof(bone_key));
     return self->keys != NULL;
 }
 
@@ -53,8 +54,10 @@ static bool record_sample(target *file, const mane_value *geometry) {
     recording *self = file->state;
     rig_view rig = view_rig(call, self->rig);
     if (!points_correspond(call, rig.first, geometry)) {
-        return mane_fail(call, "%s holds one mesh, but this one gains or loses points; put #### in "
-                         "`path` for a file each frame, or write .abc or .usda", file->out.path);
+        return mane_fail(call,
+                         "%s holds one mesh, but this one gains or loses points; put #### in "
+                         "`path` for a file each frame, or write .abc or .usda",
+                         file->out.path);
     }
     bone_key *keys = self->keys + file->sample * rig.bone_count;
     float miss;
@@ -75,12 +78,15 @@ static bool record_sample(target *file, const mane_value *geometry) {
 }
 
 /* Bones are the first nodes, and stand as in the first sample. Returns the object's. */
-static cJSON *add_bone_nodes(glb *out, const rig_view *rig, const bone_key *keys, const char *name) {
+static cJSON *add_bone_nodes(glb *out, const rig_view *rig, const bone_key *keys,
+                             const char *name) {
     cJSON **nodes = mane_scratch(out->call, rig->bone_count, sizeof(cJSON *));
     for (size_t b = 0; nodes && b < rig->bone_count; b++) {
         nodes[b] = glb_append(out->root, "nodes", NULL);
-        glb_add_name(out, nodes[b], b ? bone_name(out->call, rig, b) : scratch_format(out->call, "%s_root", name));
-        for (const property *each = PROPERTIES; each < PROPERTIES + MANE_COUNT(PROPERTIES); each++) {
+        glb_add_name(out, nodes[b],
+                     b ? bone_name(out->call, rig, b) : scratch_format(out->call, "%s_root", name));
+        for (const property *each = PROPERTIES; each < PROPERTIES + MANE_COUNT(PROPERTIES);
+             each++) {
             cJSON_AddItemToObject(nodes[b], each->name,
                                   cJSON_CreateFloatArray(numbers_of(&keys[b], each), each->width));
         }
@@ -149,8 +155,9 @@ static bool add_clip(glb *out, const target *file, size_t bone_count, const char
         int index;
         cJSON *sampler = glb_append(clip, "samplers", &index);
         cJSON_AddNumberToObject(sampler, "input", times);
-        cJSON_AddNumberToObject(sampler, "output",
-                                glb_add_accessor(out, track, file->sample, GLB_F32, each->width, GLB_DATA));
+        cJSON_AddNumberToObject(
+            sampler, "output",
+            glb_add_accessor(out, track, file->sample, GLB_F32, each->width, GLB_DATA));
         cJSON *channel = glb_append(clip, "channels", NULL);
         cJSON_AddNumberToObject(channel, "sampler", index);
         cJSON *aim = cJSON_AddObjectToObject(channel, "target");
@@ -204,5 +211,7 @@ static void release_glb(target *file) {
     free(self);
 }
 
-const writer glb_writer = {
-    .extensions = ".glb", .write_sample = record_sample, .finish = finish_glb, .release = release_glb};
+const writer glb_writer = {.extensions = ".glb",
+                           .write_sample = record_sample,
+                           .finish = finish_glb,
+                           .release = release_glb};

@@ -49,7 +49,8 @@ static cJSON *add_texture(const meshing *job, const char *prefix, const char *na
     }
     int index;
     cJSON *image = glb_append(file->root, "images", &index);
-    glb_add_name(file, image, scratch_format(file->call, "%s_%.*s", name, (int)strlen(prefix) - 1, prefix));
+    glb_add_name(file, image,
+                 scratch_format(file->call, "%s_%.*s", name, (int)strlen(prefix) - 1, prefix));
     cJSON_AddStringToObject(image, "mimeType", kind == IMAGE_PNG ? "image/png" : "image/jpeg");
     cJSON_AddNumberToObject(image, "bufferView",
                             glb_add_view(file, bytes->data, array_bytes(bytes), GLB_DATA));

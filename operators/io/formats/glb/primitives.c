@@ -22,10 +22,11 @@ static vec3 area_normal(const vec3 *P, triangle points) {
 /* Where the mesh has no `N`, it is smooth. */
 bool prepare_surface(mane_call *call, const rig_view *rig, surface *out) {
     const mane_array *colors = mane_get(call, rig->bind, MANE_POINT, "color");
-    *out = (surface){.mesh = view_mesh(call, rig->bind),
-                     .colors = colors && colors->components >= 3 && is_float(colors->scalar) ? colors : NULL,
-                     .influences = rig->bone_count > 1 ? rig->influences : NULL,
-                     .joint_count = (int32_t)rig->bone_count - 1};
+    *out = (surface){
+        .mesh = view_mesh(call, rig->bind),
+        .colors = colors && colors->components >= 3 && is_float(colors->scalar) ? colors : NULL,
+        .influences = rig->bone_count > 1 ? rig->influences : NULL,
+        .joint_count = (int32_t)rig->bone_count - 1};
     size_t count = out->mesh.point_count;
     vec3 *normals = scratch_zeroed(call, count, sizeof *normals);
     out->normals = normals;
@@ -83,8 +84,8 @@ static bool index_triangles(mane_call *call, const surface *from, const int32_t 
 static void add_attribute(glb *file, cJSON *attributes, const char *name, const void *data,
                           size_t count, int type, int components) {
     if (data) {
-        cJSON_AddNumberToObject(attributes, name,
-                                glb_add_accessor(file, data, count, type, components, GLB_VERTICES));
+        cJSON_AddNumberToObject(
+            attributes, name, glb_add_accessor(file, data, count, type, components, GLB_VERTICES));
     }
 }
 
@@ -153,7 +154,9 @@ static void add_weights(glb *file, const surface *from, const indexed *to, cJSON
     for (size_t i = 0; joints && weights && i < count; i++) {
         const influence *own = &from->influences[to->vertices[i / INFLUENCES].point];
         weights[i] = own->weights[i % INFLUENCES];
-        joints[i] = weights[i] > 0 ? (uint16_t)joint_of_bone(own->bones[i % INFLUENCES], from->joint_count) : 0;
+        joints[i] = weights[i] > 0
+                        ? (uint16_t)joint_of_bone(own->bones[i % INFLUENCES], from->joint_count)
+                        : 0;
     }
     add_attribute(file, attributes, "JOINTS_0", joints, to->vertex_count, GLB_U16, INFLUENCES);
     add_attribute(file, attributes, "WEIGHTS_0", weights, to->vertex_count, GLB_F32, INFLUENCES);
@@ -181,12 +184,14 @@ bool fill_primitive(glb *file, const surface *from, const int32_t *triangles, si
         return false;
     }
     cJSON *attributes = cJSON_AddObjectToObject(primitive, "attributes");
-    cJSON_AddNumberToObject(attributes, "POSITION",
-                            glb_add_bounded(file, (const float *)P, to.vertex_count, 3, GLB_VERTICES));
+    cJSON_AddNumberToObject(
+        attributes, "POSITION",
+        glb_add_bounded(file, (const float *)P, to.vertex_count, 3, GLB_VERTICES));
     add_attribute(file, attributes, "NORMAL", gather_vectors(call, from->normals, &to),
                   to.vertex_count, GLB_F32, 3);
     if (from->mesh.uv || needs.uvs) {
-        add_attribute(file, attributes, "TEXCOORD_0", flip_uvs(call, &to), to.vertex_count, GLB_F32, 2);
+        add_attribute(file, attributes, "TEXCOORD_0", flip_uvs(call, &to), to.vertex_count, GLB_F32,
+                      2);
     }
     if (needs.tangents) {
         add_attribute(file, attributes, "TANGENT", find_tangents(call, from, &to), to.vertex_count,

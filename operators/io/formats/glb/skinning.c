@@ -47,7 +47,8 @@ static bool list_joints(mane_call *call, const mane_value *mesh, list *joints) {
     const mane_attribute *next;
     joint_pose pose;
     for (int32_t i = 0; (next = mane_attribute_at(call, mesh, (size_t)i)); i++) {
-        if (read_joint_pose(next, &pose) && !list_append(call, joints, &(bone){-1, i}, 1, sizeof(bone))) {
+        if (read_joint_pose(next, &pose) &&
+            !list_append(call, joints, &(bone){-1, i}, 1, sizeof(bone))) {
             return false;
         }
     }
@@ -57,12 +58,14 @@ static bool list_joints(mane_call *call, const mane_value *mesh, list *joints) {
                                                joint_name(call, mesh, all[j].attribute));
         for (size_t k = 0; parent && all[j].parent < 0 && k < joints->count; k++) {
             const char *name = joint_name(call, mesh, all[k].attribute);
-            bool same = strlen(name) == array_bytes(parent) && !memcmp(name, parent->data, strlen(name));
+            bool same =
+                strlen(name) == array_bytes(parent) && !memcmp(name, parent->data, strlen(name));
             all[j].parent = same ? (int32_t)k : -1;
         }
     }
     return joints->count < MOST_BONES ||
-           mane_fail(call, "the mesh has %zu joints, and .glb holds %d", joints->count, MOST_BONES - 1);
+           mane_fail(call, "the mesh has %zu joints, and .glb holds %d", joints->count,
+                     MOST_BONES - 1);
 }
 
 /* Puts parents first. Joints that share a name can make a circle, which is cut. */
@@ -206,7 +209,8 @@ static bool find_joint_pose(mane_call *call, const rig_view *rig, const mane_val
 
 static bool add_inverse_binds(mane_call *call, mane_value *rig) {
     rig_view view = view_rig(call, rig);
-    float *numbers = mane_add(call, rig, MANE_WHOLE, "inverse_binds", MANE_F32, 16, view.bone_count);
+    float *numbers =
+        mane_add(call, rig, MANE_WHOLE, "inverse_binds", MANE_F32, 16, view.bone_count);
     for (size_t b = 0; numbers && b < view.bone_count; b++) {
         joint_pose pose = {.bind = MATRIX_IDENTITY};
         if (b > 0 && !find_joint_pose(call, &view, view.first, b, &pose)) {
@@ -253,8 +257,19 @@ static matrix blend_bones(const matrix *moves, const influence *own) {
     return sum;
 }
 
-/* Undoes the skinning of each point, so that the first sample comes out exactly and the mesh fits
- * the character's own bind pose. */
+static const vec3 *point_vectors(const mane_call *call, const mane_value *mesh, const char *name) {
+    const mane_array *array = mane_get(call, mesh, MANE_POINT, name);
+    return array && array->scalar == MANE_F32 && array->components == 3 ? array->data : NULL;
+}
+
+/* By the transpose, as normals go back. */
+static vec3 unskin_normal(const matrix *blend, vec3 normal) {
+    return (vec3){vec3_dot(vec3_from_doubles(blend->m[0]), normal),
+                  vec3_dot(vec3_from_doubles(blend->m[1]), normal),
+                  vec3_dot(vec3_from_doubles(blend->m[2]), normal)};
+}
+
+/* Undoes the skinning of each point, so that the mesh fits the character's own bind pose. */
 static bool add_bind_pose(mane_call *call, mane_value *rig) {
     rig_view view = view_rig(call, rig);
     matrix to_file = scene_to_file(call->scene);
@@ -265,16 +280,16 @@ static bool add_bind_pose(mane_call *call, mane_value *rig) {
         return false;
     }
     mesh_view posed = view_mesh(call, mesh);
-    const mane_array *given = mane_get(call, mesh, MANE_POINT, "N");
-    const vec3 *normals = given && given->scalar == MANE_F32 && given->components == 3 ? given->data : NULL;
+    const vec3 *normals = point_vectors(call, mesh, "N");
+    const vec3 *offsets = view.bone_count > 1 ? point_vectors(call, mesh, BIND_OFFSET) : NULL;
     vec3 *P = add_vec3s(call, mesh, MANE_POINT, "P", posed.point_count);
     vec3 *N = add_vec3s(call, mesh, MANE_POINT, "N", posed.point_count);
     for (size_t i = 0; P && N && i < posed.point_count; i++) {
-        matrix back = blend_bones(moves, &view.influences[i]);
-        back = inverse_or_identity(&back);
-        P[i] = matrix_point(&back, posed.P[i]);
-        memset(back.m[3], 0, sizeof back.m[3]);
-        N[i] = normals ? matrix_point(&back, normals[i]) : (vec3){0};
+        matrix blend = blend_bones(moves, &view.influences[i]);
+        matrix back = inverse_or_identity(&blend);
+        P[i] = offsets && !vec3_equal(offsets[i], (vec3){0}) ? vec3_add(posed.P[i], offsets[i])
+                                                             : matrix_point(&back, posed.P[i]);
+        N[i] = normals ? unskin_normal(&blend, normals[i]) : (vec3){0};
     }
     return P && N && mane_refer(call, rig, "bind", mesh);
 }
@@ -299,7 +314,8 @@ bool key_bones(mane_call *call, const rig_view *rig, const mane_value *mesh, bon
         const influence *own = &rig->influences[i];
         vec3 gap = matrix_point(&to_file, now.P[i]);
         for (int k = 0; k < INFLUENCES && own->weights[k] > 0; k++) {
-            gap = vec3_add_scaled(gap, matrix_point(&moves[own->bones[k]], bind[i]), -own->weights[k]);
+            gap = vec3_add_scaled(gap, matrix_point(&moves[own->bones[k]], bind[i]),
+                                  -own->weights[k]);
         }
         *miss = max_float(vec3_length(gap), *miss);
     }

@@ -107,9 +107,7 @@ static float **add_columns(const gltf *document, const gltf_table *joints, mane_
     float **columns = mane_scratch(call, joints->count, sizeof *columns);
     for (size_t j = 0; columns && j < joints->count; j++) {
         int node = joints->items[j]->valueint;
-        const char *name = scratch_format(
-            call, JOINT_PREFIX "%s",
-            gltf_joint_name(document, node));
+        const char *name = scratch_format(call, JOINT_PREFIX "%s", gltf_joint_name(document, node));
         columns[j] = (float *)array_data(call, shape, MANE_POINT, name);
         if (!columns[j] && !(columns[j] = add_floats(call, shape, MANE_POINT, name, count))) {
             return NULL;
@@ -137,5 +135,6 @@ bool gltf_add_joint_weights(const gltf *document, const gltf_table *joints, mane
             columns[((const int32_t *)slots->data)[i]][i / 4] += weights[i];
         }
     }
-    return columns && gltf_keep_joint_names(document, joints, part) && mane_refer(call, part, "shape", shape);
+    return columns && gltf_keep_joint_names(document, joints, part) &&
+           mane_refer(call, part, "shape", shape);
 }

@@ -239,7 +239,7 @@ bool gltf_pose(source *file, const mane_value *rig, double frame) {
                .times = array_data(call, rig, MANE_WHOLE, "times"),
                .values = array_data(call, rig, MANE_WHOLE, "values"),
                .bind_pose = mane_get(call, rig, MANE_WHOLE, "bind_pose") != NULL,
-.nodes = mane_get(call, rig, MANE_WHOLE, "nodes")};
+               .nodes = mane_get(call, rig, MANE_WHOLE, "nodes")};
     /* Rounded as the keys' times are, so that a frame meets the key that was set on it. */
     at.seconds = (float)(frame / call->scene->fps);
     file->cm_per_unit = 100;

@@ -42,10 +42,9 @@ static bool add_parent(mane_call *call, const char *const *names, const int32_t 
     while (above >= 0 && !names[above]) {
         above = parents[above];
     }
-    return above < 0 ||
-           add_copy(call, mesh, MANE_WHOLE,
-                    scratch_format(call, JOINT_PARENT_PREFIX "%s", names[node]), MANE_U8, 1,
-                    names[above], strlen(names[above]));
+    return above < 0 || add_copy(call, mesh, MANE_WHOLE,
+                                 scratch_format(call, JOINT_PARENT_PREFIX "%s", names[node]),
+                                 MANE_U8, 1, names[above], strlen(names[above]));
 }
 
 static matrix inverse_bind(const float *inverses, size_t joint) {

@@ -153,7 +153,8 @@ static bool join_parts(const joining *job, bool is_mesh) {
                 return false;
             }
         }
-        if (!share_material_looks(job->call, job->joined, job->parts[p]) || !share_skeleton(job->call, job->joined, job->parts[p])) {
+        if (!share_material_looks(job->call, job->joined, job->parts[p]) ||
+            !share_skeleton(job->call, job->joined, job->parts[p])) {
             return false;
         }
     }

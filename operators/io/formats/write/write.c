@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
-static const writer *const writers[] = {&alembic_writer, &hair_writer,      &json_writer,
-                                        &mdd_writer,     &obj_writer,       &pc2_writer,
+static const writer *const writers[] = {&alembic_writer, &hair_writer,       &json_writer,
+                                        &mdd_writer,     &obj_writer,        &pc2_writer,
                                         &usda_writer,    &binary_usd_writer, &glb_writer};
 
 typedef struct sink {

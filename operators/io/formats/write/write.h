@@ -37,8 +37,8 @@ typedef struct writer {
 
 extern const mane_operator write_operator;
 
-extern const writer alembic_writer, binary_usd_writer, glb_writer, hair_writer, json_writer, mdd_writer,
-    obj_writer, pc2_writer, usda_writer;
+extern const writer alembic_writer, binary_usd_writer, glb_writer, hair_writer, json_writer,
+    mdd_writer, obj_writer, pc2_writer, usda_writer;
 
 /* `name`, or a word for the type. */
 const char *object_name(const target *file, const mane_value *geometry);
