@@ -43,7 +43,7 @@ typedef struct baking {
     mane_call *call;
     const deck *all;
     int32_t size;
-    float width_scale, default_width;
+    float width_scale, default_width, shadow;
     vec3 color;
     const vec3 *point_colors, *curve_colors;
     uint8_t *maps[MAP_COUNT];
@@ -73,8 +73,9 @@ static mark mark_point(const baking *job, const card *on, size_t strand, size_t 
 /* Spreads `area` evenly from `left` to `right` in one row of texels. */
 static void draw_span(texel *row, int32_t width, float left, float right, float area,
                       const look *paint) {
-    float front = 0.15f + paint->color[3];
-    float presence = (front * front) * (front * front);
+    float front = 0.3f + paint->color[3];
+    float fourth_power = (front * front) * (front * front);
+    float presence = fourth_power * fourth_power;
     float density = area / (right - left);
     left = max_float(left, 0);
     right = min_float(right, (float)width);
@@ -91,8 +92,9 @@ static void draw_span(texel *row, int32_t width, float left, float right, float 
 
 /* The card's normal, leant sideways and then turned square to the strand. */
 static vec2 strand_normal(const card *on, const mark *a, const mark *b, float tilt) {
+    const card_row *row = &on->rows[segment_at(on, a->place.row)];
     vec3 along = {a->place.across - b->place.across,
-                  (a->place.row - b->place.row) * on->length / (float)on->segments,
+                  (a->place.row - b->place.row) * vec3_distance(row->centre, row[1].centre),
                   b->place.height - a->place.height};
     along = vec3_normalize_or(along, (vec3){0, 1, 0});
     vec3 normal = {tilt, 0, 1};
@@ -149,8 +151,9 @@ static void store_row(const baking *job, const card *on, int32_t y, const texel 
         vec2 normal = {row[x].normal.x * share, row[x].normal.y * share};
         float cover = inside && x >= GUTTER && x < on->tile_width - GUTTER ? row[x].cover : 0;
         uint8_t *rgba = job->maps[COLOR_MAP] + 4 * at;
+        float light = 1 - job->shadow * clamp_float(2 * (0.9f - color[3]), 0, 1);
         for (int c = 0; c < 3; c++) {
-            rgba[c] = encode_srgb(&job->srgb, color[c]);
+            rgba[c] = encode_srgb(&job->srgb, color[c] * light);
         }
         rgba[3] = job->alpha[clamp_to_int(cover * COVER_STEPS / FULL_COVER + 0.5f, 0, COVER_STEPS)];
         uint8_t *xyz = job->maps[NORMAL_MAP] + 3 * at;
@@ -253,6 +256,7 @@ bool bake_atlas(mane_call *call, const deck *all, int32_t size, mane_value *mesh
         .all = all,
         .size = size,
         .width_scale = param_float(call, "fullness"),
+        .shadow = param_float(call, "shadow"),
         .default_width = (float)(DEFAULT_WIDTH_CM * call->scene->units_per_cm),
         .color = {srgb_to_linear(color[0]), srgb_to_linear(color[1]), srgb_to_linear(color[2])},
         .point_colors = colors_on(call, all->hair.value, MANE_POINT),

@@ -7,7 +7,13 @@
 
 #include <string.h>
 
-enum { LOOKED_AT = 48, SAMPLES = 24, ROWS = MOST_SEGMENTS + 1, SMOOTHING_ROUNDS = 3 };
+enum {
+    LOOKED_AT = 40,
+    SAMPLES = 24,
+    ROWS = MOST_SEGMENTS + 1,
+    SMOOTHING_ROUNDS = 3,
+    SPACING_STEPS = 64
+};
 
 /* In standard deviations of the hair about the card. */
 #define HALF_WIDTH 2.2f
@@ -94,39 +100,52 @@ static vec3 spine_at(const card *on, float row) {
     return vec3_lerp(on->rows[at].centre, on->rows[at + 1].centre, row - (float)at);
 }
 
+/* `out` has a row for each sample. */
 static void start_from_mean(card *out, const cloud *hair) {
-    for (int32_t i = 0; i <= out->segments; i++) {
-        float at = (float)i / (float)out->segments * (SAMPLES - 1);
-        int k = clamp_to_int(at, 0, SAMPLES - 2);
-        vec3 mean = {0};
-        for (size_t s = 0; s < hair->count; s++) {
-            vec3 point = vec3_lerp(hair->points[s][k], hair->points[s][k + 1], at - (float)k);
-            mean = vec3_lerp(mean, point, 1 / (float)(s + 1));
+    for (size_t k = 0; k < SAMPLES; k++) {
+        vec3 sum = {0};
+        for (size_t s = 1; s < hair->count; s++) {
+            sum = vec3_add(sum, vec3_sub(hair->points[s][k], hair->points[0][k]));
         }
-        out->rows[i] = (card_row){.centre = mean};
+        out->rows[k] =
+            (card_row){.centre = vec3_add_scaled(hair->points[0][k], sum, 1 / (float)hair->count)};
     }
     frame_rows(out);
 }
 
-/* Stretches the spine over all roots and all but the stray tips. */
-static void span_cloud(card *out, cloud *hair) {
-    place_cloud(out, hair);
-    float low = 0;
-    float high = (float)out->segments;
+/* The rows of the mean strand that span all roots and all but the stray tips. */
+static vec2 find_span(const card *mean, const cloud *hair) {
+    float last = (float)mean->segments;
+    vec2 span = {0, last};
     float squares = 0;
     for (size_t s = 0; s < hair->count; s++) {
-        float beyond = max_float(hair->places[s][SAMPLES - 1].row - (float)out->segments, 0);
-        low = min_float(low, hair->places[s][0].row);
-        high = max_float(high, hair->places[s][SAMPLES - 1].row);
-        squares += beyond * beyond;
+        float tip = place_on_card(mean, hair->points[s][SAMPLES - 1], last).row;
+        span.x = min_float(span.x, place_on_card(mean, hair->points[s][0], 0).row);
+        span.y = max_float(span.y, tip);
+        squares += tip > last ? (tip - last) * (tip - last) : 0;
     }
-    high = min_float(high, (float)out->segments + 3.5f * sqrtf(squares / (float)hair->count));
-    vec3 centres[ROWS];
-    for (int32_t i = 0; i <= out->segments; i++) {
-        centres[i] = spine_at(out, lerp_float(low, high, (float)i / (float)out->segments));
+    span.y = min_float(span.y, last + 3.5f * sqrtf(squares / (float)hair->count));
+    return span;
+}
+
+/* Spaces the card's rows over that span, more closely where it bends. */
+static void space_rows(card *out, const card *mean, vec2 span) {
+    float costs[SPACING_STEPS + 1] = {0};
+    float step = (span.y - span.x) / SPACING_STEPS;
+    for (int i = 0; i < SPACING_STEPS; i++) {
+        float row = span.x + step * ((float)i + 0.5f);
+        const card_row *at = &mean->rows[segment_at(mean, row)];
+        bool inside = row > 0 && row < (float)mean->segments;
+        float bend = inside ? vec3_distance(at->along, at[1].along) * (float)mean->segments : 0;
+        costs[i + 1] = costs[i] + sqrtf(1 + bend);
     }
-    for (int32_t i = 0; i <= out->segments; i++) {
-        out->rows[i].centre = centres[i];
+    for (int32_t i = 0, k = 1; i <= out->segments; i++) {
+        float wanted = costs[SPACING_STEPS] * (float)i / (float)out->segments;
+        while (k < SPACING_STEPS && costs[k] < wanted) {
+            k++;
+        }
+        float steps = (float)k - (costs[k] - wanted) / (costs[k] - costs[k - 1]);
+        out->rows[i] = (card_row){.centre = spine_at(mean, span.x + step * steps)};
     }
     frame_rows(out);
 }
@@ -241,10 +260,12 @@ static void fit_range(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
     const deck *all = user;
     cloud hair;
+    card_row rows[SAMPLES];
+    card mean = {.segments = SAMPLES - 1, .rows = rows};
     for (card *one = all->cards + begin; one < all->cards + end; one++) {
         gather_cloud(&all->hair, one, &hair);
-        start_from_mean(one, &hair);
-        span_cloud(one, &hair);
+        start_from_mean(&mean, &hair);
+        space_rows(one, &mean, find_span(&mean, &hair));
         centre_rows(one, &hair);
         face_outward(all, one);
         shape_rows(one, &hair);

@@ -11,7 +11,7 @@
 enum { LEVELS = 8, GROUPS = 1 + LEVELS };
 
 /* How far depth darkens the light from the surroundings. */
-#define OCCLUSION_STRENGTH 0.7
+#define OCCLUSION_STRENGTH 0.5
 
 typedef struct written_material {
     bool has_levels, is_written;
@@ -79,7 +79,7 @@ static void add_material(const meshing *job, const material *own, written_materi
         cJSON_AddItemToArray(glb_array(shading, "baseColorFactor"), cJSON_CreateNumber(factor));
     }
     cJSON_AddNumberToObject(shading, "metallicFactor", 0);
-    cJSON_AddNumberToObject(shading, "roughnessFactor", cutoff ? 0.6 : 0.8);
+    cJSON_AddNumberToObject(shading, "roughnessFactor", cutoff ? 0.7 : 0.8);
     bool colored = add_texture(job, IMAGE_PREFIX, own->name, shading, "baseColorTexture");
     bool bumped = add_texture(job, NORMAL_IMAGE_PREFIX, own->name, entry, "normalTexture");
     cJSON *depth = add_texture(job, DEPTH_IMAGE_PREFIX, own->name, entry, "occlusionTexture");
