@@ -12,6 +12,7 @@ SETTINGS = [
     "preview.path=hair.####.png",
     "preview.width=32",
     "preview.height=32",
+    "cards.atlas_size=128",
     "channel.name=mask",
     "expression.name=mask",
     "expression.expr=sin(P.y * frame) + rand(index) + noise(P)",
