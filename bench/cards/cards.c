@@ -41,7 +41,8 @@ static timing time_hair(int strands, int cards, bool previews) {
 
 int main(void) {
     timing ours = time_hair(STRANDS, CARDS, false);
-    bench_compare("100,000 x 16 points to 500 cards", ours, "preview", time_hair(STRANDS, CARDS, true));
+    bench_compare("100,000 x 16 points to 500 cards", ours, "preview",
+                  time_hair(STRANDS, CARDS, true));
     printf("Four times the strands and cards: %.2f times as long\n",
            time_hair(4 * STRANDS, 4 * CARDS, false).wall / ours.wall);
     return 0;

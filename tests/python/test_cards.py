@@ -8,10 +8,43 @@ import numpy as np
 from command import ROOT, node
 from common import PythonTest, groom
 from glb import Glb, decode_png
-from outside import DATA, needs_data
+from outside import DATA, needs_data, needs_fbx_module, needs_usd_module
 
 BEAR = ROOT / "graphs/assets/figure.glb"
 METRES = {"cm": 0.01, "m": 1, "in": 0.0254}
+
+
+LEG = """#usda 1.0
+(upAxis = "Z"; metersPerUnit = 0.1; startTimeCode = 3; endTimeCode = 12; timeCodesPerSecond = 30)
+def SkelRoot "rig" (prepend apiSchemas = ["SkelBindingAPI"]) {
+    rel skel:skeleton = </rig/bones>
+    rel skel:animationSource = </rig/clip>
+    double3 xformOp:translate.timeSamples = {3: (1, 2, 3), 12: (4, 0, 1)}
+    uniform token[] xformOpOrder = ["xformOp:translate"]
+    def Skeleton "bones" {
+        uniform token[] joints = ["hip", "hip/paw"]
+        uniform matrix4d[] bindTransforms = [((1,0,0,0), (0,1,0,0), (0,0,1,0), (5,0,0,1)),
+                                             ((1,0,0,0), (0,1,0,0), (0,0,1,0), (5,1,0,1))]
+        uniform matrix4d[] restTransforms = [((1,0,0,0), (0,1,0,0), (0,0,1,0), (0,0,2,1)),
+                                             ((1,0,0,0), (0,1,0,0), (0,0,1,0), (0,1,0,1))]
+    }
+    def SkelAnimation "clip" {
+        uniform token[] joints = ["hip", "hip/paw"]
+        float3[] translations = [(0, 0, 0), (0, 1, 0)]
+        half3[] scales = [(1, 1, 1), (1, 1, 1)]
+        quatf[] rotations.timeSamples = {3: [(1, 0, 0, 0), (0.8, 0.6, 0, 0)],
+                                         12: [(0.6, 0, 0.8, 0), (0.8, 0, 0, 0.6)]}
+    }
+    def Mesh "leg" (prepend apiSchemas = ["SkelBindingAPI"]) {
+        int[] faceVertexCounts = [3]
+        int[] faceVertexIndices = [0, 1, 2]
+        point3f[] points = [(0, 0, 0), (1, 1, 0), (0, 2, 1)]
+        matrix4d primvars:skel:geomBindTransform = ((1,0,0,0), (0,1,0,0), (0,0,1,0), (5,0,0,1))
+        int[] primvars:skel:jointIndices = [0, 1, 0, 1, 0, 1] (elementSize = 2; interpolation = "vertex")
+        float[] primvars:skel:jointWeights = [1, 0, 1, 1, 0, 1] (elementSize = 2; interpolation = "vertex")
+    }
+}
+"""
 
 
 def gaps(points, others):
@@ -200,6 +233,40 @@ class Files(PythonTest):
     def test_real_characters_play_as_they_were_read(self):
         for name in ("Fox", "CesiumMan"):
             self.assert_plays_the_character(DATA / f"gltf/{name}.glb")
+
+    def assert_keeps_the_skeleton(self, path, parents):
+        """The clip and the bind pose give one mesh and one set of inverse binds."""
+        nodes = {
+            "body": node("read_mesh", path=str(path), joints=True),
+            "still": node("read_mesh", path=str(path), joints=True, animation="none"),
+            "out": node("write", {"geometry": "body"}, path="out.glb"),
+            "bind": node("write", {"geometry": "still"}, path="bind.glb"),
+        }
+        graph, file = self.run_graph(nodes, frames=[3, 12], fps=30)
+        for frame in (3, 4, 12):
+            expected = in_file_space(graph.evaluate("body", frame).P)
+            played = file.points("mesh", (frame - 3) / 30)
+            self.assertLess(gaps(played, expected).max(), 1e-4 * np.ptp(expected))
+        self.assertEqual(file.joint_parents(), parents)
+        bind = Glb(self.folder / "bind.glb")
+        expected = in_file_space(graph.evaluate("still", 3).P)
+        for points in (file.attributes("mesh")["POSITION"], bind.points("mesh", 0)):
+            self.assertLess(gaps(points, expected).max(), 1e-4 * np.ptp(expected))
+        inverses = [one.array(one.json["skins"][0]["inverseBindMatrices"]) for one in (file, bind)]
+        np.testing.assert_allclose(*inverses, rtol=1e-4, atol=1e-3)
+
+    def test_gltf_gives_its_skeleton(self):
+        self.assert_keeps_the_skeleton(BEAR, Glb(BEAR).joint_parents())
+
+    @needs_fbx_module
+    def test_fbx_gives_its_skeleton(self):
+        parents = {"rig:hip": None, "rig:knee": "rig:hip"}
+        self.assert_keeps_the_skeleton(ROOT / "tests/fbx/strip.fbx", parents)
+
+    @needs_usd_module
+    def test_usd_gives_its_skeleton(self):
+        (self.folder / "leg.usda").write_text(LEG)
+        self.assert_keeps_the_skeleton(self.folder / "leg.usda", {"hip": None, "paw": "hip"})
 
     def test_cards_stay_on_the_skin_from_any_rest_frame(self):
         for first in (1, 9):

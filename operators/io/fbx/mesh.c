@@ -93,6 +93,7 @@ bool add_mesh(const fbx_request *request, const ufbx_node *node, const char *pat
     if (!keep_faces(call, node->mesh, &kept, &raw) || !pose_mesh(request, node, &raw, &world) ||
         !list_corner_values(call, node->mesh, &kept, &attributes) ||
         (request->wants_joints && !list_joint_weights(request, node->mesh, &attributes)) ||
+        (request->wants_skeleton && !pose_joints(request, node, &raw)) ||
         !list_face_sets(request, node, kept.places, described, &sets)) {
         return false;
     }

@@ -33,6 +33,9 @@ const ufbx_skin_deformer *skin_of(const ufbx_mesh *mesh);
 bool pose_mesh(const fbx_request *request, const ufbx_node *node, raw_object *raw,
                ufbx_matrix *world);
 
+/* Fills in the joints, if the mesh has a skin. */
+bool pose_joints(const fbx_request *request, const ufbx_node *node, raw_object *raw);
+
 /* ---- named.c --------------------------------------------------------------------------------- */
 
 /* Names the files of the textures that reading would open. */

@@ -117,3 +117,34 @@ bool pose_mesh(const fbx_request *request, const ufbx_node *node, raw_object *ra
     return job.from && job.to &&
            mane_parallel_for(call, mesh->num_vertices, GRAIN, skin_points, &job);
 }
+
+static void store_matrix(const ufbx_matrix *from, double to[16]) {
+    for (int i = 0; i < 16; i++) {
+        to[i] = i % 4 < 3 ? from->v[i / 4 * 3 + i % 4] : i == 15;
+    }
+}
+
+/* The points are the mesh's own in the bind pose, and else in the world. */
+bool pose_joints(const fbx_request *request, const ufbx_node *node, raw_object *raw) {
+    const ufbx_skin_deformer *skin = skin_of(node->mesh);
+    if (!skin) {
+        return true;
+    }
+    ufbx_matrix placing = request->bind_pose ? ufbx_identity_matrix : bind_matrix(node, skin);
+    raw_joint *joints = mane_scratch(request->call, skin->clusters.count, sizeof *joints);
+    for (size_t i = 0; joints && i < skin->clusters.count; i++) {
+        const ufbx_node *bone = skin->clusters.data[i]->bone_node;
+        const ufbx_node *above = bone->parent;
+        while (above && !cluster_of(above)) {
+            above = above->parent;
+        }
+        ufbx_matrix bind = ufbx_matrix_invert(&skin->clusters.data[i]->geometry_to_bone);
+        bind = ufbx_matrix_mul(&placing, &bind);
+        joints[i] = (raw_joint){.name = bone->name.data, .parent = above ? above->name.data : NULL};
+        store_matrix(&bind, joints[i].bind);
+        store_matrix(request->bind_pose ? &bind : &bone->node_to_world, joints[i].now);
+    }
+    raw->joints = joints;
+    raw->joint_count = skin->clusters.count;
+    return joints != NULL;
+}

@@ -32,6 +32,7 @@ struct Object {
     std::deque<std::string> names;
     std::deque<FaceSet> face_sets;
     std::vector<raw_face_set> raw_face_sets;
+    std::vector<raw_joint> joints;
 
     /* Sets `array` when `value` holds one or an array of any of the types. */
     template <typename T, typename... Others>
@@ -327,6 +328,11 @@ bool read_shape(Reading &reading, const Shape &shape) {
             object.add(JOINT_PREFIX + name, UsdGeomTokens->vertex,
                        object.hold_numbers(VtValue(weights)));
         }
+    }
+    if (reading.request.wants_skeleton && !reading.surveying()) {
+        object.joints = pose_joints(reading, prim, object.names);
+        raw.joints = object.joints.data();
+        raw.joint_count = object.joints.size();
     }
     if (UsdGeomMesh mesh{prim}) {
         raw.counts = object.read<VtIntArray>(reading, mesh.GetFaceVertexCountsAttr());

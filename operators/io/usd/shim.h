@@ -120,6 +120,10 @@ bool skin_points(Reading &reading, const UsdPrim &prim, VtVec3fArray *points, Gf
 std::map<std::string, VtFloatArray> joint_weights(Reading &reading, const UsdPrim &prim,
                                                   size_t point_count);
 
+/* The skeleton, in the space of the points that skin_points() gave. `names` holds its text. */
+std::vector<raw_joint> pose_joints(Reading &reading, const UsdPrim &prim,
+                                   std::deque<std::string> &names);
+
 extern const usd_layer_writer binary_layer;
 
 #endif

@@ -131,3 +131,33 @@ std::map<std::string, VtFloatArray> joint_weights(Reading &reading, const UsdPri
     }
     return columns;
 }
+
+std::vector<raw_joint> pose_joints(Reading &reading, const UsdPrim &prim,
+                                   std::deque<std::string> &names) {
+    UsdSkelSkinningQuery skin = reading.skeletons.GetSkinningQuery(prim);
+    UsdSkelSkeleton bound = UsdSkelBindingAPI(prim).GetInheritedSkeleton();
+    UsdSkelSkeletonQuery skeleton =
+        bound ? reading.skeletons.GetSkelQuery(bound) : UsdSkelSkeletonQuery();
+    VtMatrix4dArray binds;
+    VtMatrix4dArray poses;
+    if (!skin || !skeleton || !skin.HasJointInfluences() ||
+        !skeleton.GetJointWorldBindTransforms(&binds) ||
+        !skeleton.ComputeJointSkelTransforms(&poses, reading.time) ||
+        poses.size() != binds.size()) {
+        return {};
+    }
+    bool is_still = reading.request.bind_pose;
+    GfMatrix4d placing = skin.GetGeomBindTransform(reading.time).GetInverse();
+    placing = is_still ? placing : placing * bind_placement(skin, skeleton, reading.time);
+    const VtTokenArray paths = skeleton.GetJointOrder();
+    std::vector<raw_joint> joints(poses.size());
+    for (size_t i = 0; i < joints.size(); i++) {
+        int parent = skeleton.GetTopology().GetParent(i);
+        GfMatrix4d bind = binds[i] * placing;
+        joints[i].name = names.emplace_back(TfGetBaseName(paths[i].GetString())).c_str();
+        joints[i].parent = parent < 0 ? nullptr : joints[parent].name;
+        std::copy_n(bind.data(), 16, joints[i].bind);
+        std::copy_n(is_still ? bind.data() : poses[i].data(), 16, joints[i].now);
+    }
+    return joints;
+}

@@ -153,6 +153,7 @@ static const fbx_functions *prepare(source *file, fbx_request *request) {
                              .wants_face_sets = file->wants_face_sets,
                              .wants_materials = file->wants_materials,
                              .wants_joints = file->wants_joints,
+                             .wants_skeleton = file->wants_skeleton,
                              .wants_looks = file->wants_looks,
                              .user = file,
                              .contents = read_contents,

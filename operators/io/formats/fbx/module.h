@@ -6,7 +6,7 @@
 #include "read/raw_object.h"
 
 /* The name of the module's fbx_functions. Its number changes with this file and raw_object.h. */
-#define FBX_FUNCTIONS mane_fbx_1
+#define FBX_FUNCTIONS mane_fbx_2
 
 typedef struct fbx_request {
     mane_call *call;
@@ -17,6 +17,7 @@ typedef struct fbx_request {
     const char *whole_list; /* of them, as typed: a name may itself hold a comma */
     bool bind_pose;
     bool wants_face_sets, wants_materials, wants_joints, wants_looks; /* see read/source.h */
+    bool wants_skeleton;
     double seconds;
 
     void *user;

@@ -167,14 +167,14 @@ static bool add_clip(glb *out, const target *file, size_t bone_count, const char
     return clip != NULL;
 }
 
-static void report_miss(const target *file, bool has_clip) {
+static void report_miss(const target *file, bool can_move) {
     const recording *self = file->state;
     if (self->worst_miss > WORTH_TELLING_METRES) {
-        mane_report(file->out.call, has_clip ? MANE_NOTE : MANE_WARNING,
+        mane_report(file->out.call, can_move ? MANE_NOTE : MANE_WARNING,
                     "%s moves only by joints or as a whole, which leaves points up to %.1f cm from "
                     "their places at frame %g; %s",
                     file->out.path, 100 * self->worst_miss, self->worst_frame,
-                    has_clip ? ".abc and .usda hold all motion"
+                    can_move ? ".abc and .usda hold all motion"
                              : "read the character with `joints`, or write .abc or .usda");
     }
 }
@@ -193,7 +193,7 @@ static bool fill_file(glb *out, const target *file) {
         (skinned && !add_skin(out, &rig))) {
         return false;
     }
-    report_miss(file, add_clip(out, file, rig.bone_count, name));
+    report_miss(file, add_clip(out, file, rig.bone_count, name) || skinned);
     return true;
 }
 

@@ -113,7 +113,7 @@ static bool add_bones(mane_call *call, const mane_value *mesh, mane_value *rig) 
     if (weighted && joints.count == 0) {
         mane_report(call, MANE_WARNING,
                     "the mesh has joints' weights but no skeleton, so it is written without a "
-                    "skin; read the character from glTF");
+                    "skin; read the character from FBX, glTF or USD");
     }
     return order_bones(call, &joints, rig);
 }

@@ -1,7 +1,6 @@
 #include "gltf/skeleton.h"
 
-#include "values/named_sets.h"
-#include "values/skeleton.h"
+#include "read/joints.h"
 
 const char *gltf_joint_name(const gltf *document, int32_t node) {
     const char *name = gltf_text(document->nodes.items[node], "name", NULL);
@@ -36,15 +35,12 @@ static const char **name_nodes(mane_call *call, const mane_value *part) {
     return names;
 }
 
-static bool add_parent(mane_call *call, const char *const *names, const int32_t *parents,
-                       int32_t node, mane_value *mesh) {
+static const char *parent_name(const char *const *names, const int32_t *parents, int32_t node) {
     int32_t above = parents[node];
     while (above >= 0 && !names[above]) {
         above = parents[above];
     }
-    return above < 0 || add_copy(call, mesh, MANE_WHOLE,
-                                 scratch_format(call, JOINT_PARENT_PREFIX "%s", names[node]),
-                                 MANE_U8, 1, names[above], strlen(names[above]));
+    return above < 0 ? NULL : names[above];
 }
 
 static matrix inverse_bind(const float *inverses, size_t joint) {
@@ -71,10 +67,8 @@ bool gltf_add_skeleton(mane_call *call, const mane_value *part, const posed_node
             pose.bind = matrix_mul(&placing, &pose.now);
         }
         pose.now = nodes->now ? nodes->now[joints[j]] : pose.bind;
-        const char *name = scratch_format(call, JOINT_POSE_PREFIX "%s", names[joints[j]]);
-        if (!mane_get(call, mesh, MANE_WHOLE, name) &&
-            !(add_joint_pose(call, mesh, name, &pose) &&
-              add_parent(call, names, nodes->parents, joints[j], mesh))) {
+        if (!add_joint(call, mesh, names[joints[j]], parent_name(names, nodes->parents, joints[j]),
+                       &pose)) {
             return false;
         }
     }

@@ -1,5 +1,6 @@
 /* Gives the attributes of Alembic and USD the names, domains and types that they have in Mane. */
 #include "read/face_sets.h"
+#include "read/joints.h"
 #include "read/objects.h"
 #include "read/splines.h"
 #include "values/topology.h"
@@ -258,7 +259,8 @@ bool add_raw_object(source *file, const raw_object *raw) {
     job.shape = view_mesh(call, job.geometry);
     bool is_spline = !file->wants_mesh && (raw->basis != RAW_LINEAR || raw->periodic);
     mane_value *span_ends = is_spline ? mane_create(call, MANE_RECORD) : NULL;
-    if (!import_attributes(&job, span_ends) || !add_raw_face_sets(file, raw, job.geometry)) {
+    if (!import_attributes(&job, span_ends) || !add_raw_face_sets(file, raw, job.geometry) ||
+        !add_raw_joints(call, raw, job.geometry)) {
         return false;
     }
     const mane_value *geometry = is_spline ? evaluate_splines(file, raw, job.geometry, span_ends)

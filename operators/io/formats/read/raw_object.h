@@ -56,6 +56,13 @@ typedef enum visibility {
 /* In frames: the time over which the motion of a transform is measured. */
 #define RAW_MOMENT 0.0625
 
+/* The matrices lead from the joint's space to that of the object's points, by column. */
+typedef struct raw_joint {
+    const char *name;
+    const char *parent; /* or NULL */
+    double now[16], bind[16];
+} raw_joint;
+
 /* An array that the file lacks has no `data`. */
 typedef struct raw_object {
     const char *path;
@@ -77,6 +84,8 @@ typedef struct raw_object {
     size_t attribute_count;
     const raw_face_set *face_sets;
     size_t face_set_count;
+    const raw_joint *joints;
+    size_t joint_count;
 } raw_object;
 
 #endif

@@ -392,7 +392,7 @@ static const mane_param mesh_params[] = {
      .kind = MANE_BOOL,
      .default_json = "false",
      .help = "Keeps the weights of each joint as the point attribute `joint:NAME`, for "
-             "`channel`.",
+             "`channel`, and the skeleton, for .glb files.",
      .flags = MANE_PARAM_CONSTANT},
     {.name = "materials",
      .kind = MANE_BOOL,

@@ -30,6 +30,7 @@ typedef struct source {
     bool wants_face_sets, wants_materials;
     /* Later frames take these from the rest frame. Looks are the materials' colours and images. */
     bool wants_joints, wants_looks;
+    bool wants_skeleton; /* which, unlike those two, changes from frame to frame */
     bool loop;
     int32_t subdivisions; /* of splines */
     bool declaring;

@@ -18,7 +18,7 @@ source request_source(mane_call *call, const reader *format, const char *path) {
     if (file.wants_mesh) {
         file.animation = mane_param_text(call, "animation");
         file.weld = mane_param_is_set(call, "weld") ? mane_param_bool(call, "weld") : format->welds;
-        file.wants_joints = mane_param_bool(call, "joints");
+        file.wants_joints = file.wants_skeleton = mane_param_bool(call, "joints");
         file.wants_face_sets = mane_param_bool(call, "face_sets");
         file.wants_materials = file.wants_looks = mane_param_bool(call, "materials");
     } else {

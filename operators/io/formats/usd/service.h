@@ -6,7 +6,7 @@
 #include "usd/layer.h"
 
 #define USD_SERVICE "mane.openusd"
-#define USD_REVISION 3
+#define USD_REVISION 4
 
 typedef struct usd_request {
     mane_call *call;
@@ -16,6 +16,7 @@ typedef struct usd_request {
     bool declaring;  /* a survey names the layers' files with mane_need_file() */
     bool loop;
     bool wants_face_sets, wants_materials, wants_joints, wants_looks; /* see read/source.h */
+    bool wants_skeleton;
     double seconds;
     double first_key, last_key; /* in seconds: a survey finds them, and a loop may need them */
 

@@ -26,6 +26,7 @@ static bool ask_module(source *file, usd_request *request) {
     request->wants_face_sets = file->wants_face_sets;
     request->wants_materials = file->wants_materials;
     request->wants_joints = file->wants_joints;
+    request->wants_skeleton = file->wants_skeleton;
     request->wants_looks = file->wants_looks;
     request->user = file;
     request->offer = offer_prim;
