@@ -311,6 +311,15 @@ class Files(PythonTest):
         self.assertEqual(blended["alphaMode"], "BLEND")
         self.assertNotEqual(cut["normalTexture"], blended["normalTexture"])
 
+    def test_json_keeps_the_atlas_and_the_skeleton(self):
+        nodes = furry()
+        nodes["text"] = node("write", {"geometry": "both"}, path="both.json")
+        _, direct = self.run_graph(nodes, frames=[1, 2])
+        nodes = {"both": node("read_mesh", path="both.json"), "out": nodes["out"]}
+        _, again = self.run_graph(nodes, frames=[1, 2])
+        self.assertEqual(again.joint_parents(), direct.joint_parents())
+        self.assertEqual(again.json["images"], direct.json["images"])
+
     def test_a_mesh_without_joints_moves_as_a_whole(self):
         turn = {"keys": [[1, [0, 10, 0]], [5, [30, 300, 0]]]}
         nodes = {

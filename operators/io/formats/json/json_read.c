@@ -11,6 +11,7 @@
 #include "read/read.h"
 #include "read/text.h"
 #include "unicode.h"
+#include "values/named_sets.h"
 
 enum { FLOAT_DIGITS = 9 };
 
@@ -193,6 +194,11 @@ static bool take_number(parser *json, array_walk *walk) {
         ((float *)walk->to)[index] = decimal_to_float(&number);
     } else if (walk->scalar == MANE_F64) {
         ((double *)walk->to)[index] = decimal_to_double(&number);
+    } else if (walk->scalar == MANE_U8) {
+        if (!decimal_to_integer(&number, &integer) || integer != (uint8_t)integer) {
+            return fail_here(json, "images and joints' names are whole numbers from 0 to 255");
+        }
+        ((uint8_t *)walk->to)[index] = (uint8_t)integer;
     } else if (!decimal_to_integer(&number, &integer) ||
                (walk->scalar == MANE_I32 && integer != (int32_t)integer)) {
         return fail_here(json, "offsets, vertices, ids and parts are whole numbers below 2^31");
@@ -237,6 +243,12 @@ static bool walk_array(parser *json, const char *name, array_walk *walk) {
     return true;
 }
 
+static bool holds_bytes(const char *domain, const char *name) {
+    return !*domain &&
+           (after_prefix(name, IMAGE_PREFIX) || after_prefix(name, NORMAL_IMAGE_PREFIX) ||
+            after_prefix(name, DEPTH_IMAGE_PREFIX) || after_prefix(name, JOINT_PARENT_PREFIX));
+}
+
 static bool parse_array(parser *json, mane_value *value, const char *domain, const char *name) {
     mane_call *call = json->file->call;
     if (mane_get(call, value, domain, name)) {
@@ -256,7 +268,8 @@ static bool parse_array(parser *json, mane_value *value, const char *domain, con
                                                 : components == 3 ? "three numbers"
                                                                   : "four numbers"));
     }
-    array_walk fill = {.scalar = known                ? known->scalar
+    array_walk fill = {.scalar = known                       ? known->scalar
+                                 : holds_bytes(domain, name) ? MANE_U8
                                  : !shape.fractions   ? (shape.beyond_int ? MANE_I64 : MANE_I32)
                                  : shape.beyond_float ? MANE_F64
                                                       : MANE_F32};
