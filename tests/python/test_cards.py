@@ -40,8 +40,10 @@ def SkelRoot "rig" (prepend apiSchemas = ["SkelBindingAPI"]) {
         int[] faceVertexIndices = [0, 1, 2]
         point3f[] points = [(0, 0, 0), (1, 1, 0), (0, 2, 1)]
         matrix4d primvars:skel:geomBindTransform = ((1,0,0,0), (0,1,0,0), (0,0,1,0), (5,0,0,1))
-        int[] primvars:skel:jointIndices = [0, 1, 0, 1, 0, 1] (elementSize = 2; interpolation = "vertex")
-        float[] primvars:skel:jointWeights = [1, 0, 1, 1, 0, 1] (elementSize = 2; interpolation = "vertex")
+        int[] primvars:skel:jointIndices = [0, 1, 0, 1, 0, 1] (
+            elementSize = 2; interpolation = "vertex")
+        float[] primvars:skel:jointWeights = [1, 0, 1, 1, 0, 1] (
+            elementSize = 2; interpolation = "vertex")
     }
 }
 """
@@ -126,7 +128,15 @@ class Cards(PythonTest):
         shot = mane.Builder()
         ys = np.linspace(0, 20, 41)
         strands = [[[x, y, np.sin(y * np.pi / 10)] for y in ys] for x in np.linspace(0, 0.5, 50)]
-        cards = shot.add("cards", "cards", hair=self.strands(shot, *strands), count=1, segments=1, columns=1, atlas_size=64)
+        cards = shot.add(
+            "cards",
+            "cards",
+            hair=self.strands(shot, *strands),
+            count=1,
+            segments=1,
+            columns=1,
+            atlas_size=64,
+        )
         shot.add("out", "write", geometry=cards, path=self.folder / "a.glb")
         graph = shot.build(engine=self.engine())
         graph.run(frames=[1])
@@ -143,7 +153,13 @@ class Cards(PythonTest):
     def test_levels_cover_the_groom_in_tiles_of_their_own(self):
         for scale, offset in ((1, 0), (1e-3, 0), (100, 0), (1, 3000)):
             shot = mane.Builder()
-            hair = shot.add("far", "transform", geometry=groom(shot, 1500), scale=scale, translate=[offset, 0, 0])
+            hair = shot.add(
+                "far",
+                "transform",
+                geometry=groom(shot, 1500),
+                scale=scale,
+                translate=[offset, 0, 0],
+            )
             shot.add("cards", "cards", hair=hair, count=180, levels=3, segments=4, atlas_size=128)
             graph = shot.build(engine=self.engine())
             cards, hair = graph.evaluate("cards", 1), graph.evaluate("far", 1)
@@ -155,7 +171,9 @@ class Cards(PythonTest):
                 self.assertLess(gaps(hair.P[hair.tips], points).mean(), 1.2 * 1.8**level * scale)
             used = np.zeros((128, 128), int)
             for card in range(260):
-                uvs = np.rint(cards.corner["uv"].reshape(-1, 4, 2)[cards.face["card"] == card] * 128)
+                uvs = np.rint(
+                    cards.corner["uv"].reshape(-1, 4, 2)[cards.face["card"] == card] * 128
+                )
                 (u, v), (right, top) = uvs.min(axis=(0, 1)), uvs.max(axis=(0, 1))
                 used[int(v) - 1 : int(top) + 1, int(u) - 1 : int(right) + 1] += 1
             self.assertEqual(used.max(), 1)
@@ -203,7 +221,9 @@ def furry(**cards):
 
 class Files(PythonTest):
     def run_graph(self, nodes, **scene):
-        graph = mane.load(self.folder / self.save(nodes, **scene), engine=self.engine(), out=self.folder)
+        graph = mane.load(
+            self.folder / self.save(nodes, **scene), engine=self.engine(), out=self.folder
+        )
         graph.run()
         return graph, Glb(self.folder / "out.glb")
 
@@ -296,7 +316,9 @@ class Files(PythonTest):
 
     def test_materials_come_back(self):
         nodes = furry(alpha_cutoff=0.25)
-        nodes["blond"] = node("cards", {"hair": "hair"}, count=9, atlas_size=16, alpha_cutoff=0, color=[1, 1, 0])
+        nodes["blond"] = node(
+            "cards", {"hair": "hair"}, count=9, atlas_size=16, alpha_cutoff=0, color=[1, 1, 0]
+        )
         nodes["both"]["inputs"]["geometry"].append("blond")
         nodes["back"] = node("read_mesh", path="copy.glb", materials=True)
         graph, file = self.run_graph(nodes, frames=[1, 1])

@@ -175,7 +175,7 @@ static void measure_rows(const card *on, const cloud *hair, moments rows[ROWS]) 
     }
     for (moments *row = rows; row <= rows + on->segments; row++) {
         float share = row->weight > 1e-6f ? 1 / row->weight : 0;
-        *row = (moments){share > 0, row->across * share, row->height * share,
+        *row = (moments){(float)(share > 0), row->across * share, row->height * share,
                          row->across_squared * share, row->height_squared * share};
     }
 }

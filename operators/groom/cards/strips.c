@@ -98,8 +98,8 @@ static bool add_joint(mane_call *call, const deck *all, const mane_attribute *jo
             }
             memset(weights, 0, count * sizeof *weights);
         }
-        for (size_t k = 0; weight > 0 && k < point_count_of(&all->cards[i]); k++) {
-            weights[point + k] = weight;
+        for (size_t k = 0; weights && k < point_count_of(&all->cards[i]); k++) {
+            weights[point + k] = max_float(weight, 0);
         }
     }
     return true;
