@@ -127,3 +127,15 @@ size_t page_await_geometry(page *self) {
     }
     return size;
 }
+
+const char *page_await(page *self, const char *type) {
+    char wanted[64];
+    (void)snprintf(wanted, sizeof wanted, "\"type\":\"%s\"", type);
+    size_t size = 0;
+    while (read_message(self, &size) || !strstr(self->message, wanted)) {
+        if (strstr(self->message, "\"type\":\"failed\"")) {
+            bench_fail("%s", self->message);
+        }
+    }
+    return self->message;
+}

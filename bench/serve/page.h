@@ -25,6 +25,9 @@ MANE_PRINTF(2) void page_send(page *self, const char *format, ...);
 /* Sends an `edit` with a graph in which ' stands for ". */
 void page_edit(page *self, const char *graph);
 
+/* Reads on to the next message of that type, and returns it. */
+const char *page_await(page *self, const char *type);
+
 /* Reads on to the end of the next `geometry`, and returns its size. */
 size_t page_await_geometry(page *self);
 

@@ -8,7 +8,7 @@ import { colourNames } from "./attributes";
 
 const DENSITIES = [1, 0.5, 0.25, 0.1, 0.03, 0.01];
 
-const HELP: Record<Layer, string> = {
+const HELP: Partial<Record<Layer, string>> = {
   skin: "The mesh that the hair grows on",
   colliders: "The collision meshes upstream",
   grid: "The ground plane",

@@ -11,6 +11,7 @@ import {
   type BufferGeometry,
   type ShaderMaterial,
 } from "three";
+import { mappedSurface } from "../brushes/map";
 import { findArray, type Value } from "../session/protocol";
 import { Coats } from "./coats";
 import { WHITE } from "./image";
@@ -274,6 +275,7 @@ export const DRAWABLES: Record<Item["style"], (shared: Uniforms, redraw: () => v
     hair: (shared) => strands(shared, true),
     lines: (shared) => strands(shared, false),
     surface,
+    map: (shared, redraw) => mappedSurface(surface(shared, redraw)),
     dots,
     arrows,
   };
