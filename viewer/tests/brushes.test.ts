@@ -33,7 +33,9 @@ async function open(t: TestContext, node: string, nodes: JsonObject = NODES, rel
 }
 
 function strokesOf({ sent }: Editor): JsonObject[] {
-  return sent.flatMap((message) => (message as { stroke?: JsonObject }).stroke ?? []);
+  return sent
+    .filter(({ type }) => type === "stroke")
+    .map((each) => (each as JsonObject).stroke as JsonObject);
 }
 
 function differ(a: Float32Array, b: Float32Array): boolean {
