@@ -1,6 +1,6 @@
 #include "chain.h"
 
-enum { MOST_PUSHES = 6, REACHING_PASSES = 4 };
+enum { MOST_PUSHES = 6, SEGMENTS_AHEAD = 3, REACHING_PASSES = 4 };
 
 float measure_chain(const vec3 *P, size_t count, float *lengths) {
     float total = 0;
@@ -83,11 +83,30 @@ static vec3 lifted(vec3 way, vec3 start, float length, surface_gap gap, float he
     return vec3_add_scaled(vec3_scale(up, rise), along, sqrtf(1 - rise * rise));
 }
 
-/* The segment's start is outside, so its end cannot be deeper than its length. */
+/* Lifts a segment's end to that height, and returns how far from the body it then is at least. The
+ * start is outside, so the end cannot be deeper than the segment is long. Looking further than that
+ * spares the next points their own search. */
+static float clear_end(const obstacle *body, vec3 *end, float length, float height, bvh_hit *hint) {
+    float reach = SEGMENTS_AHEAD * length + height;
+    for (int push = 0; push < MOST_PUSHES; push++) {
+        surface_gap gap;
+        if (!measure_gap(body, *end, reach, hint, &gap)) {
+            return reach;
+        }
+        if (gap.distance >= 0.9f * height) {
+            return gap.distance;
+        }
+        vec3 way = vec3_scale(vec3_sub(*end, end[-1]), 1 / length);
+        *end = vec3_add_scaled(end[-1], lifted(way, end[-1], length, gap, height), length);
+    }
+    return 0;
+}
+
 void settle_chain(vec3 *P, size_t count, const float *lengths, size_t first, clearance keep) {
     bvh_hit hint = {0};
     vec3 way = {0, 0, 1};
     float arc = 0;
+    float room = 0;
     for (size_t i = 1; i < count; i++) {
         arc += lengths[i];
         if (i < first) {
@@ -95,15 +114,10 @@ void settle_chain(vec3 *P, size_t count, const float *lengths, size_t first, cle
         }
         way = vec3_normalize_or(vec3_sub(P[i], P[i - 1]), way);
         P[i] = vec3_add_scaled(P[i - 1], way, lengths[i]);
+        room -= lengths[i];
         float height = min_float(keep.distance, 0.25f * arc);
-        surface_gap gap;
-        for (int push = 0;
-             keep.body && lengths[i] > 0 && push < MOST_PUSHES &&
-             measure_gap(keep.body, P[i], max_float(lengths[i], height), &hint, &gap) &&
-             gap.distance < 0.9f * height;
-             push++) {
-            way = lifted(way, P[i - 1], lengths[i], gap, height);
-            P[i] = vec3_add_scaled(P[i - 1], way, lengths[i]);
+        if (keep.body && lengths[i] > 0 && room < height) {
+            room = clear_end(keep.body, &P[i], lengths[i], height, &hint);
         }
     }
 }

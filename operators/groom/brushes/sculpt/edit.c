@@ -34,7 +34,7 @@ static bool open_groom(mane_call *call, groom *self) {
     return self->P && mane_parallel_for(call, self->count, STRANDS_PER_TASK, pose_range, self);
 }
 
-static quat turn_and_stretch(vec3 from, vec3 to) {
+static quat edit_between(vec3 from, vec3 to) {
     float length = vec3_length(from);
     if (!(length * length > TINY_SQUARED)) {
         return QUAT_IDENTITY;
@@ -57,8 +57,8 @@ static void take_to_rest(const groom *self, size_t strand, float *numbers) {
     }
     for (size_t i = 1; input && i < count; i++) {
         ((quat *)numbers)[i - 1] =
-            turn_and_stretch(move_vector_back(&carried, vec3_sub(input[i], input[i - 1])),
-                             move_vector_back(&carried, vec3_sub(P[i], P[i - 1])));
+            edit_between(move_vector_back(&carried, vec3_sub(input[i], input[i - 1])),
+                         move_vector_back(&carried, vec3_sub(P[i], P[i - 1])));
     }
     self->entries[strand].numbers = numbers;
     self->entries[strand].saved.count = (uint32_t)(is_planted ? 3 * count : 4 * (count - 1));

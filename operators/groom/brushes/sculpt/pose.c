@@ -79,22 +79,33 @@ static void shape_planted(const posed_layer *self, size_t strand, float strength
     }
 }
 
+/* q v q*, which turns v and stretches it by the square of the quaternion's length. */
+static vec3 turn_and_stretch(quat q, vec3 v) {
+    vec3 axis = {q.x, q.y, q.z};
+    vec3 along = vec3_add_scaled(vec3_scale(v, q.w * q.w - vec3_dot(axis, axis)), axis,
+                                 2 * vec3_dot(axis, v));
+    return vec3_add_scaled(along, vec3_cross(axis, v), 2 * q.w);
+}
+
 static void shape_edited(const posed_layer *self, size_t strand, float strength, vec3 *P) {
     const entry *edit = &self->bound.entries[strand];
     const quat *turns = (const quat *)(self->bound.numbers + edit->first);
     const vec3 *input = strand_points(&self->input, strand);
     size_t segments = points_of(self, strand) - 1;
+    size_t edited = edit->count / 4;
     motion carried = motion_of(self, strand);
     vec3 offset = {0, 0, 0};
     P[0] = input[0];
     for (size_t i = 0; i < segments; i++) {
-        quat turn = turns[(2 * i + 1) * (edit->count / 4) / (2 * segments)];
+        quat turn = turns[edited == segments ? i : (2 * i + 1) * edited / (2 * segments)];
         vec3 axis = move_vector(&carried, (vec3){turn.x, turn.y, turn.z});
-        float stretch = lerp_float(1, quat_dot(turn, turn), strength);
-        turn = quat_normalize((quat){axis.x, axis.y, axis.z, carried.flips ? -turn.w : turn.w});
-        turn = strength < 1 ? quat_nlerp(QUAT_IDENTITY, turn, strength) : turn;
-        offset =
-            vec3_add_scaled(offset, quat_rotate(turn, vec3_sub(input[i + 1], input[i])), stretch);
+        vec3 segment = vec3_sub(input[i + 1], input[i]);
+        turn = (quat){axis.x, axis.y, axis.z, carried.flips ? -turn.w : turn.w};
+        if (strength < 1) {
+            segment = vec3_scale(segment, lerp_float(1, quat_dot(turn, turn), strength));
+            turn = quat_nlerp(QUAT_IDENTITY, quat_normalize(turn), strength);
+        }
+        offset = vec3_add(offset, turn_and_stretch(turn, segment));
         P[i + 1] = vec3_add(P[0], offset);
     }
 }
