@@ -37,7 +37,7 @@ static void send_step(page *viewer, const char *node, const char *brush, int ste
     page_send(viewer,
               "{'type': 'stroke', 'node': '%s', 'frame': 1, 'path': 'guides.sculpt', 'stroke': "
               "{'brush': '%s', 'points': [[%g, 3, %g]], 'radius': 4, 'eye': [0, 0, 100], "
-              "'projected': true, 'continued': %s, 'unfinished': %s}}",
+              "'spacing': 0.4, 'projected': true, 'continued': %s, 'unfinished': %s}}",
               node, brush, x, sqrt(91 - x * x), step ? "true" : "false",
               is_last ? "false" : "true");
 }

@@ -97,7 +97,11 @@ static float clear_end(const obstacle *body, vec3 *end, float length, float heig
             return gap.distance;
         }
         vec3 way = vec3_scale(vec3_sub(*end, end[-1]), 1 / length);
+        vec3 low = *end;
         *end = vec3_add_scaled(end[-1], lifted(way, end[-1], length, gap, height), length);
+        if (vec3_distance(low, *end) < gap.distance) {
+            return 0; /* too short a way to have reached a face */
+        }
     }
     return 0;
 }
