@@ -6,7 +6,7 @@ To use the engine, `load` a graph or make one with a `Builder`. To extend it, de
 
 from mane.builder import Builder, Link, expr, keys
 from mane.call import Call
-from mane.engine import Engine, Level, OperatorInfo
+from mane.engine import Engine, Level, OperatorInfo, ParamInfo, PortInfo
 from mane.errors import Cancelled, ChecksFailed, Error, EvaluationError, GraphError
 from mane.graph import Graph, Node, load
 from mane.live import Live
@@ -27,6 +27,7 @@ from mane.params import (
     Vec3,
 )
 from mane.ports import Input, InputList, OptionalInput, Output
+from mane.presets import describe_preset, shipped_presets
 from mane.scene import Scene
 from mane.script import Script, Simulation
 from mane.value import Array, Value
@@ -59,7 +60,9 @@ __all__ = [
     "OperatorInfo",
     "OptionalInput",
     "Output",
+    "ParamInfo",
     "Path",
+    "PortInfo",
     "Ramp",
     "RampFunction",
     "Scene",
@@ -69,7 +72,9 @@ __all__ = [
     "String",
     "Value",
     "Vec3",
+    "describe_preset",
     "expr",
     "keys",
     "load",
+    "shipped_presets",
 ]

@@ -25,6 +25,7 @@ from mane import _abi, errors
 SONAME = "libmane.so.1"
 
 MessageFunction = CFUNCTYPE(None, c_void_p, c_int, c_char_p)
+InputFunction = CFUNCTYPE(None, c_void_p, c_char_p, c_double)
 ProgressFunction = CFUNCTYPE(None, c_void_p, c_size_t, c_size_t)
 
 
@@ -53,6 +54,7 @@ class GraphOptions(Structure):
         ("override_count", c_size_t),
         ("output_folder", c_char_p),
         ("no_scripts", c_bool),
+        ("tolerant", c_bool),
     ]
 
 
@@ -106,6 +108,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "engine_destroy": (None, _engine),
     "engine_cancel": (None, _engine, c_bool),
     "engine_cache_bytes": (c_size_t, _engine),
+    "engine_plugin_path": (c_char_p, _engine, c_size_t),
     "engine_operator": (_operator, _engine, c_size_t),
     "operator_input": (POINTER(_abi.Port), _operator, c_size_t),
     "operator_output": (POINTER(_abi.Port), _operator, c_size_t),
@@ -122,6 +125,20 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "graph_evaluate": (_value, _graph, c_char_p, c_double, _error),
     "graph_run": (c_int, _graph, POINTER(RunOptions), _error),
     "graph_bake": (c_int, _graph, c_char_p, c_char_p, POINTER(RunOptions), _error),
+    "graph_provide": (c_int, _graph, c_char_p, c_double, _value, _error),
+    "graph_withdraw": (None, _graph, c_char_p),
+    "graph_forecast_inputs": (
+        c_int,
+        _graph,
+        c_char_p,
+        POINTER(c_double),
+        c_size_t,
+        InputFunction,
+        c_void_p,
+        _error,
+    ),
+    "node_input_name": (c_char_p, POINTER(NodeInfo)),
+    "node_output_type": (c_char_p, POINTER(NodeInfo), c_size_t),
     "live_create": (c_void_p, _engine),
     "live_destroy": (None, c_void_p),
     "live_step": (
@@ -134,6 +151,9 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
         POINTER(_value),
         _error,
     ),
+    "value_create": (_value, _engine, c_char_p, _error),
+    "value_add": (c_void_p, _value, c_char_p, c_char_p, c_int, c_uint32, c_size_t, _error),
+    "value_refer": (c_int, _value, c_char_p, _value, _error),
     "value_retain": (None, _value),
     "value_release": (None, _value),
     "value_type": (c_char_p, _value),

@@ -9,6 +9,7 @@ import functools
 import itertools
 import json
 import logging
+import math
 import os
 import queue
 import threading
@@ -31,6 +32,32 @@ class Level(enum.IntEnum):
 
 
 @dataclasses.dataclass(frozen=True)
+class ParamInfo:
+    """What a host needs to show a parameter. The default is in cm to the power `cm_power`, and for
+    y up if `y_up`. The range is in the scene's units."""
+
+    kind: str
+    default: Any
+    label: str
+    help: str
+    min: float
+    max: float
+    cm_power: int
+    y_up: bool
+    required: bool
+    choices: tuple[str, ...]
+
+
+@dataclasses.dataclass(frozen=True)
+class PortInfo:
+    type: str
+    label: str
+    help: str
+    optional: bool
+    is_list: bool
+
+
+@dataclasses.dataclass(frozen=True)
 class OperatorInfo:
     """Ports come with their types, and parameters with their defaults, None where they lack one."""
 
@@ -40,6 +67,9 @@ class OperatorInfo:
     inputs: Mapping[str, str]
     outputs: Mapping[str, str]
     params: Mapping[str, Any]
+    input_info: Mapping[str, PortInfo] = dataclasses.field(default_factory=dict, repr=False)
+    param_info: Mapping[str, ParamInfo] = dataclasses.field(default_factory=dict, repr=False)
+    can_simulate: bool = False
 
 
 def log_message(level: Level, message: str) -> None:
@@ -230,14 +260,47 @@ def describe_operator(op: _abi.Operator) -> OperatorInfo:
             _abi.decode(port.name): _abi.decode(port.type) or "*" for port in items_of(function, op)
         }
 
+    params = {
+        _abi.decode(param.name): _describe_param(param)
+        for param in items_of(library().mane_operator_param, op)
+    }
     return OperatorInfo(
         name=_abi.decode(op.name),
         version=op.version,
         help=_abi.decode(op.help),
         inputs=ports(library().mane_operator_input),
         outputs=ports(library().mane_operator_output),
-        params={
-            _abi.decode(param.name): json.loads(param.default_json or "null")
-            for param in items_of(library().mane_operator_param, op)
+        params={name: param.default for name, param in params.items()},
+        input_info={
+            _abi.decode(port.name): _describe_port(port)
+            for port in items_of(library().mane_operator_input, op)
         },
+        param_info=params,
+        can_simulate=bool(op.step),
+    )
+
+
+def _describe_port(port: _abi.Port) -> PortInfo:
+    return PortInfo(
+        type=_abi.decode(port.type),
+        label=_abi.decode(port.label),
+        help=_abi.decode(port.help),
+        optional=bool(port.flags & _abi.PORT_OPTIONAL),
+        is_list=bool(port.flags & _abi.PORT_LIST),
+    )
+
+
+def _describe_param(param: _abi.Param) -> ParamInfo:
+    bounded = param.min != 0 or param.max != 0
+    return ParamInfo(
+        kind=_abi.KINDS[param.kind],
+        default=json.loads(param.default_json or "null"),
+        label=_abi.decode(param.label),
+        help=_abi.decode(param.help),
+        min=param.min if bounded else -math.inf,
+        max=param.max if bounded else math.inf,
+        cm_power=param.cm_power,
+        y_up=bool(param.flags & _abi.PARAM_Y_UP),
+        required=bool(param.flags & _abi.PARAM_REQUIRED),
+        choices=tuple(_abi.decode(param.choices).split("|")) if param.choices else (),
     )

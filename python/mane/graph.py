@@ -12,6 +12,7 @@ from typing import NoReturn
 from mane import _abi, _library, errors
 from mane._json import to_json
 from mane._library import checked, library
+from mane._provide import engine_value
 from mane._views import EngineValue
 from mane.engine import Engine, FilePath, OperatorInfo, default_engine, describe_operator, items_of
 from mane.scene import Scene, read_scene
@@ -25,7 +26,8 @@ Progress = Callable[[int, int], object]
 class Node:
     """A node, with its counts so far of results computed, bindings computed and cache hits.
 
-    An instance of a preset has its file in `preset`, and the nodes inside it do its work.
+    An instance of a preset has its file in `preset`, and the nodes inside it do its work. An
+    `input` node has the name that it asks for in `input_name`.
     """
 
     name: str
@@ -36,6 +38,8 @@ class Node:
     cached: int
     seconds: float
     preset: str | None = None
+    input_name: str | None = None
+    output_types: Mapping[str, str] = dataclasses.field(default_factory=dict, repr=False)
 
 
 class Graph:
@@ -116,6 +120,32 @@ class Graph:
         with self.engine.turn():
             library().mane_graph_refresh(self.address)
             checked(library().mane_graph_reload_presets, self.address)
+
+    def provide(self, name: str, value: Value, frame: float | None = None) -> None:
+        """Sets what the `input` nodes of that name give at a frame; by default the rest frame.
+
+        They interpolate between provided frames, and hold beyond them. The arrays are copied.
+        """
+        frame = self.scene.rest_frame if frame is None else frame
+        with self.engine.turn(), engine_value(self.engine.handle, value) as address:
+            checked(library().mane_graph_provide, self.address, _abi.encode(name), frame, address)
+
+    def withdraw(self, name: str) -> None:
+        """Drops all the frames that were provided under that name."""
+        with self.engine.turn():
+            library().mane_graph_withdraw(self.address, _abi.encode(name))
+
+    def needed_inputs(self, output: str, frames: Iterable[float]) -> list[tuple[str, float]]:
+        """Each name and frame that an output reads to give these frames, by rising frame."""
+        needed: list[tuple[str, float]] = []
+        found = _library.InputFunction(lambda _, name, at: needed.append((_abi.decode(name), at)))
+        wanted = list(frames)
+        listed = (ctypes.c_double * len(wanted))(*wanted)
+        with self.engine.turn() as engine:
+            library().mane_engine_cancel(engine, False)
+            forecast = library().mane_graph_forecast_inputs
+            checked(forecast, self.address, _abi.encode(output), listed, len(wanted), found, None)
+        return needed
 
     def evaluate(self, output: str, frame: float | None = None) -> Value:
         """The value of "node" or "node.port" at any frame, whole or not; by default the first."""
@@ -201,13 +231,20 @@ load = Graph
 
 def _describe_node(info: _library.NodeInfo) -> Node:
     stats = info.stats.contents
+    operator = describe_operator(info.op.contents)
+    input_name = library().mane_node_input_name(info)
     return Node(
         name=_abi.decode(info.name),
-        operator=describe_operator(info.op.contents),
+        operator=operator,
         bypass=info.bypass,
         computed=stats.computed,
         bound=stats.bound,
         cached=stats.cached,
         seconds=stats.seconds,
         preset=_abi.decode(info.preset) if info.preset else None,
+        input_name=None if input_name is None else _abi.decode(input_name),
+        output_types={
+            port: _abi.decode(library().mane_node_output_type(info, index))
+            for index, port in enumerate(operator.outputs)
+        },
     )

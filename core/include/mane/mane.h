@@ -370,6 +370,44 @@ MANE_VISIBLE mane_digest mane_value_digest(const mane_value *value);
 MANE_VISIBLE bool mane_value_dump(const mane_value *value, double frame, mane_write_fn *write,
                                   void *user);
 
+/* ---- The host's own values ------------------------------------------------------------------- */
+
+/* An empty value of a type such as "mesh", which the caller fills and releases. mane/geometry.h
+ * has the rules of the built-in types. They are checked when an `input` node hands the value on. */
+MANE_VISIBLE mane_value *mane_value_create(mane_engine *engine, const char *type,
+                                           mane_error *error);
+
+/* Adds or replaces an array, and returns its uninitialised memory. Fill all of it before the value
+ * is provided or referred to: from then on it is immutable. */
+MANE_VISIBLE void *mane_value_add(mane_value *value, const char *domain, const char *name,
+                                  mane_scalar scalar, uint32_t components, size_t count,
+                                  mane_error *error);
+
+MANE_VISIBLE mane_status mane_value_refer(mane_value *value, const char *name,
+                                          const mane_value *target, mane_error *error);
+
+/* Sets or replaces what the `input` nodes of that name give at a frame, whole or not, in the
+ * scene's units and axes. Between provided frames they interpolate, and beyond them they hold, so
+ * one frame is enough for what stands still. Any value of the graph's engine will do, also another
+ * graph's result. The graph keeps it, through edits too, and its key is its digest. */
+MANE_VISIBLE mane_status mane_graph_provide(mane_graph *graph, const char *name, double frame,
+                                            const mane_value *value, mane_error *error);
+
+/* Drops all the frames that were provided under that name. Cached results stay. */
+MANE_VISIBLE void mane_graph_withdraw(mane_graph *graph, const char *name);
+
+/* The name that an `input` node asks for; NULL for any other node. */
+MANE_VISIBLE const char *mane_node_input_name(const mane_node_info *info);
+
+/* Tells `found` once of each name and frame that an output reads to give these frames, by rising
+ * frame: the rest frame, a simulation's steps, and the times around a sub-frame. It evaluates
+ * nothing, and ignores what is cached or provided. `found` must not use the graph. */
+typedef void mane_input_fn(void *user, const char *name, double frame);
+MANE_VISIBLE mane_status mane_graph_forecast_inputs(mane_graph *graph, const char *output,
+                                                    const double *frames, size_t frame_count,
+                                                    mane_input_fn *found, void *user,
+                                                    mane_error *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,6 +1,7 @@
 #include "eval/bake_service.h"
 #include "eval/context.h"
 #include "eval/expression_service.h"
+#include "eval/provided_service.h"
 #include "eval/shot_service.h"
 #include "util/sized.h"
 
@@ -86,6 +87,8 @@ mane_engine *mane_engine_create(const mane_engine_options *options, mane_error *
         (registered_service){.offered = {MANE_SHOT_SERVICE, MANE_SHOT_REVISION, &shot_service}});
     list_push(&engine->plugins.services,
               (registered_service){.offered = {EXPRESSION_SERVICE, 1, &expressions_service}});
+    list_push(&engine->plugins.services,
+              (registered_service){.offered = {INPUT_SERVICE, 1, &provided_service}});
     engine->plugins.copies_libraries = chosen.copy_plugins;
     registry_load(&engine->plugins, chosen.plugin_paths, chosen.plugin_path_count);
     int problem =

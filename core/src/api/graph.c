@@ -1,5 +1,6 @@
 /* Loads a graph, edits it, and describes it to the host. */
 #include "eval/context.h"
+#include "eval/provided.h"
 #include "util/file.h"
 #include "util/sized.h"
 
@@ -47,6 +48,7 @@ mane_graph *mane_graph_parse(mane_engine *engine, const char *bytes, size_t size
     }
     mane_graph *graph = alloc_zeroed(1, sizeof *graph);
     graph->engine = engine;
+    graph->provided = alloc_zeroed(1, sizeof(provided));
     graph->usual_density = 1;
     graph->source = (model_source){
         .plugins = &engine->plugins,
@@ -90,6 +92,8 @@ void mane_graph_destroy(mane_graph *graph) {
         return;
     }
     graph_free_work(graph);
+    provided_free(graph->provided);
+    free(graph->provided);
     model_free(graph->model);
     for (size_t i = 0; i < graph->source.overrides.count; i++) {
         free(graph->source.overrides.items[i]);

@@ -12,6 +12,7 @@ void graph_open_stand_in(mane_graph *stand_in, const mane_graph *graph) {
     *stand_in = (mane_graph){.engine = graph->engine,
                              .source = graph->source,
                              .model = graph->model,
+                             .provided = graph->provided,
                              .memos = alloc_zeroed(graph->model->node_count, sizeof(node_memo)),
                              .recipe_version = RECIPE_VERSION,
                              .usual_density = graph->model->scene.density};

@@ -35,12 +35,14 @@ struct mane_graph {
     model *model;
     node_memo *memos; /* one for each node */
     input_files files;
+    struct provided *provided; /* a stand-in shares its graph's */
     table messages_shown;
     plan work; /* kept between frames for its memory */
 
     /* Not 0 in a stand-in, which derives recipes of this version in place of keys: see recipe.h. */
     uint32_t recipe_version;
     bool only_lists_files; /* a stand-in that hashes none of them */
+    bool lists_inputs;     /* a stand-in that needs no provided values: see api/inputs.c */
     double usual_density;  /* a density that differs from this enters keys: see keys.c */
 
     /* Set while keys are derived only to be looked up. See api/readiness.c. */

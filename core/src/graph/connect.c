@@ -1,5 +1,6 @@
 /* Visits the nodes from upstream down: finds cycles, gives each output its type, checks each
  * link's, and routes links past the nodes that are bypassed. */
+#include "graph/host_inputs.h"
 #include "graph/scope.h"
 
 #include <stdlib.h>
@@ -67,12 +68,13 @@ static void connect_output(search *self, node *at, uint32_t index) {
     const mane_port *port = &at->info.op->outputs[index];
     node_output *output = &at->outputs[index];
     const node_link *passed = passed_link(at, port);
+    const char *type = is_host_input(at) ? host_input_text(at, "type") : port->type;
     if (passed && (at->info.bypass || !port->type)) {
         const node_output *source = output_behind(passed);
         output->type = source && passed->resolved.from ? source->type : NULL;
-    } else if (port->type && !(output->type = registry_find_type(self->plugins, port->type))) {
+    } else if (type && !(output->type = registry_find_type(self->plugins, type))) {
         problem_at(self->found, at->line, "output \"%s\" has the type %s, which no plugin offers",
-                   port->name, port->type);
+                   port->name, type);
     }
     if (!at->info.bypass) {
         output->resolved = (output_ref){at, index};

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static hash128 value_hash(const mane_value *value) {
+hash128 value_hash(const mane_value *value) {
     hash128 members = {0};
     for (size_t i = 0; i < value->attributes.count; i++) {
         const mane_attribute *attribute = &value->attributes.items[i];

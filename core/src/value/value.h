@@ -85,6 +85,8 @@ void value_set_reference(mane_value *value, const char *name, const mane_value *
 bool type_fits(const value_type *type, const char *port_types);
 
 const void *value_interface(const mane_value *value, const char *name, uint32_t revision);
+/* What mane_value_digest() prints. */
+hash128 value_hash(const mane_value *value);
 /* Of its arrays and those of the values it refers to. */
 size_t value_bytes(const mane_value *value);
 
