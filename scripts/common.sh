@@ -49,6 +49,19 @@ openusd_root() {
     fi
 }
 
+# Blender 4.5 LTS as a module, which is built for Debian 12's Python 3.11.
+need_blender() {
+    need_packages python3-venv libx11-6 libxext6 libxrender1 libxfixes3 libxi6 libxkbcommon0 libsm6 libgl1
+    local folder=$PWD/build/bpy
+    if [[ ! -f $folder/installed ]]; then
+        say "installing Blender from PyPI into $folder"
+        /usr/bin/python3 -m venv "$folder"
+        "$folder/bin/pip" install --quiet 'bpy~=4.5.0'
+        touch "$folder/installed"
+    fi
+    export MANE_BPY_PYTHON=$folder/bin/python
+}
+
 # Runs a script of viewer/package.json, first installing Node and the locked packages if need be.
 viewer_script() {
     command -v node >/dev/null || need_packages nodejs

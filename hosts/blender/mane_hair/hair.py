@@ -1,0 +1,94 @@
+"""Writes Mane's strands into Blender's hair curves. Only what has changed is copied."""
+
+from typing import Any
+
+import mane
+import numpy as np
+from mathutils import Matrix
+
+from .space import Space
+
+UV = "surface_uv_coordinate"
+
+# Blender's name for each of Mane's attributes, its type, and the field that holds it.
+ATTRIBUTES = {
+    "P": ("position", "FLOAT_VECTOR", "vector"),
+    "width": ("radius", "FLOAT", "value"),
+    "color": ("color", "FLOAT_COLOR", "color"),
+    "root_uv": (UV, "FLOAT2", "vector"),
+    "id": ("strand_id", "INT", "value"),
+    "clump_id": ("clump_id", "INT", "value"),
+}
+DEFAULT_WIDTH_CM = 0.01
+
+
+def clear(hair: Any) -> None:
+    if len(hair.data.curves):
+        hair.data.remove_curves()
+
+
+def show(hair: Any, strands: mane.Value, shown: mane.Value | None, space: Space) -> None:
+    """`shown` is what the object holds now, if that is known."""
+    if strands.type != "curves":
+        raise mane.GraphError(f"the output is {strands.type}, not curves")
+    curves = hair.data
+    if not (shown and _holds(curves, shown) and _is_same(strands.offsets, shown.offsets)):
+        _resize(curves, strands.offsets)
+        shown = None
+    for name in ATTRIBUTES if len(strands.P) else ():
+        _write(curves, name, strands, shown)
+    if len(strands.P) and "width" not in strands.point and "width" not in strands.curve:
+        radii = np.full(len(strands.P), DEFAULT_WIDTH_CM / 2 * space.units_per_cm, np.float32)
+        _attribute(curves, "radius", "FLOAT", "POINT").data.foreach_set("value", radii)
+    curves.update_tag()
+    # The object's matrix converts units and axes, so the points need not be.
+    if not np.allclose(hair.matrix_world, space.to_blender, 1e-6, 1e-9):
+        hair.matrix_world = Matrix(space.to_blender.tolist())
+
+
+def _holds(curves: Any, strands: mane.Value) -> bool:
+    return (len(curves.points), len(curves.curves) + 1) == (len(strands.P), len(strands.offsets))
+
+
+def _is_same(array: mane.Array, other: mane.Array | None) -> bool:
+    """The engine shares what stays the same between frames, so most are told by their address."""
+    if other is None or array.shape != other.shape:
+        return False
+    return array.ctypes.data == other.ctypes.data or np.array_equal(array, other)
+
+
+def _resize(curves: Any, offsets: mane.Array) -> None:
+    if len(curves.curves):
+        curves.remove_curves()
+    sizes = np.diff(offsets)
+    if not sizes.all():
+        raise mane.GraphError(f"strand {sizes.argmin()} has no points, which Blender cannot show")
+    if len(sizes):
+        curves.add_curves(sizes.tolist())
+
+
+def _attribute(curves: Any, name: str, kind: str, domain: str) -> Any:
+    found = curves.attributes.get(name)
+    if found and (found.data_type, found.domain) != (kind, domain):
+        curves.attributes.remove(found)
+        found = None
+    return found or curves.attributes.new(name, kind, domain)
+
+
+def _write(curves: Any, name: str, strands: mane.Value, shown: mane.Value | None) -> None:
+    own_name, kind, field = ATTRIBUTES[name]
+    domain = "point" if name in strands.point else "curve"
+    array = strands.domains.get(domain, {}).get(name)
+    if array is None:
+        if own_name in curves.attributes:
+            curves.attributes.remove(curves.attributes[own_name])
+        return
+    if name != "P" and shown and _is_same(array, shown.domains.get(domain, {}).get(name)):
+        return
+    if name == "width":
+        array = array * np.float32(0.5)
+    elif name == "color":
+        opaque = np.ones((len(array), 4), np.float32)
+        opaque[:, :3] = array.reshape(len(array), -1)[:, :3]
+        array = opaque
+    _attribute(curves, own_name, kind, domain.upper()).data.foreach_set(field, array.ravel())
