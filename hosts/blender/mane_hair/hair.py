@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import bpy
 import mane
 import numpy as np
 from mathutils import Matrix
@@ -20,6 +21,24 @@ ATTRIBUTES = {
     "clump_id": ("clump_id", "INT", "value"),
 }
 DEFAULT_WIDTH_CM = 0.01
+
+
+def create(name: str) -> Any:
+    hair = bpy.data.objects.new(name, bpy.data.hair_curves.new(name))
+    hair.lock_location = hair.lock_rotation = hair.lock_scale = (True, True, True)
+    # Cycles looks at the points across the shutter only if the object has a modifier.
+    hair.modifiers.new("Mane motion blur", "NODES").node_group = _passing_nodes()
+    return hair
+
+
+def _passing_nodes() -> Any:
+    tree = bpy.data.node_groups.new("Mane motion blur", "GeometryNodeTree")
+    for side in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    start, end = tree.nodes.new("NodeGroupInput"), tree.nodes.new("NodeGroupOutput")
+    end.location.x = 300
+    tree.links.new(start.outputs[0], end.inputs[0])
+    return tree
 
 
 def clear(hair: Any) -> None:

@@ -8,6 +8,7 @@ import mane
 from bpy.props import StringProperty
 
 from . import bake, handlers, material, settings, viewer
+from . import hair as hair_curves
 from .session import session_of, sessions, space_of
 
 STEP_SECONDS = 0.05
@@ -29,10 +30,8 @@ class AddHair(bpy.types.Operator):
 
     def execute(self, context: Any) -> set[str]:
         character = context.object
-        name = f"{character.name} hair"
-        hair = bpy.data.objects.new(name, bpy.data.hair_curves.new(name))
+        hair = hair_curves.create(f"{character.name} hair")
         hair.data.materials.append(material.create(character))
-        hair.lock_location = hair.lock_rotation = hair.lock_scale = (True, True, True)
         hair.mane.character, hair.mane.preset, hair.mane.enabled = character, self.preset, True
         context.collection.objects.link(hair)
         for selected in context.selected_objects:
