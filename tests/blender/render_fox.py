@@ -14,7 +14,9 @@ rig.animation_data.action = next(each for each in bpy.data.actions if each.name.
 rig.animation_data.action_slot = rig.animation_data.action.slots[0]
 
 short = {each.index for each in fox.vertex_groups if "Hand" in each.name or "Foot" in each.name}
-short |= {each.index for each in fox.vertex_groups if "ForeArm" in each.name or "Leg02" in each.name}
+short |= {
+    each.index for each in fox.vertex_groups if "ForeArm" in each.name or "Leg02" in each.name
+}
 head = {each.index for each in fox.vertex_groups if "Head" in each.name}
 length = fox.vertex_groups.new(name="length")
 for vertex in fox.data.vertices:
@@ -28,8 +30,8 @@ assert not studio.addon.session.session_of(hair).error
 
 bpy.ops.object.light_add(type="SUN", rotation=(0.7, 0.6, 0))
 bpy.context.object.data.energy = 3
-studio.set_up_render(sys.argv[2], (640, 400), 24, (0, 0.1, 0.36), (2.3, -1.3, 0.5))
+studio.set_up_render(sys.argv[2], (720, 400), 32, (0, 0.08, 0.38), (2.1, -1.2, 0.45))
 scene.view_settings.view_transform = "Standard"
 scene.render.use_motion_blur, scene.render.motion_blur_shutter = True, 0.35
-scene.render.image_settings.file_format = "JPEG"
+scene.render.image_settings.file_format, scene.render.image_settings.quality = "JPEG", 82
 bpy.ops.render.render(write_still=True)

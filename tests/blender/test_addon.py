@@ -1,5 +1,6 @@
 """The add-on, installed from its zip and used as an artist's script would."""
 
+import functools
 import json
 import random
 import sys
@@ -73,7 +74,11 @@ class GroomTest(BlenderTest):
                 "params": {"bending_stiffness": 0, "drag": 0},
             },
         }
-        for units, up, metres, fps in (("cm", "y", 1, 24), ("m", "z", 0.01, 30), ("in", "y", 2, 60)):
+        for units, up, metres, fps in (
+            ("cm", "y", 1, 24),
+            ("m", "z", 0.01, 30),
+            ("in", "y", 2, 60),
+        ):
             scene = studio.empty_scene()
             scene.unit_settings.scale_length, scene.render.fps = metres, fps
             bpy.ops.mesh.primitive_plane_add(size=0.001 / metres, rotation=(np.pi / 2, 0, 0))
@@ -320,7 +325,9 @@ scene.render.filepath, scene.render.use_motion_blur, scene.frame_end = "//blur#"
 scene.frame_step = 3
 bpy.ops.render.render(animation=True)
 """)
-        sharp, blurred = (studio.pixels(self.folder / x)[..., 3] for x in ("still.png", "blur4.png"))
+        sharp, blurred = (
+            studio.pixels(self.folder / x)[..., 3] for x in ("still.png", "blur4.png")
+        )
         self.assertLess(len(still), 10)
         self.assertGreater(sharp.sum(), 20)
         columns = [np.flatnonzero(alpha.sum(axis=0) > 0) for alpha in (sharp, blurred)]
@@ -332,3 +339,32 @@ bpy.ops.render.render(animation=True)
         bpy.ops.object.delete()
         bpy.ops.wm.save_as_mainfile(filepath=str(self.folder / "shot.blend"))
         self.assertEqual(list(bpy.data.scenes), [self.scene])
+
+    def test_the_bake_button_ends_or_is_cancelled_by_escape(self):
+        hair = simulated(studio.rigged_ball())
+        hair.mane.bake_path = str(self.folder / "fur.bake")
+        bake = addon.operators.Bake
+        context = mock.Mock(object=hair, scene=self.scene, **{"screen.areas": []})
+        for key, ending in (("ESC", "CANCELLED"), ("TIMER", "FINISHED")):
+            button = mock.Mock()
+            button._advance = functools.partial(bake._advance, button)
+            button.cancel = functools.partial(bake.cancel, button)
+            result = bake.invoke(button, context, None)
+            next(button._steps)
+            while result == {"RUNNING_MODAL"}:
+                result = bake.modal(button, context, mock.Mock(type=key))
+            self.assertEqual(result, {ending})
+            self.assertEqual(hair.mane.use_bake, ending == "FINISHED")
+            self.assertFalse(addon.handlers.busy.locked())
+
+    def test_undo_and_a_copy_of_the_hair(self):
+        hair = add_hair(studio.rigged_ball(), count=100, guard_share=0.0)
+        before = points_at(hair, 5)
+        bpy.ops.ed.undo_push()
+        bpy.ops.object.duplicate()
+        bpy.context.object["short_fur.count"] = 30
+        self.assertEqual(len(points_at(bpy.context.object, 6)), 30 * 6)
+        self.assertEqual(len(points(hair)), 100 * 6)
+        bpy.ops.ed.undo_push()
+        bpy.ops.ed.undo()
+        assert_equal(points_at(bpy.data.objects["Sphere hair"], 5), before)

@@ -70,7 +70,7 @@ class Recipe:
     @property
     def character_port(self) -> str | None:
         meshes = [name for name, port in self.ports.items() if port.type == "mesh"]
-        return "skin" if "skin" in meshes else next(iter(meshes), None)
+        return min(meshes, key=lambda name: name != "skin", default=None)
 
     @property
     def timing(self) -> dict[str, Any]:

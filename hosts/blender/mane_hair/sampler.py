@@ -26,6 +26,15 @@ def remove_unused() -> None:
             bpy.data.scenes.remove(scene)
 
 
+def _scene_for(hair: Any) -> Any:
+    for scene in bpy.data.scenes:
+        if scene.get(OWNER) == hair:
+            return scene
+    scene = bpy.data.scenes.new(".Mane")
+    scene[OWNER] = hair
+    return scene
+
+
 def _assign(owner: Any, name: str, value: object) -> None:
     """Even an equal value would count as an edit."""
     if getattr(owner, name) != value:
@@ -37,10 +46,7 @@ class Sampler:
 
     def __init__(self, hair: Any, shot: Any, sources: Iterable[Any]) -> None:
         self._hair = hair
-        self._scene = next((each for each in bpy.data.scenes if each.get(OWNER) == hair), None)
-        if not self._scene:
-            self._scene = bpy.data.scenes.new(".Mane")
-            self._scene[OWNER] = hair
+        self._scene = _scene_for(hair)
         for name in ("fps", "fps_base", "use_simplify", "simplify_subdivision"):
             _assign(self._scene.render, name, getattr(shot.render, name))
         for name in ("frame_start", "frame_end"):

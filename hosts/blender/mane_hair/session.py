@@ -64,7 +64,9 @@ def _objects_at(groom: Any, recipe: Recipe, name: str) -> list[Any]:
     if port.is_list and name != recipe.character_port:
         members = slot.collection.all_objects if slot.collection else ()
         fitting = (each for each in members if each.type == port.type.upper())
-        return sorted((each for each in fitting if not each.mane.enabled), key=lambda x: x.name)
+        return sorted(
+            (each for each in fitting if not each.mane.enabled), key=lambda x: str(x.name)
+        )
     if chosen and chosen.type != port.type.upper():
         raise mane.GraphError(f'"{port.label}" takes {port.type}, which "{chosen.name}" is not')
     return [chosen] if chosen else []
@@ -190,7 +192,9 @@ class Shot:
         return {target: value for target, value in read.items() if value is not None}
 
     def _find_objects(self) -> dict[str, int]:
-        found = {name: _objects_at(self._hair.mane, self.recipe, name) for name in self.recipe.ports}
+        found = {
+            name: _objects_at(self._hair.mane, self.recipe, name) for name in self.recipe.ports
+        }
         self._objects: dict[str, Any] = {}
         for name, objects in found.items():
             port = self.recipe.ports[name]
