@@ -139,6 +139,8 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     ),
     "node_input_name": (c_char_p, POINTER(NodeInfo)),
     "node_output_type": (c_char_p, POINTER(NodeInfo), c_size_t),
+    "graph_edit": (_value, _graph, c_char_p, c_double, c_char_p, _error),
+    "graph_end_edit": (None, _graph),
     "live_create": (c_void_p, _engine),
     "live_destroy": (None, c_void_p),
     "live_step": (

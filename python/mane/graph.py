@@ -9,7 +9,7 @@ import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NoReturn
 
-from mane import _abi, _library, errors
+from mane import _abi, _library, _strokes, errors
 from mane._json import to_json
 from mane._library import checked, library
 from mane._provide import engine_value
@@ -181,6 +181,40 @@ class Graph:
         options = self._run_options((), frames, progress)
         arguments = (self.address, _abi.encode(output), _abi.encode(os.fspath(path)), options)
         self.engine.wait_for(functools.partial(checked, library().mane_graph_bake, *arguments))
+
+    def stroke(
+        self,
+        node: str,
+        brush: str,
+        points: Iterable[Iterable[float]] = (),
+        *,
+        frame: float | None = None,
+        **settings: object,
+    ) -> str:
+        """Brushes a `sculpt` or `paint` node as it is at `frame`, and rewrites its file.
+
+        Returns the new revision. A node that names a revision gets that one, as by `set`.
+        """
+        places = [list(map(float, at)) for at in points]
+        settings.update(brush=brush, points=places, continued=False, unfinished=False)
+        at_frame = float(self.scene.first_frame if frame is None else frame)
+        text = _abi.encode(to_json(settings))
+
+        def work() -> EngineValue:
+            edit = library().mane_graph_edit
+            try:
+                address = checked(edit, self.address, _abi.encode(node), at_frame, text)
+                return self.engine.handle.read(address)
+            finally:
+                library().mane_graph_end_edit(self.address)
+
+        answer = self.engine.wait_for(work)
+        _strokes.write(node, answer)
+        revision = _strokes.text_of(answer, "revision")
+        if _strokes.text_of(answer, "named_revision"):
+            self.set(f"{node}.revision", revision)
+        self.refresh()
+        return revision
 
     def __reduce__(self) -> NoReturn:
         """A copy would go on using the engine's graph after this one has freed it."""

@@ -183,12 +183,19 @@ export function passedLink(graph: Graph, output: Socket): Link | undefined {
   return node?.links.find((link) => link.to.port === passes);
 }
 
+/** An `input` node's output has the type that its parameter names. */
+function hostType(node: GraphNode | undefined): string | undefined {
+  const params = node?.opName === "input" && isObject(node.json) ? node.json.params : undefined;
+  return isObject(params) && typeof params.type === "string" ? params.type : undefined;
+}
+
 /** Undefined while it depends on an input that is not wired. */
 export function outputType(graph: Graph, output: Socket): string | undefined {
   let at: Socket | undefined = output;
   for (let steps = graph.nodes.size; at && steps > 0; steps--) {
     const { node, port }: Socket = at;
-    const type = graph.nodes.get(node)?.op?.outputs.find((each) => each.name === port)?.type;
+    const found = graph.nodes.get(node);
+    const type = hostType(found) ?? found?.op?.outputs.find((each) => each.name === port)?.type;
     if (type) return type;
     at = passedLink(graph, at)?.from;
   }

@@ -1,5 +1,6 @@
 // Decides how each value of a picture is drawn.
 import { Matrix4, Vector3 } from "three";
+import { withBrushed } from "../brushes/items";
 import { isNumbers } from "../graph/json";
 import type { Graph } from "../graph/model";
 import { effectiveValue } from "../graph/params";
@@ -17,13 +18,15 @@ import { canPaint, legendOf, type Legend, type Painting } from "./paint";
 export type Colour = number[];
 
 export interface Item {
-  style: "hair" | "lines" | "surface" | "dots" | "arrows";
+  style: "hair" | "lines" | "surface" | "dots" | "arrows" | "map";
   value: Value;
   /** From the value's space to where it is drawn. */
   matrix?: Matrix4;
   colour: Colour;
   tipColour?: Colour;
   painting?: Painting;
+  /** The painted map that a "map" shows. */
+  map?: { name: string; kind: string | undefined };
   /** Arrows reach as far as their point moves in this time. */
   seconds?: number;
   /** The camera frames these. */
@@ -204,11 +207,10 @@ export function planOf(inputs: Inputs): Plan {
   const main = itemsOf([...subjects, ...skins]);
   const force = forcePlan(inputs);
   const inspected = colourBy ? painted(main, colourBy) : main;
+  const coloured = showsOwnColours(inputs) ? inspected.map(dyed) : inspected;
+  const framed = coloured.map((item) => ({ ...item, framed: true }));
   const items = [
-    ...(showsOwnColours(inputs) ? inspected.map(dyed) : inspected).map((item) => ({
-      ...item,
-      framed: true,
-    })),
+    ...withBrushed(inputs, framed, { skinColour: palette.skin, isSameSkin: fillSameBox }),
     ...colliderItems(inputs, main),
     ...overlayItems(inputs),
     ...force.items,
