@@ -368,3 +368,64 @@ bpy.ops.render.render(animation=True)
         bpy.ops.ed.undo_push()
         bpy.ops.ed.undo()
         assert_equal(points_at(bpy.data.objects["Sphere hair"], 5), before)
+
+    def test_a_preset_file_with_each_kind_of_setting_is_read_again_when_saved(self):
+        ball = studio.rigged_ball()
+        ball.modifiers.new("smooth", "SUBSURF")
+        hair = add_hair(ball)
+        params = {
+            "size": {"type": "float", "default": 30, "unit": "mm"},
+            "mode": {"type": "enum", "choices": ["share", "length"], "default": "length"},
+            "shape": {"type": "ramp", "default": [[0, 1], [1, 0.5]]},
+            "even": {"type": "bool", "default": True},
+            "file": {"type": "path"},
+            "where": {"type": "channel", "default": "front"},
+        }
+        interface = {"inputs": {"skin": {"type": "mesh"}}, "outputs": {"hair": "wide"}}
+        scatter = {"count": 20, "density_channel": {"expr": "$where"}}
+        nodes = {
+            "roots": {"op": "scatter", "inputs": {"mesh": "$skin"}, "params": scatter},
+            "stems": {"op": "grow", "inputs": {"roots": "roots"}},
+            "wide": {"op": "width", "inputs": {"hair": "stems"}},
+        }
+        nodes["stems"]["params"] = {"length": {"expr": "$size"}}
+        nodes["wide"]["params"] = {"width_curve": {"expr": "$shape"}}
+        path = self.folder / "own.json"
+        hair.mane.source, hair.mane.path = "PRESET", str(path)
+        for count in (20, 35):
+            scatter["count"] = count
+            graph = {"mane": 1, "interface": interface | {"params": params}, "nodes": nodes}
+            path.write_text(json.dumps(graph))
+            addon.handlers.update_scene(self.scene)
+            self.assert_sound(hair)
+            self.assertEqual(len(hair.data.curves), count)
+        assert_close(lengths(hair), 0.03, rtol=1e-4)
+        radii = attribute(hair, "radius", "value", 1)
+        assert_close(radii[-1] / radii[0], 0.5, rtol=1e-4)
+        self.assertEqual((hair["own.mode"], hair["own.even"]), (1, True))
+
+    def test_scripts_run_only_where_blender_allows_them(self):
+        hair = add_hair(studio.rigged_ball())
+        script = {"script": str(studio.ROOT / "graphs/scripts/underwater.py")}
+        nodes = {
+            "roots": {"op": "scatter", "inputs": {"mesh": "skin"}, "params": {"count": 5}},
+            "hair": {"op": "grow", "inputs": {"roots": "roots"}},
+            "sim": {"op": "moov_physics", "inputs": {"hair": "hair"}, "params": script},
+        }
+        self.use_graph(hair, nodes)
+        self.assertIn("script", self.error_of(hair))
+        paths = bpy.context.preferences.filepaths
+        self.addCleanup(setattr, paths, "use_scripts_auto_execute", False)
+        paths.use_scripts_auto_execute = True
+        self.scene.frame_set(3)
+        self.assert_sound(hair)
+
+    def test_each_shipped_preset_is_offered_and_disabling_removes_the_handlers(self):
+        offered = addon.properties.grooming_presets()
+        self.assertLessEqual({"brows", "long_hair", "short_fur"}, set(offered))
+        self.assertNotIn("simulate_and_follow", offered)
+        ends = {"inner": [0.02, -0.095, 0.02], "outer": [0.06, -0.075, 0.02]}
+        self.assert_sound(add_hair(studio.rigged_ball(), "brows", **ends))
+        bpy.ops.preferences.addon_disable(module=studio.ADDON)
+        self.addCleanup(bpy.ops.preferences.addon_enable, module=studio.ADDON)
+        self.assertNotIn(addon.handlers._on_change, bpy.app.handlers.frame_change_post)
