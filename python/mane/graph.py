@@ -195,7 +195,7 @@ class Graph:
 
         Returns the new revision. A node that names a revision gets that one, as by `set`.
         """
-        places = [list(map(float, at)) for at in points]
+        places = _strokes.places_of(points)
         settings.update(brush=brush, points=places, continued=False, unfinished=False)
         at_frame = float(self.scene.first_frame if frame is None else frame)
         text = _abi.encode(to_json(settings))

@@ -259,6 +259,9 @@ class Brushes(SculptTest):
         ]:
             with self.assertRaisesRegex(mane.EvaluationError, words):
                 self.graph.stroke("s", brush, points, **settings)
+        for points in (TOP[0], ["123"], [[0, np.nan, 0]], [[0, None, 0]]):
+            with self.assertRaisesRegex(ValueError, "points of a stroke"):
+                self.graph.stroke("s", "comb", points)
         with self.assertRaisesRegex(mane.GraphError, "cannot be edited by hand"):
             self.graph.stroke("hair", "comb", TOP)
         self.assertFalse((self.folder / "s.sculpt").exists())
@@ -312,7 +315,7 @@ class Layers(SculptTest):
         for _ in range(5):
             self.brush("comb", [[0, 0, 0], [0, -1, 0]], radius=40)
             sizes.add((self.folder / "s.sculpt").stat().st_size)
-        self.assertEqual(sizes, {96 + 300 * (76 + 8 * 16) + 16})
+        self.assertEqual(sizes, {104 + 300 * (76 + 8 * 16) + 16})
 
 
 class UpstreamChanges(SculptTest):
@@ -375,6 +378,19 @@ class UpstreamChanges(SculptTest):
         self.graph.set("ball.shape", "sphere")
         np.testing.assert_allclose(self.graph.evaluate("s").P, moved, atol=1e-2)
 
+    def test_a_groom_is_the_same_in_other_units_and_no_longer_on_a_reshaped_mesh(self):
+        self.hairy()
+        self.brush("plant", TOP, radius=5, spacing=0.5)
+        self.brush("delete", [on_ball(0, -1, 0)])
+        P = self.brush("comb", ACROSS, radius=8).P
+        for factor in (0.01, 1 / 2.54, 10):
+            self.graph.set("ball.size", 2 * RADIUS * factor)
+            self.graph.set("hair.length", 8 * factor)
+            np.testing.assert_allclose(self.graph.evaluate("s").P / factor, P, atol=1e-2)
+        self.graph.set("ball.size", 3 * RADIUS)
+        planted = np.diff(self.graph.evaluate("s").P[-16:], axis=0)
+        np.testing.assert_allclose(planted, np.diff(P[-16:], axis=0), atol=1e-3)
+
     def test_a_rest_mesh_makes_the_groom_the_same_in_a_shot_that_starts_elsewhere(self):
         skin, rest = self.ball(), mane.Link("fine")
         roots = self.builder.add("roots", "scatter", mesh=skin, rest_mesh=rest, count=100)
@@ -405,6 +421,20 @@ class Files(SculptTest):
                     attempt()
             self.assertEqual(path.read_bytes(), damaged)
 
+    def test_a_stroke_on_a_cached_revision_spares_a_damaged_or_read_only_file(self):
+        self.bare()
+        self.graph.set("s.revision", self.graph.stroke("s", "plant", TOP))
+        self.graph.evaluate("s")
+        path = self.folder / "s.sculpt"
+        whole = path.read_bytes()
+        damaged = whole[:200] + b"x" + whole[200:]
+        for contents, mode, words in ((damaged, 0o644, "is damaged"), (whole, 0o444, "read-only")):
+            path.write_bytes(contents)
+            path.chmod(mode)
+            with self.assertRaisesRegex(mane.Error, rf"s\.sculpt.* {words}"):
+                self.brush("comb", ACROSS, radius=8)
+            self.assertEqual(path.read_bytes(), contents)
+
     def test_wrong_contents_do_no_harm(self):
         self.hairy(3)
         self.brush("plant", TOP, radius=2)
@@ -418,9 +448,11 @@ class Files(SculptTest):
         data = (self.folder / "s.sculpt").read_bytes()
         magic, version, next_id, _, records, numbers = struct.unpack_from("<8sIIQII", data)
         self.assertEqual((magic, version, next_id, records, numbers), (b"MANESCPT", 1, 1, 1, 9))
-        np.testing.assert_allclose(struct.unpack_from("<3f", data, 96 + 24), TOP[0], atol=1e-4)
-        self.assertEqual(struct.unpack_from("<iIifII", data, 96 + 52), (0, 1, 0, 0, 0, 9))
-        shape = struct.unpack_from("<9f", data, 96 + 76)
+        np.testing.assert_allclose(struct.unpack_from("<3f", data, 104 + 24), TOP[0], atol=1e-4)
+        self.assertEqual(struct.unpack_from("<iIifII", data, 104 + 52), (0, 1, 0, 0, 0, 9))
+        (area,) = struct.unpack_from("<d", data, 96)
+        self.assertAlmostEqual(area / (4 * np.pi * RADIUS**2), 1, delta=0.02)
+        shape = struct.unpack_from("<9f", data, 104 + 76)
         np.testing.assert_allclose(shape, [0, 0, 0, 0, 2, 0, 0, 4, 0], atol=1e-3)
         self.assertEqual(data[-16:-8].hex(), revision)
 

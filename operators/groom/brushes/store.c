@@ -12,9 +12,10 @@ typedef struct store_header {
     uint64_t topology;
     uint32_t record_count, number_count;
     float own_space[16];
+    double area;
 } store_header;
 
-_Static_assert(sizeof(store_header) == 96, "the file's layout");
+_Static_assert(sizeof(store_header) == 104, "the file's layout");
 
 /* A revision is a checksum, so the key needs no more than that parameter. */
 bool declare_store(mane_call *call) {
@@ -52,6 +53,33 @@ static matrix motion_since(const matrix *then, const matrix *now) {
     return are_moderate((const float[]){far.x, far.y, far.z}, 3) ? since : MATRIX_IDENTITY;
 }
 
+/* In object space. */
+static double area_of(const skin *on, const matrix *own_space) {
+    matrix back;
+    if (!matrix_invert(own_space, &back)) {
+        return 0;
+    }
+    double twice = 0;
+    for (size_t t = 0; t < on->triangles.count; t++) {
+        vec3 P[3];
+        for (int k = 0; k < 3; k++) {
+            P[k] = matrix_point(&back, on->rest.P[on->triangles.points[t].at[k]]);
+        }
+        twice += vec3_length(vec3_cross(vec3_sub(P[1], P[0]), vec3_sub(P[2], P[0])));
+    }
+    return twice / 2;
+}
+
+/* A change of units is in a mesh's points, and not in its matrix. No two units are within a factor
+ * of 2, and below that the mesh is taken to be reshaped. */
+static matrix in_present_units(matrix since, double factor) {
+    bool is_other_unit = (factor > 2 && factor < 1e6) || (factor < 0.5 && factor > 1e-6);
+    for (int i = 0; is_other_unit && i < 12; i++) {
+        since.m[i / 3][i % 3] *= factor;
+    }
+    return since;
+}
+
 bool are_moderate(const float *numbers, size_t count) {
     bool moderate = true;
     for (size_t i = 0; i < count; i++) {
@@ -77,6 +105,9 @@ static bool unpack(mane_call *call, store_form form, const skin *on, hand_file f
                     motion_since(&then, &now)};
     if (!out->all.items || !out->all.numbers) {
         return false;
+    }
+    if (out->same_faces && header.area > 0) {
+        out->since = in_present_units(out->since, sqrt(area_of(on, &now) / header.area));
     }
     memcpy(out->all.items, file.bytes + sizeof header, table_size);
     memcpy(out->all.numbers, file.bytes + sizeof header + table_size, pool_size);
@@ -113,14 +144,21 @@ static bool read_other_revision(mane_call *call, store_form form, const skin *on
     return done;
 }
 
+/* The file at the path, whose bytes are to be freed. They are NULL if there is none. */
+static bool read_present(mane_call *call, store_form form, hand_file *out) {
+    const char *path = mane_param_text(call, "path");
+    int problem = read_hand_file(path, out);
+    if (problem) {
+        return problem == ENOENT || mane_fail(call, "cannot read %s: %s", path, strerror(problem));
+    }
+    const char *fault = hand_file_fault(*out, form.magic);
+    return !fault || mane_fail(call, "%s %s; it is left as it is", path, fault);
+}
+
 static bool take_file(mane_call *call, store_form form, const skin *on, hand_file file,
                       stored *out) {
     const char *path = mane_param_text(call, "path");
     const char *revision = mane_param_text(call, "revision");
-    const char *fault = file.bytes ? hand_file_fault(file, form.magic) : NULL;
-    if (fault) {
-        return mane_fail(call, "%s %s; it is left as it is", path, fault);
-    }
     if (file.bytes && (!revision[0] || strcmp(revision, revision_of(file).hex) == 0)) {
         return unpack(call, form, on, file, out);
     }
@@ -138,10 +176,7 @@ bool read_store(mane_call *call, store_form form, const skin *on, stored *out) {
         return !mane_stopped(call);
     }
     hand_file file;
-    int problem = read_hand_file(path, &file);
-    bool done = problem && problem != ENOENT
-                    ? mane_fail(call, "cannot read %s: %s", path, strerror(problem))
-                    : take_file(call, form, on, file, out);
+    bool done = read_present(call, form, &file) && take_file(call, form, on, file, out);
     free(file.bytes);
     return done;
 }
@@ -170,6 +205,14 @@ static bool add_text(mane_call *call, mane_value *binding, const char *name, con
     return add_copy(call, binding, MANE_WHOLE, name, MANE_U8, 1, text, strlen(text) + 1);
 }
 
+/* The binding of a revision stays cached when its file is damaged, so a stroke looks again. */
+static bool may_replace(mane_call *call, store_form form) {
+    hand_file present;
+    bool is_sound = read_present(call, form, &present);
+    free(present.bytes);
+    return is_sound;
+}
+
 bool add_store(mane_call *call, mane_value *binding, store_form form, const skin *on,
                uint32_t setting, records all) {
     size_t table_size = all.count * form.record_size;
@@ -187,11 +230,13 @@ bool add_store(mane_call *call, mane_value *binding, store_form form, const skin
                            .record_count = (uint32_t)all.count,
                            .number_count = (uint32_t)all.number_count};
     matrix own_space = mesh_matrix(call, on->rest.value);
+    header.area = area_of(on, &own_space);
     memcpy(header.magic, form.magic, MAGIC_SIZE);
     for (int i = 0; i < 16; i++) {
         header.own_space[i] = (float)own_space.m[i / 4][i % 4];
     }
-    if (!(file.bytes = mane_add(call, binding, MANE_WHOLE, "file", MANE_U8, 1, file.size))) {
+    if (!may_replace(call, form) ||
+        !(file.bytes = mane_add(call, binding, MANE_WHOLE, "file", MANE_U8, 1, file.size))) {
         return false;
     }
     memcpy(mempcpy(mempcpy(file.bytes, &header, sizeof header), all.items, table_size), all.numbers,

@@ -37,7 +37,7 @@ typedef struct stored {
     records all;      /* in scratch memory; every number is moderate */
     uint32_t setting; /* the operator's own */
     bool same_faces;  /* as the skin had when it was written */
-    matrix since;     /* what has become of the skin's own space since then */
+    matrix since;     /* what has become of the skin's own space, and its units, since then */
 } stored;
 
 bool declare_store(mane_call *call);
