@@ -3,6 +3,7 @@
 #include "json_tree.h"
 #include "serve/packets.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,8 +24,47 @@ static char *stage(data_file *self, hand_file present, hand_file wanted) {
     return staged ? NULL : cannot_write(self->path);
 }
 
-/* A revision that is nowhere to be found is a problem of its node, and no reason not to save. */
-static char *prepare(data_file *self) {
+/* From the data file at `path`, or from among its revisions. */
+static hand_file read_from(const char *path, const data_file *self) {
+    const char *magic = magic_of(self->path);
+    hand_file file;
+    char *found = NULL;
+    if (read_revision(path, self->revision.hex, magic, &file, &found) != 0 &&
+        read_hand_file(path, &file) == 0 &&
+        (hand_file_fault(file, magic) || strcmp(revision_of(file).hex, self->revision.hex) != 0)) {
+        free(file.bytes);
+        file = (hand_file){0};
+    }
+    free(found);
+    return file;
+}
+
+/* When a node is given another `path`, its revision is still with the file that it had. */
+static hand_file read_from_neighbours(const data_file *self, const revisions *store) {
+    char *folder = folder_of(store->graph_path);
+    DIR *listing = opendir(folder);
+    free(folder);
+    hand_file file = {0};
+    for (const struct dirent *each = NULL; listing && !file.bytes && (each = readdir(listing));) {
+        const char *name = each->d_name;
+        const char *suffix = name[0] == '.' ? strstr(name + 1, ".revisions") : NULL;
+        char *owner =
+            suffix ? string_format("%.*s", (int)(suffix - name - 1), name + 1) : alloc_string(name);
+        const char *why_not = NULL;
+        char *path = revisions_locate(store, owner, &why_not);
+        file = path ? read_from(path, self) : file;
+        free(path);
+        free(owner);
+    }
+    if (listing) {
+        (void)closedir(listing);
+    }
+    return file;
+}
+
+/* A revision that is nowhere to be found is a problem of its node, and no reason not to save. Nor
+ * is a damaged file, unless there are unsaved strokes for it. */
+static char *prepare(data_file *self, const revisions *store) {
     const char *magic = magic_of(self->path);
     hand_file present;
     hand_file wanted;
@@ -45,6 +85,15 @@ static char *prepare(data_file *self) {
         } else if (!fault) {
             refusal = stage(self, present, wanted);
         }
+    } else if (problem == ENOENT) {
+        wanted = read_from_neighbours(self, store);
+        refusal = wanted.bytes ? stage(self, present, wanted) : NULL;
+    }
+    if (fault) {
+        self->warning = string_format("the graph is saved, but %s %s", self->path, fault);
+    } else if (!is_current && !wanted.bytes) {
+        self->warning = string_format("the graph is saved, but revision %s of %s is missing",
+                                      self->revision.hex, self->path);
     }
     free(found);
     free(wanted.bytes);
@@ -100,7 +149,7 @@ char *begin_publication(publication *self, revisions *store, const char *name, c
     }
     cJSON_Delete(root);
     for (size_t i = 0; i < self->count && !refusal; i++) {
-        refusal = prepare(&self->items[i]);
+        refusal = prepare(&self->items[i], store);
     }
     return refusal;
 }
@@ -113,6 +162,10 @@ char *end_publication(publication *self, bool is_saved) {
             !fault) {
             fault = cannot_write(each->path);
         }
+        if (each->warning && is_saved && !fault) {
+            fault = alloc_string(each->warning);
+        }
+        free(each->warning);
         free(each->path);
         free(each->node);
     }

@@ -10,6 +10,7 @@
 typedef struct data_file {
     char *path, *node;
     revision_name revision;
+    char *warning;      /* why the file cannot be made to match, or NULL */
     staged_file staged; /* all zero if the file is as it should be */
 } data_file;
 

@@ -223,6 +223,39 @@ class Keeping(StrokeTest):
         self.write()
         self.assertEqual(self.headless(), shown)
 
+    def test_save_says_when_it_cannot_make_a_file_match(self):
+        self.stroke(PLANT)
+        self.write()
+        path = self.folder / "s.sculpt"
+        path.write_bytes(path.read_bytes()[:-3])
+        self.assertIn("s.sculpt is damaged", self.part(COMB)["message"])
+        self.assertEqual(self.write()["type"], "saved")
+        self.assertRegex(self.page.next("message")["text"], "saved, but .*s.sculpt is damaged")
+        path.unlink()
+        shutil.rmtree(self.folder / ".s.sculpt.revisions")
+        self.assertEqual(self.write()["type"], "saved")
+        self.assertRegex(self.page.next("message")["text"], "s.sculpt is missing")
+
+    def test_save_brings_the_strokes_to_a_new_path(self):
+        self.stroke(PLANT)
+        shown = self.shown()
+        for name in ("unsaved.sculpt", "checked_out.sculpt"):
+            self.nodes["s"]["params"]["path"] = name
+            self.write()
+            for folder in self.folder.glob(".*.revisions"):
+                shutil.rmtree(folder)
+            self.assertEqual(self.headless(), shown)
+
+    def test_save_spares_another_file_that_a_node_is_pointed_at(self):
+        self.stroke(PLANT)
+        self.write()
+        other = shutil.copy(self.folder / "s.sculpt", self.folder / "other.sculpt")
+        contents = other.read_bytes()
+        self.stroke(COMB)
+        self.nodes["s"]["params"]["path"] = "other.sculpt"
+        self.assertEqual(self.write()["type"], "saved")
+        self.assertEqual(other.read_bytes(), contents)
+
     def test_two_nodes_cannot_save_different_strokes_in_one_file(self):
         self.stroke(PLANT)
         self.nodes["copy"] = json.loads(json.dumps(self.nodes["s"]))

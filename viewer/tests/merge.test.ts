@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { itemAt } from "../src/graph/json";
+import { equal, itemAt } from "../src/graph/json";
 import { merge } from "../src/graph/merge";
 import { parse } from "../src/graph/text";
 
@@ -33,6 +33,21 @@ test("resetting the last parameter keeps one that the other side added", () => {
     BASE.replace("5", `5, "seed": 1`),
   ];
   assert.equal(merge(BASE, mine, theirs)?.text, BASE.replace(`"count": 5`, `"seed": 1`));
+});
+
+test("a revision of strokes keeps its path, whichever side's stands", () => {
+  const stroked = (path: string, revision: string) =>
+    withBallParams(`"path": "${path}", "revision": "${revision}"`);
+  const [base, next, apart] = [stroked("a", "1"), stroked("a", "2"), stroked("b", "3")];
+  const paramsOf = (text = "") => itemAt(parse(text).value, ["nodes", "ball", "params"]);
+  for (const [mine, theirs, standing] of [
+    [BASE, next, next],
+    [next, BASE, next],
+    [next, apart, next],
+    [apart, next, apart],
+  ] as const) {
+    assert(equal(paramsOf(merge(base, mine, theirs)?.text), paramsOf(standing)), mine + theirs);
+  }
 });
 
 test("where both change one value, mine stands and is reported", () => {

@@ -137,6 +137,11 @@ function mergeParts(...sides: [base: Side, mine: Side, theirs: Side]): Json | un
   return sides.every(hasMaps) ? { ...parts } : fromParts(parts);
 }
 
+/** A revision is one of the file at its side's `path`, so then both count as having changed that. */
+function areRivalStrokes(...params: [base: Side, mine: Side, theirs: Side]): boolean {
+  return new Set(params.map((side) => member(side, "revision"))).size === 3;
+}
+
 function mergeAt(merged: Merged, path: Path, base: Side, mine: Side, theirs: Side): void {
   if (equal(mine, base) || equal(mine, theirs)) return;
   // "params" and "inputs" come and go with their members, so an absent one is an empty one.
@@ -154,8 +159,10 @@ function mergeAt(merged: Merged, path: Path, base: Side, mine: Side, theirs: Sid
   // Settings mean nothing to another operator.
   const isOneOperator = path.length !== 2 || equal(member(mine, "op"), member(theirs, "op"));
   if (!equal(theirs, base) && opens(mine) && opens(theirs) && isOneOperator) {
+    const isPaired = path.length === 3 && areRivalStrokes(base, mine, theirs);
     for (const key of keysOf(mine, base)) {
-      mergeAt(merged, [...path, key], member(base, key), member(mine, key), member(theirs, key));
+      const before = isPaired && key === "path" ? null : member(base, key);
+      mergeAt(merged, [...path, key], before, member(mine, key), member(theirs, key));
     }
     return;
   }
