@@ -82,6 +82,11 @@ class Brushes(PaintTest):
         with self.assertRaisesRegex(mane.EvaluationError, 'was painted as "color"'):
             self.sampled()
 
+    def test_a_colour_is_refused_for_an_amount(self):
+        self.plane()
+        with self.assertRaisesRegex(mane.EvaluationError, "is a colour"):
+            self.brush("paint", CENTRE, value=[1, 0.5, 0])
+
     def test_regions_are_never_blended_and_smoothing_removes_a_speck(self):
         self.plane(kind="region", base=1)
         self.brush("paint", CENTRE, radius=4, value=7)

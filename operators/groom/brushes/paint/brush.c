@@ -237,6 +237,10 @@ static bool fill(mane_call *call, const painting *job) {
 }
 
 static bool apply_stroke(mane_call *call, canvas *layer, stroke whole, mane_value *binding) {
+    const float *value = whole.value;
+    if (layer->kind != COLOR && (value[0] != value[1] || value[0] != value[2])) {
+        return mane_fail(call, "\"value\" of a stroke is a colour, but `kind` is not");
+    }
     painting job = {layer, &whole,
                     .erases = whole.brush != SMOOTH && (whole.brush == ERASE) != whole.inverted,
                     .triangles = mane_scratch(call, layer->on.triangles.count, sizeof(int32_t)),
