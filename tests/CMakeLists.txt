@@ -52,3 +52,5 @@ foreach(script IN LISTS scripts)
                        "MANE=$<TARGET_FILE:mane>;MANE_TEST_PLUGINS=${MANE_TEST_PLUGINS}")
 endforeach()
 set_tests_properties(e2e_test_package PROPERTIES RESOURCE_LOCK install)
+# The longest start first, so that no core idles at the end.
+set_tests_properties(e2e_test_validator e2e_test_shots test_hair_contact PROPERTIES COST 60)

@@ -15,3 +15,4 @@ add_sweep_test(measures -m unittest -v test_measures)
 # The manual's limits: a strand may flick between frames, and adopted hair may pass a collider that
 # is thinner than a segment, as the plates of crease:0 are.
 add_sweep_test(quick sweep.py --quick --excuse pop_subframe crease:0)
+set_tests_properties(sweep_quick PROPERTIES COST 60)
