@@ -8,6 +8,8 @@ SETTINGS = [
     "read_mesh.path=turn.json",
     "read_curves.path=hair.json",
     "animation_cache.path=hair.bake",
+    "input.name=skin",
+    "input.path=turn.bake",
     "write.path=hair.abc",
     "preview.path=hair.####.png",
     "preview.width=32",
@@ -29,7 +31,7 @@ class Validator(CommandTest):
         graph = self.save(hair_shot(), frames=[1, 4])
         for name in ("turn", "hair"):
             (self.folder / f"{name}.json").write_text(self.mane("dump", graph, name).stdout)
-        self.mane("bake", graph, "hair", "hair.bake")
+            self.mane("bake", graph, name, f"{name}.bake")
         del self.environment["MANE_PLUGIN_PATH"]
         tested = 0
         for plugin in sorted((BUILD / "lib/mane").glob("*.so")):
