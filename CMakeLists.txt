@@ -7,6 +7,7 @@ set(MANE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,und
 
 include(cmake/Compiler.cmake)
 include(cmake/Operators.cmake)
+include(cmake/OpenUSD.cmake)
 find_package(PkgConfig REQUIRED)
 
 # The build tree has the layout of an installation, so plugins are found the same way in both.
@@ -19,6 +20,7 @@ add_subdirectory(base)
 add_subdirectory(core)
 add_subdirectory(operators)
 add_subdirectory(cli)
+add_subdirectory(hosts/hydra)
 include(cmake/Package.cmake)
 
 if(MANE_TESTS)

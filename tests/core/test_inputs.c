@@ -145,6 +145,24 @@ START_TEST(a_bake_stands_in_for_the_host) {
     assert_near(points_of(evaluate(alone, "skin", 3))->x, 7, 0);
 }
 
+START_TEST(a_replaced_output_needs_nothing_above_it) {
+    mane_engine *engine = use_engine(0, 0, NULL);
+    mane_graph_options options = {.struct_size = sizeof options,
+                                  .tolerant = true,
+                                  .replaced = (const char *[]){"body"},
+                                  .replaced_count = 1};
+    mane_graph *graph = load_nodes_with(
+        &options, "",
+        "'ball': {'op': 'primitive', 'params': {'size': 'wrong'}},"
+        "'body': {'op': 'transform', 'inputs': {'geometry': 'ball'}},"
+        "'moved': {'op': 'transform', 'inputs': {'geometry': 'body'}, 'params': {'scale': 2}}");
+    assert_contains(evaluate_error(graph, "moved", 1), "nothing was provided as \"body\"");
+    provide(graph, 1, triangle(engine, 8, 2));
+    assert_near(points_of(evaluate(graph, "body.geometry", 1))->x, 8, 0);
+    assert_near(points_of(evaluate(graph, "moved", 1))->x, 16, 0);
+    assert_contains(evaluate_error(graph, "ball", 1), "has a problem");
+}
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, frames_are_interpolated_and_held_in_any_order);
     tcase_add_test(tests, the_key_is_the_digest);
@@ -152,4 +170,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, bad_values_are_refused_with_the_cause);
     tcase_add_test(tests, bad_calls_are_refused);
     tcase_add_test(tests, a_bake_stands_in_for_the_host);
+    tcase_add_test(tests, a_replaced_output_needs_nothing_above_it);
 }

@@ -58,6 +58,18 @@ class TextTest(CommandTest):
             (list(ids.Get()), ids.GetInterpolation()), (line["curve"]["id"], "uniform")
         )
 
+    def test_cubic_curves_have_a_width_at_each_control_point(self):
+        for basis, token, repeats in ("catmull_rom", "catmullRom", 1), ("bspline", "bspline", 2):
+            curves = UsdGeom.BasisCurves(self.write("hair", stem=basis, basis=basis))
+            form = curves.GetTypeAttr(), curves.GetBasisAttr(), curves.GetWrapAttr()
+            self.assertEqual([each.Get() for each in form], ["cubic", token, "nonperiodic"])
+            self.assertEqual(curves.GetWidthsInterpolation(), "vertex")
+            self.assertEqual(len(curves.GetWidthsAttr().Get()), curves.ComputeVertexDataSize(2))
+            (line,) = self.dump("graph.json", "hair", "--frames", 4)
+            strands = numpy.float32(line["point"]["P"]).reshape(40, 5, 3)
+            controls = numpy.pad(strands, [(0, 0), (repeats, repeats), (0, 0)], "edge")
+            numpy.testing.assert_array_equal(curves.GetPointsAttr().Get(4), controls.reshape(-1, 3))
+
     def test_a_still_mesh_has_no_samples(self):
         mesh = UsdGeom.Mesh(self.write("ball", name='2 "balls"\n{'))
         (line,) = self.dump("graph.json", "ball", "--frames", "1")

@@ -174,6 +174,11 @@ typedef struct mane_graph_options {
     bool tolerant;
     mane_guard_fn *guard; /* default: all is allowed */
     void *user;
+    /* Outputs, each "node" or "node.port", that are not computed. An `input` node of that same
+     * `name` takes the place of each, with `replacement_bake` as its `path`. */
+    const char *const *replaced;
+    size_t replaced_count;
+    const char *replacement_bake; /* relative to the current folder; default: none */
 } mane_graph_options;
 
 /* Reads and validates a graph; the error lists every problem. `options` may be NULL. */

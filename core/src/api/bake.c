@@ -31,11 +31,9 @@ static mane_status add_frame(run *frames, double frame, mane_error *error) {
 
 /* The file appears only if every frame succeeds. */
 static mane_status write_bake(baking *self, mane_error *error) {
-    const mane_scene *scene = &self->frames.graph->model->scene;
+    archive_scene scene = archive_scene_of(&self->frames.graph->model->scene);
     graph_open_stand_in(&self->stand_in, self->frames.graph);
-    archive_begin(&self->file, self->path,
-                  &(archive_scene){scene->fps, scene->first_frame, scene->rest_frame,
-                                   scene->density, scene->units_per_cm, scene->up});
+    archive_begin(&self->file, self->path, &scene);
     self->frames.take_frame = add_frame;
     mane_status status = self->file.problem ? MANE_OK : run_frames(&self->frames, error);
     int problem = archive_end(&self->file, status == MANE_OK);

@@ -1,3 +1,4 @@
+#include "api/replay.h"
 #include "eval/bake_service.h"
 #include "eval/context.h"
 #include "eval/expression_service.h"
@@ -56,6 +57,18 @@ static size_t default_memory_bytes(const mane_engine *engine) {
     return half < usual ? half : usual;
 }
 
+static void offer_services(registry *plugins) {
+    static const mane_interface own[] = {{MANE_BAKE_SERVICE, MANE_BAKE_REVISION, &bake_service},
+                                         {MANE_SHOT_SERVICE, MANE_SHOT_REVISION, &shot_service},
+                                         {MANE_EDIT_SERVICE, MANE_EDIT_REVISION, &edit_service},
+                                         {EXPRESSION_SERVICE, 1, &expressions_service},
+                                         {INPUT_SERVICE, 1, &provided_service},
+                                         {REPLAY_SERVICE, 1, &replaying_service}};
+    for (size_t i = 0; i < MANE_COUNT(own); i++) {
+        list_push(&plugins->services, (registered_service){.offered = own[i]});
+    }
+}
+
 mane_engine *mane_engine_create(const mane_engine_options *options, mane_error *error) {
     mane_engine_options chosen = {0};
     if (options) {
@@ -79,19 +92,7 @@ mane_engine *mane_engine_create(const mane_engine_options *options, mane_error *
     cache_init(&engine->results,
                chosen.memory_bytes ? chosen.memory_bytes : default_memory_bytes(engine));
     registry_init(&engine->plugins, tell_of_plugin, engine);
-    list_push(
-        &engine->plugins.services,
-        (registered_service){.offered = {MANE_BAKE_SERVICE, MANE_BAKE_REVISION, &bake_service}});
-    list_push(
-        &engine->plugins.services,
-        (registered_service){.offered = {MANE_SHOT_SERVICE, MANE_SHOT_REVISION, &shot_service}});
-    list_push(
-        &engine->plugins.services,
-        (registered_service){.offered = {MANE_EDIT_SERVICE, MANE_EDIT_REVISION, &edit_service}});
-    list_push(&engine->plugins.services,
-              (registered_service){.offered = {EXPRESSION_SERVICE, 1, &expressions_service}});
-    list_push(&engine->plugins.services,
-              (registered_service){.offered = {INPUT_SERVICE, 1, &provided_service}});
+    offer_services(&engine->plugins);
     engine->plugins.copies_libraries = chosen.copy_plugins;
     registry_load(&engine->plugins, chosen.plugin_paths, chosen.plugin_path_count);
     int problem =

@@ -21,8 +21,9 @@ mane_status refuse(const mane_graph *graph, text why_not, mane_error *error) {
 
 output_ref find_resolved_output(const mane_graph *graph, const char *name, text *why_not) {
     output_ref written = model_find_output(graph->model, name, why_not);
-    return written.from && check_usable(written.from, why_not) ? resolve_output(written, why_not)
-                                                               : (output_ref){0};
+    return written.from && check_usable(responsible_for(written), why_not)
+               ? resolve_output(written, why_not)
+               : (output_ref){0};
 }
 
 mane_status evaluate_outputs(mane_graph *graph, double frame, const char *const *outputs,

@@ -59,10 +59,14 @@ mane_graph *mane_graph_parse(mane_engine *engine, const char *bytes, size_t size
         .on_preset = watch_preset,
         .user = graph,
         .path = alloc_string(path),
+        .replacement_bake = alloc_string(chosen.replacement_bake ? chosen.replacement_bake : ""),
         .output_folder = alloc_string(chosen.output_folder ? chosen.output_folder : "")};
     text_add_bytes(&graph->source.bytes, bytes, size);
     for (size_t i = 0; i < chosen.override_count; i++) {
         list_push(&graph->source.overrides, alloc_string(chosen.overrides[i]));
+    }
+    for (size_t i = 0; i < chosen.replaced_count; i++) {
+        list_push(&graph->source.replaced, alloc_string(chosen.replaced[i]));
     }
     plan_init(&graph->work);
     if (!rebuild(graph, error)) {
@@ -100,6 +104,11 @@ void mane_graph_destroy(mane_graph *graph) {
         free(graph->source.overrides.items[i]);
     }
     free(graph->source.overrides.items);
+    for (size_t i = 0; i < graph->source.replaced.count; i++) {
+        free(graph->source.replaced.items[i]);
+    }
+    free(graph->source.replaced.items);
+    free((char *)graph->source.replacement_bake);
     free(graph->source.bytes.chars);
     free((char *)graph->source.path);
     free((char *)graph->source.output_folder);

@@ -38,34 +38,18 @@ static const node_link *find_mapped_link(const node *owner) {
     return NULL;
 }
 
-static param_value *argument(const node *at, const char *name) {
-    return &at->params[find_param(at->info.op->params, at->info.op->param_count, name)];
-}
-
 static void set_arguments(arena *memory, node *at, const mane_param *amount,
                           const element_formula *computed) {
     size_t count = at->info.op->param_count;
     at->params = memcpy(arena_new(memory, param_value, count), at->registered->defaults,
                         count * sizeof(param_value));
-    argument(at, "expr")->string = computed->text;
-    argument(at, "expr")->on_elements = computed;
-    argument(at, "ramped")->numbers[0] = (amount->flags & MANE_PARAM_RAMPED) != 0;
-    argument(at, "above_min")->numbers[0] = (amount->flags & MANE_PARAM_ABOVE_MIN) != 0;
-    argument(at, "min")->numbers[0] = param_least(amount);
-    argument(at, "max")->numbers[0] = param_most(amount);
-    argument(at, "length_power")->numbers[0] = length_power(amount);
-}
-
-static const char *claim_amount_name(model *graph, node *at) {
-    char *name = string_format("%s/%s", at->info.instance->name, at->amount);
-    while (table_add(&graph->names.nodes, hash_string(name), at)) {
-        char *longer = string_format("%s~%zu", name, at->info.index);
-        free(name);
-        name = longer;
-    }
-    const char *kept = arena_string(&graph->memory, name);
-    free(name);
-    return kept;
+    argument_of(at, "expr")->string = computed->text;
+    argument_of(at, "expr")->on_elements = computed;
+    argument_of(at, "ramped")->numbers[0] = (amount->flags & MANE_PARAM_RAMPED) != 0;
+    argument_of(at, "above_min")->numbers[0] = (amount->flags & MANE_PARAM_ABOVE_MIN) != 0;
+    argument_of(at, "min")->numbers[0] = param_least(amount);
+    argument_of(at, "max")->numbers[0] = param_most(amount);
+    argument_of(at, "length_power")->numbers[0] = length_power(amount);
 }
 
 static node_input single_link(arena *memory, node_link link) {
@@ -87,7 +71,8 @@ static node *add_node(build *self, node *owner, size_t index) {
                                 .stats = &at->stats,
                                 .usable = true,
                                 .instance = &owner->info};
-    at->info.name = claim_amount_name(graph, at);
+    at->info.name =
+        claim_added_name(graph, at, string_format("%s/%s", owner->info.name, at->amount));
     at->inputs[0] = single_link(&graph->memory, *find_mapped_link(owner));
     if (formula_of(owner, index)->reads_channels && owner->inputs[0].count) {
         at->inputs[1] = single_link(&graph->memory, owner->inputs[0].links[0]);

@@ -99,11 +99,12 @@ static void read_nodes(build *self, scope *top, const cJSON *overrides) {
     }
     json_check_duplicates(found, items, "node");
     draft_nodes(self, top);
-    create_nodes(self, count_amount_nodes(self, overrides));
+    create_nodes(self, count_amount_nodes(self, overrides) + self->source->replaced.count);
     apply_amendments(self, top, overrides);
     read_each(self, read_node);
     read_each(self, read_links);
     add_amount_nodes(self);
+    add_replacements(self);
     connect_nodes(self->graph, self->source->plugins, found);
     check_output_paths(self->graph, found);
     blame_node(found, NULL);

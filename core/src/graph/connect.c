@@ -83,7 +83,8 @@ static void connect_output(search *self, node *at, uint32_t index) {
     }
 }
 
-static void inherit_problems(node *at, const node *from) {
+static void inherit_problems(node *at, const node_link *link) {
+    const node *from = responsible_for(link->written);
     if (at->info.usable && !from->info.usable) {
         at->info.usable = false;
         at->faulty_upstream = from->faulty_upstream ? from->faulty_upstream : from;
@@ -114,7 +115,7 @@ static void expose_output(search *self, node *at, uint32_t index) {
         self->found->preset_file = at->info.preset;
         connect_link(self, at, &(mane_port){.name = port->name, .type = "*"}, shown->links);
         blame_node(self->found, at);
-        inherit_problems(at, shown->links->written.from);
+        inherit_problems(at, shown->links);
     }
     if (source && shown->links->resolved.from) {
         port->type = source->type->descriptor.name;
@@ -122,7 +123,8 @@ static void expose_output(search *self, node *at, uint32_t index) {
         if (at->info.bypass) {
             connect_output(self, at, index);
         } else {
-            at->outputs[index] = (node_output){source->type, shown->links->resolved};
+            at->outputs[index].type = source->type;
+            at->outputs[index].resolved = shown->links->resolved;
         }
     }
 }
@@ -132,12 +134,13 @@ static void connect_node(search *self, node *at) {
     for (size_t i = 0; i < op->input_count; i++) {
         for (size_t link = 0; link < at->inputs[i].count; link++) {
             connect_link(self, at, &op->inputs[i], &at->inputs[i].links[link]);
-            inherit_problems(at, at->inputs[i].links[link].written.from);
+            inherit_problems(at, &at->inputs[i].links[link]);
         }
     }
     bool can_bypass = op->output_count == 0;
     for (uint32_t i = 0; i < op->output_count; i++) {
         (at->info.preset ? expose_output : connect_output)(self, at, i);
+        route_to_replacement(&at->outputs[i]);
         can_bypass |= at->info.preset && !op->outputs[i].type; /* unknown, after a problem */
         can_bypass |= op->outputs[i].passes != NULL;
     }

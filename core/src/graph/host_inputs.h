@@ -12,8 +12,7 @@ static inline bool is_host_input(const node *at) {
 
 /* Its parameter "name" or "type". */
 static inline const char *host_input_text(const node *at, const char *param) {
-    const char *given =
-        at->params[find_param(at->info.op->params, at->info.op->param_count, param)].string;
+    const char *given = argument_of(at, param)->string;
     return given ? given : "";
 }
 

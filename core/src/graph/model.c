@@ -115,6 +115,26 @@ output_ref model_find_output(const model *graph, const char *name, text *why_not
     return find_output_in(graph, &graph->names, name, why_not);
 }
 
+const node *responsible_for(output_ref written) {
+    const node_output *output = written.from->info.op ? &written.from->outputs[written.port] : NULL;
+    return output && output->replacement && output->type ? output->replacement : written.from;
+}
+
+const char *claim_added_name(model *graph, node *at, char *wanted) {
+    while (table_add(&graph->names.nodes, hash_string(wanted), at)) {
+        char *longer = string_format("%s~%zu", wanted, at->info.index);
+        free(wanted);
+        wanted = longer;
+    }
+    const char *kept = arena_string(&graph->memory, wanted);
+    free(wanted);
+    return kept;
+}
+
+param_value *argument_of(const node *at, const char *name) {
+    return &at->params[find_param(at->info.op->params, at->info.op->param_count, name)];
+}
+
 bool check_usable(const node *at, text *why_not) {
     if (!at->info.usable) {
         const node *faulty = at->faulty_upstream ? at->faulty_upstream : at;

@@ -33,6 +33,7 @@ typedef struct node_input {
 typedef struct node_output {
     const value_type *type; /* NULL after a problem upstream */
     output_ref resolved;
+    node *replacement; /* the `input` node that the host has put in its place, or NULL */
 } node_output;
 
 struct node {
@@ -82,6 +83,8 @@ typedef struct model_source {
     void *user;
     text bytes;
     LIST(char *) overrides;
+    LIST(char *) replaced;
+    const char *replacement_bake;
 } model_source;
 
 /* NULL, with every problem in `error`, unless the source is tolerant. */
@@ -112,8 +115,17 @@ bool is_in_bypassed_preset(const node *at);
 /* A node and all those upstream of it, to free. */
 const node **list_upstream(const model *graph, const node *from, size_t *count);
 
+/* The node whose problems spoil this output: its own, unless the host has replaced it. */
+const node *responsible_for(output_ref written);
+
 /* Whether it can be evaluated. If not, `why_not` names the node that has the problem. */
 bool check_usable(const node *at, text *why_not);
+
+/* For a node that the engine adds. It gets a number if `wanted`, which is freed, is taken. */
+const char *claim_added_name(model *graph, node *at, char *wanted);
+
+/* The value of a parameter that the node is known to have. */
+param_value *argument_of(const node *at, const char *name);
 
 /* The output that stands for `written`, which differs for a bypassed node. */
 output_ref resolve_output(output_ref written, text *why_not);

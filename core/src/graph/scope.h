@@ -98,6 +98,11 @@ param_value *read_settings(build *self, scope *file, const draft *from, const cJ
 size_t count_amount_nodes(const build *self, const cJSON *overrides);
 void add_amount_nodes(build *self);
 
+/* replacements.c: the `input` nodes for outputs that the host replaces. The second follows an
+ * output's connecting. */
+void add_replacements(build *self);
+void route_to_replacement(node_output *output);
+
 /* node.c, links.c, connect.c */
 void read_node(build *self, node *at, const draft *from);
 void read_links(build *self, node *at, const draft *from);

@@ -55,7 +55,12 @@ typedef struct archive_writer {
     text index;
 } archive_writer;
 
-/* A failure in these two is kept in `problem`. */
+static inline archive_scene archive_scene_of(const mane_scene *scene) {
+    return (archive_scene){scene->fps,     scene->first_frame,  scene->rest_frame,
+                           scene->density, scene->units_per_cm, scene->up};
+}
+
+/* A failure in these two is kept in `problem`. Frames may come in any order. */
 void archive_begin(archive_writer *out, const char *path, const archive_scene *scene);
 void archive_add(archive_writer *out, double frame, hash128 key, const mane_value *value);
 

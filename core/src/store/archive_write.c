@@ -70,8 +70,16 @@ void archive_add(archive_writer *out, double frame, hash128 key, const mane_valu
     free(outline.chars);
 }
 
+static int compare_frames(const void *a, const void *b) {
+    double frames[] = {((const archive_record *)a)->frame, ((const archive_record *)b)->frame};
+    return (frames[0] > frames[1]) - (frames[0] < frames[1]);
+}
+
 int archive_end(archive_writer *out, bool complete) {
     if (complete) {
+        qsort(out->index.chars + sizeof(archive_scene),
+              (out->index.length - sizeof(archive_scene)) / sizeof(archive_record),
+              sizeof(archive_record), compare_frames);
         extent index = put_once(out, out->index.chars, out->index.length);
         put(out, &index, sizeof index);
     }

@@ -187,3 +187,27 @@ int hash_file(const char *path, hash128 *hash) {
     } while (should_retry(problem, &attempts));
     return problem;
 }
+
+static char *resolved_folder(const char *folder) {
+    char *resolved = path_resolved(folder[0] ? folder : ".");
+    char *with_slash = string_format("%s%s", resolved, strcmp(resolved, "/") == 0 ? "" : "/");
+    free(resolved);
+    return with_slash;
+}
+
+char *path_between(const char *from_folder, const char *to_folder) {
+    char *from = resolved_folder(from_folder);
+    char *to = resolved_folder(to_folder);
+    size_t shared = 0;
+    for (size_t i = 0; from[i] && from[i] == to[i]; i++) {
+        shared = from[i] == '/' ? i + 1 : shared;
+    }
+    text way = {0};
+    for (const char *at = from + shared; (at = strchr(at, '/')); at++) {
+        text_add(&way, "../");
+    }
+    text_add(&way, to + shared);
+    free(from);
+    free(to);
+    return way.chars;
+}

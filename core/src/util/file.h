@@ -36,6 +36,7 @@ bool path_has_extension(const char *path, const char *extension);
 char *path_through_links(const char *path); /* so that writing preserves a symlink */
 char *path_resolved(const char *path);      /* as realpath(), but it need not exist */
 char *path_folder(const char *path);
+char *path_between(const char *from_folder, const char *to_folder); /* relative; they may be new */
 char *path_join(const char *folder, const char *path);
 
 #endif

@@ -63,6 +63,15 @@ static bool declare(mane_call *call) {
     return true;
 }
 
+/* One bake may serve several nodes: it then holds a record that refers to each value by name. */
+static const mane_value *read_frame(mane_call *call, const mane_bake *bake, size_t index) {
+    const mane_value *value = bakes(call)->read(call, bake, index);
+    bool is_shared = value && strcmp(mane_type_of(call, value), MANE_RECORD) == 0;
+    const mane_value *own =
+        is_shared ? mane_referred(call, value, mane_param_text(call, "name")) : NULL;
+    return own ? own : value;
+}
+
 static const mane_value *play(mane_call *call, const mane_bake *bake) {
     double frame = bake->frame_count > 1 ? mane_frame(call) : bake->frames[0];
     size_t index = 0;
@@ -70,11 +79,11 @@ static const mane_value *play(mane_call *call, const mane_bake *bake) {
         index++;
     }
     const double *around = bake->frames + index;
-    const mane_value *value = bakes(call)->read(call, bake, index);
+    const mane_value *value = read_frame(call, bake, index);
     if (!value || frame <= around[0] || index + 1 == bake->frame_count) {
         return value;
     }
-    const mane_value *next = bakes(call)->read(call, bake, index + 1);
+    const mane_value *next = read_frame(call, bake, index + 1);
     return next ? mane_interpolate(call, value, next, (frame - around[0]) / (around[1] - around[0]))
                 : NULL;
 }

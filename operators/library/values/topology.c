@@ -89,3 +89,28 @@ bool join_indices(mane_call *call, const mane_value *const *values, size_t count
     }
     return joined != NULL;
 }
+
+mane_value *repeat_ends(mane_call *call, const mane_value *curves, int32_t extra) {
+    curves_view view = view_curves(call, curves);
+    size_t most = view.point_count + 2 * (size_t)extra * view.curve_count;
+    if (most > INT32_MAX) {
+        mane_fail(call, "with their ends repeated, the strands have over %d points", INT32_MAX);
+        return NULL;
+    }
+    mane_value *out = mane_copy(call, curves);
+    int32_t *offsets = add_ints(call, out, MANE_WHOLE, "offsets", view.curve_count + 1);
+    int32_t *sources = mane_scratch(call, most, sizeof *sources);
+    if (!offsets || !sources) {
+        return NULL;
+    }
+    int32_t count = offsets[0] = 0;
+    for (size_t curve = 0; curve < view.curve_count; curve++) {
+        int32_t first = view.offsets[curve];
+        int32_t last = view.offsets[curve + 1] - 1;
+        for (int32_t i = first - extra; last >= first && i <= last + extra; i++) {
+            sources[count++] = i < first ? first : i > last ? last : i;
+        }
+        offsets[curve + 1] = count;
+    }
+    return gather_domain(call, out, curves, MANE_POINT, sources, (size_t)count) ? out : NULL;
+}

@@ -8,6 +8,9 @@
  * did. */
 mane_value *reverse_runs(mane_call *call, const mane_value *geometry, bool keep_first);
 
+/* A copy whose strands have their first and last points `extra` more times each. */
+mane_value *repeat_ends(mane_call *call, const mane_value *curves, int32_t extra);
+
 /* Adds to `out` the `offsets` of the `kept` runs. Returns, in scratch memory, where each of their
  * `member_count` corners or points was. */
 const int32_t *keep_runs(mane_call *call, mane_value *out, const int32_t *offsets,

@@ -224,10 +224,13 @@ static bool put_topology(const sampling *job, const mane_value *geometry, mane_v
                          mane_get(call, geometry, MANE_WHOLE, "vertices")) &&
                put_plain(job, ".faceCounts", "", POD_I32, counts);
     }
-    static const uint8_t open_polylines[4] = {1, 0, 0, 0};
+    /* The type, the wrap, the basis and its step. */
+    static const uint8_t forms[][4] = {[BASIS_LINEAR] = {1, 0, 0, 0},
+                                       [BASIS_CATMULL_ROM] = {0, 0, 3, 1},
+                                       [BASIS_BSPLINE] = {0, 0, 2, 1}};
     property_header form = {"curveBasisAndType", "", ABC_SCALAR, POD_U8, 4};
     return put_plain(job, "nVertices", "", POD_I32, counts) &&
-           add_copy(call, derived, MANE_WHOLE, "form", MANE_U8, 4, open_polylines, 1) &&
+           add_copy(call, derived, MANE_WHOLE, "form", MANE_U8, 4, forms[job->file->basis], 1) &&
            put_array(job, ' ', &form, mane_get(call, derived, MANE_WHOLE, "form"));
 }
 
@@ -332,6 +335,7 @@ static void release_alembic(target *file) {
 
 const writer alembic_writer = {.extensions = ".abc",
                                .holds_velocities = true,
+                               .holds_splines = true,
                                .takes_differences = true,
                                .write_sample = write_alembic,
                                .finish = finish_alembic,

@@ -30,12 +30,8 @@ static void put_setting(output *out, const char *name, double number) {
     put_text(out, "\n");
 }
 
-static void *create_layer(mane_call *call, void *destination, const usd_prim *prim) {
-    text_layer *layer = lasting_zeroed(call, 1, sizeof *layer);
-    if (!layer) {
-        return NULL;
-    }
-    output *out = layer->out = destination;
+void begin_usda(output *out, const usd_prim *prim) {
+    mane_call *call = out->call;
     put_text(out, scratch_format(call, "#usda 1.0\n(\n    defaultPrim = \"%s\"\n", prim->name));
     put_setting(out, "startTimeCode", prim->start_frame);
     put_setting(out, "endTimeCode", prim->end_frame);
@@ -44,6 +40,15 @@ static void *create_layer(mane_call *call, void *destination, const usd_prim *pr
     put_setting(out, "metersPerUnit", prim->meters_per_unit);
     put_text(out, scratch_format(call, "    upAxis = \"%s\"\n)\n\ndef %s \"%s\"\n{\n",
                                  prim->up_axis, prim->type, prim->name));
+}
+
+static void *create_layer(mane_call *call, void *destination, const usd_prim *prim) {
+    text_layer *layer = lasting_zeroed(call, 1, sizeof *layer);
+    if (!layer) {
+        return NULL;
+    }
+    output *out = layer->out = destination;
+    begin_usda(out, prim);
     for (size_t i = 0; i < prim->token_count; i++) {
         put_text(out, scratch_format(call, "    uniform token %s = \"%s\"\n", prim->tokens[i].name,
                                      prim->tokens[i].value));

@@ -5,15 +5,16 @@
  * filled in from there. Points, velocities and extent are sampled together or not at all, since
  * USD uses a velocity only beside points of the same time. A file for one frame has only samples,
  * since a default would win over all the frames once they are stitched into value clips. */
+#include "usd/usd_write.h"
+
 #include "usd/identifier.h"
 #include "usd/service.h"
 #include "usd/text_layer.h"
-#include "write/write.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_TRACKS = 256 };
+enum { MOST_TRACKS = 256, MOST_TOKENS = 3 };
 
 typedef struct track {
     usd_attribute attribute;
@@ -154,10 +155,45 @@ static bool map_geometry(const mapping *job, const mane_value *geometry) {
 
 /* ---- Samples --------------------------------------------------------------------------------- */
 
+usd_prim describe_layer(const target *file, const char *name) {
+    mane_call *call = file->out.call;
+    size_t run_count = 1;
+    double frame = mane_frame(call);
+    const double *run = file->in_sequence ? &frame : mane_run_frames(call, &run_count);
+    return (usd_prim){.name = name,
+                      .start_frame = run[0],
+                      .end_frame = run[run_count - 1],
+                      .meters_per_unit = round(1e6 / call->scene->units_per_cm) / 1e8,
+                      .up_axis = call->scene->up == MANE_AXIS_Z ? "Z" : "Y",
+                      .path = file->out.path};
+}
+
+const char *usd_basis_name(int basis) {
+    return basis == BASIS_LINEAR ? "linear" : basis == BASIS_BSPLINE ? "bspline" : "catmullRom";
+}
+
+static void choose_schema(const target *file, const mane_value *geometry, usd_prim *prim,
+                          usd_token tokens[MOST_TOKENS]) {
+    mane_call *call = file->out.call;
+    prim->tokens = tokens;
+    if (value_is(call, geometry, MANE_ROOTS)) {
+        prim->type = "Points";
+    } else if (value_is(call, geometry, MANE_MESH)) {
+        prim->type = "Mesh";
+        tokens[prim->token_count++] = (usd_token){"subdivisionScheme", "none"};
+    } else {
+        bool is_cubic = file->basis != BASIS_LINEAR;
+        prim->type = "BasisCurves";
+        tokens[prim->token_count++] = (usd_token){"type", is_cubic ? "cubic" : "linear"};
+        tokens[prim->token_count++] = (usd_token){"wrap", "nonperiodic"};
+        if (is_cubic) {
+            tokens[prim->token_count++] = (usd_token){"basis", usd_basis_name(file->basis)};
+        }
+    }
+}
+
 static bool create_layer(target *file, const mane_value *geometry, const usd_layer_writer *kind,
                          void *destination) {
-    static const usd_token curve_tokens[] = {{"type", "linear"}, {"wrap", "nonperiodic"}};
-    static const usd_token mesh_tokens[] = {{"subdivisionScheme", "none"}};
     mane_call *call = file->out.call;
     usd_file *usd = file->state = lasting_zeroed(call, 1, sizeof *usd);
     if (!usd) {
@@ -165,22 +201,9 @@ static bool create_layer(target *file, const mane_value *geometry, const usd_lay
     }
     char name[USD_NAME_SIZE];
     make_identifier(call, name, sizeof name, object_name(file, geometry));
-    size_t run_count = 1;
-    double frame = mane_frame(call);
-    const double *run = file->in_sequence ? &frame : mane_run_frames(call, &run_count);
-    usd_prim prim = {.name = name,
-                     .type = "Points",
-                     .start_frame = run[0],
-                     .end_frame = run[run_count - 1],
-                     .meters_per_unit = round(1e6 / call->scene->units_per_cm) / 1e8,
-                     .up_axis = call->scene->up == MANE_AXIS_Z ? "Z" : "Y",
-                     .path = file->out.path};
-    if (!value_is(call, geometry, MANE_ROOTS)) {
-        bool is_mesh = value_is(call, geometry, MANE_MESH);
-        prim.type = is_mesh ? "Mesh" : "BasisCurves";
-        prim.tokens = is_mesh ? mesh_tokens : curve_tokens;
-        prim.token_count = is_mesh ? MANE_COUNT(mesh_tokens) : MANE_COUNT(curve_tokens);
-    }
+    usd_prim prim = describe_layer(file, name);
+    usd_token tokens[MOST_TOKENS];
+    choose_schema(file, geometry, &prim, tokens);
     usd->writer = kind;
     usd->layer = kind->create(call, destination, &prim);
     return usd->layer != NULL;
@@ -267,6 +290,7 @@ static bool write_text(target *file, const mane_value *geometry) {
 
 const writer usda_writer = {.extensions = ".usda",
                             .holds_velocities = true,
+                            .holds_splines = true,
                             .write_sample = write_text,
                             .finish = finish_usd,
                             .release = release_usd};
@@ -286,6 +310,7 @@ static bool write_binary(target *file, const mane_value *geometry) {
 
 const writer binary_usd_writer = {.extensions = ".usd .usdc .usdz",
                                   .holds_velocities = true,
+                                  .holds_splines = true,
                                   .check = check_module,
                                   .write_sample = write_binary,
                                   .finish = finish_usd,

@@ -2,6 +2,7 @@
 
 #include "motion/cuts.h"
 #include "read/source.h"
+#include "values/topology.h"
 
 #include <fnmatch.h>
 
@@ -60,15 +61,30 @@ static mane_value *choose_attributes(mane_call *call, const mane_value *geometry
     return chosen;
 }
 
+/* A spline reaches only an end that is repeated. USD could pin it instead, but Blender and others
+ * pass over that and lose a segment at each end. */
+static const mane_value *as_basis(mane_call *call, const mane_value *geometry) {
+    int basis = mane_param_int(call, "basis");
+    if (!geometry || basis == BASIS_LINEAR) {
+        return geometry;
+    }
+    if (!value_is(call, geometry, MANE_CURVES)) {
+        mane_fail(call, "only curves can be splines; set `basis` to linear");
+        return NULL;
+    }
+    return repeat_ends(call, geometry, basis == BASIS_BSPLINE ? 2 : 1);
+}
+
 static const mane_value *make_sample(mane_call *call, const writer *format,
                                      const mane_value *geometry, const neighbour neighbours[2]) {
     if (wants_velocities(call, format)) {
-        /* A preset converts the velocities, and so needs them whole. */
+        /* A preset converts the velocities and a spline repeats some, so they need them whole. */
         geometry = with_velocities(call, geometry, neighbours, mane_param_int(call, "velocities"),
                                    format->takes_differences &&
-                                       mane_param_int(call, "preset") == PRESET_NONE);
+                                       mane_param_int(call, "preset") == PRESET_NONE &&
+                                       mane_param_int(call, "basis") == BASIS_LINEAR);
     }
-    return geometry ? choose_attributes(call, geometry) : NULL;
+    return geometry ? as_basis(call, choose_attributes(call, geometry)) : NULL;
 }
 
 /* The move between two samples, scaled to `span` frames; NAN where there is none to measure. */

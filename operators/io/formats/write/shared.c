@@ -23,6 +23,11 @@ void *lasting_zeroed(mane_call *call, size_t count, size_t size) {
     return memory;
 }
 
+char *lasting_text(mane_call *call, const char *text) {
+    char *copy = lasting_zeroed(call, strlen(text) + 1, 1);
+    return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
+}
+
 bool add_counts(mane_call *call, mane_value *to, const char *name, const mane_value *geometry) {
     mesh_view view = view_mesh(call, geometry);
     int32_t *counts = add_ints(call, to, MANE_WHOLE, name, view.face_count);

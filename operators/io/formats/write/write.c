@@ -1,5 +1,6 @@
 #include "write/write.h"
 
+#include "usd/procedural.h"
 #include "write/samples.h"
 #include "write/velocities.h"
 
@@ -19,6 +20,9 @@ typedef struct sink {
 
 static const writer *find_writer(mane_call *call) {
     const char *path = mane_param_path_at(call, "path", call->scene->first_frame);
+    if (mane_param_int(call, "preset") == PRESET_PROCEDURAL) {
+        return &procedural_writer;
+    }
     const char *offered = "";
     for (size_t i = 0; i < MANE_COUNT(writers); i++) {
         if (has_extension(path, writers[i]->extensions)) {
@@ -31,10 +35,23 @@ static const writer *find_writer(mane_call *call) {
     return NULL;
 }
 
-static bool check_settings(mane_call *call, const writer *format) {
-    if (mane_param_int(call, "preset") == PRESET_UNREAL && format != &alembic_writer) {
+static bool check_preset(mane_call *call, const writer *format) {
+    bool is_unreal = mane_param_int(call, "preset") == PRESET_UNREAL;
+    if (is_unreal && format != &alembic_writer) {
         return mane_fail(call, "Unreal reads grooms from Alembic; end `path` in .abc");
     }
+    if (mane_param_int(call, "basis") != BASIS_LINEAR && (is_unreal || !format->holds_splines)) {
+        return mane_fail(call, "%s; set `basis` to linear",
+                         is_unreal ? "Unreal reads polylines"
+                                   : "only Alembic and USD hold splines");
+    }
+    return format == &procedural_writer ||
+           mane_input_count(call, "character") + mane_input_count(call, "baked") == 0 ||
+           mane_fail(call, "`character` and `baked` are for a render-time stage; set `preset` to "
+                           "procedural, or remove their links");
+}
+
+static bool check_settings(mane_call *call, const writer *format) {
     if (mane_param_int(call, "shutter_samples") > 1) {
         if (format->holds_one_frame) {
             return mane_fail(call,
@@ -52,10 +69,14 @@ static bool check_settings(mane_call *call, const writer *format) {
 
 static bool declare_write(mane_call *call) {
     const writer *format = find_writer(call);
-    if (!format || !check_settings(call, format)) {
+    if (!format || !check_preset(call, format) || !check_settings(call, format)) {
         return false;
     }
-    need_samples(call, format);
+    if (format == &procedural_writer) {
+        need_baked_samples(call);
+    } else {
+        need_samples(call, format);
+    }
     return true;
 }
 
@@ -67,11 +88,6 @@ static bool begin_write(mane_call *call, void **state) {
     }
     *state = self;
     return self != NULL;
-}
-
-static char *lasting_text(mane_call *call, const char *text) {
-    char *copy = lasting_zeroed(call, strlen(text) + 1, 1);
-    return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
 }
 
 /* Where the shutters of two frames overlap, the earlier frame's samples stand. */
@@ -103,6 +119,7 @@ static bool open_file(mane_call *call, sink *self) {
     bool one_frame = file->in_sequence || self->format->holds_one_frame;
     const double *frames = one_frame ? &frame : mane_run_frames(call, &count);
     file->unreal = mane_param_int(call, "preset") == PRESET_UNREAL;
+    file->basis = mane_param_int(call, "basis");
     file->name = self->name = lasting_text(call, mane_param_text(call, "name"));
     self->path = lasting_text(call, mane_param_path_at(call, "path", frame));
     return self->name && self->path && list_sample_frames(call, self, frames, count) &&
@@ -131,7 +148,9 @@ static bool write_samples(mane_call *call, sink *self, float *move) {
     double frames[MOST_SHUTTER_SAMPLES];
     const mane_value *samples[MOST_SHUTTER_SAMPLES];
     size_t count = shutter_frames(call, mane_frame(call), frames);
-    if (!make_samples(call, self->format, &self->seen, samples, move)) {
+    if (self->format == &procedural_writer
+            ? !make_baked_samples(call, samples)
+            : !make_samples(call, self->format, &self->seen, samples, move)) {
         return false;
     }
     for (size_t i = 0; i < count && file->sample < file->frame_count; i++) {
@@ -165,10 +184,11 @@ static bool looks_back(mane_call *call, const sink *self) {
 static bool write_frame(mane_call *call, void *state) {
     sink *self = state;
     target *file = &self->file;
-    const mane_value *geometry = mane_input_sample(call, "geometry", 0, 0);
+    bool is_stage = self->format == &procedural_writer;
+    const mane_value *geometry = is_stage ? NULL : mane_input_sample(call, "geometry", 0, 0);
     float move = NAN;
     file->out.call = call;
-    bool ok = geometry && (file->out.staged || open_file(call, self));
+    bool ok = (geometry || is_stage) && (file->out.staged || open_file(call, self));
     if (ok && self->format->holds_one_frame && file->sample > 0) {
         ok = stands_still(call, self, geometry);
     } else if (ok) {
@@ -192,7 +212,17 @@ static bool end_write(mane_call *call, void *state, bool complete) {
 }
 
 static const mane_port inputs[] = {
-    {.name = "geometry", .type = "mesh|curves|roots", .help = "What to write."}};
+    {.name = "geometry", .type = "mesh|curves|roots", .help = "What to write."},
+    {.name = "character",
+     .type = MANE_MESH,
+     .flags = MANE_PORT_OPTIONAL | MANE_PORT_LIST,
+     .help = "For the `procedural` preset: meshes that go on the stage, where the hair follows "
+             "them."},
+    {.name = "baked",
+     .type = "*",
+     .flags = MANE_PORT_OPTIONAL | MANE_PORT_LIST,
+     .help = "For the `procedural` preset: what the renderer is not to compute, such as simulated "
+             "guides."}};
 
 static const mane_param params[] = {
     {.name = "path",
@@ -210,10 +240,11 @@ static const mane_param params[] = {
              "text and `^` takes away, as in `* ^root_frame`."},
     {.name = "preset",
      .kind = MANE_ENUM,
-     .choices = "none|unreal",
+     .choices = "none|unreal|procedural",
      .default_json = "\"none\"",
      .help = "`unreal` writes an Alembic groom with Unreal Engine's attributes, axes and "
-             "centimetres."},
+             "centimetres. `procedural` writes a small USD stage from which a Hydra renderer makes "
+             "the hair itself."},
     {.name = "velocities",
      .kind = MANE_ENUM,
      .choices = "auto|measured|none|centered",
@@ -256,6 +287,13 @@ static const mane_param params[] = {
      .default_json = "\"strands\"",
      .help =
          "What each line of an OBJ file holds. Blender 3.4's default importer needs `segments`.",
+     .flags = MANE_PARAM_CONSTANT},
+    {.name = "basis",
+     .kind = MANE_ENUM,
+     .choices = "linear|catmull_rom|bspline",
+     .default_json = "\"linear\"",
+     .help = "How a renderer joins a strand's points, in Alembic and USD. `catmull_rom` runs "
+             "through them all, and `bspline`, which is smoother, through root and tip only.",
      .flags = MANE_PARAM_CONSTANT},
 };
 

@@ -7,13 +7,15 @@
 
 #include "write/output.h"
 
-enum { PRESET_NONE, PRESET_UNREAL };
+enum { PRESET_NONE, PRESET_UNREAL, PRESET_PROCEDURAL };
+enum { BASIS_LINEAR, BASIS_CATMULL_ROM, BASIS_BSPLINE };
 
 /* One file being written. */
 typedef struct target {
     output out;
     const char *name; /* for the object; empty for the default */
     bool unreal;
+    int basis;
     bool in_sequence;     /* it is one of a file for each frame */
     const double *frames; /* of all its samples, rising */
     size_t frame_count;
@@ -25,6 +27,7 @@ typedef struct writer {
     const char *extensions; /* joined by spaces */
     bool holds_one_frame;
     bool holds_velocities;
+    bool holds_splines;
     bool takes_differences; /* in place of velocities: see difference.h */
     /* Fails early when something that the format needs is missing. May be NULL. */
     bool (*check)(mane_call *call);
@@ -38,13 +41,14 @@ typedef struct writer {
 extern const mane_operator write_operator;
 
 extern const writer alembic_writer, binary_usd_writer, glb_writer, hair_writer, json_writer,
-    mdd_writer, obj_writer, pc2_writer, usda_writer;
+    mdd_writer, obj_writer, pc2_writer, procedural_writer, usda_writer;
 
 /* `name`, or a word for the type. */
 const char *object_name(const target *file, const mane_value *geometry);
 
 /* Zeroed memory that outlasts the call, for free(). Fails the call when there is none. */
 void *lasting_zeroed(mane_call *call, size_t count, size_t size);
+char *lasting_text(mane_call *call, const char *text);
 
 /* The number of corners of each face, or of points of each strand. */
 bool add_counts(mane_call *call, mane_value *to, const char *name, const mane_value *geometry);
