@@ -1,0 +1,7 @@
+if(NOT TARGET mane_hydra)
+  return()
+endif()
+add_executable(print_curves print_curves.cpp)
+set_target_properties(print_curves PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_compile_options(print_curves PRIVATE -g0)
+target_link_libraries(print_curves PRIVATE mane_pxr usd_hdGp usd_usdImaging usd_hd usd_usd)
