@@ -27,6 +27,13 @@ static vquat turned_frames(const riding *job, size_t first, size_t left) {
     return vquat_mul(own_turn, load_quats(job->skin.rest_frames + first, left));
 }
 
+static void pose_range(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const riding *job = user;
+    job->pose_frames(&job->skin, begin, end, job->roots + begin);
+}
+
+/* A strand that has turned by itself and its gap turn differently, so the gap is added here. */
 static void ride_range(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
     const riding *job = user;
@@ -37,13 +44,9 @@ static void ride_range(void *user, size_t begin, size_t end, uint32_t thread) {
         turning turn = turn_between_lanes(load_quats(job->skin.rest_frames + s, left),
                                           load_quats(job->skin.frames + s, left),
                                           job->skin.pose.handedness < 0);
-        vvec3 gap = load_vec3s(job->gaps + s, left);
-        gap = vvec3_add_scaled(vvec3_add_scaled(vvec3_scale(turn.x, gap.x), turn.y, gap.y), turn.z,
-                               gap.z);
+        vvec3 gap = turned_by(&turn, load_vec3s(job->gaps + s, left));
         store_vec3s(job->roots + s, left, vvec3_add(load_vec3s(skin + (s - begin), left), gap));
-        if (job->own_frames) {
-            store_quats(job->turned_frames + s, left, turned_frames(job, s, left));
-        }
+        store_quats(job->turned_frames + s, left, turned_frames(job, s, left));
     }
 }
 
@@ -66,7 +69,7 @@ static bool ride(mane_call *call, const curves_view *hair, mane_value *out) {
     job.skin.frames = mane_add(call, out, MANE_CURVE, "root_frame", MANE_F32, 4, count);
     if (!job.roots || !job.turned_frames || !job.skin.frames ||
         !pose_surface(call, binding, "mesh", &job.skin.pose) ||
-        !mane_parallel_for(call, count, GRAIN, ride_range, &job)) {
+        !mane_parallel_for(call, count, GRAIN, turned ? ride_range : pose_range, &job)) {
         return false;
     }
     vouch_finite(call, out, MANE_CURVE, "root_frame", overflowed);
@@ -74,7 +77,8 @@ static bool ride(mane_call *call, const curves_view *hair, mane_value *out) {
                               job.roots,
                               turned ? job.turned_frames : job.skin.rest_frames,
                               job.skin.frames,
-                              job.skin.pose.handedness < 0};
+                              job.skin.pose.handedness < 0,
+ turned ? NULL : job.gaps};
     return move_rigidly(call, out, &placing);
 }
 

@@ -81,6 +81,7 @@ typedef struct guide_table {
     size_t sample_count, row_size;
     const quat *rows;
     const float *lengths;
+    bool has_small_indices; /* a lane can count its samples */
 } guide_table;
 
 /* A kernel computes a value for each segment of the pass's guides, which give the table its lengths

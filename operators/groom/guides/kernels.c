@@ -11,7 +11,7 @@
 
 /* Where the middle of a segment lies in a row. */
 typedef struct row_place {
-    vint sample; /* the one before it, counted through the rows of all lanes */
+    vint sample; /* the one before it, counted through all rows */
     vfloat blend;
 } row_place;
 
@@ -35,12 +35,11 @@ LANE_INLINE vfloat blend_lengths(const strand_batch *batch, guide_links links,
     return blended;
 }
 
-/* A strand covers the first fraction `reach` of its guides' length. */
+/* A strand covers the first fraction `reach` of its guides' length. Its row starts at `rows`. */
 LANE_INLINE void place_segments(const strand_batch *batch, const guide_table *table, vfloat reach,
-                                row_place *places) {
+ vint rows, row_place *places) {
     float sample_count = (float)table->sample_count;
     vfloat scale = 0.5f * sample_count * reach;
-    vint rows = lane_numbers() * (int32_t)table->row_size;
     const vfloat *u = batch->u;
     for (size_t i = 1, count = batch->point_count; i < count; i++) {
         vfloat at = vfloat_clamp((u[i - 1] + u[i]) * scale - 0.5f, 0, sample_count - 1);
@@ -103,20 +102,40 @@ LANE_INLINE void sample_rows(const quat *rows, const row_place *places, size_t p
     }
 }
 
+/* Returns a row for each lane, in the batch's memory. */
+LANE_INLINE const quat *blend_lane_rows(const strand_batch *batch, guide_links links,
+                                        const guide_table *table) {
+    quat *rows = batch->memory;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        blend_rows(table, links_of_lane(batch, links, lane), links.per_strand,
+                   (vfloat *)(rows + lane * table->row_size));
+    }
+    return rows;
+}
+
+/* Each lane's only guide, counted from NO_GUIDE. */
+LANE_INLINE vint sole_guides(const strand_batch *batch, guide_links links) {
+    vint guides = {0};
+    for (size_t lane = 0; lane < LANES; lane++) {
+        guides[lane] = links_of_lane(batch, links, lane)->guide - NO_GUIDE;
+    }
+    return guides;
+}
+
+/* With one guide there is nothing to blend, and a strand reads the table itself. */
 LANE_INLINE vfloat blend_linked(const strand_batch *batch, guide_links links, guide_table table,
                                 bool by_length, vquat *samples) {
     prefetch_coming_items(batch->rows, links.per_strand * sizeof(guide_link), links.all);
     vfloat length = blend_lengths(batch, links, table.lengths);
     vfloat whole = vfloat_all(1);
+    bool in_place = links.per_strand == 1 && table.has_small_indices;
+    vint rows = in_place ? sole_guides(batch, links) : lane_numbers();
     row_place *places = spare_buffer(batch, 1);
     place_segments(batch, &table,
-                   by_length ? vfloat_min(batch->strand_length / length, whole) : whole, places);
-    quat *rows = batch->memory;
-    for (size_t lane = 0; lane < LANES; lane++) {
-        blend_rows(&table, links_of_lane(batch, links, lane), links.per_strand,
-                   (vfloat *)(rows + lane * table.row_size));
-    }
-    sample_rows(rows, places, batch->point_count, samples);
+                   by_length ? vfloat_min(batch->strand_length / length, whole) : whole,
+                   rows * (int32_t)table.row_size, places);
+    sample_rows(in_place ? table.rows - table.row_size : blend_lane_rows(batch, links, &table),
+                places, batch->point_count, samples);
     return length;
 }
 

@@ -212,6 +212,10 @@ typedef struct turning {
     vvec3 x, y, z;
 } turning;
 
+LANE_INLINE vvec3 turned_by(const turning *turn, vvec3 v) {
+    return vvec3_add_scaled(vvec3_add_scaled(vvec3_scale(turn->x, v.x), turn->y, v.y), turn->z, v.z);
+}
+
 /* A mirrored frame has its y axis negated, to stay right-handed; the result restores the
  * reflection. */
 LANE_INLINE turning turn_between_lanes(vquat from, vquat to, bool mirrored) {

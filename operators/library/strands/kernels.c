@@ -27,6 +27,9 @@ void KERNEL(place_tile)(mane_call *call, const void *user, const mane_tile *tile
                                                 : vquat_all(QUAT_IDENTITY),
                                       load_row_quads(rows, job->to, 4), job->mirrored);
     vvec3 root = vquat_vector(load_row_quads(rows, job->roots, 3));
+    if (job->gaps) {
+        root = vvec3_add(root, turned_by(&turn, vquat_vector(load_row_quads(rows, job->gaps, 3))));
+    }
     const vvec3 *P = (const vvec3 *)tile->input;
     vvec3 *result = (vvec3 *)tile->output;
     vvec3 pivot = P[0];

@@ -92,6 +92,7 @@ typedef struct strand_placing {
     const vec3 *roots;
     const quat *from, *to; /* the first may be NULL, for the identity */
     bool mirrored;         /* the frames' y axis is negated on the way */
+    const vec3 *gaps;      /* from `roots` to the strands, turned as they are; may be NULL */
 } strand_placing;
 
 bool move_rigidly(mane_call *call, mane_value *hair, const strand_placing *job);

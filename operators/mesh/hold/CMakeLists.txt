@@ -1,0 +1,1 @@
+mane_add_operator(hold)
