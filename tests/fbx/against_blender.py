@@ -31,7 +31,8 @@ def import_file(path):
 def blender_points(frame):
     bpy.context.scene.frame_set(frame)
     graph = bpy.context.evaluated_depsgraph_get()
-    meshes = [item.evaluated_get(graph) for item in bpy.data.objects if item.type == "MESH"]
+    shown = [item for item in bpy.data.objects if item.type == "MESH" and not item.hide_viewport]
+    meshes = [item.evaluated_get(graph) for item in shown]
     return numpy.array([m.matrix_world @ v.co for m in meshes for v in m.data.vertices])
 
 

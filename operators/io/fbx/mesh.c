@@ -83,7 +83,7 @@ static void report_left_out(const fbx_request *request, const ufbx_mesh *mesh, c
 }
 
 bool add_mesh(const fbx_request *request, const ufbx_node *node, const char *path,
-              const ufbx_matrix *axes, bool *described) {
+              const ufbx_scene *saved, const ufbx_matrix *axes, bool *described) {
     mane_call *call = request->call;
     raw_object raw = {.path = path, .world[15] = 1};
     faces kept;
@@ -92,8 +92,8 @@ bool add_mesh(const fbx_request *request, const ufbx_node *node, const char *pat
     list sets = {0};
     if (!keep_faces(call, node->mesh, &kept, &raw) || !pose_mesh(request, node, &raw, &world) ||
         !list_corner_values(call, node->mesh, &kept, &attributes) ||
-        (request->wants_joints && !list_joint_weights(request, node->mesh, &attributes)) ||
-        (request->wants_skeleton && !pose_joints(request, node, &raw)) ||
+        (request->wants_joints && !list_joint_weights(request, node, &attributes)) ||
+        (request->wants_skeleton && !pose_joints(request, node, saved, &world, &raw)) ||
         !list_face_sets(request, node, kept.places, described, &sets)) {
         return false;
     }

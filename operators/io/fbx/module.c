@@ -90,7 +90,7 @@ static const placed_node *offer_nodes(const fbx_request *request, const ufbx_sce
     return places;
 }
 
-static bool add_meshes(fbx_request *request, const ufbx_scene *scene) {
+static bool add_meshes(fbx_request *request, const ufbx_scene *scene, const ufbx_scene *saved) {
     ufbx_matrix axes = find_space(request, &scene->settings);
     const placed_node *places = offer_nodes(request, scene);
     bool *described = scratch_zeroed(request->call, scene->materials.count, sizeof *described);
@@ -98,7 +98,7 @@ static bool add_meshes(fbx_request *request, const ufbx_scene *scene) {
     for (size_t i = 0; ok && i < scene->nodes.count; i++) {
         const ufbx_node *node = scene->nodes.data[i];
         if (has_points(node) && request->wants(request->user, places[i].path, places[i].seen)) {
-            ok = add_mesh(request, node, places[i].path, &axes, described);
+            ok = add_mesh(request, node, places[i].path, saved, &axes, described);
         }
     }
     return ok;
@@ -122,7 +122,7 @@ static bool read_meshes(fbx_request *request) {
     list takes = {0};
     bool ok = scene && check_has_mesh(request, scene) && choose_takes(request, scene, &takes);
     ufbx_scene *posed = ok ? play_takes(request, scene, &takes) : NULL;
-    ok = posed && add_meshes(request, posed);
+    ok = posed && add_meshes(request, posed, scene);
     if (ok) {
         report_damage(request, scene);
     }

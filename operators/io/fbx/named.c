@@ -207,10 +207,20 @@ static float *column_of(mane_call *call, const ufbx_node *joint, size_t count, l
     return list_append(call, attributes, &column, 1, sizeof column) ? weights : NULL;
 }
 
-bool list_joint_weights(const fbx_request *request, const ufbx_mesh *mesh, list *attributes) {
+static bool give_to_joint(mane_call *call, const ufbx_node *joint, size_t count, list *attributes) {
+    float *weights = column_of(call, joint, count, attributes);
+    for (size_t point = 0; weights && point < count; point++) {
+        weights[point] = 1;
+    }
+    return weights != NULL;
+}
+
+bool list_joint_weights(const fbx_request *request, const ufbx_node *node, list *attributes) {
+    const ufbx_mesh *mesh = node->mesh;
     const ufbx_skin_deformer *skin = skin_of(mesh);
     if (!skin) {
-        return true;
+        const ufbx_node *joint = joint_from(node);
+        return !joint || give_to_joint(request->call, joint, mesh->num_vertices, attributes);
     }
     float **columns = mane_scratch(request->call, skin->clusters.count, sizeof *columns);
     for (size_t i = 0; columns && i < skin->clusters.count; i++) {

@@ -33,8 +33,13 @@ const ufbx_skin_deformer *skin_of(const ufbx_mesh *mesh);
 bool pose_mesh(const fbx_request *request, const ufbx_node *node, raw_object *raw,
                ufbx_matrix *world);
 
-/* Fills in the joints, if the mesh has a skin. */
-bool pose_joints(const fbx_request *request, const ufbx_node *node, raw_object *raw);
+/* The node if it is a joint, or else the nearest joint above it, or NULL. */
+const ufbx_node *joint_from(const ufbx_node *node);
+
+/* Fills in the joints that move the mesh, and those above them. `saved` is the scene before any
+ * take has moved it. */
+bool pose_joints(const fbx_request *request, const ufbx_node *node, const ufbx_scene *saved,
+                 const ufbx_matrix *world, raw_object *raw);
 
 /* ---- named.c --------------------------------------------------------------------------------- */
 
@@ -46,13 +51,13 @@ bool need_images(const fbx_request *request, const ufbx_scene *scene);
 bool list_face_sets(const fbx_request *request, const ufbx_node *node, const int32_t *places,
                     bool *described, list *sets);
 
-/* Appends raw_attribute. */
-bool list_joint_weights(const fbx_request *request, const ufbx_mesh *mesh, list *attributes);
+/* Appends raw_attribute. A mesh without a skin belongs wholly to the joint that it hangs from. */
+bool list_joint_weights(const fbx_request *request, const ufbx_node *node, list *attributes);
 
 /* ---- mesh.c ---------------------------------------------------------------------------------- */
 
 /* Hands the node's mesh to the reader. `axes` turns the file's axes into the usual ones. */
 bool add_mesh(const fbx_request *request, const ufbx_node *node, const char *path,
-              const ufbx_matrix *axes, bool *described);
+              const ufbx_scene *saved, const ufbx_matrix *axes, bool *described);
 
 #endif

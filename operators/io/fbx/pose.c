@@ -47,21 +47,32 @@ static const ufbx_skin_cluster *cluster_of(const ufbx_node *joint) {
     return NULL;
 }
 
-/* Files are saved in any pose, so eyes and props go back with the joint that they hang from. */
-static ufbx_matrix bind_matrix(const ufbx_node *node, const ufbx_skin_deformer *skin) {
-    if (skin) {
-        const ufbx_skin_cluster *root = root_of(skin);
-        return ufbx_matrix_determinant(&root->bind_to_world) != 0
-                   ? ufbx_matrix_mul(&root->bind_to_world, &root->geometry_to_bone)
-                   : root->geometry_to_world;
+const ufbx_node *joint_from(const ufbx_node *node) {
+    while (node && !node->bone && !cluster_of(node)) {
+        node = node->parent;
     }
+    return node;
+}
+
+/* Files are saved in any pose, so eyes and props go back with the joint that they hang from. */
+static ufbx_matrix unposed(const ufbx_node *node, const ufbx_matrix *placed) {
     for (const ufbx_node *above = node; above; above = above->parent) {
         const ufbx_skin_cluster *joint = cluster_of(above);
         if (joint) {
-            return carried(&node->geometry_to_world, &above->node_to_world, &joint->bind_to_world);
+            return carried(placed, &above->node_to_world, &joint->bind_to_world);
         }
     }
-    return node->geometry_to_world;
+    return *placed;
+}
+
+static ufbx_matrix bind_matrix(const ufbx_node *node, const ufbx_skin_deformer *skin) {
+    if (!skin) {
+        return unposed(node, &node->geometry_to_world);
+    }
+    const ufbx_skin_cluster *root = root_of(skin);
+    return ufbx_matrix_determinant(&root->bind_to_world) != 0
+               ? ufbx_matrix_mul(&root->bind_to_world, &root->geometry_to_bone)
+               : root->geometry_to_world;
 }
 
 static const ufbx_vec3 *blend_shapes(mane_call *call, const ufbx_mesh *mesh) {
@@ -81,6 +92,7 @@ typedef struct skinning {
     vec3 *to;
     const ufbx_skin_deformer *skin; /* or NULL */
     const ufbx_matrix *unweighted;
+    const ufbx_matrix *flattening; /* or NULL */
 } skinning;
 
 static void skin_points(void *user, size_t begin, size_t end, uint32_t thread) {
@@ -91,6 +103,9 @@ static void skin_points(void *user, size_t begin, size_t end, uint32_t thread) {
         if (job->skin) {
             ufbx_matrix blended = ufbx_get_skin_vertex_matrix(job->skin, i, job->unweighted);
             point = ufbx_transform_position(&blended, point);
+        }
+        if (job->flattening) {
+            point = ufbx_transform_position(job->flattening, point);
         }
         job->to[i] = (vec3){(float)point.x, (float)point.y, (float)point.z};
     }
@@ -112,39 +127,87 @@ bool pose_mesh(const fbx_request *request, const ufbx_node *node, raw_object *ra
              : skin             ? ufbx_identity_matrix
                                 : node->geometry_to_world;
     *world = carried(world, &first->geometry_to_world, &node->geometry_to_world);
+    /* Joints are given in the points' space, and a prop that is scaled to nothing has none. */
+    const ufbx_matrix placing = *world;
+    if (request->wants_skeleton && ufbx_matrix_determinant(&placing) == 0) {
+        job.flattening = &placing;
+        *world = ufbx_identity_matrix;
+    }
     raw->points = (mane_array){job.to, mesh->num_vertices, 3, MANE_F32};
     raw->clockwise = job.skin && ufbx_matrix_determinant(&root_of(skin)->geometry_to_world) < 0;
     return job.from && job.to &&
            mane_parallel_for(call, mesh->num_vertices, GRAIN, skin_points, &job);
 }
 
-static void store_matrix(const ufbx_matrix *from, double to[16]) {
+/* ---- The skeleton ---------------------------------------------------------------------------- */
+
+typedef struct skeleton {
+    const ufbx_scene *saved;
+    ufbx_matrix to_points;
+    bool bind_pose;
+    raw_joint *joints;
+    size_t count;
+    bool *listed; /* for each node */
+} skeleton;
+
+static void store_matrix(const skeleton *out, const ufbx_matrix *in_world, double to[16]) {
+    ufbx_matrix own = ufbx_matrix_mul(&out->to_points, in_world);
     for (int i = 0; i < 16; i++) {
-        to[i] = i % 4 < 3 ? from->v[i / 4 * 3 + i % 4] : i == 15;
+        to[i] = i % 4 < 3 ? own.v[i / 4 * 3 + i % 4] : i == 15;
     }
 }
 
-/* The points are the mesh's own in the bind pose, and else in the world. */
-bool pose_joints(const fbx_request *request, const ufbx_node *node, raw_object *raw) {
-    const ufbx_skin_deformer *skin = skin_of(node->mesh);
-    if (!skin) {
-        return true;
+static void list_joint(skeleton *out, const ufbx_node *bone, const ufbx_matrix *bind) {
+    const ufbx_node *above = joint_from(bone->parent);
+    raw_joint *joint = &out->joints[out->count++];
+    *joint = (raw_joint){.name = bone->name.data, .parent = above ? above->name.data : NULL};
+    store_matrix(out, bind, joint->bind);
+    store_matrix(out, out->bind_pose ? bind : &bone->node_to_world, joint->now);
+    out->listed[bone->typed_id] = true;
+}
+
+/* A game's clips need the joints without weights too, such as the root. */
+static void list_joints_from(skeleton *out, const ufbx_node *node) {
+    for (; (node = joint_from(node)) && !out->listed[node->typed_id]; node = node->parent) {
+        const ufbx_node *saved = out->saved->nodes.data[node->typed_id];
+        ufbx_matrix bind = unposed(saved, &saved->node_to_world);
+        list_joint(out, node, &bind);
     }
-    ufbx_matrix placing = request->bind_pose ? ufbx_identity_matrix : bind_matrix(node, skin);
-    raw_joint *joints = mane_scratch(request->call, skin->clusters.count, sizeof *joints);
-    for (size_t i = 0; joints && i < skin->clusters.count; i++) {
-        const ufbx_node *bone = skin->clusters.data[i]->bone_node;
-        const ufbx_node *above = bone->parent;
-        while (above && !cluster_of(above)) {
-            above = above->parent;
-        }
+}
+
+static void list_skin(skeleton *out, const ufbx_node *node, const ufbx_skin_deformer *skin) {
+    ufbx_matrix placing = bind_matrix(node, skin);
+    for (size_t i = 0; i < skin->clusters.count; i++) {
         ufbx_matrix bind = ufbx_matrix_invert(&skin->clusters.data[i]->geometry_to_bone);
         bind = ufbx_matrix_mul(&placing, &bind);
-        joints[i] = (raw_joint){.name = bone->name.data, .parent = above ? above->name.data : NULL};
-        store_matrix(&bind, joints[i].bind);
-        store_matrix(request->bind_pose ? &bind : &bone->node_to_world, joints[i].now);
+        list_joint(out, skin->clusters.data[i]->bone_node, &bind);
     }
-    raw->joints = joints;
-    raw->joint_count = skin->clusters.count;
-    return joints != NULL;
+    for (size_t i = 0; i < skin->clusters.count; i++) {
+        list_joints_from(out, skin->clusters.data[i]->bone_node->parent);
+    }
+}
+
+bool pose_joints(const fbx_request *request, const ufbx_node *node, const ufbx_scene *saved,
+                 const ufbx_matrix *world, raw_object *raw) {
+    const ufbx_skin_deformer *skin = skin_of(node->mesh);
+    if (!skin && !joint_from(node)) {
+        return true;
+    }
+    size_t most = saved->nodes.count + (skin ? skin->clusters.count : 0);
+    skeleton out = {.saved = saved,
+                    .to_points = ufbx_matrix_invert(world),
+                    .bind_pose = request->bind_pose,
+                    .joints = mane_scratch(request->call, most, sizeof(raw_joint)),
+                    .listed = scratch_zeroed(request->call, saved->nodes.count, sizeof(bool))};
+    if (!out.joints || !out.listed) {
+        return false;
+    }
+    if (skin) {
+        list_skin(&out, node, skin);
+    } else {
+        list_joints_from(&out, node);
+    }
+    raw->joints = out.joints;
+    raw->joint_count = out.count;
+    return true;
 }
