@@ -102,8 +102,7 @@ static const mane_param params[] = {
      .kind = MANE_BOOL,
      .default_json = "false",
      .help = "Shows the `color` of hair that has one. A mesh shows its materials and their "
-             "textures if it was read with them, or else its `color`.",
-     .group = "Hair"},
+             "textures if it was read with them, or else its `color`. Cards are cut out."},
     {.name = "hair_color",
      .kind = MANE_VEC3,
      .default_json = "[0.45, 0.27, 0.15]",

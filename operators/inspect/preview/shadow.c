@@ -8,6 +8,7 @@
  * hit, as in deep opacity maps, have no such bound. */
 #include "shadow.h"
 
+#include "cutouts.h"
 #include "occluders.h"
 #include "raster.h"
 #include "simd/lanes_compress.h"
@@ -206,7 +207,9 @@ bool cast_mesh_shadow(mane_call *call, const stage *set, box reach, vec3 to_ligh
                 quad place = grid_place(&grid, layer->mesh.P[layer->triangles.points[t].at[c]]);
                 corners[c] = (raster_vertex){place[0] + 0.5f, place[1] + 0.5f, 1, -place[2]};
             }
-            PICK_KERNEL(call, raster_triangle)(corners, 0, &target);
+            if (!layer->cutoffs || !draw_cutout(layer, t, corners, 0, &target)) {
+                PICK_KERNEL(call, raster_triangle)(corners, 0, &target);
+            }
         }
     }
     return true;

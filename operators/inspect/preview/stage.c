@@ -1,6 +1,7 @@
 #include "stage.h"
 
 #include "color.h"
+#include "cutouts.h"
 #include "normals.h"
 #include "strands/maps.h"
 #include "values/scratch.h"
@@ -195,7 +196,7 @@ static bool dye_mesh(mane_call *call, texture_store *textures, mesh_layer *layer
     if (layer->own.count == 1) {
         layer->paint = find_paint(call, mesh, "color", PAINT_RGB);
     }
-    return true;
+    return find_cutouts(call, layer);
 }
 
 /* Layers that `color_by` has left alone show their own colours. */

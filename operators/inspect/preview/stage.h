@@ -29,6 +29,7 @@ typedef struct mesh_layer {
     paint paint;
     materials own;            /* none unless they are shown */
     const texture **textures; /* of each of those, or NULL */
+    const float *cutoffs;     /* of each of those, negative if it is opaque; NULL if all are */
 } mesh_layer;
 
 /* In the order of the choices of `backdrop`. */

@@ -1,5 +1,6 @@
 #include "surfaces.h"
 
+#include "cutouts.h"
 #include "shading.h"
 #include "values/scratch.h"
 
@@ -113,7 +114,11 @@ bool draw_surface_depths(const surfaces *meshes, tile *canvas) {
         for (uint32_t i = starts[0]; i < starts[1]; i++) {
             raster_vertex corners[3];
             project_triangle(view, batch->layer, batch->first + batch->items[i], corners);
-            draw(corners, (uint32_t)(b * BATCH_SIZE + batch->items[i]), &target);
+            uint32_t owner = (uint32_t)(b * BATCH_SIZE + batch->items[i]);
+            if (!batch->layer->cutoffs || !draw_cutout(batch->layer, batch->first + batch->items[i],
+                                                       corners, owner, &target)) {
+                draw(corners, owner, &target);
+            }
         }
     }
     return any;

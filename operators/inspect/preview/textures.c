@@ -10,7 +10,7 @@
 enum { MOST_LEVELS = 32, MOST_TAPS = 8, ENCODINGS = 8192, ROWS_PER_TASK = 32 };
 
 typedef struct level {
-    uint8_t (*texels)[3]; /* in rows from the top */
+    uint8_t (*texels)[4]; /* in rows from the top; alpha is linear */
     int64_t width, height;
 } level;
 
@@ -32,7 +32,8 @@ typedef struct filling {
 
 static quad texel_at(const texture *from, const level *at, int64_t x, int64_t y) {
     const uint8_t *texel = at->texels[y * at->width + x];
-    return (quad){from->linear[texel[0]], from->linear[texel[1]], from->linear[texel[2]], 0};
+    return (quad){from->linear[texel[0]], from->linear[texel[1]], from->linear[texel[2]],
+                  (float)texel[3] * (1.0f / 255)};
 }
 
 /* `u` and `v` are in [0, 1], with v = 0 at the top. */
@@ -60,7 +61,7 @@ static quad source_color(const filling *job, size_t x, size_t y) {
     }
     float rgba[4];
     bitmap_pixel(job->source, x, y, rgba);
-    return (quad){rgba[0], rgba[1], rgba[2], 0};
+    return (quad){rgba[0], rgba[1], rgba[2], rgba[3]};
 }
 
 static void fill_rows(void *user, size_t begin, size_t end, uint32_t thread) {
@@ -74,6 +75,8 @@ static void fill_rows(void *user, size_t begin, size_t end, uint32_t thread) {
                 job->to->texels[y * width + x][c] =
                     job->own->encoded[clamp_to_int(color[c] * ENCODINGS + 0.5f, 0, ENCODINGS)];
             }
+            job->to->texels[y * width + x][3] =
+                (uint8_t)clamp_to_int(color[3] * 255 + 0.5f, 0, 255);
         }
     }
 }
@@ -176,6 +179,10 @@ static quad sample_levels(const texture *from, vec2 uv, float depth) {
                ? quad_lerp(color, sample_level(from, &from->levels[finer + 1], u, v),
                            depth - (float)finer)
                : color;
+}
+
+float sample_alpha(const texture *from, vec2 uv) {
+    return sample_levels(from, uv, 0)[3];
 }
 
 static float in_texels(const texture *from, vec2 step) {

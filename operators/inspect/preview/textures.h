@@ -20,8 +20,11 @@ void drop_unused_textures(texture_store *store);
 
 void free_textures(texture_store *store);
 
-/* The mean linear colour around `uv`, which changes by `across` and `down` from pixel to pixel. The
- * image repeats. */
+/* At the image's full resolution. */
+float sample_alpha(const texture *from, vec2 uv);
+
+/* The mean linear colour and alpha around `uv`, which changes by `across` and `down` from pixel to
+ * pixel. The image repeats. */
 quad sample_footprint(const texture *from, vec2 uv, vec2 across, vec2 down);
 
 #endif

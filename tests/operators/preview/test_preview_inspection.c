@@ -269,7 +269,34 @@ START_TEST(a_distant_texture_is_its_mean_colour) {
 }
 END_TEST
 
+/* Cards of two strands of 10 by 40 pixels, with a gap between them. */
+static picture draw_card(const char *params, const char *own_color) {
+    const char *nodes = format(
+        "%s, 'cards': {'op': 'cards', 'inputs': {'hair': 'hair'}, 'params': {"
+        "'columns': 1, 'width_scale': 1, 'atlas_size': 256, %s}}",
+        curves_node("hair", "'offsets': [0, 2, 4], 'point': {'P': [[-20, -20, 0],"
+                            "[-20, 20, 0], [20, -20, 0], [20, 20, 0]], 'width': [10, 10, 10, 10]}"),
+        params);
+    return draw(
+        preview_graph("", nodes, "'cards'", format(SQUARE_ON ", 'own_color': %s", own_color)));
+}
+
+/* A strand covers 1 - 1/e of each texel under it. Coarser levels would add to that. */
+START_TEST(cards_show_only_where_their_hair_is) {
+    ck_assert_int_eq(pixel_at(draw_card("'count': 1", "false"), MIDDLE, MIDDLE)[3], 255);
+    picture cut = draw_card("'count': 1", "true");
+    ck_assert_int_eq(pixel_at(cut, MIDDLE, MIDDLE)[3], 0);
+    ck_assert_int_eq(pixel_at(cut, MIDDLE + 20, MIDDLE)[3], 255);
+    assert_near(find_silhouette(cut).area, 800, 40);
+    assert_near(find_silhouette(draw_card("'count': 1, 'alpha_cutoff': 0.7", "true")).area, 0, 0);
+    assert_near(
+        find_silhouette(draw_card("'count': 1, 'alpha_cutoff': 0, 'levels': 3", "true")).area,
+        800 * (1 - exp(-1)), 30);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, cards_show_only_where_their_hair_is);
     tcase_add_test(tests, a_mesh_shows_its_own_texture);
     tcase_add_test(tests, a_distant_texture_is_its_mean_colour);
     tcase_add_test(tests, hair_shows_its_own_color_when_asked);
