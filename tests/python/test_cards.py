@@ -108,12 +108,12 @@ class Cards(PythonTest):
             np.testing.assert_allclose(cards.point["N"][:, 2], 1, atol=0.04)
 
     def test_alpha_adds_up_to_the_area_of_the_strands(self):
-        for fullness, size in itertools.product((1, 3), (32, 256)):
-            cards = self.sheet(width=0.02, fullness=fullness, atlas_size=size)
+        for scale, size in itertools.product((1, 3), (32, 256)):
+            cards = self.sheet(width=0.02, width_scale=scale, atlas_size=size)
             alpha = decode_png(cards.whole["image:cards"])[..., 3]
             texel = np.prod(np.ptp(cards.P[:, :2], axis=0) / np.ptp(cards.corner["uv"], axis=0))
             area = -np.log(1 - alpha).sum() * texel / size**2
-            self.assertAlmostEqual(area / (100 * 20 * 0.02 * fullness), 1, delta=0.03)
+            self.assertAlmostEqual(area / (100 * 20 * 0.02 * scale), 1, delta=0.03)
 
     def test_hair_in_front_hides_the_hair_behind(self):
         cards = self.sheet(layers=(0, 1), color="[P.z, 1 - P.z, 0]", width=0.3)
@@ -193,6 +193,16 @@ class Cards(PythonTest):
         hair = graph.evaluate("turn", 3)
         self.assertGreater(np.linalg.norm(last.P - turned.P, axis=1).max(), 2)
         self.assertLess(gaps(hair.P[hair.tips], last.P).max(), 0.05)
+
+    def test_upright_hair_gets_a_card_across_its_breadth(self):
+        for angle in np.radians([0, 30, 90, 135]):
+            across = np.array([np.cos(angle), 0, np.sin(angle)])
+            strands = [[x * across, x * across + [0, 9, 0]] for x in np.linspace(-2, 2, 30)]
+            shot = mane.Builder()
+            shot.add("cards", "cards", hair=self.strands(shot, *strands), count=1, atlas_size=16)
+            cards = shot.build(engine=self.engine()).evaluate("cards", 1)
+            self.assertGreater(np.ptp(cards.P @ across), 4)
+            self.assertLess(np.ptp(cards.P @ np.cross(across, [0, 1, 0])), 0.01)
 
     def test_odd_grooms_get_as_many_cards_as_they_can(self):
         line, dot = [[0, 0, 0], [0, 1, 0]], [[1, 1, 1]]
@@ -283,6 +293,28 @@ class Files(PythonTest):
         parents = {"rig:hip": None, "rig:knee": "rig:hip"}
         self.assert_keeps_the_skeleton(ROOT / "tests/fbx/strip.fbx", parents)
 
+    @needs_fbx_module
+    def test_fbx_props_follow_their_joints_and_joints_need_no_weights(self):
+        text = (ROOT / "tests/fbx/strip.fbx").read_text().replace('"A",0\n', '"A",1\n')
+        joints = """Model: 14, "Model::root", "LimbNode" {
+            Properties70: { P: "Lcl Translation", "Lcl Translation", "", "A",3,0,0
+            } }
+            Model: 15, "Model::socket", "LimbNode" {
+            Properties70: { P: "Lcl Translation", "Lcl Translation", "", "A",0,0,2
+            } }
+            NodeAttribute: 16, "NodeAttribute::", "LimbNode" { }
+            NodeAttribute: 17, "NodeAttribute::", "LimbNode" { }
+            Material: 20"""
+        links = [(14, 0), (11, 14), (15, 12), (13, 15), (16, 14), (17, 15)]
+        text = text.replace("Material: 20", joints).replace('C: "OO",11,0', "")
+        text = text.replace('C: "OO",13,12', "\n".join(f'C: "OO",{a},{b}' for a, b in links))
+        parents = {"root": None, "rig:hip": "root", "rig:knee": "rig:hip", "socket": "rig:knee"}
+        for scale in ("1,2,3", "0,0,0"):
+            scaling = f'P: "Lcl Scaling", "Lcl Scaling", "", "A",{scale}\nP: "Visibility"'
+            (self.folder / "props.fbx").write_text(text.replace('P: "Visibility"', scaling))
+            self.assert_keeps_the_skeleton(self.folder / "props.fbx", parents)
+            self.assertEqual(len(Glb(self.folder / "out.glb").attributes("mesh")["indices"]), 15)
+
     @needs_usd_module
     def test_usd_gives_its_skeleton(self):
         (self.folder / "leg.usda").write_text(LEG)
@@ -316,16 +348,14 @@ class Files(PythonTest):
 
     def test_materials_come_back(self):
         nodes = furry(alpha_cutoff=0.25)
-        nodes["blond"] = node(
-            "cards", {"hair": "hair"}, count=9, atlas_size=16, alpha_cutoff=0, color=[1, 1, 0]
-        )
-        nodes["both"]["inputs"]["geometry"].append("blond")
+        nodes["soft"] = node("cards", {"hair": "hair"}, count=9, atlas_size=16, alpha_cutoff=0)
+        nodes["both"]["inputs"]["geometry"].append("soft")
         nodes["back"] = node("read_mesh", path="copy.glb", materials=True)
         graph, file = self.run_graph(nodes, frames=[1, 1])
         (self.folder / "out.glb").rename(self.folder / "copy.glb")
         graph.refresh()
         back = graph.evaluate("back", 1)
-        for name, made in (("cards", "cards"), ("cards.2", "blond")):
+        for name, made in (("cards", "cards"), ("cards.2", "soft")):
             expected = graph.evaluate(made, 1).whole["image:cards"]
             np.testing.assert_array_equal(back.whole[f"image:{name}"], expected)
         _, cut, blended = file.json["materials"]

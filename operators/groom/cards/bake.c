@@ -16,6 +16,9 @@ enum { COVER_STEPS = 1024, FULL_COVER = 8 };
 
 static const size_t CHANNELS[MAP_COUNT] = {4, 3, 1};
 
+/* In sRGB, as `preview` shows hair that has no colour. */
+static const double BROWN[3] = {0.45, 0.27, 0.15};
+
 /* The sine of the most that a strand's normal leans sideways, which breaks up highlights. */
 #define TILT 0.45f
 
@@ -250,15 +253,14 @@ static bool clear_maps(baking *job) {
 bool bake_atlas(mane_call *call, const deck *all, int32_t size, mane_value *mesh) {
     static const char *const names[MAP_COUNT] = {IMAGE_PREFIX "cards", NORMAL_IMAGE_PREFIX "cards",
                                                  DEPTH_IMAGE_PREFIX "cards"};
-    const double *color = mane_param_vec3(call, "color");
     baking job = {
         .call = call,
         .all = all,
         .size = size,
-        .width_scale = param_float(call, "fullness"),
+        .width_scale = param_float(call, "width_scale"),
         .shadow = param_float(call, "shadow"),
         .default_width = (float)(DEFAULT_WIDTH_CM * call->scene->units_per_cm),
-        .color = {srgb_to_linear(color[0]), srgb_to_linear(color[1]), srgb_to_linear(color[2])},
+        .color = {srgb_to_linear(BROWN[0]), srgb_to_linear(BROWN[1]), srgb_to_linear(BROWN[2])},
         .point_colors = colors_on(call, all->hair.value, MANE_POINT),
         .curve_colors = colors_on(call, all->hair.value, MANE_CURVE)};
     fill_tables(&job);

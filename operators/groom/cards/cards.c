@@ -87,7 +87,7 @@ static bool evaluate(mane_call *call) {
            mane_output(call, "mesh", mesh);
 }
 
-static const mane_port inputs[] = {HAIR_INPUT("The dense groom.")};
+static const mane_port inputs[] = {HAIR_INPUT("The dense groom. Without a `color` it is brown.")};
 static const mane_port outputs[] = {
     {.name = "mesh",
      .type = MANE_MESH,
@@ -133,7 +133,7 @@ static const mane_param params[] = {
      .group = "Atlas",
      .stages = MANE_STAGE_BIND,
      .help = "The side of the atlas, which all levels share."},
-    {.name = "fullness",
+    {.name = "width_scale",
      .kind = MANE_FLOAT,
      .default_json = "1.5",
      .min = 0,
@@ -142,14 +142,6 @@ static const mane_param params[] = {
      .group = "Atlas",
      .stages = MANE_STAGE_BIND,
      .help = "Multiplies the strands' widths, to make up for the thin hair that is cut out."},
-    {.name = "color",
-     .kind = MANE_VEC3,
-     .default_json = "[0.45, 0.27, 0.15]",
-     .min = 0,
-     .max = 1,
-     .group = "Atlas",
-     .stages = MANE_STAGE_BIND,
-     .help = "In sRGB, for hair that has no `color`."},
     {.name = "shadow",
      .kind = MANE_FLOAT,
      .default_json = "0.6",

@@ -20,6 +20,9 @@ enum {
 #define LIFT 0.6f
 #define THICKNESS 2.0f
 
+/* The pull towards a lock's broadest side, where that away from the skin is 1 at most. */
+#define BROADSIDE 0.1f
+
 /* Some of a lock's strands, evenly sampled. */
 typedef struct cloud {
     vec3 points[LOOKED_AT][SAMPLES];
@@ -203,8 +206,24 @@ static vec3 outward_at(const deck *all, const card *on, vec3 roots_normal, int32
     return vec3_normalize_or(away, roots_normal);
 }
 
-/* The rows' frames do not twist, so directions in them can be averaged along the card. */
-static void face_outward(const deck *all, card *out) {
+/* The way in which the lock is thinnest half way along, as x for `side` and z for `normal`. */
+static vec3 thinnest_way(const card *on, const cloud *hair) {
+    const card_row *row = &on->rows[on->segments / 2];
+    vec3 doubled = {0}; /* the sum of the offsets, squared as complex numbers */
+    for (size_t s = 0; s < hair->count; s++) {
+        vec3 offset =
+            vec3_sub(hair->points[s][on->segments / 2 * (SAMPLES - 1) / on->segments], row->centre);
+        float x = vec3_dot(offset, row->side) / on->length;
+        float z = vec3_dot(offset, row->normal) / on->length;
+        doubled = vec3_add(doubled, (vec3){x * x - z * z, 0, 2 * x * z});
+    }
+    doubled = vec3_normalize_or(doubled, (vec3){1, 0, 0});
+    return vec3_normalize_or((vec3){-doubled.z, 0, 1 + doubled.x}, (vec3){1, 0, 0});
+}
+
+/* The rows' frames do not twist, so directions in them can be averaged along the card. Hair that
+ * stands straight out of the skin has no outer side, and shows its broadest. */
+static void face_outward(const deck *all, card *out, const cloud *hair) {
     vec3 roots_normal = root_normal(&all->hair, (size_t)out->leader);
     vec3 facing[ROWS];
     vec3 mean = {0};
@@ -224,6 +243,8 @@ static void face_outward(const deck *all, card *out) {
             facing[i] = vec3_lerp(facing[i], around, 0.5f * min_float((float)last / 8, 1));
         }
     }
+    vec3 thin = thinnest_way(out, hair);
+    mean = vec3_add_scaled(mean, thin, vec3_dot(thin, mean) < 0 ? -BROADSIDE : BROADSIDE);
     for (int32_t i = 0; i <= last; i++) {
         card_row *row = &out->rows[i];
         vec3 turn = vec3_normalize_or(vec3_add_scaled(facing[i], mean, 0.2f), (vec3){0, 0, 1});
@@ -267,7 +288,7 @@ static void fit_range(void *user, size_t begin, size_t end, uint32_t thread) {
         start_from_mean(&mean, &hair);
         space_rows(one, &mean, find_span(&mean, &hair));
         centre_rows(one, &hair);
-        face_outward(all, one);
+        face_outward(all, one, &hair);
         shape_rows(one, &hair);
     }
 }
