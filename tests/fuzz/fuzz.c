@@ -1,5 +1,6 @@
 /* Every fuzz target, told apart by its name: fuzz_graph parses a graph, and fuzz_obj reads a file
  * named input.obj in the current folder. All go through the public API, as a user's file does. */
+#include "hand_file.h"
 #include "mane/mane.h"
 
 #include <errno.h>
@@ -55,49 +56,89 @@ static void try_file(const uint8_t *bytes, size_t size) {
     }
 }
 
+/* No mutation would get past the checksum. */
+static void try_brush_file(const uint8_t *bytes, size_t size) {
+    hand_file file = {malloc(size + CHECKSUM_SIZE), size + CHECKSUM_SIZE};
+    if (!file.bytes) {
+        abort();
+    }
+    memcpy(file.bytes, bytes, size);
+    seal_hand_file(file);
+    try_file(file.bytes, file.size);
+    free(file.bytes);
+}
+
+/* `nodes` is JSON in single quotes, with @ for the input's path. */
+static mane_graph *parse_nodes(const char *nodes) {
+    char text[2048];
+    char *to = stpcpy(text, "{\"mane\": 1, \"nodes\": {");
+    for (const char *at = nodes; *at; at++) {
+        to = stpcpy(to, *at == '@' ? path : *at == '\'' ? "\"" : (char[]){*at, 0});
+    }
+    to = stpcpy(to, "}}");
+    return mane_graph_parse(engine, text, (size_t)(to - text), "graph.json", NULL, NULL);
+}
+
+#define BALL "'ball': {'op': 'primitive', 'params': {'segments': 4}},"
+
+static void try_preset(const uint8_t *bytes, size_t size) {
+    write_input(bytes, size);
+    mane_graph_destroy(parse_nodes(BALL "'plain': {'preset': './@', 'inputs': {'skin': 'ball'}}"));
+    mane_graph_destroy(parse_nodes(
+        BALL "'set': {'preset': './@', 'inputs': {'skin': 'ball'},"
+             "'params': {'size': {'expr': 'frame'}}, 'overrides': {'stems.point_count': 3}}"));
+}
+
+typedef struct target {
+    const char *name;
+    void (*try_input)(const uint8_t *bytes, size_t size);
+    const char *nodes; /* that read the file */
+} target;
+
+/* The last serves every other name. */
+static const target TARGETS[] = {
+    {"graph", try_graph, NULL},
+    {"preset", try_preset, NULL},
+    {"cache", try_cache_entry, NULL},
+    {"bake", try_file, "'hair': {'op': 'animation_cache', 'params': {'path': '@'}}"},
+    {"sculpt", try_brush_file,
+     BALL "'roots': {'op': 'scatter', 'inputs': {'mesh': 'ball'}, 'params': {'count': 4}},"
+          "'hair': {'op': 'grow', 'inputs': {'roots': 'roots'}, 'params': {'point_count': 3}},"
+          "'edited': {'op': 'sculpt', 'inputs': {'mesh': 'ball', 'hair': 'hair'},"
+          "           'params': {'path': '@'}}"},
+    {"paint", try_brush_file,
+     BALL "'map': {'op': 'paint', 'inputs': {'geometry': 'ball'},"
+          "        'params': {'path': '@', 'resolution': 2}},"
+          "'dye': {'op': 'paint', 'inputs': {'geometry': 'ball'},"
+          "        'params': {'path': '@', 'resolution': 2, 'kind': 'color'}},"
+          "'roots': {'op': 'scatter', 'inputs': {'mesh': 'map'}, 'params': {'count': 4}}"},
+    {"image", try_file,
+     BALL "'map': {'op': 'channel', 'inputs': {'geometry': 'ball'}, 'params': {"
+          "        'name': 'map', 'source': 'texture', 'path': '@', 'color_space': 'auto'}}"},
+    {"mtl", try_file,
+     "'mesh': {'op': 'read_mesh', 'params': {'path': 'painted.obj', 'materials': true}}"},
+    {"", try_file,
+     "'mesh': {'op': 'read_mesh', 'params': {'path': '@', 'weld': true}},"
+     "'looks': {'op': 'read_mesh', 'params': {'path': '@', 'materials': true}},"
+     "'sets': {'op': 'read_mesh', 'params': {'path': '@', 'face_sets': true}},"
+     "'rig': {'op': 'read_mesh', 'params': {'path': '@', 'joints': true,"
+     "        'bind_pose_attribute': 'bind'}},"
+     "'part': {'op': 'read_mesh', 'params': {'path': '@', 'object': '*e*', 'loop': true,"
+     "         'up': 'z', 'animation': '1'}},"
+     "'hair': {'op': 'read_curves', 'params': {'path': '@', 'reverse': true}}"}};
+
 int LLVMFuzzerInitialize(int *count, char ***arguments) {
     (void)count, (void)arguments;
     const char *name = program_invocation_short_name + strlen("fuzz_");
+    const target *own = TARGETS;
+    while (*own->name && strcmp(own->name, name) != 0) {
+        own++;
+    }
+    try_input = own->try_input;
+    (void)snprintf(path, sizeof path, "input.%s", try_input == try_preset ? "json" : name);
     mane_engine_options options = {sizeof options, .threads = 1, .memory_bytes = 1 << 20};
-    if (!(engine = mane_engine_create(&options, NULL))) {
-        abort();
-    }
-    try_input = strcmp(name, "graph") == 0   ? try_graph
-                : strcmp(name, "cache") == 0 ? try_cache_entry
-                                             : try_file;
-    if (try_input != try_file) {
-        return 0;
-    }
-    char text[1024];
-    (void)snprintf(path, sizeof path, "input.%s", name);
-    if (strcmp(name, "bake") == 0) {
-        (void)snprintf(
-            text, sizeof text,
-            "{'mane': 1, 'nodes': {'hair': {'op': 'animation_cache', 'params': {'path': '%s'}}}}",
-            path);
-    } else if (strcmp(name, "image") == 0) {
-        (void)snprintf(
-            text, sizeof text,
-            "{'mane': 1, 'nodes': {'ball': {'op': 'primitive', 'params': {'segments': 4}},"
-            "'map': {'op': 'channel', 'inputs': {'geometry': 'ball'}, 'params': {"
-            "'name': 'map', 'source': 'texture', 'path': '%s', 'color_space': 'auto'}}}}",
-            path);
-    } else {
-        const char *mesh = strcmp(name, "mtl") == 0 ? "painted.obj" : path;
-        (void)snprintf(text, sizeof text,
-                       "{'mane': 1, 'nodes': {"
-                       "'mesh': {'op': 'read_mesh', 'params': {'path': '%s', 'weld': true}},"
-                       "'sets': {'op': 'read_mesh', 'params': {'path': '%s', 'materials': true, "
-                       "'face_sets': %s}},"
-                       "'part': {'op': 'read_mesh', 'params': {'path': '%s', 'object': '*e*',"
-                       "         'loop': true, 'up': 'z', 'animation': '1'}},"
-                       "'hair': {'op': 'read_curves', 'params': {'path': '%s', 'reverse': true}}}}",
-                       path, mesh, strcmp(name, "gltf") == 0 ? "false" : "true", path, path);
-    }
-    for (char *quote = text; (quote = strchr(quote, '\'')); quote++) {
-        *quote = '"';
-    }
-    if (!(readers = mane_graph_parse(engine, text, strlen(text), "graph.json", NULL, NULL))) {
+    if (!(engine = mane_engine_create(&options, NULL)) ||
+        (own->nodes && !(readers = parse_nodes(own->nodes)))) {
         abort();
     }
     return 0;
