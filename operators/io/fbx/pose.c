@@ -55,19 +55,19 @@ const ufbx_node *joint_from(const ufbx_node *node) {
 }
 
 /* Files are saved in any pose, so eyes and props go back with the joint that they hang from. */
-static ufbx_matrix unposed(const ufbx_node *node, const ufbx_matrix *placed) {
+static ufbx_matrix unposed(const ufbx_node *node, ufbx_matrix placed) {
     for (const ufbx_node *above = node; above; above = above->parent) {
         const ufbx_skin_cluster *joint = cluster_of(above);
         if (joint) {
-            return carried(placed, &above->node_to_world, &joint->bind_to_world);
+            return carried(&placed, &above->node_to_world, &joint->bind_to_world);
         }
     }
-    return *placed;
+    return placed;
 }
 
 static ufbx_matrix bind_matrix(const ufbx_node *node, const ufbx_skin_deformer *skin) {
     if (!skin) {
-        return unposed(node, &node->geometry_to_world);
+        return unposed(node, node->geometry_to_world);
     }
     const ufbx_skin_cluster *root = root_of(skin);
     return ufbx_matrix_determinant(&root->bind_to_world) != 0
@@ -170,7 +170,7 @@ static void list_joint(skeleton *out, const ufbx_node *bone, const ufbx_matrix *
 static void list_joints_from(skeleton *out, const ufbx_node *node) {
     for (; (node = joint_from(node)) && !out->listed[node->typed_id]; node = node->parent) {
         const ufbx_node *saved = out->saved->nodes.data[node->typed_id];
-        ufbx_matrix bind = unposed(saved, &saved->node_to_world);
+        ufbx_matrix bind = unposed(saved, saved->node_to_world);
         list_joint(out, node, &bind);
     }
 }
