@@ -1,10 +1,10 @@
-"""Builds the `mane` wheel: the package, with libmane and the operators inside it.
+"""Builds the `mane` wheel: the package, with an installation of Mane inside it, and its command.
 
 It needs only Python's own library, so pip can install Mane where it reaches no index. Settings,
 given as `pip install --config-settings NAME=VALUE`:
 
     cmake-args  further arguments for CMake
-    prebuilt    a build folder or an installed prefix to take the libraries from instead
+    prebuilt    a build folder or an installed prefix to take that installation from instead
 """
 
 import base64
@@ -15,6 +15,7 @@ import pathlib
 import re
 import shlex
 import shutil
+import stat
 import subprocess
 import sys
 import sysconfig
@@ -26,6 +27,20 @@ import zipfile
 ROOT = pathlib.Path(__file__).resolve().parents[1]
 PACKAGES = "cmake gcc pkg-config libuv1-dev libcjson-dev libxxhash-dev libpng-dev python3-dev"
 
+# What goes to `mane/_prefix`. The program may embed another Python, so it gets its own package.
+REQUIRED = ("bin/mane", "lib/libmane.so.1")
+OTHERS = (
+    "lib/libmane_*.so",
+    "lib/mane/*.so",
+    "lib/mane/presets/*.json",
+    "lib/mane/python/console",
+    "lib/mane/python/mane/*.py",
+    "lib/cmake/Mane/*",
+    "include/mane/*.h",
+    "share/mane/plugins/template/*",
+    "share/mane/viewer/index.html",
+)
+
 Settings = dict[str, str] | None
 
 
@@ -35,12 +50,10 @@ def build_wheel(
     settings = config_settings or {}
     package = ROOT / "python" / "mane"
     files = {f"mane/{path.name}": path for path in (*package.glob("*.py"), package / "py.typed")}
+    files[f"mane-{_version()}.data/scripts/mane"] = ROOT / "python" / "command.py"
     with tempfile.TemporaryDirectory() as scratch:
         prefix = settings.get("prebuilt") or _compile(scratch, settings.get("cmake-args", ""))
-        lib = pathlib.Path(prefix, "lib")
-        patterns = ("libmane_*.so", "mane/*.so", "mane/presets/*.json")
-        for path in (lib / "libmane.so.1", *(each for glob in patterns for each in lib.glob(glob))):
-            files[f"mane/_lib/{path.relative_to(lib)}"] = path
+        files |= _installation(pathlib.Path(prefix))
         contents = {name: path.read_bytes() for name, path in sorted(files.items())}
 
     # The package reaches the engine through ctypes, so one wheel suits every version of Python.
@@ -56,7 +69,10 @@ def build_wheel(
     file_name = f"mane-{_version()}-{tag}.whl"
     with zipfile.ZipFile(pathlib.Path(wheel_directory, file_name), "w") as archive:
         for name, data in contents.items():
-            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+            entry = zipfile.ZipInfo(name)
+            is_program = name.endswith(("/mane", "/console"))
+            entry.external_attr = (stat.S_IFREG | (0o755 if is_program else 0o644)) << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
     return file_name
 
 
@@ -83,13 +99,20 @@ def build_sdist(sdist_directory: str, config_settings: Settings = None) -> str:
     return f"{top}.tar.gz"
 
 
+def _installation(prefix: pathlib.Path) -> dict[str, pathlib.Path]:
+    paths = [prefix / name for name in REQUIRED]
+    paths += [path for pattern in OTHERS for path in prefix.glob(pattern)]
+    return {f"mane/_prefix/{path.relative_to(prefix)}": path for path in paths}
+
+
 def _compile(folder: str, arguments: str) -> str:
     """The build tree has the layout of an installation."""
-    configure = ["cmake", "-S", str(ROOT), "-B", folder, *shlex.split(arguments)]
+    configure = ["cmake", "-S", str(ROOT), "-B", folder, "-DCMAKE_BUILD_RPATH_USE_ORIGIN=ON"]
+    configure += shlex.split(arguments)
     if not shutil.which("cmake") or subprocess.call(configure) != 0:
         sys.exit(f"mane: CMake cannot configure the engine; on Debian, install {PACKAGES}")
     jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(len(os.sched_getaffinity(0)))
-    targets = ["--target", "mane_library", "operators"]
+    targets = ["--target", "mane", "operators"]
     subprocess.check_call(["cmake", "--build", folder, "--parallel", jobs, *targets])
     return folder
 

@@ -1,7 +1,7 @@
 """Usage: pack.py BUILD_FOLDER
 
 Writes the add-on's zip there, and prints its path. The zip has the Python package's wheel, with the
-engine and every library that it needs but the C library, and the `mane` program for the viewer.
+engine, the `mane` program for the viewer, and every library that they need but the C library.
 """
 
 import pathlib
@@ -16,6 +16,7 @@ import build_backend
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 SYSTEM_LIBRARY = re.compile(r"lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+|mane)\.so|ld-linux")
+BINARIES = ("bin/mane", "lib/libmane.so.1", "lib/libmane_transport.so")
 PLATFORMS = {"x86_64": "linux-x64", "aarch64": "linux-arm64"}
 
 MANIFEST = """\
@@ -60,7 +61,7 @@ def dependencies(binaries: list[pathlib.Path]) -> dict[str, pathlib.Path]:
 def relink(binary: pathlib.Path, carried: dict[str, pathlib.Path]) -> None:
     renames = [word for name in carried for word in ("--replace-needed", name, own_name(name))]
     run("patchelf", *renames, binary)
-    run("patchelf", "--set-rpath", "$ORIGIN:$ORIGIN/..", binary)
+    run("patchelf", "--set-rpath", "$ORIGIN/../lib:$ORIGIN/..", binary)
 
 
 def copy_licence(library: pathlib.Path, folder: pathlib.Path) -> None:
@@ -71,18 +72,17 @@ def copy_licence(library: pathlib.Path, folder: pathlib.Path) -> None:
 def stage(build: pathlib.Path, engine: pathlib.Path, addon: pathlib.Path) -> None:
     # OpenUSD is left out: it is large, and Blender has another version of it loaded.
     operators = [each for each in build.glob("lib/mane/*.so") if each.name != "usd.so"]
-    places = {each: engine for each in (build / "lib/libmane.so.1", *operators)}
-    places |= {build / name: addon / "program" for name in ("bin/mane", "lib/libmane_transport.so")}
-    carried = dependencies(list(places))
-    binaries = [copy(each, to / each.relative_to(build)) for each, to in places.items()]
+    own = [*operators, *(build / name for name in BINARIES)]
+    carried = dependencies(own)
+    binaries = [copy(each, engine / each.relative_to(build)) for each in own]
     for name, library in carried.items():
         binaries.append(copy(library, engine / "lib" / own_name(name)))
         run("patchelf", "--set-soname", own_name(name), binaries[-1])
         copy_licence(library, addon / "licenses")
     for binary in binaries:
         relink(binary, carried)
-    shutil.copytree(build / "lib/mane/presets", engine / "lib/mane/presets")
-    copy(ROOT / "viewer/dist/index.html", addon / "program/share/mane/viewer/index.html")
+    for folder in ("lib/mane/presets", "lib/mane/python", "share/mane/viewer"):
+        shutil.copytree(build / folder, engine / folder)
 
 
 def pack(build: pathlib.Path, scratch: pathlib.Path) -> str:

@@ -33,8 +33,8 @@ from mane.script import Script, Simulation
 from mane.value import Array, Value
 
 __all__ = [
-    "Array",
     "Amount",
+    "Array",
     "Bool",
     "Builder",
     "Call",

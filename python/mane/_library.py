@@ -169,7 +169,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
 def _find() -> str:
     """A wheel has the library inside the package, and an installation has the package below it."""
     package = pathlib.Path(__file__).resolve().parent
-    places = (folder / SONAME for folder in (package / "_lib", *package.parents[2:3]))
+    places = (folder / SONAME for folder in (package / "_prefix/lib", *package.parents[2:3]))
     return os.environ.get("MANE_LIBRARY") or str(next(filter(os.path.exists, places), SONAME))
 
 

@@ -36,7 +36,7 @@ class ParamInfo:
     """What a host needs to show a parameter. The default is in cm to the power `cm_power`, and for
     y up if `y_up`. The range is in the scene's units."""
 
-    kind: str
+    type: str
     default: Any
     label: str
     help: str
@@ -54,7 +54,7 @@ class PortInfo:
     label: str
     help: str
     optional: bool
-    is_list: bool
+    list: bool
 
 
 @dataclasses.dataclass(frozen=True)
@@ -286,14 +286,14 @@ def _describe_port(port: _abi.Port) -> PortInfo:
         label=_abi.decode(port.label),
         help=_abi.decode(port.help),
         optional=bool(port.flags & _abi.PORT_OPTIONAL),
-        is_list=bool(port.flags & _abi.PORT_LIST),
+        list=bool(port.flags & _abi.PORT_LIST),
     )
 
 
 def _describe_param(param: _abi.Param) -> ParamInfo:
     bounded = param.min != 0 or param.max != 0
     return ParamInfo(
-        kind=_abi.KINDS[param.kind],
+        type=_abi.KINDS[param.kind],
         default=json.loads(param.default_json or "null"),
         label=_abi.decode(param.label),
         help=_abi.decode(param.help),

@@ -135,7 +135,7 @@ class Graph:
         with self.engine.turn():
             library().mane_graph_withdraw(self.address, _abi.encode(name))
 
-    def needed_inputs(self, output: str, frames: Iterable[float]) -> list[tuple[str, float]]:
+    def forecast_inputs(self, output: str, frames: Iterable[float]) -> list[tuple[str, float]]:
         """Each name and frame that an output reads to give these frames, by rising frame."""
         needed: list[tuple[str, float]] = []
         found = _library.InputFunction(lambda _, name, at: needed.append((_abi.decode(name), at)))

@@ -11,7 +11,7 @@ from mane.engine import Engine, FilePath, OperatorInfo, default_engine, describe
 from mane.graph import Graph
 
 
-def shipped_presets(engine: Engine | None = None) -> list[str]:
+def shipped_presets(*, engine: Engine | None = None) -> list[str]:
     """The bare names that a graph can use."""
     own_plugins = library().mane_engine_plugin_path((engine or default_engine()).handle.address, 0)
     files = pathlib.Path(_abi.decode(own_plugins), "presets").glob("*.json")

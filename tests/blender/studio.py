@@ -13,8 +13,11 @@ if "MANE_BLENDER_HOME" not in os.environ:  # A second Blender shares the first o
 
 import bpy
 import numpy as np
+from mathutils import Vector
+from mathutils.bvhtree import BVHTree
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
+CRITTER = ROOT / "graphs/assets/critter.glb"
 ADDON = "bl_ext.user_default.mane_hair"
 
 if ADDON not in bpy.context.preferences.addons:
@@ -44,8 +47,17 @@ def add_hair(character, preset="short_fur", **settings):
 
 def critter():
     """The project's own animal, which hops."""
-    bpy.ops.import_scene.gltf(filepath=str(ROOT / "graphs/assets/critter.glb"))
+    bpy.ops.import_scene.gltf(filepath=str(CRITTER))
     return bpy.data.objects["critter"]
+
+
+def _sort_faces(mesh):
+    """Blender orders a sphere's faces differently in each run, which would move the roots."""
+    places = [vertex.co[:] for vertex in mesh.vertices]
+    faces = sorted(face.vertices[:] for face in mesh.polygons)
+    mesh.clear_geometry()
+    mesh.from_pydata(places, [], faces)
+    mesh.uv_layers.new()
 
 
 def rigged_ball():
@@ -54,6 +66,7 @@ def rigged_ball():
     rig = bpy.context.object
     bpy.ops.mesh.primitive_uv_sphere_add(radius=0.1, segments=16, ring_count=8)
     ball = bpy.context.object
+    _sort_faces(ball.data)
     bone, front = ball.vertex_groups.new(name="Bone"), ball.vertex_groups.new(name="front")
     for vertex in ball.data.vertices:
         bone.add([vertex.index], float(vertex.co.z > 0), "REPLACE")
@@ -65,6 +78,25 @@ def rigged_ball():
     return ball
 
 
+def simulated(character, **settings):
+    hair = add_hair(character, count=200, guide_count=20, **settings)
+    hair.mane.simulate = True
+    bpy.context.view_layer.update()
+    hair["simulation.soften"] = False
+    return hair
+
+
+def distances_to(character, places):
+    skin = character.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    corners = [skin.matrix_world @ vertex.co for vertex in skin.data.vertices]
+    tree = BVHTree.FromPolygons(corners, [face.vertices for face in skin.data.polygons])
+    return np.array([tree.find_nearest(place)[3] for place in places])
+
+
+def lengths(hair):
+    return np.linalg.norm(np.diff(strands(hair), axis=1), axis=2).sum(axis=1)
+
+
 def attribute(hair, name, field="vector", width=3):
     data = hair.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.attributes[name].data
     array = np.empty(len(data) * width, np.float32)
@@ -74,7 +106,7 @@ def attribute(hair, name, field="vector", width=3):
 
 def points(hair):
     """In the world."""
-    matrix = np.array(hair.matrix_world)
+    matrix = np.array(hair.evaluated_get(bpy.context.evaluated_depsgraph_get()).matrix_world)
     return attribute(hair, "position") @ matrix[:3, :3].T + matrix[:3, 3]
 
 
@@ -88,8 +120,6 @@ def points_at(hair, frame):
 
 
 def set_up_render(path, size, samples, target, offset):
-    from mathutils import Vector
-
     scene = bpy.context.scene
     bpy.ops.object.camera_add(location=Vector(target) + Vector(offset))
     scene.camera = bpy.context.object

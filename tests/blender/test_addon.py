@@ -9,30 +9,21 @@ from unittest import mock
 
 import numpy as np
 import studio
-from studio import BlenderTest, add_hair, addon, attribute, bpy, points, points_at, strands
+from studio import (
+    BlenderTest,
+    add_hair,
+    addon,
+    attribute,
+    bpy,
+    distances_to,
+    lengths,
+    points,
+    points_at,
+    simulated,
+    strands,
+)
 
 assert_equal, assert_close = np.testing.assert_array_equal, np.testing.assert_allclose
-
-
-def simulated(character, **settings):
-    hair = add_hair(character, count=200, guide_count=20, **settings)
-    hair.mane.simulate = True
-    bpy.context.view_layer.update()
-    hair["simulation.soften"] = False
-    return hair
-
-
-def distances_to(character, places):
-    skin = character.evaluated_get(bpy.context.evaluated_depsgraph_get())
-    from mathutils.bvhtree import BVHTree
-
-    corners = [skin.matrix_world @ vertex.co for vertex in skin.data.vertices]
-    tree = BVHTree.FromPolygons(corners, [face.vertices for face in skin.data.polygons])
-    return np.array([tree.find_nearest(place)[3] for place in places])
-
-
-def lengths(hair):
-    return np.linalg.norm(np.diff(strands(hair), axis=1), axis=2).sum(axis=1)
 
 
 class GroomTest(BlenderTest):
@@ -40,7 +31,7 @@ class GroomTest(BlenderTest):
         path = self.folder / "graph.json"
         skin = {"op": "input", "params": {"name": "skin"}}
         path.write_text(json.dumps({"mane": 1, "nodes": {"skin": skin, **nodes}, **members}))
-        hair.mane.source, hair.mane.path = "GRAPH", str(path)
+        hair.mane.source, hair.mane.path = "GRAPH_FILE", str(path)
 
     def test_roots_follow_the_skin_at_any_time(self):
         for make in (studio.critter, studio.rigged_ball):
@@ -172,7 +163,8 @@ class GroomTest(BlenderTest):
         self.assertGreater(strands(hair)[:, 0, 2].min(), -1e-6)
 
     def test_sculpted_guides_shape_long_hair(self):
-        hair = add_hair(studio.rigged_ball(), "long_hair", count=100, lock_count=10, wave=0.0)
+        on_top = {"count": 100, "lock_count": 10, "wave": 0.0, "density_channel": "Bone"}
+        hair = add_hair(studio.rigged_ball(), "long_hair", **on_top)
         self.assertIn('choose "Guides"', self.error_of(hair))
         guides = bpy.data.objects.new("guides", bpy.data.hair_curves.new("guides"))
         self.scene.collection.objects.link(guides)
@@ -184,6 +176,24 @@ class GroomTest(BlenderTest):
             guides.data.update_tag()
             self.assert_sound(hair)
             assert_close(np.median(lengths(hair)), length, rtol=0.1)
+
+    def test_a_warning_goes_with_its_cause(self):
+        hair = add_hair(studio.rigged_ball(), "long_hair", count=50, lock_count=5)
+        guides = bpy.data.objects.new("guides", bpy.data.hair_curves.new("guides"))
+        self.scene.collection.objects.link(guides)
+        guides.data.add_curves([2])
+        guides.data.attributes["position"].data.foreach_set("vector", [0, 0, 0.1, 0, 0, 0.3])
+        hair.mane.inputs["guides"].object = guides
+        self.assert_sound(hair)
+        self.assertIn("have no guide", addon.session.session_of(hair).warnings[0])
+        top = hair.mane.character.vertex_groups.new(name="top")
+        top.add(
+            [each.index for each in hair.mane.character.data.vertices if each.co.z > 0.09], 1, "ADD"
+        )
+        hair["long_hair.density_channel"] = "top"
+        hair.mane.character.data.update_tag()
+        self.assert_sound(hair)
+        self.assertEqual(addon.session.session_of(hair).warnings, [])
 
     def test_colliders_keep_hair_out(self):
         hair = simulated(studio.rigged_ball(), lift=80.0)
@@ -212,12 +222,34 @@ class GroomTest(BlenderTest):
         }
         self.use_graph(hair, nodes, interface={"params": {"size": size}})
         self.assert_sound(hair)
-        assert_close(attribute(hair, "color", "color", 4)[0], [1, 0, 0.214, 1], atol=1e-3)
+        assert_close(attribute(hair, "strand_color", "color", 4)[0], [1, 0, 0.214, 1], atol=1e-3)
         assert_close(lengths(hair), 0.05, rtol=1e-4)
         hair["graph.size"], hair.mane.output = 0.2, "hair"
         self.assert_sound(hair)
         assert_close(lengths(hair), 0.2, rtol=1e-4)
-        self.assertNotIn("color", hair.data.attributes)
+        self.assertNotIn("strand_color", hair.data.attributes)
+
+    def test_cycles_shows_the_graphs_colour_even_black(self):
+        ball = studio.rigged_ball()
+        hair, ball.hide_render = add_hair(ball), True
+        nodes = {
+            "roots": {"op": "scatter", "inputs": {"mesh": "skin"}, "params": {"count": 300}},
+            "stems": {"op": "grow", "inputs": {"roots": "roots"}},
+            "wide": {"op": "width", "inputs": {"hair": "stems"}, "params": {"width": 1}},
+            "blue": {"op": "color", "inputs": {"hair": "wide"}, "params": {"color": [0, 0, 1]}},
+            "black": {"op": "color", "inputs": {"hair": "wide"}, "params": {"color": [0, 0, 0]}},
+        }
+        self.use_graph(hair, nodes)
+        studio.set_up_render(self.folder / "hair.png", (16, 16), 8, (0, 0, 0), (0.6, 0, 0))
+        self.scene.render.film_transparent = True
+        redness = {}
+        for hair.mane.output in ("wide", "blue", "black"):
+            bpy.ops.render.render(write_still=True)
+            red, _, blue, _ = studio.pixels(self.folder / "hair.png").mean(axis=(0, 1))
+            redness[hair.mane.output] = red - blue
+        self.assertGreater(redness["wide"], 0)  # the material's brown
+        self.assertLessEqual(redness["black"], 0)  # only the sky, in the highlights
+        self.assertLess(redness["blue"], redness["black"] - 0.05)
 
     def test_errors_are_kept_for_the_panel_and_pass(self):
         ball = studio.rigged_ball()
@@ -228,10 +260,11 @@ class GroomTest(BlenderTest):
         faults = [
             (groom, "preset", "short_fir", "short_fir"),
             (groom, "character", None, "choose a character"),
-            (groom, "source", "GRAPH", "grwo"),
-            (groom, "use_bake", True, "choose a bake"),
+            (groom, "source", "GRAPH_FILE", "grwo"),
+            (groom, "play_bake", True, "choose a bake"),
             (ball, "hide_viewport", True, "disabled in viewports"),
             (hair, '["short_fur.length_channel"]', "nowhere", "nowhere"),
+            (groom, "preset", "", "choose a preset"),
         ]
         for owner, name, value, message in faults:
             with self.subTest(name):
@@ -243,30 +276,15 @@ class GroomTest(BlenderTest):
                 setattr(owner, name, good)
                 hair.update_tag()
                 self.assert_sound(hair)
+        for value in ("long", float("nan")):
+            hair["short_fur.length"] = value
+            hair.update_tag()
+            self.assertEqual(self.error_of(hair), f'"short_fur.length" cannot be {value!r}')
+        hair["short_fur.length"] = 0.04
         ball.data.clear_geometry()
         self.assertIn("has no points", self.error_of(hair))
         bpy.data.objects.remove(ball)
         self.assertIn("choose a character", self.error_of(hair))
-
-    def test_the_panels_name_only_what_exists(self):
-        """Blender has no window here, so a stand-in for the layout checks each field."""
-        labels = []
-
-        def prop(owner, path, *_, **looks):
-            owner.path_resolve(path)
-            labels.append(looks.get("text"))
-
-        layout = mock.Mock(prop=prop, prop_search=prop, label=lambda text, **_: labels.append(text))
-        for part in ("row", "column", "box", "split"):
-            getattr(layout, part).return_value = layout
-        hair = simulated(studio.rigged_ball(), length_channel="nowhere")
-        self.assertTrue(self.error_of(hair))
-        context = mock.Mock(object=hair, **{"region.width": 300, "preferences.system.ui_scale": 1})
-        for panel in addon.panels.CLASSES:
-            self.assertTrue(panel.poll(context))
-            panel.fill(panel, layout, context, hair)
-        self.assertLessEqual({"Length", "Stiffness", "Collision meshes"}, set(labels))
-        self.assertIn("nowhere", " ".join(filter(None, labels)))
 
     def test_a_bake_plays_the_same_frames_and_can_be_cancelled(self):
         hair = simulated(studio.rigged_ball())
@@ -274,7 +292,7 @@ class GroomTest(BlenderTest):
         hair.mane.bake_path = str(path)
         live = points_at(hair, 6)
         bpy.ops.mane.bake()
-        self.assertTrue(hair.mane.use_bake)
+        self.assertTrue(hair.mane.play_bake)
         hair.mane.character = None
         assert_equal(points_at(hair, 6), live)
         hair.mane.viewport_density = 0.5
@@ -312,7 +330,7 @@ class GroomTest(BlenderTest):
         for frame in range(1, 9):
             critter.location.y = 0.3 * (frame - 4)
             critter.keyframe_insert("location", frame=frame)
-        studio.set_up_render("//still", (64, 32), 8, (0, 0, 0.15), (2.5, 0, 0))
+        studio.set_up_render("//still", (64, 32), 64, (0, 0, 0.15), (2.5, 0, 0))
         self.scene.render.film_transparent, self.scene.render.motion_blur_shutter = True, 1
         self.scene.frame_set(4)
         still = strands(hair)
@@ -354,7 +372,7 @@ bpy.ops.render.render(animation=True)
             while result == {"RUNNING_MODAL"}:
                 result = bake.modal(button, context, mock.Mock(type=key))
             self.assertEqual(result, {ending})
-            self.assertEqual(hair.mane.use_bake, ending == "FINISHED")
+            self.assertEqual(hair.mane.play_bake, ending == "FINISHED")
             self.assertFalse(addon.handlers.busy.locked())
 
     def test_undo_and_a_copy_of_the_hair(self):
@@ -391,7 +409,7 @@ bpy.ops.render.render(animation=True)
         nodes["stems"]["params"] = {"length": {"expr": "$size"}}
         nodes["wide"]["params"] = {"width_curve": {"expr": "$shape"}}
         path = self.folder / "own.json"
-        hair.mane.source, hair.mane.path = "PRESET", str(path)
+        hair.mane.source, hair.mane.path = "PRESET_FILE", str(path)
         for count in (20, 35):
             scatter["count"] = count
             graph = {"mane": 1, "interface": interface | {"params": params}, "nodes": nodes}

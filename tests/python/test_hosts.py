@@ -30,7 +30,7 @@ class HostTest(PythonTest):
         P += 4
         graph.provide("thing", mane.Value.curves([0, 4], P), 2)
         np.testing.assert_array_equal(graph.evaluate("given", 1.25).P, expected)
-        self.assertEqual(graph.needed_inputs("given", [2, 1.5]), [("thing", 1.5), ("thing", 2)])
+        self.assertEqual(graph.forecast_inputs("given", [2, 1.5]), [("thing", 1.5), ("thing", 2)])
         node = graph.nodes["given"]
         self.assertEqual((node.input_name, node.output_types), ("thing", {"value": "curves"}))
 
@@ -52,8 +52,10 @@ class HostTest(PythonTest):
         about = mane.describe_preset("long_hair", units="m")
         self.assertEqual(about.input_info["guides"].type, "curves")
         self.assertTrue(about.input_info["rest_skin"].optional)
+        ports = mane.describe_preset("simulate_and_follow").input_info
+        self.assertEqual((ports["skin"].list, ports["collision_meshes"].list), (False, True))
         length = about.param_info["wavelength"]
-        self.assertEqual((length.kind, length.default, length.cm_power), ("float", 12, 1))
+        self.assertEqual((length.type, length.default, length.cm_power), ("float", 12, 1))
         self.assertAlmostEqual(length.min, 0.0001)
         with self.assertRaisesRegex(mane.GraphError, "missing.json"):
             mane.describe_preset(self.folder / "missing.json")

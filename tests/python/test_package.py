@@ -9,6 +9,7 @@ import pty
 import signal
 import subprocess
 import sys
+import venv
 import weakref
 
 import mane
@@ -177,13 +178,16 @@ class Console(PythonTest):
 
 
 class Wheel(PythonTest):
-    def test_pip_installs_a_package_that_stands_alone(self):
-        site = self.folder / "site"
-        pip = [sys.executable, "-m", "pip", "install", "-q", "--no-index", "--no-deps"]
+    def pip_install(self, python, *flags):
+        pip = [python, "-m", "pip", "install", "-q", "--no-index", "--no-deps", "--no-compile"]
         prebuilt = f"--config-settings=prebuilt={pathlib.Path(MANE).parents[1]}"
         plain = {"PATH": os.defpath, "PYTHONDONTWRITEBYTECODE": "1"}
         plain["PIP_ROOT_USER_ACTION"] = "ignore"
-        subprocess.run([*pip, prebuilt, f"--target={site}", ROOT], env=plain, check=True)
+        subprocess.run([*pip, prebuilt, *flags, ROOT], env=plain, check=True)
+
+    def test_pip_installs_a_package_that_stands_alone(self):
+        site = self.folder / "site"
+        self.pip_install(sys.executable, f"--target={site}")
         shot().save(self.folder / "graph.json")
         code = (
             "import mane; print(len(mane.load('graph.json').evaluate('sim', 2).P));"
@@ -196,6 +200,42 @@ class Wheel(PythonTest):
             text=True,
         )
         self.assertEqual(output.split()[0], "120")
-        self.assertIn(f"{site}/mane/_lib/libmane.so.1", output)
+        self.assertIn(f"{site}/mane/_prefix/lib/libmane.so.1", output)
         self.assertTrue((site / "mane/py.typed").exists())
-        self.assertTrue((site / "mane/_lib/mane/presets/short_fur.json").exists())
+        self.assertTrue((site / "mane/_prefix/lib/mane/presets/short_fur.json").exists())
+
+    def test_pip_puts_the_command_on_the_path(self):
+        home = self.folder / "environment"
+        venv.create(home, system_site_packages=True, symlinks=True)
+        self.pip_install(home / "bin/python")
+        site = next(home.glob("lib/*/site-packages"))
+        (site / "only_here.py").write_text("")
+        plugin = """
+            import only_here
+
+            class Maps(mane.Operator):
+                "Prints the files that are loaded."
+                hair = mane.Input("curves", "Passes through.")
+
+                def evaluate(self, call):
+                    print(open("/proc/self/maps").read())
+                    return self.hair
+        """
+        builder = mane.Builder()
+        builder.add("maps", "maps", hair=groom(builder))
+        builder.save(self.folder / "graph.json")
+        self.write("plugins/maps.py", plugin)
+
+        def command(*arguments, status=0, **options):
+            environment = {**self.environment, "PATH": str(home / "bin")}
+            options |= {"cwd": self.folder, "env": environment, "capture_output": True}
+            done = subprocess.run(["mane", *arguments], text=True, timeout=120, **options)
+            self.assertEqual(done.returncode, status, done.stderr)
+            return done
+
+        loaded = command("dump", "graph.json", "maps", "--plugins", "plugins").stderr
+        self.assertIn(f"{site}/mane/_prefix/lib/libmane.so.1", loaded)
+        self.assertNotIn(f"{pathlib.Path(MANE).parents[1]}/lib/", loaded)
+        self.assertIn("missing.json", command("run", "missing.json", status=2).stderr)
+        command("plugin", "new", "own")
+        self.assertTrue((self.folder / "own/own.c").exists())

@@ -1,7 +1,6 @@
 """Writes a groom's frames to a file, in short steps so that Blender can draw and cancel."""
 
 import concurrent.futures
-import os
 import threading
 from collections.abc import Generator
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import bpy
 import mane
 
-from . import handlers
+from . import handlers, sampler, settings
 from .session import Session, Shot, engine, sessions
 
 SAMPLING_SHARE = 0.2
@@ -23,6 +22,11 @@ def _path(hair: Any) -> str:
     path = str(hair.mane.bake_path or f"//{bpy.path.clean_name(hair.name)}.bake")
     if path.startswith("//") and not bpy.data.is_saved:
         raise mane.GraphError("save the .blend file first, or choose where the bake goes")
+    for other in bpy.data.objects:
+        if other != hair and other.mane.play_bake and not sampler.is_deleted(other):
+            played = settings.absolute_path(other, other.mane.bake_path)
+            if played == settings.absolute_path(hair, path):
+                raise mane.GraphError(f'"{other.name}" plays {path}; choose another file')
     return path
 
 
@@ -66,7 +70,7 @@ def steps(hair: Any, scene: Any) -> Generator[None, None, None]:
         for share in shot.gather(frames):
             progress[uid] = SAMPLING_SHARE * share
             yield
-        file = os.path.abspath(bpy.path.abspath(path))
+        file = settings.absolute_path(hair, path)
         writing = _write(session.feed.graph, shot.recipe.output, file, frames)
         try:
             for share in writing:
@@ -74,7 +78,7 @@ def steps(hair: Any, scene: Any) -> Generator[None, None, None]:
                 yield
         finally:
             writing.close()
-        groom.bake_path, groom.baked_density, groom.use_bake = path, groom.render_density, True
+        groom.bake_path, groom.baked_density, groom.play_bake = path, groom.render_density, True
     finally:
         progress.pop(uid, None)
         sessions.pop(uid, None)  # The bake may have taken its notice of an edit.

@@ -39,11 +39,14 @@ class Feed:
         for name in self.provided:
             self.graph.withdraw(name)
 
+    def forget_settings(self) -> None:
+        self._values.clear()
+
     def needs(self, output: str, frames: Sequence[float]) -> dict[float, list[str]]:
         """The inputs to sample by frame, the rest frame first. Settings are read at all of them."""
         scene = self.graph.scene
         needs: dict[float, list[str]] = {scene.rest_frame: []}
-        for name, frame in self.graph.needed_inputs(output, frames):
+        for name, frame in self.graph.forecast_inputs(output, frames):
             needs.setdefault(frame, []).extend([name] if name in self.provided else [])
         steps = range(int(scene.first_frame), math.ceil(max(frames)) + 1) if self._simulates else ()
         for frame in (*frames, *steps):
@@ -83,9 +86,11 @@ class Feed:
             )
         if evaluated.type == "CURVES":
             return sources.read_curves(evaluated, self.wiring.space)
-        # Python reads weights one by one, so they are read once, at the rest frame.
-        key = (name, len(evaluated.data.vertices))
-        if key not in self._weights:
-            wiring = self.wiring
-            self._weights[key] = sources.read_weights(evaluated, wiring.channels, wiring.joints)
-        return sources.read_mesh(evaluated, self.wiring.space, self._weights[key])
+        wiring = self.wiring
+        with sources.mesh_of(evaluated) as mesh:
+            # Python reads weights one by one, so they are read once, at the rest frame.
+            key = (name, len(mesh.vertices))
+            if key not in self._weights:
+                weights = sources.read_weights(evaluated, mesh, wiring.channels, wiring.joints)
+                self._weights[key] = weights
+            return sources.read_mesh(evaluated, mesh, wiring.space, self._weights[key])

@@ -1,26 +1,29 @@
 """Writes Mane's strands into Blender's hair curves. Only what has changed is copied."""
 
+import ctypes
+import math
 from typing import Any
 
 import bpy
 import mane
 import numpy as np
-from mathutils import Matrix
 
 from .space import Space
 
 UV = "surface_uv_coordinate"
+COLOR = "strand_color"  # Cycles takes "color" for a volume's, and does not look for it on curves.
 
 # Blender's name for each of Mane's attributes, its type, and the field that holds it.
 ATTRIBUTES = {
     "P": ("position", "FLOAT_VECTOR", "vector"),
     "width": ("radius", "FLOAT", "value"),
-    "color": ("color", "FLOAT_COLOR", "color"),
+    "color": (COLOR, "FLOAT_COLOR", "color"),
     "root_uv": (UV, "FLOAT2", "vector"),
     "id": ("strand_id", "INT", "value"),
     "clump_id": ("clump_id", "INT", "value"),
 }
 DEFAULT_WIDTH_CM = 0.01
+DARKEST = 1e-9  # A material cannot tell black from an attribute that is absent.
 
 
 def create(name: str) -> Any:
@@ -41,8 +44,17 @@ def _passing_nodes() -> Any:
     return tree
 
 
+def make_single_user(hair: Any) -> None:
+    """Linked duplicates would overwrite each other's strands."""
+    curves = hair.data
+    sharers = (each for each in bpy.data.objects if each.data == curves and each != hair)
+    if curves.users > 1 and not hair.library and any(sharers):
+        hair.data = curves.copy()
+
+
 def clear(hair: Any) -> None:
     if len(hair.data.curves):
+        make_single_user(hair)
         hair.data.remove_curves()
 
 
@@ -58,11 +70,28 @@ def show(hair: Any, strands: mane.Value, shown: mane.Value | None, space: Space)
         _write(curves, name, strands, shown)
     if len(strands.P) and "width" not in strands.point and "width" not in strands.curve:
         radii = np.full(len(strands.P), DEFAULT_WIDTH_CM / 2 * space.units_per_cm, np.float32)
-        _attribute(curves, "radius", "FLOAT", "POINT").data.foreach_set("value", radii)
+        _fill(_attribute(curves, "radius", "FLOAT", "POINT"), "value", radii)
     curves.update_tag()
     # The object's matrix converts units and axes, so the points need not be.
-    if not np.allclose(hair.matrix_world, space.to_blender, 1e-6, 1e-9):
-        hair.matrix_world = Matrix(space.to_blender.tolist())
+    _fix(hair, "location", (0, 0, 0))
+    _fix(hair, "rotation", (math.pi / 2 if space.up == "y" else 0, 0, 0))
+    _fix(hair, "scale", (1 / space.scale,) * 3)
+
+
+def _fix(hair: Any, part: str, values: tuple[float, ...]) -> None:
+    """Holds a part of the matrix in the world with a constraint, whatever the object's parent."""
+    name = f"Mane {part}"
+    limit = hair.constraints.get(name)
+    if not limit:
+        limit = hair.constraints.new(f"LIMIT_{part.upper()}")
+        limit.name = name
+        for switch in ("limit",) if part == "rotation" else ("min", "max"):
+            for axis in "xyz":
+                setattr(limit, f"use_{switch}_{axis}", True)
+    for axis, value in zip("xyz", values, strict=True):
+        for end in (f"min_{axis}", f"max_{axis}"):
+            if getattr(limit, end) != np.float32(value):
+                setattr(limit, end, value)
 
 
 def _holds(curves: Any, strands: mane.Value) -> bool:
@@ -108,6 +137,19 @@ def _write(curves: Any, name: str, strands: mane.Value, shown: mane.Value | None
         array = array * np.float32(0.5)
     elif name == "color":
         opaque = np.ones((len(array), 4), np.float32)
-        opaque[:, :3] = array.reshape(len(array), -1)[:, :3]
+        opaque[:, :3] = np.maximum(array.reshape(len(array), -1)[:, :3], DARKEST)
         array = opaque
-    _attribute(curves, own_name, kind, domain.upper()).data.foreach_set(field, array.ravel())
+    _fill(_attribute(curves, own_name, kind, domain.upper()), field, array)
+
+
+def _fill(attribute: Any, field: str, array: mane.Array) -> None:
+    items, curves = attribute.data, attribute.id_data
+    if not (curves.library or curves.override_library):
+        items.foreach_set(field, array.ravel())
+        return
+    # On data that is linked from another file, `foreach_set` does nothing and says nothing.
+    rows = np.ascontiguousarray(array, np.int32 if attribute.data_type == "INT" else np.float32)
+    first, last = items[0].as_pointer(), items[-1].as_pointer()
+    if len(rows) != len(items) or last - first != rows[:-1].nbytes:
+        raise mane.GraphError(f'cannot write "{attribute.name}" to linked curves; make them local')
+    ctypes.memmove(first, rows.ctypes.data, rows.nbytes)

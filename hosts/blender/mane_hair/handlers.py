@@ -1,11 +1,12 @@
 """Keeps each groom in step with the timeline, with edits and with renders."""
 
 import threading
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import bpy
 
-from . import sampler
+from . import sampler, settings
 from .session import session_of, sessions
 
 POLL_SECONDS = 1.0
@@ -15,15 +16,38 @@ busy = threading.Lock()
 _rendering = threading.Event()
 
 
+def _grooms_among(objects: Iterable[Any], seen: set[Any]) -> Iterator[Any]:
+    """Those in instanced collections too, which is how a character is linked into a shot."""
+    for each in objects:
+        if each.type == "CURVES" and each.mane.enabled:
+            yield each
+        elif each.instance_collection and each.instance_collection not in seen:
+            seen.add(each.instance_collection)
+            yield from _grooms_among(each.instance_collection.all_objects, seen)
+
+
+def _grooms_of(scene: Any, for_render: bool) -> list[Any]:
+    """Those that may be seen."""
+    found = list(_grooms_among(scene.objects, set()))
+    if for_render:  # A render animates its own copy of the flag.
+        found = [x for x in found if not x.hide_render or "hide_render" in settings.animated(x)]
+    else:
+        found = [each for each in found if not each.hide_viewport]
+    behind = _grooms_of(scene.background_set, for_render) if scene.background_set else []
+    return list(dict.fromkeys(found + behind))
+
+
 def update_scene(scene: Any, for_render: bool = False) -> None:
     if sampler.is_sampler(scene) or (_rendering.is_set() and not for_render):
         return
     if not busy.acquire(blocking=False):
         return
     try:
-        for hair in [each for each in scene.objects if each.type == "CURVES" and each.mane.enabled]:
-            if not (hair.hide_render if for_render else hair.hide_viewport):
-                session_of(hair).update(hair, scene, for_render)
+        # A render changes the curves from its own thread, so nothing may draw them meanwhile.
+        if not (for_render or scene.render.use_lock_interface) and _grooms_of(scene, True):
+            scene.render.use_lock_interface = True
+        for hair in _grooms_of(scene, for_render):
+            session_of(hair).update(hair, scene, for_render)
     finally:
         busy.release()
 

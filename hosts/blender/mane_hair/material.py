@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from .hair import UV
+from .hair import COLOR, UV
 
 BROWN = (0.17, 0.06, 0.02, 1)
 
@@ -40,11 +40,11 @@ def create(character: Any) -> Any:
             setattr(node, name, value)
         return node
 
-    own = add("Attribute", -3, 0, attribute_name="color")
+    own = add("Attribute", -3, 0, attribute_name=COLOR)
     # An attribute that is absent reads as black.
     present = add("Math", -2, 0, operation="GREATER_THAN")
     present.inputs[1].default_value = 0
-    link(own.outputs["Fac"], present.inputs[0])
+    link(own.outputs["Color"], present.inputs[0])
     mix = add("MixRGB", -1, 0)
     mix.inputs[1].default_value = BROWN
     link(present.outputs[0], mix.inputs[0])

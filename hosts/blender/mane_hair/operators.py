@@ -7,7 +7,7 @@ import bpy
 import mane
 from bpy.props import StringProperty
 
-from . import bake, handlers, material, settings, viewer
+from . import bake, handlers, material, properties, settings, viewer
 from . import hair as hair_curves
 from .session import session_of, sessions, space_of
 
@@ -21,7 +21,7 @@ class AddHair(bpy.types.Operator):
     bl_label = "Mane Hair"
     bl_options = {"REGISTER", "UNDO"}
 
-    preset: StringProperty(name="Preset", default="short_fur")
+    preset: StringProperty(name="Preset", default="short_fur", search=properties.list_presets)
 
     @classmethod
     def poll(cls, context: Any) -> bool:
@@ -33,13 +33,12 @@ class AddHair(bpy.types.Operator):
         hair = hair_curves.create(f"{character.name} hair")
         hair.data.materials.append(material.create(character))
         hair.mane.character, hair.mane.preset, hair.mane.enabled = character, self.preset, True
+        hair.mane.frame_start = context.scene.frame_start
         context.collection.objects.link(hair)
         for selected in context.selected_objects:
             selected.select_set(False)
         hair.select_set(True)
         context.view_layer.objects.active = hair
-        # A render changes the curves from its own thread, so nothing may draw them meanwhile.
-        context.scene.render.use_lock_interface = True
         handlers.update_scene(context.scene)
         return {"FINISHED"}
 

@@ -30,7 +30,7 @@ def _draw_message(layout: Any, context: Any, message: str, icon: str) -> None:
 def _draw_inputs(layout: Any, groom: Any, recipe: Recipe) -> None:
     for name, port in recipe.ports.items():
         if name != recipe.character_port and name in groom.inputs:
-            field = "collection" if port.is_list else "object"
+            field = "collection" if port.list else "object"
             layout.prop(groom.inputs[name], field, text=port.label)
 
 
@@ -43,7 +43,7 @@ def _draw_setting(layout: Any, hair: Any, setting: Setting) -> None:
         row.operator("mane.toggle_setting", text="Automatic").key = setting.key
         return
     path = settings.data_path(setting)
-    if setting.info.kind == "channel" and character:
+    if setting.info.type == "channel" and character:
         row.prop_search(
             hair, path, character, "vertex_groups", text=label, results_are_suggestions=True
         )
@@ -79,16 +79,19 @@ class MANE_PT_groom(GroomPanel):
         groom, session = hair.mane, session_of(hair)
         if session.error:
             _draw_message(layout, context, session.error, "ERROR")
+        elif session.recipe and not len(hair.data.curves):
+            _draw_message(layout, context, "This character and these settings give no hair", "INFO")
         for warning in session.warnings[-3:]:
             _draw_message(layout, context, warning, "INFO")
         choices = layout.column()
-        choices.enabled = not groom.use_bake
+        choices.enabled = not groom.play_bake
         choices.prop(groom, "character")
         choices.prop(groom, "source")
-        choices.prop(groom, "preset" if groom.source == "SHIPPED" else "path")
-        choices.prop(groom, "output" if groom.source == "GRAPH" else "simulate")
-        if groom.source != "SHIPPED":
-            choices.prop(groom, "joints")
+        choices.prop(groom, "preset" if groom.source == "PRESET" else "path")
+        choices.prop(groom, "output" if groom.source == "GRAPH_FILE" else "simulate")
+        choices.prop(groom, "frame_start")
+        if groom.source != "PRESET":
+            choices.prop(groom, "bone_weights")
         if session.recipe:
             _draw_inputs(choices, groom, session.recipe)
         densities = layout.column(align=True)
@@ -131,7 +134,7 @@ class MANE_PT_bake(GroomPanel):
     bl_parent_id = "MANE_PT_groom"
 
     def fill(self, layout: Any, _context: Any, hair: Any) -> None:
-        for name in ("bake_path", "bake_samples", "use_bake"):
+        for name in ("bake_path", "bake_samples", "play_bake"):
             layout.prop(hair.mane, name)
         done = bake.progress.get(hair.session_uid)
         if done is None:

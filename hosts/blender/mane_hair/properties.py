@@ -18,9 +18,13 @@ from bpy.props import (
 from .session import engine, session_of
 
 SOURCES = [
-    ("SHIPPED", "Preset", "One of the presets that come with Mane"),
-    ("PRESET", "Preset File", "A graph file with an interface, whose first output is the hair"),
-    ("GRAPH", "Graph File", "A whole graph, whose input nodes take Blender's objects"),
+    ("PRESET", "Preset", "One of the presets that come with Mane"),
+    (
+        "PRESET_FILE",
+        "Preset File",
+        "A graph file with an interface, whose first output is the hair",
+    ),
+    ("GRAPH_FILE", "Graph File", "A whole graph, whose input nodes take Blender's objects"),
 ]
 NO_KEYS: set[str] = set()
 FILE = {"subtype": "FILE_PATH", "options": {"PATH_SUPPORTS_BLEND_RELATIVE"}}
@@ -29,12 +33,12 @@ FILE = {"subtype": "FILE_PATH", "options": {"PATH_SUPPORTS_BLEND_RELATIVE"}}
 @functools.cache
 def grooming_presets() -> list[str]:
     """The shipped presets that make hair, and do not take it."""
-    names = mane.shipped_presets(engine())
+    names = mane.shipped_presets(engine=engine())
     described = {name: mane.describe_preset(name, engine=engine()) for name in names}
     return [name for name in names if "hair" not in described[name].inputs]
 
 
-def _list_presets(_owner: Any, _context: Any, _typed: str) -> list[str]:
+def list_presets(_owner: Any, _context: Any, _typed: str) -> list[str]:
     return grooming_presets()
 
 
@@ -81,18 +85,21 @@ class Groom(bpy.types.PropertyGroup):
     character: _pointer("Character", "What the hair grows on", type=bpy.types.Object, poll=_is_mesh)
     source: _property(EnumProperty, "Source", "What makes the hair", items=SOURCES)
     preset: _property(
-        StringProperty, "Preset", "The kind of hair", default="short_fur", search=_list_presets
+        StringProperty, "Preset", "The kind of hair", default="short_fur", search=list_presets
     )
     path: _property(StringProperty, "File", "The preset or graph", **FILE)
     output: _property(
         StringProperty, "Output", "The node to show, or else the last", search=_list_outputs
     )
     simulate: _property(BoolProperty, "Simulate", "Simulate guides, which the hair follows")
-    joints: _property(BoolProperty, "Bone Weights", "Give the graph the weights of each bone")
+    bone_weights: _property(BoolProperty, "Bone Weights", "Give the graph the weights of each bone")
+    frame_start: _property(
+        IntProperty, "Start Frame", "The groom is made, and a simulation starts, here", default=1
+    )
     inputs: CollectionProperty(type=Input)
     viewport_density: _density("Viewport", "The share of the strands in the viewport", 0.1)
     render_density: _density("Render", "The share of the strands in renders and bakes", 1)
-    use_bake: _property(BoolProperty, "Play Bake", "Play the file in place of the groom")
+    play_bake: _property(BoolProperty, "Play Bake", "Play the file in place of the groom")
     bake_path: _property(StringProperty, "File", "By default, beside the .blend file", **FILE)
     bake_samples: _property(
         IntProperty, "Samples", "For each frame; more suit fast motion", default=1, min=1, max=16

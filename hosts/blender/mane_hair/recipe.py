@@ -18,7 +18,7 @@ HOST_TYPES = ("mesh", "curves")
 class Choices:
     """All that a graph is loaded again for."""
 
-    kind: str  # "PRESET", "GRAPH" or "BAKE"
+    kind: str  # the groom's `source`, or "BAKE_FILE"
     source: str  # a file, or the name of a shipped preset
     modified: int
     simulate: bool
@@ -62,9 +62,9 @@ class Recipe:
         # As Blender has them, so that hair is handed over as it is.
         self.units, self.units_per_cm, self.up = "m", 0.01, "z"
         self._presets: dict[str, tuple[str, mane.OperatorInfo]] = {}
-        if choices.kind == "GRAPH":
+        if choices.kind == "GRAPH_FILE":
             self._read_graph()
-        elif choices.kind == "PRESET":
+        elif choices.kind != "BAKE_FILE":
             self._read_presets()
 
     @property
@@ -82,7 +82,7 @@ class Recipe:
             "engine": self.engine,
             "no_scripts": not self.choices.allow_scripts,
         }
-        if self.choices.kind == "GRAPH":
+        if self.choices.kind == "GRAPH_FILE":
             return mane.Graph(self.choices.source, overrides=self.overrides(values), **options)
         return mane.Graph("Blender", text=self.text(counts, values), **options)
 
@@ -91,7 +91,7 @@ class Recipe:
 
     def text(self, counts: Mapping[str, int], values: Mapping[str, object]) -> str:
         """The graph that wraps a preset or plays a bake."""
-        nodes = self._player() if self.choices.kind == "BAKE" else self._instances(counts)
+        nodes = self._player() if self.choices.kind == "BAKE_FILE" else self._instances(counts)
         scene = {"units": self.units, "up": self.up, **self.timing}
         for target, value in values.items():
             node, name = target.split(".")
@@ -156,7 +156,7 @@ class Recipe:
             for each in names:
                 nodes[f"in_{each}"] = {"op": "input", "params": {"name": each, "type": port.type}}
             if names:
-                links[name] = [f"in_{each}" for each in names] if port.is_list else f"in_{name}"
+                links[name] = [f"in_{each}" for each in names] if port.list else f"in_{name}"
         for node, (preset, about) in self._presets.items():
             wired = {name: link for name, link in links.items() if name in about.inputs}
             nodes[node] = {"preset": preset, "inputs": wired, "params": {}}

@@ -7,22 +7,23 @@ import re
 import sys
 import traceback
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import mane
 
 from . import hair as hair_curves
-from . import settings, sources
+from . import sampler, settings, sources
 from .feed import Feed, Wiring
 from .recipe import Choices, Recipe, input_names
-from .sampler import Sampler
 from .space import Space
 
 _messages: list[str] = []
 
 # Places that the user has not written: the add-on's own graphs, and the shipped presets.
-_OWN_PLACE = re.compile(r"^(Blender|graph|.*/_lib/mane/presets/\w+\.json)(:\d+)?: ", re.MULTILINE)
+_OWN_PLACE = re.compile(
+    r"^(Blender|graph|.*/lib/mane/presets/\w+\.json)(:\d+| \(--set\))?: ", re.MULTILINE
+)
 
 
 @functools.cache
@@ -34,14 +35,14 @@ def engine() -> mane.Engine:
     return mane.Engine(on_message=keep)
 
 
-def _choices(groom: Any, scene: Any, use_bake: bool) -> Choices:
-    if not use_bake and groom.source == "SHIPPED":
-        kind, source, modified = "PRESET", groom.preset, 0
-    else:
-        kind, path = ("BAKE", groom.bake_path) if use_bake else (groom.source, groom.path)
-        if not path:
-            raise mane.GraphError(f"choose a {kind.lower()} file")
-        source = os.path.abspath(bpy.path.abspath(path, library=groom.id_data.library))
+def _choices(groom: Any, scene: Any, play_bake: bool) -> Choices:
+    kind = "BAKE_FILE" if play_bake else groom.source
+    source = {"PRESET": groom.preset, "BAKE_FILE": groom.bake_path}.get(kind, groom.path)
+    if not source:
+        raise mane.GraphError(f"choose a {kind.lower().replace('_', ' ')}")
+    modified = 0
+    if kind != "PRESET":
+        source = settings.absolute_path(groom.id_data, source)
         modified = os.stat(source).st_mtime_ns
     return Choices(
         kind=kind,
@@ -50,7 +51,8 @@ def _choices(groom: Any, scene: Any, use_bake: bool) -> Choices:
         simulate=groom.simulate,
         output=groom.output,
         fps=scene.render.fps / scene.render.fps_base,
-        frames=(scene.frame_start, scene.frame_end),
+        # Not the scene's first frame, which a farm changes for each part of a shot.
+        frames=(groom.frame_start, max(groom.frame_start, scene.frame_end)),
         allow_scripts=bpy.context.preferences.filepaths.use_scripts_auto_execute,
     )
 
@@ -61,7 +63,7 @@ def _objects_at(groom: Any, recipe: Recipe, name: str) -> list[Any]:
         groom.inputs.add().name = name
     slot = groom.inputs[name]
     chosen = groom.character if name == recipe.character_port else slot.object
-    if port.is_list and name != recipe.character_port:
+    if port.list and name != recipe.character_port:
         members = slot.collection.all_objects if slot.collection else ()
         fitting = (each for each in members if each.type == port.type.upper())
         return sorted(
@@ -69,7 +71,17 @@ def _objects_at(groom: Any, recipe: Recipe, name: str) -> list[Any]:
         )
     if chosen and chosen.type != port.type.upper():
         raise mane.GraphError(f'"{port.label}" takes {port.type}, which "{chosen.name}" is not')
+    if chosen and chosen.mane.enabled:
+        raise mane.GraphError(f'"{port.label}" cannot take "{chosen.name}", which Mane makes')
+    if chosen and sampler.is_deleted(chosen):
+        raise mane.GraphError(f'"{chosen.name}" was deleted, or is in no collection')
     return [chosen] if chosen else []
+
+
+class Request(NamedTuple):
+    frame: float
+    values: dict[str, object]
+    feed: Feed
 
 
 class Session:
@@ -80,7 +92,7 @@ class Session:
         self.counts: dict[str, int] = {}
         self.values: dict[str, object] = {}  # as the graph has them
         self._feed: Feed | None = None
-        self._request: object = None
+        self._request: Request | None = None
         self._shown: mane.Value | None = None
 
     @property
@@ -114,9 +126,14 @@ class Session:
         density = groom.render_density if for_render else groom.viewport_density
         with self.reporting(hair):
             earlier, self._request = self._request, None
-            shot = Shot(self, hair, scene, density, groom.use_bake)
-            self._request = (scene.frame_float, shot.values, self.feed)
+            shot = Shot(self, hair, scene, density, groom.play_bake)
+            self._request = Request(scene.frame_float, shot.values, self.feed)
             if self._request != earlier:
+                if earlier and earlier.frame == scene.frame_float and not for_render:
+                    # This is an edit, perhaps of what a driver reads or of a warning's cause.
+                    self.feed.forget_settings()
+                    self.warnings.clear()
+                hair_curves.make_single_user(hair)
                 for _ in shot.gather([scene.frame_float]):
                     pass
                 strands = self.feed.graph.evaluate(shot.recipe.output, scene.frame_float)
@@ -155,21 +172,21 @@ class Shot:
     """A session with Blender's data as it is now, valid until the user next has control."""
 
     def __init__(
-        self, session: Session, hair: Any, scene: Any, density: float, use_bake: bool = False
+        self, session: Session, hair: Any, scene: Any, density: float, play_bake: bool = False
     ) -> None:
         groom = hair.mane
         self._session, self._hair = session, hair
-        self.recipe = recipe = session.choose(_choices(groom, scene, use_bake))
+        self.recipe = recipe = session.choose(_choices(groom, scene, play_bake))
         self.space = space_of(recipe, scene)
         self.values = self._read_settings()
-        if use_bake:
+        if play_bake:
             self.values["hair.share"] = min(1, density / groom.baked_density)
         else:
             self.values["scene.density"] = density
         counts = self._find_objects()
         wiring = self._wire()
-        keyed = [hair] if wiring.keyed else []
-        self._sampler = Sampler(hair, scene, [*self._objects.values(), *keyed])
+        keyed = [settings.data_path(each) for each in wiring.keyed]
+        self._sampler = sampler.Sampler(hair, scene, self._objects.values(), keyed)
         session.connect(counts, self.values, wiring, self._sampler.sources_were_edited())
 
     def gather(self, frames: Sequence[float]) -> Iterator[float]:
@@ -212,16 +229,17 @@ class Shot:
             keyed=tuple(each for each in given if settings.data_path(each) in animated),
             drivers=animated,
             channels=frozenset(
-                str(self.values[each.target]) for each in given if each.info.kind == "channel"
+                str(self.values[each.target]) for each in given if each.info.type == "channel"
             ),
-            joints=self._hair.mane.joints,
+            joints=self._hair.mane.bone_weights,
             space=self.space,
         )
 
 
 def space_of(recipe: Recipe, scene: Any) -> Space:
-    # Blender keeps the scale as a single float.
-    metres = float(f"{scene.unit_settings.scale_length:.7g}")
+    units = scene.unit_settings
+    # Blender keeps the scale as a single float, and greys it out when there is no unit system.
+    metres = 1.0 if units.system == "NONE" else float(f"{units.scale_length:.7g}")
     return Space(100 * metres, recipe.units_per_cm, recipe.up)
 
 

@@ -1,6 +1,7 @@
 """Reads Blender's evaluated meshes and hair curves as Mane's values."""
 
-from collections.abc import Collection
+import contextlib
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import mane
@@ -17,20 +18,31 @@ def _read(items: Any, field: str, dtype: type, width: int = 1) -> mane.Array:
     return array.reshape(-1, width) if width > 1 else array
 
 
-def _points(evaluated: Any, space: Space) -> mane.Array:
-    positions = evaluated.data.attributes.get("position")
+@contextlib.contextmanager
+def mesh_of(evaluated: Any) -> Iterator[Any]:
+    """In Edit Mode, the object's own `data` has no arrays."""
+    try:
+        yield evaluated.to_mesh()
+    finally:
+        evaluated.to_mesh_clear()
+
+
+def _points(evaluated: Any, data: Any, space: Space) -> mane.Array:
+    positions = data.attributes.get("position")
     if not positions or not len(positions.data):
         raise mane.GraphError(f'"{evaluated.name}" has no points')
     return space.place(_read(positions.data, "vector", np.float32, 3), evaluated.matrix_world)
 
 
 def read_curves(evaluated: Any, space: Space) -> mane.Value:
-    points = _points(evaluated, space)
+    points = _points(evaluated, evaluated.data, space)
     offsets = _read(evaluated.data.curve_offset_data, "value", np.int32)
     return mane.Value.curves(offsets, points).with_curve(id=np.arange(len(offsets) - 1))
 
 
-def read_weights(evaluated: Any, named: Collection[str], joints: bool) -> dict[str, mane.Array]:
+def read_weights(
+    evaluated: Any, mesh: Any, named: Collection[str], joints: bool
+) -> dict[str, mane.Array]:
     """The vertex groups. Those of bones are many, so they come only if `named`, or as `joints`."""
     rig = evaluated.original.find_armature()
     bones = rig.data.bones if rig else ()
@@ -40,7 +52,7 @@ def read_weights(evaluated: Any, named: Collection[str], joints: bool) -> dict[s
             indices[group.name] = group.index
         if group.name in bones and joints:
             indices[f"joint:{group.name}"] = group.index
-    vertices = evaluated.data.vertices
+    vertices = mesh.vertices
     weights = {index: np.zeros(len(vertices), np.float32) for index in indices.values()}
     for vertex in vertices if weights else ():
         for member in vertex.groups:
@@ -49,8 +61,10 @@ def read_weights(evaluated: Any, named: Collection[str], joints: bool) -> dict[s
     return {name: weights[index] for name, index in indices.items()}
 
 
-def read_mesh(evaluated: Any, space: Space, weights: dict[str, mane.Array]) -> mane.Value:
-    mesh, points = evaluated.data, _points(evaluated, space)
+def read_mesh(
+    evaluated: Any, mesh: Any, space: Space, weights: dict[str, mane.Array]
+) -> mane.Value:
+    points = _points(evaluated, mesh, space)
     vertices = _read(mesh.loops, "vertex_index", np.int32)
     offsets = np.append(_read(mesh.polygons, "loop_start", np.int32), np.int32(len(vertices)))
     order: slice | mane.Array = slice(None)

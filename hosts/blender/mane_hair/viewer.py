@@ -14,7 +14,7 @@ import mane
 
 from .session import Session, Shot, sessions
 
-PROGRAM = pathlib.Path(__file__).parent / "program" / "bin" / "mane"
+PROGRAM = pathlib.Path(mane.__file__).parent / "_prefix/bin/mane"
 
 _servers: dict[int, subprocess.Popen[str]] = {}
 
@@ -44,11 +44,12 @@ def _arguments(hair: Any, scene: Any, scratch: pathlib.Path) -> list[str]:
     session = Session()
     shot = Shot(session, hair, scene, hair.mane.viewport_density)
     sessions.pop(hair.session_uid, None)  # This one may have taken its notice of an edit.
-    for _ in shot.gather(range(scene.frame_start, scene.frame_end + 1)):
+    first, last = shot.recipe.choices.frames
+    for _ in shot.gather(range(first, last + 1)):
         pass
     recipe, overrides = shot.recipe, _bake_inputs(session, scratch)
     source, folders = pathlib.Path(recipe.choices.source), [scratch]
-    if recipe.choices.kind == "GRAPH":
+    if recipe.choices.kind == "GRAPH_FILE":
         graph = source
         overrides |= recipe.overrides(session.values)
     else:
@@ -69,7 +70,6 @@ def serve(hair: Any, scene: Any) -> str:
     _close(hair.session_uid)
     if not os.access(PROGRAM, os.X_OK):  # Blender unpacks a zip without permissions.
         PROGRAM.chmod(0o755)
-    libraries = pathlib.Path(mane.__file__).parent / "_lib"
     log = scratch / "viewer.log"
     with log.open("w") as messages:
         server = subprocess.Popen(
@@ -78,7 +78,6 @@ def serve(hair: Any, scene: Any) -> str:
             stdout=subprocess.PIPE,
             stderr=messages,
             text=True,
-            env={**os.environ, "LD_LIBRARY_PATH": str(libraries)},
         )
     _servers[hair.session_uid] = server
     assert server.stdout
