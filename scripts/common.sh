@@ -50,16 +50,40 @@ openusd_root() {
 }
 
 # Blender 4.5 LTS as a module, which is built for Debian 12's Python 3.11.
-need_blender() {
+bpy=$PWD/build/bpy
+
+# Installs it in the background, unless MANE_BPY_PYTHON names a Python that has it.
+fetch_blender() {
+    [[ ! -v MANE_BPY_PYTHON && ! -v fetching_blender && ! -f $bpy/installed ]] || return 0
     need_packages python3-venv libx11-6 libxext6 libxrender1 libxfixes3 libxi6 libxkbcommon0 libsm6 libgl1
-    local folder=$PWD/build/bpy
-    if [[ ! -f $folder/installed ]]; then
-        say "installing Blender from PyPI into $folder"
-        /usr/bin/python3 -m venv "$folder"
-        "$folder/bin/pip" install --quiet 'bpy~=4.5.0'
-        touch "$folder/installed"
+    say "installing Blender from PyPI into $bpy"
+    /usr/bin/python3 -m venv "$bpy" && "$bpy/bin/pip" install --quiet --no-compile 'bpy~=4.5.0' &&
+        touch "$bpy/installed" &
+    fetching_blender=$!
+}
+
+need_blender() {
+    fetch_blender
+    [[ ! -v fetching_blender ]] || wait "$fetching_blender"
+    export MANE_BPY_PYTHON=${MANE_BPY_PYTHON:-$bpy/bin/python}
+}
+
+# Prints the path of the add-on's zip, which it makes of build/.
+pack_blender() {
+    need_packages patchelf
+    PYTHONPATH=python /usr/bin/python3 -B hosts/blender/pack.py build
+}
+
+# test_blender [NAME]...: installs that zip in Blender, and runs tests/blender or those named.
+test_blender() {
+    if [[ ! -v MANE_BPY_PYTHON && ! -v fetching_blender && ! -f $bpy/installed ]]; then
+        skip "the Blender add-on needs Blender, which scripts/blender --test installs"
+        return
     fi
-    export MANE_BPY_PYTHON=$folder/bin/python
+    need_blender
+    local zip
+    zip=$(pack_blender)
+    MANE_ADDON=$zip env -C tests/blender "$MANE_BPY_PYTHON" -B -m unittest -v "$@"
 }
 
 # Prints a folder with ufbx.c and ufbx.h. They come from the Rust crate, in which their author
