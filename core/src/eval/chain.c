@@ -140,7 +140,8 @@ static bool pass_station(const pass *self, pass_thread *thread, station *at, man
 }
 
 static void pass_tile(const pass *self, pass_thread *thread, size_t position, bool timed) {
-    mane_tile tile = {.struct_size = sizeof tile, .position = position};
+    /* A store that straddles two pages, just after streamed ones, stalls for long. */
+    _Alignas(MANE_ALIGNMENT) mane_tile tile = {.struct_size = sizeof tile, .position = position};
     uint64_t began = timed ? uv_hrtime() : 0;
     for (size_t i = 0;
          i <= self->last->depth && pass_station(self, thread, &thread->stations[i], &tile); i++) {

@@ -77,7 +77,7 @@ bool unpose_hair(mane_call *call, curves_view *hair) {
     if (!triangulate(call, &bind, &job.triangles) || job.triangles.count == 0) {
         return !mane_stopped(call);
     }
-    strand_placing placing = {{.curves = *hair}, job.roots, hair->root_frame, job.frames, false};
+    strand_placing placing = {{.curves = *hair}, job.roots, hair->root_frame, .to = job.frames};
     const mane_value *settled = unpose_roots(call, &bind, &job) &&
                                         move_rigidly(call, moved, &placing) &&
                                         mane_refer(call, moved, "mesh", skin)

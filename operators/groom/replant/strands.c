@@ -66,7 +66,7 @@ bool output_strands(mane_call *call) {
                               job.roots,
                               job.frames.rest_frames,
                               job.frames.frames,
-                              job.frames.pose.handedness < 0};
+                              .mirrored = job.frames.pose.handedness < 0};
     return move_rigidly(call, out, &placing) && add_rest_pose(call, binding, out, MANE_CURVE) &&
            add_surface_channels(call, binding, out, MANE_CURVE) &&
            mane_refer(call, out, "mesh", mane_input(call, "mesh")) &&

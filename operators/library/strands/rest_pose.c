@@ -54,7 +54,7 @@ static bool unpose_points(mane_call *call, const mane_value *geometry, unposing 
                               job.rest_roots,
                               job.frames,
                               job.rest_frames,
-                              job.mirrored};
+                              .mirrored = job.mirrored};
     return move_rigidly(call, out, &placing);
 }
 

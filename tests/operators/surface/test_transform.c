@@ -89,6 +89,21 @@ START_TEST(fit_scales_by_the_size_at_rest) {
 }
 END_TEST
 
+START_TEST(what_is_made_from_a_held_mesh_is_made_once) {
+    mane_graph *graph = load_nodes(
+        "'frames': [1, 5], 'rest_frame': 2",
+        "'ball': {'op': 'primitive', 'params': {'size': {'keys': [[1, 1], [5, 5]]}}},"
+        "'still': {'op': 'hold', 'inputs': {'geometry': 'ball'}},"
+        "'roots': {'op': 'scatter', 'inputs': {'mesh': 'still'}, 'params': {'count': 9}}");
+    for (int half = 2; half <= 10; half++) {
+        ck_assert_str_eq(digest_at(graph, "still", half / 2.0), digest_at(graph, "ball", 2));
+        evaluate(graph, "roots", half / 2.0);
+    }
+    ck_assert_uint_eq(stats_of(graph, "roots")->computed, 1);
+    ck_assert_uint_eq(stats_of(graph, "ball")->computed, 1);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, each_type_moves_with_its_frames_and_skin, 0, 3);
     tcase_add_test(tests, scale_comes_first_and_the_pivot_stays);
@@ -96,4 +111,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, mirrored_and_scaled_hair_keeps_its_frames_and_proportions);
     tcase_add_test(tests, a_scale_of_zero_flattens);
     tcase_add_test(tests, fit_scales_by_the_size_at_rest);
+    tcase_add_test(tests, what_is_made_from_a_held_mesh_is_made_once);
 }
