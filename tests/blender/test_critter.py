@@ -1,4 +1,4 @@
-"""The one test that `scripts/test` runs: from the zip to a render, on the project's own animal."""
+"""From the zip to a render, on the project's own animal."""
 
 import numpy as np
 import studio
@@ -11,7 +11,8 @@ def engine_alone(scene):
 
     shot = mane.Builder(units="m", up="z", fps=scene.render.fps, frames=(1, scene.frame_end))
     skin = shot.add("skin", "read_mesh", path=studio.CRITTER, timing="seconds", weld=False)
-    fur = shot.add_preset("fur", "short_fur", skin=skin, count=200, guide_count=20, width=0.01)
+    still = shot.add("still", "hold", geometry=skin)
+    fur = shot.add_preset("fur", "short_fur", skin=still, count=200, guide_count=20, width=0.01)
     wired = {"hair": fur, "guides": mane.Link("fur.guides"), "skin": skin}
     shot.add_preset("shot", "simulate_and_follow", **wired, soften=False, check=False)
     return shot.build()
@@ -25,7 +26,7 @@ class CritterTest(BlenderTest):
         for frame in (6, 1, 3):
             expected = graph.evaluate("shot", frame).P
             np.testing.assert_allclose(studio.points_at(hair, frame), expected, atol=1e-4)
-        self.assertGreater(abs(graph.evaluate("fur", 3).P - expected).max(), 1e-3)
+        self.assertGreater(abs(graph.evaluate("shot/riding_hair", 3).P - expected).max(), 1e-3)
 
         critter.hide_render = True
         picture = self.folder / "fur.png"

@@ -11,6 +11,7 @@ import mane
 SIMULATION = "simulate_and_follow"
 # The add-on wires or sets these itself. The check is a sink, which only `mane run` would run.
 NOT_OFFERED = ("hair", "guides", "check")
+SKINS = {"skin", "rest_skin"}
 HOST_TYPES = ("mesh", "curves")
 
 
@@ -163,6 +164,10 @@ class Recipe:
         if "simulation" in nodes:
             nodes["simulation"]["inputs"].update(hair="groom", guides="groom.guides")
             nodes["simulation"]["params"]["check"] = False
+        if "simulation" in nodes and "skin" in links and set(nodes["groom"]["inputs"]) <= SKINS:
+            # The simulation carries the hair along, so it is groomed once, not on every frame.
+            nodes["still"] = {"op": "hold", "inputs": {"geometry": links["skin"]}}
+            nodes["groom"]["inputs"]["skin"] = "still"
         return nodes
 
     def _player(self) -> dict[str, Any]:
