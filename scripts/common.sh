@@ -30,6 +30,17 @@ need_packages() {
         apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+need_build_packages() {
+    need_packages gcc libc6-dev cmake ninja-build pkg-config libuv1-dev libcjson-dev libxxhash-dev \
+        libwebsockets-dev libwebsockets-evlib-uv libpng-dev libjpeg-dev libtiff-dev libopenexr-dev \
+        python3-dev python3-numpy
+}
+
+# The project's files that match these patterns, each ended by a zero byte.
+sources() {
+    git ls-files -z --cached --others --exclude-standard -- "$@"
+}
+
 # Succeeds once $tools holds OpenUSD and ruff. Fails only for want of micromamba.
 need_tools() {
     [[ -x $tools/bin/usdcat && -x $tools/bin/ruff ]] && return

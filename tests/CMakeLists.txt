@@ -2,6 +2,7 @@ pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check libpng)
 
 set(MANE_TEST_PLUGINS ${CMAKE_CURRENT_BINARY_DIR}/plugins)
 set(MANE_TEST_PYTHON python3 CACHE STRING "The Python of the end-to-end tests, best one with pxr")
+set(MANE_TEST_SUITES . CACHE STRING "A pattern for the Check suites to build")
 
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
@@ -28,6 +29,9 @@ foreach(suite IN LISTS suites)
   add_executable(${name} ${suite})
   target_link_libraries(${name} PRIVATE $<TARGET_NAME_IF_EXISTS:${helpers}> test_support)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  if(NOT name MATCHES ${MANE_TEST_SUITES})
+    set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
