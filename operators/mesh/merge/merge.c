@@ -116,6 +116,9 @@ static bool join_array(mane_call *call, const parts *from, const mane_attribute 
         }
         to += size;
     }
+    if (to && plan.scalar == MANE_F32) { /* the inputs have been scanned */
+        mane_mark_checked(call, mane_get(call, out, first->domain, first->name), MANE_STAMP_FINITE);
+    }
     return to != NULL;
 }
 
