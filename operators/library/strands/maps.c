@@ -30,6 +30,10 @@ bool fail_missing_attribute(mane_call *call, const mane_value *value, const char
     const mane_attribute *attribute = NULL;
     for (size_t i = 0; used < sizeof present && (attribute = mane_attribute_at(call, value, i));
          i++) {
+        if (attribute->domain[0] != '\0' && strcmp(attribute->name, name) == 0) {
+            return mane_fail(call, "%s: \"%s\" is a %s attribute, which cannot serve here", param,
+                             name, attribute->domain);
+        }
         if (attribute->domain[0] != '\0' && attribute->array->components == 1) {
             used += (size_t)snprintf(present + used, sizeof present - used, "%s%s",
                                      used ? ", " : "", attribute->name);

@@ -60,6 +60,10 @@ static bool read_item_channel(mane_call *call, const items *from, const char *pa
     for (size_t d = 0; !out->array && d < (from->vertices ? 3 : 2); d++) {
         *out = (item_channel){mane_get(call, from->value, domains[d], name), d == 0, d == 1};
     }
+    if (!out->array && from->count == 0) { /* an empty mesh is viewed as points */
+        const mane_array *per_face = mane_get(call, from->value, MANE_FACE, name);
+        out->array = per_face ? per_face : mane_get(call, from->value, MANE_CORNER, name);
+    }
     if (!out->array) {
         return name[0] == '\0' || fail_missing_attribute(call, from->value, param, name);
     }

@@ -106,7 +106,25 @@ START_TEST(a_range_needs_its_channel) {
 }
 END_TEST
 
+START_TEST(a_mesh_without_faces_has_face_attributes_too) {
+    const char *nodes =
+        "'file': {'op': 'read_mesh', 'params': {'path': '%s.json'}},"
+        "'sided': {'op': 'channel', 'inputs': {'geometry': 'file'}, 'params': {'name': 'side',"
+        "  'domain': 'face'}},"
+        "'kept': {'op': 'select', 'inputs': {'geometry': 'sided'}, 'params': {'channel': 'side',"
+        "  'min': 1}}";
+    const char *mesh = "{'type': 'mesh', 'offsets': [0], 'vertices': [], 'point': {'P': [%s]}}";
+    write_json("empty.json", format(mesh, ""));
+    write_json("cloud.json", format(mesh, "[0, 0, 0]"));
+    const mane_value *kept = evaluate(load_nodes("", nodes, "empty"), "kept", 1);
+    ck_assert_uint_eq(point_count_of(kept), 0);
+    assert_contains(evaluate_error(load_nodes("", nodes, "cloud"), "kept", 1),
+                    "\"side\" is a face attribute");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_mesh_without_faces_has_face_attributes_too);
     tcase_add_test(tests, shares_nest_and_invert_gives_the_rest);
     tcase_add_test(tests, a_range_keeps_exactly_its_strands_in_every_frame);
     tcase_add_test(tests, a_channel_multiplies_the_share);
