@@ -22,7 +22,7 @@ CASES = [
     ("cut", {"hair": HAIR, "mode": "mesh", "mesh": Link("large")}),
     ("smooth", {"hair": HAIR}),
     ("smooth", {"hair": HAIR, "radius": 6}),
-    ("bend", {"hair": HAIR, "lift": 20, "rotate": 30, "turn_under": 80, "random": 0.5}),
+    ("bend", {"hair": HAIR, "lift": 20, "rotate": 30, "turn_under": 80, "angle_random": 0.5}),
     ("gather", {"hair": HAIR}),
     ("gather", {"hair": HAIR, "shape": "bun"}),
     ("gather", {"hair": HAIR, "curve": Link("lines")}),

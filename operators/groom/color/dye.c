@@ -23,7 +23,7 @@ typedef struct dyeing {
     const mane_array *earlier; /* the input's colours, or NULL */
     bool earlier_per_point;
     mapped_param melanin, tip_amount, brightness, amount;
-    mapped_param redness, variation, clump_variation, grey_share;
+    per_strand redness, variation, clump_variation, grey_share;
     const int32_t *clump_id;
     int32_t seed;
     vec3 *out;
@@ -57,15 +57,15 @@ static vec3 melanin_color(float melanin, float redness) {
 
 static traits traits_of(const dyeing *job, size_t strand) {
     int32_t id = curve_id(&job->hair, strand);
-    float shift = strand_amount_at(&job->variation, strand) *
-                  (2 * random_unit(job->seed, id, STREAM_STRAND) - 1);
+    float shift =
+        per_strand_at(job->variation, strand) * (2 * random_unit(job->seed, id, STREAM_STRAND) - 1);
     if (job->clump_id && job->clump_id[strand] >= 0) {
-        shift += strand_amount_at(&job->clump_variation, strand) *
+        shift += per_strand_at(job->clump_variation, strand) *
                  (2 * random_unit(job->seed, job->clump_id[strand], STREAM_CLUMP) - 1);
     }
     return (traits){shift == 0 ? 1 : (float)portable_exp(0.5 * clamp_float(shift, -8, 8)),
                     random_unit(job->seed, id, STREAM_GREY) <
-                        strand_amount_at(&job->grey_share, strand)};
+                        per_strand_at(job->grey_share, strand)};
 }
 
 /* More pigment is darker and also richer, as it is in real hair. */
@@ -86,7 +86,7 @@ static vec3 source_color(const dyeing *job, size_t strand, size_t point, float u
     switch (job->source) {
     case MELANIN:
         return melanin_color(mapped_at(&job->melanin, strand, point, u),
-                             strand_amount_at(&job->redness, strand));
+                             per_strand_at(job->redness, strand));
     case TEXTURE:
         return job->texels[strand];
     case INPUT:
@@ -137,14 +137,15 @@ static void dye_range(void *user, size_t begin, size_t end, uint32_t thread) {
 }
 
 static bool read_maps(mane_call *call, const mane_value *hair, dyeing *job) {
-    return read_mapped_param(call, hair, "melanin", &job->melanin) &&
-           read_mapped_param(call, hair, "tip_amount", &job->tip_amount) &&
-           read_mapped_param(call, hair, "brightness", &job->brightness) &&
-           read_mapped_param(call, hair, "amount", &job->amount) &&
-           read_strand_amount(call, hair, "redness", &job->redness) &&
-           read_strand_amount(call, hair, "variation", &job->variation) &&
-           read_strand_amount(call, hair, "clump_variation", &job->clump_variation) &&
-           read_strand_amount(call, hair, "grey_share", &job->grey_share);
+    return read_amount(call, hair, "melanin", &job->melanin) &&
+           read_amount(call, hair, "tip_amount", &job->tip_amount) &&
+           multiply_ramp(call, mane_param_ramp(call, "tip_amount_curve"), &job->tip_amount) &&
+           read_amount(call, hair, "brightness", &job->brightness) &&
+           read_amount(call, hair, "amount", &job->amount) &&
+           read_per_strand(call, hair, "redness", &job->redness) &&
+           read_per_strand(call, hair, "variation", &job->variation) &&
+           read_per_strand(call, hair, "clump_variation", &job->clump_variation) &&
+           read_per_strand(call, hair, "grey_share", &job->grey_share);
 }
 
 static bool find_earlier(mane_call *call, const mane_value *hair, dyeing *job) {

@@ -80,7 +80,7 @@ static bool evaluate(mane_call *call) {
         !check_bound_count(call, "hair", "strands", job.pass.curves.curve_count,
                            array_count(call, binding, MANE_WHOLE, "offsets") - 1) ||
         !check_bound_count(call, "hair", "points", job.pass.curves.point_count, tied->count) ||
-        !read_mapped_param(call, hair, "amount", &job.amount) || !pose_tie(call, &job) ||
+        !read_amount(call, hair, "amount", &job.amount) || !pose_tie(call, &job) ||
         (job.along && !pose_tails(call, &job))) {
         return false;
     }
@@ -123,7 +123,6 @@ static const mane_port inputs[] = {
      .max = 1,                                                                                     \
      .flags = POINT_AMOUNT,                                                                        \
      .help = "How far points move to their new places. Strands whose map is 0 stay loose."},       \
-        MAP_PARAMS("amount", NULL, 0),                                                             \
         {.name = "tie",                                                                            \
          .kind = MANE_VEC3,                                                                        \
          .default_json = "[0, 0, -10]",                                                            \
@@ -136,7 +135,6 @@ static const mane_port inputs[] = {
          LENGTH("0.6"),                                                                            \
          .help = "The thickness of the hair on the scalp.",                                        \
          .flags = MANE_PARAM_MAPPED},                                                              \
-        STRAND_MAP_PARAM("lift", NULL, MANE_STAGE_BIND),                                           \
         {.name = "shape",                                                                          \
          .kind = MANE_ENUM,                                                                        \
          .default_json = "\"tail\"",                                                               \
@@ -173,7 +171,6 @@ static const mane_port inputs[] = {
          .group = "Beyond the tie",                                                                \
          .help = "The fraction of the tail, bun or curve that a strand runs along.",               \
          .flags = MANE_PARAM_MAPPED},                                                              \
-        STRAND_MAP_PARAM("reach", "Beyond the tie", MANE_STAGE_BIND),                              \
         {.name = "length_random",                                                                  \
          NUMBER(default_random, 0, 1),                                                             \
          .flags = MANE_PARAM_MAPPED,                                                               \

@@ -16,7 +16,7 @@ typedef struct routing {
     tail *tails; /* that the clumps take in turn */
     size_t tail_count;
     section style;
-    mapped_param lift, reach;
+    per_strand lift, reach;
     per_strand length_random, clumping;
     int32_t seed;
     bool all_tied, moves;
@@ -75,7 +75,7 @@ static void route_strand(const routing *job, size_t strand) {
     vec3 root = job->hair.roots[strand];
     quat to_root = quat_conjugate(job->hair.root_frame[strand]);
     float layer = layer_of(job, strand);
-    float lift = max_float(strand_amount_at(&job->lift, strand), 0);
+    float lift = per_strand_at(job->lift, strand);
     scalp_path path;
     walk_scalp(&job->head, root, root_normal(&job->hair, strand), lift * lerp_float(0.2f, 1, layer),
                &path);
@@ -91,7 +91,7 @@ static void route_strand(const routing *job, size_t strand) {
                2 * job->style.radius);
     float to_tie = path.along[path.count - 1];
     float length = to_tie + line->length * (1 - length_lost(job, strand, &own)) *
-                                clamp_float(strand_amount_at(&job->reach, strand), 0, 1);
+                                per_strand_at(job->reach, strand);
     size_t count = curve_point_count(&job->hair, strand);
     float step = count > 1 ? length / (float)(count - 1) : 0;
     for (size_t i = 0, point = (size_t)job->hair.offsets[strand]; i < count; i++, point++) {
@@ -219,7 +219,7 @@ static bool spare_loose_hair(mane_call *call, const routing *job) {
     const mane_array *earlier = mane_get(call, hair->value, MANE_POINT, "tied");
     const mane_array *clumps = mane_get(call, hair->value, MANE_CURVE, "clump_id");
     mapped_param amount;
-    if (!read_channelled_amount(call, hair->value, "amount", &amount)) {
+    if (!read_amount(call, hair->value, "amount", &amount)) {
         return false;
     }
     channel map = amount.channel;
@@ -272,8 +272,8 @@ bool bind_routes(mane_call *call, section style) {
                              : (hair = in_rest_pose(call, hair)) != NULL;
     if (!at_rest || !view_framed_curves(call, hair, &job.hair) ||
         !(job.hair.roots = gather_roots(call, &job.hair)) ||
-        !read_strand_amount(call, hair, "lift", &job.lift) ||
-        !read_strand_amount(call, hair, "reach", &job.reach) ||
+        !read_per_strand(call, hair, "lift", &job.lift) ||
+        !read_per_strand(call, hair, "reach", &job.reach) ||
         !read_per_strand(call, hair, "length_random", &job.length_random) ||
         !read_per_strand(call, hair, "clumping", &job.clumping) ||
         !plan_tail(call, curve, binding, &job) || !choose_tie_strand(call, binding, &job) ||

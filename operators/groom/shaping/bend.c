@@ -28,11 +28,11 @@ static bool evaluate(mane_call *call) {
                     .seed = mane_param_int(call, "seed")};
     if (!view_framed_curves(call, hair, &job.pass.curves) ||
         !check_bound_count(call, "hair", "strands", job.pass.curves.curve_count, lean_x->count) ||
-        !read_mapped_param(call, hair, "lift", &job.lift) ||
-        !read_mapped_param(call, hair, "rotate", &job.rotate) ||
-        !read_mapped_param(call, hair, "turn_under", &job.turn_under) ||
+        !read_amount(call, hair, "lift", &job.lift) ||
+        !read_amount(call, hair, "rotate", &job.rotate) ||
+        !read_amount(call, hair, "turn_under", &job.turn_under) ||
         !read_per_strand(call, hair, "turn_start", &job.turn_start) ||
-        !read_per_strand(call, hair, "random", &job.random)) {
+        !read_per_strand(call, hair, "angle_random", &job.random)) {
         return false;
     }
     if (job.lift.value == 0 && job.rotate.value == 0 && job.turn_under.value == 0) {
@@ -57,7 +57,6 @@ static const mane_param params[] = {
      .stages = MANE_STAGE_EVALUATE,
      .help = "Raises a strand from the skin, against the way that it leans. Negative values lay it "
              "down."},
-    MAP_PARAMS("lift", NULL, MANE_STAGE_EVALUATE),
     {.name = "rotate",
      .kind = MANE_FLOAT,
      .default_json = "0",
@@ -67,7 +66,6 @@ static const mane_param params[] = {
      .flags = POINT_AMOUNT,
      .stages = MANE_STAGE_EVALUATE,
      .help = "Turns a strand about the skin's normal, counter-clockwise seen from outside."},
-    MAP_PARAMS("rotate", NULL, MANE_STAGE_EVALUATE),
     {.name = "turn_under",
      .kind = MANE_FLOAT,
      .default_json = "0",
@@ -77,7 +75,6 @@ static const mane_param params[] = {
      .flags = POINT_AMOUNT,
      .stages = MANE_STAGE_EVALUATE,
      .help = "The angle by which the tip turns in towards the body. Negative values flick it out."},
-    MAP_PARAMS("turn_under", NULL, MANE_STAGE_EVALUATE),
     {.name = "turn_start",
      .kind = MANE_FLOAT,
      .default_json = "0.6",
@@ -86,7 +83,7 @@ static const mane_param params[] = {
      .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE,
      .help = "The fraction of the length at which `turn_under` begins."},
-    {.name = "random",
+    {.name = "angle_random",
      .kind = MANE_FLOAT,
      .default_json = "0",
      .min = 0,

@@ -36,10 +36,9 @@ static bool evaluate(mane_call *call) {
                    .seed = mane_param_int(call, "seed")};
     return check_bound_count(call, "hair", "strands", job.pass.curves.curve_count,
                              lengths->count) &&
-           read_strand_amount(call, hair, job.mode == CUT_SHARE ? "share" : "length",
-                              &job.target) &&
-           read_strand_amount(call, hair, "amount", &job.amount) &&
-           read_strand_amount(call, hair, "softness", &job.softness) &&
+           read_per_strand(call, hair, job.mode == CUT_SHARE ? "share" : "length", &job.target) &&
+           read_per_strand(call, hair, "amount", &job.amount) &&
+           read_per_strand(call, hair, "softness", &job.softness) &&
            read_per_strand(call, hair, "lengthen", &job.lengthen) &&
            read_per_strand(call, hair, "min_length", &job.min_length) &&
            output_strand_pass(call, mane_copy(call, hair), &job.pass, sizeof job,
@@ -71,7 +70,6 @@ static const mane_param params[] = {
      .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE,
      .help = "The fraction of its length that a strand keeps. Above 1 it grows straight on."},
-    STRAND_MAP_PARAM("share", NULL, MANE_STAGE_EVALUATE),
     {.name = "length",
      .kind = MANE_FLOAT,
      .default_json = "5",
@@ -82,7 +80,6 @@ static const mane_param params[] = {
      .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE,
      .help = "The length to cut to."},
-    STRAND_MAP_PARAM("length", NULL, MANE_STAGE_EVALUATE),
     {.name = "origin",
      .kind = MANE_VEC3,
      .default_json = "[0, 0, 0]",
@@ -106,7 +103,6 @@ static const mane_param params[] = {
      .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE,
      .help = "How much of the change is made. Its map chooses the strands to cut."},
-    STRAND_MAP_PARAM("amount", NULL, MANE_STAGE_EVALUATE),
     {.name = "softness",
      .kind = MANE_FLOAT,
      .default_json = "0",
@@ -117,7 +113,6 @@ static const mane_param params[] = {
      .flags = MANE_PARAM_MAPPED,
      .stages = MANE_STAGE_EVALUATE,
      .help = "The most by which a strand ends short of the cut, at random."},
-    STRAND_MAP_PARAM("softness", NULL, MANE_STAGE_EVALUATE),
     {.name = "min_length",
      .kind = MANE_FLOAT,
      .default_json = "0",

@@ -6,8 +6,8 @@
 
 LANE_INLINE vfloat cut_share(const cut_job *job, const strand_batch *batch) {
     vfloat length = load_curve_floats(batch, job->rest_length);
-    vfloat wanted = job->reach ? load_curve_floats(batch, job->reach)
-                               : start_map(batch, &job->target).per_strand;
+    vfloat wanted =
+        job->reach ? load_curve_floats(batch, job->reach) : amount_lanes(batch->rows, job->target);
     vfloat longest = length * (1 + amount_lanes(batch->rows, job->lengthen));
     if (job->mode == CUT_SHARE) {
         wanted *= length;
@@ -18,10 +18,10 @@ LANE_INLINE vfloat cut_share(const cut_job *job, const strand_batch *batch) {
         longest = vfloat_select(wanted <= longest, longest, length);
     }
     wanted -=
-        start_map(batch, &job->softness).per_strand * random_lanes(batch, job->seed, STREAM_CUT, 1);
+        amount_lanes(batch->rows, job->softness) * random_lanes(batch, job->seed, STREAM_CUT, 1);
     wanted = vfloat_max(vfloat_min(wanted, longest),
                         vfloat_min(length, amount_lanes(batch->rows, job->min_length)));
-    vfloat amount = vfloat_clamp(start_map(batch, &job->amount).per_strand, 0, 1);
+    vfloat amount = amount_lanes(batch->rows, job->amount);
     return 1 + vfloat_where(length > 0, amount * (wanted / length - 1));
 }
 

@@ -19,9 +19,9 @@ typedef struct cut_job {
     strand_pass pass;
     cut_mode mode;
     const float *rest_length;
-    const float *reach;  /* how far along each strand the plane or the mesh lies */
-    mapped_param target; /* the share or the length */
-    mapped_param amount, softness;
+    const float *reach; /* how far along each strand the plane or the mesh lies */
+    per_strand target;  /* the share or the length */
+    per_strand amount, softness;
     per_strand lengthen, min_length;
     int32_t seed;
 } cut_job;

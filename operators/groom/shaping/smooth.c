@@ -32,8 +32,8 @@ static bool evaluate(mane_call *call) {
     const mane_array *links = mane_get(call, mane_binding(call), MANE_WHOLE, "links");
     smooth_job job = {.pass = {.curves = view_curves(call, hair), .spare_buffers = 1},
                       .maintain_length = mane_param_bool(call, "maintain_length")};
-    if (!read_mapped_param(call, hair, "amount", &job.amount) ||
-        !read_mapped_param(call, hair, "neighbours", &job.neighbours) ||
+    if (!read_amount(call, hair, "amount", &job.amount) ||
+        !read_amount(call, hair, "neighbours", &job.neighbours) ||
         !read_per_strand(call, hair, "distance", &job.distance) ||
         (links && job.neighbours.value != 0 && !read_flows(call, links, &job))) {
         return false;
@@ -57,7 +57,6 @@ static const mane_param params[] = {
      .flags = POINT_AMOUNT,
      .stages = MANE_STAGE_EVALUATE,
      .help = "How far each segment turns to the mean of those before and after it."},
-    MAP_PARAMS("amount", "Along a strand", MANE_STAGE_EVALUATE),
     {.name = "distance",
      .kind = MANE_FLOAT,
      .default_json = "1",
@@ -88,7 +87,6 @@ static const mane_param params[] = {
      .flags = POINT_AMOUNT,
      .stages = MANE_STAGE_EVALUATE,
      .help = "How far each segment turns to the mean of its neighbours'."},
-    MAP_PARAMS("neighbours", "Between neighbours", MANE_STAGE_EVALUATE),
     {.name = "maintain_length",
      .kind = MANE_BOOL,
      .default_json = "true",

@@ -100,7 +100,7 @@ static bool varies(mane_ramp ramp) {
 }
 
 /* Two ramps that both vary have a curved product, which is sampled. */
-static bool multiply_ramp(mane_call *call, mane_ramp factor, mapped_param *into) {
+bool multiply_ramp(mane_call *call, mane_ramp factor, mapped_param *into) {
     enum { SAMPLES = 129 };
     mane_ramp first = into->ramp;
     if (!into->ramp_varies && first.points[0][1] == 1) {

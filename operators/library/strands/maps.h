@@ -1,6 +1,7 @@
 /* Amounts: parameters with maps. The value at a point is a number, times a ramp from root to tip,
  * times a point or curve attribute. A graph gives these in the parameter itself (see mane_map), and
- * for some amounts also in their siblings NAME_curve and NAME_channel. */
+ * for the amounts of the first release also in their siblings NAME_curve and NAME_channel. A new
+ * amount gets no siblings. */
 #ifndef MANE_STRANDS_MAPS_H
 #define MANE_STRANDS_MAPS_H
 
@@ -45,8 +46,8 @@ typedef struct mapped_param {
 const float *channel_floats(mane_call *call, const mane_array *array, const char *name,
                             const char *param);
 
-/* Fails the call: the attribute `name`, which parameter `param` names, is not on `value`. Lists
- * those that are. */
+/* Fails the call: the attribute `name`, which parameter `param` names, is not on `value`, or on
+ * another domain than is needed. Lists those that are. */
 bool fail_missing_attribute(mane_call *call, const mane_value *value, const char *param,
                             const char *name);
 
@@ -65,6 +66,8 @@ bool read_channelled_amount(mane_call *call, const mane_value *geometry, const c
 /* An amount with both siblings. */
 bool read_mapped_param(mane_call *call, const mane_value *curves, const char *name,
                        mapped_param *out);
+
+bool multiply_ramp(mane_call *call, mane_ramp factor, mapped_param *into);
 
 /* One number for an amount, as for a warning or a size: an expression counts with its mean. */
 float typical_amount(mane_call *call, const char *name);

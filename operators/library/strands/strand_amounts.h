@@ -4,15 +4,7 @@
 
 #include "strands/maps.h"
 
-/* The descriptor that follows parameter `base`, which is a string literal. */
-#define STRAND_MAP_PARAM(base, group_name, stage_mask)                                             \
-    {                                                                                              \
-        .name = base "_channel", .kind = MANE_CHANNEL,                                             \
-        .help = "An attribute whose value at the root multiplies `" base "`.",                     \
-        .group = (group_name), .stages = (stage_mask)                                              \
-    }
-
-/* As read_mapped_param(). The result has a flat ramp, and no map but one for each strand. */
+/* As read_channelled_amount(). The result has a flat ramp, and no map but one for each strand. */
 bool read_strand_amount(mane_call *call, const mane_value *curves, const char *name,
                         mapped_param *out);
 

@@ -223,7 +223,8 @@ START_TEST(hair_outside_the_map_stays_loose) {
         "%s,"
         "'half': {'op': 'channel', 'inputs': {'geometry': 'hair'}, 'params': {'name': 'top', "
         "'source': 'gradient', 'integer': true}},"
-        "'some': {'op': 'braid', 'inputs': {'hair': 'half'}, 'params': {'amount_channel': 'top'}}",
+        "'some': {'op': 'braid', 'inputs': {'hair': 'half'}, 'params': {'amount': "
+        "{'value': 1, 'channel': 'top'}}}",
         on_ball(1, "braid", "", ""));
     const mane_value *some = evaluate(graph, "some", 1);
     const mane_value *all = evaluate(graph, "result", 1);

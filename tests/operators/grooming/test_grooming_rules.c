@@ -26,7 +26,7 @@ static const struct {
     {"comb", ", 'flow': 'guides'", "'amount': 0.5", false},
     {"cut", "", "'share': 0.6, 'softness': 1", false},
     {"cut", "", "'mode': 'length', 'length': 9, 'lengthen': 0.2", false},
-    {"bend", "", "'lift': 20, 'rotate': 40, 'turn_under': 90, 'random': 0.5", false},
+    {"bend", "", "'lift': 20, 'rotate': 40, 'turn_under': 90, 'angle_random': 0.5", false},
     {"smooth", "", "'distance': 2, 'maintain_length': false", false},
     {"smooth", "", "'radius': 3", false},
     {"color", "", "'tip_color': 1, 'variation': 0.5", false},

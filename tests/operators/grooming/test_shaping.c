@@ -63,9 +63,10 @@ START_TEST(cut_ends_strands_on_a_mesh) {
 END_TEST
 
 START_TEST(softness_is_even_and_a_map_spares_strands) {
-    const mane_value *hair = result_with(
-        on_upright("cut", ""), "result",
-        "result.mode='length'; result.length=3; result.softness=2; result.amount_channel='mask'");
+    const mane_value *hair =
+        result_with(on_upright("cut", ""), "result",
+                    "result.mode='length'; result.length=3; result.softness=2; "
+                    "result.amount={'value': 1, 'channel': 'mask'}");
     double mean = 0;
     for (size_t s = 0; s < 400; s++) {
         double length = length_of(hair, s);

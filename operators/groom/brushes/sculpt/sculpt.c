@@ -1,7 +1,5 @@
 #include "sculpt.h"
 
-#include "strands/strand_amounts.h"
-
 static const mane_port inputs[] = {
     {.name = "mesh", .type = MANE_MESH, .help = "The skin that strands grow on and stay out of."},
     {.name = "hair",
@@ -29,7 +27,10 @@ static const mane_param params[] = {
      .stages = MANE_STAGE_EVALUATE,
      .help = "How much of the shaping shows; planted strands stand upright without it. At 0, "
              "`hair` is handed on as it is."},
-    STRAND_MAP_PARAM("strength", NULL, MANE_STAGE_EVALUATE),
+    {.name = "strength_channel",
+     .kind = MANE_CHANNEL,
+     .stages = MANE_STAGE_EVALUATE,
+     .help = "An attribute whose value at the root multiplies `strength`."},
     {.name = "spread",
      .kind = MANE_BOOL,
      .default_json = "true",
