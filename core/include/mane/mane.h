@@ -361,8 +361,8 @@ MANE_VISIBLE const mane_value *mane_graph_edit(mane_graph *graph, const char *no
 /* Gives the node its own binding back. */
 MANE_VISIBLE void mane_graph_end_edit(mane_graph *graph);
 
-/* Multiplies the scene's density by `share`, in (0, 1], until the next call or change of the graph.
- */
+/* Multiplies the scene's density by `share`, in (0, 1], until it is called again or the graph is
+ * changed. Any other share counts as 1. */
 MANE_VISIBLE void mane_graph_thin(mane_graph *graph, double share);
 
 /* Lets operators find these bytes by name, in place of a file that could not be written. They must

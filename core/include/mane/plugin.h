@@ -75,6 +75,7 @@ typedef struct mane_ramp {
 
 /* What multiplies an amount, besides the number that mane_param_float() gives. */
 typedef struct mane_map {
+    size_t struct_size;
     const char *channel;            /* an attribute of the input, or "" */
     mane_ramp curve;                /* from root to tip; flat at 1 when none is given */
     const mane_attribute *computed; /* an expression's floats, on a domain of the input; or NULL */

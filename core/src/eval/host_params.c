@@ -126,7 +126,11 @@ static const mane_map *host_param_map(mane_call *api, const char *name) {
     mane_map *map = call_hold(self, HOLDS_MEMORY, alloc_zeroed(1, sizeof *map));
     const mane_param *param = param_of(self, value);
     double margin = param->flags & MANE_PARAM_ABOVE_MIN ? 1e-6 * fmax(1, fabs(param->min)) : 0;
-    *map = (mane_map){given->channel, given->curve, NULL, (float)(param_least(param) + margin),
+    *map = (mane_map){sizeof *map,
+                      given->channel,
+                      given->curve,
+                      NULL,
+                      (float)(param_least(param) + margin),
                       (float)param_most(param)};
     if (given->computed) {
         const char *port = call_hold(self, HOLDS_MEMORY, string_format(AMOUNT_PORT_FORMAT, name));
