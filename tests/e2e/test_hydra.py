@@ -157,6 +157,17 @@ class ProceduralTest(CommandTest):
         (scene,) = self.resolve('moved/out/a @"é" 0007.usda', 7)
         numpy.testing.assert_array_equal(numpy.float32(scene[CURVES]["points"]), expected)
 
+    def test_a_path_that_was_typed_from_the_current_folder_is_found_from_any(self):
+        ball = self.mane("dump", self.save({"ball": hair_shot()["head"]}), "ball", "--frames", 1)
+        (self.folder / "mine.json").write_text(ball.stdout)
+        shot = small_shot() | {"head": node("read_mesh", path="none.json")}
+        shot["stage"] = write_stage("stems")
+        graph = self.save(shot, "work/graph.json", frames=[1, 3])
+        typed = ["--set", "head.path=mine.json"]
+        self.mane("run", graph, *typed)
+        (scene,) = self.resolve("shot.usda", 2)
+        self.assert_dumps({"samples": [(0, scene[CURVES]["points"])]}, graph, "stems", 2, *typed)
+
     def test_a_layer_offset_retimes_and_a_parent_moves_the_hair(self):
         self.mane("run", self.save(small_shot(), frames=[1, 5]))
         (self.folder / "set.usda").write_text(

@@ -10,10 +10,35 @@
 
 #include <stdlib.h>
 
+static bool starts_in_current_folder(const mane_param *param, const param_value *value) {
+    return param->kind == MANE_PATH && !value->is_output && value->string[0] &&
+           value->string[0] != '/' && value->folder && !value->folder[0];
+}
+
+/* An override's input path may start in the current folder, which a renderer does not share. So a
+ * further override spells each such path from the graph's folder. */
 static replay_graph describe_graph(mane_call *api) {
-    const model_source *source = &call_of(api)->graph->source;
+    call *self = call_of(api);
+    const model_source *source = &self->graph->source;
+    LIST(const char *) overrides = {0};
+    for (size_t i = 0; i < source->overrides.count; i++) {
+        list_push(&overrides, source->overrides.items[i]);
+    }
+    char *home = call_hold(self, HOLDS_MEMORY, path_folder(source->path));
+    const char *way = call_hold(self, HOLDS_MEMORY, path_between(home, ""));
+    for (size_t n = 0; way[0] && n < self->graph->model->node_count; n++) {
+        const node *at = &self->graph->model->nodes[n];
+        for (size_t i = 0; at->registered && i < at->info.op->param_count; i++) {
+            const mane_param *param = &at->info.op->params[i];
+            if (starts_in_current_folder(param, &at->params[i])) {
+                char *override = string_format("%s.%s=%s%s", at->info.name, param->name, way,
+                                               at->params[i].string);
+                list_push(&overrides, call_hold(self, HOLDS_MEMORY, override));
+            }
+        }
+    }
     return (replay_graph){source->bytes.chars, source->bytes.length,
-                          (const char *const *)source->overrides.items, source->overrides.count};
+                          call_hold(self, HOLDS_MEMORY, (void *)overrides.items), overrides.count};
 }
 
 static const char *find_origin(mane_call *api, const char *folder) {
@@ -77,18 +102,25 @@ static bool check_plan(mane_call *api, mane_graph *replay, const char *output, d
 static bool check_replay(mane_call *api, const char *output, double frame, const char *const *baked,
                          size_t baked_count) {
     const mane_graph *graph = call_of(api)->graph;
+    if (graph->source.replaced.count > 0) {
+        return mane_fail(api, "a renderer cannot repeat the outputs that this host has replaced");
+    }
     replay_graph stored = describe_graph(api);
     mane_graph_options options = {.struct_size = sizeof options,
                                   .overrides = stored.overrides,
                                   .override_count = stored.override_count,
+                                  .no_scripts = graph->source.no_scripts,
                                   .tolerant = true,
                                   .guard = graph->source.guard.ask,
                                   .user = graph->source.guard.user,
                                   .replaced = baked,
                                   .replaced_count = baked_count};
+    mane_error error = {0};
     mane_graph *replay = mane_graph_parse(graph->engine, stored.text, stored.text_size,
-                                          graph->source.path, &options, NULL);
-    bool sound = check_plan(api, replay, output, frame);
+                                          graph->source.path, &options, &error);
+    bool sound =
+        replay ? check_plan(api, replay, output, frame) : mane_fail(api, "%s", error.message);
+    mane_error_clear(&error);
     mane_graph_destroy(replay);
     return sound;
 }
