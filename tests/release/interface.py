@@ -11,7 +11,7 @@ import re
 import tempfile
 
 import abi
-from releases import BUILD, MANE, run, run_host, working_copy
+from releases import BUILD, MANE, read_json, run, run_host, working_copy
 
 RULES = {
     "(min)": operator.le,
@@ -52,6 +52,9 @@ def param_facts(key, param):
     yield key, {n: param[n] for n in ("type", "default", "cm_power", "y_up") if n in param}
     if param["type"] in ("int", "float", "vec3", "ramp"):
         yield from range_facts(key, param)
+    for form in "mapped", "ramped":
+        if param.get(form):
+            yield f"{key} is {form}", True
     # Recipes hold a choice by its position.
     for position, choice in enumerate(param.get("choices", [])):
         yield f"{key} choice {choice} position", position
@@ -91,12 +94,41 @@ def operators(release):
     return found
 
 
+def shipped_presets():
+    return {path.stem: read_json(path) for path in (BUILD / "lib/mane/presets").glob("*.json")}
+
+
+def preset_facts(name, offered):
+    inputs, settings = offered["inputs"], offered["params"]
+    needed = [f"input {port}" for port in inputs if not inputs[port].get("optional")]
+    needed += [f"param {each}" for each in settings if settings[each].get("required")]
+    yield f"{name} (required)", needed
+    yield f"{name} first output", next(iter(offered["outputs"]))
+    for port in offered["outputs"]:
+        yield f"{name} output {port}", True
+    for port, described in inputs.items():
+        yield f"{name} input {port} (accepts)", described["type"].split("|")
+        if described.get("list"):
+            yield f"{name} input {port} takes a list", True
+    for each, setting in settings.items():
+        yield from param_facts(f"{name} param {each}", setting)
+        yield f"{name} param {each} unit", setting.get("unit")
+
+
+def presets():
+    return dict(
+        fact
+        for name, preset in shipped_presets().items()
+        for fact in preset_facts(name, preset["interface"])
+    )
+
+
 def keyed_graph():
     """A graph with keys on every parameter that takes them."""
     sources = {"mesh": "primitive", "roots": "scatter", "curves": "grow", "force": "wind"}
     nodes = {}
     for op in catalog():
-        wired = [port for port in op["inputs"] if not port["optional"]]
+        wired = [port for port in op["inputs"] if not port["optional"]] or op["inputs"][:1]
         inputs = {port["name"]: sources.get(port["type"].split("|")[0], "grow") for port in wired}
         params = {}
         for each in op["params"]:
@@ -106,7 +138,8 @@ def keyed_graph():
                 value = [value] * 3 if is_vector else value
                 params[each["name"]] = {"keys": [[1, value], [2, value]]}
             elif each["required"]:
-                params[each["name"]] = "file.png" if op["name"] == "preview" else "file.json"
+                file = "file.png" if op["name"] == "preview" else "file.json"
+                params[each["name"]] = "1" if each.get("expression") else file
         name = op["name"] + (str(op["version"]) if op["version"] > 1 else "")
         nodes[name] = {"op": op["name"], "version": op["version"], "inputs": inputs}
         nodes[name]["params"] = params

@@ -16,6 +16,13 @@ NODES = {
 TEXT = serving.graph_text(NODES, frames=[1, 2])
 STRAND = '{"type": "curves", "offsets": [0, 2], "point": {"P": [[0, 0, 0], [0, %d, 0]]}}'
 VIEW_OPTIONS = {"density": 0.5, "max_points": 1000, "attributes": ["id"], "live": True}
+HAND = {"from": [0, 9, 0], "to": [1, 9, 0], "radius": 5}
+PLANT = {"brush": "plant", "points": [[0, 5, 0]]}
+PRESET = {
+    "mane": 1,
+    "interface": {"outputs": {"mesh": "ball"}},
+    "nodes": {"ball": node("primitive", segments=4)},
+}
 
 # The type of each request, the members that it needs, and those that it may have.
 REQUESTS = [
@@ -24,8 +31,12 @@ REQUESTS = [
     ("digest", {"output": "sim", "frame": 1}, {}),
     ("run", {}, {"nodes": ["out"], "frames": [1, 2]}),
     ("save", {"text": TEXT, "base": None}, {}),
+    ("view", {"outputs": ["sim"], "frame": 1, "live": True}, {"hand": HAND, "stroke_density": 1}),
+    ("list", {"folder": "."}, {}),
+    ("create_preset", {"name": "own.json", "text": json.dumps(PRESET)}, {}),
+    ("presets", {}, {}),
 ]
-BY_NAME = {"nodes", "types", "outputs"}  # objects whose keys are names, not members
+BY_NAME = {"nodes", "types", "outputs", "preset_texts"}  # objects whose keys are names, not members
 ELSEWHERE = {"operators", "data"}  # the operators have facts of their own; `data` is the client's
 WORDS = {"state", "level", "scalar", "protocol"}  # members whose values are part of the protocol
 
@@ -99,6 +110,29 @@ class Conversation(serving.ServerTest):
         (self.folder / "plugins/new.so").write_text("")
         self.heard.append(page.first(lambda each: each["type"] == "reload" and "types" in each))
 
+    def run_on_the_server(self, page):
+        page.send("start_run", nodes=["out"], frames=[1, 2])
+        self.heard.append(page.first(lambda each: each.get("state") == "complete"))
+        self.heard.append(self.connect().hello)
+        page.send("stop_run")
+        self.heard.append(page.first(lambda each: each.get("state") == "none"))
+
+    def edit_by_hand(self, page):
+        nodes = {
+            **NODES,
+            "s": node("sculpt", {"mesh": "ball"}),
+            "own": {"preset": "own.json"},
+            "wind": node("wind"),
+        }
+        page.send("edit", revision=3, text=serving.graph_text(nodes), base=TEXT, conflicts=[])
+        self.hear(page, "kept")
+        self.heard.append(page.first(lambda m: m["type"] == "graph" and m["revision"] == 3))
+        self.heard.append(self.connect().hello)
+        self.ask(page, "view", outputs=["hair", "wind"], frame=1, attributes=["width"])
+        for stroke in {**PLANT, "unfinished": True}, PLANT:
+            self.ask(page, "stroke", node="s", frame=1, path="s.sculpt", stroke=stroke)
+            self.facts["answer to drop_stroke"] = self.ask(page, "drop_stroke")["type"]
+
     def hold(self):
         (self.folder / "plugins").mkdir()
         (self.folder / "strand.json").write_text(STRAND % 1)
@@ -110,6 +144,9 @@ class Conversation(serving.ServerTest):
         self.facts["route /?token"] = self.get(f"/?token={self.token}").status
         self.facts["route /socket?token"] = page.hello["type"]
         self.make_requests(page)
+        self.run_on_the_server(page)
+        self.edit_by_hand(page)
+        self.ask(page, "edit", revision=4, text=TEXT)
         self.provoke_news(page)
 
 

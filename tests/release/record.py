@@ -17,26 +17,37 @@ import stored
 
 def freeze_sources(release):
     source = pathlib.Path(releases.build_setting("CMAKE_HOME_DIRECTORY"))
-    for left_over in "graphs", "include", "cache", "samples":
-        shutil.rmtree(release / left_over, ignore_errors=True)
     shutil.copytree(source / "graphs", release / "graphs", ignore=shutil.ignore_patterns("__*"))
     for generator in release.glob("graphs/assets/*.py"):
         generator.unlink()
     shutil.copytree(releases.BUILD / "include", release / "include")
 
 
-def require_full_probes(probes):
-    """The host and the plugin have to call each function of the headers that this build has."""
-    sources = (probes / "host.c").read_text() + (probes / "plugin.c").read_text()
+def uncalled_functions(probes):
+    """Those of this build's headers that no host or plugin calls."""
+    sources = "".join(source.read_text() for source in probes.glob("*.c"))
     facts = abi.facts(releases.BUILD / "include")
     functions = {key.split()[1] for key in facts if key.startswith("function ")}
-    if uncalled := functions - set(re.findall(r"\w+", sources)):
-        raise SystemExit(f"first call these in {probes}: {', '.join(sorted(uncalled))}")
+    return functions - set(re.findall(r"\w+", sources))
+
+
+def unsampled_operators(graphs):
+    """The operators and shipped presets that none of these graphs has as a node."""
+    nodes = [node for path in graphs for node in releases.read_json(path)["nodes"].values()]
+    offered = {op["name"] for op in interface.catalog()} | interface.shipped_presets().keys()
+    return offered - {node.get("op", node.get("preset")) for node in nodes}
+
+
+def require_full_probes(probes):
+    graphs = samples.graph_paths(probes).values()
+    if missed := uncalled_functions(probes) | unsampled_operators(graphs):
+        raise SystemExit(f"first use these in {releases.NEXT}/probes: {', '.join(sorted(missed))}")
 
 
 def record_interface(release):
     tables = {
         "operators": interface.operators(release),
+        "presets": interface.presets(),
         "keyed_nodes": interface.keyed_graph(),
         "commands": interface.commands(),
         "python": python_names.facts(),
@@ -52,17 +63,18 @@ def record_release():
     release = releases.HERE / releases.build_setting("CMAKE_PROJECT_VERSION")
     if (release / "host.txt").exists():
         raise SystemExit(f"{release.name} is recorded already; raise the version first")
-    if not (release / "probes").exists():
-        shutil.copytree(releases.recorded()[-1] / "probes", release / "probes")
-    require_full_probes(release / "probes")
+    shutil.rmtree(release, ignore_errors=True)  # of a recording that failed
+    releases.gather_probes(release / "probes")
     freeze_sources(release)
+    require_full_probes(release / "probes")
     releases.compile_probes(release / "probes", release / "include", release / releases.MACHINE)
     record_interface(release)
     stored.record(release)
     samples.record(release)
     # Last, so that a recording that failed can be tried again.
     with releases.working_copy(release) as probes:
-        (release / "host.txt").write_text(releases.run_host(probes))
+        (release / "host.txt").write_text(releases.run_hosts(probes))
+    shutil.rmtree(releases.NEXT, ignore_errors=True)
     print(f"recorded {release.name}")
 
 

@@ -14,6 +14,7 @@ MANE = pathlib.Path(os.environ["MANE"])
 BUILD = MANE.parents[1]
 HERE = pathlib.Path(__file__).resolve().parent
 MACHINE = platform.machine()
+NEXT = HERE / "next"  # what the next release adds to the last one's probes
 
 # Only what loads a sanitized library without being sanitized itself needs the sanitizer preloaded.
 PRELOAD = {"LD_PRELOAD": os.environ.pop("LD_PRELOAD", "")}
@@ -60,18 +61,27 @@ def write_table(path, table):
     path.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
+def gather_probes(probes):
+    """Those of the next release."""
+    for source in recorded()[-1], NEXT:
+        if (source / "probes").exists():
+            shutil.copytree(source / "probes", probes, dirs_exist_ok=True)
+
+
 def compile_probes(probes, headers, folder):
-    """Makes plugin.so and host in `folder`."""
+    """Makes a library of each plugin*.c, and a program of each host*.c, in `folder`."""
     folder.mkdir(exist_ok=True)
     compiler = ["cc", "-std=c11", "-Os", "-s", "-Wl,-z,noseparate-code", f"-I{headers}"]
-    run(*compiler, "-shared", "-fPIC", probes / "plugin.c", "-o", folder / "plugin.so")
+    for source in probes.glob("plugin*.c"):
+        run(*compiler, "-shared", "-fPIC", source, "-o", folder / f"{source.stem}.so")
     library = [f"-L{BUILD}/lib", "-lmane", "-Wl,--allow-shlib-undefined"]
-    run(*compiler, probes / "host.c", "-o", folder / "host", *library)
+    for source in probes.glob("host*.c"):
+        run(*compiler, source, "-o", folder / source.stem, *library)
 
 
 @contextlib.contextmanager
 def working_copy(release, headers=None):
-    """Yields the probes' folder in a copy of the release, with the host and the plugin in place.
+    """Yields the probes' folder in a copy of the release, with the hosts and the plugins in place.
 
     They are the recorded binaries, unless `headers` is given or this machine has none.
     """
@@ -80,8 +90,10 @@ def working_copy(release, headers=None):
         probes, binaries = copy / "probes", copy / MACHINE
         if headers or not binaries.exists():
             compile_probes(probes, headers or copy / "include", binaries)
-        shutil.copy(binaries / "plugin.so", probes / "plugins")
-        shutil.copy(binaries / "host", probes)
+        for plugin in binaries.glob("plugin*.so"):
+            shutil.copy(plugin, probes / "plugins")
+        for host in binaries.glob("host*"):
+            shutil.copy(host, probes)
         yield probes
 
 
@@ -91,6 +103,10 @@ def run_mane(probes, *arguments):
     return run(MANE, *arguments, "--plugins", plugins, cwd=probes)
 
 
-def run_host(probes, *arguments):
+def run_host(probes, *arguments, name="host"):
     variables = {"LD_LIBRARY_PATH": str(BUILD / "lib"), "PROBE_FAREWELL": "1", **PRELOAD}
-    return run(probes / "host", *arguments, cwd=probes, **variables).stdout
+    return run(probes / name, *arguments, cwd=probes, **variables).stdout
+
+
+def run_hosts(probes):
+    return "".join(run_host(probes, name=each.stem) for each in sorted(probes.glob("host*.c")))

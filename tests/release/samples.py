@@ -7,6 +7,7 @@ the last place.
 """
 
 import json
+import re
 import zlib
 
 import mane
@@ -40,15 +41,23 @@ def links(node):
         yield from [given] if isinstance(given, str) else given
 
 
-def nudge(nodes, engine, seed):
-    """The same graph with a `nudge` after the first output of each node that has one."""
-    nudged = dict(nodes)
+def nudge(nodes, seed):
+    """The same graph with a `nudge` in each link. NODE becomes NODE_exact."""
+    nudged = {}
+
+    def reroute(link):
+        exact = re.sub(r"^[^./]+", r"\g<0>_exact", link)
+        name = re.sub(r"\W", "_", link) + "_nudged"
+        params = {"seed": zlib.crc32(f"{seed} {link}".encode()) >> 1}
+        nudged[name] = {"op": "nudge", "inputs": {"value": exact}, "params": params}
+        return name
+
     for name, node in nodes.items():
-        ports = engine.operators[node["op"]].outputs
-        if ports:
-            params = {"seed": zlib.crc32(f"{seed} {name}".encode()) >> 1}
-            nudged[f"{name}_exact"] = node
-            nudged[name] = {"op": "nudge", "inputs": {"value": f"{name}_exact"}, "params": params}
+        inputs = {
+            port: reroute(given) if isinstance(given, str) else [reroute(each) for each in given]
+            for port, given in node.get("inputs", {}).items()
+        }
+        nudged[f"{name}_exact"] = {**node, "inputs": inputs}
     return nudged
 
 
@@ -58,11 +67,12 @@ class Shot:
     def __init__(self, engine, path, seed=None):
         text = read_json(path)
         self.nodes = text["nodes"]
-        self.ports = {name: engine.operators[n["op"]].outputs for name, n in self.nodes.items()}
+        loaded = mane.load(path, engine=engine).nodes
+        self.ports = {name: loaded[name].operator.outputs for name in self.nodes}
         self.suffix = "" if seed is None else "_exact"
         if seed is not None:
             path = path.with_suffix(".nudged")
-            path.write_text(json.dumps({**text, "nodes": nudge(self.nodes, engine, seed)}))
+            path.write_text(json.dumps({**text, "nodes": nudge(self.nodes, seed)}))
         is_example = path.parents[1].name != "probes"
         overrides = {"scene.density": DENSITY} if is_example else {}
         self.graph = mane.load(path, engine=engine, overrides=overrides, out=path.parent)

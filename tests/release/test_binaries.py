@@ -3,7 +3,7 @@
 import json
 import unittest
 
-from releases import BUILD, recorded, run_host, run_mane, working_copy
+from releases import BUILD, recorded, run_hosts, run_mane, working_copy
 
 
 class Binaries(unittest.TestCase):
@@ -15,7 +15,7 @@ class Binaries(unittest.TestCase):
                 check(probes)
 
     def check_host(self, probes):
-        self.assertEqual((probes.parent / "host.txt").read_text(), run_host(probes))
+        self.assertEqual((probes.parent / "host.txt").read_text(), run_hosts(probes))
 
     def test_the_binaries_print_what_they_did(self):
         self.for_each_release(self.check_host)

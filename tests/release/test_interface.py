@@ -15,6 +15,7 @@ from releases import BUILD, MACHINE, MANE, build_setting, read_json, recorded, r
 def left_out_of_this_build():
     """The words in the names of what is installed only on request."""
     usd = [] if build_setting("MANE_USD_ROOT") else ["usd.so"]
+    usd += [] if (BUILD / "lib/mane/hydra").exists() else ["lib/mane/hydra"]
     fbx = [] if build_setting("MANE_UFBX_ROOT") else ["fbx.so"]
     return usd + fbx + ([] if (BUILD / "share/mane/viewer").exists() else ["share/mane/viewer"])
 
@@ -26,13 +27,18 @@ class Interface(unittest.TestCase):
 
     def assert_kept(self, table, now, left_out=()):
         for release in recorded():
-            then = read_json(release / "interface" / f"{table}.json")
+            if not (path := release / "interface" / f"{table}.json").exists():
+                continue  # the release had nothing of that kind
+            then = read_json(path)
             then = {key: then[key] for key in then if not any(word in key for word in left_out)}
             with self.subTest(release=release.name):
                 self.assert_none(release, list(interface.breaks(then, now)))
 
     def test_operators(self):
         self.assert_kept("operators", interface.operators(recorded()[-1]))
+
+    def test_presets(self):
+        self.assert_kept("presets", interface.presets())
 
     def test_commands(self):
         self.assert_kept("commands", interface.commands())

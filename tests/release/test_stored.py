@@ -4,7 +4,7 @@ import json
 import unittest
 
 from releases import read_json, recorded, run_mane, working_copy
-from stored import CACHED_GRAPH, digests
+from stored import CACHED_GRAPH, PRINT_CURVES, digests, stage_error
 
 
 class Stored(unittest.TestCase):
@@ -38,6 +38,12 @@ class Stored(unittest.TestCase):
                 self.assertIn("stale", warnings, file)
 
         self.for_each_bake(check)
+
+    @unittest.skipUnless(PRINT_CURVES.exists(), "built without OpenUSD's imaging")
+    def test_a_stage_gives_its_hair(self):
+        for release in recorded():
+            if (release / "probes/stage").exists():
+                self.assertLess(stage_error(release / "probes"), 1e-3, release.name)
 
     def test_a_cache_verifies_and_does_no_harm(self):
         for release in recorded():
