@@ -62,6 +62,7 @@ static const variation variations[] = {
     {"empty and awkward inputs", "counts that change",
      .changes = {.run = survive_inputs, .inputs = CHANGING_INPUTS}},
     {"parameter extremes", "an extreme", .changes = {.run = try_extremes}},
+    {"edits by hand", "malformed requests", true, .changes = {.run = try_edits}},
     {"failing allocations", "failing allocations", true, .changes = {.run = fail_allocations}},
 };
 
@@ -102,6 +103,11 @@ static void run_variation(validator *self, const variation *varied) {
     }
 }
 
+static bool applies(const variation *varied, const operator_name *op) {
+    return !(varied->not_for_sinks && op->is_sink) &&
+           (varied->changes.run != try_edits || op->has_edit);
+}
+
 static void check_operator(validator *self) {
     self->base.run = digest_frames;
     run_trial(&self->base, &self->ordinary);
@@ -112,7 +118,7 @@ static void check_operator(validator *self) {
         const variation *last_run = NULL;
         for (self->varied.fault[0] = '\0'; next < end && strcmp(next->check, first->check) == 0;
              next++) {
-            if (!self->varied.fault[0] && !(next->not_for_sinks && self->base.op.is_sink)) {
+            if (!self->varied.fault[0] && applies(next, &self->base.op)) {
                 run_variation(self, last_run = next);
             }
         }

@@ -18,7 +18,7 @@ enum { TRIAL_FRAMES = 4, MOST_OPERATORS = 256 };
 typedef struct operator_name {
     char name[128];
     uint32_t version;
-    bool is_sink;
+    bool is_sink, has_edit;
 } operator_name;
 
 typedef enum input_style {
@@ -88,6 +88,7 @@ void digest_frames(subject *self);
 void survive_inputs(subject *self);
 void watch_inputs(subject *self);
 void try_extremes(subject *self);
+void try_edits(subject *self);
 void fail_allocations(subject *self);
 
 #endif

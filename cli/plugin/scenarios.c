@@ -22,7 +22,9 @@ void list_operators(subject *self) {
          i++) {
         if (strcmp(mane_operator_plugin(op), self->asked->plugin) == 0) {
             operator_name *listed = &result->operators[result->operator_count++];
-            *listed = (operator_name){.version = op->version, .is_sink = op->output_count == 0};
+            *listed = (operator_name){.version = op->version,
+                                      .is_sink = op->output_count == 0,
+                                      .has_edit = op->edit != NULL};
             (void)snprintf(listed->name, sizeof listed->name, "%s", op->name);
         }
     }
@@ -100,16 +102,20 @@ void digest_frames(subject *self) {
 }
 
 /* The operator may fail, provided that it gives a message and obeys the plugin API's rules. */
-static bool survive(subject *self, double frame) {
-    mane_digest unused;
-    if (produce(self, frame, &unused)) {
-        return true;
-    }
+static void check_failure(subject *self) {
     const char *message = self->error.message;
     if (strstr(message, "operator fault") || strstr(message, "without saying why")) {
         find_fault(self, "%s", message);
     }
-    return false;
+}
+
+static bool survive(subject *self, double frame) {
+    mane_digest unused;
+    bool succeeded = produce(self, frame, &unused);
+    if (!succeeded) {
+        check_failure(self);
+    }
+    return succeeded;
 }
 
 void survive_inputs(subject *self) {
@@ -196,9 +202,35 @@ static void try_numbers(subject *self, const mane_param *param) {
     }
 }
 
+/* Ids run from 0 to far above 1, so this map takes an amount out of its range. */
+static void try_map(subject *self, const mane_param *param) {
+    double value = has_range(param) ? fmin(fmax(param->min, 1), param->max) : 1;
+    try_value(self, param, string_format("{\"value\": %.17g, \"channel\": \"id\"}", value));
+}
+
+/* A request's form is the operator's own, so all of these may be refused. */
+void try_edits(subject *self) {
+    static const char *const requests[] = {"", "[", "null", "{}", "1e999"};
+    for (size_t i = 0; self->op->edit && i < MANE_COUNT(requests); i++) {
+        now_doing(self, "with the request \"%s\"", requests[i]);
+        mane_error_clear(&self->error);
+        if (mane_graph_edit(self->graph, self->op->name, 2, requests[i], &self->error)) {
+            survive(self, 2);
+        } else {
+            check_failure(self);
+        }
+    }
+    mane_graph_end_edit(self->graph);
+    now_doing(self, "after edits");
+    digest_frames(self);
+}
+
 void try_extremes(subject *self) {
     const mane_param *param = NULL;
     for (size_t i = 0; (param = mane_operator_param(self->op, i)); i++) {
+        if (param->flags & MANE_PARAM_MAPPED) {
+            try_map(self, param);
+        }
         if (param->kind == MANE_BOOL || param->kind == MANE_ENUM) {
             cJSON *choices =
                 describe_choices(param->kind == MANE_BOOL ? "false|true" : param->choices);

@@ -2,8 +2,11 @@
 
 import re
 
-from command import BUILD, PLUGINS, CommandTest, hair_shot
+from command import BUILD, PLUGINS, ROOT, CommandTest, hair_shot
 
+STROKES = min(ROOT.glob("tests/release/*/probes/graphs/by_hand.sculpt"))
+
+# Besides what is required, whatever an operator leaves undone at its defaults.
 SETTINGS = [
     "read_mesh.path=turn.json",
     "read_curves.path=hair.json",
@@ -18,6 +21,22 @@ SETTINGS = [
     "channel.name=mask",
     "expression.name=mask",
     "expression.expr=sin(P.y * frame) + rand(index) + noise(P)",
+    f"sculpt.path={STROKES}",
+    f"paint.path={STROKES.with_suffix('.paint')}",
+    "bend.lift=20",
+    "bend.rotate=30",
+    "bend.turn_under=50",
+    "smooth.radius=3",
+    "cut.softness=1",
+    "color.source=melanin",
+    "color.tip_color=[1, 0, 0]",
+    "color.variation=0.5",
+    "pick_guides.count=9",
+    "adopt_guides.parting_distance=1",
+    "resolve_collisions.return_time=0.2",
+    "check_shot.check_spans=true",
+    "check_shot.check_strand_crossings=true",
+    "moov_physics.prevent_crossing=true",
     "moov_physics.substep_count=4",
     "moov_physics.collide_with_hair=true",
     "moov_physics.use_cohesion=true",
@@ -58,6 +77,8 @@ class Validator(CommandTest):
                 "exits": "runs",
                 "crashes_when_empty": "empty and awkward inputs",
                 "crashes_at_zero": "parameter extremes",
+                "trusts_requests": "edits by hand",
+                "trusts_maps": "parameter extremes",
                 "trusts_memory": "failing allocations",
                 "reads_pending": "chained against alone",
                 "mixes_lanes": "repeatable",

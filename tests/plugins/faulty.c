@@ -8,7 +8,12 @@ static const mane_port ports[] = {{.name = "hair", .type = MANE_CURVES}};
 static const mane_port tiled_ports[] = {
     {.name = "hair", .type = MANE_CURVES, .flags = MANE_PORT_TILED}};
 static const mane_param params[] = {
-    {.name = "parts", .kind = MANE_INT, .default_json = "2", .max = 9}};
+    {.name = "parts", .kind = MANE_INT, .default_json = "2", .max = 9},
+    {.name = "share",
+     .kind = MANE_FLOAT,
+     .default_json = "1",
+     .max = 1,
+     .flags = MANE_PARAM_MAPPED}};
 
 /* Outputs the input with one more number. */
 static bool output_with(mane_call *call, int32_t number) {
@@ -91,6 +96,22 @@ static bool crashes_at_zero(mane_call *call) {
     return crash_if(call, mane_param_int(call, "parts") == 0);
 }
 
+static bool keep_input(mane_call *call) {
+    return mane_keep(call, mane_input(call, "hair"));
+}
+
+static bool trusts_requests(mane_call *call) {
+    const mane_edit_service *edits = mane_service(call, MANE_EDIT_SERVICE, MANE_EDIT_REVISION);
+    if (!edits->request(call)[0]) {
+        (void)raise(SIGSEGV);
+    }
+    return keep_input(call);
+}
+
+static bool trusts_maps(mane_call *call) {
+    return crash_if(call, mane_param_map(call, "share") != NULL);
+}
+
 static bool trusts_memory(mane_call *call) {
     return crash_if(call, !mane_scratch(call, 1, 1));
 }
@@ -128,14 +149,21 @@ static bool register_all(mane_registrar *registrar) {
         {.name = "exits", .evaluate = exits},
         {.name = "crashes_when_empty", .evaluate = crashes_when_empty},
         {.name = "crashes_at_zero", .evaluate = crashes_at_zero},
+        {.name = "trusts_requests", .bind = keep_input, .evaluate = sound, .edit = trusts_requests},
+        {.name = "trusts_maps", .evaluate = trusts_maps},
         {.name = "trusts_memory", .evaluate = trusts_memory},
         {.name = "reads_pending", .inputs = tiled_ports, .evaluate = reads_pending},
         {.name = "mixes_lanes", .inputs = tiled_ports, .evaluate = mixes_lanes}};
     for (size_t i = 0; i < MANE_COUNT(faults); i++) {
-        mane_operator op = {
-            MANE_OPERATOR_SIZES,           faults[i].name,      MANE_INPUTS(ports),
-            MANE_OUTPUTS(ports),           MANE_PARAMS(params), .step = faults[i].step,
-            .evaluate = faults[i].evaluate};
+        mane_operator op = {MANE_OPERATOR_SIZES,
+                            faults[i].name,
+                            MANE_INPUTS(ports),
+                            MANE_OUTPUTS(ports),
+                            MANE_PARAMS(params),
+                            .step = faults[i].step,
+                            .evaluate = faults[i].evaluate,
+                            .bind = faults[i].bind,
+                            .edit = faults[i].edit};
         if (faults[i].inputs) {
             op.inputs = op.outputs = faults[i].inputs;
         }
