@@ -9,7 +9,7 @@ typedef struct triple {
     double at[3];
 } triple;
 
-double expression_random(double seed, uint32_t stream) {
+static double expression_random(double seed, uint32_t stream) {
     if (!isfinite(seed)) {
         return NAN;
     }

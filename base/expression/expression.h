@@ -30,7 +30,7 @@ typedef struct expression_node {
     uint8_t op;    /* an expression_op */
     uint8_t width; /* 1 or 3 */
     uint16_t operands[EXPRESSION_MAX_OPERANDS];
-    uint32_t index; /* NAME: which of the names. RAND: the stream, see expression_random() */
+    uint32_t index; /* NAME: which of the names. RAND: the stream, see EXPRESSION_STREAM */
     double number;  /* NUMBER */
 } expression_node;
 
@@ -62,8 +62,7 @@ typedef void expression_reader(const void *user, uint32_t index, double value[3]
 void expression_evaluate(const expression_node *nodes, size_t count, expression_reader *read,
                          const void *user, double result[3]);
 
-/* In [0, 1). For a whole seed it is random_unit(0, seed, EXPRESSION_STREAM + stream). */
-double expression_random(double seed, uint32_t stream);
+/* For a whole seed, `rand` gives random_unit(0, seed, EXPRESSION_STREAM + stream). */
 #define EXPRESSION_STREAM 0x65780000u
 
 #endif

@@ -52,11 +52,6 @@ static inline quad quad_clamp(quad value, float low, float high) {
     return quad_min(quad_max(value, quad_all(low)), quad_all(high));
 }
 
-/* 1 where a < b, else 0. */
-static inline quad quad_less(quad a, quad b) {
-    return (quad)((a < b) & (quad_ints)quad_all(1));
-}
-
 static inline bool quad_any(quad_ints mask) {
 #ifdef __SSE2__
     return _mm_movemask_ps((quad)mask) != 0;

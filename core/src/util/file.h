@@ -1,8 +1,9 @@
-/* Files and paths. */
+/* Reading, writing and hashing files. */
 #ifndef MANE_UTIL_FILE_H
 #define MANE_UTIL_FILE_H
 
 #include "util/hash.h"
+#include "util/path.h"
 #include "util/text.h"
 
 #include <sys/types.h>
@@ -28,15 +29,5 @@ hash128 file_status(const char *path);
 
 /* Writes all of it. Returns 0 or an errno value. */
 int write_fully(int file, const void *bytes, size_t size);
-
-const char *path_file_name(const char *path);
-bool path_has_extension(const char *path, const char *extension);
-
-/* These return a string to free. The folder of a bare name is "". */
-char *path_through_links(const char *path); /* so that writing preserves a symlink */
-char *path_resolved(const char *path);      /* as realpath(), but it need not exist */
-char *path_folder(const char *path);
-char *path_between(const char *from_folder, const char *to_folder); /* relative; they may be new */
-char *path_join(const char *folder, const char *path);
 
 #endif

@@ -13,11 +13,6 @@ static inline quad affine_apply(const affine *map, quad v) {
     return (map->x * v[0] + map->y * v[1]) + (map->z * v[2] + map->origin);
 }
 
-/* Applies the linear part only, for directions. */
-static inline quad affine_turn(const affine *map, quad v) {
-    return map->x * v[0] + map->y * v[1] + map->z * v[2];
-}
-
 /* Maps `count` points, each measured from `pivot`, and returns their sum. Storing a whole quad is
  * twice as fast as storing a vector, and the next point overwrites its fourth float. */
 static inline quad affine_apply_all(const affine *map, quad pivot, const vec3 *in, vec3 *out,

@@ -138,11 +138,6 @@ bool edges_may_meet(const moving_edges *edges, float clearance, edge_gap *first)
     return may_meet(&corners, clearance, first);
 }
 
-edge_gap gap_to_face(const moving_face *face, float time) {
-    moving_corners corners = corners_of_face(face);
-    return gap_at(&corners, time);
-}
-
 bool may_meet_face(const moving_face *face, float clearance, edge_gap *first) {
     moving_corners corners = corners_of_face(face);
     return may_meet(&corners, clearance, first);

@@ -29,7 +29,6 @@ typedef struct moving_face {
 
 /* As for edges. `along` has the weights of the triangle's second and third corners, and the normal
  * points from the triangle to the point. */
-edge_gap gap_to_face(const moving_face *face, float time);
 bool may_meet_face(const moving_face *face, float clearance, edge_gap *first);
 
 /* At one time. What only touches, or meets at a shared corner, does not count. */
