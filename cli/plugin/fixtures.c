@@ -89,6 +89,23 @@ static const char *built_in_source(const mane_port *port, input_style style) {
     return !takes(port, "roots") ? NULL : style == EMPTY_INPUTS ? "~no roots" : "~roots";
 }
 
+/* Whether that flag is --set OPERATOR.PORT=null. */
+static bool unwires(const char *override, const mane_operator *op, const mane_port *port) {
+    char *spelling = string_format("%s.%s=null", op->name, port->name);
+    bool same = strcmp(override, spelling) == 0;
+    free(spelling);
+    return same && port->flags & MANE_PORT_OPTIONAL;
+}
+
+static bool is_unwired(const subject *self, const mane_port *port) {
+    const string_list *all = &self->asked->given->overrides;
+    bool unwired = self->asked->inputs == REQUIRED_INPUTS;
+    for (size_t i = 0; i < all->count; i++) {
+        unwired |= unwires(all->items[i], self->op, port);
+    }
+    return unwired;
+}
+
 static bool add_node(const subject *self, cJSON *nodes, const char *name, const mane_operator *op,
                      int depth);
 
@@ -127,7 +144,7 @@ static bool add_node(const subject *self, cJSON *nodes, const char *name, const 
     const mane_port *port = NULL;
     for (size_t i = 0; wired && (port = mane_operator_input(op, i)); i++) {
         bool optional = port->flags & MANE_PORT_OPTIONAL;
-        bool left_out = optional && (depth > 0 || self->asked->inputs == REQUIRED_INPUTS);
+        bool left_out = optional && (depth > 0 || is_unwired(self, port));
         char *link = left_out ? NULL : add_source(self, nodes, port, depth);
         wired = link ? cJSON_AddStringToObject(inputs, port->name, link) != NULL : optional;
         free(link);
@@ -157,13 +174,18 @@ static void add_chain_end(cJSON *nodes, const char *source) {
     cJSON_AddNumberToObject(cJSON_AddObjectToObject(node, "params"), "force", 0);
 }
 
-/* The --set flags that concern this operator. */
+/* The --set flags that concern this operator's parameters. */
 static string_list own_overrides(const subject *self) {
     const string_list *all = &self->asked->given->overrides;
     size_t length = strlen(self->op->name);
     string_list own = {0};
     for (size_t i = 0; i < all->count; i++) {
-        if (strncmp(all->items[i], self->op->name, length) == 0 && all->items[i][length] == '.') {
+        bool is_own =
+            strncmp(all->items[i], self->op->name, length) == 0 && all->items[i][length] == '.';
+        for (size_t p = 0; p < self->op->input_count; p++) {
+            is_own &= !unwires(all->items[i], self->op, mane_operator_input(self->op, p));
+        }
+        if (is_own) {
             append(&own, all->items[i]);
         }
     }

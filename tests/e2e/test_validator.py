@@ -14,6 +14,8 @@ SETTINGS = [
     "input.name=skin",
     "input.path=turn.bake",
     "write.path=hair.abc",
+    "write.character=null",
+    "write.baked=null",
     "preview.path=hair.####.png",
     "preview.width=32",
     "preview.height=32",
@@ -60,6 +62,9 @@ class Validator(CommandTest):
                 )
                 tested += int(done.stdout.split()[0])
         self.assertEqual(tested, len(self.mane("ops").stdout.splitlines()))
+        stage = [each for each in SETTINGS if not each.startswith("write.")]
+        stage += ["write.path=hair.usda", "write.preset=procedural"]
+        self.mane("plugin", "test", BUILD / "lib/mane/formats.so", *(f"--set={s}" for s in stage))
 
     def test_each_fault_is_caught_by_its_check(self):
         done = self.mane("plugin", "test", PLUGINS / "faulty/faulty.so", status=1)
