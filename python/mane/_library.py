@@ -55,6 +55,11 @@ class GraphOptions(Structure):
         ("output_folder", c_char_p),
         ("no_scripts", c_bool),
         ("tolerant", c_bool),
+        ("guard", c_void_p),
+        ("user", c_void_p),
+        ("replaced", POINTER(c_char_p)),
+        ("replaced_count", c_size_t),
+        ("replacement_bake", c_char_p),
     ]
 
 

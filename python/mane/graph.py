@@ -48,7 +48,8 @@ class Graph:
     `overrides` maps "node.param" or "scene.setting" to a value, or lists texts as --set takes
     them. Output paths start at `out`. `frames` are what `run` and `bake` output unless told
     otherwise. With `no_scripts`, a graph that names a script is refused. Without an `engine` of its
-    own, the graph shares a default one.
+    own, the graph shares a default one. The outputs in `replaced` are not computed: they are
+    provided under those names, or played from `replacement_bake`.
     """
 
     def __init__(
@@ -61,18 +62,24 @@ class Graph:
         out: FilePath | None = None,
         frames: Iterable[float] | None = None,
         no_scripts: bool = False,
+        replaced: Sequence[str] = (),
+        replacement_bake: FilePath = "",
     ) -> None:
         self.path = os.fspath(path)
         self.engine = engine or default_engine()
         self._frames = None if frames is None else list(frames)
         if isinstance(overrides, Mapping):
             overrides = [f"{target}={to_json(value)}" for target, value in overrides.items()]
+        replaced = [replaced] if isinstance(replaced, str) else replaced
         options = _library.GraphOptions(
             struct_size=ctypes.sizeof(_library.GraphOptions),
             overrides=_library.strings(overrides),
             override_count=len(overrides),
             output_folder=None if out is None else _abi.encode(os.fspath(out)),
             no_scripts=no_scripts,
+            replaced=_library.strings(replaced),
+            replaced_count=len(replaced),
+            replacement_bake=_abi.encode(os.fspath(replacement_bake)),
         )
         name = _abi.encode(self.path)
         with self.engine.turn() as host:

@@ -47,6 +47,23 @@ class HostTest(PythonTest):
         with self.assertRaisesRegex(mane.EvaluationError, "nothing was provided"):
             graph.evaluate("given")
 
+    def test_a_replaced_output_is_played_or_provided(self):
+        builder = mane.Builder()
+        groom(builder)
+        builder.add(
+            "stage", "write", geometry=mane.Link("hair"), path="a.usda", preset="procedural"
+        )
+        path, bake = self.folder / "graph.json", self.folder / "hair.bake"
+        builder.save(path)
+        longer = mane.load(path, overrides={"hair.length": 33})
+        longer.bake("hair", bake, frames=[1])
+        graph = mane.load(path, out=self.folder, replaced=["hair"], replacement_bake=bake)
+        self.assertEqual(graph.digest("hair"), longer.digest("hair"))
+        graph.provide("hair", mane.Value.curves([0, 2], np.eye(2, 3)))
+        np.testing.assert_array_equal(graph.evaluate("hair").P, np.eye(2, 3))
+        with self.assertRaisesRegex(mane.Error, "outputs that this host has replaced"):
+            graph.run(frames=[1])
+
     def test_a_preset_is_described_before_it_is_wired(self):
         self.assertIn("long_hair", mane.shipped_presets())
         about = mane.describe_preset("long_hair", units="m")
