@@ -5,11 +5,14 @@ import json
 import math
 import struct
 from collections.abc import Sequence
+from dataclasses import astuple
 from pathlib import Path
 
 import critter
 import figure
 import mannequin
+import yeti
+import yeti_rig
 from sculpt import Mesh, Vec
 
 FOLDER = Path(__file__).parent
@@ -79,7 +82,7 @@ class GlbBuffer:
     def __init__(self) -> None:
         self.data = b""
         self.views: list[object] = []
-        self.accessors: list[object] = []
+        self.accessors: list[dict[str, object]] = []
 
     def add(self, rows: Sequence[Sequence[float]], code: str = "f") -> int:
         width = len(rows[0])
@@ -88,7 +91,7 @@ class GlbBuffer:
         self.accessors.append(
             {
                 "bufferView": len(self.views),
-                "componentType": {"f": 5126, "H": 5123}[code],
+                "componentType": {"f": 5126, "H": 5123, "B": 5121}[code],
                 "count": len(rows),
                 "type": {1: "SCALAR", 16: "MAT4"}.get(width, f"VEC{width}"),
                 "min": [min(column) for column in columns],
@@ -98,6 +101,12 @@ class GlbBuffer:
         self.views.append({"buffer": 0, "byteOffset": len(self.data), "byteLength": len(packed)})
         self.data += packed + bytes(-len(packed) % 4)
         return len(self.views) - 1
+
+    def add_shares(self, rows: Sequence[Sequence[float]]) -> int:
+        """Four numbers from 0 to 1 in a row, as a byte each."""
+        index = self.add([[round(255 * value) for value in row] for row in rows], "B")
+        self.accessors[index]["normalized"] = True
+        return index
 
     def file(self, content: dict[str, object]) -> bytes:
         layout = {"bufferViews": self.views, "accessors": self.accessors}
@@ -184,9 +193,83 @@ def write_figure() -> None:
     (FOLDER / "figure.glb").write_bytes(buffer.file(content))
 
 
+def romp_animation(buffer: GlbBuffer) -> dict[str, object]:
+    frames = range(1, yeti_rig.LAST_FRAME + 1)
+    times = buffer.add([[(frame - 1) / 24] for frame in frames])
+    poses = [yeti_rig.pose(frame) for frame in frames]
+    tracks = {(0, "translation"): [astuple(hips * 0.01) for hips, _ in poses]}
+    for node, name in enumerate(yeti_rig.JOINTS):
+        tracks[node, "rotation"] = [(*astuple(t[name].axis), t[name].w) for _, t in poses]
+    return {
+        "name": "Romp",
+        "samplers": [{"input": times, "output": buffer.add(rows)} for rows in tracks.values()],
+        "channels": [
+            {"sampler": i, "target": {"node": node, "path": path}}
+            for i, (node, path) in enumerate(tracks)
+        ],
+    }
+
+
+def skinned_primitive(
+    buffer: GlbBuffer, mesh: Mesh, weights: list[dict[int, float]], colors: list[Vec], **maps: int
+) -> dict[str, object]:
+    padded = [[*each.items(), (0, 0), (0, 0), (0, 0)][:4] for each in weights]
+    return add_primitive(
+        buffer,
+        mesh,
+        JOINTS_0=buffer.add([[joint for joint, _ in row] for row in padded], "B"),
+        WEIGHTS_0=buffer.add_shares([[weight for _, weight in row] for row in padded]),
+        COLOR_0=buffer.add_shares([[*astuple(color), 1] for color in colors]),
+        **maps,
+    )
+
+
+def joint_nodes() -> list[dict[str, object]]:
+    nodes: list[dict[str, object]] = []
+    joints = yeti_rig.JOINTS
+    for name, joint in joints.items():
+        offset = joint.place - joints[joint.parent].place if joint.parent else joint.place
+        children = [i for i, other in enumerate(joints.values()) if other.parent == name]
+        nodes.append({"name": name, "translation": astuple(offset * 0.01)})
+        if children:
+            nodes[-1]["children"] = children
+    return nodes
+
+
+def write_yeti() -> None:
+    buffer = GlbBuffer()
+    body = yeti.body_mesh()
+    trim, trim_colors = yeti.trim_mesh()
+    maps = {
+        name: buffer.add([[round(painted(p), 2)] for p in body.points])
+        for name, painted in (("_MANE", yeti.mane), ("_FUR", yeti.fur))
+    }
+    on_head = [{list(yeti_rig.JOINTS).index("head"): 1.0}] * len(trim.points)
+    colors = [yeti.skin_color(p) for p in body.points]
+    primitives = [
+        skinned_primitive(buffer, body, yeti_rig.weights(body), colors, **maps),
+        skinned_primitive(buffer, trim, on_head, trim_colors),
+    ]
+    places = [joint.place * -0.01 for joint in yeti_rig.JOINTS.values()]
+    unbind = [[1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, *astuple(p), 1] for p in places]
+    count = len(places)
+    objects = [{"name": name, "mesh": i, "skin": 0} for i, name in enumerate(("body", "trim"))]
+    content: dict[str, object] = {
+        "asset": {"version": "2.0"},
+        "scene": 0,
+        "scenes": [{"nodes": [0, count, count + 1]}],
+        "nodes": [*joint_nodes(), *objects],
+        "meshes": [{"primitives": [primitive]} for primitive in primitives],
+        "skins": [{"joints": list(range(count)), "inverseBindMatrices": buffer.add(unbind)}],
+        "animations": [romp_animation(buffer)],
+    }
+    (FOLDER / "yeti.glb").write_bytes(buffer.file(content))
+
+
 if __name__ == "__main__":
     write_head()
     write_guides()
     write_ponytail()
     write_critter()
     write_figure()
+    write_yeti()

@@ -26,6 +26,13 @@ class Vec:
     def dot(self, other: Vec) -> float:
         return self.x * other.x + self.y * other.y + self.z * other.z
 
+    def cross(self, other: Vec) -> Vec:
+        return Vec(
+            self.y * other.z - self.z * other.y,
+            self.z * other.x - self.x * other.z,
+            self.x * other.y - self.y * other.x,
+        )
+
     def length(self) -> float:
         return math.sqrt(self.dot(self))
 
@@ -46,6 +53,10 @@ class Mesh:
 def smoothstep(low: float, high: float, value: float) -> float:
     t = min(max((value - low) / (high - low), 0.0), 1.0)
     return t * t * (3 - 2 * t)
+
+
+def mix(a: Vec, b: Vec, share: float) -> Vec:
+    return a + (b - a) * share
 
 
 def piecewise(knots: Sequence[tuple[float, float]], value: float) -> float:
@@ -109,11 +120,39 @@ def loft(top: Vec, rings: Sequence[Sequence[Vec]], bottom: Vec) -> Mesh:
     return Mesh(points, faces)
 
 
+def tube(spine: Sequence[Vec], radii: Sequence[float], sides: int) -> Mesh:
+    """A closed mesh round a line, with a ring and a radius at each point but the two ends."""
+    rings = []
+    across = Vec(0.36, 0.48, 0.8)
+    turns = [2 * math.pi * i / sides for i in range(sides)]
+    for i, radius in enumerate(radii, 1):
+        back = (spine[i - 1] - spine[i + 1]).unit()
+        across = (across - back * across.dot(back)).unit()
+        other = back.cross(across)
+        rings.append(
+            [spine[i] + (across * math.cos(t) + other * math.sin(t)) * radius for t in turns]
+        )
+    return loft(spine[0], rings, spine[-1])
+
+
+def nodes_inside(shape: Shape, low: Vec, high: Vec, cell: float) -> set[tuple[int, ...]]:
+    """Of a grid in the box. Far from the surface, one look settles several."""
+    counts = [int(size / cell) + 1 for size in astuple(high - low)]
+    inside: set[tuple[int, ...]] = set()
+    for i, j in itertools.product(range(counts[0]), range(counts[1])):
+        k = 0
+        while k < counts[2]:
+            distance = shape(low + Vec(i, j, k) * cell)
+            alike = 1 + int(0.5 * abs(distance) / cell)
+            if distance < 0:
+                inside.update((i, j, k + more) for more in range(alike))
+            k += alike
+    return inside
+
+
 def wrap(shape: Shape, low: Vec, high: Vec, cell: float) -> Mesh:
     """A closed mesh of quads round any shape within the box: a surface net."""
-    counts = [int(size / cell) + 1 for size in astuple(high - low)]
-    nodes = itertools.product(*map(range, counts))
-    inside = {node for node in nodes if shape(low + Vec(*node) * cell) < 0}
+    inside = nodes_inside(shape, low, high, cell)
     cells: dict[tuple[int, ...], int] = {}
     faces = []
     for node, axis, way in itertools.product(sorted(inside), range(3), (1, -1)):
