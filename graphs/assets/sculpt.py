@@ -150,13 +150,29 @@ def nodes_inside(shape: Shape, low: Vec, high: Vec, cell: float) -> set[tuple[in
     return inside
 
 
+def bridge_diagonals(inside: set[tuple[int, ...]]) -> None:
+    """Adds a node beside two that touch only across a square, where four faces would meet."""
+    waiting = sorted(inside)
+    for node in waiting:
+        for axis, u, v in itertools.product(range(3), (1, -1), (1, -1)):
+            first, second = stepped(node, axis, u), stepped(node, (axis + 1) % 3, v)
+            if stepped(second, axis, u) in inside and inside.isdisjoint((first, second)):
+                inside.add(first)
+                waiting.append(first)
+
+
+def stepped(node: tuple[int, ...], axis: int, way: int) -> tuple[int, ...]:
+    return (*node[:axis], node[axis] + way, *node[axis + 1 :])
+
+
 def wrap(shape: Shape, low: Vec, high: Vec, cell: float) -> Mesh:
     """A closed mesh of quads round any shape within the box: a surface net."""
     inside = nodes_inside(shape, low, high, cell)
+    bridge_diagonals(inside)
     cells: dict[tuple[int, ...], int] = {}
     faces = []
     for node, axis, way in itertools.product(sorted(inside), range(3), (1, -1)):
-        if tuple(n + way * (k == axis) for k, n in enumerate(node)) in inside:
+        if stepped(node, axis, way) in inside:
             continue
         face = []
         for u, v in ((0, 0), (1, 0), (1, 1), (0, 1))[::way]:

@@ -20,9 +20,9 @@ from sculpt import (
 )
 
 HEAD, HEAD_SCALE = Vec(0, 180, 12), 1.2
-SHOULDER, ELBOW, WRIST = Vec(40, 139, -2), Vec(66, 108, -5), Vec(82, 76, 10)
-HIP, KNEE, ANKLE = Vec(18, 70, 0), Vec(25, 41, 7), Vec(28, 12, -2)
-PALM = Vec(86, 65, 14)
+SHOULDER, ELBOW, WRIST = Vec(43, 139, -2), Vec(71, 109, -5), Vec(88, 78, 10)
+HIP, KNEE, ANKLE = Vec(19, 68, 0), Vec(26, 40, 7), Vec(28, 12, -2)
+PALM = Vec(92, 67, 14)
 EYE, EYE_RADIUS = Vec(6.1, 1.9, 12.2), 3.7
 HORN_BASE = Vec(12, 12, 3)
 
@@ -32,10 +32,10 @@ def on_head(point: Vec) -> Vec:
 
 
 def torso(p: Vec) -> float:
-    d = ellipsoid(p, Vec(0, 78, -1), Vec(27, 21, 22))
-    d = join(d, ellipsoid(p, Vec(0, 98, 5), Vec(30, 28, 27)), 6)  # belly
-    d = join(d, ellipsoid(p, Vec(0, 128, -2), Vec(35, 25, 25)), 8)  # chest
-    d = join(d, ellipsoid(p, Vec(15, 130, 12), Vec(17, 13, 13)), 4)  # breast
+    d = ellipsoid(p, Vec(0, 76, -1), Vec(30, 22, 24))
+    d = join(d, ellipsoid(p, Vec(0, 95, 6), Vec(34, 31, 31)), 6)  # belly
+    d = join(d, ellipsoid(p, Vec(0, 128, -2), Vec(37, 26, 27)), 8)  # chest
+    d = join(d, ellipsoid(p, Vec(16, 130, 13), Vec(18, 14, 14)), 4)  # breast
     d = join(d, limb(p, Vec(0, 146, -6), Vec(30, 141, -4), 15, 12), 6)  # yoke
     return join(d, limb(p, Vec(0, 148, -2), Vec(0, 172, 6), 14, 13), 6)  # neck
 
@@ -51,9 +51,9 @@ def hand(p: Vec) -> float:
 
 
 def arm(p: Vec) -> float:
-    d = join(limb(p, SHOULDER, ELBOW, 13, 9.5), ellipsoid(p, SHOULDER, Vec(16, 15, 15)), 4)
+    d = join(limb(p, SHOULDER, ELBOW, 14.5, 11), ellipsoid(p, SHOULDER, Vec(17, 16, 16)), 4)
     bulge = mix(ELBOW, WRIST, 0.4)
-    d = join(d, min(limb(p, ELBOW, bulge, 9, 11.5), limb(p, bulge, WRIST, 11.5, 7.5)), 3)
+    d = join(d, min(limb(p, ELBOW, bulge, 10, 12.5), limb(p, bulge, WRIST, 12.5, 8)), 4)
     return join(d, hand(p), 4) if p.y < 90 and p.x > 50 else d
 
 
@@ -66,7 +66,7 @@ def foot(p: Vec) -> float:
 
 
 def leg(p: Vec) -> float:
-    d = join(limb(p, HIP, KNEE, 15, 12), limb(p, KNEE, ANKLE, 11.5, 9), 2)
+    d = join(limb(p, HIP, KNEE, 16.5, 13), limb(p, KNEE, ANKLE, 12.5, 10), 2)
     return join(d, foot(p), 5) if p.y < 30 else d
 
 
@@ -121,7 +121,7 @@ def body_mesh() -> Mesh:
     def magnified(q: Vec) -> float:
         return body(face + q * scale(q)) / scale(q)
 
-    mesh = wrap(magnified, Vec(-125.4, -222, -100), Vec(126, 74, 36), 3.3)
+    mesh = wrap(magnified, Vec(-129.2, -222, -100), Vec(130, 74, 36), 3.4)
     points = [face + q * scale(q) for q in mesh.points]
     return Mesh([p - normal_at(body, p) * body(p) for p in points], mesh.faces)
 
@@ -149,10 +149,10 @@ def fur(point: Vec) -> float:
         return smoothstep(-0.6, 3.5, bare_face(p)) * 0.7
     if p.x > 55 and p.y < 125:
         along = (p - ELBOW).dot((WRIST - ELBOW).unit())
-        return (1 + 0.6 * smoothstep(-8, 14, along)) * smoothstep(37, 26, along)
-    belly = smoothstep(8, -6, ellipsoid(p, Vec(0, 106, 30), Vec(22, 32, 20)))
+        return (1 + 0.6 * smoothstep(-8, 14, along)) * smoothstep(40, 31, along)
+    belly = smoothstep(8, -6, ellipsoid(p, Vec(0, 100, 34), Vec(25, 32, 22)))
     shoulders = smoothstep(120, 145, p.y)
-    return (1 - 0.5 * belly + 0.3 * shoulders) * smoothstep(10, 20, p.y)
+    return (1 - 0.5 * belly + 0.3 * shoulders) * smoothstep(9, 19, p.y)
 
 
 def skin_color(point: Vec) -> Vec:
@@ -166,7 +166,8 @@ def skin_color(point: Vec) -> Vec:
         color = mix(color, Vec(0.03, 0.05, 0.12), smoothstep(0.9, 0, nose(p)))
         inside = smoothstep(0.5, 0.1, grin(p)) * smoothstep(-0.2, -1.2, skull(p))
         color = mix(color, Vec(0.06, 0.006, 0.012), inside)
-    return mix(color, Vec(0.42, 0.45, 0.5), smoothstep(0.1, 0.5, fur(point)))
+    color = mix(color, Vec(0.5, 0.5, 0.52), smoothstep(0.1, 0.5, fur(point)))
+    return mix(color, Vec(0.12, 0.025, 0.008), smoothstep(0.5, 1, mane(point)))
 
 
 Part = tuple[Mesh, list[Vec]]
@@ -196,7 +197,7 @@ def eye() -> list[Part]:
     lids = {20: lid, 40: lid, 60: lid, 74: lid, 80: black}
     return [
         ball(Vec(0.02, 0.02, 1), EYE_RADIUS, bands),
-        ball(Vec(-0.06, 1, -0.36), EYE_RADIUS + 0.3, lids),
+        ball(Vec(-0.1, 1, -0.2), EYE_RADIUS + 0.3, lids),
         ball(Vec(0.3, 0.3, 1), EYE_RADIUS + 0.03, {2: Vec(1, 1, 1), 4: Vec(1, 1, 1)}),
     ]
 

@@ -28,13 +28,15 @@ def key_strand(root: Vec) -> list[Vec]:
     p = yeti.on_head(root)
     around = math.degrees(math.atan2(p.x, p.y + 3))  # 0 at the crown, and 180 under the chin
     front = smoothstep(-4, 8, p.z)
-    length = 62 + front * piecewise([(25, -12), (75, -18), (125, -28), (175, -20)], around)
+    length = 70 + front * piecewise([(25, -12), (75, -16), (125, -28), (175, -26)], around)
     swept = front * piecewise([(20, 1.5), (70, 0.7), (105, -0.15), (170, -0.35)], around)
-    layer = 4.5 + 7 * smoothstep(-20, 14, p.y)
+    layer = 6 + 8 * smoothstep(-20, 14, p.y)
     heading = (normal_at(under_the_mane, root) + Vec(0, 0, -0.3 * swept)).unit()
     path = [root]
-    for gone in range(int(length)):
+    for gone in range(int(length - 14 * smoothstep(-8, -24, p.y) * (1 - front))):
         fall = Vec(0, -0.35 - 0.65 * smoothstep(4, 24, gone), -swept * smoothstep(36, 14, gone))
+        over_shoulder = smoothstep(168, 158, path[-1].y) * smoothstep(14, 24, path[-1].x)
+        fall += Vec(-0.5, 0, 1.2 if path[-1].z > 1 else -1.2) * over_shoulder * (path[-1].y > 140)
         if around > 140 and p.z > 0:  # the beard comes to a point
             fall.x = -0.025 * path[-1].x
         step = path[-1] + (heading + fall * 0.13).unit()
