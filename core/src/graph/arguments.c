@@ -143,7 +143,9 @@ static void read_param(build *self, node *at, size_t index, const draft *from) {
         *value = at->registered->defaults[index];
         param_fit_default(param, &self->graph->scene, value);
     }
-    check_given(at->info.op, param, given, from, self->found);
+    if (!at->info.bypass) { /* else it may wait for a value, as a preset's player for its bake */
+        check_given(at->info.op, param, given, from, self->found);
+    }
     if (is_path) {
         anchor_path(self, param, value, given);
     }
