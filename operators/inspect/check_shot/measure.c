@@ -1,12 +1,16 @@
 #include "measure.h"
 
+#include "clear_balls.h"
 #include "strands/strands.h"
 #include "values/attributes.h"
 
 #include <stdio.h>
 #include <string.h>
 
-enum { GRAIN = 256, HISTORY = 3, MESH_NAME_SIZE = 24 };
+enum { GRAIN = 256, DENSE_GRAIN = 2048, HISTORY = 3, MESH_NAME_SIZE = 24 };
+
+/* With fewer, it does not pay to find out whether clear balls can be used. */
+enum { DENSE_POINTS_PER_FACE = 4 };
 
 /* Of its first span: a root may lie a little under its skin. */
 #define ROOT_SHARE 0.25f
@@ -16,7 +20,7 @@ typedef struct measuring {
     const float *rest_lengths;       /* or NULL */
     const vec3 *before, *two_before; /* or NULL */
     float fps;
-    bool spans;
+    bool spans, uses_balls;
     obstacle mesh;
     strand_scores *scores;
 } measuring;
@@ -67,7 +71,11 @@ static bool bind_hair(mane_call *call, mane_value *binding) {
     const mane_value *mesh = NULL;
     for (size_t i = 0; (mesh = mesh_at(call, &hair, i, name)); i++) {
         const mane_value *bound = bind_obstacle(call, mesh);
-        if (!bound || !mane_refer(call, binding, name, bound)) {
+        int32_t suits_balls =
+            hair.point_count > DENSE_POINTS_PER_FACE * view_mesh(call, mesh).face_count &&
+            is_one_closed_surface(call, mesh);
+        if (!bound || !mane_refer(call, binding, name, bound) ||
+            !keep_table(call, binding, name, &suits_balls, 1, sizeof suits_balls)) {
             return false;
         }
     }
@@ -130,13 +138,20 @@ static void measure_depths(void *user, size_t begin, size_t end, uint32_t thread
     const measuring *job = user;
     const curves_view *hair = job->hair;
     bvh_hit hint = {0};
+    clear_balls known = {0};
     for (size_t s = begin; s < end; s++) {
         float *scores = job->scores[s].of;
         bool from_outside = true;
         for (int32_t p = hair->offsets[s] + 1; p < hair->offsets[s + 1]; p++) {
+            if (job->uses_balls && is_in_clear_ball(&known, hair->P[p])) {
+                continue;
+            }
             surface_gap gap;
             if (!measure_gap(&job->mesh, hair->P[p], INFINITY, &hint, &gap)) {
                 return;
+            }
+            if (gap.distance > 0) {
+                add_clear_ball(&known, hair->P[p], gap.distance);
             }
             scores[PENETRATION] = max_float(-gap.distance, scores[PENETRATION]);
             vec3 from =
@@ -148,6 +163,22 @@ static void measure_depths(void *user, size_t begin, size_t end, uint32_t thread
             from_outside = gap.distance >= 0;
         }
     }
+}
+
+static bool measure_against(mane_call *call, const mane_value *mesh, const char *name,
+                            measuring *job) {
+    const mane_value *binding = mane_binding(call);
+    const int32_t *suits_balls = array_data(call, binding, MANE_WHOLE, name);
+    bool tries_balls = *suits_balls && !job->spans;
+    self_crossings found = {0};
+    if (!pose_obstacle(call, mane_referred(call, binding, name), mesh, "a collision mesh",
+                       &job->mesh) ||
+        (tries_balls && !find_self_crossings(call, &job->mesh, &found))) {
+        return false;
+    }
+    job->uses_balls = tries_balls && found.pairs == 0;
+    return mane_parallel_for(call, job->hair->curve_count, job->uses_balls ? DENSE_GRAIN : GRAIN,
+                             measure_depths, job);
 }
 
 /* A float32 that is not finite never gets this far: the node that made it fails. */
@@ -202,9 +233,7 @@ const strand_scores *measure_strands(mane_call *call, const curves_view *hair) {
     char name[MESH_NAME_SIZE];
     const mane_value *mesh = NULL;
     for (size_t i = 0; (mesh = mesh_at(call, hair, i, name)); i++) {
-        if (!pose_obstacle(call, mane_referred(call, binding, name), mesh, "a collision mesh",
-                           &job.mesh) ||
-            !mane_parallel_for(call, hair->curve_count, GRAIN, measure_depths, &job)) {
+        if (!measure_against(call, mesh, name, &job)) {
             return NULL;
         }
     }

@@ -150,6 +150,24 @@ START_TEST(a_sharp_fold_has_the_right_inside) {
 }
 END_TEST
 
+/* Behind an open sheet, or round a part that is buried in another, a strand gets inside without
+ * passing a face. */
+START_TEST(a_point_that_is_outside_does_not_vouch_for_its_neighbours) {
+    write_json("hair.json", format("{'type': 'curves', 'offsets': [0, 2], 'point': {'P': [%s]}}",
+                                   _i ? "[4,0,0],[6,0,0]" : "[13,-4.5,0],[9,-4.5,0]"));
+    mane_graph *graph = load_check(
+        "'file': {'op': 'read_curves', 'params': {'path': 'hair.json'}},"
+        "'hair': {'op': 'detail', 'inputs': {'hair': 'file'}, 'params': {'point_count': 200}},"
+        "'sheet': {'op': 'primitive', 'params': {'shape': 'plane', 'size': 20, 'segments': 1}},"
+        "'head': {'op': 'primitive', 'params': {'shape': 'box', 'size': 20, 'segments': 1}},"
+        "'eye': {'op': 'primitive', 'params': {'shape': 'box', 'size': 2, 'segments': 1}},"
+        "'both': {'op': 'merge', 'inputs': {'geometry': ['head', 'eye']}},",
+        _i ? "'both'" : "'sheet'", "'max_penetration': 1");
+    ck_assert_int_eq(run_frames(graph, (double[]){1}, 1), MANE_CHECKS_FAILED);
+    assert_near(rows_of("penetration")->value, 4.5, 0.1);
+}
+END_TEST
+
 START_TEST(the_base_mesh_is_checked_on_request_and_roots_are_spared) {
     write_json("hair.json", "{'type': 'curves', 'offsets': [0, 2, 4], 'point': {"
                             "'P': [[0,-3,0],[0,9,0], [1,0,0],[1,-2,0]]}}");
@@ -183,6 +201,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_pop_is_found_whichever_frames_run);
     tcase_add_test(tests, penetration_matches_brute_force);
     tcase_add_loop_test(tests, a_sharp_fold_has_the_right_inside, 0, 2);
+    tcase_add_loop_test(tests, a_point_that_is_outside_does_not_vouch_for_its_neighbours, 0, 2);
     tcase_add_test(tests, the_base_mesh_is_checked_on_request_and_roots_are_spared);
     tcase_add_test(tests, changing_strands_are_reported_as_unchecked);
 }
