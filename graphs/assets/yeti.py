@@ -159,6 +159,8 @@ def skin_color(point: Vec) -> Vec:
     """Linear. Under the hair it is near the colour of the roots."""
     p = on_head(point)
     color = Vec(0.1, 0.19, 0.32)
+    fingers = smoothstep(14, 26, (Vec(abs(point.x), point.y, point.z) - WRIST).length())
+    color = mix(color, Vec(0.035, 0.065, 0.14), fingers * (abs(point.x) > 65))
     if p.y > -22 and p.z > 4:
         muzzle = smoothstep(3, -3, ellipsoid(p, Vec(0, -9, 18), Vec(11, 8, 8)))
         color = mix(color, Vec(0.2, 0.32, 0.45), muzzle)
@@ -197,8 +199,8 @@ def eye() -> list[Part]:
     lids = {20: lid, 40: lid, 60: lid, 74: lid, 80: black}
     return [
         ball(Vec(0.02, 0.02, 1), EYE_RADIUS, bands),
-        ball(Vec(-0.1, 1, -0.2), EYE_RADIUS + 0.3, lids),
-        ball(Vec(0.3, 0.3, 1), EYE_RADIUS + 0.03, {2: Vec(1, 1, 1), 4: Vec(1, 1, 1)}),
+        ball(Vec(-0.04, 1, -0.3), EYE_RADIUS + 0.3, lids),
+        ball(Vec(0.2, 0.14, 1), EYE_RADIUS + 0.05, {3: Vec(1, 1, 1), 6: Vec(1, 1, 1)}),
     ]
 
 
