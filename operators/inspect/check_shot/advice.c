@@ -23,7 +23,12 @@ static const char *const FOR_OTHER_HAIR[CROSSING_FACES] = {
 
 const char *fitting_advice(mane_call *call, const curves_view *hair, check kind) {
     if (kind == CROSSING_FACES) {
-        return mane_get(call, mane_input(call, "mesh"), MANE_POINT, "offset")
+        const mane_value *mesh = mane_input(call, "mesh");
+        if (mane_get(call, mesh, MANE_POINT, "bound")) {
+            return "look at what mesh_motion_mapper put back, which no soft_collider resolves, and "
+                   "give it a rest_guide if the body is dented at the rest frame";
+        }
+        return mane_get(call, mesh, MANE_POINT, "offset")
                    ? "see the warnings of soft_collider: it may need a rest_mesh, fewer pins or a "
                      "larger release_distance"
                    : "resolve the mesh with soft_collider";

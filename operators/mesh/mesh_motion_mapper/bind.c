@@ -84,8 +84,22 @@ static bool add_offsets(mane_call *call, mane_value *binding, const vec3 *guide,
     return true;
 }
 
+static bool check_rest_guide(mane_call *call, const mane_value *rest) {
+    size_t count = array_count(call, mane_input(call, "guide"), MANE_POINT, "P");
+    size_t rest_count = array_count(call, rest, MANE_POINT, "P");
+    return count == rest_count ||
+           mane_fail(call,
+                     "guide has %zu vertices but rest_guide has %zu; they must be two poses "
+                     "of one mesh",
+                     count, rest_count);
+}
+
 bool bind_mapper(mane_call *call) {
-    mesh_view guide = view_mesh(call, mane_input(call, "guide"));
+    const mane_value *rest = mane_input(call, "rest_guide");
+    if (rest && !check_rest_guide(call, rest)) {
+        return false;
+    }
+    mesh_view guide = view_mesh(call, rest ? rest : mane_input(call, "guide"));
     mesh_view driven = view_mesh(call, mane_input(call, "driven"));
     mane_value *binding = mane_create(call, MANE_RECORD);
     searching job = {.driven = driven.P,

@@ -88,6 +88,12 @@ static const mane_port INPUTS[] = {
      .flags = MANE_PORT_OPTIONAL,
      .stages = MANE_STAGE_EVALUATE,
      .help = "Where the vertices that do not bind go. Default: `driven`."},
+    {.name = "rest_guide",
+     .type = MANE_MESH,
+     .flags = MANE_PORT_OPTIONAL,
+     .stages = MANE_STAGE_BIND,
+     .help = "The pose of the guide that `driven` lies on, such as the bind pose. Default: `guide` "
+             "at the rest frame."},
 };
 
 static const mane_port OUTPUTS[] = {

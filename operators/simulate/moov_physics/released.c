@@ -23,7 +23,8 @@ bool count_released(const simulation *sim, const mane_value *before, mane_value 
         known += earlier && earlier[curve] == HAS_LET_GO;
         count += history[curve] == HAS_LET_GO;
     }
-    if (count > known) {
+    /* Again only when the count reaches the next power of two, or fur would report every frame. */
+    if (count > known && (count ^ known) > known) {
         mane_report(call, known ? MANE_NOTE : MANE_WARNING,
                     "%zu of %zu strands have so far let go of a collider that pinched or hooked "
                     "them; the attribute `released` marks them",

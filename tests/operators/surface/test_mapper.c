@@ -372,7 +372,30 @@ START_TEST(a_body_without_head_and_hands_drives_a_whole_one) {
 }
 END_TEST
 
+START_TEST(a_guide_that_has_moved_by_the_rest_frame_binds_in_its_rest_pose) {
+    write_cloud(200, (vec3){3, 1, 1}, 12);
+    mane_graph *graph = load_nodes(
+        "'frames': [5, 6]",
+        FILE_NODE(
+            "driven") "'rest': {'op': 'primitive'},"
+                      "'other': {'op': 'primitive', 'params': {'segments': 5}},"
+                      "'guide': {'op': 'transform', 'inputs': {'geometry': 'rest'}, 'params': "
+                      "{" RIGID_BY_FRAME_5 "}},"
+                      "'mapped': {'op': 'mesh_motion_mapper', 'params': {'binding_radius': 100},"
+                      "  'inputs': {'guide': 'guide', 'driven': 'driven', 'rest_guide': '%s'}}",
+        _i ? "other" : "rest");
+    if (_i) {
+        assert_contains(evaluate_error(graph, "mapped", 5), "but rest_guide has");
+    } else {
+        assert_moved_rigidly(evaluate(graph, "driven", 5), evaluate(graph, "mapped", 5), NULL,
+                             1e-3f);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_guide_that_has_moved_by_the_rest_frame_binds_in_its_rest_pose, 0,
+                        2);
     tcase_add_loop_test(tests, rest_returns_the_driven_mesh_and_rigid_motion_is_followed, 0, 2);
     tcase_add_test(tests, bindings_match_a_brute_force_search);
     tcase_add_test(tests, a_concave_face_binds_only_where_it_is);
