@@ -208,6 +208,18 @@ static void add_member(cJSON *rule, const char *group, const char *name, const c
     }
 }
 
+static void require_unless_bypassed(cJSON *rule, const char *param) {
+    if (!member(rule, "else")) {
+        cJSON_AddItemToObject(
+            rule, "if",
+            schema(
+                "{'required': ['bypass'], 'properties': {'bypass': {'not': {'const': false}}}}"));
+        cJSON_AddItemToObject(rule, "else",
+                              schema("{'required': ['params'], 'properties': {'params': {}}}"));
+    }
+    require(member(rule, "else/properties/params"), param);
+}
+
 static cJSON *operator_rule(const mane_operator *op) {
     cJSON *rule =
         schema("{'if': {'required': ['op'%s], 'properties': {'op': {}, 'version': {'const': %u}}},"
@@ -228,8 +240,10 @@ static cJSON *operator_rule(const mane_operator *op) {
     }
     const mane_param *param = NULL;
     for (size_t i = 0; (param = mane_operator_param(op, i)); i++) {
-        add_member(then, "params", param->name, param->help, param->flags & MANE_PARAM_REQUIRED,
-                   param_schema(param));
+        add_member(then, "params", param->name, param->help, false, param_schema(param));
+        if (param->flags & MANE_PARAM_REQUIRED) {
+            require_unless_bypassed(then, param->name);
+        }
     }
     return rule;
 }

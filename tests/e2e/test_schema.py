@@ -28,9 +28,11 @@ class Schema(CommandTest):
             (False, node("sum", {"in": ["t"]})),
             (False, {"op": "sum"}),
             (False, {"op": "read_number"}),
+            (True, {"op": "write", "inputs": {"geometry": "ball"}, "bypass": True}),
+            (False, {"op": "write", "inputs": {"geometry": "ball"}, "bypass": False}),
         ]:
             with self.subTest(item):
-                graph = self.save({"t": node("clock"), "n": item})
+                graph = self.save({"t": node("clock"), "ball": node("primitive"), "n": item})
                 self.mane("check", graph, status=0 if sound else 2)
                 self.assertEqual(
                     validator.is_valid(json.loads((self.folder / graph).read_text())), sound
