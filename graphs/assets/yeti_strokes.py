@@ -8,10 +8,9 @@ import math
 from dataclasses import astuple
 from pathlib import Path
 
+import mane
 import yeti
 from sculpt import Vec, exit_point, join, normal_at, piecewise, smoothstep
-
-import mane
 
 FOLDER = Path(__file__).parent
 KEY_COUNT = 300
@@ -36,7 +35,9 @@ def key_strand(root: Vec) -> list[Vec]:
     for gone in range(int(length - 14 * smoothstep(-8, -24, p.y) * (1 - front))):
         fall = Vec(0, -0.35 - 0.65 * smoothstep(4, 24, gone), -swept * smoothstep(36, 14, gone))
         over_shoulder = smoothstep(168, 158, path[-1].y) * smoothstep(14, 24, path[-1].x)
-        fall += Vec(0.15, -0.5, 1.3 if path[-1].z > 1 else -1.3) * over_shoulder * (path[-1].y > 140)
+        fall += (
+            Vec(0.15, -0.5, 1.3 if path[-1].z > 1 else -1.3) * over_shoulder * (path[-1].y > 140)
+        )
         if around > 140 and p.z > 0:  # the beard comes to a point
             fall.x = -0.025 * path[-1].x
         step = path[-1] + (heading + fall * 0.13).unit()

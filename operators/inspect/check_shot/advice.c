@@ -14,8 +14,8 @@ static const char *const FOR_OTHER_HAIR[CROSSING_FACES] = {
     [STRETCH] = "turn on maintain_length upstream, or look for an animated scale",
     [PENETRATION] = "make adopt_guides collide with this mesh, or add resolve_collisions",
     [ACCELERATION] =
-        "look for a jump in the animation or in the guides, or for groomed hair that runs "
-        "through the body, as between guides that need a `part`",
+        ("look for a jump in the animation or in the guides, or for groomed hair that runs "
+         "through the body, as between guides that need a `part`"),
     [NOT_FINITE] = "look at the attributes stored as doubles",
     [SPANS] = "add points with detail, or raise the collision distance",
     [CROSSED_STRANDS] = "only moov_physics, with prevent_crossing, keeps strands apart",
