@@ -79,7 +79,7 @@ def rigged_ball():
 
 
 def simulated(character, **settings):
-    hair = add_hair(character, count=200, guide_count=20, **settings)
+    hair = add_hair(character, count=200, guide_strands=20, **settings)
     hair.mane.simulate = True
     bpy.context.view_layer.update()
     hair["simulation.soften"] = False

@@ -12,7 +12,7 @@ def engine_alone(scene):
     shot = mane.Builder(units="m", up="z", fps=scene.render.fps, frames=(1, scene.frame_end))
     skin = shot.add("skin", "read_mesh", path=studio.CRITTER, timing="seconds", weld=False)
     still = shot.add("still", "hold", geometry=skin)
-    fur = shot.add_preset("fur", "short_fur", skin=still, count=200, guide_count=20, width=0.01)
+    fur = shot.add_preset("fur", "short_fur", skin=still, count=200, guide_strands=20, width=0.01)
     wired = {"hair": fur, "guides": mane.Link("fur.guides"), "skin": skin}
     shot.add_preset("shot", "simulate_and_follow", **wired, soften=False, check=False)
     return shot.build()

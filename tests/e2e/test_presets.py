@@ -177,7 +177,7 @@ class Meaning(PresetTest):
         self.assertEqual(bytes(self.dump(graph, "json")[0]["anything"]), b'{"expr":"$x"}\0')
 
     def test_a_farm_simulates_inside_a_preset_before_it_writes(self):
-        nodes = {**BODY, "coat": instance("short_fur", {"skin": "body"}, count=50, guide_count=5)}
+        nodes = {**BODY, "coat": instance("short_fur", {"skin": "body"}, count=50, guide_strands=5)}
         links = {"hair": "coat", "guides": "coat.guides", "skin": "body"}
         nodes["shot"] = instance("simulate_and_follow", links, check=False)
         nodes["out"] = node("write", {"geometry": "shot"}, path="hair.####.json")
@@ -340,7 +340,7 @@ class Shipped(PresetTest):
         graph = json.loads((ROOT / "graphs/fur_character.json").read_text())
         nodes = graph["nodes"]
         nodes["character"]["params"]["path"] = str(ROOT / "graphs/assets/figure.glb")
-        nodes["coat"]["params"] = {"count": 1000, "guard_share": 0, "guide_count": 5}
+        nodes["coat"]["params"] = {"count": 1000, "guard_share": 0, "guide_strands": 5}
         nodes["roots"] = node("scatter", {"mesh": "shot.skin", "rest_mesh": "body"}, count=1000)
         nodes["character"]["params"]["time_offset"] = 20
         name = self.save(nodes)
@@ -354,7 +354,7 @@ class Shipped(PresetTest):
     def test_a_plugin_keeps_a_name_that_mane_took_later(self):
         mine = "--plugins", PLUGINS / "rival"
         nodes = {**BODY, "own": node("soft_collider")}
-        nodes["coat"] = instance("short_fur", {"skin": "body"}, count=20, guide_count=5)
+        nodes["coat"] = instance("short_fur", {"skin": "body"}, count=20, guide_strands=5)
         links = {"hair": "coat", "guides": "coat.guides", "skin": "body"}
         graph = self.save({**nodes, "shot": instance("simulate_and_follow", links)})
         done = self.mane("dump", graph, "own", *mine)

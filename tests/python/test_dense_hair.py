@@ -22,7 +22,7 @@ class Fur(PythonTest):
         graph = json.loads((bodies.ROOT / "graphs/fur_character.json").read_text())
         nodes = graph["nodes"]
         nodes["character"]["params"].update(path=str(path), animation=clip)
-        nodes["coat"]["params"].update(length=6, count=10000, guide_count=250)
+        nodes["coat"]["params"].update(length=6, count=10000, guide_strands=250)
         links = {"hair": "shot/riding_hair", "guides": "shot/sim"}
         links["rest_guides"] = "shot/riding_guides"
         nodes["loose"] = {"op": "adopt_guides", "inputs": links}
