@@ -1,5 +1,7 @@
 """Cubic curves repeat a strand's ends to reach them. This reads them from Alembic."""
 
+import json
+
 from command import CommandTest, node
 from outside import needs_numpy, numpy
 
@@ -46,6 +48,20 @@ class SplineTest(CommandTest):
         self.write(basis="bspline")
         repeated = linear[:, [0, 0, 0, 1, 2, 3, 4, 4, 4]]
         numpy.testing.assert_allclose(self.strands("controls", "velocity"), repeated, atol=1e-4)
+
+    def test_a_lone_point_makes_a_whole_span(self):
+        points = [[1, 2, 3], [0, 0, 0], [0, 1, 0]]
+        hair = {"type": "curves", "offsets": [0, 1, 3], "point": {"P": points}}
+        (self.folder / "hair.json").write_text(json.dumps(hair))
+        nodes = {
+            "hair": node("read_curves", path="hair.json"),
+            "out": node("write", {"geometry": "hair"}, path="out.abc", basis="catmull_rom"),
+            "controls": node("read_curves", path="out.abc", subdivisions=0),
+        }
+        self.mane("run", self.save(nodes))
+        (controls,) = self.dump("graph.json", "controls", "--frames", 1)
+        self.assertEqual(controls["offsets"], [0, 4, 8])
+        self.assertEqual(controls["point"]["P"][:4], [points[0]] * 4)
 
     def test_what_cannot_be_a_spline_is_refused(self):
         for params, cause in (

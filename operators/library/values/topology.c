@@ -92,7 +92,7 @@ bool join_indices(mane_call *call, const mane_value *const *values, size_t count
 
 mane_value *repeat_ends(mane_call *call, const mane_value *curves, int32_t extra) {
     curves_view view = view_curves(call, curves);
-    size_t most = view.point_count + 2 * (size_t)extra * view.curve_count;
+    size_t most = view.point_count + (2 * (size_t)extra + 1) * view.curve_count;
     if (most > INT32_MAX) {
         mane_fail(call, "with their ends repeated, the strands have over %d points", INT32_MAX);
         return NULL;
@@ -107,7 +107,8 @@ mane_value *repeat_ends(mane_call *call, const mane_value *curves, int32_t extra
     for (size_t curve = 0; curve < view.curve_count; curve++) {
         int32_t first = view.offsets[curve];
         int32_t last = view.offsets[curve + 1] - 1;
-        for (int32_t i = first - extra; last >= first && i <= last + extra; i++) {
+        int32_t end = last + extra + (last == first);
+        for (int32_t i = first - extra; last >= first && i <= end; i++) {
             sources[count++] = i < first ? first : i > last ? last : i;
         }
         offsets[curve + 1] = count;

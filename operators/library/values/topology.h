@@ -8,7 +8,8 @@
  * did. */
 mane_value *reverse_runs(mane_call *call, const mane_value *geometry, bool keep_first);
 
-/* A copy whose strands have their first and last points `extra` more times each. */
+/* A copy whose strands have their first and last points `extra` more times each. A lone point
+ * counts as both, since a cubic needs four. */
 mane_value *repeat_ends(mane_call *call, const mane_value *curves, int32_t extra);
 
 /* Adds to `out` the `offsets` of the `kept` runs. Returns, in scratch memory, where each of their
