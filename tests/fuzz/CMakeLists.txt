@@ -16,8 +16,8 @@ set_property(SOURCE ../../operators/library/images/tiff.c ../../operators/librar
              APPEND PROPERTY COMPILE_DEFINITIONS FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
 
 add_custom_target(fuzzers)
-foreach(name graph preset bake cache sculpt paint abc fbx gltf hair json mdd obj pc2 tfx tfxmesh
-             image mtl)
+foreach(name graph preset bake cache sculpt paint stroke abc fbx gltf hair json mdd obj pc2 tfx
+             tfxmesh image mtl)
   add_executable(fuzz_${name} fuzz.c)
   target_link_libraries(fuzz_${name} PRIVATE mane_library mane_hand_file)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)

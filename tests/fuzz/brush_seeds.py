@@ -1,8 +1,10 @@
 """Usage: brush_seeds.py FOLDER
 
-Writes files of `sculpt` and `paint` by docs/brush-files.md. The target adds their checksums.
+Writes files of `sculpt` and `paint` by docs/brush-files.md, and a stroke of each brush.
+The targets add the files' checksums.
 """
 
+import json
 import pathlib
 import struct
 import sys
@@ -26,3 +28,9 @@ write("seed.sculpt", b"MANESCPT", 10, [strand(9, 1, 0, 6), strand(1, 0, 6, 8)], 
 patch = struct.pack("<4i9fiI", 0, 0, 1, 2, 0, 5, 0, 0, 0, 5, 5, 0, 0, 1, 0)
 write("amount.paint", b"MANEPANT", 0, [patch], [0.5, 1] * 3)
 write("color.paint", b"MANEPANT", 1, [patch], [0.5, 0.2, 0, 1] * 3)
+
+BRUSHES = "plant draw comb grab lengthen cut smooth puff pinch part delete select freeze"
+stroke = {"points": [[0, 5, 0], [4, 4, 1, 0.5]], "radius": 8, "strength": 0.8, "mirror": "x"}
+stroke |= {"eye": [0, 90, 0], "projected": True, "front_only": True, "spacing": 3, "length": 5}
+for brush in [*BRUSHES.split(), "paint", "erase", "fill"]:
+    pathlib.Path(sys.argv[1], f"{brush}.stroke").write_text(json.dumps({"brush": brush, **stroke}))

@@ -68,6 +68,19 @@ static void try_brush_file(const uint8_t *bytes, size_t size) {
     free(file.bytes);
 }
 
+/* Twice, so that a stroke also meets its own result. */
+static void try_stroke(const uint8_t *bytes, size_t size) {
+    static const char *const NODES[] = {"edited", "map", "dye"};
+    char *request = strndup((const char *)bytes, size);
+    for (size_t i = 0; request && i < MANE_COUNT(NODES); i++) {
+        (void)mane_graph_edit(readers, NODES[i], 1, request, NULL);
+        (void)mane_graph_edit(readers, NODES[i], 1, request, NULL);
+        mane_value_release(mane_graph_evaluate(readers, NODES[i], 1, NULL));
+        mane_graph_end_edit(readers);
+    }
+    free(request);
+}
+
 /* `nodes` is JSON in single quotes, with @ for the input's path. */
 static mane_graph *parse_nodes(const char *nodes) {
     char text[2048];
@@ -112,6 +125,13 @@ static const target TARGETS[] = {
           "'dye': {'op': 'paint', 'inputs': {'geometry': 'ball'},"
           "        'params': {'path': '@', 'resolution': 2, 'kind': 'color'}},"
           "'roots': {'op': 'scatter', 'inputs': {'mesh': 'map'}, 'params': {'count': 4}}"},
+    {"stroke", try_stroke,
+     BALL "'roots': {'op': 'scatter', 'inputs': {'mesh': 'ball'}, 'params': {'count': 4}},"
+          "'hair': {'op': 'grow', 'inputs': {'roots': 'roots'}, 'params': {'point_count': 3}},"
+          "'edited': {'op': 'sculpt', 'inputs': {'mesh': 'ball', 'hair': 'hair'}},"
+          "'map': {'op': 'paint', 'inputs': {'geometry': 'ball'}, 'params': {'resolution': 2}},"
+          "'dye': {'op': 'paint', 'inputs': {'geometry': 'ball'},"
+          "        'params': {'resolution': 2, 'kind': 'color'}}"},
     {"image", try_file,
      BALL "'map': {'op': 'channel', 'inputs': {'geometry': 'ball'}, 'params': {"
           "        'name': 'map', 'source': 'texture', 'path': '@', 'color_space': 'auto'}}"},

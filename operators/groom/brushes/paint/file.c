@@ -106,7 +106,8 @@ static bool bind_dormant(mane_call *call, mane_value *binding, const canvas *sel
     mane_value *dormant = mane_create(call, MANE_RECORD);
     float *numbers = add_floats(call, dormant, MANE_WHOLE, "numbers", total);
     uint32_t first = 0;
-    for (patch *each = loose->patches; numbers && each < loose->patches + count; each++) {
+    for (size_t i = 0; numbers && i < count; i++) {
+        patch *each = &loose->patches[i];
         memcpy(numbers + first, loose->numbers + each->first,
                numbers_in(self, each) * sizeof(float));
         each->first = first;
