@@ -13,6 +13,7 @@ target_link_libraries(mane_operator_library PUBLIC mane_operator_library_headers
 # What an operator that uses images/ links.
 find_package(PNG REQUIRED)
 find_package(JPEG REQUIRED)
+target_include_directories(mane_operator_library SYSTEM PRIVATE ${PNG_INCLUDE_DIRS} ${JPEG_INCLUDE_DIRS})
 add_library(mane_images INTERFACE)
 target_link_libraries(mane_images INTERFACE PNG::PNG JPEG::JPEG ${CMAKE_DL_LIBS})
 
