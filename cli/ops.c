@@ -76,6 +76,27 @@ static void print_param(const layout *style, const mane_param *param) {
     end_row(style, param->help);
 }
 
+static const char *group_of(const mane_operator *op, size_t index) {
+    const char *group = mane_operator_param(op, index)->group;
+    return group ? group : "Parameters";
+}
+
+/* The first of the group's parameters from `index` on, or the count of all. */
+static size_t next_in_group(const mane_operator *op, size_t index, const char *group) {
+    while (index < op->param_count && strcmp(group_of(op, index), group) != 0) {
+        index++;
+    }
+    return index;
+}
+
+static void print_group(const layout *style, const mane_operator *op, size_t first) {
+    const char *group = group_of(op, first);
+    print_heading(style, group);
+    for (size_t i = first; i < op->param_count; i = next_in_group(op, i + 1, group)) {
+        print_param(style, mane_operator_param(op, i));
+    }
+}
+
 static void print_operator(const layout *style, const mane_operator *op) {
     printf("%s%s\n\nVersion %u. %s\n", style->title, op->name, op->version, op->help);
     for (size_t i = 0; i < op->input_count; i++) {
@@ -90,14 +111,10 @@ static void print_operator(const layout *style, const mane_operator *op) {
         }
         print_port(style, mane_operator_output(op, i));
     }
-    const char *heading = "";
     for (size_t i = 0; i < op->param_count; i++) {
-        const mane_param *param = mane_operator_param(op, i);
-        const char *group = param->group ? param->group : "Parameters";
-        if (strcmp(group, heading) != 0) {
-            print_heading(style, heading = group);
+        if (next_in_group(op, 0, group_of(op, i)) == i) {
+            print_group(style, op, i);
         }
-        print_param(style, param);
     }
 }
 

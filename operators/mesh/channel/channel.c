@@ -404,7 +404,7 @@ static const mane_param PARAMS[] = {
 static const mane_operator CHANNEL = {
     MANE_OPERATOR_SIZES,
     .name = "channel",
-    .help = "Paints an attribute on a mesh, roots or curves, for other operators to use as a map.",
+    .help = "Makes an attribute on a mesh, roots or curves, for other operators to use as a map.",
     MANE_INPUTS(INPUTS),
     MANE_OUTPUTS(OUTPUTS),
     MANE_PARAMS(PARAMS),

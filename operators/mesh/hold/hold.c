@@ -26,7 +26,7 @@ static const mane_operator HOLD = {
     MANE_OPERATOR_SIZES,
     .name = "hold",
     .help = "Holds geometry still. A groom on a held skin is made once, not on every frame, and "
-            "`attach` then carries it along.",
+            "`attach` or the preset `simulate_and_follow` then carries it along.",
     MANE_INPUTS(INPUTS),
     MANE_OUTPUTS(OUTPUTS),
     .bind = bind,
