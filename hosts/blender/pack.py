@@ -16,7 +16,7 @@ import build_backend
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 SYSTEM_LIBRARY = re.compile(r"lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+|mane)\.so|ld-linux")
-BINARIES = ("bin/mane", "lib/libmane.so.1", "lib/libmane_transport.so")
+BINARIES = ("bin/mane", "lib/libmane.so.1", "lib/libmane_transport.so", "lib/libmane_fbx.so")
 PLATFORMS = {"x86_64": "linux-x64", "aarch64": "linux-arm64"}
 
 MANIFEST = """\

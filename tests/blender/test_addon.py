@@ -229,6 +229,17 @@ class GroomTest(BlenderTest):
         assert_close(lengths(hair), 0.2, rtol=1e-4)
         self.assertNotIn("strand_color", hair.data.attributes)
 
+    def test_a_graph_reads_fbx(self):
+        hair = add_hair(studio.rigged_ball())
+        nodes = {
+            "arm": {"op": "read_mesh", "params": {"path": str(studio.ROOT / "tests/fbx/arm.fbx")}},
+            "roots": {"op": "scatter", "inputs": {"mesh": "arm"}, "params": {"count": 7}},
+            "hair": {"op": "grow", "inputs": {"roots": "roots"}},
+        }
+        self.use_graph(hair, nodes)
+        self.assert_sound(hair)
+        self.assertEqual(len(hair.data.curves), 7)
+
     def test_cycles_shows_the_graphs_colour_even_black(self):
         ball = studio.rigged_ball()
         hair, ball.hide_render = add_hair(ball), True
