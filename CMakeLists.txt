@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(Mane VERSION 0.1.0 LANGUAGES C)
+project(Mane VERSION 0.2.0 LANGUAGES C)
 
 option(MANE_TESTS "Build the tests" OFF)
 option(MANE_BENCH "Build the benchmarks" OFF)

@@ -12,7 +12,7 @@
 extern "C" {
 #endif
 
-#define MANE_VERSION "0.1.0"
+#define MANE_VERSION "0.2.0"
 
 /* The version of the library in use, which may be later than MANE_VERSION. */
 MANE_VISIBLE const char *mane_version(void);
