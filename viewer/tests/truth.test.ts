@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { Editor, graphText, GROOM, pointsIn, serveGraph, until } from "./support/editor";
 import { scratchFolder } from "./support/mane";
+import { Relay } from "./support/relay";
 
 const triangle = (size: number) => `v 0 0 0\nv ${size} 0 0\nv 0 ${size} 0\nf 1 2 3\n`;
 
@@ -110,4 +111,18 @@ test("a groom stays in sight when its size changes, and each groom has its skin"
   await editor.picture("it has shrunk", (picture) => Math.max(...pointsIn(picture)) < 1);
   await editor.drawn();
   await skins();
+});
+
+test("the viewport is busy from an edit until its picture", async (t) => {
+  const [relay, served] = [new Relay(), await serveGraph(t, graphText(GROOM))];
+  const editor = await Editor.open(t, { ...served, url: await relay.open(t, served.url) });
+  await editor.select("roots");
+  await editor.drawn();
+  relay.stall();
+  await editor.type("Count", 25);
+  await editor.see("unsaved");
+  assert.equal(await editor.labelled("Viewport").getAttribute("aria-busy"), "true");
+  relay.resume();
+  await editor.drawn();
+  assert.equal(pointsIn(editor.pictures.at(-1)).length, 3 * 25);
 });

@@ -3,7 +3,7 @@ import { Quaternion } from "three";
 import { useShallow } from "zustand/react/shallow";
 import { Brushes } from "../brushes/Brushes";
 import { Handles } from "../handles/Handles";
-import { reason, set, useStore } from "../session/store";
+import { reason, set, useStore, type State } from "../session/store";
 import { useShortcuts } from "../shell/shortcuts";
 import { Axes, Legends, Obstacle, Readout } from "./Hud";
 import type { Lens } from "./lens";
@@ -13,6 +13,11 @@ import { ViewportBar } from "./ViewportBar";
 
 /** The points of one value that are drawn by default where there is no graphics card. */
 const SOFTWARE_POINTS = 120_000;
+
+/** An edit's picture is asked for only once the server has judged the edit. */
+function awaitsPicture({ busy, stroking, connection, text, judgedText }: State): boolean {
+  return busy || stroking !== undefined || (connection === "open" && text !== judgedText);
+}
 
 export function Viewport() {
   const canvas = useRef<HTMLCanvasElement>(null);
@@ -32,7 +37,7 @@ export function Viewport() {
       overrides,
     })),
   );
-  const busy = useStore((state) => state.busy || state.stroking !== undefined);
+  const busy = useStore(awaitsPicture);
   const plan = useSteady(useMemo(() => planOf(inputs), [inputs]));
   const [zUp, grid] = [inputs.scene.up === "z", inputs.layers.has("grid")];
 
