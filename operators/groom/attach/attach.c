@@ -78,7 +78,7 @@ static bool ride(mane_call *call, const curves_view *hair, mane_value *out) {
                               turned ? job.turned_frames : job.skin.rest_frames,
                               job.skin.frames,
                               job.skin.pose.handedness < 0,
- turned ? NULL : job.gaps};
+                              turned ? NULL : job.gaps};
     return move_rigidly(call, out, &placing);
 }
 

@@ -37,7 +37,7 @@ LANE_INLINE vfloat blend_lengths(const strand_batch *batch, guide_links links,
 
 /* A strand covers the first fraction `reach` of its guides' length. Its row starts at `rows`. */
 LANE_INLINE void place_segments(const strand_batch *batch, const guide_table *table, vfloat reach,
- vint rows, row_place *places) {
+                                vint rows, row_place *places) {
     float sample_count = (float)table->sample_count;
     vfloat scale = 0.5f * sample_count * reach;
     const vfloat *u = batch->u;

@@ -123,6 +123,6 @@ bool tabulate_guides(mane_call *call, strand_kernel *kernel, segments_job segmen
     job.rows = rows + job.row_size;
     job.lengths = lengths + 1;
     *out = (guide_table){job.sample_count, job.row_size, job.rows, job.lengths,
- (spacing->curve_count + 1) * job.row_size <= INT32_MAX};
+                         (spacing->curve_count + 1) * job.row_size <= INT32_MAX};
     return mane_parallel_for(call, spacing->curve_count, GUIDES_PER_TASK, tabulate_range, &job);
 }

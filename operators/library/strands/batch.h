@@ -213,7 +213,8 @@ typedef struct turning {
 } turning;
 
 LANE_INLINE vvec3 turned_by(const turning *turn, vvec3 v) {
-    return vvec3_add_scaled(vvec3_add_scaled(vvec3_scale(turn->x, v.x), turn->y, v.y), turn->z, v.z);
+    return vvec3_add_scaled(vvec3_add_scaled(vvec3_scale(turn->x, v.x), turn->y, v.y), turn->z,
+                            v.z);
 }
 
 /* A mirrored frame has its y axis negated, to stay right-handed; the result restores the
