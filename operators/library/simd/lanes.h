@@ -21,6 +21,13 @@
 
 #include <string.h>
 
+/* The header of all instruction sets takes longer to compile than most files do. */
+#if defined(__AVX2__)
+#include <immintrin.h>
+#elif defined(__x86_64__)
+#include <emmintrin.h>
+#endif
+
 /* ---- One kernel for each instruction set ----------------------------------------------------- */
 
 #define KERNEL_PASTE(name, level) name##_##level
@@ -28,7 +35,6 @@
 #define KERNEL(name) KERNEL_AT(name, KERNEL_LEVEL)
 
 #if defined(__x86_64__)
-#include <immintrin.h>
 #define DECLARE_KERNEL(type, name) extern type name##_baseline, name##_avx2, name##_avx512
 #define KERNEL_OF_WIDTH(lanes, name)                                                               \
     (*((lanes) == 16 ? &name##_avx512 : (lanes) == 8 ? &name##_avx2 : &name##_baseline))
