@@ -16,6 +16,8 @@ add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wno-psabi -ffunction-sections
                     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
 # Contraction would round differently on each instruction set. Without errno, sqrt vectorises.
 add_compile_options(-ffp-contract=off -fno-math-errno)
+# Where gcc 12 packs neighbouring statements into a vector, it drops the rounding of (double)(float)x.
+add_compile_options(-fno-tree-slp-vectorize)
 # Keys hash the plugin's binary, which must not depend on where the checkout lies.
 add_compile_options(-ffile-prefix-map=${PROJECT_SOURCE_DIR}=.)
 add_link_options(-Wl,--gc-sections)

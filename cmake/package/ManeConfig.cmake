@@ -18,8 +18,9 @@ endif()
 function(mane_add_plugin name)
   add_library(${name} MODULE ${ARGN})
   target_link_libraries(${name} PRIVATE Mane::plugin m)
-  # Fused multiply-adds would make results depend on the processor.
-  target_compile_options(${name} PRIVATE -ffp-contract=off)
+  # Fused multiply-adds, and the roundings that gcc 12's SLP vectoriser drops, would make results
+  # depend on the processor.
+  target_compile_options(${name} PRIVATE -ffp-contract=off -fno-tree-slp-vectorize)
   set_target_properties(${name} PROPERTIES PREFIX "" C_VISIBILITY_PRESET hidden
                         CXX_VISIBILITY_PRESET hidden)
   add_test(NAME validate_${name} COMMAND Mane::command plugin test $<TARGET_FILE:${name}>)
