@@ -10,7 +10,8 @@
 #define REGROWTH 1.15f
 /* In release distances: how deep a substep may press before it is halved. */
 #define OVERSHOOT 1.25f
-/* Further substeps at the end, while one moves a point by this many thicknesses. */
+/* Further substeps at the end, while one moves a point by this many thicknesses. There are at most
+ * so many for each frame of the way, as the walk from the rest pose can end crumpled. */
 #define MOST_POLISHES 6
 #define POLISHED 0.05f
 
@@ -153,7 +154,8 @@ static bool is_untouched(const flesh *body) {
 
 static bool polish(flesh *body) {
     outcome last = {.change = INFINITY};
-    for (int i = 0; i < MOST_POLISHES && last.change > POLISHED * body->set.thickness; i++) {
+    int most = (int)(MOST_POLISHES * max_float(body->frames, 1));
+    for (int i = 0; i < most && last.change > POLISHED * body->set.thickness; i++) {
         if (!try_substep(body, &last) || (!last.clear && !move_together(body)) ||
             !accept_substep(body)) {
             return false;
